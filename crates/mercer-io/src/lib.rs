@@ -1,0 +1,1 @@
+//! Reads tables, LIBSVM and FASTA files for mercer, and exports its models.

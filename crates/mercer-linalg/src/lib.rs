@@ -1,0 +1,1 @@
+//! Internal to mercer: dense factorisations.

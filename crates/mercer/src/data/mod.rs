@@ -1,0 +1,20 @@
+//! What learners take in: numbers, strings, both at once, and labels.
+
+mod buffer;
+mod labels;
+mod matrix;
+mod row;
+mod samples;
+mod strings;
+
+pub use buffer::Buffer;
+pub use labels::{Label, Labels};
+pub use matrix::Matrix;
+pub use row::Row;
+pub use samples::{Field, Place, Samples};
+pub use strings::Strings;
+
+/// The row numbers `0..count`, in the form that Gram matrices take.
+pub(crate) fn all_rows(count: usize) -> Vec<u32> {
+    (0..count as u32).collect()
+}

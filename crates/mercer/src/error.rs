@@ -1,0 +1,72 @@
+//! What can go wrong, worded for the person who has to put it right.
+
+use std::fmt::Display;
+
+/// The result of anything in mercer that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why an operation failed. The message names the place and the remedy.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A parameter is outside its range.
+    #[error("{name} {problem}")]
+    #[non_exhaustive]
+    Parameter {
+        /// The parameter, by its Python name.
+        name: &'static str,
+        /// What is wrong with it.
+        problem: String,
+    },
+    /// The samples, labels or weights cannot be used.
+    #[error("{0}")]
+    Data(String),
+    /// A kernel expression does not parse, or the kernel does not suit the data.
+    #[error("{0}")]
+    Kernel(String),
+    /// A hard margin was asked for, and no boundary separates the classes.
+    #[error("{0}")]
+    NotSeparable(String),
+    /// A model file is damaged, or was written by a later release.
+    #[error("{0}")]
+    ModelFile(String),
+    /// The model or kernel does not offer what was asked for.
+    #[error("{0}")]
+    Unsupported(String),
+    /// The work needs more memory than the machine has.
+    #[error("{0}")]
+    TooLarge(String),
+    /// A file could not be read or written.
+    #[error("{context}: {cause}")]
+    #[non_exhaustive]
+    Io {
+        /// What was being done, and to which file.
+        context: String,
+        /// The system's reason.
+        cause: std::io::Error,
+    },
+    /// The user's own kernel or feature map failed.
+    #[error("{0}")]
+    Callback(Box<dyn std::error::Error + Send + Sync>),
+    /// The [`Observer`](crate::Observer) asked to stop.
+    #[error("interrupted")]
+    Cancelled,
+}
+
+impl Error {
+    /// Reads as "`name` must be `expected`, not `found`".
+    pub(crate) fn parameter(name: &'static str, expected: &str, found: impl Display) -> Self {
+        let problem = format!("must be {expected}, not {found}");
+        Self::Parameter { name, problem }
+    }
+}
+
+pub(crate) fn require_positive(name: &'static str, value: f64) -> Result<()> {
+    let valid = value > 0.0 && value.is_finite();
+    valid.then_some(()).ok_or_else(|| Error::parameter(name, "a finite number above 0", value))
+}
+
+pub(crate) fn require_non_negative(name: &'static str, value: f64) -> Result<()> {
+    let valid = value >= 0.0 && value.is_finite();
+    valid.then_some(()).ok_or_else(|| Error::parameter(name, "a finite number, 0 or more", value))
+}

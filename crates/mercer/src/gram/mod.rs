@@ -1,0 +1,144 @@
+//! Kernel values in blocks. Nothing above this module knows what kind of data it has.
+//!
+//! A [`Gram`] is a kernel bound to some samples. Choosing [`Columns`] of it packs those samples
+//! once; any [`Rows`], its own or new ones, can then be run against them.
+
+mod vector;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::kernel::Node;
+use crate::{Error, Kernel, Matrix, Result, Samples};
+
+/// The kernel values that a block holds at a time, when a larger one is worked through in parts.
+const BLOCK_VALUES: usize = 1 << 20;
+
+/// Binds a resolved kernel to `samples`.
+pub(crate) fn build(kernel: &Kernel, samples: &Samples) -> Result<Arc<dyn Gram>> {
+    match &kernel.0 {
+        Node::Vector(leaf) => {
+            Ok(Arc::new(vector::VectorGram::new(leaf.formula(), samples.numbers())))
+        }
+        other => Err(Error::Unsupported(format!("{other:?} has no Gram matrix yet"))),
+    }
+}
+
+/// The matrix K of k(xᵢ, xⱼ) over some samples. It is never stored whole.
+///
+/// Its methods run inside the thread pool and use all of it. A value depends on its two rows and
+/// on the chosen columns alone, never on the other rows asked for or on the number of threads.
+pub(crate) trait Gram: Send + Sync {
+    /// About how many processor cycles one value takes, which decides whether it is worth keeping.
+    fn cost(&self) -> f64;
+
+    /// k(x, x) for each of `rows`.
+    fn diagonal(&self, rows: Rows) -> Result<Vec<f64>>;
+
+    /// Packs the given samples, in that order, as the columns of a block.
+    fn columns(&self, columns: &[u32], precision: Precision) -> Result<Box<dyn Columns>>;
+
+    /// The expansions Σⱼ cⱼ k(xⱼ, ·), one for each row c of `coefficients`, as explicit weights in
+    /// feature space, if the kernel has a form that is quicker to evaluate than the sums.
+    fn fold(&self, _coefficients: &Matrix) -> Result<Option<Box<dyn Folded>>> {
+        Ok(None)
+    }
+}
+
+/// Some columns of a Gram matrix, packed and ready to meet rows.
+pub(crate) trait Columns: Send + Sync {
+    /// The number of columns.
+    fn width(&self) -> usize;
+
+    /// Writes the block, one row after another.
+    fn fill(&self, rows: Rows, out: &mut [f64]) -> Result<()>;
+
+    /// As [`Columns::fill`], rounded to single precision.
+    fn fill_single(&self, rows: Rows, out: &mut [f32]) -> Result<()> {
+        for_each_block(self, rows, |span, block| {
+            let out = &mut out[span.start * self.width()..];
+            out.iter_mut().zip(block).for_each(|(slot, &value)| *slot = value as f32);
+        })
+    }
+
+    /// Sets `out[i]` to Σⱼ K(i, j) `coefficients[j]`, for each of `rows`.
+    fn times(&self, rows: Rows, coefficients: &[f64], out: &mut [f64]) -> Result<()> {
+        out.fill(0.0);
+        for_each_block(self, rows, |span, block| {
+            for (sum, values) in out[span].iter_mut().zip(block.chunks(self.width())) {
+                *sum = values.iter().zip(coefficients).map(|(k, c)| k * c).sum();
+            }
+        })
+    }
+
+    /// Adds Σᵢ `weights[i]` K(i, j) to `out[j]`, for each column.
+    fn add_weighted_rows(&self, rows: Rows, weights: &[f64], out: &mut [f64]) -> Result<()> {
+        for_each_block(self, rows, |span, block| {
+            for (weight, values) in weights[span].iter().zip(block.chunks(self.width())) {
+                out.iter_mut().zip(values).for_each(|(sum, k)| *sum += weight * k);
+            }
+        })
+    }
+}
+
+/// Expansions whose cost does not depend on the number of support vectors.
+pub(crate) trait Folded: Send + Sync {
+    /// Writes the value of every expansion, for one row after another.
+    fn evaluate(&self, rows: Rows, out: &mut [f64]) -> Result<()>;
+}
+
+/// The rows of a block.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Rows<'a> {
+    /// Some of the Gram matrix's own samples.
+    Own(&'a [u32]),
+    /// Some rows of other samples of the same kind.
+    New(&'a Samples, &'a [u32]),
+}
+
+impl<'a> Rows<'a> {
+    pub(crate) fn indices(self) -> &'a [u32] {
+        match self {
+            Self::Own(indices) | Self::New(_, indices) => indices,
+        }
+    }
+
+    pub(crate) fn len(self) -> usize {
+        self.indices().len()
+    }
+
+    pub(crate) fn slice(self, span: Range<usize>) -> Self {
+        match self {
+            Self::Own(indices) => Self::Own(&indices[span]),
+            Self::New(samples, indices) => Self::New(samples, &indices[span]),
+        }
+    }
+}
+
+/// The arithmetic that the caller can live with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Precision {
+    /// Errors near 1e-6 of the largest value are acceptable. A Gram matrix may do better.
+    Single,
+    Double,
+}
+
+/// Calls `visit(span of rows, their values)` on one part of a block after another.
+pub(crate) fn for_each_block<C: Columns + ?Sized>(
+    columns: &C,
+    rows: Rows,
+    mut visit: impl FnMut(Range<usize>, &[f64]),
+) -> Result<()> {
+    if columns.width() == 0 {
+        return Ok(());
+    }
+    let step = (BLOCK_VALUES / columns.width()).max(16);
+    let mut block = vec![0.0; step.min(rows.len()) * columns.width()];
+    for start in (0..rows.len()).step_by(step) {
+        let span = start..rows.len().min(start + step);
+        let block = &mut block[..span.len() * columns.width()];
+        columns.fill(rows.slice(span.clone()), block)?;
+        visit(span, block);
+    }
+    Ok(())
+}

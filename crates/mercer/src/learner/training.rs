@@ -1,0 +1,206 @@
+//! The checks and the set-up that every learner's `fit` begins with.
+
+use std::sync::Arc;
+
+use super::LearnerKind;
+use crate::error::require_non_negative;
+use crate::gram::{self, Gram};
+use crate::model::{Parameters, Parts, Task};
+use crate::solver::Control;
+use crate::{Error, Kernel, Label, Labels, Matrix, Model, Options, Report, Result, Samples};
+
+/// How much an error on each class counts.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub enum ClassWeights {
+    /// Every class has weight 1.
+    #[default]
+    Equal,
+    /// Every class has the same total weight, however many rows it has.
+    Balanced,
+    /// These classes have these weights, and any other has 1.
+    Given(Vec<(Label, f64)>),
+}
+
+/// Checked training data, with the kernel resolved on it.
+pub(crate) struct Training {
+    pub(crate) samples: Samples,
+    /// One for each row: finite, not negative, and not all 0.
+    pub(crate) weights: Vec<f64>,
+    pub(crate) kernel: Kernel,
+    pub(crate) control: Control,
+    /// Warnings for the user, which end up in the model.
+    pub(crate) notices: Vec<String>,
+}
+
+impl Training {
+    pub(crate) fn new(
+        kernel: &Kernel,
+        samples: Samples,
+        weights: Option<&[f64]>,
+        options: &Options,
+    ) -> Result<Self> {
+        let control = Control::start(options);
+        if samples.rows() == 0 {
+            return Err(Error::Data("there are no rows to train on".into()));
+        }
+        if samples.numbers().columns() == 0 && samples.texts().is_empty() {
+            return Err(Error::Data("the rows have no columns to learn from".into()));
+        }
+        let checked = weights.map(|weights| check_weights(weights, samples.rows())).transpose()?;
+        let kernel = kernel.resolve(&samples, weights)?;
+        let weights = checked.unwrap_or_else(|| vec![1.0; samples.rows()]);
+        Ok(Self { samples, weights, kernel, control, notices: Vec::new() })
+    }
+
+    pub(crate) fn gram(&self) -> Result<Arc<dyn Gram>> {
+        gram::build(&self.kernel, &self.samples)
+    }
+
+    /// The rows whose weight is above 0.
+    pub(crate) fn weighted_rows(&self) -> Vec<u32> {
+        (0..).zip(&self.weights).filter(|(_, weight)| **weight > 0.0).map(|(row, _)| row).collect()
+    }
+
+    /// Checks that there is one finite target for each row.
+    pub(crate) fn check_values(&self, y: &[f64]) -> Result<()> {
+        check_length("targets", y.len(), self.samples.rows())?;
+        match y.iter().position(|value| !value.is_finite()) {
+            None => Ok(()),
+            Some(row) => Err(Error::Data(format!(
+                "the target of row {row} (counting from 0) is {}; give a finite number or drop \
+                 the row",
+                y[row]
+            ))),
+        }
+    }
+
+    /// Checks the labels, multiplies each row's weight by its class's, and returns the latter.
+    pub(crate) fn weigh_classes(&mut self, y: &Labels, rule: &ClassWeights) -> Result<Vec<f64>> {
+        check_length("labels", y.indices().len(), self.samples.rows())?;
+        if let Some(class) =
+            y.classes().iter().position(|c| c.as_number().is_some_and(|v| !v.is_finite()))
+        {
+            let row = y.indices().iter().position(|&index| index as usize == class).unwrap_or(0);
+            return Err(Error::Data(format!(
+                "the label of row {row} (counting from 0) is {}; give it a class or drop the row",
+                y.classes()[class]
+            )));
+        }
+        let mut totals = vec![0.0; y.classes().len()];
+        y.indices().iter().zip(&self.weights).for_each(|(&class, w)| totals[class as usize] += w);
+        let factors = rule.factors(y.classes(), &totals)?;
+        let present: Vec<_> = (0..totals.len()).filter(|&c| totals[c] * factors[c] > 0.0).collect();
+        if present.len() < 2 {
+            let which = if totals.len() > 1 { " with a weight above 0" } else { "" };
+            return Err(Error::Data(match present.first() {
+                Some(&class) => format!(
+                    "the rows{which} have only one class, {:?}; a classifier needs two or more",
+                    y.classes()[class].to_string()
+                ),
+                None => "every class has weight zero; give two or more a weight above 0".into(),
+            }));
+        }
+        self.weights.iter_mut().zip(y.indices()).for_each(|(w, &c)| *w *= factors[c as usize]);
+        Ok(factors)
+    }
+
+    /// Makes the model. Each of `functions` lists its training rows and their coefficients.
+    pub(crate) fn finish(
+        self,
+        (learner, parameters): (LearnerKind, Parameters),
+        task: Task,
+        functions: Vec<Vec<(u32, f64)>>,
+        intercepts: Vec<f64>,
+        report: Report,
+    ) -> Result<Model> {
+        let mut position = vec![None; self.samples.rows()];
+        for &(row, _) in functions.iter().flatten().filter(|term| term.1 != 0.0) {
+            position[row as usize] = Some(0);
+        }
+        let mut support = Vec::new();
+        for (row, slot) in (0..).zip(&mut position).filter(|(_, slot)| slot.is_some()) {
+            *slot = Some(support.len() as u32);
+            support.push(row);
+        }
+        let by_position = functions.into_iter().map(|mut terms| {
+            terms.retain(|term| term.1 != 0.0);
+            terms.sort_unstable_by_key(|term| term.0);
+            terms.into_iter().filter_map(|(row, beta)| Some((position[row as usize]?, beta)))
+        });
+        let coefficients = Matrix::from_entries(support.len(), by_position);
+        let basis = if self.kernel == Kernel::precomputed() {
+            let indicators = support.iter().map(|&row| [(row, 1.0)]);
+            Matrix::from_entries(self.samples.rows(), indicators).into()
+        } else {
+            self.samples.select(&support)
+        };
+        let report = Report { seconds: self.control.seconds(), ..report };
+        let mut parts = Parts::new(learner, task, self.kernel, basis, coefficients, intercepts);
+        (parts.parameters, parts.support, parts.report) = (parameters, Some(support), report);
+        parts.notices = self.notices;
+        Model::from_parts(parts)
+    }
+}
+
+impl ClassWeights {
+    /// The weight of each class, given the total weight of its rows.
+    fn factors(&self, classes: &[Label], totals: &[f64]) -> Result<Vec<f64>> {
+        let mut factors = vec![1.0; classes.len()];
+        match self {
+            Self::Equal => {}
+            Self::Balanced => {
+                let present = totals.iter().filter(|&&total| total > 0.0).count();
+                let share = totals.iter().sum::<f64>() / present as f64;
+                for (factor, total) in factors.iter_mut().zip(totals).filter(|(_, t)| **t > 0.0) {
+                    *factor = share / total;
+                }
+            }
+            Self::Given(weights) => {
+                for (label, weight) in weights {
+                    require_non_negative("class_weight", *weight)?;
+                    factors[position_of(label, classes)?] = *weight;
+                }
+            }
+        }
+        Ok(factors)
+    }
+}
+
+/// Finds a class by its spelling or, failing that, by its number, so that 1 finds `+1`.
+fn position_of(label: &Label, classes: &[Label]) -> Result<usize> {
+    let names: Vec<String> = classes.iter().map(Label::to_string).collect();
+    let same_number =
+        |class: &Label| label.as_number().is_some_and(|n| class.as_number() == Some(n));
+    let spelled = names.iter().position(|name| *name == label.to_string());
+    spelled.or_else(|| classes.iter().position(same_number)).ok_or_else(|| Error::Parameter {
+        name: "class_weight",
+        problem: format!(
+            "names the class {:?}, which no row has; the classes are {:?}",
+            label.to_string(),
+            &names[..names.len().min(20)]
+        ),
+    })
+}
+
+fn check_length(what: &str, found: usize, rows: usize) -> Result<()> {
+    if found == rows {
+        return Ok(());
+    }
+    Err(Error::Data(format!("there are {found} {what} for {rows} rows; give one for each row")))
+}
+
+fn check_weights(weights: &[f64], rows: usize) -> Result<Vec<f64>> {
+    check_length("weights", weights.len(), rows)?;
+    if let Some(row) = weights.iter().position(|w| !(w.is_finite() && *w >= 0.0)) {
+        return Err(Error::Data(format!(
+            "the weight of row {row} (counting from 0) is {}; a weight must be a finite number, 0 \
+             or more",
+            weights[row]
+        )));
+    }
+    if weights.iter().all(|&weight| weight == 0.0) {
+        return Err(Error::Data("every row's weight is zero; give some a weight above 0".into()));
+    }
+    Ok(weights.to_vec())
+}

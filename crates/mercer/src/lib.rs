@@ -1,0 +1,37 @@
+//! Fast, exact support vector machines and other kernel methods.
+//!
+//! Every learner ends in the same function, f(x) = Σ βᵢ k(xᵢ, x) + b, and sees the data only
+//! through the [`Kernel`] k. So any learner works with any kernel, and each returns a [`Model`].
+
+#![warn(missing_docs)]
+
+mod data;
+mod error;
+mod gram;
+mod kernel;
+mod learner;
+mod memory;
+mod model;
+mod options;
+mod random;
+mod solver;
+mod threads;
+
+pub use data::{Label, Labels, Matrix, Row, Samples, Strings};
+pub use error::{Error, Result};
+pub use kernel::{Column, Gamma, Kernel};
+pub use learner::{ClassWeights, LearnerKind, Target};
+pub use model::Model;
+pub use options::{Observer, Options, Progress};
+pub use solver::{Report, Status};
+pub use threads::with_threads;
+
+/// What mercer's own crates share. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::data::{Buffer, Field, Place};
+    pub use crate::memory::reserve;
+    pub use crate::model::{Parameter, Parameters, Parts, Scheme, Task};
+    pub use crate::random::Random;
+    pub use crate::threads::in_pool;
+}

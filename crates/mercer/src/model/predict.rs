@@ -1,0 +1,136 @@
+//! From rows to decision values, and from those to predictions.
+
+use super::{Evaluator, Model, Scheme, Task};
+use crate::data::all_rows;
+use crate::gram::Rows;
+use crate::threads::in_pool;
+use crate::{Error, Label, Matrix, Result, Samples, memory};
+
+/// The decision values held at a time where only the predictions are wanted.
+const MOST_VALUES_HELD: usize = 1 << 22;
+
+impl Model {
+    /// The value of each decision function (the columns) on each row of `x`.
+    ///
+    /// Two classes have one function, on which 0 or more means the second class. With more, a
+    /// kernel SVM or perceptron has one for each pair i < j, in the order (0, 1), (0, 2), …, on
+    /// which 0 or more means j, and the other learners have one for each class.
+    ///
+    /// A row's values depend on that row and the model alone. Sparse rows may be narrower or wider
+    /// than the training rows, the missing columns being 0.
+    pub fn decision_values(&self, x: impl Into<Samples>) -> Result<Matrix> {
+        let (x, functions) = (x.into(), self.intercepts().len());
+        let bytes = 8.0 * x.rows() as f64 * functions as f64;
+        memory::reserve(bytes, "the table of decision values", "pass fewer rows at a time")?;
+        let values = self.evaluate(&x, &all_rows(x.rows()))?;
+        Ok(Matrix::from_finite(x.rows(), functions, values))
+    }
+
+    /// The class of each row. A one-class model gives 1 for an ordinary row and −1 for an outlier.
+    pub fn predict(&self, x: impl Into<Samples>) -> Result<Vec<Label>> {
+        let verdicts = [Label::Integer(-1), Label::Integer(1)];
+        let classes = if self.parts.task == Task::Detect { &verdicts } else { self.classes() };
+        Ok(self.predict_indices(x)?.iter().map(|&class| classes[class as usize].clone()).collect())
+    }
+
+    /// As [`Model::predict`], giving positions in [`Model::classes`]; 0 marks an outlier.
+    #[doc(hidden)]
+    pub fn predict_indices(&self, x: impl Into<Samples>) -> Result<Vec<u32>> {
+        if self.parts.task == Task::Regress {
+            let advice = "this is a regression model, which has no classes; use predict_values";
+            return Err(Error::Unsupported(advice.into()));
+        }
+        let (x, functions) = (x.into(), self.intercepts().len());
+        let mut classes = Vec::with_capacity(x.rows());
+        for rows in all_rows(x.rows()).chunks((MOST_VALUES_HELD / functions).max(16)) {
+            classes.extend(self.evaluate(&x, rows)?.chunks(functions).map(|row| self.decide(row)));
+        }
+        Ok(classes)
+    }
+
+    /// The target of each row, for a regression model. Several targets come row by row.
+    pub fn predict_values(&self, x: impl Into<Samples>) -> Result<Vec<f64>> {
+        if self.parts.task != Task::Regress {
+            let advice = "this model predicts classes; use predict or decision_values";
+            return Err(Error::Unsupported(advice.into()));
+        }
+        Ok(self.decision_values(x)?.to_vec())
+    }
+
+    /// The class that one row's decision values point to.
+    #[doc(hidden)]
+    pub fn decide(&self, values: &[f64]) -> u32 {
+        self.parts.task.decide(values)
+    }
+
+    fn evaluate(&self, x: &Samples, rows: &[u32]) -> Result<Vec<f64>> {
+        self.check_columns(x)?;
+        let mut values = vec![0.0; rows.len() * self.intercepts().len()];
+        in_pool(|| {
+            let evaluator = match self.evaluator.get() {
+                Some(evaluator) => evaluator,
+                None => {
+                    // Built outside the lock: a worker that waits on it could be asked to help.
+                    let built = Evaluator::new(&self.parts)?;
+                    self.evaluator.get_or_init(|| built)
+                }
+            };
+            evaluator.evaluate(Rows::New(x, rows), &mut values)
+        })?;
+        for (row, sums) in rows.iter().zip(values.chunks_mut(self.intercepts().len())) {
+            sums.iter_mut().zip(self.intercepts()).for_each(|(sum, b)| *sum += b);
+            if !sums.iter().all(|sum| sum.is_finite()) {
+                return Err(Error::Data(format!(
+                    "the kernel overflows on row {row} (counting from 0); scale it as the \
+                     training rows were scaled"
+                )));
+            }
+        }
+        Ok(values)
+    }
+
+    fn check_columns(&self, x: &Samples) -> Result<()> {
+        let shape = |samples: &Samples| (samples.numbers().columns(), samples.texts().len());
+        let (found, wanted) = (shape(x), shape(&self.parts.basis));
+        if found == wanted || (x.numbers().is_sparse() && found.1 == wanted.1) {
+            return Ok(());
+        }
+        let words = |(numbers, texts)| match texts {
+            0 => format!("{numbers} columns of numbers"),
+            _ => format!("{numbers} columns of numbers and {texts} of text"),
+        };
+        Err(Error::Data(format!(
+            "the rows have {}, and the model was trained on {}; give it the same columns",
+            words(found),
+            words(wanted)
+        )))
+    }
+}
+
+impl Task {
+    /// The class that one row's decision values point to.
+    pub(crate) fn decide(&self, values: &[f64]) -> u32 {
+        match self {
+            Self::Classify { classes, scheme: Scheme::OneVsOne } if values.len() > 1 => {
+                let (mut votes, mut rest) = (vec![0u32; classes.len()], values);
+                for first in 0..classes.len() {
+                    let (against, later) = rest.split_at(classes.len() - first - 1);
+                    let mut lost = 0;
+                    for (vote, &value) in votes[first + 1..].iter_mut().zip(against) {
+                        *vote += u32::from(value >= 0.0);
+                        lost += u32::from(value >= 0.0);
+                    }
+                    votes[first] += against.len() as u32 - lost;
+                    rest = later;
+                }
+                first_largest(&votes)
+            }
+            _ if values.len() > 1 => first_largest(values),
+            _ => u32::from(values[0] >= 0.0),
+        }
+    }
+}
+
+fn first_largest<T: PartialOrd>(values: &[T]) -> u32 {
+    (1..values.len()).fold(0, |best, at| if values[at] > values[best] { at } else { best }) as u32
+}

@@ -1,0 +1,97 @@
+//! How a fit ended, and how close to the optimum it is.
+
+use std::fmt;
+
+/// Why a solver stopped.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Status {
+    /// It reached the optimum, to within `tol`.
+    #[default]
+    Converged,
+    /// It could get no closer in double precision.
+    Stalled,
+    /// It used all its iterations.
+    IterationLimit,
+    /// It used all its time.
+    TimeLimit,
+}
+
+impl Status {
+    /// `"converged"`, `"stalled"`, `"iteration_limit"` or `"time_limit"`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Converged => "converged",
+            Self::Stalled => "stalled",
+            Self::IterationLimit => "iteration_limit",
+            Self::TimeLimit => "time_limit",
+        }
+    }
+
+    /// What to change, for a fit that did not converge.
+    pub fn advice(self) -> Option<&'static str> {
+        match self {
+            Self::Converged => None,
+            Self::Stalled => Some(
+                "the solver stalled before it reached tol, as rounding errors outweigh its \
+                 steps; scale the columns, lower C or raise tol",
+            ),
+            Self::IterationLimit => Some(
+                "the solver reached its iteration limit before it reached tol; scale the \
+                 columns, lower C or raise max_iter",
+            ),
+            Self::TimeLimit => Some(
+                "the solver reached its time limit before it reached tol; allow more time, or \
+                 set landmarks for a quicker, approximate fit",
+            ),
+        }
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+/// What a fit achieved and what it cost. A figure that the learner does not have is `None`.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Report {
+    /// Why the solver stopped; the worst over all pairs of classes.
+    pub status: Status,
+    /// For an SVM, the maximised dual objective, summed over the pairs of classes.
+    pub objective: Option<f64>,
+    /// The primal objective less the dual, which bounds the distance of both from the optimum.
+    pub duality_gap: Option<f64>,
+    /// The largest violation of the optimality conditions; at most `tol` once converged.
+    pub violation: Option<f64>,
+    /// For an SVM, the number of updates of two variables.
+    pub iterations: Option<u64>,
+    /// The number of kernel values that the solver asked to have computed.
+    pub kernel_evaluations: Option<u64>,
+    /// The time that the fit took.
+    pub seconds: f64,
+}
+
+impl Report {
+    /// The report of a fit made of two independent problems.
+    pub(crate) fn join(self, other: &Self) -> Self {
+        fn either<T: Copy>(a: Option<T>, b: Option<T>, both: fn(T, T) -> T) -> Option<T> {
+            a.zip(b).map(|(a, b)| both(a, b)).or(a).or(b)
+        }
+        Self {
+            status: self.status.max(other.status),
+            objective: either(self.objective, other.objective, |a, b| a + b),
+            duality_gap: either(self.duality_gap, other.duality_gap, |a, b| a + b),
+            violation: either(self.violation, other.violation, f64::max),
+            iterations: either(self.iterations, other.iterations, |a, b| a + b),
+            kernel_evaluations: either(
+                self.kernel_evaluations,
+                other.kernel_evaluations,
+                |a, b| a + b,
+            ),
+            seconds: self.seconds.max(other.seconds),
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! A private thread pool, made anew after `fork`, where a shared one would deadlock.
+
+use std::cell::Cell;
+use std::sync::{Arc, Mutex};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+/// More threads than this per core only add overhead.
+const MOST_THREADS_PER_CORE: usize = 4;
+
+struct Pools {
+    process: u32,
+    pools: Vec<Arc<ThreadPool>>,
+}
+
+static POOLS: Mutex<Pools> = Mutex::new(Pools { process: 0, pools: Vec::new() });
+
+thread_local! {
+    static IS_WORKER: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Runs `work` so that whatever mercer does inside it uses `threads` threads.
+///
+/// Outside such a call, or with `threads` = 0, mercer uses every core. Results do not depend on
+/// the number of threads.
+pub fn with_threads<R: Send>(threads: usize, work: impl FnOnce() -> R + Send) -> R {
+    pool(threads).install(work)
+}
+
+/// Runs `work` on the pool that the caller chose, or else on every core.
+///
+/// Every public entry that uses rayon goes through here, to keep off rayon's global pool.
+pub fn in_pool<R: Send>(work: impl FnOnce() -> R + Send) -> R {
+    if IS_WORKER.get() { work() } else { with_threads(0, work) }
+}
+
+fn pool(threads: usize) -> Arc<ThreadPool> {
+    static CORES: std::sync::OnceLock<usize> = std::sync::OnceLock::new();
+    let cores = *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, usize::from));
+    let threads = if threads == 0 { cores } else { threads.min(MOST_THREADS_PER_CORE * cores) };
+
+    let mut known = POOLS.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+    if known.process != std::process::id() {
+        // The parent's workers do not exist here, so dropping their pools could block.
+        std::mem::forget(std::mem::take(&mut known.pools));
+        known.process = std::process::id();
+    }
+    if let Some(pool) = known.pools.iter().find(|pool| pool.current_num_threads() == threads) {
+        return Arc::clone(pool);
+    }
+    let pool = ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .thread_name(|index| format!("mercer-{index}"))
+        .start_handler(|_| IS_WORKER.set(true))
+        .build()
+        .expect("the system refused to start a thread");
+    let pool = Arc::new(pool);
+    known.pools.push(Arc::clone(&pool));
+    pool
+}
