@@ -19,7 +19,7 @@ mod threads;
 
 pub use data::{Label, Labels, Matrix, Row, Samples, Strings};
 pub use error::{Error, Result};
-pub use kernel::{Column, Gamma, Kernel};
+pub use kernel::{Alphabet, Column, Gamma, GapWeights, Kernel};
 pub use learner::{ClassWeights, LearnerKind, Target};
 pub use model::Model;
 pub use options::{Observer, Options, Progress};

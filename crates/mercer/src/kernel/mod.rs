@@ -1,8 +1,11 @@
 //! A kernel is a value: a tree whose leaves compare numbers or strings.
 
 mod resolve;
+mod string;
 mod vector;
 
+pub use string::{Alphabet, GapWeights};
+pub(crate) use string::{Family, StringKernel};
 pub use vector::Gamma;
 pub(crate) use vector::VectorKernel;
 
@@ -16,6 +19,7 @@ pub struct Kernel(pub(crate) Node);
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Node {
     Vector(VectorKernel),
+    String(StringKernel),
     /// Each row holds its kernel values against the training rows.
     Precomputed,
     Sum(Vec<Kernel>),
