@@ -1,1 +1,15 @@
-//! Internal to mercer: dense factorisations.
+//! Internal to mercer: dense products and factorisations over row-major slices.
+//!
+//! Nothing here is generic, so faer is compiled once, in this crate. faer itself always runs on
+//! one thread. Large jobs are cut into blocks of a fixed size that run on the current rayon pool,
+//! so a result never depends on the number of threads.
+
+mod cholesky;
+mod eigen;
+mod product;
+
+pub use cholesky::{Cholesky, CholeskyError};
+pub use eigen::{Eigen, symmetric_eigen, symmetric_eigenvalues};
+pub use product::{
+    View, add_product, add_upper_product, add_upper_product_f32, mirror_upper, product,
+};

@@ -1,0 +1,91 @@
+//! Each routine against plain loops, at sizes on both sides of a block.
+
+use mercer_linalg::*;
+
+const SIZES: [usize; 4] = [0, 1, 7, 230];
+
+fn scattered(count: usize) -> Vec<f64> {
+    (0..count).map(|i| ((i * i) as f64 * 0.37).sin()).collect()
+}
+
+fn positive_definite(n: usize) -> Vec<f64> {
+    let entry = |i: usize, j: usize| 0.8f64.powi(i.abs_diff(j) as i32) + 0.1;
+    (0..n * n).map(|at| entry(at / n, at % n)).collect()
+}
+
+fn upper_only(mut matrix: Vec<f64>, n: usize) -> Vec<f64> {
+    (0..n).for_each(|i| matrix[i * n..][..i].fill(f64::NAN));
+    matrix
+}
+
+fn assert_close(left: &[f64], right: &[f64], tolerance: f64) {
+    assert_eq!(left.len(), right.len());
+    left.iter().zip(right).for_each(|(l, r)| assert!((l - r).abs() < tolerance, "{l} and {r}"));
+}
+
+#[test]
+fn products_match_plain_sums() {
+    for (rows, columns) in [(0, 3), (230, 5), (5, 230)] {
+        let (a, b) = (scattered(rows * 4), scattered(columns * 4));
+        let entry = |i: usize, j: usize| (0..4).map(|k| a[i * 4 + k] * b[j * 4 + k]).sum();
+        let plain: Vec<f64> =
+            (0..rows * columns).map(|at| entry(at / columns, at % columns)).collect();
+        let fast = product(View::new(&a, rows, 4), View::new(&b, columns, 4).transposed());
+        assert_close(&fast, &plain, 1e-12);
+    }
+}
+
+#[test]
+fn upper_products_mirror_to_whole_ones() {
+    for n in SIZES {
+        let values = scattered(3 * n);
+        let a = View::new(&values, 3, n);
+        let mut half = vec![0.0; n * n];
+        add_upper_product(&mut half, 1.0, a.transposed(), a);
+        let narrow: Vec<f32> = values.iter().map(|&v| v as f32).collect();
+        let (b, mut single) = (View::new(&narrow, 3, n), vec![0.0; n * n]);
+        add_upper_product_f32(&mut single, 1.0, b.transposed(), b);
+        assert_close(&single.into_iter().map(f64::from).collect::<Vec<_>>(), &half, 1e-5);
+        mirror_upper(&mut half, n);
+        assert_close(&half, &product(a.transposed(), a), 1e-12);
+    }
+}
+
+#[test]
+fn cholesky_solves_and_inverts() {
+    for n in SIZES {
+        let a = positive_definite(n);
+        let factor = Cholesky::new(upper_only(a.clone(), n), n, &mut || false).unwrap();
+        let identity: Vec<f64> = (0..n * n).map(|at| f64::from(at / n == at % n)).collect();
+        let mut inverse = identity.clone();
+        factor.solve(&mut inverse);
+        assert_close(&product(View::new(&inverse, n, n), View::new(&a, n, n)), &identity, 1e-10);
+        let diagonal: Vec<f64> = inverse.into_iter().step_by(n + 1).collect();
+        assert_close(&factor.inverse_diagonal(&mut || false).unwrap(), &diagonal, 1e-10);
+        let upper = factor.into_upper();
+        let upper = View::new(&upper, n, n);
+        assert_close(&product(upper.transposed(), upper), &a, 1e-12);
+    }
+}
+
+#[test]
+fn cholesky_says_why_it_did_not_finish() {
+    let indefinite = Cholesky::new(vec![1.0, 2.0, 2.0, 1.0], 2, &mut || false);
+    assert_eq!(indefinite.unwrap_err(), CholeskyError::NotPositiveDefinite);
+    let stopped = Cholesky::new(positive_definite(230), 230, &mut || true);
+    assert_eq!(stopped.unwrap_err(), CholeskyError::Stopped);
+}
+
+#[test]
+fn eigenpairs_satisfy_their_definition() {
+    for n in SIZES {
+        let a = positive_definite(n);
+        let half = upper_only(a.clone(), n);
+        let Eigen { values, vectors } = symmetric_eigen(&half, n).unwrap();
+        assert!(values.is_sorted());
+        assert_close(&symmetric_eigenvalues(&half, n).unwrap(), &values, 1e-10);
+        let stretched: Vec<f64> = (0..n * n).map(|at| values[at / n] * vectors[at]).collect();
+        assert_close(&product(View::new(&vectors, n, n), View::new(&a, n, n)), &stretched, 1e-10);
+    }
+    assert!(symmetric_eigen(&[f64::NAN], 1).is_none());
+}
