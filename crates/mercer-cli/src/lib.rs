@@ -1,1 +1,46 @@
 //! The mercer command.
+//!
+//! Each command is one file in `commands`, with an `Args` and a `run`. Results go to standard
+//! output, and progress, notices and errors to standard error.
+
+mod commands;
+mod failure;
+mod interrupt;
+mod output;
+mod progress;
+mod session;
+mod text;
+
+use std::ffi::OsString;
+
+use clap::Parser;
+
+use commands::Command;
+use session::Session;
+
+/// Fast, exact support vector machines and other kernel methods.
+#[derive(Parser)]
+#[command(name = "mercer", bin_name = "mercer", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    session: Session,
+}
+
+/// Runs the command line `args`, which begins with the program's name, and gives the exit status:
+/// 0 done, 1 failed, 2 wrong usage, 130 interrupted.
+pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
+    let Cli { command, session } = match Cli::try_parse_from(args) {
+        Ok(cli) => cli,
+        Err(help_or_error) => {
+            // Printing fails only if nobody is reading.
+            let _ = help_or_error.print();
+            return if help_or_error.use_stderr() { failure::USAGE } else { 0 };
+        }
+    };
+    interrupt::watch();
+    let outcome = mercer::with_threads(session.threads, || command.run(&session));
+    progress::clear();
+    failure::exit_status(outcome)
+}
