@@ -11,6 +11,7 @@ mod gram;
 mod kernel;
 mod learner;
 mod memory;
+pub mod metrics;
 mod model;
 mod options;
 mod random;
