@@ -5,6 +5,7 @@
 
 #![warn(missing_docs)]
 
+mod atomic;
 mod data;
 mod error;
 mod gram;
@@ -30,6 +31,7 @@ pub use threads::with_threads;
 /// What mercer's own crates share. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::atomic::{AtomicFile, write_atomically};
     pub use crate::data::{Buffer, Field, Place};
     pub use crate::memory::reserve;
     pub use crate::model::{Parameter, Parameters, Parts, Scheme, Task};
