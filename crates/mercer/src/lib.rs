@@ -16,6 +16,7 @@ pub mod metrics;
 mod model;
 mod options;
 mod random;
+mod search;
 mod solver;
 mod threads;
 
@@ -25,6 +26,7 @@ pub use kernel::{Alphabet, Column, Gamma, GapWeights, Kernel};
 pub use learner::{ClassWeights, LearnerKind, Target};
 pub use model::Model;
 pub use options::{Observer, Options, Progress};
+pub use search::{Folds, Split};
 pub use solver::{Report, Status};
 pub use threads::with_threads;
 
@@ -34,6 +36,7 @@ pub mod internal {
     pub use crate::atomic::{AtomicFile, write_atomically};
     pub use crate::data::{Buffer, Field, Place};
     pub use crate::memory::reserve;
+    pub use crate::model::{Calibration, Sigmoid};
     pub use crate::model::{Parameter, Parameters, Parts, Scheme, Task};
     pub use crate::random::Random;
     pub use crate::threads::in_pool;

@@ -1,5 +1,6 @@
 //! What every learner ends in: the expansion f(x) = Σ βᵢ k(xᵢ, x) + b.
 
+mod calibration;
 mod evaluator;
 mod parts;
 mod predict;
@@ -7,6 +8,7 @@ mod predict;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
+pub use calibration::{Calibration, Sigmoid};
 use evaluator::Evaluator;
 pub use parts::{Parameter, Parameters, Parts, Scheme, Task};
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::Calibration;
 use crate::{Error, Kernel, Label, LearnerKind, Matrix, Report, Result, Samples};
 
 /// The functions f(x) = Σ βᵢ k(xᵢ, x) + b of a model, and what they mean.
@@ -23,6 +24,8 @@ pub struct Parts {
     pub coefficients: Matrix,
     /// b for each function.
     pub intercepts: Vec<f64>,
+    /// What turns decision values into probabilities.
+    pub calibration: Option<Calibration>,
     /// Which training row each row of the basis was, where that is known.
     pub support: Option<Vec<u32>>,
     /// How the fit ended.
@@ -108,6 +111,7 @@ impl Parts {
             basis,
             coefficients,
             intercepts,
+            calibration: None,
             support: None,
             report: Report::default(),
             notices: Vec::new(),
@@ -127,6 +131,7 @@ impl Parts {
                 "the model's classes, coefficients and support vectors differ in number".into(),
             ));
         }
+        self.calibration.iter().try_for_each(|figures| figures.check(&self.task, functions))?;
         let mut finite = self.intercepts.iter().all(|b| b.is_finite());
         (0..functions)
             .for_each(|f| self.coefficients.row(f).for_each(|_, c| finite &= c.is_finite()));

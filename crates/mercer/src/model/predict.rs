@@ -1,5 +1,7 @@
 //! From rows to decision values, and from those to predictions.
 
+use rayon::prelude::*;
+
 use super::{Evaluator, Model, Scheme, Task};
 use crate::data::all_rows;
 use crate::gram::Rows;
@@ -27,6 +29,8 @@ impl Model {
     }
 
     /// The class of each row. A one-class model gives 1 for an ordinary row and −1 for an outlier.
+    ///
+    /// A classifier that has [probabilities](Model::probabilities) gives the most probable class.
     pub fn predict(&self, x: impl Into<Samples>) -> Result<Vec<Label>> {
         let verdicts = [Label::Integer(-1), Label::Integer(1)];
         let classes = if self.parts.task == Task::Detect { &verdicts } else { self.classes() };
@@ -42,9 +46,14 @@ impl Model {
         }
         let (x, functions) = (x.into(), self.intercepts().len());
         let mut classes = Vec::with_capacity(x.rows());
-        for rows in all_rows(x.rows()).chunks((MOST_VALUES_HELD / functions).max(16)) {
-            classes.extend(self.evaluate(&x, rows)?.chunks(functions).map(|row| self.decide(row)));
-        }
+        self.for_each_batch(&x, |values| {
+            if self.has_probabilities() && functions > 1 {
+                let rows = values.par_chunks(functions).with_min_len(64);
+                in_pool(|| classes.par_extend(rows.map(|row| self.decide(row))));
+            } else {
+                classes.extend(values.chunks(functions).map(|row| self.decide(row)));
+            }
+        })?;
         Ok(classes)
     }
 
@@ -60,7 +69,22 @@ impl Model {
     /// The class that one row's decision values point to.
     #[doc(hidden)]
     pub fn decide(&self, values: &[f64]) -> u32 {
+        self.most_probable(values).unwrap_or_else(|| self.vote(values))
+    }
+
+    /// As [`Model::decide`], leaving any probabilities aside.
+    #[doc(hidden)]
+    pub fn vote(&self, values: &[f64]) -> u32 {
         self.parts.task.decide(values)
+    }
+
+    /// Calls `visit` on the decision values of one batch of rows after another.
+    pub(super) fn for_each_batch(&self, x: &Samples, mut visit: impl FnMut(&[f64])) -> Result<()> {
+        let batch = (MOST_VALUES_HELD / self.intercepts().len()).max(16);
+        for rows in all_rows(x.rows()).chunks(batch) {
+            visit(&self.evaluate(x, rows)?);
+        }
+        Ok(())
     }
 
     fn evaluate(&self, x: &Samples, rows: &[u32]) -> Result<Vec<f64>> {
@@ -131,6 +155,6 @@ impl Task {
     }
 }
 
-fn first_largest<T: PartialOrd>(values: &[T]) -> u32 {
+pub(super) fn first_largest<T: PartialOrd>(values: &[T]) -> u32 {
     (1..values.len()).fold(0, |best, at| if values[at] > values[best] { at } else { best }) as u32
 }

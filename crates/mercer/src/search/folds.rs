@@ -1,0 +1,123 @@
+//! Which rows are trained on, and which are held out to judge the result.
+
+use crate::data::all_rows;
+use crate::random::Random;
+use crate::{Error, Labels, Result, Target};
+
+/// The splits of a cross-validation. One seed gives the same folds in every release.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Folds {
+    rows: usize,
+    splits: Vec<Split>,
+}
+
+/// One division of the rows, which are counted from 0.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Split {
+    /// The rows to train on. One that is listed twice counts twice.
+    pub train: Vec<u32>,
+    /// The rows to judge by.
+    pub test: Vec<u32>,
+}
+
+impl Folds {
+    /// Deals `rows` rows at random into `count` folds, whose sizes differ by at most one.
+    pub fn shuffled(rows: usize, count: usize, seed: u64) -> Result<Self> {
+        Self::dealt(&shuffled_rows(rows, seed), count)
+    }
+
+    /// As [`Folds::shuffled`], with each class spread as evenly as it can be.
+    pub fn stratified(labels: &Labels, count: usize, seed: u64) -> Result<Self> {
+        let mut order = shuffled_rows(labels.indices().len(), seed);
+        order.sort_by_key(|&row| labels.indices()[row as usize]);
+        Self::dealt(&order, count)
+    }
+
+    /// Stratified folds for classes, and shuffled ones for any other target.
+    #[doc(hidden)]
+    pub fn for_target(target: &Target, rows: usize, count: usize, seed: u64) -> Result<Self> {
+        match target {
+            Target::Classes(labels) => Self::stratified(labels, count, seed),
+            _ => Self::shuffled(rows, count, seed),
+        }
+    }
+
+    /// The caller's own splits of `rows` rows, each as (rows to train on, rows to judge by).
+    pub fn from_splits(
+        rows: usize,
+        splits: impl IntoIterator<Item = (Vec<u32>, Vec<u32>)>,
+    ) -> Result<Self> {
+        let splits: Vec<_> =
+            splits.into_iter().map(|(train, test)| Split { train, test }).collect();
+        if splits.is_empty() {
+            return Err(Error::parameter("folds", "one or more splits", "none"));
+        }
+        let mut named = splits.iter().flat_map(|split| split.train.iter().chain(&split.test));
+        match named.find(|&&row| row as usize >= rows) {
+            None => Ok(Self { rows, splits }),
+            Some(row) => Err(Error::Data(format!(
+                "a split names row {row} (counting from 0), and there are only {rows} rows"
+            ))),
+        }
+    }
+
+    /// The number of rows that are split.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// The splits, one for each fold.
+    pub fn splits(&self) -> &[Split] {
+        &self.splits
+    }
+
+    fn dealt(order: &[u32], count: usize) -> Result<Self> {
+        let rows = order.len();
+        if count < 2 || count > rows {
+            let expected = format!("at least 2 and at most the number of rows, {rows}");
+            return Err(Error::parameter("folds", &expected, count));
+        }
+        let mut fold_of = vec![0; rows];
+        order.iter().enumerate().for_each(|(turn, &row)| fold_of[row as usize] = turn % count);
+        let split = |fold| {
+            let (test, train) = (0..rows as u32).partition(|&row| fold_of[row as usize] == fold);
+            Split { train, test }
+        };
+        Ok(Self { rows, splits: (0..count).map(split).collect() })
+    }
+}
+
+fn shuffled_rows(rows: usize, seed: u64) -> Vec<u32> {
+    let mut order = all_rows(rows);
+    Random::new(seed).shuffle(&mut order);
+    order
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_row_is_held_out_once_and_classes_are_spread_evenly() {
+        let labels = Labels::new((0..103).map(|row| row % 10 / 4));
+        let folds = Folds::stratified(&labels, 5, 7).unwrap();
+        let mut held: Vec<_> = folds.splits().iter().flat_map(|s| s.test.clone()).collect();
+        held.sort_unstable();
+        assert_eq!(held, all_rows(103));
+        for split in folds.splits() {
+            assert_eq!(split.train.len() + split.test.len(), 103);
+            assert!(split.train.iter().all(|row| !split.test.contains(row)));
+            let of_last = split.test.iter().filter(|&&row| labels.indices()[row as usize] == 2);
+            assert_eq!(of_last.count(), 4);
+        }
+        assert_ne!(folds, Folds::stratified(&labels, 5, 8).unwrap());
+    }
+
+    #[test]
+    fn impossible_folds_are_refused() {
+        assert!(Folds::shuffled(3, 4, 0).unwrap_err().to_string().contains("number of rows, 3"));
+        assert!(Folds::shuffled(3, 1, 0).is_err());
+        assert!(Folds::from_splits(3, [(vec![0], vec![3])]).is_err());
+    }
+}
