@@ -1,1 +1,25 @@
-//! Internal to mercer: the Python border.
+//! Internal to mercer: the Python border. It converts, and computes nothing.
+
+mod arrays;
+mod command;
+mod error;
+mod kernel;
+mod model;
+mod runner;
+mod samples;
+mod target;
+
+use pyo3::prelude::*;
+
+#[pymodule]
+fn _mercer(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add_function(wrap_pyfunction!(command::command, module)?)?;
+    module.add_function(wrap_pyfunction!(runner::thread_limit, module)?)?;
+    module.add_function(wrap_pyfunction!(runner::set_thread_limit, module)?)?;
+    module.add_class::<kernel::Kernel>()?;
+    module.add_class::<model::Model>()?;
+    module.add_class::<samples::Samples>()?;
+    module.add_class::<target::Target>()?;
+    Ok(())
+}

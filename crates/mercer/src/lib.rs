@@ -39,5 +39,5 @@ pub mod internal {
     pub use crate::model::{Calibration, Sigmoid};
     pub use crate::model::{Parameter, Parameters, Parts, Scheme, Task};
     pub use crate::random::Random;
-    pub use crate::threads::in_pool;
+    pub use crate::threads::{in_pool, with_threads_watched};
 }

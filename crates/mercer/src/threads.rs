@@ -1,7 +1,9 @@
 //! A private thread pool, made anew after `fork`, where a shared one would deadlock.
 
 use std::cell::Cell;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -25,6 +27,30 @@ thread_local! {
 /// the number of threads.
 pub fn with_threads<R: Send>(threads: usize, work: impl FnOnce() -> R + Send) -> R {
     pool(threads).install(work)
+}
+
+/// As [`with_threads`], while the calling thread runs `tick` after every `interval`.
+pub fn with_threads_watched<R: Send>(
+    threads: usize,
+    work: impl FnOnce() -> R + Send,
+    interval: Duration,
+    mut tick: impl FnMut(),
+) -> R {
+    if IS_WORKER.get() {
+        // A user's kernel has called back in, and there may be no other worker to wait for.
+        return work();
+    }
+    let (sender, receiver) = mpsc::sync_channel(1);
+    let result = pool(threads).in_place_scope(|scope| {
+        scope.spawn(move |_| drop(sender.send(work())));
+        loop {
+            match receiver.recv_timeout(interval) {
+                Err(RecvTimeoutError::Timeout) => tick(),
+                ended => break ended,
+            }
+        }
+    });
+    result.expect("the scope passes on a panic, so the work has sent its result")
 }
 
 /// Runs `work` on the pool that the caller chose, or else on every core.

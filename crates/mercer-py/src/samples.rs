@@ -1,0 +1,98 @@
+//! Rows of numbers and strings, as `mercer._input` hands them over.
+
+use mercer::internal::{Field, Place};
+use mercer::{Matrix, Strings};
+use numpy::PyArray1;
+use pyo3::exceptions::PyIndexError;
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedStr;
+
+use crate::arrays::{from_matrix, share, to_matrix};
+use crate::error::to_python;
+
+#[pyclass(frozen, module = "mercer._mercer")]
+pub(crate) struct Samples(pub(crate) mercer::Samples);
+
+#[pymethods]
+impl Samples {
+    #[staticmethod]
+    fn dense(values: &Bound<'_, PyAny>) -> PyResult<Self> {
+        Ok(Self(to_matrix(values)?.into()))
+    }
+
+    #[staticmethod]
+    fn sparse(
+        columns: usize,
+        offsets: &Bound<'_, PyArray1<usize>>,
+        indices: &Bound<'_, PyArray1<u32>>,
+        values: &Bound<'_, PyArray1<f64>>,
+    ) -> PyResult<Self> {
+        Matrix::shared_sparse(columns, share(offsets)?, share(indices)?, share(values)?)
+            .map(|matrix| Self(matrix.into()))
+            .map_err(to_python)
+    }
+
+    fn named(&self, names: Vec<String>) -> PyResult<Self> {
+        self.0.clone().with_names(names).map(Self).map_err(to_python)
+    }
+
+    /// Adds columns of text. `layout` has the name of each of the user's columns, in the user's
+    /// order, and whether it is text.
+    fn with_texts(
+        &self,
+        texts: Vec<Vec<PyBackedStr>>,
+        layout: Option<Vec<(String, bool)>>,
+    ) -> PyResult<Self> {
+        let texts = texts.iter().map(Strings::new).collect();
+        let samples = mercer::Samples::mixed(self.0.numbers().clone(), texts).map_err(to_python)?;
+        let Some(layout) = layout else { return Ok(Self(samples)) };
+        let mut seen = [0, 0];
+        let fields = layout.into_iter().map(|(name, is_text)| {
+            let at = seen[usize::from(is_text)];
+            seen[usize::from(is_text)] += 1;
+            Field {
+                name,
+                place: if is_text { Place::Text(at) } else { Place::Numbers(at..at + 1) },
+            }
+        });
+        samples.with_fields(fields.collect()).map(Self).map_err(to_python)
+    }
+
+    fn select(&self, rows: &Bound<'_, PyArray1<u32>>) -> PyResult<Self> {
+        let rows = share(rows)?;
+        match rows.iter().find(|&&row| row as usize >= self.0.rows()) {
+            Some(row) => Err(PyIndexError::new_err(format!("there is no row {row}"))),
+            None => Ok(Self(self.0.select(&rows))),
+        }
+    }
+
+    #[getter]
+    fn rows(&self) -> usize {
+        self.0.rows()
+    }
+
+    /// The number of rows, and of columns of either kind.
+    #[getter]
+    fn shape(&self) -> (usize, usize) {
+        (self.0.rows(), self.0.numbers().columns() + self.0.texts().len())
+    }
+
+    #[getter]
+    fn is_sparse(&self) -> bool {
+        self.0.numbers().is_sparse()
+    }
+
+    #[getter]
+    fn layout(&self) -> Option<Vec<(&str, bool)>> {
+        let fields = self.0.fields()?.iter();
+        Some(fields.map(|f| (f.name.as_str(), matches!(f.place, Place::Text(_)))).collect())
+    }
+
+    fn numbers<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        from_matrix(py, self.0.numbers())
+    }
+
+    fn texts(&self) -> Vec<Vec<&str>> {
+        self.0.texts().iter().map(|text| text.iter().collect()).collect()
+    }
+}

@@ -1,0 +1,17 @@
+"""The `mercer` command."""
+
+import signal
+import sys
+
+from mercer import _mercer
+
+
+def main() -> int:
+    """Run the command on this process's arguments, and return its exit status."""
+    # Python's handler only sets a flag, which nothing reads while the command runs.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    return _mercer.command(["mercer", *sys.argv[1:]])
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,142 @@
+"""Turns arrays, sparse matrices, strings and frames into the extension's `Samples`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.utils import check_array
+
+from mercer._mercer import Samples
+
+_FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
+
+
+def as_samples(X: Any) -> Samples:
+    """The rows of `X`, which holds numbers, strings, or columns of each."""
+    return text_samples(X) or number_samples(check_numbers(X), column_names(X))
+
+
+def is_plain(X: object) -> bool:
+    """Whether `X` is a table of floats that needs no conversion."""
+    return type(X) is np.ndarray and X.ndim == 2 and X.dtype in _FLOATS and X.size > 0
+
+
+def check_numbers(X: Any, estimator: object = None) -> Any:
+    """`X` as a float array or a CSR matrix. `number_samples` looks for NaN and infinity."""
+    if is_plain(X):
+        return X
+    return check_array(
+        X,
+        accept_sparse="csr",
+        dtype=[np.float64, np.float32],
+        ensure_all_finite=False,
+        estimator=estimator,
+        input_name="X",
+    )
+
+
+def number_samples(X: Any, names: Sequence[str] | None = None) -> Samples:
+    """Shares the memory of what `check_numbers` returned, wherever its layout allows."""
+    if isinstance(X, np.ndarray):
+        usable = X.flags.aligned and X.flags.forc
+        samples = Samples.dense(X if usable else np.array(X, order="C"))
+    else:
+        stored = X.indptr[-1]
+        samples = Samples.sparse(
+            X.shape[1],
+            _unsigned(X.indptr, np.uintp),
+            _unsigned(X.indices[:stored], np.uint32),
+            np.require(X.data[:stored], np.float64, "CA"),
+        )
+    return samples if names is None else samples.named(names)
+
+
+def column_names(X: object) -> list[str] | None:
+    """The names of a frame's columns, if they are all strings."""
+    columns = getattr(X, "column_names", None) or getattr(X, "columns", None)
+    if columns is None:
+        return None
+    names = list(columns)
+    return names if all(isinstance(name, str) for name in names) else None
+
+
+def text_samples(X: Any) -> Samples | None:
+    """The rows of `X` if some of its columns hold text, and otherwise None."""
+    columns = split_columns(X)
+    is_text = [_holds_text(column) for column in columns]
+    if not any(is_text):
+        return None
+    names = column_names(X)
+    labels = names or [str(position) for position in range(len(columns))]
+    numbers = np.empty((len(columns[0]), is_text.count(False)), order="F")
+    texts: list[list[str]] = []
+    for position, column in enumerate(columns):
+        where = f", column {labels[position]!r}" if len(columns) > 1 else ""
+        if is_text[position]:
+            texts.append(_strings(column, where))
+        else:
+            numbers[:, position - len(texts)] = _numbers(column)
+    if names is None and len(columns) == 1:
+        return Samples.dense(numbers).with_texts(texts, None)
+    return Samples.dense(numbers).with_texts(texts, list(zip(labels, is_text, strict=True)))
+
+
+def split_columns(X: Any) -> list[NDArray[Any]]:
+    """The columns of `X`, or none where its type shows that it holds only numbers."""
+    if isinstance(X, str | bytes):
+        raise ValueError("X is one string; pass a list that holds a string for each row")
+    if sparse.issparse(X) or (isinstance(X, np.ndarray) and X.dtype.kind in "biufc"):
+        return []
+    if hasattr(X, "iloc") and X.ndim == 2:
+        return [column.to_numpy() for _, column in X.items()]
+    if names := column_names(X):
+        return [np.asarray(X[name]) for name in names]
+    # As objects, since an array of fixed-width strings pads every row to the longest.
+    table = np.asarray(X, dtype=object)
+    return [table] if table.ndim == 1 else list(table.T) if table.ndim == 2 else []
+
+
+def to_array(matrix: Any) -> Any:
+    """The array or CSR matrix for a matrix that the extension returned."""
+    if isinstance(matrix, np.ndarray):
+        return matrix
+    shape, offsets, indices, values = matrix
+    index = np.int32 if max(len(values), *shape) < 2**31 else np.int64
+    return sparse.csr_matrix((values, indices.astype(index), offsets.astype(index)), shape=shape)
+
+
+def _unsigned(indices: NDArray[Any], dtype: type[np.unsignedinteger[Any]]) -> NDArray[Any]:
+    indices = np.require(indices, requirements="CA")
+    if indices.itemsize == np.dtype(dtype).itemsize:
+        return indices.view(dtype)
+    if indices.size and not 0 <= indices.min() <= indices.max() <= np.iinfo(dtype).max:
+        raise ValueError("the sparse matrix has an index that is negative or above 4,294,967,295")
+    return indices.astype(dtype)
+
+
+def _holds_text(column: NDArray[Any]) -> bool:
+    return column.dtype.kind in "OSUT" and any(isinstance(cell, str | bytes) for cell in column)
+
+
+def _numbers(column: NDArray[Any]) -> NDArray[Any]:
+    numbers: NDArray[Any] = check_array(
+        column, dtype=np.float64, ensure_2d=False, ensure_all_finite=False
+    )
+    return numbers
+
+
+def _strings(column: NDArray[Any], where: str) -> list[str]:
+    strings: list[Any] = column.tolist()
+    for row, cell in enumerate(strings):
+        if isinstance(cell, bytes):
+            strings[row] = cell.decode()
+        elif not isinstance(cell, str):
+            raise ValueError(
+                f"row {row}{where} (counting from 0) is {cell!r} among strings; give it a "
+                "string, which may be empty, or drop the row"
+            )
+    return strings
