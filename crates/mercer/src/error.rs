@@ -54,6 +54,12 @@ pub enum Error {
 }
 
 impl Error {
+    /// Reads as "`context`: `cause`".
+    #[doc(hidden)]
+    pub fn io(context: impl Into<String>, cause: std::io::Error) -> Self {
+        Self::Io { context: context.into(), cause }
+    }
+
     /// Reads as "`name` must be `expected`, not `found`".
     pub(crate) fn parameter(name: &'static str, expected: &str, found: impl Display) -> Self {
         let problem = format!("must be {expected}, not {found}");

@@ -20,6 +20,7 @@ mod search;
 mod solver;
 mod threads;
 
+pub use data::{ColumnType, Table, TableColumn};
 pub use data::{Label, Labels, Matrix, Row, Samples, Strings};
 pub use error::{Error, Result};
 pub use kernel::{Alphabet, Column, Gamma, GapWeights, Kernel};
@@ -35,6 +36,7 @@ pub use threads::with_threads;
 pub mod internal {
     pub use crate::atomic::{AtomicFile, write_atomically};
     pub use crate::data::{Buffer, Field, Place};
+    pub use crate::data::{Origin, Values, choose_column, iso_date, loose_key};
     pub use crate::memory::reserve;
     pub use crate::model::{Calibration, Sigmoid};
     pub use crate::model::{Parameter, Parameters, Parts, Scheme, Task};

@@ -1,18 +1,22 @@
 //! What learners take in: numbers, strings, both at once, and labels.
 
 mod buffer;
+mod column;
 mod labels;
 mod matrix;
 mod row;
 mod samples;
 mod strings;
+mod table;
 
 pub use buffer::Buffer;
+pub use column::{ColumnType, TableColumn, Values, iso_date};
 pub use labels::{Label, Labels};
 pub use matrix::Matrix;
 pub use row::Row;
 pub use samples::{Field, Place, Samples};
 pub use strings::Strings;
+pub use table::{Origin, Table, choose_column, loose_key};
 
 /// The row numbers `0..count`, in the form that Gram matrices take.
 pub(crate) fn all_rows(count: usize) -> Vec<u32> {

@@ -1,0 +1,151 @@
+//! Named, typed columns with gaps, as a file holds them.
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::TableColumn;
+use crate::{Error, Result};
+
+/// A message lists at most this many column names.
+const NAMES_SHOWN: usize = 30;
+
+/// Named columns of numbers, dates and text, with gaps, before any preparation.
+#[derive(Clone, Debug)]
+pub struct Table {
+    columns: Vec<TableColumn>,
+    origin: Origin,
+}
+
+/// Where a table came from, for messages.
+#[derive(Clone, Debug)]
+pub struct Origin {
+    /// The file, as the user named it.
+    pub source: String,
+    /// What the file calls a place: "line" or "row".
+    pub unit: &'static str,
+    /// The line or row of the file, from 1, on which each row starts.
+    pub lines: Vec<u64>,
+    /// False if the file had no header, so that the names are `column 1`, `column 2` and so on.
+    pub has_header: bool,
+}
+
+impl Table {
+    /// A table from columns of one length.
+    pub fn new(columns: Vec<TableColumn>) -> Result<Self> {
+        let lines = (1..=columns.first().map_or(0, TableColumn::rows) as u64).collect();
+        let origin = Origin { source: "the table".into(), unit: "row", lines, has_header: true };
+        Self::with_origin(columns, origin)
+    }
+
+    /// A table that was read from a file.
+    #[doc(hidden)]
+    pub fn with_origin(columns: Vec<TableColumn>, origin: Origin) -> Result<Self> {
+        let table = Self { columns, origin };
+        for column in &table.columns {
+            let name = column.name();
+            if column.rows() != table.rows() {
+                return Err(Error::Data(format!(
+                    "column {name:?} has {} rows and the table has {}; give every column a value \
+                     or a gap for each row",
+                    column.rows(),
+                    table.rows()
+                )));
+            }
+            let numbers = column.as_numbers().unwrap_or_default();
+            if let Some(row) = numbers.iter().position(|value| value.is_infinite()) {
+                return Err(Error::Data(format!(
+                    "{}, column {name:?} is infinite; fill in a finite number or leave a gap",
+                    table.locate(row)
+                )));
+            }
+        }
+        Ok(table)
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.origin.lines.len()
+    }
+
+    /// The columns, in the file's order.
+    pub fn columns(&self) -> &[TableColumn] {
+        &self.columns
+    }
+
+    /// The place, from 0, of the column that a person means by `wanted`: its name, its name in
+    /// another case or spacing where that is unambiguous, or its position counted from 1.
+    pub fn position(&self, wanted: &str) -> Result<usize> {
+        let names: Vec<_> = self.columns.iter().map(TableColumn::name).collect();
+        choose_column(&names, wanted, self.source())
+    }
+
+    /// The file that the table came from.
+    #[doc(hidden)]
+    pub fn source(&self) -> &str {
+        &self.origin.source
+    }
+
+    /// Whether the names are the file's own, not `column 1`, `column 2` and so on.
+    #[doc(hidden)]
+    pub fn has_header(&self) -> bool {
+        self.origin.has_header
+    }
+
+    /// The line of the file, from 1, on which `row` starts.
+    #[doc(hidden)]
+    pub fn line(&self, row: usize) -> u64 {
+        self.origin.lines[row]
+    }
+
+    /// How a message refers to `row`, such as "penguins.csv, line 12".
+    #[doc(hidden)]
+    pub fn locate(&self, row: usize) -> String {
+        format!("{}, {} {}", self.origin.source, self.origin.unit, self.line(row))
+    }
+
+    /// A copy of the given rows, in that order.
+    #[doc(hidden)]
+    pub fn select(&self, rows: &[u32]) -> Self {
+        let Origin { source, unit, has_header, .. } = &self.origin;
+        let lines = rows.iter().map(|&row| self.line(row as usize)).collect();
+        Self {
+            columns: self.columns.iter().map(|column| column.select(rows)).collect(),
+            origin: Origin { source: source.clone(), unit, lines, has_header: *has_header },
+        }
+    }
+}
+
+/// A key under which spellings of one name are equal: it ignores case, how accents are composed,
+/// stray spaces, and whether words are joined by a space or an underscore.
+pub fn loose_key(name: &str) -> String {
+    let folded = name.nfkc().collect::<String>().to_lowercase();
+    let words = folded.split(|c: char| c.is_whitespace() || c == '_');
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
+/// As [`Table::position`], among the `names` of the columns of `source`.
+pub fn choose_column<S: AsRef<str>>(names: &[S], wanted: &str, source: &str) -> Result<usize> {
+    let names: Vec<&str> = names.iter().map(S::as_ref).collect();
+    if let Some(exact) = names.iter().position(|&name| name == wanted) {
+        return Ok(exact);
+    }
+    let key = loose_key(wanted);
+    let alike: Vec<_> = (0..names.len()).filter(|&at| loose_key(names[at]) == key).collect();
+    let number = wanted.trim().parse().ok().filter(|number| (1..=names.len()).contains(number));
+    match (alike.as_slice(), number) {
+        (&[only], _) => Ok(only),
+        (&[first, second, ..], _) => Err(Error::Data(format!(
+            "{wanted:?} could mean column {:?} or column {:?} of {source}; spell it as the file does",
+            names[first], names[second]
+        ))),
+        (_, Some(number)) => Ok(number - 1),
+        _ => {
+            let shown: Vec<_> = names.iter().take(NAMES_SHOWN).map(|n| format!("{n:?}")).collect();
+            let more = if names.len() > NAMES_SHOWN { ", ..." } else { "" };
+            Err(Error::Data(format!(
+                "{source} has no column {wanted:?}; give a position from 1 to {} or one of {}{more}",
+                names.len(),
+                shown.join(", ")
+            )))
+        }
+    }
+}
