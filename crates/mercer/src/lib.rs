@@ -37,6 +37,7 @@ pub mod internal {
     pub use crate::atomic::{AtomicFile, write_atomically};
     pub use crate::data::{Buffer, Field, Place};
     pub use crate::data::{Origin, Values, choose_column, iso_date, loose_key};
+    pub use crate::kernel::Needs;
     pub use crate::memory::reserve;
     pub use crate::model::{Calibration, Sigmoid};
     pub use crate::model::{Parameter, Parameters, Parts, Scheme, Task};

@@ -3,26 +3,21 @@
 //! A [`Gram`] is a kernel bound to some samples. Choosing [`Columns`] of it packs those samples
 //! once; any [`Rows`], its own or new ones, can then be run against them.
 
+mod build;
+mod composite;
+mod precomputed;
+mod user;
 mod vector;
 
 use std::ops::Range;
-use std::sync::Arc;
 
-use crate::kernel::Node;
-use crate::{Error, Kernel, Matrix, Result, Samples};
+pub(crate) use build::build;
+pub(crate) use precomputed::indicated_columns;
+
+use crate::{Matrix, Result, Samples};
 
 /// The kernel values that a block holds at a time, when a larger one is worked through in parts.
 const BLOCK_VALUES: usize = 1 << 20;
-
-/// Binds a resolved kernel to `samples`.
-pub(crate) fn build(kernel: &Kernel, samples: &Samples) -> Result<Arc<dyn Gram>> {
-    match &kernel.0 {
-        Node::Vector(leaf) => {
-            Ok(Arc::new(vector::VectorGram::new(leaf.formula(), samples.numbers())))
-        }
-        other => Err(Error::Unsupported(format!("{other:?} has no Gram matrix yet"))),
-    }
-}
 
 /// The matrix K of k(xᵢ, xⱼ) over some samples. It is never stored whole.
 ///

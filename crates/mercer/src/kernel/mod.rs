@@ -1,17 +1,36 @@
 //! A kernel is a value: a tree whose leaves compare numbers or strings.
 
+mod algebra;
+mod columns;
+mod expression;
+mod needs;
 mod resolve;
 mod string;
+mod user;
 mod vector;
 
+pub use columns::Column;
+pub(crate) use columns::Projection;
+pub use needs::Needs;
+pub(crate) use resolve::require_histograms;
 pub use string::{Alphabet, GapWeights};
 pub(crate) use string::{Family, StringKernel};
+pub(crate) use user::{UserFeatures, UserKernel};
 pub use vector::Gamma;
 pub(crate) use vector::VectorKernel;
 
 /// A measure of similarity k(x, z) between two rows.
 ///
-/// Its parameters are checked when it is used.
+/// Kernels combine by `+`, `*` and the methods below, or are parsed from an expression, and print
+/// as one. Parameters are checked when the kernel is parsed or used.
+///
+/// ```
+/// use mercer::Kernel;
+///
+/// let kernel = Kernel::rbf(0.125).on(["age", "income"]) + 0.5 * Kernel::linear().pow(2);
+/// assert_eq!(kernel, "on(rbf(sigma=2), age, income) + 0.5 * linear() ^ 2".parse()?);
+/// # Ok::<(), mercer::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[must_use]
 pub struct Kernel(pub(crate) Node);
@@ -22,6 +41,9 @@ pub(crate) enum Node {
     String(StringKernel),
     /// Each row holds its kernel values against the training rows.
     Precomputed,
+    Custom(UserKernel),
+    Features(UserFeatures),
+    Constant(f64),
     Sum(Vec<Kernel>),
     Product(Vec<Kernel>),
     Scaled(f64, Box<Kernel>),
@@ -29,16 +51,6 @@ pub(crate) enum Node {
     Exp(Box<Kernel>),
     Normalized(Box<Kernel>),
     On(Box<Kernel>, Vec<Column>),
-}
-
-/// A column of the user's data.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Column {
-    /// By position, counted from 0.
-    Position(usize),
-    /// By name.
-    Name(String),
 }
 
 impl Kernel {
@@ -85,6 +97,36 @@ impl Kernel {
     /// Takes each row to hold its kernel values against all the training rows, in order.
     pub fn precomputed() -> Self {
         Self(Node::Precomputed)
+    }
+
+    /// The kernels that this one is made of.
+    pub(crate) fn children(&self) -> &[Self] {
+        match &self.0 {
+            Node::Sum(parts) | Node::Product(parts) => parts,
+            Node::Scaled(_, inner)
+            | Node::Power(inner, _)
+            | Node::Exp(inner)
+            | Node::Normalized(inner)
+            | Node::On(inner, _) => std::slice::from_ref(inner),
+            _ => &[],
+        }
+    }
+
+    fn children_mut(&mut self) -> &mut [Self] {
+        match &mut self.0 {
+            Node::Sum(parts) | Node::Product(parts) => parts,
+            Node::Scaled(_, inner)
+            | Node::Power(inner, _)
+            | Node::Exp(inner)
+            | Node::Normalized(inner)
+            | Node::On(inner, _) => std::slice::from_mut(inner),
+            _ => &mut [],
+        }
+    }
+
+    /// Whether `test` holds for any node of the tree.
+    pub(crate) fn any(&self, test: &impl Fn(&Node) -> bool) -> bool {
+        test(&self.0) || self.children().iter().any(|child| child.any(test))
     }
 }
 

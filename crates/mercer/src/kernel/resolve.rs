@@ -1,31 +1,194 @@
 //! Checks a kernel against its training data, and fixes what it takes from them.
 
-use super::{Gamma, Kernel, Node, VectorKernel};
+use super::{Gamma, Kernel, Node, Projection, StringKernel, VectorKernel};
+use crate::data::all_rows;
 use crate::error::require_non_negative;
-use crate::{Matrix, Result, Samples};
+use crate::{Error, Matrix, Result, Samples};
+
+/// How deep a kernel's tree may be. It bounds every recursion over one.
+pub(super) const MOST_LEVELS: usize = 64;
 
 impl Kernel {
+    /// Checks every parameter, as far as that can be done without data.
+    #[doc(hidden)]
+    pub fn check_parameters(&self) -> Result<()> {
+        if self.is_deeper_than(MOST_LEVELS) {
+            return Err(Error::Kernel(too_deep()));
+        }
+        self.check_tree()
+    }
+
+    pub(super) fn is_deeper_than(&self, levels: usize) -> bool {
+        levels == 0 || self.children().iter().any(|child| child.is_deeper_than(levels - 1))
+    }
+
+    fn check_tree(&self) -> Result<()> {
+        self.check_root()?;
+        self.children().iter().try_for_each(Self::check_tree)
+    }
+
+    /// Checks the parameters of the top node alone.
+    pub(super) fn check_root(&self) -> Result<()> {
+        if self.children().iter().any(|child| child.0 == Node::Precomputed) {
+            return Err(Error::Kernel(
+                "a precomputed kernel cannot be part of another; combine the matrices instead"
+                    .into(),
+            ));
+        }
+        match &self.0 {
+            Node::Vector(leaf) => leaf.check(),
+            Node::String(leaf) => leaf.check(),
+            Node::Constant(value) => require_non_negative("a constant in a kernel", *value),
+            Node::Scaled(factor, _) => require_non_negative("a kernel's factor", *factor),
+            Node::Power(_, 0) => {
+                Err(Error::parameter("a kernel's power", "a whole number, 1 or more", 0))
+            }
+            Node::On(_, columns) if columns.is_empty() => {
+                Err(Error::Kernel("on(...) needs one or more columns after its kernel".into()))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// This kernel with every parameter checked and every γ a number. Rows count by `weights`.
     pub(crate) fn resolve(&self, samples: &Samples, weights: Option<&[f64]>) -> Result<Self> {
+        self.check_parameters()?;
         let mut resolved = self.clone();
-        if let Node::Vector(
-            VectorKernel::Polynomial { gamma, .. }
-            | VectorKernel::Rbf { gamma }
-            | VectorKernel::Laplacian { gamma }
-            | VectorKernel::Sigmoid { gamma, .. },
-        ) = &mut resolved.0
-        {
-            let x = samples.numbers();
-            let value = match *gamma {
-                Gamma::Value(value) => value,
-                Gamma::Auto => 1.0 / x.columns() as f64,
-                Gamma::Scale => scale_gamma(x, weights),
-            };
-            require_non_negative("gamma", value)?;
-            *gamma = Gamma::Value(value);
-        }
+        resolved.bind(samples, weights)?;
+        self.require_text_is_read(samples)?;
         Ok(resolved)
     }
+
+    fn bind(&mut self, samples: &Samples, weights: Option<&[f64]>) -> Result<()> {
+        match &mut self.0 {
+            Node::Vector(leaf) => bind_vector(leaf, samples, weights),
+            Node::String(leaf) => require_one_text(leaf, samples),
+            Node::Precomputed => require_square(samples),
+            Node::On(inner, columns) => {
+                let reads_values = inner.any(&|node| {
+                    matches!(node, Node::Vector(leaf)
+                        if leaf.takes_histograms() || leaf.gamma() == Some(Gamma::Scale))
+                });
+                let rows = all_rows(if reads_values { samples.rows() } else { 0 });
+                let chosen = Projection::new(columns, samples)?.apply(samples, &rows);
+                inner.bind(&chosen, weights)?;
+                inner.require_text_is_read(&chosen)?;
+                match inner.unread_numbers(&chosen) {
+                    Some(column) => Err(Error::Kernel(format!(
+                        "{inner} compares strings, and {column} holds numbers or categories; \
+                         take it out of on(...), or give it a kernel such as rbf()"
+                    ))),
+                    None => Ok(()),
+                }
+            }
+            _ => self.children_mut().iter_mut().try_for_each(|child| child.bind(samples, weights)),
+        }
+    }
+
+    /// Text would otherwise be left out in silence. A kernel with `on` in it means to leave out.
+    fn require_text_is_read(&self, samples: &Samples) -> Result<()> {
+        let may_read = |node: &Node| node.reads_text() || node.is_user() || node.chooses_columns();
+        if samples.texts().is_empty() || self.any(&may_read) {
+            return Ok(());
+        }
+        Err(Error::Kernel(format!(
+            "{self} compares numbers, and the rows also hold text; add a string kernel, as in \
+             `{self} + normalized(spectrum())`, or choose the columns with on(...)"
+        )))
+    }
+
+    /// A column of numbers that a kernel made of string kernels alone would pass over.
+    pub(crate) fn unread_numbers(&self, samples: &Samples) -> Option<String> {
+        let may_read = |node: &Node| {
+            matches!(node, Node::Vector(_)) || node.is_user() || node.chooses_columns()
+        };
+        let unread =
+            samples.numbers().columns() > 0 && self.any(&Node::reads_text) && !self.any(&may_read);
+        unread.then(|| samples.describe_column(0))
+    }
+}
+
+pub(super) fn too_deep() -> String {
+    format!("the kernel is nested more than {MOST_LEVELS} levels deep; simplify it")
+}
+
+fn bind_vector(leaf: &mut VectorKernel, samples: &Samples, weights: Option<&[f64]>) -> Result<()> {
+    let (x, name) = (samples.numbers(), leaf.name());
+    if x.columns() == 0 && !samples.texts().is_empty() {
+        return Err(Error::Kernel(format!(
+            "{name} compares numbers, and was given strings; use a string kernel, such as \
+             normalized(spectrum(k=3))"
+        )));
+    }
+    if leaf.takes_histograms() {
+        require_histograms(name, samples, &all_rows(samples.rows()))?;
+    }
+    if let Some(gamma) = leaf.gamma_mut() {
+        let value = match *gamma {
+            Gamma::Value(value) => value,
+            Gamma::Auto => 1.0 / x.columns().max(1) as f64,
+            Gamma::Scale => scale_gamma(x, weights),
+        };
+        if !value.is_finite() {
+            return Err(Error::Data(
+                "the values lie too close together to choose gamma from them; scale the columns"
+                    .into(),
+            ));
+        }
+        *gamma = Gamma::Value(value);
+    }
+    Ok(())
+}
+
+/// Refuses a negative value in `rows`, which the kernel `name` cannot take.
+pub(crate) fn require_histograms(name: &str, samples: &Samples, rows: &[u32]) -> Result<()> {
+    for &row in rows {
+        let mut negative = None;
+        samples.numbers().row(row as usize).for_each(|column, value| {
+            if value < 0.0 && negative.is_none() {
+                negative = Some((column, value));
+            }
+        });
+        if let Some((column, value)) = negative {
+            return Err(Error::Data(format!(
+                "{name} compares histograms, which have no negative values, and row {row} \
+                 (counting from 0) has {value} in {}; leave the counts unscaled, or use another \
+                 kernel",
+                samples.describe_column(column)
+            )));
+        }
+    }
+    Ok(())
+}
+
+fn require_one_text(leaf: &StringKernel, samples: &Samples) -> Result<()> {
+    match samples.texts().len() {
+        1 => Ok(()),
+        0 => Err(Error::Kernel(format!(
+            "{leaf} compares strings, and was given numbers; give it a column of text, or use a \
+             kernel such as rbf()"
+        ))),
+        many => Err(Error::Kernel(format!(
+            "{leaf} compares one column of text, and there are {many}; choose one with \
+             on({leaf}, COLUMN), and add a kernel for each"
+        ))),
+    }
+}
+
+fn require_square(samples: &Samples) -> Result<()> {
+    let x = samples.numbers();
+    if !samples.texts().is_empty() {
+        return Err(Error::Data("a precomputed kernel takes numbers, not strings".into()));
+    }
+    if x.rows() == x.columns() || crate::gram::indicated_columns(x).is_some() {
+        return Ok(());
+    }
+    Err(Error::Data(format!(
+        "a precomputed kernel must be a square matrix, with a column for each training row, and \
+         this one is {} × {}",
+        x.rows(),
+        x.columns()
+    )))
 }
 
 fn scale_gamma(x: &Matrix, weights: Option<&[f64]>) -> f64 {

@@ -2,6 +2,9 @@
 
 use mercer_simd::{Function, Measure};
 
+use crate::error::{require_non_negative, require_positive};
+use crate::{Error, Result};
+
 /// A kernel's γ, or the rule that takes it from the training data.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
@@ -43,6 +46,56 @@ pub(crate) enum VectorKernel {
 }
 
 impl VectorKernel {
+    /// Its name in an expression.
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Linear => "linear",
+            Self::Polynomial { .. } => "poly",
+            Self::Rbf { .. } => "rbf",
+            Self::Laplacian { .. } => "laplacian",
+            Self::Matern { .. } => "matern",
+            Self::ChiSquared { .. } => "chi2",
+            Self::Intersection => "intersection",
+            Self::Sigmoid { .. } => "sigmoid",
+        }
+    }
+
+    pub(crate) fn takes_histograms(self) -> bool {
+        matches!(self, Self::ChiSquared { .. } | Self::Intersection)
+    }
+
+    /// Its γ, if that may be a rule.
+    pub(super) fn gamma_mut(&mut self) -> Option<&mut Gamma> {
+        match self {
+            Self::Polynomial { gamma, .. }
+            | Self::Rbf { gamma }
+            | Self::Laplacian { gamma }
+            | Self::Sigmoid { gamma, .. } => Some(gamma),
+            _ => None,
+        }
+    }
+
+    pub(super) fn gamma(mut self) -> Option<Gamma> {
+        self.gamma_mut().copied()
+    }
+
+    pub(super) fn check(self) -> Result<()> {
+        if let Some(Gamma::Value(gamma)) = self.gamma() {
+            require_non_negative("gamma", gamma)?;
+        }
+        match self {
+            Self::Polynomial { coef0, .. } | Self::Sigmoid { coef0, .. } if !coef0.is_finite() => {
+                Err(Error::parameter("coef0", "a finite number", coef0))
+            }
+            Self::Matern { nu, .. } if ![0.5, 1.5, 2.5].contains(&nu) => {
+                Err(Error::parameter("nu", "0.5, 1.5 or 2.5", nu))
+            }
+            Self::Matern { length_scale, .. } => require_length("length_scale", length_scale),
+            Self::ChiSquared { gamma } => require_non_negative("gamma", gamma),
+            _ => Ok(()),
+        }
+    }
+
     /// The measure and the function of it that make up a resolved kernel.
     pub(crate) fn formula(self) -> (Measure, Function) {
         match self {
@@ -69,4 +122,13 @@ impl VectorKernel {
             }
         }
     }
+}
+
+/// A length enters its kernel as 1 / length², which has to be finite.
+pub(super) fn require_length(name: &'static str, length: f64) -> Result<()> {
+    require_positive(name, length)?;
+    if length < 1e-150 {
+        return Err(Error::parameter(name, "1e-150 or more", format!("{length:e}")));
+    }
+    Ok(())
 }

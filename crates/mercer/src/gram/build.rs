@@ -1,0 +1,69 @@
+//! Turns a kernel's tree into a tree of Gram matrices.
+
+use std::sync::Arc;
+
+use super::composite::{Constant, Mapped, Normalized, Pointwise, Sum, Then};
+use super::precomputed::Precomputed;
+use super::user::Custom;
+use super::{Gram, vector};
+use crate::data::all_rows;
+use crate::kernel::{Node, Projection, UserFeatures, VectorKernel, require_histograms};
+use crate::{Error, Kernel, Result, Samples};
+
+/// Binds a resolved kernel to `samples`.
+pub(crate) fn build(kernel: &Kernel, samples: &Samples) -> Result<Arc<dyn Gram>> {
+    let parts = || kernel.children().iter().map(|part| build(part, samples)).collect::<Result<_>>();
+    Ok(match &kernel.0 {
+        Node::Vector(leaf) if leaf.takes_histograms() => {
+            let name = leaf.name();
+            Arc::new(Mapped::new(numbers(*leaf, samples)?, move |new, rows| {
+                require_histograms(name, new, rows)?;
+                Ok(new.numbers().select(rows).into())
+            }))
+        }
+        Node::Vector(leaf) => numbers(*leaf, samples)?,
+        Node::String(leaf) => return Err(Error::Unsupported(format!("{leaf} has no Gram matrix"))),
+        Node::Precomputed => Arc::new(Precomputed::new(samples.numbers())),
+        // The user's function need not cope with no rows.
+        Node::Custom(_) | Node::Features(_) if samples.rows() == 0 => Arc::new(Constant(0.0)),
+        Node::Custom(k) => Arc::new(Custom::new(k, samples)),
+        Node::Features(phi) => from_features(phi.clone(), samples)?,
+        Node::Constant(value) => Arc::new(Constant(*value)),
+        Node::Sum(_) => Arc::new(Sum::new(1.0, parts()?)),
+        Node::Scaled(factor, _) => Arc::new(Sum::new(*factor, parts()?)),
+        Node::Product(_) => Arc::new(Pointwise::new(parts()?, Then::Keep)),
+        Node::Power(_, power) => Arc::new(Pointwise::new(parts()?, Then::Raise(*power))),
+        Node::Exp(_) => Arc::new(Pointwise::new(parts()?, Then::Exp)),
+        Node::Normalized(inner) => {
+            let counts = !inner.any(&|node| matches!(node, Node::Vector(_) | Node::Features(_)));
+            Arc::new(Normalized::new(build(inner, samples)?, samples.rows(), counts)?)
+        }
+        Node::On(inner, columns) => {
+            let projection = Projection::new(columns, samples)?;
+            let inner = build(inner, &projection.apply(samples, &all_rows(samples.rows())))?;
+            Arc::new(Mapped::new(inner, move |new, rows| Ok(projection.apply(new, rows))))
+        }
+    })
+}
+
+fn numbers(leaf: VectorKernel, samples: &Samples) -> Result<Arc<dyn Gram>> {
+    Ok(Arc::new(vector::VectorGram::new(leaf.formula(), samples.numbers())))
+}
+
+/// The linear kernel on Φ, which is computed once for the samples.
+fn from_features(phi: UserFeatures, samples: &Samples) -> Result<Arc<dyn Gram>> {
+    let features = phi.call(samples)?;
+    let width = features.columns();
+    let inner = numbers(VectorKernel::Linear, &features.into())?;
+    Ok(Arc::new(Mapped::new(inner, move |new, rows| {
+        let features = phi.call(&new.select(rows))?;
+        if features.columns() != width {
+            return Err(Error::Kernel(format!(
+                "the feature map gave {width} features for some rows and {} for others; it must \
+                 always give the same ones",
+                features.columns()
+            )));
+        }
+        Ok(features.into())
+    })))
+}

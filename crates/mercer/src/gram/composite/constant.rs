@@ -1,0 +1,41 @@
+//! k(x, z) = c
+
+use crate::Result;
+use crate::gram::{Columns, Gram, Precision, Rows};
+
+pub(in crate::gram) struct Constant(pub(in crate::gram) f64);
+
+struct Chosen {
+    value: f64,
+    width: usize,
+}
+
+impl Gram for Constant {
+    fn cost(&self) -> f64 {
+        0.5
+    }
+
+    fn diagonal(&self, rows: Rows) -> Result<Vec<f64>> {
+        Ok(vec![self.0; rows.len()])
+    }
+
+    fn columns(&self, columns: &[u32], _: Precision) -> Result<Box<dyn Columns>> {
+        Ok(Box::new(Chosen { value: self.0, width: columns.len() }))
+    }
+}
+
+impl Columns for Chosen {
+    fn width(&self) -> usize {
+        self.width
+    }
+
+    fn fill(&self, _: Rows, out: &mut [f64]) -> Result<()> {
+        out.fill(self.value);
+        Ok(())
+    }
+
+    fn times(&self, _: Rows, coefficients: &[f64], out: &mut [f64]) -> Result<()> {
+        out.fill(self.value * coefficients.iter().sum::<f64>());
+        Ok(())
+    }
+}

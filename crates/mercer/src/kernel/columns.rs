@@ -1,0 +1,143 @@
+//! Choosing some of the user's columns, for `on(...)`.
+
+use std::sync::Arc;
+
+use crate::data::{Field, Place};
+use crate::{Error, Matrix, Result, Samples};
+
+/// A column of the user's data.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Column {
+    /// By position, counted from 0.
+    Position(usize),
+    /// By name.
+    Name(String),
+}
+
+impl From<usize> for Column {
+    fn from(position: usize) -> Self {
+        Self::Position(position)
+    }
+}
+
+impl From<&str> for Column {
+    fn from(name: &str) -> Self {
+        Self::Name(name.into())
+    }
+}
+
+impl From<String> for Column {
+    fn from(name: String) -> Self {
+        Self::Name(name)
+    }
+}
+
+impl Column {
+    fn find(&self, samples: &Samples) -> Result<Field> {
+        let width = samples.numbers().columns();
+        let count = samples.fields().map_or(width + samples.texts().len(), |fields| fields.len());
+        match (self, samples.fields()) {
+            (&Self::Position(at), _) if at >= count => Err(Error::Kernel(format!(
+                "on(...) asks for column {} (counting from 1), and there are only {count}",
+                at.saturating_add(1)
+            ))),
+            (&Self::Position(at), Some(fields)) => Ok(fields[at].clone()),
+            (&Self::Position(at), None) => Ok(Field {
+                name: format!("x{}", at + 1),
+                place: at.checked_sub(width).map_or(Place::Numbers(at..at + 1), Place::Text),
+            }),
+            (Self::Name(name), None) => Err(Error::Kernel(format!(
+                "on(...) asks for the column {name:?}, and the columns have no names; give \
+                 positions instead"
+            ))),
+            (Self::Name(name), Some(fields)) => {
+                fields.iter().find(|field| field.name == *name).cloned().ok_or_else(|| {
+                    let names: Vec<_> = fields.iter().take(20).map(|field| &field.name).collect();
+                    let which = if count > names.len() { "first " } else { "" };
+                    Error::Kernel(format!(
+                        "on(...) asks for the column {name:?}, which is not there; the \
+                         {which}columns are {names:?}"
+                    ))
+                })
+            }
+        }
+    }
+}
+
+/// Where some of the user's columns lie. It is found on the training rows, so that later rows
+/// need no names.
+#[derive(Clone, Debug)]
+pub(crate) struct Projection {
+    /// The matrix column that each chosen column comes from.
+    pub(crate) numbers: Vec<u32>,
+    /// The text column that each chosen one comes from.
+    pub(crate) texts: Vec<usize>,
+    fields: Arc<[Field]>,
+}
+
+impl Projection {
+    pub(crate) fn new(columns: &[Column], samples: &Samples) -> Result<Self> {
+        let (mut numbers, mut texts, mut fields) = (Vec::new(), Vec::new(), Vec::new());
+        let mut seen = std::collections::HashSet::new();
+        for column in columns {
+            let Field { name, place } = column.find(samples)?;
+            let (first, place) = match place {
+                Place::Numbers(span) if span.is_empty() => {
+                    // A constant column is left out, and takes nothing from the others.
+                    fields.push(Field { name, place: Place::Numbers(0..0) });
+                    continue;
+                }
+                Place::Numbers(span) => {
+                    let start = numbers.len();
+                    numbers.extend(span.start as u32..span.end as u32);
+                    ((0, span.start), Place::Numbers(start..numbers.len()))
+                }
+                Place::Text(index) => {
+                    texts.push(index);
+                    ((1, index), Place::Text(texts.len() - 1))
+                }
+            };
+            if !seen.insert(first) {
+                return Err(Error::Kernel(format!("on(...) names the column {name:?} twice")));
+            }
+            fields.push(Field { name, place });
+        }
+        if numbers.is_empty() && texts.is_empty() {
+            let names: Vec<_> = fields.iter().map(|field| &field.name).collect();
+            return Err(Error::Kernel(format!(
+                "on(...) asks only for {names:?}, which the model does not learn from; choose a \
+                 column that is neither the target nor left out"
+            )));
+        }
+        Ok(Self { numbers, texts, fields: fields.into() })
+    }
+
+    /// The chosen columns of the given rows.
+    pub(crate) fn apply(&self, samples: &Samples, rows: &[u32]) -> Samples {
+        let texts = self.texts.iter().map(|&index| samples.texts()[index].select(rows)).collect();
+        Samples::mixed(self.numbers_of(samples.numbers(), rows), texts)
+            .and_then(|chosen| chosen.with_fields(Arc::clone(&self.fields)))
+            .expect("the fields were laid out with the columns")
+    }
+
+    fn numbers_of(&self, x: &Matrix, rows: &[u32]) -> Matrix {
+        let (width, chosen) = (self.numbers.len(), rows.iter().map(|&row| x.row(row as usize)));
+        if !x.is_sparse() {
+            let values = chosen.flat_map(|row| self.numbers.iter().map(move |&j| row.get(j as _)));
+            return Matrix::from_finite(rows.len(), width, values.collect());
+        }
+        let mut moves: Vec<(u32, u32)> = self.numbers.iter().copied().zip(0..).collect();
+        moves.sort_unstable();
+        let moved = |(from, value)| {
+            let at = moves.binary_search_by_key(&from, |step| step.0).ok()?;
+            Some((moves[at].1, value))
+        };
+        let entries = chosen.map(|row| {
+            let mut entries: Vec<_> = row.non_zeros().into_iter().filter_map(moved).collect();
+            entries.sort_unstable_by_key(|entry| entry.0);
+            entries
+        });
+        Matrix::from_entries(width, entries)
+    }
+}

@@ -1,0 +1,123 @@
+//! Prints a kernel with just the brackets that its parse needs.
+
+use std::fmt::{self, Display, Formatter};
+
+use crate::kernel::{Node, VectorKernel};
+use crate::{Column, Gamma, Kernel};
+
+/// How tightly a kernel's outermost operator holds it together.
+#[derive(PartialEq, PartialOrd)]
+enum Binding {
+    Sum,
+    Product,
+    Power,
+    Atom,
+}
+
+/// A kernel in a place that needs at least this binding.
+struct Operand<'a>(&'a Kernel, Binding);
+
+/// The shortest text that parses back to the same number.
+struct Number(f64);
+
+/// The expression that parses back to this kernel, unless it holds the user's own function.
+impl Display for Kernel {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Node::Vector(leaf) => write!(f, "{leaf}"),
+            Node::String(leaf) => write!(f, "{leaf}"),
+            Node::Precomputed => write!(f, "precomputed()"),
+            Node::Custom(_) => write!(f, "custom()"),
+            Node::Features(_) => write!(f, "from_features()"),
+            Node::Constant(value) => write!(f, "{}", Number(*value)),
+            Node::Sum(terms) => {
+                write!(f, "{}", terms[0])?;
+                terms[1..].iter().try_for_each(|term| write!(f, " + {term}"))
+            }
+            Node::Product(factors) => {
+                write!(f, "{}", Operand(&factors[0], Binding::Product))?;
+                let mut rest = factors[1..].iter().map(|factor| Operand(factor, Binding::Power));
+                rest.try_for_each(|factor| write!(f, " * {factor}"))
+            }
+            Node::Scaled(factor, inner) => {
+                write!(f, "{} * {}", Number(*factor), Operand(inner, Binding::Power))
+            }
+            Node::Power(base, power) => write!(f, "{} ^ {power}", Operand(base, Binding::Atom)),
+            Node::Exp(inner) => write!(f, "exp({inner})"),
+            Node::Normalized(inner) => write!(f, "normalized({inner})"),
+            Node::On(inner, columns) => {
+                write!(f, "on({inner}")?;
+                columns.iter().try_for_each(|column| write!(f, ", {column}"))?;
+                write!(f, ")")
+            }
+        }
+    }
+}
+
+impl Display for Operand<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Self(kernel, needed) = self;
+        let binding = match kernel.0 {
+            Node::Sum(_) => Binding::Sum,
+            Node::Product(_) | Node::Scaled(..) => Binding::Product,
+            Node::Power(..) => Binding::Power,
+            _ => Binding::Atom,
+        };
+        if binding < *needed { write!(f, "({kernel})") } else { write!(f, "{kernel}") }
+    }
+}
+
+impl Display for VectorKernel {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "{}(", self.name())?;
+        match *self {
+            Self::Linear
+            | Self::Intersection
+            | Self::Rbf { gamma: Gamma::Scale }
+            | Self::Laplacian { gamma: Gamma::Auto } => {}
+            Self::Polynomial { degree, gamma, coef0 } => {
+                write!(f, "degree={degree}, gamma={gamma}, coef0={}", Number(coef0))?;
+            }
+            Self::Rbf { gamma } | Self::Laplacian { gamma } => write!(f, "gamma={gamma}")?,
+            Self::Matern { nu, length_scale } => {
+                write!(f, "nu={}, length_scale={}", Number(nu), Number(length_scale))?;
+            }
+            Self::ChiSquared { gamma } => write!(f, "gamma={}", Number(gamma))?,
+            Self::Sigmoid { gamma, coef0 } => write!(f, "gamma={gamma}, coef0={}", Number(coef0))?,
+        }
+        write!(f, ")")
+    }
+}
+
+/// The number, `scale` or `auto`.
+impl Display for Gamma {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Value(value) => write!(f, "{}", Number(value)),
+            Self::Scale => write!(f, "scale"),
+            Self::Auto => write!(f, "auto"),
+        }
+    }
+}
+
+/// As in an expression: a position counts from 1, and a name is quoted unless it is one word.
+impl Display for Column {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let is_word = |name: &str| {
+            name.starts_with(|c: char| c.is_alphabetic() || c == '_')
+                && name.chars().all(|c| c.is_alphanumeric() || c == '_')
+        };
+        match self {
+            Self::Position(position) => write!(f, "{}", position.saturating_add(1)),
+            Self::Name(name) if is_word(name) => write!(f, "{name}"),
+            Self::Name(name) => write!(f, "{name:?}"),
+        }
+    }
+}
+
+impl Display for Number {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let plain = self.0 == 0.0 || (1e-5..1e16).contains(&self.0.abs());
+        if plain { write!(f, "{}", self.0) } else { write!(f, "{:e}", self.0) }
+    }
+}

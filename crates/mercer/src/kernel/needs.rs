@@ -1,0 +1,72 @@
+//! What a kernel asks of the data, for those who prepare a table for it.
+
+use super::{Column, Kernel, Node};
+
+/// Which columns a kernel reads as numbers, and which as text.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Needs {
+    /// A kernel on numbers stands outside any `on(...)`, and so reads all the numbers.
+    pub numbers: bool,
+    /// A string kernel stands outside any `on(...)`.
+    pub text: bool,
+    /// The columns that `on(...)` gives to kernels on numbers.
+    pub number_columns: Vec<Column>,
+    /// The columns that `on(...)` gives to string kernels. One that is in both lists goes to
+    /// whichever kernel suits what it holds.
+    pub text_columns: Vec<Column>,
+    /// Some kernel takes histograms, which must not be centred.
+    pub histograms: bool,
+    /// Some part is the user's own function, which may take any column.
+    pub user: bool,
+}
+
+impl Kernel {
+    /// What this kernel asks of the data.
+    #[doc(hidden)]
+    pub fn needs(&self) -> Needs {
+        let mut needs = Needs::default();
+        self.add_needs(None, &mut needs);
+        needs
+    }
+
+    fn add_needs(&self, scope: Option<&[Column]>, needs: &mut Needs) {
+        let note = |all: &mut bool, some: &mut Vec<Column>| match scope {
+            None => *all = true,
+            Some(columns) => some.extend_from_slice(columns),
+        };
+        match &self.0 {
+            Node::Vector(leaf) => {
+                needs.histograms |= leaf.takes_histograms();
+                note(&mut needs.numbers, &mut needs.number_columns);
+            }
+            Node::Precomputed => needs.numbers = true,
+            Node::On(inner, columns) => {
+                // Inside another `on`, a position counts among the columns chosen there.
+                let outermost = |column: &Column| match (column, scope) {
+                    (&Column::Position(at), Some(outer)) => outer.get(at).cloned(),
+                    _ => Some(column.clone()),
+                };
+                let columns: Vec<_> = columns.iter().filter_map(outermost).collect();
+                inner.add_needs(Some(&columns), needs);
+            }
+            node if node.reads_text() => note(&mut needs.text, &mut needs.text_columns),
+            node if node.is_user() => needs.user = true,
+            _ => self.children().iter().for_each(|child| child.add_needs(scope, needs)),
+        }
+    }
+}
+
+impl Node {
+    pub(crate) fn reads_text(&self) -> bool {
+        matches!(self, Self::String(_))
+    }
+
+    pub(crate) fn is_user(&self) -> bool {
+        matches!(self, Self::Custom(_) | Self::Features(_))
+    }
+
+    pub(super) fn chooses_columns(&self) -> bool {
+        matches!(self, Self::On(..))
+    }
+}
