@@ -4,6 +4,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use anyhow::Result;
+use mercer::internal::AtomicFile;
 
 use crate::progress;
 
@@ -20,9 +21,12 @@ pub(crate) fn write(
         fill(&mut out)?;
         return Ok(out.flush()?);
     };
-    let mut bytes = Vec::new();
-    fill(&mut bytes)?;
-    Ok(std::fs::write(path, bytes)?)
+    let mut file = AtomicFile::create(path)?;
+    fill(&mut file).map_err(|error| match error.downcast() {
+        Ok(cause) => file.failure(cause).into(),
+        Err(other) => other,
+    })?;
+    Ok(file.commit()?)
 }
 
 /// Writes `text` to standard output. Unlike `print!`, it does not panic on a closed pipe.

@@ -21,7 +21,7 @@ mod solver;
 mod threads;
 
 pub use data::{ColumnType, Table, TableColumn};
-pub use data::{Label, Labels, Matrix, Row, Samples, Strings};
+pub use data::{Label, Labels, Matrix, Preparation, Row, Samples, Strings};
 pub use error::{Error, Result};
 pub use kernel::{Alphabet, Column, Gamma, GapWeights, Kernel};
 pub use learner::{ClassWeights, LearnerKind, Target};
@@ -35,7 +35,9 @@ pub use threads::with_threads;
 #[doc(hidden)]
 pub mod internal {
     pub use crate::atomic::{AtomicFile, write_atomically};
+    pub use crate::data::{Affine, Indexed, Input, InputColumn, Reason, Scaling, Step};
     pub use crate::data::{Buffer, Field, Place};
+    pub use crate::data::{Findings, Plan, Recipe, Role, Vocabulary, numbers_of};
     pub use crate::data::{Origin, Values, choose_column, iso_date, loose_key};
     pub use crate::kernel::Needs;
     pub use crate::memory::reserve;

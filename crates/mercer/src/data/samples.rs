@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Matrix, Strings};
+use super::{Input, Matrix, Strings};
 use crate::{Error, Result};
 
 /// Rows of numbers, of strings or of both. A [`Matrix`] or [`Strings`] converts into it.
@@ -12,6 +12,8 @@ pub struct Samples {
     numbers: Matrix,
     texts: Vec<Strings>,
     fields: Option<Arc<[Field]>>,
+    /// The preparation that made the rows, which must not be applied to them again.
+    pub(super) prepared_by: Option<Arc<Input>>,
 }
 
 /// A column as the user knows it, and where its values are.
@@ -42,7 +44,7 @@ impl Samples {
                 numbers.rows()
             )));
         }
-        Ok(Self { numbers, texts, fields: None })
+        Ok(Self { numbers, texts, fields: None, prepared_by: None })
     }
 
     /// Names the columns: first those of the numbers, then the texts.
@@ -100,6 +102,7 @@ impl Samples {
             numbers: self.numbers.select(rows),
             texts: self.texts.iter().map(|text| text.select(rows)).collect(),
             fields: self.fields.clone(),
+            prepared_by: self.prepared_by.clone(),
         }
     }
 
@@ -116,14 +119,14 @@ impl Samples {
 
 impl From<Matrix> for Samples {
     fn from(numbers: Matrix) -> Self {
-        Self { numbers, texts: Vec::new(), fields: None }
+        Self { numbers, texts: Vec::new(), fields: None, prepared_by: None }
     }
 }
 
 impl From<Strings> for Samples {
     fn from(text: Strings) -> Self {
         let numbers = Matrix::from_finite(text.rows(), 0, Vec::new());
-        Self { numbers, texts: vec![text], fields: None }
+        Self { numbers, texts: vec![text], fields: None, prepared_by: None }
     }
 }
 

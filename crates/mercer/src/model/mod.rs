@@ -4,6 +4,7 @@ mod calibration;
 mod evaluator;
 mod parts;
 mod predict;
+mod prepare;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
@@ -27,6 +28,9 @@ impl Model {
     #[doc(hidden)]
     pub fn from_parts(mut parts: Parts) -> Result<Self> {
         parts.check()?;
+        if let Some(preparation) = &parts.preparation {
+            parts.basis = preparation.adopt(parts.basis, parts.intercepts.len())?;
+        }
         parts.kernel = parts.kernel.resolve(&parts.basis, None)?;
         Ok(Self { parts: Arc::new(parts), evaluator: Arc::default() })
     }

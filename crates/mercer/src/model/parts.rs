@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Calibration;
-use crate::{Error, Kernel, Label, LearnerKind, Matrix, Report, Result, Samples};
+use crate::{Error, Kernel, Label, LearnerKind, Matrix, Preparation, Report, Result, Samples};
 
 /// The functions f(x) = Σ βᵢ k(xᵢ, x) + b of a model, and what they mean.
 #[derive(Clone, Debug)]
@@ -26,6 +26,8 @@ pub struct Parts {
     pub intercepts: Vec<f64>,
     /// What turns decision values into probabilities.
     pub calibration: Option<Calibration>,
+    /// What makes rows like those of the basis from the user's raw ones.
+    pub preparation: Option<Preparation>,
     /// Which training row each row of the basis was, where that is known.
     pub support: Option<Vec<u32>>,
     /// How the fit ended.
@@ -112,6 +114,7 @@ impl Parts {
             coefficients,
             intercepts,
             calibration: None,
+            preparation: None,
             support: None,
             report: Report::default(),
             notices: Vec::new(),

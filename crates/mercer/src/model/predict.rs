@@ -19,9 +19,10 @@ impl Model {
     /// which 0 or more means j, and the other learners have one for each class.
     ///
     /// A row's values depend on that row and the model alone. Sparse rows may be narrower or wider
-    /// than the training rows, the missing columns being 0.
+    /// than the training rows, the missing columns being 0. A model that has a
+    /// [preparation](Model::preparation) applies it to the rows.
     pub fn decision_values(&self, x: impl Into<Samples>) -> Result<Matrix> {
-        let (x, functions) = (x.into(), self.intercepts().len());
+        let (x, functions) = (self.prepared(x)?, self.intercepts().len());
         let bytes = 8.0 * x.rows() as f64 * functions as f64;
         memory::reserve(bytes, "the table of decision values", "pass fewer rows at a time")?;
         let values = self.evaluate(&x, &all_rows(x.rows()))?;
@@ -80,6 +81,7 @@ impl Model {
 
     /// Calls `visit` on the decision values of one batch of rows after another.
     pub(super) fn for_each_batch(&self, x: &Samples, mut visit: impl FnMut(&[f64])) -> Result<()> {
+        let x = &self.prepared(x)?;
         let batch = (MOST_VALUES_HELD / self.intercepts().len()).max(16);
         for rows in all_rows(x.rows()).chunks(batch) {
             visit(&self.evaluate(x, rows)?);

@@ -1,0 +1,179 @@
+//! Making samples of a table.
+
+use std::borrow::Cow;
+
+use rayon::prelude::*;
+
+use super::findings::Tally;
+use super::{Affine, Findings, Input, Preparation, Step, Vocabulary};
+use crate::data::Values;
+use crate::threads::in_pool;
+use crate::{ColumnType, Error, Matrix, Result, Samples, Strings, Table, TableColumn, memory};
+
+/// Samples are sparse where they have this many columns for each value that can differ from 0.
+const SPARSE_FROM: usize = 8;
+const ROWS_PER_TASK: usize = 256;
+const NO_LEVEL: u32 = u32::MAX;
+
+/// Where one of a row's values comes from.
+enum Source<'a> {
+    Number {
+        values: Cow<'a, [f64]>,
+        fill: f64,
+        affine: Affine,
+    },
+    /// For each row, its level or [`NO_LEVEL`].
+    Category(Vec<u32>),
+}
+
+impl Source<'_> {
+    /// The offset among the source's own columns, and the value there.
+    #[inline]
+    fn entry(&self, row: usize) -> Option<(usize, f64)> {
+        match self {
+            Self::Number { values, fill, affine } => {
+                Some((0, affine.apply(if values[row].is_nan() { *fill } else { values[row] })))
+            }
+            Self::Category(levels) => {
+                (levels[row] != NO_LEVEL).then(|| (levels[row] as usize, 1.0))
+            }
+        }
+    }
+}
+
+impl Preparation {
+    /// The samples for the rows of `table`. Gaps and new categories are added to `findings`.
+    #[doc(hidden)]
+    pub fn apply(&self, table: &Table, findings: &mut Findings) -> Result<Samples> {
+        if let Input::Indexed(indexed) = self.input() {
+            return self.apply_to_rows(&all_numbers(table, indexed.width)?);
+        }
+        let (mut sources, mut texts, mut width) = (Vec::new(), Vec::new(), 0);
+        let places = self.locate(table, findings)?;
+        for (at, (input, place)) in self.columns().iter().zip(places).enumerate() {
+            let Some(column) = place.map(|place| &table.columns()[place]) else { continue };
+            let tally = findings.column(at, &input.name);
+            match &input.step {
+                Step::Number { fill, affine, is_date } => {
+                    let values = numbers_of(table, column, *is_date)?;
+                    tally.filled += values.iter().filter(|value| value.is_nan()).count();
+                    let fill = fill.map_or_else(|| refuse_gaps(table, column), Ok)?;
+                    sources.push((width, Source::Number { values, fill, affine: *affine }));
+                }
+                Step::Category(levels) => {
+                    sources.push((width, Source::Category(levels_of(column, levels, tally))));
+                }
+                Step::Text => {
+                    tally.blank += (0..table.rows()).filter(|&row| column.is_gap(row)).count();
+                    let cells =
+                        (0..table.rows()).map(|row| column.spelled(row).unwrap_or_default());
+                    texts.push(Strings::new(cells));
+                }
+                Step::LeftOut(_) => {}
+            }
+            width += input.step.width();
+        }
+        self.mark(Samples::mixed(assemble(&sources, table.rows(), width)?, texts)?)
+    }
+}
+
+/// The matrix whose values come from `sources`, each with its first column.
+fn assemble(sources: &[(usize, Source)], rows: usize, width: usize) -> Result<Matrix> {
+    let entries = |row| {
+        sources.iter().filter_map(move |(start, source)| {
+            source.entry(row).map(|(offset, value)| (start + offset, value))
+        })
+    };
+    let is_sparse = width > SPARSE_FROM * sources.len();
+    let bytes = rows as f64 * if is_sparse { 12 * sources.len() } else { 8 * width } as f64;
+    memory::reserve(bytes, "the prepared table", "use fewer rows, or drop some columns")?;
+    if is_sparse {
+        let (mut offsets, mut stored) = (vec![0], (Vec::new(), Vec::new()));
+        for row in 0..rows {
+            stored.extend(entries(row).map(|(column, value)| (column as u32, value)));
+            offsets.push(stored.0.len());
+        }
+        return Matrix::sparse(width, offsets, stored.0, stored.1);
+    }
+    let mut values = vec![0.0; rows * width];
+    in_pool(|| {
+        let out = values.par_chunks_mut(width.max(1)).with_min_len(ROWS_PER_TASK).enumerate();
+        out.for_each(|(row, out)| entries(row).for_each(|(column, value)| out[column] = value));
+    });
+    Matrix::dense(rows, width, values)
+}
+
+/// The cells of `column` as numbers or as days, with NaN for a gap.
+pub fn numbers_of<'a>(
+    table: &Table,
+    column: &'a TableColumn,
+    is_date: bool,
+) -> Result<Cow<'a, [f64]>> {
+    let wanted = if is_date { ColumnType::Date } else { ColumnType::Number };
+    if let Some(values) = column.as_numbers().filter(|_| column.column_type() == wanted) {
+        return Ok(values.into());
+    }
+    let read = |row| {
+        let Some(cell) = column.spelled(row) else { return Ok(f64::NAN) };
+        let number = cell.trim().parse().ok().filter(|value: &f64| !is_date && value.is_finite());
+        number.ok_or_else(|| {
+            Error::Data(format!(
+                "{}, column {:?}: {:?} is not a {wanted}; correct it or leave the cell empty",
+                table.locate(row),
+                column.name(),
+                cell.chars().take(60).collect::<String>()
+            ))
+        })
+    };
+    (0..column.rows()).map(read).collect()
+}
+
+fn refuse_gaps(table: &Table, column: &TableColumn) -> Result<f64> {
+    match (0..column.rows()).find(|&row| column.is_gap(row)) {
+        None => Ok(0.0),
+        Some(row) => Err(Error::Data(format!(
+            "{}, column {:?} has a gap, and this model has no value to fill it with; fill it in or \
+             drop the row",
+            table.locate(row),
+            column.name()
+        ))),
+    }
+}
+
+fn levels_of(column: &TableColumn, levels: &[String], tally: &mut Tally) -> Vec<u32> {
+    let text = column.to_text();
+    let Values::Text { distinct, codes } = text.values() else { unreachable!("it was made text") };
+    let known = Vocabulary::new(levels.iter().map(String::as_str));
+    let found: Vec<_> = distinct.iter().map(|category| known.find(category)).collect();
+    let level_of = |&code: &u32| match found.get(code as usize) {
+        Some(Some(level)) => *level as u32,
+        Some(None) => {
+            tally.new_rows += 1;
+            tally.meet(distinct.row(code as usize));
+            NO_LEVEL
+        }
+        None => {
+            tally.blank += 1;
+            NO_LEVEL
+        }
+    };
+    codes.iter().map(level_of).collect()
+}
+
+/// A table that stands in for a LIBSVM file: `width` columns of numbers, with no gaps.
+fn all_numbers(table: &Table, width: usize) -> Result<Samples> {
+    if table.columns().len() != width {
+        return Err(Error::Data(format!(
+            "{} has {} columns, and the model was trained on a LIBSVM file with {width} features; \
+             give it those features in order",
+            table.source(),
+            table.columns().len()
+        )));
+    }
+    let source = |(at, column)| {
+        let (values, fill) = (numbers_of(table, column, false)?, refuse_gaps(table, column)?);
+        Ok((at, Source::Number { values, fill, affine: Affine::IDENTITY }))
+    };
+    let sources = table.columns().iter().enumerate().map(source).collect::<Result<Vec<_>>>()?;
+    Ok(assemble(&sources, table.rows(), width)?.into())
+}

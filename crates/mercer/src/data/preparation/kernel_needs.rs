@@ -1,0 +1,45 @@
+//! Which columns a kernel wants, and as what.
+
+use crate::{Column, Kernel, Result, Table};
+
+/// What some leaves of a kernel compare.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Wants {
+    pub(super) numbers: bool,
+    pub(super) strings: bool,
+}
+
+impl Wants {
+    pub(super) const NUMBERS: Self = Self { numbers: true, strings: false };
+    pub(super) const STRINGS: Self = Self { numbers: false, strings: true };
+}
+
+/// A kernel's needs, by the positions of a table's columns.
+pub(super) struct Needs {
+    /// Of the leaves that take the whole row.
+    pub(super) anywhere: Wants,
+    /// For each column, of the leaves that `on(...)` gives it to.
+    pub(super) named: Vec<Wants>,
+}
+
+impl Needs {
+    /// The needs of `kernel`. One that is still to be chosen takes anything.
+    pub(super) fn of(kernel: Option<&Kernel>, table: &Table) -> Result<Self> {
+        let mut named = vec![Wants::default(); table.columns().len()];
+        let Some(needs) = kernel.map(Kernel::needs) else {
+            return Ok(Self { anywhere: Wants { numbers: true, strings: true }, named });
+        };
+        let position = |column: &Column| match column {
+            Column::Name(name) => table.position(name),
+            Column::Position(at) if *at < table.columns().len() => Ok(*at),
+            Column::Position(at) => table.position(&at.saturating_add(1).to_string()),
+        };
+        for column in &needs.number_columns {
+            named[position(column)?].numbers = true;
+        }
+        for column in &needs.text_columns {
+            named[position(column)?].strings = true;
+        }
+        Ok(Self { anywhere: Wants { numbers: needs.numbers, strings: needs.text }, named })
+    }
+}

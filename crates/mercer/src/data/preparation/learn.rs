@@ -1,0 +1,68 @@
+//! Taking scales and categories from the training rows.
+
+use rayon::prelude::*;
+
+use super::apply::numbers_of;
+use super::scaling::Spread;
+use super::{Affine, Input, InputColumn, Plan, Preparation, Role, Scaling, Step};
+use crate::data::{Place, Values};
+use crate::threads::in_pool;
+use crate::{Result, Samples, Table, TableColumn};
+
+impl Plan {
+    /// The preparation that the rows of `table` call for. Rows count by `weights`.
+    pub fn learn(&self, table: &Table, weights: Option<&[f64]>) -> Result<Preparation> {
+        let learn = |(column, role): (&TableColumn, &Role)| {
+            let step = match *role {
+                Role::Number | Role::Date => {
+                    let is_date = *role == Role::Date;
+                    let spread = Spread::of_column(&numbers_of(table, column, is_date)?, weights);
+                    let affine = spread.affine(self.scaling);
+                    Step::Number { fill: Some(spread.mean), affine, is_date }
+                }
+                Role::Category => Step::Category(levels(column)),
+                Role::Text => Step::Text,
+                Role::LeftOut(reason) => Step::LeftOut(reason),
+            };
+            Ok(InputColumn { name: column.name().into(), step })
+        };
+        // Gathered first, so that which of two errors is reported does not depend on the threads.
+        let columns: Vec<Result<_>> =
+            in_pool(|| table.columns().par_iter().zip(&self.roles).map(learn).collect());
+        let columns = columns.into_iter().collect::<Result<_>>()?;
+        Ok(Preparation::new(Input::Table { columns, has_header: table.has_header() }, self.scaling))
+    }
+}
+
+/// Sorted, so that the order of the rows does not change the model.
+fn levels(column: &TableColumn) -> Vec<String> {
+    let text = column.to_text();
+    let Values::Text { distinct, .. } = text.values() else { unreachable!("it was made text") };
+    let mut levels: Vec<String> = distinct.iter().map(String::from).collect();
+    levels.sort_unstable();
+    levels
+}
+
+impl Preparation {
+    /// Takes columns like those of `basis` from a table, and changes nothing in them.
+    pub(crate) fn plain(basis: &Samples) -> Self {
+        let number = || Step::Number { fill: None, affine: Affine::IDENTITY, is_date: false };
+        let (width, texts) = (basis.numbers().columns(), basis.texts().len());
+        let mut columns: Vec<_> = (0..width + texts)
+            .map(|at| InputColumn {
+                name: format!("column {}", at + 1),
+                step: if at < width { number() } else { Step::Text },
+            })
+            .collect();
+        for field in basis.fields().iter().flat_map(|fields| fields.iter()) {
+            match &field.place {
+                Place::Numbers(span) if span.len() == 1 => {
+                    columns[span.start].name.clone_from(&field.name);
+                }
+                Place::Text(index) => columns[width + index].name.clone_from(&field.name),
+                Place::Numbers(_) => {}
+            }
+        }
+        Self::new(Input::Table { columns, has_header: basis.fields().is_some() }, Scaling::None)
+    }
+}

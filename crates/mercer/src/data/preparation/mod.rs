@@ -1,0 +1,251 @@
+//! From a table as people have it to the samples that a kernel compares.
+//!
+//! A [`Recipe`] holds the user's wishes. On a table it gives a [`Plan`], which says what each
+//! column is. On the training rows the plan gives a [`Preparation`], which the model keeps.
+
+mod apply;
+mod findings;
+mod indexed;
+mod kernel_needs;
+mod learn;
+mod matching;
+mod plan;
+mod raw_rows;
+mod recognise;
+mod scaling;
+
+use std::sync::Arc;
+
+pub use apply::numbers_of;
+pub use findings::Findings;
+pub use indexed::Indexed;
+pub use matching::Vocabulary;
+pub use plan::{Plan, Recipe, Role};
+pub use scaling::{Affine, Scaling};
+
+use super::{Field, Place, Samples};
+use crate::{Error, Result};
+
+/// What is done to a model's rows before its kernel sees them: scaling, indicator columns for
+/// categories, and the filling of gaps.
+///
+/// The model applies it to whatever rows it is given. See [`Model::prepare`](crate::Model::prepare).
+#[derive(Clone, Debug, PartialEq)]
+pub struct Preparation {
+    input: Arc<Input>,
+    scaling: Scaling,
+    targets: Vec<Affine>,
+}
+
+/// The kind of data that a model was trained on.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Input {
+    /// A table.
+    Table {
+        /// Every column of the file in order, the target among them. The samples have the numbers
+        /// and indicators in this order, and then the texts.
+        columns: Vec<InputColumn>,
+        /// Whether the names are the file's own.
+        has_header: bool,
+    },
+    /// A LIBSVM file.
+    Indexed(Indexed),
+}
+
+/// A column of the training table.
+#[derive(Clone, Debug, PartialEq)]
+pub struct InputColumn {
+    /// Its name in the file.
+    pub name: String,
+    /// What becomes of it.
+    pub step: Step,
+}
+
+/// What becomes of a column.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Step {
+    /// One column of numbers.
+    Number {
+        /// The value that a gap takes before it is scaled. Without one, a gap is an error.
+        fill: Option<f64>,
+        /// The scaling.
+        affine: Affine,
+        /// Whether the numbers are dates, as days since 1970.
+        is_date: bool,
+    },
+    /// A column of 0 and 1 for each of these categories. A gap or a new category has only 0s.
+    Category(Vec<String>),
+    /// A column of strings, in which a gap is the empty string.
+    Text,
+    /// Nothing: the kernel does not see it, and later files need not have it.
+    LeftOut(Reason),
+}
+
+/// Why a column is left out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reason {
+    /// It is what the model predicts.
+    Target,
+    /// It holds the weights of the rows.
+    Weights,
+    /// The user said so.
+    Dropped,
+    /// It names or counts the rows.
+    Identifier,
+    /// It has one value, or none.
+    Constant,
+    /// The kernel has no use for it.
+    Unused,
+}
+
+impl Step {
+    /// How many columns of numbers it makes.
+    pub fn width(&self) -> usize {
+        match self {
+            Self::Number { .. } => 1,
+            Self::Category(levels) => levels.len(),
+            Self::Text | Self::LeftOut(_) => 0,
+        }
+    }
+
+    /// Whether the kernel sees the column.
+    pub fn is_used(&self) -> bool {
+        !matches!(self, Self::LeftOut(_))
+    }
+}
+
+impl Preparation {
+    /// The names of the columns that the model needs, in order. A LIBSVM file has none.
+    pub fn column_names(&self) -> Vec<&str> {
+        let used = self.columns().iter().filter(|column| column.step.is_used());
+        used.map(|column| column.name.as_str()).collect()
+    }
+
+    /// A preparation of rows alone.
+    #[doc(hidden)]
+    pub fn new(input: Input, scaling: Scaling) -> Self {
+        Self { input: Arc::new(input), scaling, targets: Vec::new() }
+    }
+
+    /// Records how the regression targets were scaled for the fit.
+    #[doc(hidden)]
+    pub fn with_targets(self, targets: Vec<Affine>) -> Self {
+        Self { targets, ..self }
+    }
+
+    /// The steps themselves.
+    #[doc(hidden)]
+    pub fn input(&self) -> &Input {
+        &self.input
+    }
+
+    /// The rule by which the numbers were scaled.
+    #[doc(hidden)]
+    pub fn scaling(&self) -> Scaling {
+        self.scaling
+    }
+
+    /// Every column of the training table. A LIBSVM file has none.
+    #[doc(hidden)]
+    pub fn columns(&self) -> &[InputColumn] {
+        match self.input() {
+            Input::Table { columns, .. } => columns,
+            Input::Indexed(_) => &[],
+        }
+    }
+
+    /// How each regression target was scaled for the fit; empty if none was.
+    ///
+    /// The model's coefficients and intercepts already undo this, so its values are in the target's
+    /// own units. Only its `parameters` and `report` are in the scaled ones.
+    #[doc(hidden)]
+    pub fn targets(&self) -> &[Affine] {
+        &self.targets
+    }
+
+    /// Where each of [`Preparation::columns`] lies in the prepared samples.
+    #[doc(hidden)]
+    pub fn fields(&self) -> Vec<Field> {
+        let (mut numbers, mut texts) = (0, 0);
+        let field = |column: &InputColumn| {
+            let (start, text) = (numbers, texts);
+            numbers += column.step.width();
+            texts += usize::from(column.step == Step::Text);
+            let place =
+                if texts > text { Place::Text(text) } else { Place::Numbers(start..numbers) };
+            Field { name: column.name.clone(), place }
+        };
+        self.columns().iter().map(field).collect()
+    }
+
+    /// The scaling of column `index` of the prepared numbers, which takes it back to the user's units.
+    #[doc(hidden)]
+    pub fn affine(&self, index: usize) -> Affine {
+        if let Input::Indexed(indexed) = self.input() {
+            return indexed.affine(index);
+        }
+        let mut end = 0;
+        let holder = self.columns().iter().find(|column| {
+            end += column.step.width();
+            index < end
+        });
+        match holder.map(|column| &column.step) {
+            Some(Step::Number { affine, .. }) => *affine,
+            _ => Affine::IDENTITY,
+        }
+    }
+
+    /// Whether prepared rows have the very values of the raw ones.
+    #[doc(hidden)]
+    pub fn leaves_values_alone(&self) -> bool {
+        let plain = |column: &InputColumn| match &column.step {
+            Step::Number { affine, .. } => *affine == Affine::IDENTITY,
+            Step::Category(_) => false,
+            Step::Text | Step::LeftOut(_) => true,
+        };
+        match self.input() {
+            Input::Table { columns, .. } => columns.iter().all(plain),
+            Input::Indexed(indexed) => indexed.scales.is_none(),
+        }
+    }
+
+    /// The columns of numbers and of text that prepared samples have.
+    fn shape(&self) -> (usize, usize) {
+        match self.input() {
+            Input::Indexed(indexed) => (indexed.width, 0),
+            Input::Table { columns, .. } => (
+                columns.iter().map(|column| column.step.width()).sum(),
+                columns.iter().filter(|column| column.step == Step::Text).count(),
+            ),
+        }
+    }
+
+    /// Checks a preparation that may have come from a file, and marks `basis` as made by it.
+    pub(crate) fn adopt(&self, basis: Samples, functions: usize) -> Result<Samples> {
+        let sound = |column: &InputColumn| match column.step {
+            Step::Number { fill, affine, .. } => {
+                affine.is_sound() && fill.is_none_or(f64::is_finite)
+            }
+            _ => true,
+        };
+        let fits = self.shape() == (basis.numbers().columns(), basis.texts().len())
+            && self.columns().iter().all(sound)
+            && self.targets.iter().all(|affine| affine.is_sound())
+            && [0, functions].contains(&self.targets.len())
+            && !matches!(self.input(), Input::Indexed(indexed) if !indexed.is_sound());
+        if !fits {
+            let problem = "the model's preparation does not fit its support vectors";
+            return Err(Error::ModelFile(problem.into()));
+        }
+        self.mark(basis)
+    }
+
+    /// Names the columns of `samples`, and records that they need no more preparing.
+    fn mark(&self, mut samples: Samples) -> Result<Samples> {
+        samples.prepared_by = Some(Arc::clone(&self.input));
+        match self.input() {
+            Input::Table { .. } => samples.with_fields(self.fields().into()),
+            Input::Indexed(_) => Ok(samples),
+        }
+    }
+}

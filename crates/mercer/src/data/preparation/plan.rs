@@ -1,0 +1,208 @@
+//! Deciding what each column of a table is for.
+
+use super::kernel_needs::{Needs, Wants};
+use super::recognise::{Guess, guess, mean_length, string_kernel};
+use super::{Reason, Scaling};
+use crate::data::Values;
+use crate::kernel::Node;
+use crate::{Column, ColumnType, Error, Kernel, Result, Table};
+
+/// What a column is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// A quantity.
+    Number,
+    /// A point in time, which is used as a quantity.
+    Date,
+    /// One of some kinds, in no order.
+    Category,
+    /// Free text or a sequence.
+    Text,
+    /// Nothing that the kernel sees.
+    LeftOut(Reason),
+}
+
+/// What the user has said about a table. The rest is guessed.
+#[derive(Clone, Debug, Default)]
+pub struct Recipe {
+    /// Columns, by their position from 0, and what they are for.
+    pub roles: Vec<(usize, Role)>,
+    /// By default numbers are standardised, unless the kernel compares histograms.
+    pub scaling: Option<Scaling>,
+    /// By default one is chosen to suit the columns.
+    pub kernel: Option<Kernel>,
+}
+
+/// What each column is for. It takes nothing from the target, so all folds can share it.
+#[derive(Clone, Debug)]
+pub struct Plan {
+    /// One for each column of the table.
+    pub roles: Vec<Role>,
+    /// How numbers are scaled.
+    pub scaling: Scaling,
+    /// The recipe's kernel, or the one chosen.
+    pub kernel: Kernel,
+    /// The guesses that the user may want to overrule.
+    pub notices: Vec<String>,
+}
+
+impl Recipe {
+    /// Decides on the columns of `table`.
+    pub fn plan(&self, table: &Table) -> Result<Plan> {
+        let raw = self.kernel.as_ref().is_some_and(Scaling::would_spoil);
+        let scaling = self.scaling.unwrap_or(if raw { Scaling::None } else { Scaling::Standard });
+        let needs = Needs::of(self.kernel.as_ref(), table)?;
+        let role_of = |at| self.role(table, at, &needs, scaling);
+        let mut roles = (0..table.columns().len()).map(role_of).collect::<Result<Vec<_>>>()?;
+        self.find_something_to_use(table, &needs, &mut roles)?;
+        let kernel = self.kernel.clone().unwrap_or_else(|| suitable_kernel(table, &roles));
+        Ok(Plan { notices: notices(table, &roles), roles, scaling, kernel })
+    }
+
+    fn given(&self, at: usize) -> Option<Role> {
+        self.roles.iter().find(|given| given.0 == at).map(|given| given.1)
+    }
+
+    fn role(&self, table: &Table, at: usize, needs: &Needs, scaling: Scaling) -> Result<Role> {
+        let (column, named) = (&table.columns()[at], needs.named[at]);
+        let plain = match column.column_type() {
+            ColumnType::Number => Role::Number,
+            ColumnType::Date => Role::Date,
+            ColumnType::Text => Role::Category,
+        };
+        let role = match self.given(at) {
+            Some(Role::LeftOut(reason)) if named != Wants::default() => {
+                let what = match reason {
+                    Reason::Target => "is the target",
+                    Reason::Weights => "holds the weights",
+                    _ => "is dropped",
+                };
+                let name = column.name();
+                return Err(Error::Kernel(format!(
+                    "the kernel names column {name:?}, which {what}; take it out of on(...)"
+                )));
+            }
+            Some(role) => role,
+            None if named == Wants::STRINGS => Role::Text,
+            None => match guess(column) {
+                Guess::Useful(Role::Text) if named == Wants::NUMBERS => plain,
+                Guess::Useful(role) => role,
+                _ if named.numbers => plain,
+                // Unscaled, a constant adds to every dot product, which may be why it is there.
+                Guess::Constant if scaling == Scaling::None && plain == Role::Number => plain,
+                Guess::Constant => Role::LeftOut(Reason::Constant),
+                Guess::Identifier => Role::LeftOut(Reason::Identifier),
+            },
+        };
+        let is_wanted = match role {
+            Role::Text => named.strings || needs.anywhere.strings,
+            Role::LeftOut(_) => true,
+            _ => named.numbers || needs.anywhere.numbers,
+        };
+        Ok(if is_wanted { role } else { Role::LeftOut(Reason::Unused) })
+    }
+
+    /// Overrules a guess that would leave the kernel nothing to compare.
+    fn find_something_to_use(
+        &self,
+        table: &Table,
+        needs: &Needs,
+        roles: &mut [Role],
+    ) -> Result<()> {
+        let is_bare = |roles: &[Role]| roles.iter().all(|role| matches!(role, Role::LeftOut(_)));
+        let guessed = || table.columns().iter().enumerate().filter(|c| self.given(c.0).is_none());
+        let lacks_text = self.kernel.is_some() && !roles.contains(&Role::Text);
+        if needs.anywhere.strings && (lacks_text || is_bare(roles)) {
+            let lengths = guessed().filter_map(|(at, column)| match column.values() {
+                Values::Text { distinct, .. } if distinct.rows() > 1 => {
+                    Some((at, mean_length(distinct)))
+                }
+                _ => None,
+            });
+            match lengths.max_by(|a, b| a.1.total_cmp(&b.1)) {
+                Some((longest, _)) => roles[longest] = Role::Text,
+                None if lacks_text => {
+                    return Err(Error::Kernel(format!(
+                        "the kernel compares strings, and {} has no column of text; name one with \
+                         --type COLUMN=text, or use a kernel on numbers such as rbf()",
+                        table.source()
+                    )));
+                }
+                None => {}
+            }
+        }
+        if needs.anywhere.numbers && is_bare(roles) {
+            for (at, column) in guessed() {
+                let counts = roles[at] == Role::LeftOut(Reason::Identifier);
+                if counts && column.column_type() == ColumnType::Number {
+                    roles[at] = Role::Number;
+                }
+            }
+        }
+        if !is_bare(roles) {
+            return Ok(());
+        }
+        let mut reasons = notices(table, roles);
+        if reasons.is_empty() {
+            reasons.push("every column is the target, the weights or dropped".into());
+        }
+        let (source, reasons) = (table.source(), reasons.join("; "));
+        Err(Error::Data(format!("{source} has no column to learn from: {reasons}")))
+    }
+}
+
+impl Scaling {
+    /// Whether `kernel` compares histograms or kernel values, which scaling would spoil.
+    pub fn would_spoil(kernel: &Kernel) -> bool {
+        kernel.needs().histograms || *kernel == Kernel::precomputed()
+    }
+}
+
+/// RBF on the numbers, plus a string kernel on each column of text.
+fn suitable_kernel(table: &Table, roles: &[Role]) -> Kernel {
+    let (mut terms, mut numbers) = (Vec::new(), Vec::new());
+    for (column, role) in table.columns().iter().zip(roles) {
+        let name = Column::Name(column.name().into());
+        match role {
+            Role::Text => {
+                if let Values::Text { distinct, .. } = column.to_text().values() {
+                    terms.push((string_kernel(distinct), vec![name]));
+                }
+            }
+            Role::LeftOut(_) => {}
+            _ => numbers.push(name),
+        }
+    }
+    if !numbers.is_empty() {
+        terms.insert(0, (Kernel::default(), numbers));
+    }
+    if terms.len() == 1 {
+        return terms.remove(0).0;
+    }
+    let on = |(kernel, columns)| Kernel(Node::On(Box::new(kernel), columns));
+    Kernel(Node::Sum(terms.into_iter().map(on).collect()))
+}
+
+fn notices(table: &Table, roles: &[Role]) -> Vec<String> {
+    let kinds = [
+        (
+            Role::LeftOut(Reason::Identifier),
+            "left out as identifiers",
+            "--type COLUMN=number, category or text keeps one",
+        ),
+        (Role::LeftOut(Reason::Constant), "left out as constant or empty", ""),
+        (
+            Role::LeftOut(Reason::Unused),
+            "left out, as the kernel has no use for them",
+            "on(KERNEL, COLUMN) gives a column its own kernel",
+        ),
+        (Role::Date, "dates, used as days since 1970", "--drop leaves one out"),
+    ];
+    let notice = |(role, what, remedy): (Role, &str, &str)| {
+        let chosen = table.columns().iter().zip(roles).filter(|column| *column.1 == role);
+        let names = super::findings::listed(chosen.map(|column| format!("{:?}", column.0.name())));
+        let remedy = if remedy.is_empty() { String::new() } else { format!(" ({remedy})") };
+        (!names.is_empty()).then(|| format!("{what}: {names}{remedy}"))
+    };
+    kinds.into_iter().filter_map(notice).collect()
+}

@@ -1,0 +1,87 @@
+//! A model that knows how its rows are prepared.
+
+use std::sync::Arc;
+
+use super::{Model, Parts};
+use crate::data::{Affine, Findings};
+use crate::{LearnerKind, Matrix, Preparation, Result, Samples, Table, memory};
+
+impl Model {
+    /// What is done to rows before the kernel sees them, if the command trained the model.
+    pub fn preparation(&self) -> Option<&Preparation> {
+        self.parts.preparation.as_ref()
+    }
+
+    /// The rows of `table`, ready for [`Model::predict`] and the like.
+    ///
+    /// Columns are matched by name, in any order, and the target may be absent. Numbers are scaled,
+    /// categories encoded and gaps filled as they were for training. A matrix or strings need no
+    /// such call: a model with a [`Preparation`] takes them to be raw, and prepares them itself.
+    pub fn prepare(&self, table: &Table) -> Result<Samples> {
+        self.prepare_noting(table, &mut Findings::default())
+    }
+
+    /// As [`Model::prepare`], adding gaps and new categories to `findings`.
+    #[doc(hidden)]
+    pub fn prepare_noting(&self, table: &Table, findings: &mut Findings) -> Result<Samples> {
+        self.table_preparation()?.apply(table, findings)
+    }
+
+    /// The model's preparation, or else one that takes its columns from a table unchanged.
+    #[doc(hidden)]
+    pub fn table_preparation(&self) -> Result<Preparation> {
+        if let Some(preparation) = self.preparation() {
+            return Ok(preparation.clone());
+        }
+        let bytes = 400.0 * self.parts.basis.numbers().columns() as f64;
+        memory::reserve(bytes, "a table with the model's columns", "pass sparse rows")?;
+        Ok(Preparation::plain(&self.parts.basis))
+    }
+
+    /// `x` as the kernel sees it. Whatever hands the caller's rows to a Gram matrix calls this first.
+    #[doc(hidden)]
+    pub fn prepared(&self, x: impl Into<Samples>) -> Result<Samples> {
+        match self.preparation() {
+            Some(preparation) => preparation.apply_to_rows(&x.into()),
+            None => Ok(x.into()),
+        }
+    }
+
+    /// The same functions, for rows that the caller has put together from prepared values.
+    #[doc(hidden)]
+    pub fn without_preparation(&self) -> Self {
+        if self.preparation().is_none() {
+            return self.clone();
+        }
+        let parts = Arc::new(Parts { preparation: None, ..Parts::clone(&self.parts) });
+        Self { parts, evaluator: Arc::clone(&self.evaluator) }
+    }
+
+    /// This model, which was fitted to what `preparation` made, for raw rows and in the target's
+    /// own units.
+    #[doc(hidden)]
+    pub fn with_preparation(&self, preparation: Preparation) -> Result<Self> {
+        let mut parts = Parts::clone(&self.parts);
+        let targets = preparation.targets();
+        if targets.len() == parts.intercepts.len() {
+            parts.intercepts.iter_mut().zip(targets).for_each(|(b, target)| *b = target.undo(*b));
+            if parts.learner == LearnerKind::LinearSvr {
+                // Its basis is w itself.
+                parts.basis = stretched(parts.basis.numbers(), targets).into();
+            } else {
+                parts.coefficients = stretched(&parts.coefficients, targets);
+            }
+        }
+        parts.preparation = Some(preparation);
+        Self::from_parts(parts)
+    }
+}
+
+/// Each row times the scale of its target.
+fn stretched(rows: &Matrix, targets: &[Affine]) -> Matrix {
+    let stretch = |(row, target): (usize, &Affine)| {
+        let scale = target.scale;
+        rows.row(row).non_zeros().into_iter().map(move |(column, value)| (column, value * scale))
+    };
+    Matrix::from_entries(rows.columns(), targets.iter().enumerate().map(stretch))
+}
