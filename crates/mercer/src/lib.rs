@@ -39,10 +39,12 @@ pub mod internal {
     pub use crate::data::{Buffer, Field, Place};
     pub use crate::data::{Findings, Plan, Recipe, Role, Vocabulary, numbers_of};
     pub use crate::data::{Origin, Values, choose_column, iso_date, loose_key};
+    pub use crate::kernel::ClassicKernel;
     pub use crate::kernel::Needs;
     pub use crate::memory::reserve;
     pub use crate::model::{Calibration, Sigmoid};
     pub use crate::model::{Parameter, Parameters, Parts, Scheme, Task};
+    pub use crate::model::{in_file, is_model_file, read_model_file, seal_model_file};
     pub use crate::random::Random;
     pub use crate::threads::{in_pool, with_threads_watched};
 }

@@ -1,6 +1,7 @@
 //! A kernel is a value: a tree whose leaves compare numbers or strings.
 
 mod algebra;
+mod classic;
 mod columns;
 mod expression;
 mod needs;
@@ -9,6 +10,7 @@ mod string;
 mod user;
 mod vector;
 
+pub use classic::ClassicKernel;
 pub use columns::Column;
 pub(crate) use columns::Projection;
 pub use needs::Needs;

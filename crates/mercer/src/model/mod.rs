@@ -2,6 +2,7 @@
 
 mod calibration;
 mod evaluator;
+mod file;
 mod parts;
 mod predict;
 mod prepare;
@@ -11,6 +12,7 @@ use std::sync::{Arc, OnceLock};
 
 pub use calibration::{Calibration, Sigmoid};
 use evaluator::Evaluator;
+pub use file::{in_file, is_model_file, read_model_file, seal_model_file};
 pub use parts::{Parameter, Parameters, Parts, Scheme, Task};
 
 use crate::{Kernel, Label, LearnerKind, Matrix, Report, Result, Samples};

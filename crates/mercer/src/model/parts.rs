@@ -125,6 +125,7 @@ impl Parts {
     pub(super) fn check(&self) -> Result<()> {
         let functions = self.intercepts.len();
         let fits = functions > 0
+            && !matches!(&self.task, Task::Classify { classes, .. } if classes.len() < 2)
             && self.task.functions().is_none_or(|count| count == functions)
             && self.coefficients.rows() == functions
             && self.coefficients.columns() == self.basis.rows()

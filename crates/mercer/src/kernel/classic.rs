@@ -1,0 +1,48 @@
+//! The five kernels that other SVM software has too, in a form that exporters can read.
+
+use super::{Gamma, Kernel, Node, VectorKernel};
+
+/// One of LIBSVM's kernels, with the parameters of the [`Kernel`] of the same name.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[allow(missing_docs)]
+pub enum ClassicKernel {
+    Linear,
+    Polynomial { degree: u32, gamma: f64, coef0: f64 },
+    Rbf { gamma: f64 },
+    Sigmoid { gamma: f64, coef0: f64 },
+    Precomputed,
+}
+
+impl ClassicKernel {
+    /// Which of them `kernel` is, if it is one and its γ is a number.
+    pub fn of(kernel: &Kernel) -> Option<Self> {
+        Some(match kernel.0 {
+            Node::Precomputed => Self::Precomputed,
+            Node::Vector(VectorKernel::Linear) => Self::Linear,
+            Node::Vector(VectorKernel::Polynomial {
+                degree,
+                gamma: Gamma::Value(gamma),
+                coef0,
+            }) => Self::Polynomial { degree, gamma, coef0 },
+            Node::Vector(VectorKernel::Rbf { gamma: Gamma::Value(gamma) }) => Self::Rbf { gamma },
+            Node::Vector(VectorKernel::Sigmoid { gamma: Gamma::Value(gamma), coef0 }) => {
+                Self::Sigmoid { gamma, coef0 }
+            }
+            _ => return None,
+        })
+    }
+}
+
+impl From<ClassicKernel> for Kernel {
+    fn from(kernel: ClassicKernel) -> Self {
+        match kernel {
+            ClassicKernel::Linear => Self::linear(),
+            ClassicKernel::Polynomial { degree, gamma, coef0 } => {
+                Self::polynomial(degree, gamma, coef0)
+            }
+            ClassicKernel::Rbf { gamma } => Self::rbf(gamma),
+            ClassicKernel::Sigmoid { gamma, coef0 } => Self::sigmoid(gamma, coef0),
+            ClassicKernel::Precomputed => Self::precomputed(),
+        }
+    }
+}

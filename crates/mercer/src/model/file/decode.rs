@@ -1,0 +1,121 @@
+//! From the format's parts to a model's.
+
+use super::arrays::ArraysIn;
+use super::{damaged, preparation, schema};
+use crate::data::{Field, Place};
+use crate::model::{Calibration, Parameter, Parts, Scheme, Sigmoid, Task};
+use crate::{Kernel, Label, Report, Result, Samples, Status};
+
+pub(super) fn parts(model: schema::Model, kernel: Kernel, arrays: &ArraysIn) -> Result<Parts> {
+    Ok(Parts {
+        learner: model.learner.parse().map_err(damaged)?,
+        parameters: model.parameters.into_iter().map(|(name, v)| (name, v.into())).collect(),
+        task: model.task.into(),
+        kernel,
+        basis: samples(model.basis, arrays)?,
+        coefficients: arrays.matrix("coefficients", model.coefficients)?,
+        intercepts: arrays.vector("intercepts")?,
+        support: arrays.has("support").then(|| arrays.vector("support")).transpose()?,
+        calibration: model.calibration.map(|kind| calibration(kind, arrays)).transpose()?,
+        preparation: model.preparation.map(|p| preparation::decode(p, arrays)).transpose()?,
+        report: model.report.into(),
+        notices: model.notices,
+    })
+}
+
+fn samples(basis: schema::Basis, arrays: &ArraysIn) -> Result<Samples> {
+    let numbers = arrays.matrix("basis", basis.numbers)?;
+    // Rows of no columns take no bytes, so a file could claim any number of them.
+    if !numbers.is_sparse() && numbers.columns() == 0 && basis.texts == 0 {
+        return Err(damaged("its support vectors have no columns"));
+    }
+    let texts = (0..basis.texts).map(|index| arrays.strings(&format!("text.{index}")));
+    let samples = Samples::mixed(numbers, texts.collect::<Result<_>>()?).map_err(damaged)?;
+    match basis.fields {
+        Some(fields) => {
+            samples.with_fields(fields.into_iter().map(Into::into).collect()).map_err(damaged)
+        }
+        None => Ok(samples),
+    }
+}
+
+fn calibration(kind: schema::Calibration, arrays: &ArraysIn) -> Result<Calibration> {
+    Ok(match kind {
+        schema::Calibration::Sigmoids => {
+            let pairs = arrays.vector("sigmoids.a")?.into_iter().zip(arrays.vector("sigmoids.b")?);
+            Calibration::Sigmoids(pairs.map(|(a, b)| Sigmoid { a, b }).collect())
+        }
+        schema::Calibration::DensityMarks => {
+            Calibration::DensityMarks(arrays.vector("density_marks")?)
+        }
+        schema::Calibration::LaplaceScale(scale) => Calibration::LaplaceScale(scale),
+    })
+}
+
+impl From<schema::Field> for Field {
+    fn from(field: schema::Field) -> Self {
+        let place = match field.place {
+            schema::Place::Numbers { start, end } => Place::Numbers(start..end),
+            schema::Place::Text(index) => Place::Text(index),
+        };
+        Self { name: field.name, place }
+    }
+}
+
+impl From<schema::Parameter> for Parameter {
+    fn from(parameter: schema::Parameter) -> Self {
+        match parameter {
+            schema::Parameter::Flag(on) => Self::Flag(on),
+            schema::Parameter::Count(count) => Self::Count(count),
+            schema::Parameter::Number(value) => Self::Number(value.0),
+            schema::Parameter::Choice(name) => Self::Choice(name),
+            schema::Parameter::PerClass(all) => Self::PerClass(all.iter().map(|v| v.0).collect()),
+        }
+    }
+}
+
+impl From<schema::Task> for Task {
+    fn from(task: schema::Task) -> Self {
+        match task {
+            schema::Task::Classify { classes, scheme } => Self::Classify {
+                classes: classes.into_iter().map(Into::into).collect(),
+                scheme: match scheme {
+                    schema::Scheme::OneVsOne => Scheme::OneVsOne,
+                    schema::Scheme::OneVsRest => Scheme::OneVsRest,
+                },
+            },
+            schema::Task::Regress => Self::Regress,
+            schema::Task::Detect => Self::Detect,
+        }
+    }
+}
+
+impl From<schema::Label> for Label {
+    fn from(label: schema::Label) -> Self {
+        match label {
+            schema::Label::Text(text) => Self::Text(text),
+            schema::Label::Integer(value) => Self::Integer(value),
+            schema::Label::Number(value) => Self::Number(value.0),
+            schema::Label::Bool(value) => Self::Bool(value),
+        }
+    }
+}
+
+impl From<schema::Report> for Report {
+    fn from(report: schema::Report) -> Self {
+        Self {
+            status: match report.status {
+                schema::Status::Converged => Status::Converged,
+                schema::Status::Stalled => Status::Stalled,
+                schema::Status::IterationLimit => Status::IterationLimit,
+                schema::Status::TimeLimit => Status::TimeLimit,
+            },
+            objective: report.objective.map(|value| value.0),
+            duality_gap: report.duality_gap.map(|value| value.0),
+            violation: report.violation.map(|value| value.0),
+            iterations: report.iterations,
+            kernel_evaluations: report.kernel_evaluations,
+            seconds: report.seconds.0,
+        }
+    }
+}

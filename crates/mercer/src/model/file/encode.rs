@@ -1,0 +1,150 @@
+//! From a model's parts to the format's.
+
+use super::arrays::ArraysOut;
+use super::real::Real;
+use super::schema::{self, Layout};
+use crate::data::{Field, Place};
+use crate::model::{Calibration, Parameter, Parts, Scheme, Task};
+use crate::{Label, Report, Result, Samples, Status};
+
+pub(super) fn model(parts: &Parts, arrays: &mut ArraysOut) -> Result<schema::Model> {
+    // No `..` here: a new part must not compile until it is in the file.
+    let Parts {
+        learner,
+        parameters,
+        task,
+        kernel,
+        basis,
+        coefficients,
+        intercepts,
+        support,
+        report,
+        notices,
+        calibration,
+        preparation,
+    } = parts;
+    arrays.vector("intercepts", intercepts.iter().copied());
+    if let Some(support) = support {
+        arrays.vector("support", support.iter().copied());
+    }
+    Ok(schema::Model {
+        learner: learner.to_string(),
+        parameters: parameters.iter().map(|(name, value)| (name.clone(), value.into())).collect(),
+        task: task.into(),
+        kernel: kernel.to_string(),
+        basis: samples(basis, arrays)?,
+        coefficients: arrays.matrix("coefficients", coefficients)?,
+        calibration: calibration.as_ref().map(|figures| self::calibration(figures, arrays)),
+        preparation: preparation.as_ref().map(|steps| super::preparation::encode(steps, arrays)),
+        report: report.into(),
+        notices: notices.clone(),
+    })
+}
+
+/// The features that a reader must know to get this model's predictions right.
+pub(super) fn requirements(model: &schema::Model) -> Vec<String> {
+    let sparse = |layout| matches!(layout, Layout::Sparse { .. });
+    let uses = [
+        (schema::SPARSE, sparse(model.basis.numbers) || sparse(model.coefficients)),
+        (schema::TEXT, model.basis.texts > 0),
+        (schema::PROBABILITIES, model.calibration.is_some()),
+        (schema::PREPARATION, model.preparation.is_some()),
+    ];
+    uses.into_iter().filter(|feature| feature.1).map(|feature| feature.0.into()).collect()
+}
+
+fn samples(basis: &Samples, arrays: &mut ArraysOut) -> Result<schema::Basis> {
+    for (index, text) in basis.texts().iter().enumerate() {
+        arrays.strings(&format!("text.{index}"), text);
+    }
+    Ok(schema::Basis {
+        numbers: arrays.matrix("basis", basis.numbers())?,
+        texts: basis.texts().len(),
+        fields: basis.fields().map(|fields| fields.iter().map(Into::into).collect()),
+    })
+}
+
+fn calibration(calibration: &Calibration, arrays: &mut ArraysOut) -> schema::Calibration {
+    match calibration {
+        Calibration::Sigmoids(all) => {
+            arrays.vector("sigmoids.a", all.iter().map(|sigmoid| sigmoid.a));
+            arrays.vector("sigmoids.b", all.iter().map(|sigmoid| sigmoid.b));
+            schema::Calibration::Sigmoids
+        }
+        Calibration::DensityMarks(marks) => {
+            arrays.vector("density_marks", marks.iter().copied());
+            schema::Calibration::DensityMarks
+        }
+        Calibration::LaplaceScale(scale) => schema::Calibration::LaplaceScale(*scale),
+    }
+}
+
+impl From<&Field> for schema::Field {
+    fn from(field: &Field) -> Self {
+        let place = match &field.place {
+            Place::Numbers(span) => schema::Place::Numbers { start: span.start, end: span.end },
+            Place::Text(index) => schema::Place::Text(*index),
+        };
+        Self { name: field.name.clone(), place }
+    }
+}
+
+impl From<&Parameter> for schema::Parameter {
+    fn from(parameter: &Parameter) -> Self {
+        match parameter {
+            Parameter::Flag(on) => Self::Flag(*on),
+            Parameter::Count(count) => Self::Count(*count),
+            Parameter::Number(value) => Self::Number(Real(*value)),
+            Parameter::Choice(name) => Self::Choice(name.clone()),
+            Parameter::PerClass(values) => {
+                Self::PerClass(values.iter().map(|&v| Real(v)).collect())
+            }
+        }
+    }
+}
+
+impl From<&Task> for schema::Task {
+    fn from(task: &Task) -> Self {
+        match task {
+            Task::Classify { classes, scheme } => Self::Classify {
+                classes: classes.iter().map(Into::into).collect(),
+                scheme: match scheme {
+                    Scheme::OneVsOne => schema::Scheme::OneVsOne,
+                    Scheme::OneVsRest => schema::Scheme::OneVsRest,
+                },
+            },
+            Task::Regress => Self::Regress,
+            Task::Detect => Self::Detect,
+        }
+    }
+}
+
+impl From<&Label> for schema::Label {
+    fn from(label: &Label) -> Self {
+        match label {
+            Label::Text(text) => Self::Text(text.clone()),
+            Label::Integer(value) => Self::Integer(*value),
+            Label::Number(value) => Self::Number(Real(*value)),
+            Label::Bool(value) => Self::Bool(*value),
+        }
+    }
+}
+
+impl From<&Report> for schema::Report {
+    fn from(report: &Report) -> Self {
+        Self {
+            status: match report.status {
+                Status::Converged => schema::Status::Converged,
+                Status::Stalled => schema::Status::Stalled,
+                Status::IterationLimit => schema::Status::IterationLimit,
+                Status::TimeLimit => schema::Status::TimeLimit,
+            },
+            objective: report.objective.map(Real),
+            duality_gap: report.duality_gap.map(Real),
+            violation: report.violation.map(Real),
+            iterations: report.iterations,
+            kernel_evaluations: report.kernel_evaluations,
+            seconds: Real(report.seconds),
+        }
+    }
+}

@@ -1,0 +1,138 @@
+//! The `.mercer` file, which `docs/model-file.md` describes.
+
+mod arrays;
+mod container;
+mod decode;
+mod encode;
+mod preparation;
+mod real;
+mod schema;
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use arrays::{ArraysIn, ArraysOut};
+pub use container::{is_model_file, seal_model_file};
+use schema::Envelope;
+use serde::de::IgnoredAny;
+
+use super::Model;
+use crate::atomic::write_atomically;
+use crate::{Error, Kernel, Result, memory};
+
+impl Model {
+    /// Writes the model as a `.mercer` file. If that fails, any earlier file is left whole.
+    ///
+    /// A model whose kernel is the user's own function cannot be saved.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let bytes = self.to_bytes()?;
+        write_atomically(path, |file| file.write_all(&bytes))
+    }
+
+    /// Reads a `.mercer` file. `mercer_io::load_model` also reads LIBSVM's models.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        Self::from_bytes(&read_model_file(path, is_model_file)?)
+            .map_err(|cause| in_file(path, cause))
+    }
+
+    /// The bytes that [`Model::save`] writes.
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        if !self.kernel().user_functions().is_empty() {
+            return Err(Error::Unsupported(format!(
+                "the kernel {} holds a function of your own, and a model file holds no code; \
+                 write the kernel as an expression or, in Python, pickle the model",
+                self.kernel()
+            )));
+        }
+        self.to_bytes_with_functions()
+    }
+
+    /// The model in the bytes of a `.mercer` file. Damaged bytes are refused, and no code is run.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        Self::from_bytes_with_functions(bytes, &[])
+    }
+
+    /// As [`Model::to_bytes`], for a caller that keeps [`Kernel::user_functions`], as a pickle can.
+    #[doc(hidden)]
+    pub fn to_bytes_with_functions(&self) -> Result<Vec<u8>> {
+        let mut arrays = ArraysOut::default();
+        let model = encode::model(&self.parts, &mut arrays)?;
+        let mut requires = encode::requirements(&model);
+        if !self.kernel().user_functions().is_empty() {
+            requires.push(schema::USER_FUNCTIONS.into());
+        }
+        let envelope = Envelope {
+            checksum: container::BLANK.into(),
+            version: schema::VERSION,
+            requires,
+            written_by: concat!("mercer ", env!("CARGO_PKG_VERSION")).into(),
+            model,
+        };
+        let json = serde_json::to_string(&envelope).expect("the schema has only JSON's types");
+        container::pack(json, &arrays)
+    }
+
+    /// Undoes [`Model::to_bytes_with_functions`], given the kernel's `user_functions`.
+    #[doc(hidden)]
+    pub fn from_bytes_with_functions(bytes: &[u8], user_functions: &[Kernel]) -> Result<Self> {
+        let (json, arrays) = container::unpack(bytes)?;
+        check_readable(&serde_json::from_str(&json).map_err(damaged)?)?;
+        let Envelope::<schema::Model> { model, requires, .. } =
+            serde_json::from_str(&json).map_err(damaged)?;
+        if user_functions.is_empty() && requires.iter().any(|name| name == schema::USER_FUNCTIONS) {
+            let advice = "these bytes lack the functions of the model's kernel; unpickle the model";
+            return Err(Error::ModelFile(advice.into()));
+        }
+        let kernel = Kernel::parse_with(&model.kernel, user_functions).map_err(damaged)?;
+        Self::from_parts(decode::parts(model, kernel, &ArraysIn(arrays))?).map_err(damaged)
+    }
+}
+
+/// The bytes of a file, or only its first few if they do not pass for a model.
+pub fn read_model_file(path: &Path, is_model: fn(&[u8]) -> bool) -> Result<Vec<u8>> {
+    let failed = |cause| Error::Io { context: format!("cannot read {}", path.display()), cause };
+    let (mut file, mut bytes) = (File::open(path).map_err(failed)?, Vec::new());
+    (&mut file).take(256).read_to_end(&mut bytes).map_err(failed)?;
+    if is_model(&bytes) {
+        // Once as it is read, and once as arrays.
+        let needed = 2.0 * file.metadata().map_err(failed)?.len() as f64;
+        memory::reserve(needed, &path.display().to_string(), "open it on a larger machine")?;
+        file.read_to_end(&mut bytes).map_err(failed)?;
+    }
+    Ok(bytes)
+}
+
+/// Puts the file's name in front of what is wrong with it.
+pub fn in_file(path: &Path, error: Error) -> Error {
+    match error {
+        Error::ModelFile(problem) => Error::ModelFile(format!("{}: {problem}", path.display())),
+        other => other,
+    }
+}
+
+fn check_readable(file: &Envelope<IgnoredAny>) -> Result<()> {
+    let unknown = file.requires.iter().find(|name| !schema::FEATURES.contains(&name.as_str()));
+    let need = match unknown {
+        _ if file.version != schema::VERSION => format!("version {} of the format", file.version),
+        Some(feature) => format!("the feature {feature:?}"),
+        None => return Ok(()),
+    };
+    Err(Error::ModelFile(format!(
+        "the model was written by {:?} and needs {need}, which mercer {} does not know; upgrade \
+         mercer",
+        file.written_by,
+        env!("CARGO_PKG_VERSION")
+    )))
+}
+
+fn damaged(reason: impl Display) -> Error {
+    // The reason may quote the file, whose text must not reach a terminal as commands.
+    let printable = |c: char| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c };
+    let reason: String = reason.to_string().chars().take(400).map(printable).collect();
+    Error::ModelFile(format!(
+        "the model file is damaged: {reason}; copy it again or train the model again"
+    ))
+}

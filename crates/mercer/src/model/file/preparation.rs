@@ -1,0 +1,108 @@
+//! A model's preparation, to and from the format.
+
+use super::arrays::{ArraysIn, ArraysOut};
+use super::{damaged, schema};
+use crate::data::{Affine, Indexed, Input, InputColumn, Reason, Scaling, Step};
+use crate::{Preparation, Result};
+
+pub(super) fn encode(preparation: &Preparation, arrays: &mut ArraysOut) -> schema::Preparation {
+    let input = match preparation.input() {
+        Input::Table { columns, has_header } => {
+            let columns = columns.iter().map(|InputColumn { name, step }| schema::Column {
+                name: name.clone(),
+                step: step.into(),
+            });
+            schema::Input::Table { columns: columns.collect(), has_header: *has_header }
+        }
+        Input::Indexed(Indexed { base, width, scales }) => {
+            if let Some(scales) = scales {
+                arrays.vector("scales.columns", scales.iter().map(|scale| scale.0));
+                arrays.vector("scales.shift", scales.iter().map(|scale| scale.1.shift));
+                arrays.vector("scales.scale", scales.iter().map(|scale| scale.1.scale));
+            }
+            schema::Input::Indexed { first_index: *base, columns: *width, scaled: scales.is_some() }
+        }
+    };
+    let scaling = match preparation.scaling() {
+        Scaling::None => schema::Scaling::None,
+        Scaling::Standard => schema::Scaling::Standard,
+        Scaling::Range => schema::Scaling::Range,
+    };
+    let targets = preparation
+        .targets()
+        .iter()
+        .map(|&Affine { shift, scale }| schema::Affine { shift, scale });
+    schema::Preparation { input, scaling, targets: targets.collect() }
+}
+
+pub(super) fn decode(stored: schema::Preparation, arrays: &ArraysIn) -> Result<Preparation> {
+    let input = match stored.input {
+        schema::Input::Table { columns, has_header } => {
+            let columns =
+                columns.into_iter().map(|c| InputColumn { name: c.name, step: c.step.into() });
+            Input::Table { columns: columns.collect(), has_header }
+        }
+        schema::Input::Indexed { first_index, columns, scaled } => {
+            let scales = scaled.then(|| scales(arrays)).transpose()?;
+            Input::Indexed(Indexed { base: first_index, width: columns, scales })
+        }
+    };
+    let scaling = match stored.scaling {
+        schema::Scaling::None => Scaling::None,
+        schema::Scaling::Standard => Scaling::Standard,
+        schema::Scaling::Range => Scaling::Range,
+    };
+    let targets =
+        stored.targets.iter().map(|&schema::Affine { shift, scale }| Affine { shift, scale });
+    Ok(Preparation::new(input, scaling).with_targets(targets.collect()))
+}
+
+fn scales(arrays: &ArraysIn) -> Result<Vec<(u32, Affine)>> {
+    let columns = arrays.vector("scales.columns")?;
+    let (shifts, scales) = (arrays.vector("scales.shift")?, arrays.vector("scales.scale")?);
+    if shifts.len() != columns.len() || scales.len() != columns.len() {
+        return Err(damaged("its arrays of scales differ in length"));
+    }
+    let affines = shifts.into_iter().zip(scales).map(|(shift, scale)| Affine { shift, scale });
+    Ok(columns.into_iter().zip(affines).collect())
+}
+
+impl From<&Step> for schema::Step {
+    fn from(step: &Step) -> Self {
+        match step {
+            &Step::Number { fill, affine: Affine { shift, scale }, is_date } => {
+                Self::Number { fill, shift, scale, is_date }
+            }
+            Step::Category(levels) => Self::Category(levels.clone()),
+            Step::Text => Self::Text,
+            Step::LeftOut(reason) => Self::LeftOut(match reason {
+                Reason::Target => schema::Reason::Target,
+                Reason::Weights => schema::Reason::Weights,
+                Reason::Dropped => schema::Reason::Dropped,
+                Reason::Identifier => schema::Reason::Identifier,
+                Reason::Constant => schema::Reason::Constant,
+                Reason::Unused => schema::Reason::Unused,
+            }),
+        }
+    }
+}
+
+impl From<schema::Step> for Step {
+    fn from(step: schema::Step) -> Self {
+        match step {
+            schema::Step::Number { fill, shift, scale, is_date } => {
+                Self::Number { fill, affine: Affine { shift, scale }, is_date }
+            }
+            schema::Step::Category(levels) => Self::Category(levels),
+            schema::Step::Text => Self::Text,
+            schema::Step::LeftOut(reason) => Self::LeftOut(match reason {
+                schema::Reason::Target => Reason::Target,
+                schema::Reason::Weights => Reason::Weights,
+                schema::Reason::Dropped => Reason::Dropped,
+                schema::Reason::Identifier => Reason::Identifier,
+                schema::Reason::Constant => Reason::Constant,
+                schema::Reason::Unused => Reason::Unused,
+            }),
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! The JSON entry of a model file, as `docs/model-file.md` describes it.
+//!
+//! These types are the format, and are kept apart from the live ones so that those can change.
+//! Never rename or remove anything here. A new key that a reader may ignore needs a default; a new
+//! key or variant that changes predictions also needs a new entry in [`FEATURES`].
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::real::Real;
+
+pub(super) const VERSION: u64 = 1;
+
+pub(super) const SPARSE: &str = "sparse";
+pub(super) const TEXT: &str = "text";
+pub(super) const PROBABILITIES: &str = "probabilities";
+pub(super) const PREPARATION: &str = "preparation";
+pub(super) const USER_FUNCTIONS: &str = "user_functions";
+/// What a file may require of this release.
+pub(super) const FEATURES: &[&str] = &[SPARSE, TEXT, PROBABILITIES, PREPARATION, USER_FUNCTIONS];
+
+/// The same in every version. `M` is the model, or is ignored until the rest has been checked.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Envelope<M> {
+    /// First, so that it lies at a fixed place in the file.
+    pub checksum: String,
+    pub version: u64,
+    pub requires: Vec<String>,
+    #[serde(default)]
+    pub written_by: String,
+    pub model: M,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Model {
+    pub learner: String,
+    #[serde(default)]
+    pub parameters: BTreeMap<String, Parameter>,
+    pub task: Task,
+    pub kernel: String,
+    pub basis: Basis,
+    pub coefficients: Layout,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub calibration: Option<Calibration>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub preparation: Option<Preparation>,
+    #[serde(default)]
+    pub report: Report,
+    #[serde(default)]
+    pub notices: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Parameter {
+    Flag(bool),
+    Count(u64),
+    Number(Real),
+    Choice(String),
+    PerClass(Vec<Real>),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Task {
+    Classify { classes: Vec<Label>, scheme: Scheme },
+    Regress,
+    Detect,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Scheme {
+    OneVsOne,
+    OneVsRest,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Label {
+    Text(String),
+    Integer(i64),
+    Number(Real),
+    Bool(bool),
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Basis {
+    pub numbers: Layout,
+    /// How many columns of text there are.
+    #[serde(default)]
+    pub texts: usize,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fields: Option<Vec<Field>>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Layout {
+    Dense,
+    Sparse { columns: usize },
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Field {
+    pub name: String,
+    pub place: Place,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Place {
+    Numbers { start: usize, end: usize },
+    Text(usize),
+}
+
+/// The first two keep their numbers in arrays.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Calibration {
+    Sigmoids,
+    DensityMarks,
+    LaplaceScale(f64),
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Preparation {
+    pub input: Input,
+    pub scaling: Scaling,
+    #[serde(default)]
+    pub targets: Vec<Affine>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Input {
+    Table { columns: Vec<Column>, has_header: bool },
+    Indexed { first_index: u32, columns: usize, scaled: bool },
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Column {
+    pub name: String,
+    pub step: Step,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Step {
+    Number { fill: Option<f64>, shift: f64, scale: f64, is_date: bool },
+    Category(Vec<String>),
+    Text,
+    LeftOut(Reason),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Reason {
+    Target,
+    Weights,
+    Dropped,
+    Identifier,
+    Constant,
+    Unused,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Scaling {
+    None,
+    Standard,
+    Range,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Affine {
+    pub shift: f64,
+    pub scale: f64,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Report {
+    pub status: Status,
+    pub objective: Option<Real>,
+    pub duality_gap: Option<Real>,
+    pub violation: Option<Real>,
+    pub iterations: Option<u64>,
+    pub kernel_evaluations: Option<u64>,
+    pub seconds: Real,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Status {
+    #[default]
+    Converged,
+    Stalled,
+    IterationLimit,
+    TimeLimit,
+}
