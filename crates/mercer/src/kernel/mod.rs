@@ -4,20 +4,26 @@ mod algebra;
 mod classic;
 mod columns;
 mod expression;
+mod features;
 mod needs;
 mod resolve;
 mod string;
 mod user;
+mod validity;
+mod values;
 mod vector;
 
 pub use classic::ClassicKernel;
 pub use columns::Column;
 pub(crate) use columns::Projection;
+pub use features::{Dimension, FeatureMap};
+pub(crate) use features::{arrangements, binomial, column_names, for_each_tuple, monomial_name};
 pub use needs::Needs;
 pub(crate) use resolve::require_histograms;
 pub use string::{Alphabet, GapWeights};
 pub(crate) use string::{Family, StringKernel};
 pub(crate) use user::{UserFeatures, UserKernel};
+pub use validity::Validity;
 pub use vector::Gamma;
 pub(crate) use vector::VectorKernel;
 

@@ -50,7 +50,8 @@ impl Training {
         let checked = weights.map(|weights| check_weights(weights, samples.rows())).transpose()?;
         let kernel = kernel.resolve(&samples, weights)?;
         let weights = checked.unwrap_or_else(|| vec![1.0; samples.rows()]);
-        Ok(Self { samples, weights, kernel, control, notices: Vec::new() })
+        let notices = kernel.notices(&samples, &weights, &control)?;
+        Ok(Self { samples, weights, kernel, control, notices })
     }
 
     pub(crate) fn gram(&self) -> Result<Arc<dyn Gram>> {

@@ -2,7 +2,9 @@
 
 mod calibration;
 mod evaluator;
+mod explain;
 mod file;
+mod margins;
 mod parts;
 mod predict;
 mod prepare;
@@ -12,7 +14,9 @@ use std::sync::{Arc, OnceLock};
 
 pub use calibration::{Calibration, Sigmoid};
 use evaluator::Evaluator;
+pub use explain::{ExampleShare, Explanation, FeatureShare, TextExplanation};
 pub use file::{in_file, is_model_file, read_model_file, seal_model_file};
+pub use margins::{Margins, Side};
 pub use parts::{Parameter, Parameters, Parts, Scheme, Task};
 
 use crate::{Kernel, Label, LearnerKind, Matrix, Report, Result, Samples};

@@ -1,0 +1,160 @@
+//! Kernel values and distances, as whole matrices for the user.
+
+use super::{Kernel, Node};
+use crate::data::all_rows;
+use crate::gram::{self, Gram, Precision, Rows};
+use crate::solver::Control;
+use crate::threads::in_pool;
+use crate::{Error, Matrix, Options, Result, Samples, memory};
+
+/// The processor cycles of work between two looks at whether to stop.
+const SLAB_CYCLES: f64 = 5e8;
+
+/// Above this many cycles a value, it pays to compute half of a symmetric matrix and copy it.
+const DEAR: f64 = 100.0;
+
+impl Kernel {
+    /// The Gram matrix: k(xᵢ, xⱼ) for every pair of rows.
+    ///
+    /// ```
+    /// use mercer::{Kernel, Matrix};
+    ///
+    /// let x = Matrix::from_rows(&[[1.0, 2.0], [3.0, 1.0]])?;
+    /// assert_eq!(Kernel::polynomial(2, 1.0, 0.0).gram(&x)?.to_vec(), [25.0, 25.0, 25.0, 100.0]);
+    /// # Ok::<(), mercer::Error>(())
+    /// ```
+    pub fn gram(&self, x: impl Into<Samples>) -> Result<Matrix> {
+        self.gram_with(&x.into(), None, &Options::new())
+    }
+
+    /// k(xᵢ, zⱼ), with a row for each row of `x`. A γ that depends on the data comes from `z`, so
+    /// that `gram_between(test, train)` goes with `gram(train)`.
+    pub fn gram_between(&self, x: impl Into<Samples>, z: impl Into<Samples>) -> Result<Matrix> {
+        self.gram_with(&x.into(), Some(&z.into()), &Options::new())
+    }
+
+    /// ‖Φ(xᵢ) − Φ(zⱼ)‖ = √(k(x, x) − 2 k(x, z) + k(z, z)), laid out as [`Kernel::gram_between`].
+    pub fn distance(&self, x: impl Into<Samples>, z: impl Into<Samples>) -> Result<Matrix> {
+        self.distance_with(&x.into(), Some(&z.into()), &Options::new())
+    }
+
+    /// As [`Kernel::gram`] or [`Kernel::gram_between`], watched by the observer in `options`.
+    #[doc(hidden)]
+    pub fn gram_with(&self, x: &Samples, z: Option<&Samples>, options: &Options) -> Result<Matrix> {
+        let (_, values) = in_pool(|| self.values(x, z, &Control::start(options)))?;
+        Ok(Matrix::from_finite(x.rows(), z.unwrap_or(x).rows(), values))
+    }
+
+    /// As [`Kernel::distance`], watched by the observer in `options`.
+    #[doc(hidden)]
+    pub fn distance_with(
+        &self,
+        x: &Samples,
+        z: Option<&Samples>,
+        options: &Options,
+    ) -> Result<Matrix> {
+        let (left, right) = (all_rows(x.rows()), all_rows(z.unwrap_or(x).rows()));
+        in_pool(|| {
+            let (gram, mut values) = self.values(x, z, &Control::start(options))?;
+            let own = gram.diagonal(Rows::Own(&right))?;
+            let new = if z.is_some() { gram.diagonal(Rows::New(x, &left))? } else { own.clone() };
+            for (at, value) in values.iter_mut().enumerate() {
+                let (i, j) = (at / right.len(), at % right.len());
+                let (square, size) = (new[i] - 2.0 * *value + own[j], new[i].abs() + own[j].abs());
+                if square < -1e-6 * size {
+                    return Err(Error::Kernel(format!(
+                        "the squared distance of rows {i} and {j} (counting from 0) is {square}, \
+                         so {self} is not a valid kernel and has no Φ"
+                    )));
+                }
+                *value = if square <= 4.0 * f64::EPSILON * size { 0.0 } else { square.sqrt() };
+            }
+            require_finite(&values)?;
+            Ok(Matrix::from_finite(left.len(), right.len(), values))
+        })
+    }
+
+    fn values(
+        &self,
+        x: &Samples,
+        z: Option<&Samples>,
+        control: &Control,
+    ) -> Result<(std::sync::Arc<dyn Gram>, Vec<f64>)> {
+        let own = z.unwrap_or(x);
+        require_alike(x, own)?;
+        let what = format!("a Gram matrix of {} × {}", x.rows(), own.rows());
+        memory::reserve(8.0 * x.rows() as f64 * own.rows() as f64, &what, "pass fewer rows")?;
+        let gram = gram::build(&self.resolve(own, None)?, own)?;
+        let (rows, columns) = (all_rows(x.rows()), all_rows(own.rows()));
+        let values = match z {
+            None => self.square(gram.as_ref(), &rows, control)?,
+            Some(_) => block(gram.as_ref(), Rows::New(x, &rows), &columns, control)?,
+        };
+        Ok((gram, values))
+    }
+
+    /// The matrix among some of the rows of `gram`, which is this kernel's.
+    pub(super) fn square(&self, gram: &dyn Gram, rows: &[u32], ctl: &Control) -> Result<Vec<f64>> {
+        let (n, whole) = (rows.len(), || block(gram, Rows::Own(rows), rows, ctl));
+        if self.any(&|node| matches!(node, Node::Custom(_) | Node::Precomputed)) {
+            return whole();
+        }
+        let mut values = if gram.cost() < DEAR { whole()? } else { upper_part(gram, rows, ctl)? };
+        mercer_linalg::mirror_upper(&mut values, n);
+        Ok(values)
+    }
+}
+
+/// The upper triangle and a little more, in a few bands of columns.
+fn upper_part(gram: &dyn Gram, rows: &[u32], control: &Control) -> Result<Vec<f64>> {
+    let n = rows.len();
+    let (mut values, step) = (vec![0.0; n * n], n.div_ceil(12).next_multiple_of(16).max(16));
+    for (start, columns) in (0..).step_by(step).zip(rows.chunks(step)) {
+        let band = block(gram, Rows::Own(&rows[..start + columns.len()]), columns, control)?;
+        for (row, part) in values.chunks_mut(n).zip(band.chunks(columns.len())) {
+            row[start..][..part.len()].copy_from_slice(part);
+        }
+    }
+    Ok(values)
+}
+
+fn block(gram: &dyn Gram, rows: Rows, columns: &[u32], control: &Control) -> Result<Vec<f64>> {
+    let mut values = vec![0.0; rows.len() * columns.len()];
+    if values.is_empty() {
+        return Ok(values);
+    }
+    let packed = gram.columns(columns, Precision::Double)?;
+    let step = (SLAB_CYCLES / (gram.cost().max(1.0) * columns.len() as f64)).max(8.0) as usize;
+    for (start, out) in (0..).step_by(step).zip(values.chunks_mut(step * columns.len())) {
+        control.check()?;
+        packed.fill(rows.slice(start..start + out.len() / columns.len()), out)?;
+    }
+    require_finite(&values)?;
+    Ok(values)
+}
+
+fn require_finite(values: &[f64]) -> Result<()> {
+    let finite = values.iter().fold(true, |all, value| all & value.is_finite());
+    finite.then_some(()).ok_or_else(|| Error::Data("the kernel overflows; scale the rows".into()))
+}
+
+fn require_alike(x: &Samples, z: &Samples) -> Result<()> {
+    let shape = |samples: &Samples| (samples.numbers().columns(), samples.texts().len());
+    let ((numbers, texts), other) = (shape(x), shape(z));
+    if (numbers, texts) != other {
+        return Err(Error::Data(format!(
+            "the first rows have {numbers} columns of numbers and {texts} of text, and the \
+             second have {} and {}; give both the same columns",
+            other.0, other.1
+        )));
+    }
+    let mut pairs = x.fields().zip(z.fields()).into_iter().flat_map(|(a, b)| a.iter().zip(&**b));
+    match pairs.find(|(a, b)| a.name != b.name) {
+        None => Ok(()),
+        Some((a, b)) => Err(Error::Data(format!(
+            "the first rows have the column {:?} where the second have {:?}; give both the same \
+             columns, in the same order",
+            a.name, b.name
+        ))),
+    }
+}

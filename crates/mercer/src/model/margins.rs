@@ -1,0 +1,271 @@
+//! How far each row lies from the boundary, and how long w is in feature space.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use super::{Model, Parameter, Scheme, Task};
+use crate::gram::{self, Precision, Rows};
+use crate::threads::in_pool;
+use crate::{Error, Kernel, Label, Labels, Matrix, Result, Samples, Target};
+
+/// The margins of some rows under a model. Each list has an entry for each row.
+///
+/// With more than two classes, a row's margin is its smallest under the decision functions that
+/// were trained on its class.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Margins {
+    /// y f(x), where y is ±1.
+    pub functional: Vec<f64>,
+    /// y f(x) / ‖w‖: the distance from the boundary in feature space, negative on the wrong side.
+    pub geometric: Vec<f64>,
+    /// ξ = max(0, 1 − y f(x))
+    pub slack: Vec<f64>,
+    /// Where the row lies. Training rows that are not `Outside` are the support vectors.
+    pub sides: Vec<Side>,
+    /// ‖w‖ for each decision function. It is NaN where an invalid kernel makes ‖w‖² negative, and
+    /// with a precomputed kernel unless the rows are the training rows.
+    pub weight_norms: Vec<f64>,
+}
+
+/// Where a row lies, to within the `tol` of the fit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Side {
+    /// Beyond the margin, with no slack.
+    Outside,
+    /// On the margin.
+    On,
+    /// Inside the margin, and on the right side of the boundary.
+    Inside,
+    /// On the wrong side of the boundary.
+    Wrong,
+}
+
+/// `outside`, `on`, `inside` or `wrong`.
+impl fmt::Display for Side {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(["outside", "on", "inside", "wrong"][*self as usize])
+    }
+}
+
+impl Margins {
+    /// The data set's functional margin: the smallest of any row.
+    pub fn smallest_functional(&self) -> f64 {
+        self.functional.iter().copied().fold(f64::NAN, f64::min)
+    }
+
+    /// The data set's geometric margin: the smallest of any row.
+    pub fn smallest_geometric(&self) -> f64 {
+        self.geometric.iter().copied().fold(f64::NAN, f64::min)
+    }
+}
+
+impl Model {
+    /// The margins of the rows `x`, whose classes are `y`.
+    pub fn margins(&self, x: impl Into<Samples>, y: impl Into<Labels>) -> Result<Margins> {
+        self.margins_for(&x.into(), &Target::Classes(y.into()))
+    }
+
+    /// As [`Model::margins`], for any task. A one-class model's functional margin is f(x), and an
+    /// ε-SVR's is ε − |y − f(x)|. Both have slack, and are on the wrong side, below 0.
+    #[doc(hidden)]
+    pub fn margins_for(&self, x: &Samples, y: &Target) -> Result<Margins> {
+        let (values, norms) = (self.decision_values(x)?, self.norms_given(x)?);
+        let f = |row: usize, function: usize| values.row(row).get(function);
+        let tolerance = self.number("tol").unwrap_or(1e-3).clamp(1e-9, 0.1);
+        let lone = |margin: f64| vec![(0, margin, margin < 0.0)];
+        let margins = |edge, of_row: &dyn Fn(usize) -> Vec<(usize, f64, bool)>| {
+            Ok(collect((0..x.rows()).map(of_row), edge, tolerance, norms.clone()))
+        };
+        match (&self.parts.task, y, self.number("epsilon")) {
+            (Task::Classify { classes, scheme }, Target::Classes(y), _) => {
+                require_one_each(y.indices().len(), x)?;
+                let own = positions(y, classes)?;
+                margins(1.0, &|row| {
+                    let signed = |(function, positive): (usize, bool)| {
+                        let value = f(row, function);
+                        (
+                            function,
+                            if positive { value } else { -value },
+                            (value >= 0.0) != positive,
+                        )
+                    };
+                    functions_of(own[row], classes.len(), *scheme).into_iter().map(signed).collect()
+                })
+            }
+            (Task::Detect, ..) => margins(0.0, &|row| lone(f(row, 0))),
+            (Task::Regress, Target::Values(y), Some(epsilon)) if y.columns() == 1 => {
+                require_one_each(y.rows(), x)?;
+                margins(0.0, &|row| lone(epsilon - (y.row(row).get(0) - f(row, 0)).abs()))
+            }
+            (Task::Classify { .. }, ..) => Err(Error::Data("margins need each row's class".into())),
+            (Task::Regress, ..) => Err(Error::Unsupported(
+                "a regression model has margins only if it has an ε-tube, and they need a target \
+                 for each row"
+                    .into(),
+            )),
+        }
+    }
+
+    /// w = Σ βᵢ xᵢ for a linear kernel: a row for each decision function.
+    pub fn weights(&self) -> Result<Matrix> {
+        if *self.kernel() != Kernel::linear() {
+            return Err(Error::Unsupported(format!(
+                "w is a vector over the columns only for the linear kernel, not for {}",
+                self.kernel()
+            )));
+        }
+        let (basis, beta) = (self.parts.basis.numbers(), self.coefficients());
+        if basis.is_sparse() {
+            let rows = (0..beta.rows()).map(|function| {
+                let mut w = BTreeMap::new();
+                beta.row(function).for_each(|i, c| {
+                    basis.row(i).for_each(|j, x| *w.entry(j as u32).or_insert(0.0) += c * x);
+                });
+                w
+            });
+            return Ok(Matrix::from_entries(basis.columns(), rows));
+        }
+        let mut weights = vec![0.0; beta.rows() * basis.columns()];
+        for (function, w) in weights.chunks_mut(basis.columns().max(1)).enumerate() {
+            beta.row(function).for_each(|i, c| basis.row(i).for_each(|j, x| w[j] += c * x));
+        }
+        Matrix::dense(beta.rows(), basis.columns(), weights)
+    }
+
+    /// ‖w‖ = √(βᵀKβ) in feature space, for each decision function.
+    pub fn weight_norms(&self) -> Result<Vec<f64>> {
+        if *self.kernel() == Kernel::precomputed() {
+            let advice = "‖w‖ needs the precomputed training matrix; pass that to margins";
+            return Err(Error::Unsupported(advice.into()));
+        }
+        if *self.kernel() == Kernel::linear() {
+            let w = self.weights()?;
+            let square = |f| w.row(f).non_zeros().iter().map(|e| e.1 * e.1).sum::<f64>() + 0.0;
+            return Ok((0..w.rows()).map(|function| square(function).sqrt()).collect());
+        }
+        self.norms_over(&self.parts.basis, |vector| vector)
+    }
+
+    fn norms_given(&self, x: &Samples) -> Result<Vec<f64>> {
+        if *self.kernel() != Kernel::precomputed() {
+            return self.weight_norms();
+        }
+        let k = x.numbers();
+        let rows = gram::indicated_columns(self.parts.basis.numbers()).unwrap_or_default();
+        let mirrored = |pair: &[u32]| {
+            let (i, j) = (pair[0] as usize, pair[1] as usize);
+            (k.row(i).get(j) - k.row(j).get(i)).abs() <= 1e-5 * k.row(i).get(i).abs()
+        };
+        let is_training_matrix = k.rows() == self.parts.basis.numbers().columns()
+            && rows.len() == self.parts.basis.rows()
+            && rows.windows(2).all(mirrored);
+        if !is_training_matrix {
+            return Ok(vec![f64::NAN; self.intercepts().len()]);
+        }
+        self.norms_over(x, |vector| rows[vector as usize])
+    }
+
+    /// The norms, where `row_of` finds each support vector among `samples`.
+    fn norms_over(
+        &self,
+        samples: &Samples,
+        row_of: impl Fn(u32) -> u32 + Sync,
+    ) -> Result<Vec<f64>> {
+        in_pool(|| {
+            let gram = gram::build(self.kernel(), samples)?;
+            let norm = |function| {
+                let terms = self.coefficients().row(function).non_zeros().into_iter();
+                let (rows, beta): (Vec<_>, Vec<_>) = terms.map(|(i, c)| (row_of(i), c)).unzip();
+                if rows.is_empty() {
+                    return Ok(0.0);
+                }
+                let mut sums = vec![0.0; rows.len()];
+                gram.columns(&rows, Precision::Double)?.times(
+                    Rows::Own(&rows),
+                    &beta,
+                    &mut sums,
+                )?;
+                let square: f64 = beta.iter().zip(&sums).map(|(c, sum)| c * sum).sum();
+                let rounded = square < 0.0 && self.kernel().is_valid_by_construction();
+                Ok(if rounded { 0.0 } else { square.sqrt() })
+            };
+            (0..self.intercepts().len()).map(norm).collect()
+        })
+    }
+
+    fn number(&self, name: &str) -> Option<f64> {
+        match self.parts.parameters.get(name)? {
+            Parameter::Number(value) => Some(*value),
+            _ => None,
+        }
+    }
+}
+
+/// Each row comes as its (function, margin, whether wrong). Slack begins at `edge`.
+fn collect(
+    rows: impl Iterator<Item = Vec<(usize, f64, bool)>>,
+    edge: f64,
+    tolerance: f64,
+    weight_norms: Vec<f64>,
+) -> Margins {
+    let (mut functional, mut geometric, mut slack, mut sides) = (vec![], vec![], vec![], vec![]);
+    for row in rows {
+        let least = row.iter().map(|entry| entry.1).fold(f64::INFINITY, f64::min);
+        let distance = |&(function, margin, _): &(usize, f64, bool)| {
+            if margin == 0.0 { 0.0 } else { margin / weight_norms[function] }
+        };
+        functional.push(least);
+        geometric.push(row.iter().map(distance).fold(f64::NAN, f64::min));
+        slack.push((edge - least).max(0.0));
+        sides.push(match least - edge {
+            beyond if beyond > tolerance => Side::Outside,
+            beyond if beyond >= -tolerance => Side::On,
+            _ if row.iter().any(|entry| entry.2) => Side::Wrong,
+            _ => Side::Inside,
+        });
+    }
+    Margins { functional, geometric, slack, sides, weight_norms }
+}
+
+/// The functions that were trained on `class`, each with whether that is its positive class.
+fn functions_of(class: usize, classes: usize, scheme: Scheme) -> Vec<(usize, bool)> {
+    if scheme == Scheme::OneVsRest && classes > 2 {
+        return (0..classes).map(|function| (function, function == class)).collect();
+    }
+    let others = (0..classes).filter(|&other| other != class);
+    others.map(|other| (pair_index(class, other, classes), class > other)).collect()
+}
+
+/// Which function tells two different classes apart, under [`Scheme::OneVsOne`].
+pub(super) fn pair_index(a: usize, b: usize, classes: usize) -> usize {
+    let (first, second) = (a.min(b), a.max(b));
+    first * (2 * classes - first - 1) / 2 + second - first - 1
+}
+
+/// Finds a class by its spelling or, failing that, by its number.
+pub(super) fn find_class(label: &Label, classes: &[Label]) -> Option<usize> {
+    let (name, number) = (label.to_string(), label.as_number());
+    let spelled = classes.iter().position(|class| class.to_string() == name);
+    spelled.or_else(|| classes.iter().position(|c| number.is_some() && c.as_number() == number))
+}
+
+fn positions(y: &Labels, classes: &[Label]) -> Result<Vec<usize>> {
+    let found: Vec<_> = y.classes().iter().map(|label| find_class(label, classes)).collect();
+    let position = |(row, &class): (usize, &u32)| {
+        found[class as usize].ok_or_else(|| {
+            Error::Data(format!(
+                "row {row} (counting from 0) has the class {:?}, which the model was not trained on",
+                y.classes()[class as usize].to_string()
+            ))
+        })
+    };
+    y.indices().iter().enumerate().map(position).collect()
+}
+
+fn require_one_each(targets: usize, x: &Samples) -> Result<()> {
+    let problem =
+        || format!("there are {targets} targets for {} rows; give one for each", x.rows());
+    (targets == x.rows()).then_some(()).ok_or_else(|| Error::Data(problem()))
+}
