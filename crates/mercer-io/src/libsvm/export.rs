@@ -1,0 +1,224 @@
+//! From a model to LIBSVM's layout.
+
+use std::collections::HashSet;
+
+use mercer::internal::{Calibration, ClassicKernel, Indexed, Input, Parts, Scheme, Step, Task};
+use mercer::{Error, Kernel, Label, LearnerKind, Matrix, Model, Result};
+
+use super::{DENSITY_MARKS, Interval, LibsvmModel, Ranges, SparseRows, class_pairs, swap_classes};
+
+/// One coefficient, where the file has it. They sort into the file's order.
+struct Term {
+    class: usize,
+    vector: usize,
+    other: usize,
+    value: f64,
+}
+
+impl LibsvmModel {
+    /// The LIBSVM model that predicts as `model` does, or why there is none.
+    pub fn from_model(model: &Model) -> Result<Self> {
+        let file = Self::for_scaled_rows(model)?;
+        if model.preparation().is_some_and(|preparation| !preparation.leaves_values_alone()) {
+            return Err(refusal(
+                "it scales its columns, which LIBSVM leaves to svm-scale; add --ranges FILE to \
+                 `mercer export` to get a file for `svm-scale -r`, or train with --scale none",
+            ));
+        }
+        Ok(file)
+    }
+
+    /// As [`LibsvmModel::from_model`], for rows that have been through [`Ranges::of_model`].
+    pub fn for_scaled_rows(model: &Model) -> Result<Self> {
+        let mut columns = model.preparation().into_iter().flat_map(|p| p.columns());
+        if let Some(column) = columns.find(|column| matches!(column.step, Step::Category(_))) {
+            return Err(refusal(format!(
+                "its column {:?} holds categories, and LIBSVM's hold numbers; export to onnx",
+                column.name
+            )));
+        }
+        Self::from_parts(model.parts().clone(), first_index(model))
+    }
+
+    /// Undoes [`LibsvmModel::to_literal_model`].
+    pub fn from_literal_model(model: &Model) -> Result<Self> {
+        Self::from_parts(model.parts().clone(), 0)
+    }
+
+    fn from_parts(mut parts: Parts, first_index: usize) -> Result<Self> {
+        let kernel = ClassicKernel::of(&parts.kernel).ok_or_else(|| {
+            refusal(format!(
+                "its kernel is {}, and LIBSVM has only linear, poly, rbf, sigmoid and precomputed",
+                parts.kernel
+            ))
+        })?;
+        let (learner, mut labels) = match (&parts.task, parts.learner) {
+            (Task::Classify { classes, .. }, LearnerKind::NuSvc) => {
+                (parts.learner, labels(classes)?)
+            }
+            (Task::Classify { classes, .. }, _) => (LearnerKind::Svc, labels(classes)?),
+            (Task::Detect, _) => (LearnerKind::OneClass, Vec::new()),
+            (Task::Regress, _) if parts.intercepts.len() > 1 => {
+                return Err(refusal(
+                    "it has several targets, and LIBSVM has one; train one for each",
+                ));
+            }
+            (Task::Regress, LearnerKind::NuSvr) => (parts.learner, Vec::new()),
+            (Task::Regress, _) => (LearnerKind::Svr, Vec::new()),
+        };
+        if labels == [-1, 1] {
+            labels.reverse();
+            swap_classes(&mut parts)?;
+        }
+        if labels.len() > 2
+            && matches!(parts.task, Task::Classify { scheme: Scheme::OneVsRest, .. })
+        {
+            pair_classes(&mut parts)?;
+        }
+
+        let mut counts = vec![0; labels.len()];
+        let (mut coefficients, mut vectors) = (SparseRows::new(), SparseRows::new());
+        let terms = terms(&parts.coefficients, labels.len());
+        for line in terms.chunk_by(|a, b| (a.class, a.vector) == (b.class, b.vector)) {
+            line.iter().for_each(|term| coefficients.push(term.other, term.value));
+            parts.basis.numbers().row(line[0].vector).for_each(|column, value| match kernel {
+                ClassicKernel::Precomputed => {
+                    vectors.push(0, value * (column + first_index) as f64)
+                }
+                _ => vectors.push(column + first_index, value),
+            });
+            coefficients.end_row();
+            vectors.end_row();
+            if let Some(count) = counts.get_mut(line[0].class) {
+                *count += 1;
+            }
+        }
+        let vectors = vectors.finish(0)?;
+        if vectors.columns() > i32::MAX as usize + 1 {
+            return Err(refusal(format!("it has columns beyond LIBSVM's last, {}", i32::MAX)));
+        }
+
+        let (mut prob_a, mut prob_b, mut density_marks) = (Vec::new(), Vec::new(), Vec::new());
+        match parts.calibration {
+            Some(Calibration::Sigmoids(all)) => {
+                (prob_a, prob_b) = all.iter().map(|s| (s.a, -s.b)).unzip()
+            }
+            Some(Calibration::LaplaceScale(scale)) => prob_a.push(scale),
+            Some(Calibration::DensityMarks(marks)) if marks.len() == DENSITY_MARKS => {
+                density_marks = marks
+            }
+            Some(Calibration::DensityMarks(_)) => {
+                return Err(refusal(format!("it does not have {DENSITY_MARKS} density marks")));
+            }
+            None => {}
+        }
+        let sign = if labels.is_empty() { -1.0 } else { 1.0 };
+        Ok(Self {
+            learner,
+            kernel,
+            coefficients: coefficients.finish(labels.len().max(2) - 1)?,
+            labels,
+            counts,
+            rho: parts.intercepts.iter().map(|b| sign * b).collect(),
+            prob_a,
+            prob_b,
+            density_marks,
+            vectors,
+        })
+    }
+}
+
+impl Ranges {
+    /// The ranges with which `svm-scale` scales rows as `model` does.
+    pub fn of_model(model: &Model) -> Result<Self> {
+        let affines: Vec<_> = match model.preparation().map(|preparation| preparation.input()) {
+            Some(Input::Table { columns, .. }) => {
+                let affines = columns.iter().filter_map(|column| match column.step {
+                    Step::Number { affine, .. } => Some(affine),
+                    _ => None,
+                });
+                (0..).zip(affines).collect()
+            }
+            Some(Input::Indexed(Indexed { scales: Some(scales), .. })) => scales.clone(),
+            _ => {
+                let advice = "this model does not scale its columns; leave out --ranges";
+                return Err(Error::Unsupported(advice.into()));
+            }
+        };
+        let features = affines.into_iter().map(|(column, affine)| {
+            let interval = Interval { low: affine.undo(-1.0), high: affine.undo(1.0) };
+            (column as usize + first_index(model), interval)
+        });
+        let target = Interval { low: -1.0, high: 1.0 };
+        Ok(Self { labels: None, target, features: features.collect() })
+    }
+}
+
+/// The index that the model's first column has in a LIBSVM file.
+fn first_index(model: &Model) -> usize {
+    match model.preparation().map(|preparation| preparation.input()) {
+        Some(Input::Indexed(indexed)) if *model.kernel() != Kernel::precomputed() => {
+            indexed.base as usize
+        }
+        _ => 1,
+    }
+}
+
+/// Gives each coefficient to the class that it speaks for. For an SVM that is the row's own class;
+/// any other row may speak for several, and is then listed under each.
+fn terms(beta: &Matrix, classes: usize) -> Vec<Term> {
+    let mut terms = Vec::new();
+    if classes == 0 {
+        beta.row(0)
+            .for_each(|vector, value| terms.push(Term { class: 0, vector, other: 0, value }));
+    }
+    for (function, (i, j)) in class_pairs(classes).enumerate() {
+        beta.row(function).for_each(|vector, value| {
+            let (class, other) = if value < 0.0 { (i, j - 1) } else { (j, i) };
+            terms.push(Term { class, vector, other, value: -value });
+        });
+    }
+    terms.retain(|term| term.value != 0.0);
+    terms.sort_unstable_by_key(|term| (term.class, term.vector, term.other));
+    terms
+}
+
+/// The highest of the functions fᵢ is the class that wins all its pairs fⱼ − fᵢ.
+fn pair_classes(parts: &mut Parts) -> Result<()> {
+    if parts.calibration.is_some() {
+        return Err(refusal(
+            "its probabilities are for each class, and LIBSVM's are for each pair; train it \
+             without probabilities, or as an svc",
+        ));
+    }
+    let (classes, each) = (parts.intercepts.len(), &parts.coefficients);
+    let mut pairs = SparseRows::new();
+    for (i, j) in class_pairs(classes) {
+        each.row(j).for_each(|vector, beta| pairs.push(vector, beta));
+        each.row(i).for_each(|vector, beta| pairs.push(vector, -beta));
+        pairs.end_row();
+    }
+    parts.coefficients = pairs.finish(parts.basis.rows())?;
+    let b = &parts.intercepts;
+    parts.intercepts = class_pairs(classes).map(|(i, j)| b[j] - b[i]).collect();
+    Ok(())
+}
+
+fn labels(classes: &[Label]) -> Result<Vec<i32>> {
+    let mut seen = HashSet::new();
+    let whole = |class: &Label| {
+        let label = class.as_number().filter(|&number| f64::from(number as i32) == number);
+        label.map(|number| number as i32).filter(|&label| seen.insert(label)).ok_or_else(|| {
+            refusal(format!(
+                "it has the class {:?}, and LIBSVM's classes are different whole numbers; number \
+                 the classes, or export to onnx",
+                class.to_string()
+            ))
+        })
+    };
+    classes.iter().map(whole).collect()
+}
+
+fn refusal(why: impl std::fmt::Display) -> Error {
+    Error::Unsupported(format!("this model cannot be written in LIBSVM's format: {why}"))
+}

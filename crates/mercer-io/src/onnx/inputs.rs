@@ -1,0 +1,93 @@
+//! From the user's raw columns to the rows that the kernel sees.
+
+use std::collections::HashSet;
+
+use mercer::Model;
+use mercer::internal::{Affine, Input, InputColumn, Step};
+
+use super::graph::{Graph, PREFIX, Value};
+use super::{OUTPUTS, proto};
+
+/// The input that holds all the columns of numbers.
+const NUMBERS: &str = "X";
+
+/// Declares the inputs, and gives the prepared rows.
+pub(super) fn prepared_rows(graph: &mut Graph, model: &Model) -> Value {
+    let width = model.support_vectors().numbers().columns();
+    let scales = match model.preparation().map(|preparation| preparation.input()) {
+        Some(Input::Table { columns, .. }) => return table(graph, columns),
+        Some(Input::Indexed(indexed)) => indexed.scales.as_ref(),
+        None => None,
+    };
+    let x = graph.input(NUMBERS, graph.real(), Some(width));
+    let Some(scales) = scales else { return x };
+    // A column that was constant in training becomes 0.
+    let mut affines = vec![Affine { shift: 0.0, scale: f64::INFINITY }; width];
+    scales.iter().for_each(|&(column, affine)| affines[column as usize] = affine);
+    scaled(graph, x, &affines)
+}
+
+/// The names of the columns of [`NUMBERS`], where they have any.
+pub(super) fn column_names(model: &Model) -> Vec<&str> {
+    match model.preparation() {
+        Some(preparation) => {
+            let numbers =
+                preparation.columns().iter().filter(|c| matches!(c.step, Step::Number { .. }));
+            numbers.map(|column| column.name.as_str()).collect()
+        }
+        None => {
+            let fields = model.support_vectors().fields().into_iter().flat_map(|all| all.iter());
+            fields.map(|field| field.name.as_str()).collect()
+        }
+    }
+}
+
+fn table(graph: &mut Graph, columns: &[InputColumn]) -> Value {
+    let number = |column: &InputColumn| match column.step {
+        Step::Number { fill, affine, .. } => Some((fill.unwrap_or(f64::NAN), affine)),
+        _ => None,
+    };
+    let (fills, affines): (Vec<_>, Vec<_>) = columns.iter().filter_map(number).unzip();
+    let mut blocks = Vec::new();
+    if !fills.is_empty() {
+        let x = graph.input(NUMBERS, graph.real(), Some(fills.len()));
+        let (gaps, fill) = (graph.apply("IsNaN", &[x]), graph.reals(&[fills.len()], &fills));
+        let filled = graph.apply("Where", &[gaps, fill, x]);
+        blocks.push(scaled(graph, filled, &affines));
+    }
+
+    // The blocks hold the numbers and then the indicators; `order` puts them back in the table's.
+    let (mut numbers, mut indicators, mut order) = (0.., fills.len() as i64.., Vec::new());
+    let mut taken: HashSet<String> =
+        OUTPUTS.iter().chain(&[NUMBERS, ""]).map(|&n| n.into()).collect();
+    for column in columns {
+        match &column.step {
+            Step::Number { .. } => order.extend(numbers.next()),
+            Step::Category(levels) if !levels.is_empty() => {
+                let mut name = column.name.clone();
+                while name.starts_with(PREFIX) || !taken.insert(name.clone()) {
+                    name.insert(0, '_');
+                }
+                let cells = graph.input(&name, proto::STRING, None);
+                let (cells, known) =
+                    (graph.along("Unsqueeze", cells, 1), graph.strings(levels.clone()));
+                let matches = graph.apply("Equal", &[cells, known]);
+                blocks.push(graph.cast(matches, graph.real()));
+                order.extend(indicators.by_ref().take(levels.len()));
+            }
+            _ => {}
+        }
+    }
+    let rows = graph.join(&blocks);
+    if order.is_sorted() {
+        return rows;
+    }
+    let order = graph.integers(&[order.len()], &order);
+    graph.gather(rows, order, 1)
+}
+
+fn scaled(graph: &mut Graph, x: Value, affines: &[Affine]) -> Value {
+    let (shifts, scales): (Vec<_>, Vec<_>) = affines.iter().map(|a| (a.shift, a.scale)).unzip();
+    let shifted = graph.with_row("Sub", x, &shifts);
+    graph.with_row("Div", shifted, &scales)
+}
