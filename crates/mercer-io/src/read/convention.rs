@@ -1,0 +1,68 @@
+//! Which of two readings a column means: `1,234` as a thousand or as one, `01/02/2024` as February
+//! or January. A cell that can be read only one way settles it.
+
+use super::cells::Cells;
+
+/// A column's vote is settled by this many cells.
+const ENOUGH_CELLS: usize = 100;
+
+/// What a column's cells say about two readings.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Vote {
+    /// How many cells make sense only in the first reading, and only in the second.
+    only: [usize; 2],
+    /// The first row that has a different value in each reading.
+    pub ambiguous: Option<usize>,
+}
+
+impl Vote {
+    /// Reads the cells that are not gaps both ways. A column of mostly other things has no vote.
+    pub fn of(
+        cells: &Cells,
+        is_gap: impl Fn(&str) -> bool,
+        readings: impl Fn(&str) -> [Option<f64>; 2],
+    ) -> Self {
+        let (mut vote, mut read, mut unread) = (Self::default(), 0, 0);
+        for (row, cell) in cells.iter().enumerate().filter(|(_, cell)| !is_gap(cell)) {
+            let both = readings(cell);
+            match both {
+                [Some(_), None] => vote.only[0] += 1,
+                [None, Some(_)] => vote.only[1] += 1,
+                [first, second] if first != second => _ = vote.ambiguous.get_or_insert(row),
+                _ => {}
+            }
+            *(if both == [None, None] { &mut unread } else { &mut read }) += 1;
+            if vote.only[0] + vote.only[1] >= ENOUGH_CELLS || unread >= read + ENOUGH_CELLS {
+                break;
+            }
+        }
+        if unread > read { Self::default() } else { vote }
+    }
+
+    /// The reading, 0 or 1, that more cells need.
+    pub fn winner(self) -> Option<usize> {
+        (self.only != [0, 0]).then_some(usize::from(self.only[1] > self.only[0]))
+    }
+}
+
+/// The readings that a file's columns have needed so far. It lasts from batch to batch.
+#[derive(Default)]
+pub(super) struct Convention {
+    by_column: Vec<Option<usize>>,
+    used: [bool; 2],
+}
+
+impl Convention {
+    pub fn record(&mut self, votes: impl ExactSizeIterator<Item = Vote>) {
+        self.by_column.resize(votes.len(), None);
+        for (known, vote) in self.by_column.iter_mut().zip(votes) {
+            *known = known.or(vote.winner());
+            known.iter().for_each(|&reading| self.used[reading] = true);
+        }
+    }
+
+    /// The column's own reading, or else the one on which all the other columns agree.
+    pub fn reading(&self, column: usize) -> Option<usize> {
+        self.by_column[column].or((self.used[0] != self.used[1]).then_some(self.used[1].into()))
+    }
+}

@@ -1,0 +1,52 @@
+//! The spellings of a missing value.
+
+use super::ReadOptions;
+
+/// A gap in any column.
+const ALWAYS: [&str; 13] =
+    ["", "NA", "N/A", "n/a", "NaN", "nan", "NaT", "NULL", "null", "?", "#N/A", "<NA>", "\\N"];
+
+/// A gap among numbers or dates, in any letter case. Among text, these can be real categories.
+const AMONG_NUMBERS: [&str; 28] = [
+    "na", "n/a", "n.a.", "nan", "-nan", "null", "(null)", "none", "nil", "missing", "unknown", "-",
+    "--", "---", "–", "—", ".", "..", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!",
+    "#nv", "#n/d", "#n/a n/a", "(blank)",
+];
+
+/// The usual spellings of a gap, with the user's changes.
+#[derive(Clone)]
+pub(super) struct Gaps {
+    added: Vec<String>,
+    removed: Vec<String>,
+}
+
+impl Gaps {
+    pub fn new(options: &ReadOptions) -> Self {
+        Self { added: options.missing.clone(), removed: options.not_missing.clone() }
+    }
+
+    /// Whether the user named `cell` as a gap. Only then can a number be one.
+    #[inline]
+    pub fn is_added(&self, cell: &str) -> bool {
+        self.added.iter().any(|added| added == cell)
+    }
+
+    /// The numbers that the user named as gaps, such as −999.
+    pub fn added_numbers(&self) -> Vec<f64> {
+        self.added.iter().filter_map(|added| added.parse().ok()).collect()
+    }
+
+    #[inline]
+    pub fn in_text(&self, cell: &str) -> bool {
+        self.is_added(cell) || (cell.len() <= 4 && ALWAYS.contains(&cell) && !self.is_removed(cell))
+    }
+
+    pub fn in_numbers(&self, cell: &str) -> bool {
+        let is_usual = || AMONG_NUMBERS.iter().any(|gap| gap.eq_ignore_ascii_case(cell));
+        self.in_text(cell) || (is_usual() && !self.is_removed(cell))
+    }
+
+    fn is_removed(&self, cell: &str) -> bool {
+        self.removed.iter().any(|removed| removed == cell)
+    }
+}

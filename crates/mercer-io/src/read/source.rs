@@ -1,0 +1,109 @@
+//! A file's bytes, decompressed, with a look at the first of them.
+
+use std::fs::File;
+use std::io::{self, BufReader, Cursor, Read};
+use std::path::{Path, PathBuf};
+
+use mercer::{Error, Result};
+
+use super::limits::LARGEST_HELD_FILE;
+
+/// Enough bytes to tell any binary format by.
+const MAGIC_BYTES: u64 = 16;
+
+/// Downloads are sometimes compressed twice. More layers than this are not data.
+const MOST_LAYERS: usize = 3;
+
+/// The largest window that an xz file may ask for, in kB. `xz -9` needs 65 MB.
+const XZ_MEMORY_KB: u32 = 1 << 20;
+
+type Bytes = Box<dyn Read + Send>;
+
+pub(super) struct Source {
+    /// What messages call the file.
+    pub name: String,
+    /// Where the same bytes can be read in any order, if they lie uncompressed in a plain file.
+    pub path: Option<PathBuf>,
+    magic: Vec<u8>,
+    bytes: Bytes,
+    compression: Option<&'static str>,
+}
+
+impl Source {
+    pub fn open(path: &Path) -> Result<Self> {
+        if path == Path::new("-") {
+            return Self::new("standard input", Box::new(io::stdin()));
+        }
+        let name = path.display().to_string();
+        if path.is_dir() {
+            return Err(Error::Data(format!("{name} is a folder; name a file inside it")));
+        }
+        let file = File::open(path).map_err(|e| Error::io(format!("cannot open {name}"), e))?;
+        let mut source = Self::new(&name, Box::new(file))?;
+        source.path = (path.is_file() && source.compression.is_none()).then(|| path.to_owned());
+        Ok(source)
+    }
+
+    pub fn new(name: &str, bytes: Bytes) -> Result<Self> {
+        let mut source =
+            Self { name: name.into(), path: None, magic: Vec::new(), bytes, compression: None };
+        for _ in 0..=MOST_LAYERS {
+            let mut magic = Vec::new();
+            source.read_onto(&mut magic, MAGIC_BYTES)?;
+            let rest = std::mem::replace(&mut source.bytes, Box::new(io::empty()));
+            let whole: Bytes = Box::new(Cursor::new(magic.clone()).chain(rest));
+            // Each decoder reads on through every member, as bgzip and parallel tools write many.
+            let (compression, bytes): (_, Bytes) = match magic.as_slice() {
+                [0x1f, 0x8b, ..] => ("gzip", Box::new(flate2::read::MultiGzDecoder::new(whole))),
+                [b'B', b'Z', b'h', b'1'..=b'9', 0x31, 0x41, ..]
+                | [b'B', b'Z', b'h', b'1'..=b'9', 0x17, 0x72, ..] => {
+                    ("bzip2", Box::new(bzip2::read::MultiBzDecoder::new(whole)))
+                }
+                [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => {
+                    let whole = BufReader::new(whole);
+                    ("xz", Box::new(lzma_rust2::XzReader::new_mem_limit(whole, true, XZ_MEMORY_KB)))
+                }
+                [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => {
+                    ("zstd", Box::new(zstd::Decoder::new(whole).map_err(|e| source.failure(e))?))
+                }
+                _ => return Ok(Self { magic, bytes: whole, ..source }),
+            };
+            (source.compression, source.bytes) = (Some(compression), bytes);
+        }
+        Err(Error::Data(format!("{name} is compressed over {MOST_LAYERS} times; unpack it first")))
+    }
+
+    /// The first few bytes, which are still to be read.
+    pub fn magic(&self) -> &[u8] {
+        &self.magic
+    }
+
+    /// Appends `count` bytes, or fewer if the file ends, and returns how many.
+    pub fn read_onto(&mut self, buffer: &mut Vec<u8>, count: u64) -> Result<usize> {
+        self.bytes.by_ref().take(count).read_to_end(buffer).map_err(|cause| self.failure(cause))
+    }
+
+    /// All the bytes, for a format that keeps its table of contents at the end.
+    #[cfg_attr(not(any(feature = "excel", feature = "parquet")), allow(dead_code))]
+    pub fn read_whole(&mut self) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        if self.read_onto(&mut bytes, LARGEST_HELD_FILE + 1)? as u64 > LARGEST_HELD_FILE {
+            return Err(Error::TooLarge(format!(
+                "{} would have to be held whole, and is over {} GiB; unpack it, or save it as CSV",
+                self.name,
+                LARGEST_HELD_FILE >> 30
+            )));
+        }
+        Ok(bytes)
+    }
+
+    fn failure(&self, cause: io::Error) -> Error {
+        match self.compression {
+            Some(kind) if cause.raw_os_error().is_none() => Error::Data(format!(
+                "{} is damaged or cut short ({kind}: {cause}); fetch or save it again",
+                self.name
+            )),
+            _ => Error::io(format!("cannot read {}", self.name), cause),
+        }
+    }
+}

@@ -1,0 +1,216 @@
+//! A table of any format: its names, and its blocks of cells turned into typed columns.
+
+use std::collections::{HashMap, HashSet};
+
+use mercer::internal::{Origin, choose_column, in_pool};
+use mercer::{ColumnType, Error, Result, Table, TableColumn};
+use rayon::prelude::*;
+
+use super::cells::{Blocks, Cells, Quota, Raw, trim};
+use super::convention::{Convention, Vote};
+use super::gaps::Gaps;
+use super::limits::{self, excerpt};
+use super::number::{self, Mark};
+use super::typing::{Remark, Typing, tidy};
+use super::{ReadOptions, date};
+
+/// What a format knows about its table once it has read the header.
+pub(super) struct Opened {
+    pub blocks: Box<dyn Blocks>,
+    /// One for each column; empty where the file gives none.
+    pub names: Vec<String>,
+    pub has_header: bool,
+    /// What the format calls a place: "line" or "row".
+    pub unit: &'static str,
+    /// The types that the file declares. It may be shorter than `names`.
+    pub declared: Vec<Option<ColumnType>>,
+    /// The character between cells, which hints at the decimal mark.
+    pub separator: Option<u8>,
+}
+
+pub(super) struct TableReader {
+    source: String,
+    table: Opened,
+    /// The types that the caller set, which overrule the declared ones.
+    types: Vec<Option<ColumnType>>,
+    gaps: Gaps,
+    mark: Option<Mark>,
+    day_first: Option<bool>,
+    marks: Convention,
+    date_orders: Convention,
+}
+
+impl TableReader {
+    pub fn new(source: &str, mut table: Opened, options: &ReadOptions) -> Result<Self> {
+        limits::check_columns(source, table.names.len())?;
+        table.names = distinct_names(&table.names);
+        table.declared.resize(table.names.len(), None);
+        let mut types = vec![None; table.names.len()];
+        for (column, column_type) in &options.types {
+            types[choose_column(&table.names, column, source)?] = Some(*column_type);
+        }
+        let mark = match options.decimal {
+            None => None,
+            Some('.') => Some(Mark::Point),
+            Some(',') => Some(Mark::Comma),
+            Some(other) => {
+                return Err(Error::Data(format!("--decimal must be '.' or ',', not {other:?}")));
+            }
+        };
+        Ok(Self {
+            source: source.into(),
+            table,
+            types,
+            gaps: Gaps::new(options),
+            mark,
+            day_first: options.day_first,
+            marks: Convention::default(),
+            date_orders: Convention::default(),
+        })
+    }
+
+    pub fn names(&self) -> &[String] {
+        &self.table.names
+    }
+
+    pub fn has_header(&self) -> bool {
+        self.table.has_header
+    }
+
+    pub fn set_type(&mut self, index: usize, column_type: ColumnType) {
+        if let Some(slot) = self.types.get_mut(index) {
+            *slot = Some(column_type);
+        }
+    }
+
+    pub fn read(&mut self, quota: Quota, notices: &mut Vec<String>) -> Result<Option<Table>> {
+        let block = self.table.blocks.read(quota, notices)?;
+        if block.lines.is_empty() {
+            return Ok(None);
+        }
+        let unset = |declared| if quota == Quota::ALL { declared } else { Some(ColumnType::Text) };
+        let types = self.types.iter().zip(&self.table.declared);
+        let types: Vec<_> = types.map(|(set, &declared)| set.or(unset(declared))).collect();
+
+        let gaps = &self.gaps;
+        let poll = |(raw, &wanted)| votes(raw, wanted, gaps);
+        let votes: Vec<_> = in_pool(|| block.columns.par_iter().zip(&types).map(poll).collect());
+        self.marks.record(votes.iter().map(|vote| vote.0));
+        self.date_orders.record(votes.iter().map(|vote| vote.1));
+
+        let place = |column: usize, Remark { row, text }| {
+            let (unit, name) = (self.table.unit, excerpt(&self.table.names[column]));
+            format!("{}, {unit} {}, column {name}: {text}", self.source, block.lines[row])
+        };
+        let mut jobs = Vec::new();
+        for (at, raw) in block.columns.into_iter().enumerate() {
+            let typing = self.typing(at, &raw, votes[at]).map_err(|r| Error::Data(place(at, r)))?;
+            jobs.push((typing, raw, types[at]));
+        }
+        let convert = |(typing, raw, wanted)| convert(&typing, raw, wanted);
+        let converted: Vec<_> = in_pool(|| jobs.into_par_iter().map(convert).collect());
+        let mut columns = Vec::with_capacity(converted.len());
+        for (at, result) in converted.into_iter().enumerate() {
+            let (column, remark) = result.map_err(|remark| Error::Data(place(at, remark)))?;
+            notices.extend(remark.map(|remark| place(at, remark)));
+            columns.push(column);
+        }
+        let Opened { unit, has_header, .. } = self.table;
+        let origin = Origin { source: self.source.clone(), unit, lines: block.lines, has_header };
+        Table::with_origin(columns, origin).map(Some)
+    }
+
+    /// How to read column `at`, unless one of its cells could mean two things.
+    fn typing(&self, at: usize, raw: &Raw, votes: (Vote, Vote)) -> Result<Typing<'_>, Remark> {
+        let ambiguous = |vote: Vote| match (raw, vote.ambiguous) {
+            (Raw::Cells(cells), Some(row)) => cells.iter().nth(row).map(|cell| (row, cell)),
+            _ => None,
+        };
+        let mark = self.mark.or(self.marks.reading(at).map(|i| [Mark::Point, Mark::Comma][i]));
+        // Commas between cells go with decimal points, and semicolons with either mark.
+        let is_open = |&(_, cell): &(usize, &str)| match self.table.separator {
+            Some(b',') => false,
+            Some(b';') => true,
+            _ => cell.contains(','),
+        };
+        if let Some((row, cell)) = ambiguous(votes.0).filter(|_| mark.is_none()).filter(is_open) {
+            let text = format!(
+                "{} could have decimals or thousands, and no other number shows which; pass \
+                 --decimal point or --decimal comma",
+                excerpt(cell)
+            );
+            return Err(Remark { row, text });
+        }
+        let day_first = self.day_first.or(self.date_orders.reading(at).map(|i| i == 0));
+        if let Some((row, cell)) = ambiguous(votes.1).filter(|_| day_first.is_none()) {
+            let text = format!(
+                "{} could start with the day or the month, and no other date shows which; pass \
+                 --date-order dmy or --date-order mdy",
+                excerpt(cell)
+            );
+            return Err(Remark { row, text });
+        }
+        let (mark, day_first) = (mark.unwrap_or(Mark::Point), day_first.unwrap_or(true));
+        Ok(Typing { name: &self.table.names[at], gaps: &self.gaps, mark, day_first })
+    }
+}
+
+/// What a column says about its decimal mark, and about the order of day and month.
+fn votes(raw: &Raw, wanted: Option<ColumnType>, gaps: &Gaps) -> (Vote, Vote) {
+    let Raw::Cells(cells) = raw else { return Default::default() };
+    let is_gap = |cell: &str| gaps.in_numbers(cell);
+    let holds = |a, b| memchr::memchr2(a, b, cells.joined().as_bytes()).is_some();
+    let may_be = |kind| wanted.is_none_or(|wanted| wanted == kind);
+    let (mut marks, mut orders) = Default::default();
+    if may_be(ColumnType::Number) && holds(b'.', b',') {
+        let readings =
+            |cell: &str| [Mark::Point, Mark::Comma].map(|mark| number::parse(cell, mark));
+        marks = Vote::of(cells, is_gap, readings);
+    }
+    if may_be(ColumnType::Date) && holds(b'/', b'-') {
+        orders =
+            Vote::of(cells, is_gap, |cell| [true, false].map(|first| date::parse(cell, first)));
+    }
+    (marks, orders)
+}
+
+fn convert(
+    typing: &Typing,
+    raw: Raw,
+    wanted: Option<ColumnType>,
+) -> Result<(TableColumn, Option<Remark>), Remark> {
+    let column = match (raw, wanted) {
+        (Raw::Cells(cells), None) => return typing.infer(&cells),
+        (Raw::Cells(cells), Some(wanted)) => typing.convert(&cells, wanted)?,
+        (Raw::Numbers(mut values), _) => {
+            let gaps = typing.gaps.added_numbers();
+            values.iter_mut().filter(|value| gaps.contains(value)).for_each(|v| *v = f64::NAN);
+            TableColumn::numbers(typing.name, values)
+        }
+        (Raw::Dates(days), _) => TableColumn::dates(typing.name, days),
+    };
+    match wanted.filter(|&wanted| wanted != column.column_type()) {
+        None => Ok((column, None)),
+        Some(ColumnType::Text) => Ok((column.to_text(), None)),
+        Some(wanted) => {
+            let spelled = (0..column.rows()).map(|row| column.spelled(row).unwrap_or_default());
+            Ok((typing.convert(&spelled.collect::<Cells>(), wanted)?, None))
+        }
+    }
+}
+
+/// Tidies the names, calls a nameless column by its position, and numbers the repeats of a name.
+fn distinct_names(names: &[String]) -> Vec<String> {
+    let (mut taken, mut repeats) = (HashSet::new(), HashMap::new());
+    let distinct = |(at, name): (usize, &String)| {
+        let name = tidy(trim(name)).split_whitespace().collect::<Vec<_>>().join(" ");
+        let name = if name.is_empty() { format!("column {}", at + 1) } else { name };
+        let mut chosen = name.clone();
+        while !taken.insert(chosen.clone()) {
+            let count = repeats.entry(name.clone()).and_modify(|count| *count += 1).or_insert(2);
+            chosen = format!("{name} ({count})");
+        }
+        chosen
+    };
+    names.iter().enumerate().map(distinct).collect()
+}
