@@ -50,7 +50,9 @@ pub(crate) fn flag(name: &str) -> String {
         "C" => "-C".into(),
         "probability" => "--probabilities".into(),
         "alpha" | "class_weight" | "epsilon" | "landmarks" | "learner" | "loss" | "max_iter"
-        | "nu" | "penalty" | "positive" | "tol" => format!("--{}", name.replace('_', "-")),
+        | "average" | "fit_intercept" | "shuffle" | "nu" | "penalty" | "positive" | "tol" => {
+            format!("--{}", name.replace('_', "-"))
+        }
         _ => name.into(),
     }
 }

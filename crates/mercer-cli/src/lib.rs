@@ -4,11 +4,16 @@
 //! output, and progress, notices and errors to standard error.
 
 mod commands;
+mod evaluation;
 mod failure;
+mod files;
+mod input;
 mod interrupt;
 mod output;
 mod progress;
+mod records;
 mod session;
+mod summary;
 mod text;
 
 use std::ffi::OsString;

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::sync::Arc;
 use std::time::Duration;
 
-use mercer::Options;
+use mercer::{Model, Options};
 
 use crate::{progress, text};
 
@@ -57,6 +57,18 @@ impl Session {
     /// Tells the user that the result may not be what they want, even with `--quiet`.
     pub(crate) fn warn(&self, message: impl Display) {
         progress::say(&format!("warning: {}", text::safe(&message.to_string())));
+    }
+
+    /// Passes on the warnings of a fit, and says what to change if it did not converge.
+    pub(crate) fn warn_about(&self, model: &Model) {
+        model.notices().iter().for_each(|notice| self.warn(notice));
+        if let Some(advice) = model.report().status.advice() {
+            let flags =
+                [("tol", "--tol"), ("max_iter", "--max-iter"), ("landmarks", "--landmarks")];
+            let spell =
+                |text: String, (name, flag)| text.replace(&format!(" {name}"), &format!(" {flag}"));
+            self.warn(flags.into_iter().fold(advice.into(), spell));
+        }
     }
 }
 

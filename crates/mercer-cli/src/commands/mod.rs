@@ -1,6 +1,9 @@
 //! The commands, one to a file.
 
 mod completions;
+mod evaluate;
+mod inspect;
+mod predict;
 
 use anyhow::Result;
 
@@ -8,14 +11,22 @@ use crate::Session;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
+    /// Write a model's prediction for each row, as CSV
+    Predict(predict::Args),
+    /// Score a model on rows whose true values are known
+    Evaluate(evaluate::Args),
+    /// Describe a model and, given data, each row's margin and slack
+    Inspect(inspect::Args),
     /// Print a script that completes mercer's commands and flags in a shell
     Completions(completions::Args),
 }
 
 impl Command {
     pub(crate) fn run(self, session: &Session) -> Result<()> {
-        let _ = session;
         match self {
+            Self::Predict(args) => predict::run(args, session),
+            Self::Evaluate(args) => evaluate::run(args, session),
+            Self::Inspect(args) => inspect::run(args, session),
             Self::Completions(args) => completions::run(args),
         }
     }

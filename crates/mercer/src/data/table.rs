@@ -102,6 +102,13 @@ impl Table {
         format!("{}, {} {}", self.origin.source, self.origin.unit, self.line(row))
     }
 
+    /// A copy of the given columns, in that order.
+    #[doc(hidden)]
+    pub fn select_columns(&self, columns: &[usize]) -> Self {
+        let columns = columns.iter().map(|&at| self.columns[at].clone()).collect();
+        Self { columns, origin: self.origin.clone() }
+    }
+
     /// A copy of the given rows, in that order.
     #[doc(hidden)]
     pub fn select(&self, rows: &[u32]) -> Self {

@@ -74,11 +74,13 @@ impl Model {
         let (values, norms) = (self.decision_values(x)?, self.norms_given(x)?);
         let f = |row: usize, function: usize| values.row(row).get(function);
         let tolerance = self.number("tol").unwrap_or(1e-3).clamp(1e-9, 0.1);
+        let target = self.preparation().and_then(|preparation| preparation.targets().first());
+        let tolerance = tolerance * target.map_or(1.0, |target| target.scale);
         let lone = |margin: f64| vec![(0, margin, margin < 0.0)];
         let margins = |edge, of_row: &dyn Fn(usize) -> Vec<(usize, f64, bool)>| {
             Ok(collect((0..x.rows()).map(of_row), edge, tolerance, norms.clone()))
         };
-        match (&self.parts.task, y, self.number("epsilon")) {
+        match (&self.parts.task, y, self.tube()) {
             (Task::Classify { classes, scheme }, Target::Classes(y), _) => {
                 require_one_each(y.indices().len(), x)?;
                 let own = positions(y, classes)?;

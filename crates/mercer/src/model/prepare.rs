@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Model, Parts};
-use crate::data::{Affine, Findings};
+use super::{Model, Parameter, Parts};
+use crate::data::{Affine, Findings, Input, Place, Step};
 use crate::{LearnerKind, Matrix, Preparation, Result, Samples, Table, memory};
 
 impl Model {
@@ -36,6 +36,36 @@ impl Model {
         let bytes = 400.0 * self.parts.basis.numbers().columns() as f64;
         memory::reserve(bytes, "a table with the model's columns", "pass sparse rows")?;
         Ok(Preparation::plain(&self.parts.basis))
+    }
+
+    /// What the user calls column `index` of the prepared numbers, such as `island=Dream` or `x3`.
+    #[doc(hidden)]
+    pub fn column_name(&self, index: usize) -> String {
+        let mut fields =
+            self.parts.basis.fields().into_iter().flat_map(|all| all.iter().enumerate());
+        let named = fields.find_map(|(at, field)| match &field.place {
+            Place::Numbers(span) if span.contains(&index) => {
+                Some(match self.preparation().and_then(|p| Some(&p.columns().get(at)?.step)) {
+                    Some(Step::Category(levels)) => {
+                        format!("{}={}", field.name, levels[index - span.start])
+                    }
+                    _ => field.name.clone(),
+                })
+            }
+            _ => None,
+        });
+        named.unwrap_or_else(|| match self.preparation().map(Preparation::input) {
+            Some(Input::Indexed(indexed)) => format!("x{}", index + indexed.base as usize),
+            _ => format!("x{}", index + 1),
+        })
+    }
+
+    /// The half-width of a regression model's tube, in the target's own units.
+    #[doc(hidden)]
+    pub fn tube(&self) -> Option<f64> {
+        let Parameter::Number(epsilon) = self.parts.parameters.get("epsilon")? else { return None };
+        let target = self.preparation().and_then(|preparation| preparation.targets().first());
+        Some(epsilon * target.map_or(1.0, |target| target.scale))
     }
 
     /// `x` as the kernel sees it. Whatever hands the caller's rows to a Gram matrix calls this first.

@@ -145,6 +145,12 @@ impl Preparation {
         self.scaling
     }
 
+    /// Whether the training table named its columns.
+    #[doc(hidden)]
+    pub fn has_header(&self) -> bool {
+        matches!(self.input(), Input::Table { has_header: true, .. })
+    }
+
     /// Every column of the training table. A LIBSVM file has none.
     #[doc(hidden)]
     pub fn columns(&self) -> &[InputColumn] {

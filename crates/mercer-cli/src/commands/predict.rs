@@ -1,0 +1,159 @@
+//! `mercer predict`
+
+use std::borrow::Cow;
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use mercer::Model;
+use mercer::internal::{Scheme, Task, choose_column};
+use mercer_io::{Format, Reader};
+
+use crate::failure::usage;
+use crate::files::check_output;
+use crate::input::{Batch, Input, InputArgs, Labelled, ModelArg, class_names};
+use crate::records::{Cell, Records};
+use crate::summary::target_names;
+use crate::{Session, output};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    model: ModelArg,
+    /// Where to write the predictions [default: standard output]
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Add the value of each decision function
+    #[arg(long)]
+    scores: bool,
+    /// Add the probability of each class
+    #[arg(long, alias = "probability")]
+    probabilities: bool,
+    /// Copy a column of the table, such as an identifier; may be repeated
+    #[arg(long, value_name = "COLUMN")]
+    keep: Vec<String>,
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
+    let model = args.model.load()?;
+    if args.probabilities && !model.has_probabilities() {
+        bail!(
+            "{} has no probabilities; train it with --probabilities, or ask for --scores",
+            args.model.path.display()
+        );
+    }
+    if let Some(path) = &args.output {
+        check_output(path, args.input.paths().chain([args.model.path.as_path()]))?;
+    }
+    let mut input = Input::open(&model, &args.input, Labelled::No, session)?;
+    let layout = Layout::new(&args, &model, input.reader())?;
+    // Read before anything is written, so that a file that is wrong from the start gives no output.
+    let mut batch = input.next()?;
+    output::write(args.output.as_deref(), |out| {
+        let mut records = Records::begin(out, &layout.header, session.json)?;
+        while let Some(rows) = batch.take() {
+            layout.write(&rows, &mut records)?;
+            records.flush()?;
+            batch = input.next()?;
+        }
+        Ok(())
+    })
+}
+
+/// The columns of the output.
+struct Layout<'a> {
+    model: &'a Model,
+    classes: Vec<String>,
+    kept: Vec<usize>,
+    scores: bool,
+    probabilities: bool,
+    header: Vec<String>,
+}
+
+impl<'a> Layout<'a> {
+    fn new(args: &Args, model: &'a Model, reader: &Reader) -> Result<Self> {
+        if !args.keep.is_empty() && !reader.format().is_table() {
+            return Err(usage(format!(
+                "--keep names a column of a table, and {} is none",
+                reader.name()
+            )));
+        }
+        let kept = args.keep.iter().map(|name| choose_column(reader.names(), name, reader.name()));
+        let kept = kept.collect::<mercer::Result<Vec<_>>>()?;
+        let classes = class_names(model);
+        let mut header = if classes.is_empty() {
+            function_names(model, "prediction")
+        } else {
+            vec!["prediction".into()]
+        };
+        if matches!(reader.format(), Format::Fasta | Format::Fastq) {
+            header.push("name".into());
+        }
+        header.extend(kept.iter().map(|&at| reader.names()[at].clone()));
+        if args.scores {
+            header.extend(function_names(model, "score"));
+        }
+        if args.probabilities {
+            header.extend(classes.iter().map(|class| format!("probability_{class}")));
+        }
+        Ok(Self {
+            model,
+            classes,
+            kept,
+            scores: args.scores,
+            probabilities: args.probabilities,
+            header,
+        })
+    }
+
+    fn write(&self, batch: &Batch, records: &mut Records<impl Write>) -> Result<()> {
+        let values = self.model.decision_values(&batch.samples)?.to_vec();
+        let mut cells = Vec::new();
+        for (row, values) in values.chunks(self.model.intercepts().len()).enumerate() {
+            let numbers = values.iter().map(|&value| Cell::Number(value));
+            cells.clear();
+            match self.classes.as_slice() {
+                [] => cells.extend(numbers.clone()),
+                classes => cells
+                    .push(Cell::Text(classes[self.model.decide(values) as usize].as_str().into())),
+            }
+            cells.extend(batch.names.as_ref().map(|names| Cell::Text(Cow::from(names.row(row)))));
+            if let Some(table) = &batch.table {
+                let kept = self.kept.iter().map(|&at| table.columns()[at].spelled(row));
+                cells.extend(kept.map(|cell| cell.map_or(Cell::Empty, Cell::Text)));
+            }
+            if self.scores {
+                cells.extend(numbers);
+            }
+            if self.probabilities {
+                cells.extend(self.model.probabilities_of(values)?.into_iter().map(Cell::Number));
+            }
+            records.write(&cells)?;
+        }
+        Ok(())
+    }
+}
+
+/// A name for each decision function: `stem` alone, or with what a high value means.
+fn function_names(model: &Model, stem: &str) -> Vec<String> {
+    let (functions, targets) = (model.intercepts().len(), target_names(model));
+    match &model.parts().task {
+        _ if functions == 1 => vec![stem.into()],
+        Task::Classify { classes, scheme: Scheme::OneVsOne } => {
+            let pairs = classes
+                .iter()
+                .enumerate()
+                .flat_map(|(at, low)| classes[at + 1..].iter().map(move |high| (low, high)));
+            pairs.map(|(low, high)| format!("{stem}_{high}_vs_{low}")).collect()
+        }
+        Task::Classify { classes, .. } => {
+            classes.iter().map(|class| format!("{stem}_{class}")).collect()
+        }
+        _ if targets.len() == functions => {
+            targets.iter().map(|name| format!("{stem}_{name}")).collect()
+        }
+        _ => (1..=functions).map(|number| format!("{stem}_{number}")).collect(),
+    }
+}

@@ -1,0 +1,114 @@
+//! Matching a table's columns with a model's.
+
+use anyhow::{Result, bail};
+use mercer::internal::{Findings, Origin, Step, Task, choose_column};
+use mercer::{ColumnType, Model, Preparation, Samples, Table, TableColumn};
+use mercer_io::Reader;
+
+use super::Labelled;
+use crate::Session;
+use crate::text::listed;
+
+pub(super) struct Columns {
+    preparation: Preparation,
+    /// The table's columns that the preparation gets to see, unless that is all of them.
+    shown: Option<Vec<usize>>,
+    /// Where the true values are, if anywhere.
+    pub(super) targets: Vec<usize>,
+}
+
+impl Columns {
+    /// Matches the columns of `reader`, and tells it their types.
+    pub(super) fn find(
+        model: &Model,
+        reader: &mut Reader,
+        target: Option<&str>,
+        labelled: Labelled,
+        session: &Session,
+    ) -> Result<Self> {
+        let (preparation, header) = (model.table_preparation()?, header(reader)?);
+        let (count, basis) = (header.columns().len(), model.support_vectors());
+        let trained_on = preparation.target_columns();
+        let mut given =
+            target.map(|name| choose_column(reader.names(), name, reader.name())).transpose()?;
+        let by_name = header.has_header() && preparation.has_header();
+        let inputs = match preparation.columns() {
+            [] => basis.numbers().columns(),
+            columns => columns.len(),
+        };
+        if given.is_none() && trained_on.is_empty() && !by_name && count == inputs + 1 {
+            let name = header.columns()[inputs].name();
+            session.notice(format_args!(
+                "the last column, {name:?}, is taken to be the target; --target names another"
+            ));
+            given = Some(inputs);
+        }
+        // By position, a target may lie elsewhere than it did in training.
+        let others = given
+            .filter(|_| !by_name)
+            .map(|target| (0..count).filter(|&at| at != target).collect());
+        let mut columns = Self { preparation, shown: others, targets: given.into_iter().collect() };
+
+        let places = columns.places(&header)?;
+        if given.is_none() {
+            let unmatched: Vec<_> = (0..count).filter(|&at| !places.contains(&Some(at))).collect();
+            columns.targets = match trained_on.iter().map(|&at| places[at]).collect() {
+                Some(found) if !trained_on.is_empty() => found,
+                _ if trained_on.is_empty() && by_name && unmatched.len() == 1 => unmatched,
+                _ => Vec::new(),
+            };
+        }
+        let task = &model.parts().task;
+        if columns.targets.is_empty() && labelled == Labelled::Yes && *task != Task::Detect {
+            let known = trained_on
+                .iter()
+                .map(|&at| format!(" {:?}", columns.preparation.columns()[at].name));
+            bail!(
+                "{} has no column{} with the true values; add it, or name it with --target",
+                reader.name(),
+                listed(known, 5)
+            );
+        }
+        columns.set_types(reader, &places, labelled != Labelled::No && *task == Task::Regress);
+        Ok(columns)
+    }
+
+    pub(super) fn samples(&self, table: &Table, findings: &mut Findings) -> Result<Samples> {
+        Ok(match &self.shown {
+            Some(shown) => self.preparation.apply(&table.select_columns(shown), findings)?,
+            None => self.preparation.apply(table, findings)?,
+        })
+    }
+
+    /// For each column of the preparation, its position in the file.
+    fn places(&self, header: &Table) -> Result<Vec<Option<usize>>> {
+        let all: Vec<_> = (0..header.columns().len()).collect();
+        let shown = self.shown.as_ref().unwrap_or(&all);
+        let places =
+            self.preparation.locate(&header.select_columns(shown), &mut Findings::default())?;
+        Ok(places.into_iter().map(|place| Some(shown[place?])).collect())
+    }
+
+    fn set_types(&self, reader: &mut Reader, places: &[Option<usize>], numeric_target: bool) {
+        // A model of a LIBSVM file lists no columns, and takes only numbers.
+        let rest = if places.is_empty() { ColumnType::Number } else { ColumnType::Text };
+        let mut types = vec![rest; reader.names().len()];
+        for &at in &self.targets {
+            types[at] = if numeric_target { ColumnType::Number } else { ColumnType::Text };
+        }
+        for (column, place) in self.preparation.columns().iter().zip(places) {
+            if let (Step::Number { is_date, .. }, Some(at)) = (&column.step, *place) {
+                types[at] = if *is_date { ColumnType::Date } else { ColumnType::Number };
+            }
+        }
+        types.into_iter().enumerate().for_each(|(at, kind)| reader.set_type(at, kind));
+    }
+}
+
+/// The reader's columns, with no rows.
+fn header(reader: &Reader) -> Result<Table> {
+    let columns = reader.names().iter().map(|name| TableColumn::numbers(name, Vec::new()));
+    let (source, has_header) = (reader.name().into(), reader.has_header());
+    let origin = Origin { source, unit: "line", lines: Vec::new(), has_header };
+    Ok(Table::with_origin(columns.collect(), origin)?)
+}

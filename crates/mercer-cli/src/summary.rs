@@ -1,0 +1,203 @@
+//! A model in a few lines for a person, or in JSON for a program.
+
+use std::fmt;
+
+use mercer::internal::{Input, Parameter, Reason, Scaling, Step, Task};
+use mercer::{LearnerKind, Model, Preparation, Status};
+use serde_json::{Value, json};
+
+use crate::input::class_names;
+use crate::text::{aligned, counted, grouped, listed, rounded};
+
+/// The parameters that shape a model. The others only steer its solver.
+const MAIN_PARAMETERS: [&str; 8] =
+    ["C", "nu", "epsilon", "alpha", "loss", "penalty", "class_weight", "landmarks"];
+const NAMES_SHOWN: usize = 6;
+
+/// Lines of a heading and some text.
+#[derive(Default)]
+pub(crate) struct Summary(Vec<Vec<String>>);
+
+impl Summary {
+    pub(crate) fn add(&mut self, heading: &str, text: impl Into<String>) {
+        self.0.push(vec![heading.into(), text.into()]);
+    }
+
+    /// Adds what there is to say of `model`. `reason` is why its learner was chosen.
+    pub(crate) fn add_model(&mut self, model: &Model, reason: Option<&str>) {
+        self.add("target", target(model));
+        for (at, line) in columns(model).into_iter().enumerate() {
+            self.add(if at == 0 { "columns" } else { "" }, line);
+        }
+        let mut learner = model.learner().to_string();
+        learner.extend(reason.map(|reason| format!(" (chosen as {reason})")));
+        for name in MAIN_PARAMETERS {
+            learner.extend(
+                model
+                    .parts()
+                    .parameters
+                    .get(name)
+                    .map(|value| format!(", {name} = {}", spelled(value))),
+            );
+        }
+        self.add("learner", learner);
+        self.add("kernel", model.kernel().to_string());
+        self.add("model", size(model));
+        if let Some(fit) = fit(model) {
+            self.add("fit", fit);
+        }
+    }
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&aligned(&self.0, 2))
+    }
+}
+
+/// The names of the columns that the model predicts, where it knows them.
+pub(crate) fn target_names(model: &Model) -> Vec<&str> {
+    let columns = model.preparation().map(Preparation::columns).unwrap_or_default();
+    let targets = columns.iter().filter(|column| column.step == Step::LeftOut(Reason::Target));
+    targets.map(|column| column.name.as_str()).collect()
+}
+
+fn target(model: &Model) -> String {
+    let what = match (&model.parts().task, model.classes()) {
+        (Task::Detect, _) => return "none; 1 marks an ordinary row and -1 an outlier".into(),
+        (Task::Regress, _) if model.preparation().is_some_and(|p| !p.targets().is_empty()) => {
+            "a quantity, standardised for the fit and predicted in its own units".into()
+        }
+        (Task::Regress, _) => "a quantity".into(),
+        (_, [low, high]) => format!("2 classes ({low}, {high}); high scores mean {high}"),
+        (_, classes) => {
+            format!("{} classes ({})", grouped(classes.len()), listed(classes, NAMES_SHOWN))
+        }
+    };
+    match listed(target_names(model), NAMES_SHOWN) {
+        names if names.is_empty() => what,
+        names => format!("{names}: {what}"),
+    }
+}
+
+fn columns(model: &Model) -> Vec<String> {
+    let basis = model.support_vectors();
+    let Some(preparation) = model.preparation() else {
+        let kinds = [(basis.numbers().columns(), "number"), (basis.texts().len(), "text")];
+        let kinds =
+            kinds.into_iter().filter(|kind| kind.0 > 0).map(|(count, noun)| counted(count, noun));
+        return vec![format!("{}, as given", listed(kinds, 2))];
+    };
+    let scaled = match preparation.scaling() {
+        Scaling::None => "not scaled",
+        Scaling::Standard => "standardised",
+        Scaling::Range => "scaled to [-1, 1]",
+    };
+    if let Input::Indexed(indexed) = preparation.input() {
+        return vec![format!(
+            "{} counted from {}, {scaled}",
+            counted(indexed.width, "feature"),
+            indexed.base
+        )];
+    }
+    let group = |belongs: fn(&Step) -> bool, words: &dyn Fn(usize, usize) -> String| {
+        let members = || preparation.columns().iter().filter(|column| belongs(&column.step));
+        let (count, width) = (members().count(), members().map(|column| column.step.width()).sum());
+        let names = listed(members().map(|column| &column.name), NAMES_SHOWN);
+        (count > 0).then(|| format!("{}: {names}", words(count, width)))
+    };
+    let is_unused = |step: &Step| matches!(step, Step::LeftOut(why) if ![Reason::Target, Reason::Weights].contains(why));
+    let groups = [
+        group(|step| matches!(step, Step::Number { .. }), &|count, _| {
+            format!("{} {scaled}", grouped(count))
+        }),
+        group(|step| matches!(step, Step::Category(_)), &|count, width| {
+            format!("{} made into {}", grouped(count), counted(width, "indicator"))
+        }),
+        group(|step| *step == Step::Text, &|count, _| format!("{count} compared as strings")),
+        group(|step| *step == Step::LeftOut(Reason::Weights), &|_, _| "row weights".into()),
+        group(is_unused, &|count, _| format!("{} left out", grouped(count))),
+    ];
+    groups.into_iter().flatten().collect()
+}
+
+fn is_linear(model: &Model) -> bool {
+    matches!(model.learner(), LearnerKind::LinearSvc | LearnerKind::LinearSvr)
+}
+
+fn size(model: &Model) -> String {
+    let rows = model.support_vectors().rows();
+    let size = if is_linear(model) {
+        counted(rows, "weight vector")
+    } else if model.parts().parameters.contains_key("landmarks") {
+        format!("approximate, on {}", counted(rows, "landmark"))
+    } else {
+        counted(rows, "support vector")
+    };
+    if model.has_probabilities() { size + ", with probabilities" } else { size }
+}
+
+/// A LIBSVM model says nothing of its fit.
+fn has_report(model: &Model) -> bool {
+    *model.report() != mercer::Report::default()
+}
+
+fn fit(model: &Model) -> Option<String> {
+    let report = Some(model.report()).filter(|_| has_report(model))?;
+    let ending = match report.status {
+        Status::Converged => "converged in",
+        Status::TimeLimit => "not converged: stopped at the time limit after",
+        Status::IterationLimit => "not converged: stopped at the iteration limit after",
+        _ => "not converged: stalled after",
+    };
+    let mut line = format!("{ending} {} s", rounded(report.seconds, 2));
+    line.extend(report.objective.map(|objective| format!(", objective {}", rounded(objective, 7))));
+    line.extend(report.duality_gap.map(|gap| format!(", duality gap {}", rounded(gap, 2))));
+    Some(line)
+}
+
+fn spelled(parameter: &Parameter) -> String {
+    match parameter {
+        Parameter::Flag(on) => on.to_string(),
+        Parameter::Count(count) => count.to_string(),
+        Parameter::Number(value) => rounded(*value, 6),
+        Parameter::Choice(name) => name.clone(),
+        Parameter::PerClass(values) => {
+            format!("[{}]", listed(values.iter().map(|&v| rounded(v, 3)), NAMES_SHOWN))
+        }
+    }
+}
+
+/// All that the summary says of `model`, and the rest of its report.
+pub(crate) fn json(model: &Model) -> Value {
+    let parameter = |(name, value): (&String, &Parameter)| {
+        let value = match value {
+            Parameter::Flag(on) => json!(on),
+            Parameter::Count(count) => json!(count),
+            // JSON has no infinity.
+            Parameter::Number(value) if value.is_finite() => json!(value),
+            Parameter::PerClass(values) => json!(values),
+            other => json!(spelled(other)),
+        };
+        (name.clone(), value)
+    };
+    let report = model.report();
+    json!({
+        "learner": model.learner().to_string(),
+        "parameters": model.parts().parameters.iter().map(parameter).collect::<Value>(),
+        "kernel": model.kernel().to_string(),
+        "target": target_names(model),
+        "classes": class_names(model),
+        "columns": model.preparation().map(Preparation::column_names),
+        "support_vectors": (!is_linear(model)).then(|| model.support_vectors().rows()),
+        "probabilities": model.has_probabilities(),
+        "status": has_report(model).then(|| report.status.name()),
+        "objective": report.objective,
+        "duality_gap": report.duality_gap,
+        "violation": report.violation,
+        "iterations": report.iterations,
+        "kernel_evaluations": report.kernel_evaluations,
+        "seconds": report.seconds,
+        "warnings": model.notices(),
+    })
+}
