@@ -6,6 +6,7 @@ use faer::linalg::triangular_solve::{
     solve_lower_triangular_in_place, solve_upper_triangular_in_place,
 };
 use faer::reborrow::{Reborrow, ReborrowMut};
+use faer::traits::RealField;
 use faer::{Mat, MatMut, MatRef, Par};
 use rayon::prelude::*;
 
@@ -34,30 +35,7 @@ impl Cholesky {
         n: usize,
         should_stop: &mut dyn FnMut() -> bool,
     ) -> Result<Self, CholeskyError> {
-        let mut scratch =
-            MemBuffer::new(cholesky_in_place_scratch::<f64>(BLOCK, Par::Seq, Default::default()));
-        let mut rest = MatMut::from_column_major_slice_mut(&mut values, n, n);
-        while rest.ncols() > 0 {
-            let width = rest.ncols().min(BLOCK);
-            let (mut corner, _, mut panel, trailing) = rest.split_at_mut(width, width);
-            let stack = MemStack::new(&mut scratch);
-            cholesky_in_place(
-                corner.rb_mut(),
-                Default::default(),
-                Par::Seq,
-                stack,
-                Default::default(),
-            )
-            .map_err(|_| CholeskyError::NotPositiveDefinite)?;
-            rest = trailing;
-            column_blocks(panel.rb_mut().transpose_mut()).for_each(|(_, block)| {
-                solve_lower_triangular_in_place(corner.rb(), block, Par::Seq);
-            });
-            add_lower(rest.rb_mut(), -1.0, panel.rb(), panel.rb().transpose());
-            if rest.ncols() > 0 && should_stop() {
-                return Err(CholeskyError::Stopped);
-            }
-        }
+        factorise(&mut values, n, -1.0, should_stop)?;
         Ok(Self { values, n })
     }
 
@@ -78,14 +56,14 @@ impl Cholesky {
 
     /// Replaces each vector v with L⁻¹ v.
     pub fn solve_lower(&self, vectors: &mut [f64]) {
-        column_blocks(self.as_columns(vectors)).for_each(|(_, block)| {
+        column_blocks(as_columns(vectors, self.n)).for_each(|(_, block)| {
             solve_lower_triangular_in_place(self.lower(), block, Par::Seq);
         });
     }
 
     /// Replaces each vector v with L⁻ᵀ v.
     pub fn solve_upper(&self, vectors: &mut [f64]) {
-        column_blocks(self.as_columns(vectors)).for_each(|(_, block)| {
+        column_blocks(as_columns(vectors, self.n)).for_each(|(_, block)| {
             solve_upper_triangular_in_place(self.lower().transpose(), block, Par::Seq);
         });
     }
@@ -123,9 +101,64 @@ impl Cholesky {
     fn lower(&self) -> MatRef<'_, f64> {
         MatRef::from_column_major_slice(&self.values, self.n, self.n)
     }
+}
 
-    fn as_columns<'a>(&self, vectors: &'a mut [f64]) -> MatMut<'a, f64> {
-        let count = vectors.len().checked_div(self.n).unwrap_or(0);
-        MatMut::from_column_major_slice_mut(vectors, self.n, count)
+/// A [`Cholesky`] in single precision: half the memory and time, and good as a preconditioner.
+#[derive(Clone, Debug)]
+pub struct CholeskyF32 {
+    values: Vec<f32>,
+    n: usize,
+}
+
+impl CholeskyF32 {
+    /// As [`Cholesky::new`].
+    pub fn new(
+        mut values: Vec<f32>,
+        n: usize,
+        should_stop: &mut dyn FnMut() -> bool,
+    ) -> Result<Self, CholeskyError> {
+        factorise(&mut values, n, -1.0, should_stop)?;
+        Ok(Self { values, n })
     }
+
+    /// As [`Cholesky::solve`].
+    pub fn solve(&self, vectors: &mut [f32]) {
+        let lower = MatRef::from_column_major_slice(&self.values, self.n, self.n);
+        column_blocks(as_columns(vectors, self.n)).for_each(|(_, mut block)| {
+            solve_lower_triangular_in_place(lower, block.rb_mut(), Par::Seq);
+            solve_upper_triangular_in_place(lower.transpose(), block, Par::Seq);
+        });
+    }
+}
+
+fn factorise<T: RealField + Copy>(
+    values: &mut [T],
+    n: usize,
+    minus_one: T,
+    should_stop: &mut dyn FnMut() -> bool,
+) -> Result<(), CholeskyError> {
+    let mut scratch =
+        MemBuffer::new(cholesky_in_place_scratch::<T>(BLOCK, Par::Seq, Default::default()));
+    let mut rest = MatMut::from_column_major_slice_mut(values, n, n);
+    while rest.ncols() > 0 {
+        let width = rest.ncols().min(BLOCK);
+        let (mut corner, _, mut panel, trailing) = rest.split_at_mut(width, width);
+        let stack = MemStack::new(&mut scratch);
+        cholesky_in_place(corner.rb_mut(), Default::default(), Par::Seq, stack, Default::default())
+            .map_err(|_| CholeskyError::NotPositiveDefinite)?;
+        rest = trailing;
+        column_blocks(panel.rb_mut().transpose_mut()).for_each(|(_, block)| {
+            solve_lower_triangular_in_place(corner.rb(), block, Par::Seq);
+        });
+        add_lower(rest.rb_mut(), minus_one, panel.rb(), panel.rb().transpose());
+        if rest.ncols() > 0 && should_stop() {
+            return Err(CholeskyError::Stopped);
+        }
+    }
+    Ok(())
+}
+
+fn as_columns<T>(vectors: &mut [T], n: usize) -> MatMut<'_, T> {
+    let count = vectors.len().checked_div(n).unwrap_or(0);
+    MatMut::from_column_major_slice_mut(vectors, n, count)
 }

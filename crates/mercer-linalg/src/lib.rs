@@ -8,8 +8,6 @@ mod cholesky;
 mod eigen;
 mod product;
 
-pub use cholesky::{Cholesky, CholeskyError};
+pub use cholesky::{Cholesky, CholeskyError, CholeskyF32};
 pub use eigen::{Eigen, symmetric_eigen, symmetric_eigenvalues};
-pub use product::{
-    View, add_product, add_upper_product, add_upper_product_f32, mirror_upper, product,
-};
+pub use product::{BLOCK, View, add_product, add_upper_product, mirror_upper, product};

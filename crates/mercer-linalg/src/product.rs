@@ -6,8 +6,8 @@ use faer::traits::RealField;
 use faer::{Accum, MatMut, MatRef, Par};
 use rayon::prelude::*;
 
-/// The rows of a result that one task computes.
-pub(crate) const BLOCK: usize = 192;
+/// The rows of a result that one task computes, and that a factorisation does between two polls.
+pub const BLOCK: usize = 192;
 
 /// A borrowed matrix, or its transpose.
 #[derive(Clone, Copy)]
@@ -51,12 +51,6 @@ pub fn add_product(out: &mut [f64], scale: f64, a: View, b: View) {
 /// Adds `scale` · A B to the upper triangle of the square `out`: half the work of [`add_product`]
 /// where the product is known to be symmetric.
 pub fn add_upper_product(out: &mut [f64], scale: f64, a: View, b: View) {
-    let out = MatMut::from_column_major_slice_mut(out, b.0.ncols(), a.0.nrows());
-    add_lower(out, scale, b.0.transpose(), a.0.transpose());
-}
-
-/// [`add_upper_product`] in single precision.
-pub fn add_upper_product_f32(out: &mut [f32], scale: f32, a: View<f32>, b: View<f32>) {
     let out = MatMut::from_column_major_slice_mut(out, b.0.ncols(), a.0.nrows());
     add_lower(out, scale, b.0.transpose(), a.0.transpose());
 }

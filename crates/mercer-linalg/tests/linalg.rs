@@ -42,10 +42,6 @@ fn upper_products_mirror_to_whole_ones() {
         let a = View::new(&values, 3, n);
         let mut half = vec![0.0; n * n];
         add_upper_product(&mut half, 1.0, a.transposed(), a);
-        let narrow: Vec<f32> = values.iter().map(|&v| v as f32).collect();
-        let (b, mut single) = (View::new(&narrow, 3, n), vec![0.0; n * n]);
-        add_upper_product_f32(&mut single, 1.0, b.transposed(), b);
-        assert_close(&single.into_iter().map(f64::from).collect::<Vec<_>>(), &half, 1e-5);
         mirror_upper(&mut half, n);
         assert_close(&half, &product(a.transposed(), a), 1e-12);
     }
@@ -60,6 +56,10 @@ fn cholesky_solves_and_inverts() {
         let mut inverse = identity.clone();
         factor.solve(&mut inverse);
         assert_close(&product(View::new(&inverse, n, n), View::new(&a, n, n)), &identity, 1e-10);
+        let narrow = |values: &[f64]| values.iter().map(|&v| v as f32).collect::<Vec<_>>();
+        let mut rough = narrow(&identity);
+        CholeskyF32::new(narrow(&a), n, &mut || false).unwrap().solve(&mut rough);
+        assert_close(&rough.into_iter().map(f64::from).collect::<Vec<_>>(), &inverse, 1e-4);
         let diagonal: Vec<f64> = inverse.into_iter().step_by(n + 1).collect();
         assert_close(&factor.inverse_diagonal(&mut || false).unwrap(), &diagonal, 1e-10);
         let upper = factor.into_upper();

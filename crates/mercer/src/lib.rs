@@ -26,6 +26,7 @@ pub use error::{Error, Result};
 pub use kernel::{Alphabet, Column, Gamma, GapWeights, Kernel};
 pub use kernel::{Dimension, FeatureMap, Validity};
 pub use learner::{ClassWeights, LearnerKind, Target};
+pub use learner::{LinearSvc, LinearSvr, Perceptron, Ridge, RidgeClassifier};
 pub use model::Model;
 pub use model::{ExampleShare, Explanation, FeatureShare, Margins, Side, TextExplanation};
 pub use options::{Observer, Options, Progress};

@@ -137,6 +137,11 @@ impl Labels {
         Self { classes: self.classes.clone(), indices }
     }
 
+    /// The classes that get a function against the rest: all of them, or the second of two.
+    pub(crate) fn against_the_rest(&self) -> std::ops::Range<u32> {
+        u32::from(self.classes.len() == 2)..self.classes.len() as u32
+    }
+
     fn reordered(mut self, order: &[u32]) -> Self {
         let mut rank = vec![0; order.len()];
         order.iter().zip(0..).for_each(|(&class, position)| rank[class as usize] = position);

@@ -70,3 +70,34 @@ pub enum Target {
     /// Nothing, for a one-class model.
     None,
 }
+
+impl Target {
+    pub(crate) fn labels(&self) -> Result<&Labels, Error> {
+        match self {
+            Self::Classes(labels) => Ok(labels),
+            _ => Err(Error::Data(
+                "this learner is a classifier; give it a class for each row".into(),
+            )),
+        }
+    }
+
+    pub(crate) fn values(&self) -> Result<&Matrix, Error> {
+        match self {
+            Self::Values(values) => Ok(values),
+            _ => Err(Error::Data(
+                "this learner is a regressor; give it a number for each row".into(),
+            )),
+        }
+    }
+
+    /// The one column of numbers.
+    pub(crate) fn single(&self) -> Result<Vec<f64>, Error> {
+        match self.values()? {
+            values if values.columns() == 1 => Ok(values.to_vec()),
+            values => Err(Error::Data(format!(
+                "this learner predicts one target, and there are {}; fit one at a time or use ridge",
+                values.columns()
+            ))),
+        }
+    }
+}

@@ -1,7 +1,13 @@
 //! Optimisers. They see the data only through a [`Gram`](crate::gram::Gram).
 
 mod control;
+pub(crate) mod least_squares;
+pub(crate) mod linear;
+pub(crate) mod loss;
+pub(crate) mod perceptron;
 mod report;
+mod vectors;
+pub(crate) mod watch;
 
 pub(crate) use control::Control;
 pub use report::{Report, Status};

@@ -75,6 +75,13 @@ pub struct Report {
 }
 
 impl Report {
+    /// The report of several problems whose iterations are passes over the rows, of which the most
+    /// count.
+    pub(crate) fn side_by_side(reports: &[Self]) -> Self {
+        let iterations = reports.iter().filter_map(|report| report.iterations).max();
+        Self { iterations, ..reports.iter().fold(Self::default(), Self::join) }
+    }
+
     /// The report of a fit made of two independent problems.
     pub(crate) fn join(self, other: &Self) -> Self {
         fn either<T: Copy>(a: Option<T>, b: Option<T>, both: fn(T, T) -> T) -> Option<T> {

@@ -1,0 +1,174 @@
+//! The matrix A = S K S + αI: whole, factorised, or as products with it.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use mercer_linalg::{Cholesky, CholeskyF32, View, product};
+use rayon::prelude::*;
+
+use super::QUICKLY_FACTORISED;
+use crate::Result;
+use crate::gram::{Columns, Gram, Precision, Rows, for_each_block};
+use crate::solver::Control;
+use crate::solver::watch::overflow;
+
+/// The side of the tiles in which the matrix is computed.
+const TILE: usize = 512;
+/// About the processor cycles between two checks for cancellation.
+const CYCLES_BETWEEN_CHECKS: f64 = 5e8;
+
+pub(crate) struct System<'a> {
+    pub(super) gram: &'a dyn Gram,
+    pub(super) rows: &'a [u32],
+    /// √w for each of the rows.
+    pub(super) roots: Vec<f64>,
+    pub(super) alpha: f64,
+    /// The trace of S K S, which bounds its eigenvalues.
+    pub(super) trace: f64,
+    pub(super) control: &'a Control,
+    evaluations: AtomicU64,
+}
+
+impl<'a> System<'a> {
+    /// The system over `rows`, whose entries in `weights` are above 0.
+    pub(crate) fn new(
+        gram: &'a dyn Gram,
+        (rows, weights): (&'a [u32], &[f64]),
+        alpha: f64,
+        control: &'a Control,
+    ) -> Result<Self> {
+        let roots: Vec<f64> = rows.iter().map(|&row| weights[row as usize].sqrt()).collect();
+        let diagonal = gram.diagonal(Rows::Own(rows))?;
+        let trace: f64 = diagonal.iter().zip(&roots).map(|(k, root)| k.abs() * root * root).sum();
+        if !trace.is_finite() {
+            return Err(overflow());
+        }
+        Ok(Self { gram, rows, roots, alpha, trace, control, evaluations: AtomicU64::new(0) })
+    }
+
+    pub(super) fn size(&self) -> usize {
+        self.rows.len()
+    }
+
+    /// Below this, the rounding in K outweighs α.
+    pub(super) fn least_alpha(&self) -> f64 {
+        (1e-13 * self.trace).max(1e-150)
+    }
+
+    pub(super) fn evaluations(&self) -> u64 {
+        self.evaluations.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn count(&self, evaluations: usize) {
+        self.evaluations.fetch_add(evaluations as u64, Ordering::Relaxed);
+    }
+
+    /// `None` if A is not clearly positive definite, or if `timed` and the time has run out.
+    pub(super) fn factorise(&self, timed: bool) -> Result<Option<Cholesky>> {
+        let (n, timed) = (self.size(), timed && self.size() > QUICKLY_FACTORISED);
+        let Some(matrix) = self.upper_triangle(Precision::Double, timed, |value| value)? else {
+            return Ok(None);
+        };
+        let diagonal: Vec<f64> = matrix.iter().step_by(n + 1).copied().collect();
+        let factor = Cholesky::new(matrix, n, &mut self.poll(timed)).ok();
+        self.control.check()?;
+        // A pivot that is no larger than its own rounding error stands for a 0.
+        let sound = |(pivot, entry): (f64, &f64)| pivot * pivot > 4e-16 * n as f64 * entry;
+        Ok(factor.filter(|factor| factor.diagonal().zip(&diagonal).all(sound)))
+    }
+
+    /// The factor of a multiple of A in single precision, where that can be near the true one.
+    pub(super) fn factorise_roughly(&self) -> Result<Option<CholeskyF32>> {
+        if self.trace > 2e7 * self.alpha {
+            return Ok(None);
+        }
+        let scale = 1.0 / (self.alpha + self.trace / self.size() as f64);
+        // Values that cannot matter are dropped, because subnormal products are slow.
+        let narrow =
+            |value: f64| if (value * scale).abs() < 1e-14 { 0.0 } else { (value * scale) as f32 };
+        let Some(matrix) = self.upper_triangle(Precision::Single, true, narrow)? else {
+            return Ok(None);
+        };
+        let factor = CholeskyF32::new(matrix, self.size(), &mut self.poll(true)).ok();
+        self.control.check()?;
+        Ok(factor)
+    }
+
+    /// A, right on and above its diagonal. `None` if `timed` and the time has run out.
+    pub(super) fn upper_triangle<T: Copy + Default + Send>(
+        &self,
+        precision: Precision,
+        timed: bool,
+        convert: impl Fn(f64) -> T + Sync,
+    ) -> Result<Option<Vec<T>>> {
+        let n = self.size();
+        let mut matrix = vec![T::default(); n * n];
+        for left in (0..n).step_by(TILE) {
+            let right = n.min(left + TILE);
+            let columns = self.gram.columns(&self.rows[left..right], precision)?;
+            let bands = matrix[..right * n].par_chunks_mut(TILE / 4 * n).enumerate();
+            bands.try_for_each(|(band, out)| {
+                self.control.check()?;
+                let top = band * TILE / 4;
+                let mut tile = vec![0.0; out.len() / n * (right - left)];
+                columns.fill(Rows::Own(&self.rows[top..][..out.len() / n]), &mut tile)?;
+                for ((i, row), values) in
+                    (top..).zip(out.chunks_mut(n)).zip(tile.chunks(right - left))
+                {
+                    let entries = row[left..right].iter_mut().zip(values).zip(&self.roots[left..]);
+                    entries.for_each(|((slot, k), root)| *slot = convert(self.roots[i] * k * root));
+                    if i >= left {
+                        row[i] = convert(self.roots[i].powi(2) * values[i - left] + self.alpha);
+                    }
+                }
+                Result::<()>::Ok(())
+            })?;
+            self.count(right * (right - left));
+            self.control.progress("computing the kernel", (right as f64 / n as f64).powi(2), None);
+            if timed && self.control.out_of_time() {
+                return Ok(None);
+            }
+        }
+        Ok(Some(matrix))
+    }
+
+    /// A v for each of `vectors`, from kernel values that are computed and dropped.
+    pub(super) fn times(&self, columns: &dyn Columns, vectors: &[f64]) -> Result<Vec<f64>> {
+        let (n, count) = (self.size(), vectors.len() / self.size());
+        let scaled: Vec<f64> =
+            vectors.iter().zip(self.roots.iter().cycle()).map(|(v, r)| v * r).collect();
+        let mut out = vec![0.0; vectors.len()];
+        let step =
+            ((CYCLES_BETWEEN_CHECKS / (self.gram.cost().max(1.0) * n as f64)) as usize).max(16);
+        let fused = count == 1 || (count == 2 && self.gram.cost() < 4.0);
+        for (top, rows) in (0..).step_by(step).zip(self.rows.chunks(step)) {
+            self.control.check()?;
+            if fused {
+                for (vector, out) in scaled.chunks(n).zip(out.chunks_mut(n)) {
+                    columns.times(Rows::Own(rows), vector, &mut out[top..top + rows.len()])?;
+                }
+                continue;
+            }
+            for_each_block(columns, Rows::Own(rows), |span, block| {
+                let block = View::new(block, span.len(), n).transposed();
+                let sums = product(View::new(&scaled, count, n), block);
+                for (out, sums) in out.chunks_mut(n).zip(sums.chunks(span.len())) {
+                    out[top..][span.clone()].copy_from_slice(sums);
+                }
+            })?;
+        }
+        self.count(n * n * if fused { count } else { 1 });
+        for ((sum, v), root) in out.iter_mut().zip(vectors).zip(self.roots.iter().cycle()) {
+            *sum = *sum * root + self.alpha * v;
+        }
+        Ok(out)
+    }
+
+    fn poll(&self, timed: bool) -> impl FnMut() -> bool {
+        let mut left = self.size() as f64;
+        move || {
+            left -= mercer_linalg::BLOCK as f64;
+            self.control.progress("factorising", 1.0 - (left / self.size() as f64).powi(3), None);
+            self.control.check().is_err() || (timed && self.control.out_of_time())
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! Linear models that keep w itself. Each minimises a penalty on w plus Σ lossᵢ(⟨w, xᵢ⟩).
+//!
+//! The intercept is one more weight, on a constant column, and is penalised with the others.
+
+mod crammer_singer;
+mod design;
+mod direction;
+mod dual;
+mod lasso;
+mod newton;
+mod sweep;
+
+pub(crate) use design::{Design, Prepared};
+
+use super::loss::Loss;
+use super::watch::{Limits, Watch};
+use super::{Control, Report};
+use crate::Result;
+
+/// Problems with at most this many values are solved well past `tol`.
+const TINY_VALUES: usize = 20_000;
+
+/// How to solve a problem of one function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Method {
+    /// ½‖w‖², by Newton's method on w.
+    Newton,
+    /// ½‖w‖², by coordinate descent on the dual.
+    Dual,
+    /// ‖w‖₁ with a squared loss, by coordinate descent on w.
+    Lasso,
+}
+
+pub(crate) struct Solution {
+    /// One for each column of the design, the constant one last.
+    pub(crate) weights: Vec<f64>,
+    pub(crate) report: Report,
+}
+
+impl Method {
+    /// The method for the penalty ½‖w‖². `dual` is the user's wish, if any.
+    pub(crate) fn choose(design: &Design, squared: bool, dual: Option<bool>) -> Self {
+        let factorises = direction::factorising_pays(design);
+        match dual {
+            _ if factorises && is_tiny(design) => Self::Newton,
+            Some(true) => Self::Dual,
+            Some(false) => Self::Newton,
+            None if factorises || (squared && design.rows() >= design.width()) => Self::Newton,
+            None => Self::Dual,
+        }
+    }
+}
+
+/// Solves problems that share their rows.
+pub(crate) struct Solver<'a> {
+    design: &'a Design<'a>,
+    method: Method,
+    limits: Limits,
+    columns: Option<lasso::ByColumn>,
+}
+
+impl<'a> Solver<'a> {
+    pub(crate) fn new(design: &'a Design<'a>, method: Method, limits: Limits) -> Self {
+        let columns = (method == Method::Lasso).then(|| lasso::ByColumn::new(design));
+        Self { design, method, limits, columns }
+    }
+
+    pub(crate) fn solve(&self, losses: &[Loss], control: &Control) -> Result<Solution> {
+        let (design, limits) = (self.design, self.limits);
+        match (&self.columns, self.method) {
+            (Some(columns), _) => lasso::solve(columns, losses, sweeps(design, limits, control)),
+            (_, Method::Dual) => dual::solve(design, losses, sweeps(design, limits, control)),
+            _ => {
+                let spare = if is_tiny(design) { 100 } else { 0 };
+                newton::solve(design, losses, Watch::new(control, limits, 12).polishing(spare))
+            }
+        }
+    }
+}
+
+/// One w for each class, by Crammer and Singer's joint problem. Row i has the class and the cost
+/// `rows[i]`.
+pub(crate) fn solve_jointly(
+    design: &Design,
+    rows: &[(u32, f64)],
+    classes: usize,
+    limits: Limits,
+    control: &Control,
+) -> Result<(Vec<Vec<f64>>, Report)> {
+    crammer_singer::solve(design, rows, classes, sweeps(design, limits, control))
+}
+
+fn sweeps<'a>(design: &Design, limits: Limits, control: &'a Control) -> Watch<'a> {
+    let spare = if is_tiny(design) { 200 * TINY_VALUES / design.values() } else { 0 };
+    Watch::new(control, limits, 100).polishing(spare as u64)
+}
+
+fn is_tiny(design: &Design) -> bool {
+    design.values() <= TINY_VALUES
+}
+
+/// The mean size of the scores that the rows ask for, which is 1 for a classifier.
+fn target_scale(losses: &[Loss]) -> f64 {
+    let total: f64 = losses.iter().map(|loss| loss.shortfall(0.0).abs()).sum();
+    if total > 0.0 { total / losses.len() as f64 } else { 1.0 }
+}
+
+fn with_objectives(report: Report, primal: f64, dual: f64) -> Report {
+    Report { objective: Some(dual), duality_gap: Some((primal - dual).max(0.0)), ..report }
+}
