@@ -1,14 +1,46 @@
-//! Kernels.
+//! Kernels, which Python states as an expression and the user's functions in it.
+
+use std::sync::Arc;
 
 use mercer::Gamma;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+
+use crate::error::to_python;
+use crate::samples::Samples;
+
+/// A function from `Samples` to `Samples`, and whether it is a Φ and not a k.
+type UserFunction = (Py<PyAny>, bool);
 
 #[pyclass(frozen, module = "mercer._mercer")]
 pub(crate) struct Kernel(pub(crate) mercer::Kernel);
 
 #[pymethods]
 impl Kernel {
+    /// `functions` stand in turn for each `custom()` and `from_features()` in `expression`.
+    #[new]
+    fn new(expression: &str, functions: Vec<UserFunction>) -> PyResult<Self> {
+        let functions: Vec<_> = functions.into_iter().map(user_kernel).collect();
+        mercer::Kernel::parse_with(expression, &functions).map(Self).map_err(to_python)
+    }
+
+    fn __getnewargs__(&self, py: Python<'_>) -> (String, Vec<UserFunction>) {
+        let leaves = self.0.user_functions();
+        let origins =
+            leaves.iter().filter_map(|leaf| leaf.origin()?.downcast_ref::<UserFunction>());
+        (self.0.to_string(), origins.map(|(f, is_map)| (f.clone_ref(py), *is_map)).collect())
+    }
+
+    #[getter]
+    fn takes_text(&self) -> bool {
+        let needs = self.0.needs();
+        needs.text || !needs.text_columns.is_empty()
+    }
+
+    fn __str__(&self) -> String {
+        self.0.to_string()
+    }
+
     /// The kernel that scikit-learn means by `name`.
     #[staticmethod]
     fn named(name: &str, gamma: &Bound<'_, PyAny>, degree: u32, coef0: f64) -> PyResult<Self> {
@@ -23,6 +55,24 @@ impl Kernel {
             _ => return Err(PyValueError::new_err(format!("no kernel is called {name:?}"))),
         }))
     }
+}
+
+fn user_kernel(function: UserFunction) -> mercer::Kernel {
+    let origin = Arc::new(function);
+    let held = Arc::clone(&origin);
+    let call = move |arguments: &[&mercer::Samples]| {
+        Python::attach(|py| -> PyResult<_> {
+            let arguments = arguments.iter().map(|&rows| Samples(rows.clone()));
+            let result = held.0.bind(py).call1(pyo3::types::PyTuple::new(py, arguments)?)?;
+            Ok(result.cast::<Samples>()?.get().0.numbers().clone())
+        })
+    };
+    let kernel = if origin.1 {
+        mercer::Kernel::from_features(move |x| Ok(call(&[x])?))
+    } else {
+        mercer::Kernel::custom(move |x, z| Ok(call(&[x, z])?))
+    };
+    kernel.with_origin(origin)
 }
 
 /// γ from a number, `"scale"` or `"auto"`.

@@ -4,6 +4,8 @@ mod arrays;
 mod command;
 mod error;
 mod kernel;
+mod kernel_values;
+mod margins;
 mod model;
 mod runner;
 mod samples;
@@ -17,6 +19,8 @@ fn _mercer(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(command::command, module)?)?;
     module.add_function(wrap_pyfunction!(runner::thread_limit, module)?)?;
     module.add_function(wrap_pyfunction!(runner::set_thread_limit, module)?)?;
+    module.add_function(wrap_pyfunction!(margins::margins, module)?)?;
+    kernel_values::register(module)?;
     module.add_class::<kernel::Kernel>()?;
     module.add_class::<model::Model>()?;
     module.add_class::<samples::Samples>()?;

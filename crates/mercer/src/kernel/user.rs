@@ -1,5 +1,6 @@
 //! Kernels made from the user's own k, or from the user's own Φ.
 
+use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
@@ -8,8 +9,8 @@ use crate::{Error, Matrix, Result, Samples};
 
 type Outcome = std::result::Result<Matrix, Box<dyn std::error::Error + Send + Sync>>;
 
-/// A shared function, which equals only itself.
-pub(crate) struct Shared<F: ?Sized>(Arc<F>);
+/// A shared function, which equals only itself, and what it was made from.
+pub(crate) struct Shared<F: ?Sized>(Arc<F>, Option<Arc<dyn Any + Send + Sync>>);
 
 pub(crate) type UserKernel = Shared<dyn Fn(&Samples, &Samples) -> Outcome + Send + Sync>;
 pub(crate) type UserFeatures = Shared<dyn Fn(&Samples) -> Outcome + Send + Sync>;
@@ -20,7 +21,7 @@ impl Kernel {
     ///
     /// A model that holds it cannot be saved to a file.
     pub fn custom(k: impl Fn(&Samples, &Samples) -> Outcome + Send + Sync + 'static) -> Self {
-        Self(Node::Custom(Shared(Arc::new(k))))
+        Self(Node::Custom(Shared(Arc::new(k), None)))
     }
 
     /// As [`Kernel::custom`], for a function of two rows of numbers.
@@ -45,7 +46,27 @@ impl Kernel {
     ///
     /// A model that holds it cannot be saved to a file.
     pub fn from_features(phi: impl Fn(&Samples) -> Outcome + Send + Sync + 'static) -> Self {
-        Self(Node::Features(Shared(Arc::new(phi))))
+        Self(Node::Features(Shared(Arc::new(phi), None)))
+    }
+
+    /// Records what the user's function was made from, such as an object that can be pickled.
+    #[doc(hidden)]
+    pub fn with_origin(mut self, origin: Arc<dyn Any + Send + Sync>) -> Self {
+        if let Node::Custom(Shared(_, slot)) | Node::Features(Shared(_, slot)) = &mut self.0 {
+            *slot = Some(origin);
+        }
+        self
+    }
+
+    /// What [`Kernel::with_origin`] recorded.
+    #[doc(hidden)]
+    pub fn origin(&self) -> Option<&(dyn Any + Send + Sync)> {
+        match &self.0 {
+            Node::Custom(Shared(_, origin)) | Node::Features(Shared(_, origin)) => {
+                origin.as_deref()
+            }
+            _ => None,
+        }
     }
 
     /// The parts of this kernel that are the user's own functions, in the order they print.
@@ -91,7 +112,7 @@ impl UserFeatures {
 
 impl<F: ?Sized> Clone for Shared<F> {
     fn clone(&self) -> Self {
-        Self(Arc::clone(&self.0))
+        Self(Arc::clone(&self.0), self.1.clone())
     }
 }
 

@@ -24,35 +24,48 @@ impl Kernel {
     /// # Ok::<(), mercer::Error>(())
     /// ```
     pub fn gram(&self, x: impl Into<Samples>) -> Result<Matrix> {
-        self.gram_with(&x.into(), None, &Options::new())
+        let x = x.into();
+        Ok(Matrix::from_finite(x.rows(), x.rows(), self.gram_values(&x, None, &Options::new())?))
     }
 
     /// k(xᵢ, zⱼ), with a row for each row of `x`. A γ that depends on the data comes from `z`, so
     /// that `gram_between(test, train)` goes with `gram(train)`.
     pub fn gram_between(&self, x: impl Into<Samples>, z: impl Into<Samples>) -> Result<Matrix> {
-        self.gram_with(&x.into(), Some(&z.into()), &Options::new())
+        let (x, z) = (x.into(), z.into());
+        Ok(Matrix::from_finite(
+            x.rows(),
+            z.rows(),
+            self.gram_values(&x, Some(&z), &Options::new())?,
+        ))
     }
 
     /// ‖Φ(xᵢ) − Φ(zⱼ)‖ = √(k(x, x) − 2 k(x, z) + k(z, z)), laid out as [`Kernel::gram_between`].
     pub fn distance(&self, x: impl Into<Samples>, z: impl Into<Samples>) -> Result<Matrix> {
-        self.distance_with(&x.into(), Some(&z.into()), &Options::new())
+        let (x, z) = (x.into(), z.into());
+        let values = self.distance_values(&x, Some(&z), &Options::new())?;
+        Ok(Matrix::from_finite(x.rows(), z.rows(), values))
     }
 
-    /// As [`Kernel::gram`] or [`Kernel::gram_between`], watched by the observer in `options`.
+    /// The values of [`Kernel::gram`] or [`Kernel::gram_between`], watched by the observer in
+    /// `options`.
     #[doc(hidden)]
-    pub fn gram_with(&self, x: &Samples, z: Option<&Samples>, options: &Options) -> Result<Matrix> {
-        let (_, values) = in_pool(|| self.values(x, z, &Control::start(options)))?;
-        Ok(Matrix::from_finite(x.rows(), z.unwrap_or(x).rows(), values))
-    }
-
-    /// As [`Kernel::distance`], watched by the observer in `options`.
-    #[doc(hidden)]
-    pub fn distance_with(
+    pub fn gram_values(
         &self,
         x: &Samples,
         z: Option<&Samples>,
         options: &Options,
-    ) -> Result<Matrix> {
+    ) -> Result<Vec<f64>> {
+        Ok(in_pool(|| self.values(x, z, &Control::start(options)))?.1)
+    }
+
+    /// The values of [`Kernel::distance`], watched by the observer in `options`.
+    #[doc(hidden)]
+    pub fn distance_values(
+        &self,
+        x: &Samples,
+        z: Option<&Samples>,
+        options: &Options,
+    ) -> Result<Vec<f64>> {
         let (left, right) = (all_rows(x.rows()), all_rows(z.unwrap_or(x).rows()));
         in_pool(|| {
             let (gram, mut values) = self.values(x, z, &Control::start(options))?;
@@ -70,7 +83,7 @@ impl Kernel {
                 *value = if square <= 4.0 * f64::EPSILON * size { 0.0 } else { square.sqrt() };
             }
             require_finite(&values)?;
-            Ok(Matrix::from_finite(left.len(), right.len(), values))
+            Ok(values)
         })
     }
 

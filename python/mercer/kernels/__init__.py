@@ -1,0 +1,59 @@
+"""Kernels as objects: call them, combine them, and pass them to any estimator as `kernel=`.
+
+>>> k = Polynomial(degree=2)
+>>> k([[1, 2]], [[3, 1]])
+array([[25.]])
+>>> print(0.5 * RBF(sigma=2).on("age", "income") + k.normalized())
+0.5 * on(rbf(gamma=0.125), age, income) + normalized(poly(degree=2, gamma=1, coef0=0))
+"""
+
+from mercer.kernels._base import (
+    Constant,
+    Exp,
+    Expression,
+    Kernel,
+    Normalized,
+    On,
+    Power,
+    Product,
+    Scaled,
+    Sum,
+    parse,
+)
+from mercer.kernels._user import Custom, FromFeatures
+from mercer.kernels._validity import Validity
+from mercer.kernels._vector import (
+    RBF,
+    ChiSquared,
+    Intersection,
+    Laplacian,
+    Linear,
+    Matern,
+    Polynomial,
+    Sigmoid,
+)
+
+__all__ = [
+    "RBF",
+    "ChiSquared",
+    "Constant",
+    "Custom",
+    "Exp",
+    "Expression",
+    "FromFeatures",
+    "Intersection",
+    "Kernel",
+    "Laplacian",
+    "Linear",
+    "Matern",
+    "Normalized",
+    "On",
+    "Polynomial",
+    "Power",
+    "Product",
+    "Scaled",
+    "Sigmoid",
+    "Sum",
+    "Validity",
+    "parse",
+]

@@ -1,0 +1,290 @@
+"""What every kernel can do, and the kernels that its operators make."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from numbers import Integral, Real
+from typing import Any, ClassVar, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator
+
+from mercer import _mercer
+from mercer._input import as_samples
+from mercer.kernels._text import spell, spell_column
+from mercer.kernels._validity import Validity
+
+Floats: TypeAlias = NDArray[np.float64]
+# The user's function at the border, and whether it is a Φ and not a k.
+UserFunction: TypeAlias = tuple[Callable[..., _mercer.Samples], bool]
+
+
+class Kernel(BaseEstimator):
+    """The base of all kernels. `str` gives the expression, and `get_params` works in a search.
+
+    Rows are an array, a sparse matrix, a list of strings or a frame. Parameters are checked when
+    the kernel is used.
+    """
+
+    # A named kernel needs only this, and a constructor with the parameters of its expression.
+    _name: ClassVar[str]
+    # Makes a NumPy number leave `number * kernel` to the kernel.
+    __array_ufunc__ = None
+
+    def __call__(self, X: Any, Z: Any = None) -> Floats:
+        """k(x, z) for each row of `X` against each of `Z`; without `Z`, the Gram matrix of `X`.
+
+        A gamma that depends on the data comes from `Z`, so `k(test, train)` goes with `k(train)`.
+        """
+        return _mercer.gram(self._build(), as_samples(X), None if Z is None else as_samples(Z))
+
+    def distance(self, X: Any, Z: Any = None) -> Floats:
+        """‖Φ(x) − Φ(z)‖ for each pair of rows, from k alone."""
+        return _mercer.distance(self._build(), as_samples(X), None if Z is None else as_samples(Z))
+
+    def check(self, X: Any) -> Validity:
+        """Test Mercer's condition on the rows of `X`."""
+        return Validity(**_mercer.check(self._build(), as_samples(X)))
+
+    def features(self, X: Any, degree: int | None = None, *, ordered: bool = False) -> Floats:
+        """Φ(x) for each row of `X`. A map that memory cannot hold raises `MemoryError`.
+
+        `degree` cuts off the infinite series of an RBF kernel or an `exp`. `ordered` gives each
+        ordered tuple of columns a feature, so that x₁x₂ and x₂x₁ stand in for √2·x₁x₂.
+        """
+        return self._map(ordered, degree).apply(as_samples(X))
+
+    def random_features(self, X: Any, count: int, seed: int = 0) -> Floats:
+        """`count` random Fourier features for each RBF, Laplacian or Matérn kernel.
+
+        Their products are right on average. Give gamma as a number to map several sets alike.
+        """
+        random = (_whole("count", count), _whole("seed", seed))
+        return _mercer.FeatureMap(self._build(), False, None, random).apply(as_samples(X))
+
+    def feature_names(
+        self, columns: Any, degree: int | None = None, *, ordered: bool = False
+    ) -> list[str]:
+        """The name of each of `features`, without its weight.
+
+        `columns` is a number of columns, called x1, x2 and so on, or their names, or the rows.
+        """
+        phi = self._map(ordered, degree)
+        if isinstance(columns, Integral):
+            return phi.names(_no_rows(_whole("columns", columns)), None)
+        is_list = not hasattr(columns, "columns") and np.ndim(columns) == 1
+        if is_list and not self._build().takes_text:
+            names = [str(name) for name in columns]
+            return phi.names(_no_rows(len(names)).named(names), None)
+        return phi.names(as_samples(columns), None)
+
+    def dimension(
+        self, columns: int = 0, degree: int | None = None, *, ordered: bool = False
+    ) -> int | float:
+        """The exact number of features of rows with this many columns, or `math.inf`."""
+        count = self._map(ordered, degree).dimension(_whole("columns", columns))
+        return math.inf if count is None else int.from_bytes(count, "little")
+
+    def normalized(self) -> Normalized:
+        """k(x, z) / √(k(x, x) k(z, z)), and 0 where that is 0/0."""
+        return Normalized(self)
+
+    def exp(self) -> Exp:
+        """exp(k(x, z))"""
+        return Exp(self)
+
+    def on(self, *columns: int | str | Iterable[int | str]) -> On:
+        """This kernel on some columns alone, given by name or by position from 0."""
+        listed = ([c] if isinstance(c, str) or not isinstance(c, Iterable) else c for c in columns)
+        return On(self, tuple(column for some in listed for column in some))
+
+    def __add__(self, other: Kernel | float) -> Kernel:
+        if isinstance(other, Kernel):
+            return Sum(self, other)
+        return Sum(self, Constant(other)) if isinstance(other, Real) else NotImplemented
+
+    def __radd__(self, other: float) -> Kernel:
+        if not isinstance(other, Real):
+            return NotImplemented
+        # `sum` starts from 0.
+        return self if other == 0 else Sum(Constant(other), self)
+
+    def __mul__(self, other: Kernel | float) -> Kernel:
+        if isinstance(other, Kernel):
+            return Product(self, other)
+        return Scaled(self, other) if isinstance(other, Real) else NotImplemented
+
+    __rmul__ = __mul__
+
+    def __pow__(self, exponent: int) -> Power:
+        return Power(self, exponent)
+
+    def __str__(self) -> str:
+        try:
+            return str(self._build())
+        except (TypeError, ValueError):
+            return repr(self)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Kernel):
+            return NotImplemented
+        return str(self) == str(other) and self._functions() == other._functions()
+
+    def __hash__(self) -> int:
+        return hash(str(self))
+
+    def _build(self) -> _mercer.Kernel:
+        return _mercer.Kernel(self._expression(), self._functions())
+
+    def _expression(self) -> str:
+        """The kernel as one operand of an expression."""
+        given = self.get_params(deep=False).items()
+        arguments = (f"{name}={spell(value)}" for name, value in given if value is not None)
+        return f"{self._name}({', '.join(arguments)})"
+
+    def _functions(self) -> list[UserFunction]:
+        """The user's functions, in the order in which `_expression` has them."""
+        parts = self.get_params(deep=False).values()
+        return [f for part in parts if isinstance(part, Kernel) for f in part._functions()]
+
+    def _map(self, ordered: bool, degree: int | None) -> _mercer.FeatureMap:
+        degree = None if degree is None else _whole("degree", degree)
+        return _mercer.FeatureMap(self._build(), bool(ordered), degree, None)
+
+
+class Expression(Kernel):
+    """The kernel that `text` names, such as ``"rbf(sigma=2) + linear()"``."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def _build(self) -> _mercer.Kernel:
+        return _mercer.Kernel(self.text, [])
+
+    def _expression(self) -> str:
+        return f"({self._build()})"
+
+
+def parse(text: str) -> Kernel:
+    """The kernel that an expression names. A `ValueError` points at any fault in it."""
+    kernel = Expression(text)
+    kernel._build()
+    return kernel
+
+
+class Constant(Kernel):
+    """k(x, z) = `value`, which is 0 or more."""
+
+    def __init__(self, value: float = 1.0) -> None:
+        self.value = value
+
+    def _expression(self) -> str:
+        return spell(self.value)
+
+
+class Sum(Kernel):
+    """``k1 + k2``"""
+
+    def __init__(self, k1: Kernel, k2: Kernel) -> None:
+        self.k1, self.k2 = k1, k2
+
+    def _expression(self) -> str:
+        return f"({' + '.join(_operand(term) for term in _chain(self))})"
+
+    def _functions(self) -> list[UserFunction]:
+        return [function for term in _chain(self) for function in term._functions()]
+
+
+class Product(Kernel):
+    """``k1 * k2``"""
+
+    def __init__(self, k1: Kernel, k2: Kernel) -> None:
+        self.k1, self.k2 = k1, k2
+
+    def _expression(self) -> str:
+        return f"({' * '.join(_operand(factor) for factor in _chain(self))})"
+
+    def _functions(self) -> list[UserFunction]:
+        return [function for factor in _chain(self) for function in factor._functions()]
+
+
+class Scaled(Kernel):
+    """``factor * kernel``"""
+
+    def __init__(self, kernel: Kernel, factor: float) -> None:
+        self.kernel, self.factor = kernel, factor
+
+    def _expression(self) -> str:
+        return f"({spell(self.factor)} * {_operand(self.kernel)})"
+
+
+class Power(Kernel):
+    """``kernel ** exponent``, for a whole number of 1 or more."""
+
+    def __init__(self, kernel: Kernel, exponent: int) -> None:
+        self.kernel, self.exponent = kernel, exponent
+
+    def _expression(self) -> str:
+        return f"({_operand(self.kernel)} ^ {spell(self.exponent)})"
+
+
+class Exp(Kernel):
+    """``kernel.exp()``"""
+
+    def __init__(self, kernel: Kernel) -> None:
+        self.kernel = kernel
+
+    def _expression(self) -> str:
+        return f"exp({_operand(self.kernel)})"
+
+
+class Normalized(Kernel):
+    """``kernel.normalized()``"""
+
+    def __init__(self, kernel: Kernel) -> None:
+        self.kernel = kernel
+
+    def _expression(self) -> str:
+        return f"normalized({_operand(self.kernel)})"
+
+
+class On(Kernel):
+    """``kernel.on(*columns)``"""
+
+    def __init__(self, kernel: Kernel, columns: Sequence[int | str]) -> None:
+        self.kernel, self.columns = kernel, columns
+
+    def _expression(self) -> str:
+        columns = [self.columns] if isinstance(self.columns, str) else self.columns
+        return f"on({', '.join([_operand(self.kernel), *map(spell_column, columns)])})"
+
+
+def _chain(kernel: Sum | Product) -> list[Kernel]:
+    """The operands of ``a + b + c + ...``, found without recursion since there may be many."""
+    operands: list[Kernel] = []
+    waiting: list[Any] = [kernel]
+    while waiting:
+        part = waiting.pop()
+        if type(part) is type(kernel):
+            waiting += [part.k2, part.k1]
+        else:
+            operands.append(part)
+    return operands
+
+
+def _operand(kernel: object) -> str:
+    if not isinstance(kernel, Kernel):
+        raise TypeError(f"a kernel is made of kernel objects, not of {kernel!r}")
+    return kernel._expression()
+
+
+def _whole(name: str, value: object) -> int:
+    if not isinstance(value, Integral) or int(value) < 0:
+        raise ValueError(f"{name} must be a whole number, 0 or more, not {value!r}")
+    return int(value)
+
+
+def _no_rows(columns: int) -> _mercer.Samples:
+    return _mercer.Samples.dense(np.empty((0, columns)))

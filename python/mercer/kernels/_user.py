@@ -1,0 +1,165 @@
+"""Kernels made from the user's own k or Φ.
+
+The functions get rows as an array, a CSR matrix or a list of strings; numbers beside text come as
+an array of objects. They may be called from any thread.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from mercer._input import number_samples, to_array
+from mercer._mercer import Samples
+from mercer.kernels._base import Kernel, UserFunction
+
+
+class Custom(Kernel):
+    """Your own kernel. A model that holds it can be pickled, and cannot be saved as a file.
+
+    Parameters
+    ----------
+    k : callable
+        Either takes two blocks of rows and returns the matrix of their values, which is much the
+        faster, or takes two rows and returns a number.
+    pairwise : bool or None, default=None
+        Whether `k` takes two rows. By default a call on a small block finds out.
+
+    Examples
+    --------
+    >>> Custom(lambda a, b: len(set(a) & set(b)))(["cat", "car"])
+    array([[3., 2.],
+           [2., 3.]])
+    """
+
+    def __init__(self, k: Callable[[Any, Any], Any], pairwise: bool | None = None) -> None:
+        self.k, self.pairwise = k, pairwise
+
+    def _expression(self) -> str:
+        return "custom()"
+
+    def _functions(self) -> list[UserFunction]:
+        return [(_Values(_callable("k", self.k), self.pairwise), False)]
+
+
+class FromFeatures(Kernel):
+    """⟨Φ(x), Φ(z)⟩ for your own Φ, which is a valid kernel whatever Φ is.
+
+    Parameters
+    ----------
+    phi : callable
+        Either takes a block of rows and returns a row of features for each, dense or sparse, or
+        takes one row and returns its features. A call on a small block finds out which.
+
+    Examples
+    --------
+    >>> FromFeatures(lambda x: [x[0] ** 2, 2**0.5 * x[0] * x[1], x[1] ** 2])([[1, 2]], [[3, 1]])
+    array([[25.]])
+    """
+
+    def __init__(self, phi: Callable[[Any], Any]) -> None:
+        self.phi = phi
+
+    def _expression(self) -> str:
+        return "from_features()"
+
+    def _functions(self) -> list[UserFunction]:
+        return [(_Features(_callable("phi", self.phi)), True)]
+
+
+@dataclass
+class _Values:
+    """The user's k as the extension calls it."""
+
+    k: Callable[[Any, Any], Any]
+    pairwise: bool | None = field(compare=False)
+
+    def __call__(self, x: Samples, z: Samples) -> Samples:
+        if self.pairwise is None:
+            few, more = _probe_sizes(x)
+            self.pairwise = _shape_of(self.k, _first(x, few), _first(z, more)) != (few, more)
+        if not self.pairwise:
+            return _checked("kernel", self.k(_block(x), _block(z)))
+        others = _rows(z)
+        values = np.array([[self.k(row, other) for other in others] for row in _rows(x)])
+        if values.size != x.rows * z.rows:
+            raise ValueError(
+                "the custom kernel must return a matrix with a value for each pair of rows in two "
+                "blocks, or else one number for two rows"
+            )
+        return _checked("kernel", values.reshape(x.rows, z.rows))
+
+
+@dataclass
+class _Features:
+    """The user's Φ as the extension calls it."""
+
+    phi: Callable[[Any], Any]
+    by_row: bool | None = field(default=None, compare=False)
+
+    def __call__(self, x: Samples) -> Samples:
+        if self.by_row is None:
+            # A Φ of one row may return as many features as one of the blocks has rows.
+            shapes = [(size, _shape_of(self.phi, _first(x, size))) for size in _probe_sizes(x)]
+            self.by_row = any(len(shape) != 2 or shape[0] != size for size, shape in shapes)
+        if not self.by_row:
+            return _checked("feature map", self.phi(_block(x)))
+        return _checked("feature map", [np.ravel(self.phi(row)) for row in _rows(x)])
+
+
+def _callable(name: str, function: Any) -> Any:
+    if not callable(function):
+        raise TypeError(f"{name} must be a function, not {function!r}")
+    return function
+
+
+def _probe_sizes(x: Samples) -> tuple[int, int]:
+    """Two numbers of rows that cannot be mistaken for each other or for the number of columns."""
+    return (4, 5) if x.shape[1] in (2, 3) else (2, 3)
+
+
+def _first(x: Samples, count: int) -> Any:
+    return _block(x.select(np.arange(count, dtype=np.uint32) % np.uint32(x.rows)))
+
+
+def _shape_of(function: Callable[..., Any], *blocks: Any) -> tuple[int, ...]:
+    try:
+        return tuple(np.shape(function(*blocks)))
+    except Exception:
+        # It may want single rows. If it is simply broken, the call on those raises again.
+        return ()
+
+
+def _block(x: Samples) -> Any:
+    numbers, texts = to_array(x.numbers()), x.texts()
+    if not texts:
+        return numbers
+    if x.shape[1] == 1:
+        return texts[0]
+    layout = x.layout or []
+    sources = iter(numbers.toarray().T if x.is_sparse else numbers.T), iter(texts)
+    kinds = [is_text for _, is_text in layout] or [False] * numbers.shape[1] + [True] * len(texts)
+    block = np.empty(x.shape, dtype=object)
+    for column, is_text in enumerate(kinds):
+        block[:, column] = next(sources[is_text])
+    return block
+
+
+def _rows(x: Samples) -> list[Any]:
+    block = _block(x)
+    return list(block.toarray() if sparse.issparse(block) else block)
+
+
+def _checked(what: str, result: Any) -> Samples:
+    # A copy, since the function may keep the array and write to it again.
+    is_sparse = sparse.issparse(result)
+    result = result.tocsr().astype(np.float64) if is_sparse else np.array(result, np.float64)
+    if result.ndim != 2:
+        raise ValueError(f"your {what} returned shape {result.shape}; it must return a matrix")
+    if not np.isfinite(result.data if is_sparse else result).all():
+        raise ValueError(f"your {what} returned NaN or infinity; it must return finite numbers")
+    return number_samples(result)
