@@ -1,5 +1,27 @@
 //! Internal to mercer: vectorised tiles, chosen at run time.
+//!
+//! Each routine is written once, over `fearless_simd`, and compiled here for every instruction set
+//! and for both `f32` and `f64`. Callers reach them through [`Real`], so that none is compiled again
+//! in their crates.
 
+mod aligned;
 mod formula;
+mod function;
+mod isa;
+mod lanes;
+mod panels;
+mod real;
+mod smo;
+mod statistics;
+mod sums;
+mod tile;
 
+pub use aligned::Aligned;
 pub use formula::{Function, Measure};
+pub use isa::Isa;
+pub use panels::{PADDING, Panels};
+pub use real::Real;
+pub use smo::{Extremes, Variables};
+pub use statistics::{Bounds, count_non_zeros};
+pub use sums::add_sparse_columns;
+pub use tile::{DenseRows, SparseRows};

@@ -1,60 +1,130 @@
 //! Gram matrices of kernels on numbers.
+//!
+//! The data decides how they are computed, not its container. Columns of the Gram matrix are packed
+//! in *leaves* of a few hundred rows. The rows that meet them, the *visitors*, are read in place.
 
-use mercer_simd::{Function, Measure};
+mod dense;
+mod linear;
+mod order;
+mod packed;
+mod pairwise;
+mod safety;
+mod slots;
+mod sparse;
+mod survey;
+#[cfg(test)]
+mod tests;
 
-use super::{Columns, Gram, Precision, Rows};
-use crate::{Matrix, Result, Row};
+use std::sync::{Arc, OnceLock};
 
-#[derive(Clone)]
+use mercer_simd::{Function, Isa, Measure};
+
+use super::{Columns, Folded, Gram, Precision, Rows};
+use crate::{Error, Matrix, Result};
+use dense::DensePlan;
+use sparse::SparsePlan;
+use survey::Survey;
+
+/// A kernel on numbers, and the instruction set that computes it.
+#[derive(Clone, Copy, Debug)]
+struct Formula {
+    measure: Measure,
+    function: Function,
+    isa: Isa,
+}
+
+impl Formula {
+    /// γ, if the kernel is RBF.
+    fn rbf_gamma(self) -> Option<f64> {
+        match (self.measure, self.function) {
+            (Measure::SquaredDistance, Function::Decay { gamma }) => Some(gamma),
+            _ => None,
+        }
+    }
+}
+
 pub(crate) struct VectorGram {
-    formula: (Measure, Function),
+    formula: Formula,
     x: Matrix,
+    plan: OnceLock<Plan>,
+}
+
+enum Plan {
+    Dense(Arc<DensePlan>),
+    Sparse(Arc<SparsePlan>),
+    /// Too wide to make dense, and out of reach of sparse dot products. Holds the cost of a value.
+    Pairwise(f64),
 }
 
 impl VectorGram {
-    pub(crate) fn new(formula: (Measure, Function), x: &Matrix) -> Self {
-        Self { formula, x: x.clone() }
+    pub(crate) fn new((measure, function): (Measure, Function), x: &Matrix) -> Result<Self> {
+        let isa = Isa::chosen()
+            .map_err(|problem| Error::Parameter { name: "MERCER_SIMD", problem: problem.into() })?;
+        Ok(Self { formula: Formula { measure, function, isa }, x: x.clone(), plan: OnceLock::new() })
     }
 
-    fn value(&self, x: Row, z: Row) -> f64 {
-        let mut columns: Vec<u32> =
-            x.non_zeros().iter().chain(&z.non_zeros()).map(|e| e.0).collect();
-        columns.sort_unstable();
-        columns.dedup();
-        let terms =
-            columns.iter().map(|&j| self.formula.0.term(x.get(j as usize), z.get(j as usize)));
-        self.formula.1.value(terms.sum())
-    }
-
-    fn rows<'a>(&'a self, rows: Rows<'a>) -> impl Iterator<Item = Row<'a>> {
-        let matrix = if let Rows::New(samples, _) = rows { samples.numbers() } else { &self.x };
-        rows.indices().iter().map(|&index| matrix.row(index as usize))
+    fn plan(&self) -> &Plan {
+        self.plan.get_or_init(|| {
+            let (formula, x) = (self.formula, &self.x);
+            let survey = Survey::new(formula.isa, x);
+            let separating = survey.separating_columns(formula, x);
+            if survey.is_sparse()
+                && separating.is_empty()
+                && let Some(plan) = SparsePlan::new(formula, x, &survey)
+            {
+                Plan::Sparse(Arc::new(plan))
+            } else if survey.fits_dense() {
+                Plan::Dense(Arc::new(DensePlan::new(formula, x, survey, &separating)))
+            } else {
+                Plan::Pairwise(10.0 * survey.entries_per_row())
+            }
+        })
     }
 }
 
 impl Gram for VectorGram {
     fn cost(&self) -> f64 {
-        self.x.columns() as f64
+        match self.plan() {
+            Plan::Dense(plan) => plan.cost(),
+            Plan::Sparse(plan) => plan.cost(),
+            Plan::Pairwise(cost) => *cost,
+        }
     }
 
     fn diagonal(&self, rows: Rows) -> Result<Vec<f64>> {
-        Ok(self.rows(rows).map(|row| self.value(row, row)).collect())
+        let Formula { measure, function, .. } = self.formula;
+        if measure.term(1.0, 1.0) == 0.0 {
+            return Ok(vec![function.value(0.0); rows.len()]); // a distance
+        }
+        let x = matrix_of(rows, &self.x);
+        let value = |&row: &u32| {
+            let mut sum = 0.0;
+            x.row(row as usize).for_each(|_, value| sum += measure.term(value, value));
+            function.value(sum)
+        };
+        Ok(rows.indices().iter().map(value).collect())
     }
 
-    fn columns(&self, columns: &[u32], _: Precision) -> Result<Box<dyn Columns>> {
-        Ok(Box::new((self.clone(), columns.to_vec())))
+    fn columns(&self, columns: &[u32], precision: Precision) -> Result<Box<dyn Columns>> {
+        Ok(match self.plan() {
+            Plan::Dense(plan) => plan.pack(columns, precision),
+            Plan::Sparse(plan) => plan.pack(columns, precision),
+            Plan::Pairwise(_) => Box::new(pairwise::Pairwise::new(self.formula, &self.x, columns)),
+        })
+    }
+
+    fn fold(&self, coefficients: &Matrix) -> Result<Option<Box<dyn Folded>>> {
+        if (self.formula.measure, self.formula.function) != (Measure::Dot, Function::Identity) {
+            return Ok(None);
+        }
+        Ok(linear::Weights::new(&self.x, coefficients).map(|w| Box::new(w) as Box<dyn Folded>))
     }
 }
 
-impl Columns for (VectorGram, Vec<u32>) {
-    fn width(&self) -> usize {
-        self.1.len()
-    }
-
-    fn fill(&self, rows: Rows, out: &mut [f64]) -> Result<()> {
-        let pairs =
-            self.0.rows(rows).flat_map(|x| self.0.rows(Rows::Own(&self.1)).map(move |z| (x, z)));
-        out.iter_mut().zip(pairs).for_each(|(slot, (x, z))| *slot = self.0.value(x, z));
-        Ok(())
+/// The matrix that the indices of `rows` refer to.
+fn matrix_of<'a>(rows: Rows<'a>, own: &'a Matrix) -> &'a Matrix {
+    match rows {
+        Rows::Own(_) => own,
+        Rows::New(samples, _) => samples.numbers(),
     }
 }

@@ -1,0 +1,61 @@
+//! Turns measures into kernel values, in place.
+
+use fearless_simd::Simd;
+use fearless_simd::prelude::*;
+
+use crate::Function;
+use crate::lanes::{Decay, Lanes, lanes, load, splat, store};
+
+/// Replaces each vector `$x` of `$values` by `$body`. A closure might not be inlined.
+macro_rules! map_vectors {
+    ($simd:ident, $values:ident, $x:ident => $body:expr) => {
+        for chunk in $values.chunks_exact_mut(lanes::<S, T>()) {
+            let $x = load($simd, chunk, 0);
+            store::<S, T>($body, chunk, 0);
+        }
+    };
+}
+
+#[inline(always)]
+pub(crate) fn apply<S: Simd, T: Lanes>(simd: S, function: Function, values: &mut [T]) {
+    assert_eq!(values.len() % lanes::<S, T>(), 0);
+    let (zero, one) = (splat(simd, T::of(0.0)), splat(simd, T::of(1.0)));
+    match function {
+        Function::Identity => {}
+        Function::Decay { gamma } => {
+            let decay = Decay::<T>::new(gamma);
+            map_vectors!(simd, values, m => decay.at(simd, m));
+        }
+        Function::Polynomial { gamma, coef0, degree } => {
+            let (gamma, coef0) = (splat(simd, T::of(gamma)), splat(simd, T::of(coef0)));
+            map_vectors!(simd, values, m => {
+                let (mut base, mut power, mut rest) = (m.mul_add(gamma, coef0), one, degree);
+                while rest > 0 {
+                    if rest & 1 == 1 {
+                        power *= base;
+                    }
+                    (base, rest) = (base * base, rest >> 1);
+                }
+                power
+            });
+        }
+        Function::Tanh { gamma, coef0 } => {
+            let (gamma, coef0) = (splat(simd, T::of(gamma)), splat(simd, T::of(coef0)));
+            let decay = Decay::<T>::new(2.0);
+            map_vectors!(simd, values, m => {
+                let x = m.mul_add(gamma, coef0);
+                let small = decay.at(simd, x.abs());
+                ((one - small) / (one + small)).copysign(x)
+            });
+        }
+        Function::Matern { gamma, linear, quadratic } => {
+            let (linear, quadratic) = (splat(simd, T::of(linear)), splat(simd, T::of(quadratic)));
+            let (gamma, far) = (splat(simd, T::of(gamma)), splat(simd, T::of(1e6)));
+            let decay = Decay::<T>::new(1.0);
+            map_vectors!(simd, values, m => {
+                let r = (m * gamma).max(zero).sqrt().min(far);
+                quadratic.mul_add(r, linear).mul_add(r, one) * decay.at(simd, r)
+            });
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! `f32` and `f64`, each with the vector routines compiled for it.
+
+use std::fmt::Debug;
+use std::ops::{AddAssign, Mul};
+
+use crate::isa::with_simd;
+use crate::{DenseRows, Extremes, Function, Isa, Measure, Panels, SparseRows, Variables};
+use crate::{function, smo, statistics, sums, tile};
+
+/// A float. Lengths of strips and rows are multiples of [`PADDING`](crate::PADDING) unless a
+/// routine says otherwise.
+pub trait Real: Copy + Debug + Default + AddAssign + Mul<Output = Self> + Into<f64> + Send + Sync + 'static {
+    /// The distance from 1 to the next number.
+    const EPSILON: f64;
+
+    /// The nearest number to `value`.
+    fn of(value: f64) -> Self;
+
+    /// Sets `strip[i][j]` to the measure between row i and packed row `first + j`, plus the offsets
+    /// of both. `first` and the strip's width are whole panels.
+    fn dense_strip(measure: Measure, panels: &Panels<Self>, first: usize, rows: DenseRows<Self>, strip: &mut [Self]);
+
+    /// As [`Real::dense_strip`], for dot products with sparse rows.
+    fn sparse_strip(panels: &Panels<Self>, first: usize, rows: SparseRows<Self>, strip: &mut [Self]);
+
+    /// Turns measures into kernel values.
+    fn apply(isa: Isa, function: Function, values: &mut [Self]);
+
+    /// Sets `out[i]` to the dot product of row i of `strip` with `coefficients`.
+    fn row_sums(isa: Isa, strip: &[Self], coefficients: &[Self], out: &mut [f64]);
+
+    /// Adds Σᵢ `weights[i]` × row i of `strip` to `out`, which is as long as a row.
+    fn add_column_sums(isa: Isa, strip: &[Self], weights: &[Self], out: &mut [f64]);
+
+    /// Adds `weight` × `values` to `out`, of any length.
+    fn add_scaled(isa: Isa, weight: f64, values: &[Self], out: &mut [f64]);
+
+    /// Sets `out` to `factor` × (`row` − `centre`), of any length; returns ‖`row` − `centre`‖².
+    fn centre(isa: Isa, row: &[f64], centre: &[f64], factor: f64, out: &mut [Self]) -> f64;
+
+    /// Takes `step` × (`raised` − `lowered`) off the residuals, and finds their new extremes.
+    fn advance(isa: Isa, variables: Variables<Self>, step: Self, raised: &[Self], lowered: &[Self]) -> Extremes;
+
+    /// The best variable to lower, given `[diagonal, riser's row]` of the kernel matrix and
+    /// `[riser's gain, riser's diagonal value, least curvature]`.
+    fn partner(isa: Isa, variables: &Variables<Self>, kernel: [&[Self]; 2], riser: [Self; 3]) -> usize;
+}
+
+macro_rules! real {
+    ($float:ty) => {
+        impl Real for $float {
+            const EPSILON: f64 = <$float>::EPSILON as f64;
+
+            #[inline(always)]
+            fn of(value: f64) -> Self {
+                value as Self
+            }
+
+            fn dense_strip(
+                measure: Measure,
+                panels: &Panels<Self>,
+                first: usize,
+                rows: DenseRows<Self>,
+                strip: &mut [Self],
+            ) {
+                with_simd!(panels.isa, simd => tile::dense(simd, measure, panels, first, rows, strip));
+            }
+
+            fn sparse_strip(
+                panels: &Panels<Self>,
+                first: usize,
+                rows: SparseRows<Self>,
+                strip: &mut [Self],
+            ) {
+                with_simd!(panels.isa, simd => tile::sparse(simd, panels, first, rows, strip));
+            }
+
+            fn apply(isa: Isa, function: Function, values: &mut [Self]) {
+                with_simd!(isa, simd => function::apply(simd, function, values));
+            }
+
+            fn row_sums(isa: Isa, strip: &[Self], coefficients: &[Self], out: &mut [f64]) {
+                with_simd!(isa, simd => sums::row_sums(simd, strip, coefficients, out));
+            }
+
+            fn add_column_sums(isa: Isa, strip: &[Self], weights: &[Self], out: &mut [f64]) {
+                with_simd!(isa, simd => sums::add_column_sums(simd, strip, weights, out));
+            }
+
+            fn add_scaled(isa: Isa, weight: f64, values: &[Self], out: &mut [f64]) {
+                with_simd!(isa, _simd => sums::add_scaled(weight, values, out));
+            }
+
+            fn centre(isa: Isa, row: &[f64], centre: &[f64], factor: f64, out: &mut [Self]) -> f64 {
+                with_simd!(isa, simd => statistics::centre(simd, row, centre, factor, out))
+            }
+
+            fn advance(
+                isa: Isa,
+                variables: Variables<Self>,
+                step: Self,
+                raised: &[Self],
+                lowered: &[Self],
+            ) -> Extremes {
+                with_simd!(isa, simd => smo::advance(simd, variables, step, raised, lowered))
+            }
+
+            fn partner(
+                isa: Isa,
+                variables: &Variables<Self>,
+                kernel: [&[Self]; 2],
+                riser: [Self; 3],
+            ) -> usize {
+                with_simd!(isa, simd => smo::partner(simd, variables, kernel, riser))
+            }
+        }
+    };
+}
+
+real!(f32);
+real!(f64);

@@ -1,0 +1,181 @@
+//! Dense leaves. Each has its own centre, drops the columns that are constant within it, and turns
+//! away visitors that its bounding box proves too far to matter.
+
+use std::borrow::Cow;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use mercer_simd::{Bounds, DenseRows, Measure, Panels, Real};
+use rayon::prelude::*;
+
+use super::Formula;
+use super::order::Order;
+use super::packed::{Extent, Leaves, Packed, Scratch, Strip, cut};
+use super::slots::Slots;
+use super::survey::Survey;
+use crate::Matrix;
+use crate::gram::{Columns, Precision};
+
+const LEAF_ROWS: usize = 1024;
+/// A strip of these many visitors, and this many bytes for each, stays in the first-level cache.
+const STRIP_VISITORS: usize = 24;
+const STRIP_BYTES: usize = 1024;
+/// From this depth on, reading a leaf costs more than a strip's trip to the second-level cache.
+const WIDE: usize = 128;
+/// Up to this depth f64 takes differences, which give exactly 0 for equal rows at little cost.
+const NARROW: usize = 32;
+
+pub(super) struct DensePlan {
+    formula: Formula,
+    x: Matrix,
+    slots: Slots,
+    order: Option<Order>,
+    /// The columns that are expected to vary within a leaf.
+    depth: usize,
+}
+
+impl DensePlan {
+    pub(super) fn new(formula: Formula, x: &Matrix, survey: Survey, separating: &[(usize, f64)]) -> Self {
+        let slots = survey.slots;
+        let order = Order::new(formula, x, &slots, separating);
+        Self { formula, x: x.clone(), depth: slots.len() - separating.len(), slots, order }
+    }
+
+    pub(super) fn cost(&self) -> f64 {
+        let per_column = match self.formula.measure {
+            Measure::ChiSquared => 1.0 / 4.0,
+            Measure::Manhattan | Measure::Minimum => 1.0 / 20.0,
+            Measure::Dot | Measure::SquaredDistance => 1.0 / 28.0,
+        };
+        0.5 + self.depth as f64 * per_column
+    }
+
+    pub(super) fn pack(self: &Arc<Self>, columns: &[u32], precision: Precision) -> Box<dyn Columns> {
+        let single = (precision == Precision::Single).then(|| self.pack_as::<f32>(columns, precision));
+        let double = || self.pack_as::<f64>(columns, Precision::Double).expect("f64 is always accepted");
+        single.flatten().unwrap_or_else(double)
+    }
+
+    fn pack_as<T: Real>(self: &Arc<Self>, columns: &[u32], precision: Precision) -> Option<Box<dyn Columns>> {
+        let (order, runs) = self.order.as_ref().map(|order| order.arrange(columns)).unzip();
+        let row_at = |packed: usize| columns[order.as_ref().map_or(packed, |o| o[packed] as usize)];
+        let longest = if self.depth >= WIDE { LEAF_ROWS / 2 } else { LEAF_ROWS };
+        let spans = cut(&runs.unwrap_or_else(|| vec![columns.len()]), longest);
+        let leaves = spans.par_iter().map(|span| {
+            let spread = |packed| self.slots.spread(self.x.row(row_at(packed) as usize), self.formula.measure).0;
+            Leaf::<T>::new(self.formula, &span.clone().map(spread).collect::<Vec<_>>(), precision)
+        });
+        let leaves: Vec<_> = leaves.collect::<Option<_>>()?;
+        let extent = |(columns, leaf): (_, &Leaf<T>)| Extent { columns, padded: leaf.panels.padded_rows() };
+        let extents = spans.into_iter().zip(&leaves).map(extent).collect();
+        // Values under e⁻³⁰ and e⁻³⁷ are far below the rounding errors of their neighbours.
+        let exponent = if precision == Precision::Single { 30.0 } else { 37.0 };
+        let reach = order.as_ref().and(self.formula.rbf_gamma()).map(|gamma| exponent / gamma);
+        let leaves = DenseLeaves { plan: Arc::clone(self), leaves, reach };
+        Some(Box::new(Packed { formula: self.formula, own: self.x.clone(), leaves, extents, order, float: PhantomData }))
+    }
+}
+
+struct Leaf<T> {
+    panels: Panels<T>,
+    bounds: Bounds,
+    centre: Vec<f64>,
+    /// Whether distances go through dot products.
+    expanded: bool,
+    /// The slots that the panels hold, if not all.
+    varying: Option<Vec<u32>>,
+}
+
+impl<T: Real> Leaf<T> {
+    /// The packed rows, unless `precision` is too coarse for them.
+    fn new(formula: Formula, rows: &[Cow<[f64]>], precision: Precision) -> Option<Self> {
+        let (isa, depth) = (formula.isa, rows[0].len());
+        let (mut bounds, mut centre) = (Bounds::new(depth), vec![0.0; depth]);
+        let is_single = precision == Precision::Single;
+        if matches!(formula.measure, Measure::SquaredDistance | Measure::Manhattan) {
+            rows.iter().for_each(|row| bounds.include(isa, row));
+            for (slot, middle) in centre.iter_mut().enumerate() {
+                // The clamp makes the centre of a constant column exact.
+                *middle = (bounds.sum[slot] / rows.len() as f64).max(bounds.low[slot]).min(bounds.high[slot]);
+            }
+        }
+        let mut centred = vec![T::of(0.0); depth];
+        let radii = rows.iter().map(|row| T::centre(isa, row, &centre, 1.0, &mut centred));
+        let radius2 = radii.fold(0.0, f64::max);
+        if is_single && !formula.single_is_safe(radius2, depth) {
+            return None;
+        }
+        let expanded = formula.expands_safely(radius2, precision) && (is_single || depth > NARROW);
+        if !is_single && !expanded {
+            centre.fill(0.0); // centring would only add rounding errors
+        }
+        let varies = |&slot: &u32| bounds.low[slot as usize] < bounds.high[slot as usize];
+        let varying: Vec<u32> = (0..depth as u32).filter(varies).collect();
+        let varying = (expanded && 4 * varying.len() <= 3 * depth).then_some(varying);
+
+        let mut panels = Panels::for_dense(isa, rows.len(), varying.as_ref().map_or(depth, Vec::len));
+        for (index, row) in rows.iter().enumerate() {
+            let norm = T::centre(isa, row, &centre, if expanded { -2.0 } else { 1.0 }, &mut centred);
+            let offset = T::of(if expanded { norm } else { 0.0 });
+            match &varying {
+                Some(slots) => panels.set(index, offset, slots.iter().map(|&s| centred[s as usize]).enumerate()),
+                None => panels.set(index, offset, centred.iter().copied().enumerate()),
+            }
+        }
+        Some(Self { panels, bounds, centre, expanded, varying })
+    }
+}
+
+struct DenseLeaves<T> {
+    plan: Arc<DensePlan>,
+    leaves: Vec<Leaf<T>>,
+    /// The squared distance from which kernel values count as 0.
+    reach: Option<f64>,
+}
+
+impl<T: Real> Leaves<T> for DenseLeaves<T> {
+    type Visitors<'a> = Vec<(Cow<'a, [f64]>, f64)>;
+
+    fn visitors<'a>(&self, x: &'a Matrix, rows: &[u32]) -> Self::Visitors<'a> {
+        let DensePlan { slots, formula, .. } = &*self.plan;
+        rows.iter().map(|&row| slots.spread(x.row(row as usize), formula.measure)).collect()
+    }
+
+    fn run(&self, leaf: usize, visitors: &Self::Visitors<'_>, scratch: &mut Scratch<T>, sink: &mut dyn FnMut(Strip<T>)) {
+        let Leaf { panels, bounds, centre, expanded, varying } = &self.leaves[leaf];
+        let Scratch { strip, rows, whole_row, offsets, near } = scratch;
+        let Formula { isa, measure, .. } = self.plan.formula;
+        near.clear();
+        match self.reach {
+            Some(reach) => bounds.rows_within(isa, &mut visitors.iter().map(|v| &*v.0), reach, near),
+            None => near.extend(0..visitors.len() as u32),
+        }
+        let measure = if *expanded { Measure::Dot } else { measure };
+        let depth = varying.as_ref().map_or(centre.len(), Vec::len);
+        let batch = if depth >= WIDE { 4 * STRIP_VISITORS } else { STRIP_VISITORS };
+        let strip_width = STRIP_BYTES / size_of::<T>();
+        for batch in near.chunks(batch) {
+            let rows = rows.scratch(batch.len() * depth);
+            offsets.clear();
+            for (index, &visitor) in batch.iter().enumerate() {
+                let ((row, outside), out) = (&visitors[visitor as usize], &mut rows[index * depth..][..depth]);
+                let norm = match varying {
+                    None => T::centre(isa, row, centre, 1.0, out),
+                    Some(slots) => {
+                        let whole = whole_row.scratch(centre.len());
+                        let norm = T::centre(isa, row, centre, 1.0, whole);
+                        out.iter_mut().zip(slots).for_each(|(value, &s)| *value = whole[s as usize]);
+                        norm
+                    }
+                };
+                offsets.push(T::of(if *expanded { norm + outside } else { *outside }));
+            }
+            for first in (0..panels.padded_rows()).step_by(strip_width) {
+                let span = first..panels.padded_rows().min(first + strip_width);
+                let values = strip.scratch(batch.len() * span.len());
+                T::dense_strip(measure, panels, first, DenseRows { values: rows, offsets }, values);
+                sink(Strip { visitors: batch, span, values });
+            }
+        }
+    }
+}

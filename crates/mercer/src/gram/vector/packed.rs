@@ -1,0 +1,194 @@
+//! Runs visitors past packed leaves, and stores or sums each strip of values while it is in cache.
+
+use std::ops::Range;
+
+use mercer_simd::{Aligned, Real};
+use rayon::prelude::*;
+
+use super::{Formula, matrix_of};
+use crate::gram::{Columns, Rows};
+use crate::{Matrix, Result};
+
+/// Visitors that one thread takes through all the leaves at a time.
+const VISITORS_PER_TASK: usize = 192;
+/// Visitors that all threads take through their leaves at a time.
+const VISITORS_PER_PASS: usize = 1536;
+/// Less work than this many values is not worth waking another thread for.
+const FEWEST_VALUES_PER_TASK: usize = 32_768;
+
+/// Leaves of one layout.
+pub(super) trait Leaves<T>: Send + Sync {
+    /// Rows made ready to meet any leaf.
+    type Visitors<'a>: Sync;
+
+    fn visitors<'a>(&self, x: &'a Matrix, rows: &[u32]) -> Self::Visitors<'a>;
+
+    /// Hands `sink` the measures between a leaf and the visitors, but for those too far to matter.
+    fn run(&self, leaf: usize, visitors: &Self::Visitors<'_>, scratch: &mut Scratch<T>, sink: &mut dyn FnMut(Strip<T>));
+}
+
+/// The values of some visitors against some of a leaf's rows.
+pub(super) struct Strip<'a, T> {
+    pub(super) visitors: &'a [u32],
+    /// The leaf's rows, which may run into its padding.
+    pub(super) span: Range<usize>,
+    pub(super) values: &'a mut [T],
+}
+
+#[derive(Default)]
+pub(super) struct Scratch<T> {
+    pub(super) strip: Aligned<T>,
+    pub(super) rows: Aligned<T>,
+    pub(super) whole_row: Aligned<T>,
+    pub(super) offsets: Vec<T>,
+    pub(super) near: Vec<u32>,
+}
+
+/// Which columns of the Gram matrix a leaf holds, in packed order, and its length with padding.
+pub(super) struct Extent {
+    pub(super) columns: Range<usize>,
+    pub(super) padded: usize,
+}
+
+pub(super) struct Packed<L, T> {
+    pub(super) formula: Formula,
+    pub(super) own: Matrix,
+    pub(super) leaves: L,
+    pub(super) extents: Vec<Extent>,
+    /// The caller's position of each packed column, where leaves are sorted and may be skipped.
+    pub(super) order: Option<Vec<u32>>,
+    pub(super) float: std::marker::PhantomData<T>,
+}
+
+/// Cuts runs of columns into leaves of at most `longest`, as equal as whole panels allow.
+pub(super) fn cut(runs: &[usize], longest: usize) -> Vec<Range<usize>> {
+    let (mut leaves, mut start) = (Vec::new(), 0);
+    for &run in runs.iter().filter(|&&run| run > 0) {
+        let (end, length) = (start + run, run.div_ceil(run.div_ceil(longest)).next_multiple_of(128));
+        leaves.extend((start..end).step_by(length).map(|first| first..end.min(first + length)));
+        start = end;
+    }
+    leaves
+}
+
+impl<L: Leaves<T>, T: Real> Packed<L, T> {
+    fn position(&self, packed: usize) -> usize {
+        self.order.as_ref().map_or(packed, |order| order[packed] as usize)
+    }
+
+    /// As [`Leaves::run`], with the measures turned into kernel values.
+    fn run(&self, leaf: usize, visitors: &L::Visitors<'_>, scratch: &mut Scratch<T>, mut sink: impl FnMut(Strip<T>)) {
+        self.leaves.run(leaf, visitors, scratch, &mut |strip| {
+            T::apply(self.formula.isa, self.formula.function, strip.values);
+            sink(strip);
+        });
+    }
+
+    /// Shares the visitors among the threads. Each has `per_row` places in `out`.
+    fn for_each_task<O: Send>(
+        &self,
+        rows: Rows,
+        (out, per_row): (&mut [O], usize),
+        task: impl Fn(&L::Visitors<'_>, &mut Scratch<T>, &mut [O]) + Sync,
+    ) {
+        let share = rows.len().div_ceil(rayon::current_num_threads());
+        let least = FEWEST_VALUES_PER_TASK / self.width();
+        let size = share.max(least).clamp(1, VISITORS_PER_TASK).next_multiple_of(6);
+        let x = matrix_of(rows, &self.own);
+        let tasks = rows.indices().par_chunks(size).zip(out.par_chunks_mut(size * per_row));
+        tasks.with_min_len(least / size).for_each_init(Scratch::default, |scratch, (rows, out)| {
+            task(&self.leaves.visitors(x, rows), scratch, out);
+        });
+    }
+
+    fn store<O: Real>(&self, rows: Rows, out: &mut [O]) {
+        let width = self.width();
+        if width == 0 {
+            return;
+        }
+        self.for_each_task(rows, (&mut out[..rows.len() * width], width), |visitors, scratch, out| {
+            if self.order.is_some() {
+                out.fill(O::of(0.0));
+            }
+            for (leaf, Extent { columns, .. }) in self.extents.iter().enumerate() {
+                self.run(leaf, visitors, scratch, |Strip { visitors, span, values }| {
+                    let end = columns.end.min(columns.start + span.end);
+                    let packed = end.min(columns.start + span.start)..end;
+                    for (&visitor, values) in visitors.iter().zip(values.chunks(span.len())) {
+                        let row = &mut out[visitor as usize * width..][..width];
+                        let values = values.iter().map(|&value| O::of(value.into()));
+                        match &self.order {
+                            None => row[packed.clone()].iter_mut().zip(values).for_each(|(slot, v)| *slot = v),
+                            Some(order) => {
+                                order[packed.clone()].iter().zip(values).for_each(|(&at, v)| row[at as usize] = v);
+                            }
+                        }
+                    }
+                });
+            }
+        });
+    }
+}
+
+impl<L: Leaves<T>, T: Real> Columns for Packed<L, T> {
+    fn width(&self) -> usize {
+        self.extents.last().map_or(0, |extent| extent.columns.end)
+    }
+
+    fn fill(&self, rows: Rows, out: &mut [f64]) -> Result<()> {
+        self.store(rows, out);
+        Ok(())
+    }
+
+    fn fill_single(&self, rows: Rows, out: &mut [f32]) -> Result<()> {
+        self.store(rows, out);
+        Ok(())
+    }
+
+    fn times(&self, rows: Rows, coefficients: &[f64], out: &mut [f64]) -> Result<()> {
+        out.fill(0.0);
+        if self.width() == 0 {
+            return Ok(());
+        }
+        let by_leaf = |extent: &Extent| {
+            let mut padded = Aligned::zeros(extent.padded);
+            for (slot, packed) in padded.iter_mut().zip(extent.columns.clone()) {
+                *slot = T::of(coefficients[self.position(packed)]);
+            }
+            padded
+        };
+        let coefficients: Vec<_> = self.extents.iter().map(by_leaf).collect();
+        self.for_each_task(rows, (out, 1), |visitors, scratch, out| {
+            let mut sums = [0.0; VISITORS_PER_TASK];
+            for (leaf, coefficients) in coefficients.iter().enumerate() {
+                self.run(leaf, visitors, scratch, |Strip { visitors, span, values }| {
+                    T::row_sums(self.formula.isa, values, &coefficients[span], &mut sums);
+                    visitors.iter().zip(&sums).for_each(|(&at, sum)| out[at as usize] += sum);
+                });
+            }
+        });
+        Ok(())
+    }
+
+    fn add_weighted_rows(&self, rows: Rows, weights: &[f64], out: &mut [f64]) -> Result<()> {
+        let x = matrix_of(rows, &self.own);
+        let mut totals: Vec<_> = self.extents.iter().map(|extent| vec![0.0; extent.padded]).collect();
+        for (rows, weights) in rows.indices().chunks(VISITORS_PER_PASS).zip(weights.chunks(VISITORS_PER_PASS)) {
+            let visitors = self.leaves.visitors(x, rows);
+            let least = totals.len() * FEWEST_VALUES_PER_TASK / (rows.len() * self.width()).max(1);
+            let start = || (Scratch::default(), Vec::new());
+            let leaves = totals.par_iter_mut().enumerate().with_min_len(least);
+            leaves.for_each_init(start, |(scratch, chosen), (leaf, totals)| {
+                self.run(leaf, &visitors, scratch, |Strip { visitors, span, values }| {
+                    chosen.clear();
+                    chosen.extend(visitors.iter().map(|&at| T::of(weights[at as usize])));
+                    T::add_column_sums(self.formula.isa, values, chosen, &mut totals[span]);
+                });
+            });
+        }
+        for (extent, totals) in self.extents.iter().zip(totals) {
+            extent.columns.clone().zip(totals).for_each(|(packed, sum)| out[self.position(packed)] += sum);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,53 @@
+//! One pair of rows at a time, by merging their entries: slow, but exact for any data and measure.
+
+use std::cmp::Ordering;
+
+use rayon::prelude::*;
+
+use super::{Formula, matrix_of};
+use crate::gram::{Columns, Rows};
+use crate::{Matrix, Result};
+
+pub(super) struct Pairwise {
+    formula: Formula,
+    own: Matrix,
+    columns: Vec<Vec<(u32, f64)>>,
+}
+
+impl Pairwise {
+    pub(super) fn new(formula: Formula, x: &Matrix, columns: &[u32]) -> Self {
+        let columns = columns.iter().map(|&row| x.row(row as usize).non_zeros()).collect();
+        Self { formula, own: x.clone(), columns }
+    }
+
+    fn value(&self, x: &[(u32, f64)], z: &[(u32, f64)]) -> f64 {
+        let term = |x, z| self.formula.measure.term(x, z);
+        let (mut i, mut j, mut sum) = (0, 0, 0.0);
+        while i < x.len() && j < z.len() {
+            let order = x[i].0.cmp(&z[j].0);
+            sum += match order {
+                Ordering::Less => term(x[i].1, 0.0),
+                Ordering::Equal => term(x[i].1, z[j].1),
+                Ordering::Greater => term(0.0, z[j].1),
+            };
+            (i, j) = (i + usize::from(order.is_le()), j + usize::from(order.is_ge()));
+        }
+        sum += x[i..].iter().chain(&z[j..]).map(|entry| term(entry.1, 0.0)).sum::<f64>();
+        self.formula.function.value(sum)
+    }
+}
+
+impl Columns for Pairwise {
+    fn width(&self) -> usize {
+        self.columns.len()
+    }
+
+    fn fill(&self, rows: Rows, out: &mut [f64]) -> Result<()> {
+        let x = matrix_of(rows, &self.own);
+        out.par_chunks_mut(self.width().max(1)).zip(rows.indices()).for_each(|(out, &row)| {
+            let entries = x.row(row as usize).non_zeros();
+            out.iter_mut().zip(&self.columns).for_each(|(slot, z)| *slot = self.value(&entries, z));
+        });
+        Ok(())
+    }
+}

@@ -1,0 +1,83 @@
+//! A quick look at the data, which decides how to compute with it. Only speed depends on it.
+
+use mercer_simd::{Bounds, Isa, Measure, count_non_zeros};
+
+use super::Formula;
+use super::slots::Slots;
+use crate::Matrix;
+
+const SAMPLED_ROWS: usize = 1024;
+/// Below this share of entries, a sparse row's dot products are quicker than a dense one's.
+const SPARSE_DENSITY: f64 = 0.25;
+/// With fewer rows, or more columns, sorting the rows does not pay.
+pub(super) const FEWEST_ROWS_TO_SORT: usize = 1000;
+pub(super) const MOST_COLUMNS_TO_SORT: usize = 1024;
+/// A column separates rows when a change of its value shrinks the kernel by e to this power.
+const SEPARATING_EXPONENT: f64 = 12.0;
+
+pub(super) struct Survey {
+    pub(super) slots: Slots,
+    /// The share of the sampled rows that is not 0 in each slot.
+    pub(super) frequency: Vec<f64>,
+    sample: Vec<usize>,
+}
+
+impl Survey {
+    pub(super) fn new(isa: Isa, x: &Matrix) -> Self {
+        let slots = Slots::of(x);
+        let sample: Vec<_> = (0..x.rows()).step_by(x.rows().div_ceil(SAMPLED_ROWS).max(1)).collect();
+        let mut counts = vec![0u32; slots.len()];
+        for row in sample.iter().map(|&row| x.row(row)) {
+            if x.is_sparse() {
+                row.for_each(|column, value| {
+                    if let Some(slot) = slots.get(column) {
+                        counts[slot] += u32::from(value != 0.0);
+                    }
+                });
+            } else {
+                count_non_zeros(isa, &slots.spread(row, Measure::Dot).0, &mut counts);
+            }
+        }
+        let rows = sample.len().max(1) as f64;
+        Self { slots, frequency: counts.iter().map(|&count| f64::from(count) / rows).collect(), sample }
+    }
+
+    pub(super) fn entries_per_row(&self) -> f64 {
+        self.frequency.iter().sum()
+    }
+
+    pub(super) fn is_sparse(&self) -> bool {
+        self.slots.len() > 32 && self.entries_per_row() < SPARSE_DENSITY * self.slots.len() as f64
+    }
+
+    /// Whether dense rows would be short, or at least not vastly longer than the sparse ones.
+    pub(super) fn fits_dense(&self) -> bool {
+        self.slots.len() as f64 <= 512.0 + 32.0 * self.entries_per_row()
+    }
+
+    /// The columns with two values so far apart that rows which differ there hardly interact, such
+    /// as the indicators of a category under a narrow RBF kernel. Each comes with its midpoint, and
+    /// those that split the rows most evenly come first.
+    pub(super) fn separating_columns(&self, formula: Formula, x: &Matrix) -> Vec<(usize, f64)> {
+        let worthwhile = x.rows() >= FEWEST_ROWS_TO_SORT && self.slots.len() <= MOST_COLUMNS_TO_SORT;
+        let Some(gamma) = formula.rbf_gamma().filter(|_| worthwhile) else {
+            return Vec::new();
+        };
+        let spread = |&row: &usize| self.slots.spread(x.row(row), formula.measure).0;
+        let rows: Vec<_> = self.sample.iter().map(spread).collect();
+        let mut bounds = Bounds::new(self.slots.len());
+        rows.iter().for_each(|row| bounds.include(formula.isa, row));
+        let mut found = Vec::new();
+        for (slot, column) in self.slots.columns().into_iter().enumerate() {
+            let (low, high) = (bounds.low[slot], bounds.high[slot]);
+            if gamma * (high - low).powi(2) >= SEPARATING_EXPONENT
+                && rows.iter().all(|row| row[slot] == low || row[slot] == high)
+            {
+                let at_high = rows.iter().filter(|row| row[slot] == high).count();
+                found.push((at_high.abs_diff(rows.len() / 2), column as usize, low.midpoint(high)));
+            }
+        }
+        found.sort_by_key(|&(imbalance, column, _)| (imbalance, column));
+        found.into_iter().map(|(_, column, middle)| (column, middle)).collect()
+    }
+}
