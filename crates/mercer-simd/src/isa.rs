@@ -67,10 +67,14 @@ impl Isa {
 
     fn named(name: &str) -> Result<Self, String> {
         let sets = Self::available();
-        let found = sets.iter().find(|set| name.is_empty() || set.name().eq_ignore_ascii_case(name));
+        let found =
+            sets.iter().find(|set| name.is_empty() || set.name().eq_ignore_ascii_case(name));
         found.copied().ok_or_else(|| {
             let names: Vec<_> = sets.iter().map(|set| set.name()).collect();
-            format!("must be unset or, on this processor, one of {}, not {name:?}", names.join(", "))
+            format!(
+                "must be unset or, on this processor, one of {}, not {name:?}",
+                names.join(", ")
+            )
         })
     }
 

@@ -9,7 +9,9 @@ use crate::{function, smo, statistics, sums, tile};
 
 /// A float. Lengths of strips and rows are multiples of [`PADDING`](crate::PADDING) unless a
 /// routine says otherwise.
-pub trait Real: Copy + Debug + Default + AddAssign + Mul<Output = Self> + Into<f64> + Send + Sync + 'static {
+pub trait Real:
+    Copy + Debug + Default + AddAssign + Mul<Output = Self> + Into<f64> + Send + Sync + 'static
+{
     /// The distance from 1 to the next number.
     const EPSILON: f64;
 
@@ -18,10 +20,21 @@ pub trait Real: Copy + Debug + Default + AddAssign + Mul<Output = Self> + Into<f
 
     /// Sets `strip[i][j]` to the measure between row i and packed row `first + j`, plus the offsets
     /// of both. `first` and the strip's width are whole panels.
-    fn dense_strip(measure: Measure, panels: &Panels<Self>, first: usize, rows: DenseRows<Self>, strip: &mut [Self]);
+    fn dense_strip(
+        measure: Measure,
+        panels: &Panels<Self>,
+        first: usize,
+        rows: DenseRows<Self>,
+        strip: &mut [Self],
+    );
 
     /// As [`Real::dense_strip`], for dot products with sparse rows.
-    fn sparse_strip(panels: &Panels<Self>, first: usize, rows: SparseRows<Self>, strip: &mut [Self]);
+    fn sparse_strip(
+        panels: &Panels<Self>,
+        first: usize,
+        rows: SparseRows<Self>,
+        strip: &mut [Self],
+    );
 
     /// Turns measures into kernel values.
     fn apply(isa: Isa, function: Function, values: &mut [Self]);
@@ -39,11 +52,22 @@ pub trait Real: Copy + Debug + Default + AddAssign + Mul<Output = Self> + Into<f
     fn centre(isa: Isa, row: &[f64], centre: &[f64], factor: f64, out: &mut [Self]) -> f64;
 
     /// Takes `step` × (`raised` − `lowered`) off the residuals, and finds their new extremes.
-    fn advance(isa: Isa, variables: Variables<Self>, step: Self, raised: &[Self], lowered: &[Self]) -> Extremes;
+    fn advance(
+        isa: Isa,
+        variables: Variables<Self>,
+        step: Self,
+        raised: &[Self],
+        lowered: &[Self],
+    ) -> Extremes;
 
     /// The best variable to lower, given `[diagonal, riser's row]` of the kernel matrix and
     /// `[riser's gain, riser's diagonal value, least curvature]`.
-    fn partner(isa: Isa, variables: &Variables<Self>, kernel: [&[Self]; 2], riser: [Self; 3]) -> usize;
+    fn partner(
+        isa: Isa,
+        variables: &Variables<Self>,
+        kernel: [&[Self]; 2],
+        riser: [Self; 3],
+    ) -> usize;
 }
 
 macro_rules! real {

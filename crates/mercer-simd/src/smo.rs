@@ -71,7 +71,9 @@ pub(crate) fn advance<S: Simd, T: Lanes>(
     let mut leader = Leader::<S, T>::new(simd, f64::NEG_INFINITY);
     let offsets = rise.chunks_exact(width).zip(fall.chunks_exact(width));
     let rows = raised.chunks_exact(width).zip(lowered.chunks_exact(width));
-    for ((residual, (rise, fall)), (raised, lowered)) in residual.chunks_exact_mut(width).zip(offsets).zip(rows) {
+    for ((residual, (rise, fall)), (raised, lowered)) in
+        residual.chunks_exact_mut(width).zip(offsets).zip(rows)
+    {
         let change = load(simd, lowered, 0) - load(simd, raised, 0);
         let value = step.mul_add(change, load(simd, residual, 0));
         store::<S, T>(value, residual, 0);

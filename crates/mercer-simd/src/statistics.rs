@@ -3,9 +3,9 @@
 use fearless_simd::Simd;
 use fearless_simd::prelude::*;
 
+use crate::Isa;
 use crate::isa::with_simd;
 use crate::lanes::{Lanes, lanes, load, splat};
-use crate::Isa;
 
 /// The smallest and largest value, and the sum, of each column of some rows.
 #[derive(Clone, Debug)]
@@ -81,7 +81,13 @@ pub fn count_non_zeros(isa: Isa, row: &[f64], counts: &mut [u32]) {
 
 /// Sets `out` to `factor` × (`row` − `centre`), and returns ‖`row` − `centre`‖².
 #[inline(always)]
-pub(crate) fn centre<S: Simd, T: Lanes>(simd: S, row: &[f64], centre: &[f64], factor: f64, out: &mut [T]) -> f64 {
+pub(crate) fn centre<S: Simd, T: Lanes>(
+    simd: S,
+    row: &[f64],
+    centre: &[f64],
+    factor: f64,
+    out: &mut [T],
+) -> f64 {
     let centre = &centre[..row.len()];
     for ((slot, x), c) in out.iter_mut().zip(row).zip(centre) {
         *slot = T::of(factor * (x - c));

@@ -9,7 +9,12 @@ use crate::{Isa, PADDING};
 
 /// Sets `out[i]` to the dot product of row i of `strip` with `coefficients`.
 #[inline(always)]
-pub(crate) fn row_sums<S: Simd, T: Lanes>(simd: S, strip: &[T], coefficients: &[T], out: &mut [f64]) {
+pub(crate) fn row_sums<S: Simd, T: Lanes>(
+    simd: S,
+    strip: &[T],
+    coefficients: &[T],
+    out: &mut [f64],
+) {
     let step = lanes::<S, T>();
     assert_eq!(coefficients.len() % step, 0);
     for (row, total) in strip.chunks_exact(coefficients.len()).zip(out) {
@@ -23,7 +28,12 @@ pub(crate) fn row_sums<S: Simd, T: Lanes>(simd: S, strip: &[T], coefficients: &[
 
 /// Adds Σᵢ `weights[i]` × row i of `strip` to `out`, which is as long as a row.
 #[inline(always)]
-pub(crate) fn add_column_sums<S: Simd, T: Lanes>(simd: S, strip: &[T], weights: &[T], out: &mut [f64]) {
+pub(crate) fn add_column_sums<S: Simd, T: Lanes>(
+    simd: S,
+    strip: &[T],
+    weights: &[T],
+    out: &mut [f64],
+) {
     assert_eq!(out.len() % PADDING, 0);
     let (stride, wide) = (out.len(), 4 * lanes::<S, T>());
     let (most, rest) = out.split_at_mut(stride / wide * wide);
@@ -70,7 +80,12 @@ pub(crate) fn add_scaled<T: Lanes>(weight: f64, values: &[T], out: &mut [f64]) {
 /// Σ `values[k]` × `block[columns[k]]`, where each line of `block` holds a value for 16 rows.
 ///
 /// The lanes never mix, so a row's sum does not depend on the rows beside it.
-pub fn add_sparse_columns(isa: Isa, block: &[[f64; PADDING]], columns: &[u32], values: &[f64]) -> [f64; PADDING] {
+pub fn add_sparse_columns(
+    isa: Isa,
+    block: &[[f64; PADDING]],
+    columns: &[u32],
+    values: &[f64],
+) -> [f64; PADDING] {
     with_simd!(isa, _simd => {
         let mut sums = [0.0; PADDING];
         for (&column, &value) in columns.iter().zip(values) {

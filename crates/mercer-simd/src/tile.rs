@@ -65,9 +65,12 @@ fn dense_strip<S: Simd, T: Lanes, const VECTORS: usize>(
         let mut row = 0;
         while row < count {
             let (values, offsets) = (&rows.values[row * panels.depth..], &rows.offsets[row..]);
-            let (rest, out) = (DenseRows { values, offsets }, &mut out[row * stride + index * width..]);
+            let (rest, out) =
+                (DenseRows { values, offsets }, &mut out[row * stride + index * width..]);
             row += match count - row {
-                TILE_ROWS.. => tile::<S, T, TILE_ROWS, VECTORS>(simd, measure, panel, rest, out, stride),
+                TILE_ROWS.. => {
+                    tile::<S, T, TILE_ROWS, VECTORS>(simd, measure, panel, rest, out, stride)
+                }
                 2.. => tile::<S, T, 2, VECTORS>(simd, measure, panel, rest, out, stride),
                 _ => tile::<S, T, 1, VECTORS>(simd, measure, panel, rest, out, stride),
             };

@@ -47,7 +47,7 @@ pub(crate) fn build(kernel: &Kernel, samples: &Samples) -> Result<Arc<dyn Gram>>
 }
 
 fn numbers(leaf: VectorKernel, samples: &Samples) -> Result<Arc<dyn Gram>> {
-    Ok(Arc::new(vector::VectorGram::new(leaf.formula(), samples.numbers())))
+    Ok(Arc::new(vector::VectorGram::new(leaf.formula(), samples.numbers())?))
 }
 
 /// The linear kernel on Φ, which is computed once for the samples.

@@ -35,7 +35,12 @@ pub(super) struct DensePlan {
 }
 
 impl DensePlan {
-    pub(super) fn new(formula: Formula, x: &Matrix, survey: Survey, separating: &[(usize, f64)]) -> Self {
+    pub(super) fn new(
+        formula: Formula,
+        x: &Matrix,
+        survey: Survey,
+        separating: &[(usize, f64)],
+    ) -> Self {
         let slots = survey.slots;
         let order = Order::new(formula, x, &slots, separating);
         Self { formula, x: x.clone(), depth: slots.len() - separating.len(), slots, order }
@@ -50,29 +55,49 @@ impl DensePlan {
         0.5 + self.depth as f64 * per_column
     }
 
-    pub(super) fn pack(self: &Arc<Self>, columns: &[u32], precision: Precision) -> Box<dyn Columns> {
-        let single = (precision == Precision::Single).then(|| self.pack_as::<f32>(columns, precision));
-        let double = || self.pack_as::<f64>(columns, Precision::Double).expect("f64 is always accepted");
+    pub(super) fn pack(
+        self: &Arc<Self>,
+        columns: &[u32],
+        precision: Precision,
+    ) -> Box<dyn Columns> {
+        let single =
+            (precision == Precision::Single).then(|| self.pack_as::<f32>(columns, precision));
+        let double =
+            || self.pack_as::<f64>(columns, Precision::Double).expect("f64 is always accepted");
         single.flatten().unwrap_or_else(double)
     }
 
-    fn pack_as<T: Real>(self: &Arc<Self>, columns: &[u32], precision: Precision) -> Option<Box<dyn Columns>> {
+    fn pack_as<T: Real>(
+        self: &Arc<Self>,
+        columns: &[u32],
+        precision: Precision,
+    ) -> Option<Box<dyn Columns>> {
         let (order, runs) = self.order.as_ref().map(|order| order.arrange(columns)).unzip();
         let row_at = |packed: usize| columns[order.as_ref().map_or(packed, |o| o[packed] as usize)];
         let longest = if self.depth >= WIDE { LEAF_ROWS / 2 } else { LEAF_ROWS };
         let spans = cut(&runs.unwrap_or_else(|| vec![columns.len()]), longest);
         let leaves = spans.par_iter().map(|span| {
-            let spread = |packed| self.slots.spread(self.x.row(row_at(packed) as usize), self.formula.measure).0;
+            let spread = |packed| {
+                self.slots.spread(self.x.row(row_at(packed) as usize), self.formula.measure).0
+            };
             Leaf::<T>::new(self.formula, &span.clone().map(spread).collect::<Vec<_>>(), precision)
         });
         let leaves: Vec<_> = leaves.collect::<Option<_>>()?;
-        let extent = |(columns, leaf): (_, &Leaf<T>)| Extent { columns, padded: leaf.panels.padded_rows() };
+        let extent =
+            |(columns, leaf): (_, &Leaf<T>)| Extent { columns, padded: leaf.panels.padded_rows() };
         let extents = spans.into_iter().zip(&leaves).map(extent).collect();
         // Values under e⁻³⁰ and e⁻³⁷ are far below the rounding errors of their neighbours.
         let exponent = if precision == Precision::Single { 30.0 } else { 37.0 };
         let reach = order.as_ref().and(self.formula.rbf_gamma()).map(|gamma| exponent / gamma);
         let leaves = DenseLeaves { plan: Arc::clone(self), leaves, reach };
-        Some(Box::new(Packed { formula: self.formula, own: self.x.clone(), leaves, extents, order, float: PhantomData }))
+        Some(Box::new(Packed {
+            formula: self.formula,
+            own: self.x.clone(),
+            leaves,
+            extents,
+            order,
+            float: PhantomData,
+        }))
     }
 }
 
@@ -96,7 +121,9 @@ impl<T: Real> Leaf<T> {
             rows.iter().for_each(|row| bounds.include(isa, row));
             for (slot, middle) in centre.iter_mut().enumerate() {
                 // The clamp makes the centre of a constant column exact.
-                *middle = (bounds.sum[slot] / rows.len() as f64).max(bounds.low[slot]).min(bounds.high[slot]);
+                *middle = (bounds.sum[slot] / rows.len() as f64)
+                    .max(bounds.low[slot])
+                    .min(bounds.high[slot]);
             }
         }
         let mut centred = vec![T::of(0.0); depth];
@@ -113,12 +140,18 @@ impl<T: Real> Leaf<T> {
         let varying: Vec<u32> = (0..depth as u32).filter(varies).collect();
         let varying = (expanded && 4 * varying.len() <= 3 * depth).then_some(varying);
 
-        let mut panels = Panels::for_dense(isa, rows.len(), varying.as_ref().map_or(depth, Vec::len));
+        let mut panels =
+            Panels::for_dense(isa, rows.len(), varying.as_ref().map_or(depth, Vec::len));
         for (index, row) in rows.iter().enumerate() {
-            let norm = T::centre(isa, row, &centre, if expanded { -2.0 } else { 1.0 }, &mut centred);
+            let norm =
+                T::centre(isa, row, &centre, if expanded { -2.0 } else { 1.0 }, &mut centred);
             let offset = T::of(if expanded { norm } else { 0.0 });
             match &varying {
-                Some(slots) => panels.set(index, offset, slots.iter().map(|&s| centred[s as usize]).enumerate()),
+                Some(slots) => panels.set(
+                    index,
+                    offset,
+                    slots.iter().map(|&s| centred[s as usize]).enumerate(),
+                ),
                 None => panels.set(index, offset, centred.iter().copied().enumerate()),
             }
         }
@@ -141,13 +174,21 @@ impl<T: Real> Leaves<T> for DenseLeaves<T> {
         rows.iter().map(|&row| slots.spread(x.row(row as usize), formula.measure)).collect()
     }
 
-    fn run(&self, leaf: usize, visitors: &Self::Visitors<'_>, scratch: &mut Scratch<T>, sink: &mut dyn FnMut(Strip<T>)) {
+    fn run(
+        &self,
+        leaf: usize,
+        visitors: &Self::Visitors<'_>,
+        scratch: &mut Scratch<T>,
+        sink: &mut dyn FnMut(Strip<T>),
+    ) {
         let Leaf { panels, bounds, centre, expanded, varying } = &self.leaves[leaf];
         let Scratch { strip, rows, whole_row, offsets, near } = scratch;
         let Formula { isa, measure, .. } = self.plan.formula;
         near.clear();
         match self.reach {
-            Some(reach) => bounds.rows_within(isa, &mut visitors.iter().map(|v| &*v.0), reach, near),
+            Some(reach) => {
+                bounds.rows_within(isa, &mut visitors.iter().map(|v| &*v.0), reach, near)
+            }
             None => near.extend(0..visitors.len() as u32),
         }
         let measure = if *expanded { Measure::Dot } else { measure };
@@ -158,13 +199,16 @@ impl<T: Real> Leaves<T> for DenseLeaves<T> {
             let rows = rows.scratch(batch.len() * depth);
             offsets.clear();
             for (index, &visitor) in batch.iter().enumerate() {
-                let ((row, outside), out) = (&visitors[visitor as usize], &mut rows[index * depth..][..depth]);
+                let ((row, outside), out) =
+                    (&visitors[visitor as usize], &mut rows[index * depth..][..depth]);
                 let norm = match varying {
                     None => T::centre(isa, row, centre, 1.0, out),
                     Some(slots) => {
                         let whole = whole_row.scratch(centre.len());
                         let norm = T::centre(isa, row, centre, 1.0, whole);
-                        out.iter_mut().zip(slots).for_each(|(value, &s)| *value = whole[s as usize]);
+                        out.iter_mut()
+                            .zip(slots)
+                            .for_each(|(value, &s)| *value = whole[s as usize]);
                         norm
                     }
                 };

@@ -43,8 +43,11 @@ impl Weights {
     fn dot(&self, row: Row) -> f64 {
         let mut sums = [0.0; 4];
         match row.0 {
-            Entries::Dense(values) if !self.own.is_sparse() && values.len() == self.weights.len() => {
-                let ((values, rest), (weights, last)) = (values.as_chunks::<4>(), self.weights.as_chunks::<4>());
+            Entries::Dense(values)
+                if !self.own.is_sparse() && values.len() == self.weights.len() =>
+            {
+                let ((values, rest), (weights, last)) =
+                    (values.as_chunks::<4>(), self.weights.as_chunks::<4>());
                 for (x, w) in values.iter().zip(weights) {
                     (0..4).for_each(|lane| sums[lane] += x[lane] * w[lane]);
                 }

@@ -60,7 +60,11 @@ impl VectorGram {
     pub(crate) fn new((measure, function): (Measure, Function), x: &Matrix) -> Result<Self> {
         let isa = Isa::chosen()
             .map_err(|problem| Error::Parameter { name: "MERCER_SIMD", problem: problem.into() })?;
-        Ok(Self { formula: Formula { measure, function, isa }, x: x.clone(), plan: OnceLock::new() })
+        Ok(Self {
+            formula: Formula { measure, function, isa },
+            x: x.clone(),
+            plan: OnceLock::new(),
+        })
     }
 
     fn plan(&self) -> &Plan {

@@ -3,9 +3,9 @@
 //! Rows are first grouped by their values in the separating columns, and each group is then sorted
 //! by k-d splits for as long as it is wide compared with the kernel.
 
+use super::Formula;
 use super::slots::Slots;
 use super::survey::{FEWEST_ROWS_TO_SORT, MOST_COLUMNS_TO_SORT};
-use super::Formula;
 use crate::Matrix;
 use crate::data::all_rows;
 
@@ -23,11 +23,17 @@ pub(super) struct Order {
 
 impl Order {
     /// The order of the rows, unless the kernel is so wide that none could be skipped.
-    pub(super) fn new(formula: Formula, x: &Matrix, slots: &Slots, separating: &[(usize, f64)]) -> Option<Self> {
+    pub(super) fn new(
+        formula: Formula,
+        x: &Matrix,
+        slots: &Slots,
+        separating: &[(usize, f64)],
+    ) -> Option<Self> {
         let worthwhile = x.rows() >= FEWEST_ROWS_TO_SORT && slots.len() <= MOST_COLUMNS_TO_SORT;
         let gamma = formula.rbf_gamma().filter(|_| worthwhile)?;
         let key = |row| {
-            let sides = separating.iter().take(64).map(|&(column, middle)| x.row(row).get(column) > middle);
+            let sides =
+                separating.iter().take(64).map(|&(column, middle)| x.row(row).get(column) > middle);
             sides.fold(0, |key, side| key << 1 | u64::from(side))
         };
         let group: Vec<u64> = (0..x.rows()).map(key).collect();
@@ -46,7 +52,8 @@ impl Order {
     /// The positions in `rows` with near rows together, and the lengths of the runs in that list
     /// that should not share a leaf.
     pub(super) fn arrange(&self, rows: &[u32]) -> (Vec<u32>, Vec<usize>) {
-        let mut ranked: Vec<(u32, u32)> = rows.iter().map(|&row| self.rank[row as usize]).zip(0..).collect();
+        let mut ranked: Vec<(u32, u32)> =
+            rows.iter().map(|&row| self.rank[row as usize]).zip(0..).collect();
         ranked.sort_unstable();
         let group = |entry: &(u32, u32)| self.group[rows[entry.1 as usize] as usize];
         let mut runs: Vec<usize> = Vec::new();
@@ -71,10 +78,13 @@ struct Splitter<'a> {
 impl Splitter<'_> {
     /// Sorts a cell by splits at the median, and says whether it made any.
     fn sort(&self, cell: &mut [u32]) -> bool {
-        let Some(column) = (cell.len() >= 2 * SMALLEST_CELL).then(|| self.widest_column(cell)).flatten() else {
+        let Some(column) =
+            (cell.len() >= 2 * SMALLEST_CELL).then(|| self.widest_column(cell)).flatten()
+        else {
             return false;
         };
-        let mut keyed: Vec<_> = cell.iter().map(|&row| (self.x.row(row as usize).get(column), row)).collect();
+        let mut keyed: Vec<_> =
+            cell.iter().map(|&row| (self.x.row(row as usize).get(column), row)).collect();
         keyed.select_nth_unstable_by(cell.len() / 2, |a, b| a.0.total_cmp(&b.0));
         cell.iter_mut().zip(keyed).for_each(|(slot, (_, row))| *slot = row);
         let (lower, upper) = cell.split_at_mut(cell.len() / 2);
@@ -84,8 +94,10 @@ impl Splitter<'_> {
     }
 
     fn widest_column(&self, cell: &[u32]) -> Option<usize> {
-        let spread = |&row: &u32| self.slots.spread(self.x.row(row as usize), self.formula.measure).0;
-        let sample: Vec<_> = cell.iter().step_by(cell.len() / ROWS_SAMPLED_PER_SPLIT).map(spread).collect();
+        let spread =
+            |&row: &u32| self.slots.spread(self.x.row(row as usize), self.formula.measure).0;
+        let sample: Vec<_> =
+            cell.iter().step_by(cell.len() / ROWS_SAMPLED_PER_SPLIT).map(spread).collect();
         // Half the mean squared difference between neighbours estimates the variance.
         let mut variance = vec![0.0; self.slots.len()];
         for pair in sample.windows(2) {

@@ -24,7 +24,13 @@ pub(super) trait Leaves<T>: Send + Sync {
     fn visitors<'a>(&self, x: &'a Matrix, rows: &[u32]) -> Self::Visitors<'a>;
 
     /// Hands `sink` the measures between a leaf and the visitors, but for those too far to matter.
-    fn run(&self, leaf: usize, visitors: &Self::Visitors<'_>, scratch: &mut Scratch<T>, sink: &mut dyn FnMut(Strip<T>));
+    fn run(
+        &self,
+        leaf: usize,
+        visitors: &Self::Visitors<'_>,
+        scratch: &mut Scratch<T>,
+        sink: &mut dyn FnMut(Strip<T>),
+    );
 }
 
 /// The values of some visitors against some of a leaf's rows.
@@ -64,7 +70,8 @@ pub(super) struct Packed<L, T> {
 pub(super) fn cut(runs: &[usize], longest: usize) -> Vec<Range<usize>> {
     let (mut leaves, mut start) = (Vec::new(), 0);
     for &run in runs.iter().filter(|&&run| run > 0) {
-        let (end, length) = (start + run, run.div_ceil(run.div_ceil(longest)).next_multiple_of(128));
+        let (end, length) =
+            (start + run, run.div_ceil(run.div_ceil(longest)).next_multiple_of(128));
         leaves.extend((start..end).step_by(length).map(|first| first..end.min(first + length)));
         start = end;
     }
@@ -77,7 +84,13 @@ impl<L: Leaves<T>, T: Real> Packed<L, T> {
     }
 
     /// As [`Leaves::run`], with the measures turned into kernel values.
-    fn run(&self, leaf: usize, visitors: &L::Visitors<'_>, scratch: &mut Scratch<T>, mut sink: impl FnMut(Strip<T>)) {
+    fn run(
+        &self,
+        leaf: usize,
+        visitors: &L::Visitors<'_>,
+        scratch: &mut Scratch<T>,
+        mut sink: impl FnMut(Strip<T>),
+    ) {
         self.leaves.run(leaf, visitors, scratch, &mut |strip| {
             T::apply(self.formula.isa, self.formula.function, strip.values);
             sink(strip);
@@ -106,27 +119,37 @@ impl<L: Leaves<T>, T: Real> Packed<L, T> {
         if width == 0 {
             return;
         }
-        self.for_each_task(rows, (&mut out[..rows.len() * width], width), |visitors, scratch, out| {
-            if self.order.is_some() {
-                out.fill(O::of(0.0));
-            }
-            for (leaf, Extent { columns, .. }) in self.extents.iter().enumerate() {
-                self.run(leaf, visitors, scratch, |Strip { visitors, span, values }| {
-                    let end = columns.end.min(columns.start + span.end);
-                    let packed = end.min(columns.start + span.start)..end;
-                    for (&visitor, values) in visitors.iter().zip(values.chunks(span.len())) {
-                        let row = &mut out[visitor as usize * width..][..width];
-                        let values = values.iter().map(|&value| O::of(value.into()));
-                        match &self.order {
-                            None => row[packed.clone()].iter_mut().zip(values).for_each(|(slot, v)| *slot = v),
-                            Some(order) => {
-                                order[packed.clone()].iter().zip(values).for_each(|(&at, v)| row[at as usize] = v);
+        self.for_each_task(
+            rows,
+            (&mut out[..rows.len() * width], width),
+            |visitors, scratch, out| {
+                if self.order.is_some() {
+                    out.fill(O::of(0.0));
+                }
+                for (leaf, Extent { columns, .. }) in self.extents.iter().enumerate() {
+                    self.run(leaf, visitors, scratch, |Strip { visitors, span, values }| {
+                        let end = columns.end.min(columns.start + span.end);
+                        let packed = end.min(columns.start + span.start)..end;
+                        for (&visitor, values) in visitors.iter().zip(values.chunks(span.len())) {
+                            let row = &mut out[visitor as usize * width..][..width];
+                            let values = values.iter().map(|&value| O::of(value.into()));
+                            match &self.order {
+                                None => row[packed.clone()]
+                                    .iter_mut()
+                                    .zip(values)
+                                    .for_each(|(slot, v)| *slot = v),
+                                Some(order) => {
+                                    order[packed.clone()]
+                                        .iter()
+                                        .zip(values)
+                                        .for_each(|(&at, v)| row[at as usize] = v);
+                                }
                             }
                         }
-                    }
-                });
-            }
-        });
+                    });
+                }
+            },
+        );
     }
 }
 
@@ -172,8 +195,11 @@ impl<L: Leaves<T>, T: Real> Columns for Packed<L, T> {
 
     fn add_weighted_rows(&self, rows: Rows, weights: &[f64], out: &mut [f64]) -> Result<()> {
         let x = matrix_of(rows, &self.own);
-        let mut totals: Vec<_> = self.extents.iter().map(|extent| vec![0.0; extent.padded]).collect();
-        for (rows, weights) in rows.indices().chunks(VISITORS_PER_PASS).zip(weights.chunks(VISITORS_PER_PASS)) {
+        let mut totals: Vec<_> =
+            self.extents.iter().map(|extent| vec![0.0; extent.padded]).collect();
+        for (rows, weights) in
+            rows.indices().chunks(VISITORS_PER_PASS).zip(weights.chunks(VISITORS_PER_PASS))
+        {
             let visitors = self.leaves.visitors(x, rows);
             let least = totals.len() * FEWEST_VALUES_PER_TASK / (rows.len() * self.width()).max(1);
             let start = || (Scratch::default(), Vec::new());
@@ -187,7 +213,11 @@ impl<L: Leaves<T>, T: Real> Columns for Packed<L, T> {
             });
         }
         for (extent, totals) in self.extents.iter().zip(totals) {
-            extent.columns.clone().zip(totals).for_each(|(packed, sum)| out[self.position(packed)] += sum);
+            extent
+                .columns
+                .clone()
+                .zip(totals)
+                .for_each(|(packed, sum)| out[self.position(packed)] += sum);
         }
         Ok(())
     }

@@ -15,7 +15,7 @@ const TAME: f64 = 1e15;
 impl Formula {
     /// Whether ‖x‖² + ‖z‖² − 2⟨x, z⟩ may stand for ‖x − z‖². It cancels for rows far from the centre.
     pub(super) fn expands_safely(self, radius2: f64, precision: Precision) -> bool {
-        let limit = if precision == Precision::Single { 64.0 } else { 4096.0 };
+        let limit = if precision == Precision::Single { 64.0 } else { 512.0 };
         self.rbf_gamma().is_some_and(|gamma| gamma * radius2 <= limit)
     }
 
@@ -32,9 +32,13 @@ impl Formula {
                     };
                     resolved && tame(gamma) && tame(1.0 / gamma)
                 }
-                Function::Tanh { gamma, coef0 } => tame(gamma) && gamma * radius2 + coef0.abs() <= 100.0,
+                Function::Tanh { gamma, coef0 } => {
+                    tame(gamma) && gamma * radius2 + coef0.abs() <= 100.0
+                }
                 Function::Polynomial { gamma, .. } => {
-                    tame(gamma) && tame(self.function.value(radius2)) && tame(self.function.value(-radius2))
+                    tame(gamma)
+                        && tame(self.function.value(radius2))
+                        && tame(self.function.value(-radius2))
                 }
                 Function::Identity => true,
             }

@@ -68,7 +68,9 @@ impl Slots {
         let place = |(column, slot): (u32, u32)| columns[slot as usize] = column;
         match &self.lookup {
             Lookup::Identity => {}
-            Lookup::Table(table) => (0..).zip(table.iter().copied()).filter(|e| e.1 != UNUSED).for_each(place),
+            Lookup::Table(table) => {
+                (0..).zip(table.iter().copied()).filter(|e| e.1 != UNUSED).for_each(place)
+            }
             Lookup::Sorted(pairs) => pairs.iter().copied().for_each(place),
         }
         columns
@@ -78,7 +80,9 @@ impl Slots {
     pub(super) fn get(&self, column: usize) -> Option<usize> {
         match &self.lookup {
             Lookup::Identity => (column < self.len).then_some(column),
-            Lookup::Table(table) => table.get(column).filter(|&&slot| slot != UNUSED).map(|&slot| slot as usize),
+            Lookup::Table(table) => {
+                table.get(column).filter(|&&slot| slot != UNUSED).map(|&slot| slot as usize)
+            }
             Lookup::Sorted(pairs) => {
                 let at = pairs.binary_search_by_key(&column, |pair| pair.0 as usize).ok()?;
                 Some(pairs[at].1 as usize)

@@ -41,7 +41,11 @@ impl SparsePlan {
             return None;
         }
         let rows = || (0..x.rows()).map(|row| x.row(row));
-        let x = if x.is_sparse() { x.clone() } else { Matrix::from_entries(x.columns(), rows().map(Row::non_zeros)) };
+        let x = if x.is_sparse() {
+            x.clone()
+        } else {
+            Matrix::from_entries(x.columns(), rows().map(Row::non_zeros))
+        };
         let (offsets, _, values) = x.sparse_parts()?;
         let norm = |span: &[usize]| values[span[0]..span[1]].iter().map(|v| v * v).sum::<f64>();
         let radius2 = offsets.windows(2).map(norm).fold(0.0, f64::max);
@@ -54,13 +58,19 @@ impl SparsePlan {
 
         let few = survey.slots.len() <= FEW_COLUMNS;
         let columns = survey.slots.columns().into_iter().zip(survey.frequency.iter().copied());
-        let (frequent, rare): (Vec<_>, Vec<_>) = columns.partition(|&(_, share)| few || share >= FREQUENT);
+        let (frequent, rare): (Vec<_>, Vec<_>) =
+            columns.partition(|&(_, share)| few || share >= FREQUENT);
         let cost = 0.5
             + frequent.iter().map(|(_, share)| share / 20.0).sum::<f64>()
-            + rare.iter().map(|(_, share)| share * (2.0 * share + 20.0 / LEAF_ROWS as f64)).sum::<f64>();
-        let slots = Slots::listing(&frequent.iter().chain(&rare).map(|entry| entry.0).collect::<Vec<_>>());
+            + rare
+                .iter()
+                .map(|(_, share)| share * (2.0 * share + 20.0 / LEAF_ROWS as f64))
+                .sum::<f64>();
+        let slots =
+            Slots::listing(&frequent.iter().chain(&rare).map(|entry| entry.0).collect::<Vec<_>>());
         // A leaf's index has a place for every rare column, which its entries should outweigh.
-        let leaf_rows = LEAF_ROWS.max((rare.len() as f64 / (1.0 + 4.0 * survey.entries_per_row())) as usize);
+        let leaf_rows =
+            LEAF_ROWS.max((rare.len() as f64 / (1.0 + 4.0 * survey.entries_per_row())) as usize);
         Some(Self { formula, x, slots, frequent: frequent.len(), single_is_safe, leaf_rows, cost })
     }
 
@@ -68,7 +78,11 @@ impl SparsePlan {
         self.cost
     }
 
-    pub(super) fn pack(self: &Arc<Self>, columns: &[u32], precision: Precision) -> Box<dyn Columns> {
+    pub(super) fn pack(
+        self: &Arc<Self>,
+        columns: &[u32],
+        precision: Precision,
+    ) -> Box<dyn Columns> {
         if precision == Precision::Single && self.single_is_safe {
             self.pack_as::<f32>(columns)
         } else {
@@ -78,11 +92,20 @@ impl SparsePlan {
 
     fn pack_as<T: Real>(self: &Arc<Self>, columns: &[u32]) -> Box<dyn Columns> {
         let spans = cut(&[columns.len()], self.leaf_rows);
-        let leaves: Vec<Leaf<T>> = spans.par_iter().map(|span| self.leaf(&columns[span.clone()])).collect();
-        let extent = |(columns, leaf): (_, &Leaf<T>)| Extent { columns, padded: leaf.panels.padded_rows() };
+        let leaves: Vec<Leaf<T>> =
+            spans.par_iter().map(|span| self.leaf(&columns[span.clone()])).collect();
+        let extent =
+            |(columns, leaf): (_, &Leaf<T>)| Extent { columns, padded: leaf.panels.padded_rows() };
         let extents = spans.into_iter().zip(&leaves).map(extent).collect();
         let leaves = SparseLeaves { plan: Arc::clone(self), leaves };
-        Box::new(Packed { formula: self.formula, own: self.x.clone(), leaves, extents, order: None, float: PhantomData })
+        Box::new(Packed {
+            formula: self.formula,
+            own: self.x.clone(),
+            leaves,
+            extents,
+            order: None,
+            float: PhantomData,
+        })
     }
 
     fn leaf<T: Real>(&self, rows: &[u32]) -> Leaf<T> {
@@ -90,7 +113,11 @@ impl SparsePlan {
         let Coded { frequent, rare, offsets } = self.code::<T>(&self.x, rows, factor);
         let mut panels = Panels::for_sparse(self.formula.isa, rows.len(), self.frequent);
         for (row, &offset) in offsets.iter().enumerate() {
-            panels.set(row, offset, frequent.row(row).iter().map(|&(slot, value)| (slot as usize, value)));
+            panels.set(
+                row,
+                offset,
+                frequent.row(row).iter().map(|&(slot, value)| (slot as usize, value)),
+            );
         }
         Leaf { panels, index: rare.transposed(self.slots.len() - self.frequent) }
     }
@@ -104,8 +131,12 @@ impl SparsePlan {
                 if value != 0.0 {
                     norm += value * value;
                     match (self.slots.get(column), T::of(factor * value)) {
-                        (Some(slot), value) if slot < self.frequent => frequent.entries.push((slot as u32, value)),
-                        (Some(slot), value) => rare.entries.push(((slot - self.frequent) as u32, value)),
+                        (Some(slot), value) if slot < self.frequent => {
+                            frequent.entries.push((slot as u32, value))
+                        }
+                        (Some(slot), value) => {
+                            rare.entries.push(((slot - self.frequent) as u32, value))
+                        }
                         (None, _) => {}
                     }
                 }
@@ -176,23 +207,40 @@ impl<T: Real> Leaves<T> for SparseLeaves<T> {
         self.plan.code(x, rows, 1.0)
     }
 
-    fn run(&self, leaf: usize, visitors: &Coded<T>, scratch: &mut Scratch<T>, sink: &mut dyn FnMut(Strip<T>)) {
+    fn run(
+        &self,
+        leaf: usize,
+        visitors: &Coded<T>,
+        scratch: &mut Scratch<T>,
+        sink: &mut dyn FnMut(Strip<T>),
+    ) {
         let (Leaf { panels, index }, Scratch { strip, near, .. }) = (&self.leaves[leaf], scratch);
         // The index reaches all over the leaf, so with one a strip has to span it.
-        let strip_width = if index.entries.is_empty() { STRIP_BYTES / size_of::<T>() } else { panels.padded_rows() };
+        let strip_width = if index.entries.is_empty() {
+            STRIP_BYTES / size_of::<T>()
+        } else {
+            panels.padded_rows()
+        };
         near.clear();
         near.extend(0..visitors.offsets.len() as u32);
         for batch in near.chunks(STRIP_VISITORS) {
             let (start, end) = (batch[0] as usize, batch[0] as usize + batch.len());
             let Lists { bounds, entries } = &visitors.frequent;
-            let rows = SparseRows { entries, bounds: &bounds[start..=end], offsets: &visitors.offsets[start..end] };
+            let rows = SparseRows {
+                entries,
+                bounds: &bounds[start..=end],
+                offsets: &visitors.offsets[start..end],
+            };
             for first in (0..panels.padded_rows()).step_by(strip_width) {
                 let span = first..panels.padded_rows().min(first + strip_width);
                 let values = strip.scratch(batch.len() * span.len());
                 T::sparse_strip(panels, first, rows, values);
                 for (visitor, sums) in (start..end).zip(values.chunks_mut(span.len())) {
                     for &(column, x) in visitors.rare.row(visitor) {
-                        index.row(column as usize).iter().for_each(|&(row, z)| sums[row as usize] += x * z);
+                        index
+                            .row(column as usize)
+                            .iter()
+                            .for_each(|&(row, z)| sums[row as usize] += x * z);
                     }
                 }
                 sink(Strip { visitors: batch, span, values });

@@ -25,7 +25,8 @@ pub(super) struct Survey {
 impl Survey {
     pub(super) fn new(isa: Isa, x: &Matrix) -> Self {
         let slots = Slots::of(x);
-        let sample: Vec<_> = (0..x.rows()).step_by(x.rows().div_ceil(SAMPLED_ROWS).max(1)).collect();
+        let sample: Vec<_> =
+            (0..x.rows()).step_by(x.rows().div_ceil(SAMPLED_ROWS).max(1)).collect();
         let mut counts = vec![0u32; slots.len()];
         for row in sample.iter().map(|&row| x.row(row)) {
             if x.is_sparse() {
@@ -39,7 +40,11 @@ impl Survey {
             }
         }
         let rows = sample.len().max(1) as f64;
-        Self { slots, frequency: counts.iter().map(|&count| f64::from(count) / rows).collect(), sample }
+        Self {
+            slots,
+            frequency: counts.iter().map(|&count| f64::from(count) / rows).collect(),
+            sample,
+        }
     }
 
     pub(super) fn entries_per_row(&self) -> f64 {
@@ -59,7 +64,8 @@ impl Survey {
     /// as the indicators of a category under a narrow RBF kernel. Each comes with its midpoint, and
     /// those that split the rows most evenly come first.
     pub(super) fn separating_columns(&self, formula: Formula, x: &Matrix) -> Vec<(usize, f64)> {
-        let worthwhile = x.rows() >= FEWEST_ROWS_TO_SORT && self.slots.len() <= MOST_COLUMNS_TO_SORT;
+        let worthwhile =
+            x.rows() >= FEWEST_ROWS_TO_SORT && self.slots.len() <= MOST_COLUMNS_TO_SORT;
         let Some(gamma) = formula.rbf_gamma().filter(|_| worthwhile) else {
             return Vec::new();
         };

@@ -36,24 +36,34 @@ fn check((measure, function): (Measure, Function), x: &Matrix, visitors: &Matrix
     let (samples, indices) = (Samples::from(visitors), all_rows(visitors.rows()));
     let (rows, width) = (Rows::New(&samples, &indices), columns.len());
     let depth = x.columns().max(visitors.columns());
-    let spread = |x: &Matrix, row: u32| (0..depth).map(|j| x.row(row as usize).get(j)).collect::<Vec<_>>();
+    let spread =
+        |x: &Matrix, row: u32| (0..depth).map(|j| x.row(row as usize).get(j)).collect::<Vec<_>>();
     let packed_rows: Vec<_> = columns.iter().map(|&row| spread(x, row)).collect();
     let mut truth = Vec::new();
     for visitor in indices.iter().map(|&row| spread(visitors, row)) {
-        let measure_to = |z: &Vec<f64>| visitor.iter().zip(z).map(|(&x, &z)| measure.term(x, z)).sum();
+        let measure_to =
+            |z: &Vec<f64>| visitor.iter().zip(z).map(|(&x, &z)| measure.term(x, z)).sum();
         truth.extend(packed_rows.iter().map(|z| function.value(measure_to(z))));
     }
     let scale = truth.iter().fold(1e-3, |most, value| value.abs().max(most));
     let weights: Vec<f64> = (0..width.max(rows.len())).map(|at| (at as f64).sin()).collect();
-    let across: Vec<f64> = truth.chunks(width).map(|row| row.iter().zip(&weights).map(|(k, w)| k * w).sum()).collect();
-    let down: Vec<f64> = (0..width).map(|j| (0..rows.len()).map(|i| weights[i] * truth[i * width + j]).sum()).collect();
+    let across: Vec<f64> =
+        truth.chunks(width).map(|row| row.iter().zip(&weights).map(|(k, w)| k * w).sum()).collect();
+    let down: Vec<f64> = (0..width)
+        .map(|j| (0..rows.len()).map(|i| weights[i] * truth[i * width + j]).sum())
+        .collect();
 
     let mut plan = None;
     for isa in Isa::available() {
-        let gram = VectorGram { formula: Formula { measure, function, isa }, x: x.clone(), plan: OnceLock::new() };
+        let gram = VectorGram {
+            formula: Formula { measure, function, isa },
+            x: x.clone(),
+            plan: OnceLock::new(),
+        };
         for (precision, tolerance) in [(Precision::Single, 3e-5), (Precision::Double, 1e-12)] {
             let agree = |found: &[f64], wanted: &[f64], tolerance: f64| {
-                let same = found.iter().zip(wanted).all(|(a, b)| (a - b).abs() <= tolerance * scale);
+                let same =
+                    found.iter().zip(wanted).all(|(a, b)| (a - b).abs() <= tolerance * scale);
                 assert!(same, "{measure:?} {function:?} {} {precision:?}", isa.name());
             };
             with_threads(2, || {
@@ -83,7 +93,11 @@ fn check((measure, function): (Measure, Function), x: &Matrix, visitors: &Matrix
 #[test]
 fn dense_rows_of_any_shape() {
     for (rows, columns) in [(1, 1), (7, 3), (130, 40), (1100, 5), (70, 150)] {
-        let make = |rows| random_matrix(rows, columns, |random, _| random.uniform() * 3.0 / (columns as f64).sqrt());
+        let make = |rows| {
+            random_matrix(rows, columns, |random, _| {
+                random.uniform() * 3.0 / (columns as f64).sqrt()
+            })
+        };
         for formula in FORMULAS {
             assert!(matches!(check(formula, &make(rows), &make(33)), Plan::Dense(_)));
         }
@@ -117,7 +131,8 @@ fn far_leaves_are_skipped_without_changing_the_values() {
 #[test]
 fn rows_far_from_the_origin_and_from_each_other_stay_exact() {
     for shift in [1e2, 1e4, 1e9] {
-        let value = |random: &mut Random, _| shift * (1 + random.below(2)) as f64 + random.uniform();
+        let value =
+            |random: &mut Random, _| shift * (1 + random.below(2)) as f64 + random.uniform();
         let x = random_matrix(90, 2, value);
         check(RBF, &x, &x);
         let wide = random_matrix(60, 3000, |random, column| match column {
@@ -130,10 +145,17 @@ fn rows_far_from_the_origin_and_from_each_other_stay_exact() {
 
 #[test]
 fn a_huge_index_costs_no_memory() {
-    let x = Matrix::sparse(2_000_000_001, vec![0, 2, 3], vec![1, 2_000_000_000, 1], vec![1.0, 2.0, 1.0]).unwrap();
+    let x = Matrix::sparse(
+        2_000_000_001,
+        vec![0, 2, 3],
+        vec![1, 2_000_000_000, 1],
+        vec![1.0, 2.0, 1.0],
+    )
+    .unwrap();
     let mut block = [0.0; 4];
     with_threads(1, || {
-        let columns = VectorGram::new(RBF, &x).unwrap().columns(&[0, 1], Precision::Double).unwrap();
+        let columns =
+            VectorGram::new(RBF, &x).unwrap().columns(&[0, 1], Precision::Double).unwrap();
         columns.fill(Rows::Own(&[0, 1]), &mut block).unwrap();
     });
     assert!((block[1] - (-0.3f64 * 4.0).exp()).abs() < 1e-15 && block[0] == 1.0);
