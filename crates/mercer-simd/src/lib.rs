@@ -13,6 +13,7 @@ mod panels;
 mod real;
 mod smo;
 mod statistics;
+pub mod strings;
 mod sums;
 mod tile;
 

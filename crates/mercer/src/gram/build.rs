@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::composite::{Constant, Mapped, Normalized, Pointwise, Sum, Then};
 use super::precomputed::Precomputed;
+use super::string::StringGram;
 use super::user::Custom;
 use super::{Gram, vector};
 use crate::data::all_rows;
@@ -22,7 +23,7 @@ pub(crate) fn build(kernel: &Kernel, samples: &Samples) -> Result<Arc<dyn Gram>>
             }))
         }
         Node::Vector(leaf) => numbers(*leaf, samples)?,
-        Node::String(leaf) => return Err(Error::Unsupported(format!("{leaf} has no Gram matrix"))),
+        Node::String(leaf) => Arc::new(StringGram::new(*leaf, samples)?),
         Node::Precomputed => Arc::new(Precomputed::new(samples.numbers())),
         // The user's function need not cope with no rows.
         Node::Custom(_) | Node::Features(_) if samples.rows() == 0 => Arc::new(Constant(0.0)),

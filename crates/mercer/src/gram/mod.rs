@@ -6,6 +6,7 @@
 mod build;
 mod composite;
 mod precomputed;
+mod string;
 mod user;
 mod vector;
 

@@ -11,6 +11,9 @@ const LONGEST_TUPLE: u32 = 1000;
 /// The longest tuple whose letters may differ, which has to fit a 64-bit mask.
 const LONGEST_INEXACT_TUPLE: u32 = 32;
 
+/// The least that two equal tuples may score, clear of where numbers underflow.
+const SMALLEST_MATCH: f64 = 1e-200;
+
 /// What a string kernel takes for a letter.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -146,9 +149,14 @@ impl StringKernel {
             }
             Family::Subsequence { k, decay } => {
                 require_within("k", k, 1, LONGEST_TUPLE)?;
-                let valid = decay > 0.0 && decay <= 1.0;
-                let error = || Error::parameter("decay", "above 0 and at most 1", decay);
-                valid.then_some(()).ok_or_else(error)
+                if !(decay > 0.0 && decay <= 1.0) {
+                    return Err(Error::parameter("decay", "above 0 and at most 1", decay));
+                }
+                let representable = decay.powi(2 * k as i32) >= SMALLEST_MATCH;
+                let expected = format!("large enough for decay^(2k) to reach {SMALLEST_MATCH:e}");
+                representable
+                    .then_some(())
+                    .ok_or_else(|| Error::parameter("decay", &expected, decay))
             }
             Family::WeightedDegree { degree } => require_within("degree", degree, 1, LONGEST_TUPLE),
         }

@@ -1,0 +1,90 @@
+//! Blocks of string kernel values, and sums over them.
+
+use std::sync::{Arc, OnceLock};
+
+use super::method::Packed;
+use super::{Bound, Fold};
+use crate::Result;
+use crate::gram::{Columns, Folded, Rows, for_each_block};
+
+/// Values that take more cycles than this are worth copying across the diagonal.
+pub(super) const WORTH_MIRRORING: f64 = 100.0;
+
+pub(super) struct Block {
+    bound: Arc<Bound>,
+    columns: Vec<u32>,
+    /// Packed on first use, since sums through feature space do without.
+    packed: OnceLock<Box<dyn Packed>>,
+}
+
+impl Block {
+    pub(super) fn new(bound: Arc<Bound>, columns: &[u32]) -> Self {
+        Self { bound, columns: columns.to_vec(), packed: OnceLock::new() }
+    }
+
+    /// The expansion over `samples` as weights, if that is the quicker way to `count` of its values.
+    fn fold(&self, samples: &[u32], coefficients: &[f64], count: usize) -> Option<Fold> {
+        let terms = samples.iter().copied().zip(coefficients.iter().copied());
+        let direct = (samples.len() * count) as f64 * self.bound.cost();
+        self.bound.fold(&[terms.filter(|term| term.1 != 0.0).collect()], count as f64, direct)
+    }
+}
+
+impl Columns for Block {
+    fn width(&self) -> usize {
+        self.columns.len()
+    }
+
+    fn fill(&self, rows: Rows, out: &mut [f64]) -> Result<()> {
+        let (bound, width) = (&self.bound, self.width());
+        let packed = self.packed.get_or_init(|| bound.method.pack(&self.columns));
+        let mirrored =
+            matches!(rows, Rows::Own(own) if own == self.columns) && bound.cost() > WORTH_MIRRORING;
+        // Panels hold strings in order of length, so in that order whole panels can be skipped.
+        let rank = |column: usize| (bound.corpus.row(self.columns[column]).len(), column);
+        bound.for_each_row(rows, width, out, |position, query, values| {
+            let wanted = |column| !mirrored || rank(column) <= rank(position);
+            query.strands().for_each(|strand| packed.add_row(strand, &wanted, values));
+        })?;
+        if mirrored {
+            for (i, j) in (0..width).flat_map(|i| (0..i).map(move |j| (i, j))) {
+                let (row, column) = if rank(j) <= rank(i) { (i, j) } else { (j, i) };
+                out[column * width + row] = out[row * width + column];
+            }
+        }
+        Ok(())
+    }
+
+    fn times(&self, rows: Rows, coefficients: &[f64], out: &mut [f64]) -> Result<()> {
+        // New rows always take the same way, so that a prediction does not depend on its batch.
+        if let Rows::Own(own) = rows
+            && let Some(fold) = self.fold(&self.columns, coefficients, own.len())
+        {
+            return fold.evaluate(rows, out);
+        }
+        out.fill(0.0);
+        for_each_block(self, rows, |span, block| {
+            for (sum, values) in out[span].iter_mut().zip(block.chunks(self.width())) {
+                *sum = values.iter().zip(coefficients).map(|(k, c)| k * c).sum();
+            }
+        })
+    }
+
+    fn add_weighted_rows(&self, rows: Rows, weights: &[f64], out: &mut [f64]) -> Result<()> {
+        let mut add = |weight: f64, values: &[f64]| {
+            out.iter_mut().zip(values).for_each(|(sum, value)| *sum += weight * value);
+        };
+        if let Rows::Own(own) = rows
+            && let Some(fold) = self.fold(own, weights, self.width())
+        {
+            let mut sums = vec![0.0; self.width()];
+            fold.evaluate(Rows::Own(&self.columns), &mut sums)?;
+            add(1.0, &sums);
+            return Ok(());
+        }
+        for_each_block(self, rows, |span, block| {
+            let lines = weights[span].iter().zip(block.chunks(self.width()));
+            lines.for_each(|(&weight, values)| add(weight, values));
+        })
+    }
+}

@@ -1,0 +1,174 @@
+//! The mismatch and gapped kernels: Σ w(m) over the pairs of tuples that differ in m places.
+//!
+//! The pairs at each distance are counted exactly, and only then weighed. So a value is the same
+//! whichever tile counted it.
+
+use std::sync::Arc;
+
+use hashbrown::HashMap;
+use mercer_simd::Isa;
+use mercer_simd::strings::{PackedTuples, WindowPanel};
+
+use super::inexact_tables::Layout;
+use super::inexact_weights;
+use super::letters::{Corpus, UNKNOWN, known_runs};
+use super::method::{Method, Packed, Strand, Terms, Weights};
+use crate::GapWeights;
+
+#[derive(Clone)]
+pub(super) struct Inexact {
+    pub(super) corpus: Arc<Corpus>,
+    pub(super) length: usize,
+    /// w(m), which is 0 from here on.
+    pub(super) weights: Vec<f64>,
+    /// k, if the kernel is the plain dot product of the counts of gapped k-mers.
+    pub(super) gapped_k: Option<usize>,
+}
+
+impl Inexact {
+    pub(super) fn mismatch(corpus: Arc<Corpus>, k: u32, m: u32) -> Self {
+        let letters = corpus.alphabet.size().expect("mismatch is checked to have a fixed alphabet");
+        let weights = inexact_weights::mismatch(k, m, letters);
+        Self { corpus, length: k as usize, weights, gapped_k: None }
+    }
+
+    pub(super) fn gapped(
+        corpus: Arc<Corpus>,
+        length: u32,
+        k: u32,
+        most: u32,
+        rule: GapWeights,
+    ) -> Self {
+        let weights = match rule {
+            GapWeights::Count => inexact_weights::count(length, k, most),
+            GapWeights::Filter => inexact_weights::filter(length, k, most),
+        };
+        let gapped_k = (rule == GapWeights::Count && most >= length - k).then_some(k as usize);
+        Self { corpus, length: length as usize, weights, gapped_k }
+    }
+
+    fn weigh(&self, pairs: &[u64]) -> f64 {
+        pairs.iter().zip(&self.weights).map(|(&count, weight)| count as f64 * weight).sum()
+    }
+
+    /// Cuts the stretches of known letters into overlapping pieces that fit a lane. Each tuple
+    /// lies in exactly one piece.
+    fn pieces<'a>(&self, letters: &'a [u32]) -> impl Iterator<Item = &'a [u32]> + use<'a> {
+        let length = self.length;
+        known_runs(letters).filter(move |run| run.len() >= length).flat_map(move |run| {
+            let windows = run.len() + 1 - length;
+            let step = windows.div_ceil(windows.div_ceil(WindowPanel::MOST_WINDOWS));
+            let piece = move |start: usize| &run[start..run.len().min(start + step + length - 1)];
+            (0..windows).step_by(step).map(piece)
+        })
+    }
+}
+
+impl Method for Inexact {
+    fn cost(&self) -> f64 {
+        let step = 1.5 + 0.3 * self.weights.len() as f64;
+        let lanes = WindowPanel::lanes(Isa::current()) as f64;
+        10.0 + self.corpus.mean_length().powi(2) * step / lanes
+    }
+
+    fn between(&self, x: Strand, other: Option<&[u32]>) -> f64 {
+        let known = x.letters.iter().chain(other.unwrap_or(&[])).filter(|&&c| c != UNKNOWN);
+        let bits = u32::BITS - known.fold(0, |all, letter| all | letter).leading_zeros();
+        let pack = |letters| PackedTuples::new(letters, self.length, bits);
+        let (ours, theirs) = (pack(x.letters), other.map(pack));
+        let mut pairs = vec![0; self.weights.len()];
+        ours.count_distances(Isa::current(), theirs.as_ref().unwrap_or(&ours), &mut pairs);
+        self.weigh(&pairs)
+    }
+
+    fn pack(&self, columns: &[u32]) -> Box<dyn Packed> {
+        match Sliding::new(self, columns) {
+            Some(sliding) => Box::new(sliding),
+            None => Box::new(PairByPair { kernel: self.clone(), columns: columns.to_vec() }),
+        }
+    }
+
+    fn fold_cost(&self, functions: usize, terms: usize) -> Option<(f64, f64)> {
+        Layout::of(self, functions).map(|layout| layout.cost(self, functions, terms))
+    }
+
+    fn fold(&self, functions: &[Terms]) -> Option<Box<dyn Weights>> {
+        Layout::of(self, functions.len()).map(|layout| layout.fold(self, functions))
+    }
+}
+
+/// Pieces of the columns, in order of length, in panels of byte-sized letters.
+struct Sliding {
+    kernel: Inexact,
+    bytes: HashMap<u32, u8>,
+    /// Each panel, and the column of each of its lanes.
+    panels: Vec<(WindowPanel, Vec<usize>)>,
+}
+
+impl Sliding {
+    /// `None` if there are too many different letters or distances.
+    fn new(kernel: &Inexact, columns: &[u32]) -> Option<Self> {
+        if kernel.weights.len() > WindowPanel::MOST_DISTANCES {
+            return None;
+        }
+        let mut pieces = Vec::new();
+        for (column, &row) in columns.iter().enumerate() {
+            pieces.extend(kernel.pieces(kernel.corpus.row(row)).map(|piece| (piece, column)));
+        }
+        pieces.sort_by_key(|(piece, _)| piece.len());
+        let (isa, mut bytes) = (Isa::current(), HashMap::new());
+        let mut to_byte = |&letter: &u32| {
+            let next = bytes.len() as u8;
+            Some(*bytes.entry(letter).or_insert(next)).filter(|&byte| byte < WindowPanel::ABSENT)
+        };
+        let mut panels = Vec::new();
+        for group in pieces.chunks(WindowPanel::lanes(isa)) {
+            let strings = group.iter().map(|(piece, _)| piece.iter().map(&mut to_byte).collect());
+            let strings: Vec<Vec<u8>> = strings.collect::<Option<_>>()?;
+            let strings: Vec<&[u8]> = strings.iter().map(Vec::as_slice).collect();
+            let columns = group.iter().map(|&(_, column)| column).collect();
+            panels.push((WindowPanel::new(isa, &strings, kernel.length), columns));
+        }
+        Some(Self { kernel: kernel.clone(), bytes, panels })
+    }
+}
+
+impl Packed for Sliding {
+    fn add_row(&self, row: Strand, wanted: &dyn Fn(usize) -> bool, out: &mut [f64]) {
+        let (isa, distances) = (Isa::current(), self.kernel.weights.len());
+        let (lanes, shape) = (WindowPanel::lanes(isa), (self.kernel.length, distances));
+        let mut pairs = vec![0_u64; out.len() * distances];
+        for piece in self.kernel.pieces(row.letters) {
+            let to_byte = |letter| self.bytes.get(letter).copied().unwrap_or(WindowPanel::ABSENT);
+            let piece: Vec<u8> = piece.iter().map(to_byte).collect();
+            let mut panels = (self.panels.iter().enumerate())
+                .filter(|(_, (_, columns))| columns.iter().any(|&column| wanted(column)))
+                .map(|(number, (panel, _))| (number, panel));
+            WindowPanel::count_distances(isa, &piece, shape, &mut panels, &mut |number, counts| {
+                for (lane, &column) in self.panels[number].1.iter().enumerate() {
+                    for (m, total) in
+                        pairs[column * distances..][..distances].iter_mut().enumerate()
+                    {
+                        *total += u64::from(counts[m * lanes + lane]);
+                    }
+                }
+            });
+        }
+        for (value, pairs) in out.iter_mut().zip(pairs.chunks(distances)) {
+            *value += self.kernel.weigh(pairs);
+        }
+    }
+}
+
+struct PairByPair {
+    kernel: Inexact,
+    columns: Vec<u32>,
+}
+
+impl Packed for PairByPair {
+    fn add_row(&self, row: Strand, wanted: &dyn Fn(usize) -> bool, out: &mut [f64]) {
+        for (column, value) in out.iter_mut().enumerate().filter(|(column, _)| wanted(*column)) {
+            *value += self.kernel.between(row, Some(self.kernel.corpus.row(self.columns[column])));
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! The spectrum kernel: the dot product of explicit counts of tuples.
+
+use std::borrow::Cow;
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
+
+use super::index::{Count, Index};
+use super::letters::{Corpus, for_each_tuple};
+use super::method::{MOST_WEIGHTS, Method, Packed, Strand, Terms, Weights};
+use crate::{Error, Result, memory};
+
+/// A tuple, by the place in the corpus where it first occurs. Tuples are numbered in that order.
+struct Feature {
+    start: usize,
+    length: u32,
+    number: u32,
+}
+
+/// The samples' tuples, and how often each sample has them.
+struct Counts {
+    corpus: Arc<Corpus>,
+    lengths: (usize, usize),
+    hasher: DefaultHashBuilder,
+    features: HashTable<Feature>,
+    counts: Vec<Count>,
+    starts: Vec<usize>,
+    cost: f64,
+}
+
+#[derive(Clone)]
+pub(super) struct Spectrum(Arc<Counts>);
+
+impl Spectrum {
+    pub(super) fn new(corpus: Arc<Corpus>, min_k: u32, k: u32) -> Result<Self> {
+        let lengths = (min_k as usize, k as usize);
+        check_size(&corpus, lengths)?;
+        let (hasher, mut features) = (DefaultHashBuilder::default(), HashTable::new());
+        let (mut counts, mut starts) = (Vec::<Count>::new(), vec![0]);
+        // For each feature, its latest place in `counts` and the number of samples that have it.
+        let mut seen: Vec<(u32, u32)> = Vec::new();
+        let letters_of = |f: &Feature| &corpus.letters[f.start..][..f.length as usize];
+        for row in 0..corpus.rows() as u32 {
+            let first = counts.len();
+            for_each_tuple(corpus.row(row), lengths, |position, tuple| {
+                let same = |feature: &Feature| equal(letters_of(feature), tuple);
+                let rehash = |feature: &Feature| hasher.hash_one(letters_of(feature));
+                let entry =
+                    features.entry(hasher.hash_one(tuple), same, rehash).or_insert_with(|| {
+                        let (start, number) = (corpus.start(row) + position, seen.len() as u32);
+                        seen.push((0, 0));
+                        Feature { start, length: tuple.len() as u32, number }
+                    });
+                let feature = entry.get().number;
+                let (place, samples) = &mut seen[feature as usize];
+                if *samples > 0 && *place as usize >= first {
+                    counts[*place as usize].count += 1;
+                } else {
+                    (*place, *samples) = (counts.len() as u32, *samples + 1);
+                    counts.push(Count { feature, count: 1 });
+                }
+            });
+            starts.push(counts.len());
+        }
+        counts.shrink_to_fit();
+        let cost = Index::cost(seen.iter().map(|&(_, samples)| samples), corpus.rows());
+        Ok(Self(Arc::new(Counts { corpus, lengths, hasher, features, counts, starts, cost })))
+    }
+}
+
+/// Quicker than a call to `memcmp`, for the few letters that a tuple has.
+fn equal(a: &[u32], b: &[u32]) -> bool {
+    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a == b)
+}
+
+fn check_size(corpus: &Corpus, (min_k, k): (usize, usize)) -> Result<()> {
+    let in_row = |row| {
+        let length = corpus.row(row).len();
+        (min_k..=k.min(length)).map(|k| length - k + 1).sum::<usize>()
+    };
+    let tuples = (0..corpus.rows() as u32).map(in_row).sum::<usize>();
+    let remedy = "use fewer or shorter strings, or a min_k nearer to k";
+    if tuples > u32::MAX as usize {
+        return Err(Error::TooLarge(format!("{tuples} tuples are too many to count; {remedy}")));
+    }
+    memory::reserve((2 * tuples * size_of::<Count>()) as f64, "counting the tuples", remedy)
+}
+
+impl Counts {
+    fn own(&self, row: u32) -> &[Count] {
+        &self.counts[self.starts[row as usize]..self.starts[row as usize + 1]]
+    }
+
+    /// Calls `visit` with the number of each tuple of `letters` that some sample has too.
+    fn for_each_feature(&self, letters: &[u32], mut visit: impl FnMut(u32)) {
+        for_each_tuple(letters, self.lengths, |_, tuple| {
+            let same =
+                |f: &Feature| equal(&self.corpus.letters[f.start..][..f.length as usize], tuple);
+            if let Some(feature) = self.features.find(self.hasher.hash_one(tuple), same) {
+                visit(feature.number);
+            }
+        });
+    }
+
+    fn of(&self, row: Strand) -> Cow<'_, [Count]> {
+        if let Some(own) = row.own {
+            return self.own(own).into();
+        }
+        let mut found = Vec::new();
+        self.for_each_feature(row.letters, |feature| found.push(feature));
+        found.sort_unstable();
+        let count = |same: &[u32]| Count { feature: same[0], count: same.len() as u32 };
+        found.chunk_by(|a, b| a == b).map(count).collect()
+    }
+}
+
+impl Method for Spectrum {
+    fn cost(&self) -> f64 {
+        self.0.cost
+    }
+
+    fn between(&self, x: Strand, other: Option<&[u32]>) -> f64 {
+        if let (Some(row), None) = (x.own, other) {
+            return self.0.own(row).iter().map(|c| f64::from(c.count).powi(2)).sum::<f64>() + 0.0;
+        }
+        // Tuples that no sample has count here too.
+        let mut counts = HashMap::<&[u32], f64>::with_capacity(x.letters.len());
+        for_each_tuple(x.letters, self.0.lengths, |_, tuple| {
+            *counts.entry(tuple).or_default() += 1.0
+        });
+        let mut sum = 0.0;
+        match other {
+            None => counts.values().for_each(|count| sum += count * count),
+            Some(z) => for_each_tuple(z, self.0.lengths, |_, tuple| {
+                sum += counts.get(tuple).unwrap_or(&0.0)
+            }),
+        }
+        sum
+    }
+
+    fn pack(&self, columns: &[u32]) -> Box<dyn Packed> {
+        let counts: Vec<_> = columns.iter().map(|&column| self.0.own(column)).collect();
+        Box::new((self.clone(), Index::new(&counts, self.0.features.len())))
+    }
+
+    fn fold_cost(&self, functions: usize, terms: usize) -> Option<(f64, f64)> {
+        let weights = (functions * self.0.features.len()) as f64;
+        let each = 2.0 * self.0.counts.len() as f64 / self.0.corpus.rows().max(1) as f64;
+        (functions == 1 || weights <= MOST_WEIGHTS).then_some((weights + terms as f64 * each, each))
+    }
+
+    fn fold(&self, functions: &[Terms]) -> Option<Box<dyn Weights>> {
+        let mut weights = vec![0.0; self.0.features.len() * functions.len()];
+        for (function, terms) in functions.iter().enumerate() {
+            for &(row, coefficient) in terms {
+                for &Count { feature, count } in self.0.own(row) {
+                    let place = feature as usize * functions.len() + function;
+                    weights[place] += coefficient * f64::from(count);
+                }
+            }
+        }
+        Some(Box::new(TupleWeights { counts: Arc::clone(&self.0), weights }))
+    }
+}
+
+impl Packed for (Spectrum, Index) {
+    fn add_row(&self, row: Strand, _wanted: &dyn Fn(usize) -> bool, out: &mut [f64]) {
+        let (Spectrum(counts), index) = self;
+        index.add_products(&counts.of(row), out);
+    }
+}
+
+struct TupleWeights {
+    counts: Arc<Counts>,
+    /// For each feature, its weight in each function.
+    weights: Vec<f64>,
+}
+
+impl Weights for TupleWeights {
+    fn add_values(&self, row: Strand, out: &mut [f64]) {
+        let functions = out.len();
+        let Some(own) = row.own else {
+            return self.counts.for_each_feature(row.letters, |feature| {
+                let weights = &self.weights[feature as usize * functions..][..functions];
+                out.iter_mut().zip(weights).for_each(|(value, weight)| *value += weight);
+            });
+        };
+        for (function, value) in out.iter_mut().enumerate() {
+            let weight = |c: &Count| self.weights[c.feature as usize * functions + function];
+            *value +=
+                self.counts.own(own).iter().map(|c| weight(c) * f64::from(c.count)).sum::<f64>();
+        }
+    }
+}
