@@ -37,6 +37,10 @@ impl Kernel {
         needs.text || !needs.text_columns.is_empty()
     }
 
+    fn counts(&self, text: &str) -> PyResult<Vec<(String, u64)>> {
+        self.0.counts(text).map_err(to_python)
+    }
+
     fn __str__(&self) -> String {
         self.0.to_string()
     }

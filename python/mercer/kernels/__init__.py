@@ -20,6 +20,7 @@ from mercer.kernels._base import (
     Sum,
     parse,
 )
+from mercer.kernels._string import GappedKmer, Mismatch, Spectrum, Subsequence, WeightedDegree
 from mercer.kernels._user import Custom, FromFeatures
 from mercer.kernels._validity import Validity
 from mercer.kernels._vector import (
@@ -41,11 +42,13 @@ __all__ = [
     "Exp",
     "Expression",
     "FromFeatures",
+    "GappedKmer",
     "Intersection",
     "Kernel",
     "Laplacian",
     "Linear",
     "Matern",
+    "Mismatch",
     "Normalized",
     "On",
     "Polynomial",
@@ -53,7 +56,10 @@ __all__ = [
     "Product",
     "Scaled",
     "Sigmoid",
+    "Spectrum",
+    "Subsequence",
     "Sum",
     "Validity",
+    "WeightedDegree",
     "parse",
 ]
