@@ -15,6 +15,8 @@ pub(super) fn open(
     options: &ReadOptions,
     notices: &mut Vec<String>,
 ) -> Result<(Format, Rows)> {
+    #[cfg(feature = "excel")]
+    let source = super::archive::unpack(source)?;
     let name = source.name.clone();
     let table = |format, opened: Result<Opened>| {
         Ok((format, Rows::Table(Box::new(TableReader::new(&name, opened?, options)?))))

@@ -32,8 +32,8 @@ pub(super) fn open(
     let name = source.name;
     let unreadable = |why: &dyn Display| {
         Error::Data(format!(
-            "{name} cannot be read as a workbook ({why}); if it is an archive, unpack it, and if \
-             it is damaged or has a password, save it again"
+            "{name} cannot be read as a workbook ({why}); if it is damaged or has a password, \
+             save it again"
         ))
     };
     let mut workbook =

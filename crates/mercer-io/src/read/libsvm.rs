@@ -8,6 +8,7 @@ use mercer::{Error, Matrix, Result, Table, TableColumn};
 use super::cells::{Cells, Quota};
 use super::limits::{self, MOST_SPELLINGS, excerpt};
 use super::lines::Lines;
+use super::number::{self, Mark};
 
 /// The largest index, which is LIBSVM's too.
 const LARGEST_INDEX: u32 = i32::MAX as u32;
@@ -16,7 +17,7 @@ const LARGEST_INDEX: u32 = i32::MAX as u32;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct LibsvmData {
-    /// One column, `label`: numbers, or text if any label is not a number. A row without a label
+    /// One column, `label`: numbers, or text if most labels are words. A row without a label
     /// has a gap.
     pub labels: Table,
     /// The sparse rows. Column 0 holds index 0 if `zero_based`, and otherwise index 1.
@@ -78,9 +79,16 @@ impl LibsvmReader {
             indices.iter_mut().for_each(|index| *index = index.checked_sub(1).unwrap_or(extra));
             columns += usize::from(has_zero);
         }
+        let labels = label_column(labels.iter()).map_err(|(row, label)| {
+            Error::Data(format!(
+                "{source}, line {}: the label {} is not a number, as the others are; correct it",
+                lines[row],
+                excerpt(label)
+            ))
+        })?;
         let origin = Origin { source, unit: "line", lines, has_header: false };
         Ok(Some(LibsvmData {
-            labels: Table::with_origin(vec![label_column(labels.iter())], origin)?,
+            labels: Table::with_origin(vec![labels], origin)?,
             features: Matrix::sparse(columns, offsets, indices, values)?,
             zero_based,
         }))
@@ -142,7 +150,7 @@ fn parse_pair(word: &str) -> Result<(u32, f64), String> {
             "the index in {word} must be a whole number from 0 to {LARGEST_INDEX}"
         ));
     };
-    match super::number::plain(value) {
+    match number::plain(value) {
         Some(value) => Ok((index, value)),
         None => Err(format!(
             "the value in {} is not a finite number; write one such as 0.5, or remove the pair",
@@ -155,23 +163,36 @@ fn without_comment(line: &str) -> &str {
     line.split_once('#').map_or(line, |(data, _)| data).trim()
 }
 
-fn label_column<'a>(labels: impl Iterator<Item = &'a str> + Clone) -> TableColumn {
-    let labels = labels.map(|label| Some(label).filter(|label| !label.is_empty()));
-    let mut spellings = HashMap::new();
-    let number = |label: Option<&str>| {
-        let Some(label) = label else { return Some(f64::NAN) };
-        let value: f64 = label.parse().ok()?;
-        if spellings.len() < MOST_SPELLINGS {
-            spellings.entry((value + 0.0).to_bits()).or_insert_with(|| (value, label.to_owned()));
+/// The labels as numbers, or as text if most are words. The error is a word among numbers.
+fn label_column<'a>(
+    labels: impl Iterator<Item = &'a str> + Clone,
+) -> Result<TableColumn, (usize, &'a str)> {
+    let (mut values, mut spellings) = (Vec::new(), HashMap::new());
+    let (mut numbers, mut words, mut first_word) = (0, 0, None);
+    for (row, label) in labels.clone().enumerate() {
+        let value = number::parse(label, Mark::Point);
+        values.push(value.unwrap_or(f64::NAN));
+        numbers += usize::from(value.is_some());
+        match value {
+            Some(value) if spellings.len() < MOST_SPELLINGS => {
+                spellings.entry((value + 0.0).to_bits()).or_insert_with(|| (value, label.into()));
+            }
+            None if !is_gap(label) => {
+                words += 1;
+                first_word.get_or_insert((row, label));
+            }
+            _ => {}
         }
-        Some(value)
-    };
-    match labels.clone().map(number).collect() {
-        Some(values) => {
-            TableColumn::numbers("label", values).with_spellings(spellings.into_values())
-        }
-        None => TableColumn::text("label", labels),
     }
+    match first_word {
+        None => Ok(TableColumn::numbers("label", values).with_spellings(spellings.into_values())),
+        Some(word) if words < numbers => Err(word),
+        Some(_) => Ok(TableColumn::text("label", labels.map(|l| (!is_gap(l)).then_some(l)))),
+    }
+}
+
+fn is_gap(label: &str) -> bool {
+    matches!(label, "" | "?")
 }
 
 /// Whether the first lines of a file are LIBSVM's. A damaged line among good ones does not

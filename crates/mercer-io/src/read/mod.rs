@@ -3,6 +3,8 @@
 //! Bytes pass through `source` (decompression) and `encoding` (to UTF-8). Every kind of table
 //! then yields untyped `cells`, and `typing` alone decides what is a number, a date or a gap.
 
+#[cfg(feature = "excel")]
+mod archive;
 mod arff;
 mod cells;
 mod convention;

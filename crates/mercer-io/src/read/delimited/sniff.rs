@@ -1,5 +1,7 @@
 //! Finds a text table's separator, and whether its quotes mean anything, from its first rows.
 
+use mercer::internal::loose_key;
+
 use super::split::{Dialect, QuoteCounts, Split};
 use crate::read::ReadOptions;
 use crate::read::cells::Cells;
@@ -22,7 +24,8 @@ pub(super) fn separator(head: &str, options: &ReadOptions) -> u8 {
     let first = lines.next().unwrap_or_default();
     let mut rest = lines.take(ROWS_JUDGED).peekable();
     let is_one_word = !first.bytes().any(|byte| SEPARATORS[..4].contains(&byte));
-    let is_known_name = options.expected_names.iter().any(|name| name == first.trim_matches('"'));
+    let key = loose_key(first.trim_matches('"'));
+    let is_known_name = options.expected_names.iter().any(|name| loose_key(name) == key);
     // One column of decimal commas is not two columns under a title.
     if is_known_name || (is_one_word && rest.peek().is_some() && rest.all(is_number)) {
         return NO_SEPARATOR;
@@ -49,6 +52,9 @@ fn score(head: &str, dialect: Dialect) -> f64 {
         }
         widths.len() < ROWS_JUDGED
     });
+    if widths.is_empty() && head.as_bytes().contains(&dialect.separator) {
+        return 1.0; // nothing but separators
+    }
     let Some(width) = commonest(widths.iter().copied().filter(|&width| width > 1)) else {
         return 0.0;
     };
