@@ -44,6 +44,7 @@ pub mod internal {
     pub use crate::data::{Origin, Values, choose_column, iso_date, loose_key};
     pub use crate::kernel::ClassicKernel;
     pub use crate::kernel::Needs;
+    pub use crate::learner::remote::{Remote, Request, answer};
     pub use crate::memory::reserve;
     pub use crate::model::{Calibration, Sigmoid};
     pub use crate::model::{Parameter, Parameters, Parts, Scheme, Task};

@@ -1,10 +1,12 @@
 //! Each learner states its problem to a solver, and makes a model of the answer.
 
 mod kind;
+mod landmarks;
 mod linear;
 mod linear_svc;
 mod linear_svr;
 mod perceptron;
+pub(crate) mod remote;
 mod ridge;
 mod ridge_classifier;
 mod training;

@@ -1,5 +1,6 @@
 //! Kernel least squares for regression.
 
+use super::landmarks::{self, Aim};
 use super::{LearnerKind, Target, Training};
 use crate::error::{require_non_negative, require_positive};
 use crate::gram::{Precision, Rows};
@@ -28,6 +29,7 @@ pub struct Ridge {
     alphas: Vec<f64>,
     intercept: bool,
     limits: Limits,
+    landmarks: Option<usize>,
     pub(super) options: Options,
 }
 
@@ -35,7 +37,14 @@ impl Ridge {
     /// Ridge with α = 1 and no intercept.
     pub fn new(kernel: Kernel) -> Self {
         let limits = Limits { tol: 1e-6, max_iter: 10_000 };
-        Self { kernel, alphas: vec![1.0], intercept: false, limits, options: Options::new() }
+        Self {
+            kernel,
+            alphas: vec![1.0],
+            intercept: false,
+            limits,
+            landmarks: None,
+            options: Options::new(),
+        }
     }
 
     /// The strength of the penalty, 0 or more.
@@ -64,6 +73,12 @@ impl Ridge {
     pub fn max_iter(mut self, max_iter: u64) -> Self {
         self.limits.max_iter = max_iter;
         self
+    }
+
+    /// Fits an approximate model on this many of the rows, drawn at random, in time that grows with
+    /// rows × landmarks. It needs α above 0.
+    pub fn landmarks(self, count: usize) -> Self {
+        Self { landmarks: Some(count), ..self }
     }
 
     /// The memory budget, time limit, seed and observer.
@@ -99,6 +114,12 @@ impl Ridge {
         y: &Matrix,
         weights: Option<&[f64]>,
     ) -> Result<Matrix> {
+        if self.landmarks.is_some() {
+            return Err(Error::Unsupported(
+                "leave-one-out residuals need the exact fit; leave landmarks unset, or cross-validate"
+                    .into(),
+            ));
+        }
         let (x, targets) = (x.into(), columns_of(y));
         in_pool(|| {
             let training = Training::new(&self.kernel, x, weights, &self.options)?;
@@ -151,6 +172,16 @@ impl Ridge {
         parameters: Parameters,
     ) -> Result<Model> {
         let groups = self.groups(&training, targets)?;
+        if let Some(count) = self.landmarks {
+            if self.alphas.contains(&0.0) {
+                return Err(Error::parameter("alpha", "above 0 for a fit on landmarks", 0));
+            }
+            let costs =
+                self.alphas.iter().cycle().take(targets.len()).map(|alpha| 0.5 / alpha).collect();
+            let aim = Aim::Values { targets, costs, epsilon: 0.0, intercept: self.intercept };
+            let learner = (LearnerKind::Ridge, parameters);
+            return landmarks::fit(training, (count, aim, self.limits), learner, task);
+        }
         let (gram, rows) = (training.gram()?, training.weighted_rows());
         let mut functions = vec![Vec::new(); targets.len()];
         let (mut intercepts, mut reports) = (vec![0.0; targets.len()], Vec::new());

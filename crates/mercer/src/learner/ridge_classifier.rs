@@ -39,6 +39,11 @@ impl RidgeClassifier {
         Self { ridge: self.ridge.max_iter(max_iter), ..self }
     }
 
+    /// See [`Ridge::landmarks`].
+    pub fn landmarks(self, count: usize) -> Self {
+        Self { ridge: self.ridge.landmarks(count), ..self }
+    }
+
     /// Multiplies each row's weight by its class's.
     pub fn class_weights(self, class_weights: ClassWeights) -> Self {
         Self { class_weights, ..self }

@@ -106,6 +106,14 @@ impl Training {
         Ok(factors)
     }
 
+    /// The given rows as a model holds them.
+    pub(crate) fn basis(&self, rows: &[u32]) -> Samples {
+        if self.kernel != Kernel::precomputed() {
+            return self.samples.select(rows);
+        }
+        Matrix::from_entries(self.samples.rows(), rows.iter().map(|&row| [(row, 1.0)])).into()
+    }
+
     /// Makes the model. Each of `functions` lists its training rows and their coefficients.
     pub(crate) fn finish(
         self,
@@ -130,12 +138,7 @@ impl Training {
             terms.into_iter().filter_map(|(row, beta)| Some((position[row as usize]?, beta)))
         });
         let coefficients = Matrix::from_entries(support.len(), by_position);
-        let basis = if self.kernel == Kernel::precomputed() {
-            let indicators = support.iter().map(|&row| [(row, 1.0)]);
-            Matrix::from_entries(self.samples.rows(), indicators).into()
-        } else {
-            self.samples.select(&support)
-        };
+        let basis = self.basis(&support);
         let report = Report { seconds: self.control.seconds(), ..report };
         let mut parts = Parts::new(learner, task, self.kernel, basis, coefficients, intercepts);
         (parts.parameters, parts.support, parts.report) = (parameters, Some(support), report);
@@ -191,7 +194,7 @@ fn check_length(what: &str, found: usize, rows: usize) -> Result<()> {
     Err(Error::Data(format!("there are {found} {what} for {rows} rows; give one for each row")))
 }
 
-fn check_weights(weights: &[f64], rows: usize) -> Result<Vec<f64>> {
+pub(super) fn check_weights(weights: &[f64], rows: usize) -> Result<Vec<f64>> {
     check_length("weights", weights.len(), rows)?;
     if let Some(row) = weights.iter().position(|w| !(w.is_finite() && *w >= 0.0)) {
         return Err(Error::Data(format!(

@@ -62,6 +62,11 @@ impl Model {
         &self.parts.report
     }
 
+    /// Whether the model was fitted on landmarks, which are then its support vectors.
+    pub fn is_approximate(&self) -> bool {
+        self.parts.parameters.contains_key("landmarks")
+    }
+
     /// Warnings from the fit, such as a column that drowns out the others.
     pub fn notices(&self) -> &[String] {
         &self.parts.notices

@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use crate::learner::remote::Remote;
 use crate::{Error, Options, Progress, Result, memory};
 
 #[derive(Clone)]
@@ -42,6 +43,10 @@ impl Control {
 
     pub(crate) fn seed(&self) -> u64 {
         self.options.seed
+    }
+
+    pub(crate) fn remote(&self) -> Option<&Remote> {
+        self.options.remote.as_ref()
     }
 
     pub(crate) fn progress(&self, stage: &'static str, fraction: f64, violation: Option<f64>) {

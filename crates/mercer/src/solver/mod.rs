@@ -1,6 +1,7 @@
 //! Optimisers. They see the data only through a [`Gram`](crate::gram::Gram).
 
 mod control;
+pub(crate) mod landmarks;
 pub(crate) mod least_squares;
 pub(crate) mod linear;
 pub(crate) mod loss;

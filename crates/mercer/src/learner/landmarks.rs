@@ -1,0 +1,219 @@
+//! The Nyström approximation: a learner's problem over the functions that m of the rows span.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::{LearnerKind, Training};
+use crate::data::all_rows;
+use crate::gram::{self, Columns, Precision, Rows};
+use crate::model::{Parameter, Parameters, Parts, Task};
+use crate::random::Random;
+use crate::solver::landmarks::{Goal, Penalty, Problem, Question, Shard};
+use crate::solver::watch::Limits;
+use crate::{Error, Kernel, Labels, Matrix, Model, Report, Result, Samples, memory};
+
+/// The iterations allowed where the learner sets no limit.
+const MOST_ITERATIONS: u64 = 1000;
+
+/// What the functions are to do.
+pub(super) enum Aim<'a> {
+    /// One for each pair of classes, with the squared hinge.
+    Classes {
+        y: &'a Labels,
+        c: f64,
+    },
+    /// One for each target, each with its own C and the squared ε-insensitive loss.
+    Values {
+        targets: &'a [Vec<f64>],
+        costs: Vec<f64>,
+        epsilon: f64,
+        intercept: bool,
+    },
+    Outliers {
+        nu: f64,
+    },
+}
+
+/// One function: what it is to do, which target it reads, and how many rows it concerns.
+struct Function {
+    goal: Goal,
+    target: usize,
+    rows: f64,
+}
+
+pub(super) fn fit(
+    mut training: Training,
+    (count, aim, limits): (usize, Aim, Limits),
+    (learner, mut parameters): (LearnerKind, Parameters),
+    task: Task,
+) -> Result<Model> {
+    if count == 0 {
+        return Err(Error::parameter("landmarks", "1 or more", 0));
+    }
+    let control = &training.control;
+    let remote = control.remote();
+    let chosen = match remote {
+        Some(_) => all_rows(training.samples.rows()),
+        None => choose(&training.weights, count, control.seed()),
+    };
+    let m = chosen.len();
+    let bytes = 8.0 * m as f64 * (4.0 * m as f64 + aim.functions() as f64);
+    memory::reserve(bytes, &format!("a fit on {m} landmarks"), "use fewer")?;
+    let basis = training.basis(&chosen);
+    let (columns, cost) = pack(&training.kernel, &basis)?;
+    let mut matrix = vec![0.0; m * m];
+    for (rows, out) in chosen.chunks(256).zip(matrix.chunks_mut(256 * m)) {
+        control.check()?;
+        columns.fill(Rows::New(&training.samples, rows), out)?;
+    }
+    let penalty = Penalty::new(matrix, m, cost, control)?;
+
+    let own_targets = match aim {
+        Aim::Classes { y, .. } => vec![y.indices().iter().map(|&class| class.into()).collect()],
+        Aim::Values { .. } => Vec::new(),
+        Aim::Outliers { .. } => vec![vec![0.0; training.samples.rows()]],
+    };
+    let (targets, intercept) = match aim {
+        Aim::Values { targets, intercept, .. } => (targets, intercept),
+        _ => (&own_targets[..], true),
+    };
+    let shard = |target: usize| Shard {
+        landmarks: columns.as_ref(),
+        cost,
+        samples: &training.samples,
+        targets: &targets[target],
+        weights: &training.weights,
+        seed: control.seed(),
+        control,
+        evaluated_rows: AtomicUsize::new(0),
+    };
+    let functions = aim.list(&remote.map_or_else(|| aim.count_rows(&training), |r| r.rows.clone()));
+    let each = if functions.len() == 1 { control.clone() } else { control.part(control.memory) };
+    let limits = Limits { max_iter: limits.max_iter.min(MOST_ITERATIONS), ..limits };
+    let (mut coefficients, mut intercepts, mut reports) = (Vec::new(), Vec::new(), Vec::new());
+    for &Function { goal, target, rows } in &functions {
+        let shard = shard(target);
+        let ask = |question: &Question| match remote {
+            Some(remote) => remote.ask(target, question),
+            None => shard.answer(question),
+        };
+        let problem = Problem { penalty: &penalty, goal, intercept, rows, ask: &ask };
+        let (mut found, mut report) = problem.solve(limits, &each)?;
+        if let Aim::Outliers { nu } = aim {
+            place_threshold(&shard, nu, &mut found)?;
+            report.objective = None;
+        }
+        let evaluations = shard.evaluated_rows.load(Ordering::Relaxed) as u64 * m as u64;
+        report.kernel_evaluations = remote.is_none().then_some(evaluations);
+        intercepts.extend(found.pop());
+        coefficients.extend(found);
+        reports.push(report);
+        control.progress("training", reports.len() as f64 / functions.len() as f64, None);
+    }
+
+    let report = Report { seconds: control.seconds(), ..Report::side_by_side(&reports) };
+    let support = remote.is_none().then_some(chosen);
+    if penalty.was_indefinite {
+        training.notices.push(
+            "the kernel is not valid on the landmarks, so a penalty on the size of the \
+             coefficients was added; a kernel such as rbf() needs none"
+                .into(),
+        );
+    }
+    parameters.insert("landmarks".into(), Parameter::Count(count as u64));
+    let coefficients = Matrix::from_finite(functions.len(), m, coefficients);
+    let mut parts = Parts::new(learner, task, training.kernel, basis, coefficients, intercepts);
+    (parts.parameters, parts.support, parts.report) = (parameters, support, report);
+    parts.notices = training.notices;
+    Model::from_parts(parts)
+}
+
+/// The landmarks as columns, and about the processor cycles that one kernel value takes.
+pub(super) fn pack(kernel: &Kernel, basis: &Samples) -> Result<(Box<dyn Columns>, f64)> {
+    let gram = gram::build(kernel, basis)?;
+    // The coefficients are large and cancel, which single precision would not survive.
+    Ok((gram.columns(&all_rows(basis.rows()), Precision::Double)?, 2.0 * gram.cost()))
+}
+
+/// Draws up to `count` different rows, with chances in proportion to their weights: each waits an
+/// exponential time at the rate of its weight, and the first to arrive are taken.
+fn choose(weights: &[f64], count: usize, seed: u64) -> Vec<u32> {
+    let mut random = Random::new(seed);
+    let rows = (0..).zip(weights).filter(|row| *row.1 > 0.0);
+    let mut waits: Vec<(f64, u32)> =
+        rows.map(|(row, weight)| (-(1.0 - random.uniform()).ln() / weight, row)).collect();
+    if count < waits.len() {
+        waits.select_nth_unstable_by(count, |a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        waits.truncate(count);
+    }
+    let mut chosen: Vec<u32> = waits.iter().map(|wait| wait.1).collect();
+    chosen.sort_unstable();
+    chosen
+}
+
+/// Scales a one-class function as the exact learner's is, and sets b so that at most the share `nu`
+/// of the rows' weight falls below 0.
+fn place_threshold(shard: &Shard, nu: f64, coefficients: &mut [f64]) -> Result<()> {
+    let (m, mut allowed) = (coefficients.len() - 1, nu * shard.weights.iter().sum::<f64>());
+    coefficients.iter_mut().for_each(|coefficient| *coefficient *= allowed);
+    coefficients[m] = 0.0;
+    let scores = shard.scores(&all_rows(shard.samples.rows()), coefficients)?;
+    let mut ranked: Vec<_> = scores.into_iter().zip(shard.weights).filter(|r| *r.1 > 0.0).collect();
+    ranked.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    let mut below = None;
+    for (score, weight) in ranked {
+        // Clear of the rows on both sides, so that rounding cannot move one across.
+        coefficients[m] = -below.map_or(score - 1e-6 * score.abs(), |below| 0.5 * (below + score));
+        allowed -= weight;
+        if allowed < 0.0 {
+            break;
+        }
+        below = Some(score);
+    }
+    Ok(())
+}
+
+impl Aim<'_> {
+    fn functions(&self) -> usize {
+        match self {
+            Self::Classes { y, .. } => y.classes().len() * (y.classes().len() - 1) / 2,
+            Self::Values { targets, .. } => targets.len(),
+            Self::Outliers { .. } => 1,
+        }
+    }
+
+    /// The number of rows with a weight above 0: in each class, or else in all.
+    fn count_rows(&self, training: &Training) -> Vec<f64> {
+        let rows = training.weighted_rows();
+        let Self::Classes { y, .. } = self else { return vec![rows.len() as f64] };
+        let mut counts = vec![0.0; y.classes().len()];
+        rows.iter().for_each(|&row| counts[y.indices()[row as usize] as usize] += 1.0);
+        counts
+    }
+
+    fn list(&self, counts: &[f64]) -> Vec<Function> {
+        let (count, all) = (|class| counts.get(class).unwrap_or(&0.0), counts.iter().sum());
+        match *self {
+            Self::Classes { y, c } => {
+                let classes = y.classes().len();
+                let pairs = (0..classes).flat_map(|i| (i + 1..classes).map(move |j| (i, j)));
+                let function = |(i, j): (usize, usize)| Function {
+                    goal: Goal::Classes { c, negative: i as f64, positive: j as f64 },
+                    target: 0,
+                    rows: count(i) + count(j),
+                };
+                pairs.map(function).collect()
+            }
+            Self::Values { ref costs, epsilon, .. } => {
+                let function = |(target, &c)| Function {
+                    goal: Goal::Values { c, epsilon },
+                    target,
+                    rows: all,
+                };
+                costs.iter().enumerate().map(function).collect()
+            }
+            Self::Outliers { nu } => {
+                vec![Function { goal: Goal::Outliers { nu, width: 1.0 }, target: 0, rows: all }]
+            }
+        }
+    }
+}

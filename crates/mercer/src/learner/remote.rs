@@ -1,0 +1,77 @@
+//! A landmark fit whose rows are on other machines.
+//!
+//! The learner is fitted on the landmarks alone, with a [`Remote`] in its options. Whoever made
+//! that passes each [`Request`] to the rows, where [`answer`] runs, and sends back the sum.
+
+use std::sync::atomic::AtomicUsize;
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::time::Duration;
+
+use super::training::check_weights;
+use crate::solver::Control;
+use crate::solver::landmarks::{Question, Shard};
+use crate::threads::in_pool;
+use crate::{Error, Kernel, Options, Result, Samples};
+
+/// The way to rows that are elsewhere.
+#[derive(Clone, Debug)]
+pub struct Remote {
+    /// How many there are: in each class for a classifier, and otherwise in all.
+    pub rows: Vec<f64>,
+    /// Where the solver's questions go.
+    pub requests: Sender<Request>,
+}
+
+/// A question for all the rows. Dropping it cancels the fit.
+#[derive(Debug)]
+pub struct Request {
+    /// Which target it is about, where there are several.
+    pub target: usize,
+    /// What [`answer`] takes.
+    pub question: Vec<f64>,
+    /// Where the sum of the answers goes.
+    pub reply: Sender<Vec<f64>>,
+}
+
+impl Remote {
+    pub(super) fn ask(&self, target: usize, question: &Question) -> Result<Vec<f64>> {
+        let (reply, replies) = mpsc::channel();
+        let request = Request { target, question: question.to_numbers(), reply };
+        self.requests.send(request).map_err(|_| Error::Cancelled)?;
+        loop {
+            // The rows may be in this process after all, and their answers may need this thread.
+            while rayon::yield_now() == Some(rayon::Yield::Executed) {}
+            match replies.recv_timeout(Duration::from_millis(1)) {
+                Err(RecvTimeoutError::Timeout) => {}
+                ended => return ended.map_err(|_| Error::Cancelled),
+            }
+        }
+    }
+}
+
+/// What the rows `x` add to the answer to a question. A classifier's `targets` are the positions
+/// of the classes, and `seed` should differ from one set of rows to the next.
+pub fn answer(
+    (kernel, landmarks): (&Kernel, &Samples),
+    question: &[f64],
+    (x, targets, weights): (&Samples, &[f64], &[f64]),
+    seed: u64,
+) -> Result<Vec<f64>> {
+    let shape = |samples: &Samples| (samples.numbers().columns(), samples.texts().len());
+    if shape(x) != shape(landmarks) || targets.len() != x.rows() {
+        return Err(Error::Data(
+            "a partition's columns or targets differ in number from the others'".into(),
+        ));
+    }
+    if weights.iter().any(|&weight| weight != 0.0) || weights.len() != x.rows() {
+        check_weights(weights, x.rows())?;
+    }
+    let question = Question::from_numbers(question, landmarks.rows())?;
+    in_pool(|| {
+        let (columns, cost) = super::landmarks::pack(&kernel.resolve(landmarks, None)?, landmarks)?;
+        let (control, evaluated_rows) = (&Control::start(&Options::new()), AtomicUsize::new(0));
+        let landmarks = columns.as_ref();
+        Shard { landmarks, cost, samples: x, targets, weights, seed, control, evaluated_rows }
+            .answer(&question)
+    })
+}

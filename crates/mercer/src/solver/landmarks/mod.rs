@@ -1,0 +1,211 @@
+//! Minimises ½‖f‖² + Σ lossᵢ(f(xᵢ) + b) over the functions f = Σ βⱼ k(zⱼ, ·) of m landmarks zⱼ.
+//!
+//! The solver keeps nothing about the rows. It sends a [`Question`] to wherever they are and gets
+//! back a sum over them, of size m or m², so one solver serves a machine and a cluster.
+//!
+//! Gradients are exact, and cost rows × m. The Hessian would cost rows × m², so it is taken from a
+//! sample and only preconditions quasi-Newton steps, much as in Falkon (Rudi et al., 2017). The
+//! first steps are made on a small share of the rows.
+
+mod metric;
+mod question;
+
+use mercer_linalg::Cholesky;
+use metric::Metric;
+pub(crate) use question::{Goal, Question, Shard};
+
+use super::vectors::{add_scaled, dot};
+use super::watch::{Limits, Watch, overflow};
+use super::{Control, Report, Status};
+use crate::Result;
+
+/// How many times more rows each stage sees than the one before.
+const GROWTH: f64 = 8.0;
+/// What the stages before the last are solved to.
+const ROUGH_TOL: f64 = 2e-2;
+/// The widths over which a one-class hinge is rounded, stage by stage, as shares of a score.
+const ROUNDINGS: [f64; 4] = [1.0, 0.2, 0.04, 0.01];
+
+/// Sums the answers of all the rows to a question.
+pub(crate) type Ask<'a> = &'a (dyn Fn(&Question) -> Result<Vec<f64>> + Sync);
+
+/// The kernel matrix of the landmarks, with enough on its diagonal to be positive definite.
+pub(crate) struct Penalty {
+    matrix: Vec<f64>,
+    size: usize,
+    /// About the processor cycles that one kernel value takes.
+    cost: f64,
+    /// Whether it took more than rounding would explain.
+    pub(crate) was_indefinite: bool,
+}
+
+impl Penalty {
+    pub(crate) fn new(
+        mut matrix: Vec<f64>,
+        size: usize,
+        cost: f64,
+        control: &Control,
+    ) -> Result<Self> {
+        let largest = matrix.iter().fold(1e-100, |top: f64, value| top.max(value.abs()));
+        let mut jitter = 1e-14 * size as f64 * largest;
+        loop {
+            if !(jitter.is_finite() && matrix.iter().all(|value| value.is_finite())) {
+                return Err(overflow());
+            }
+            matrix.iter_mut().step_by(size + 1).for_each(|entry| *entry += jitter);
+            if Cholesky::new(matrix.clone(), size, &mut || control.check().is_err()).is_ok() {
+                return Ok(Self { matrix, size, cost, was_indefinite: jitter > 1e-5 * largest });
+            }
+            control.check()?;
+            jitter *= 30.0;
+        }
+    }
+}
+
+/// One function to fit.
+pub(crate) struct Problem<'a> {
+    pub(crate) penalty: &'a Penalty,
+    pub(crate) goal: Goal,
+    pub(crate) intercept: bool,
+    /// About how many rows take part.
+    pub(crate) rows: f64,
+    pub(crate) ask: Ask<'a>,
+}
+
+/// The objective and its gradient at some coefficients, of which b is the last.
+struct Point {
+    coefficients: Vec<f64>,
+    objective: f64,
+    /// The size of the objective's terms, against which a gain is measured.
+    size: f64,
+    gradient: Vec<f64>,
+    /// The rows on which the loss curves: how many, and their total curvature.
+    curved: (f64, f64),
+    /// What the rows' sums were multiplied by.
+    factor: f64,
+}
+
+/// The share of the rows that a stage sees, and what it asks of them.
+#[derive(Clone, Copy)]
+struct Stage {
+    share: f64,
+    goal: Goal,
+}
+
+impl Problem<'_> {
+    /// Returns the coefficients, of which b is the last.
+    pub(crate) fn solve(&self, limits: Limits, control: &Control) -> Result<(Vec<f64>, Report)> {
+        let (stages, mut coefficients) = self.plan();
+        let (mut report, quiet) = (Report::default(), control.part(control.memory));
+        let mut iterations = 0;
+        for (at, &stage) in stages.iter().enumerate() {
+            let max_iter = limits.max_iter - iterations;
+            let watch = if at + 1 == stages.len() {
+                let spare = if self.rows * self.penalty.size as f64 <= 1e5 { 20 } else { 0 };
+                Watch::new(control, Limits { max_iter, ..limits }, 3).polishing(spare)
+            } else {
+                Watch::new(&quiet, Limits { max_iter, tol: limits.tol.max(ROUGH_TOL) }, 3)
+            };
+            (coefficients, report) = self.descend(stage, coefficients, watch)?;
+            iterations += report.iterations.unwrap_or(0);
+            if report.status == Status::TimeLimit && at + 1 < stages.len() {
+                (report.objective, report.violation) = (None, None);
+                break;
+            }
+        }
+        Ok((coefficients, Report { iterations: Some(iterations), ..report }))
+    }
+
+    /// The stages, and the coefficients to start from.
+    fn plan(&self) -> (Vec<Stage>, Vec<f64>) {
+        let m = self.penalty.size;
+        let enough = |share: &f64| share * self.rows >= (4.0 * m as f64).max(2000.0);
+        let smaller = std::iter::successors(Some(1.0), |share| Some(share / GROWTH).filter(enough));
+        let mut stages: Vec<_> = smaller.map(|share| Stage { share, goal: self.goal }).collect();
+        stages.reverse();
+        let Goal::Outliers { nu, .. } = self.goal else {
+            return (stages, vec![0.0; m + 1]);
+        };
+        // From the landmarks' mean, with a hinge that is rounded less and less.
+        let mean = self.penalty.matrix.iter().map(|k| k.abs()).sum::<f64>() / (m * m) as f64;
+        stages.splice(..0, [stages[0]; ROUNDINGS.len() - 1]);
+        for (at, stage) in stages.iter_mut().enumerate() {
+            let width = mean * ROUNDINGS[at.min(ROUNDINGS.len() - 1)];
+            stage.goal = Goal::Outliers { nu: nu.max(1.0 / (stage.share * self.rows)), width };
+        }
+        let mut start = vec![1.0 / m as f64; m];
+        start.push(-mean);
+        (stages, start)
+    }
+
+    fn descend(
+        &self,
+        stage: Stage,
+        start: Vec<f64>,
+        mut watch: Watch,
+    ) -> Result<(Vec<f64>, Report)> {
+        let control = watch.control;
+        let mut point = self.evaluate(stage, start)?;
+        let mut metric = Metric::new(self, stage, &point, control)?;
+        loop {
+            let direction = metric.direction(&point.gradient);
+            // Twice the gain that the quadratic model expects.
+            let decrement = -dot(&direction, &point.gradient);
+            let violation = if decrement == 0.0 { 0.0 } else { decrement.abs() / point.size };
+            if let Some(status) = watch.verdict(violation, point.objective)? {
+                let report = Report { objective: Some(point.objective), ..watch.report(status) };
+                return Ok((point.coefficients, report));
+            }
+            let (next, step) = self.search(stage, &point, &direction)?;
+            if step < 0.3 || metric.is_stale(&next) {
+                drop(metric);
+                metric = Metric::new(self, stage, &next, control)?;
+            } else {
+                metric.learn(&point, &next);
+            }
+            point = next;
+        }
+    }
+
+    /// Backtracks from a whole step until the objective has fallen enough.
+    fn search(&self, stage: Stage, from: &Point, direction: &[f64]) -> Result<(Point, f64)> {
+        let (slope, mut step) = (dot(&from.gradient, direction), 1.0);
+        loop {
+            let mut coefficients = from.coefficients.clone();
+            add_scaled(&mut coefficients, step, direction);
+            let next = self.evaluate(stage, coefficients)?;
+            let change = next.objective - from.objective;
+            let is_rounding = -step * slope <= 1e-13 * from.size;
+            if change <= 0.01 * step * slope || is_rounding || step < 1e-15 {
+                return Ok((next, step));
+            }
+            step *= (0.5 * step * slope / (step * slope - change)).clamp(0.1, 0.5);
+        }
+    }
+
+    fn evaluate(&self, Stage { share, goal }: Stage, coefficients: Vec<f64>) -> Result<Point> {
+        let m = self.penalty.size;
+        let question = Question { goal, share, hessian: false, coefficients };
+        let mut gradient = (self.ask)(&question)?;
+        let [loss, weight, count, curvature] = question::take_totals(&mut gradient, m)?;
+        let (coefficients, b) = (question.coefficients.clone(), question.coefficients[m]);
+        // One class: the mean loss over ν, plus b.
+        let (factor, pull) = match goal {
+            Goal::Outliers { nu, .. } if weight > 0.0 => (1.0 / (nu * weight), 1.0),
+            _ => (1.0, 0.0),
+        };
+        gradient.iter_mut().for_each(|entry| *entry *= -factor);
+        gradient[m] = if self.intercept { gradient[m] + pull } else { 0.0 };
+        let mut size = factor * loss;
+        for (j, row) in self.penalty.matrix.chunks(m).enumerate() {
+            let value = dot(row, &coefficients);
+            gradient[j] += value;
+            size += 0.5 * value * coefficients[j];
+        }
+        if !size.is_finite() {
+            return Err(overflow());
+        }
+        let (objective, curved) = (size + pull * b, (count, factor * curvature));
+        Ok(Point { coefficients, objective, size, gradient, curved, factor })
+    }
+}
