@@ -105,7 +105,7 @@ fn a_models_names_find_the_header_or_show_that_there_is_none() {
         shown_with("hi you\nwin a prize now\n", &known),
         "column 1: 'hi you' 'win a prize now'"
     );
-    assert_eq!(shown_with("ham\ttext\n", &known), "column 1: 'ham' | column 2: 'text'");
+    assert_eq!(shown_with("id\ttext\nm1\thi\n", &known), "id: 'm1' | text: 'hi'");
 }
 
 #[test]
