@@ -26,6 +26,7 @@ pub use error::{Error, Result};
 pub use kernel::{Alphabet, Column, Gamma, GapWeights, Kernel};
 pub use kernel::{Dimension, FeatureMap, Validity};
 pub use learner::{ClassWeights, LearnerKind, Target};
+pub use learner::{Learner, NuSvc, NuSvr, OneClass, Svc, Svr};
 pub use learner::{LinearSvc, LinearSvr, Perceptron, Ridge, RidgeClassifier};
 pub use model::Model;
 pub use model::{ExampleShare, Explanation, FeatureShare, Margins, Side, TextExplanation};
@@ -44,6 +45,7 @@ pub mod internal {
     pub use crate::data::{Origin, Values, choose_column, iso_date, loose_key};
     pub use crate::kernel::ClassicKernel;
     pub use crate::kernel::Needs;
+    pub use crate::learner::learner;
     pub use crate::learner::remote::{Remote, Request, answer};
     pub use crate::memory::reserve;
     pub use crate::model::{Calibration, Sigmoid};

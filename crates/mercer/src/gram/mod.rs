@@ -4,7 +4,9 @@
 //! once; any [`Rows`], its own or new ones, can then be run against them.
 
 mod build;
+mod cached;
 mod composite;
+mod metered;
 mod precomputed;
 mod string;
 mod user;
@@ -13,6 +15,8 @@ mod vector;
 use std::ops::Range;
 
 pub(crate) use build::build;
+pub(crate) use cached::Cached;
+pub(crate) use metered::Metered;
 pub(crate) use precomputed::indicated_columns;
 
 use crate::{Matrix, Result, Samples};
@@ -27,6 +31,16 @@ const BLOCK_VALUES: usize = 1 << 20;
 pub(crate) trait Gram: Send + Sync {
     /// About how many processor cycles one value takes, which decides whether it is worth keeping.
     fn cost(&self) -> f64;
+
+    /// Whether computing a value twice costs more than storing it once.
+    fn is_dear(&self) -> bool {
+        self.cost() >= 3.0
+    }
+
+    /// Whether this keeps the single-precision rows that it computes, so that a solver need not.
+    fn keeps_rows(&self) -> bool {
+        false
+    }
 
     /// k(x, x) for each of `rows`.
     fn diagonal(&self, rows: Rows) -> Result<Vec<f64>>;

@@ -72,6 +72,12 @@ pub enum Target {
 }
 
 impl Target {
+    /// One number for each row.
+    pub(crate) fn numbers(y: &[f64]) -> Result<Self, Error> {
+        super::training::check_finite_targets(y)?;
+        Ok(Self::Values(Matrix::from_finite(y.len(), 1, y.to_vec())))
+    }
+
     pub(crate) fn labels(&self) -> Result<&Labels, Error> {
         match self {
             Self::Classes(labels) => Ok(labels),

@@ -1,5 +1,7 @@
 //! Each learner states its problem to a solver, and makes a model of the answer.
 
+mod any;
+mod by_name;
 mod kind;
 mod landmarks;
 mod linear;
@@ -9,13 +11,18 @@ mod perceptron;
 pub(crate) mod remote;
 mod ridge;
 mod ridge_classifier;
+mod scale_notice;
+pub(crate) mod svm;
 mod training;
 
+pub use any::Learner;
+pub use by_name::learner;
 pub use kind::{LearnerKind, Target};
 pub use linear_svc::LinearSvc;
 pub use linear_svr::LinearSvr;
 pub use perceptron::Perceptron;
 pub use ridge::Ridge;
 pub use ridge_classifier::RidgeClassifier;
+pub use svm::{NuSvc, NuSvr, OneClass, Svc, Svr};
 pub use training::ClassWeights;
 pub(crate) use training::Training;

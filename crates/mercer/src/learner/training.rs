@@ -20,6 +20,8 @@ pub enum ClassWeights {
     Balanced,
     /// These classes have these weights, and any other has 1.
     Given(Vec<(Label, f64)>),
+    /// One weight for each class, in the order of [`Labels::classes`].
+    InOrder(Vec<f64>),
 }
 
 /// Checked training data, with the kernel resolved on it.
@@ -50,7 +52,8 @@ impl Training {
         let checked = weights.map(|weights| check_weights(weights, samples.rows())).transpose()?;
         let kernel = kernel.resolve(&samples, weights)?;
         let weights = checked.unwrap_or_else(|| vec![1.0; samples.rows()]);
-        let notices = kernel.notices(&samples, &weights, &control)?;
+        let mut notices = kernel.notices(&samples, &weights, &control)?;
+        notices.extend(super::scale_notice::outsized_column(&kernel, &samples));
         Ok(Self { samples, weights, kernel, control, notices })
     }
 
@@ -66,14 +69,7 @@ impl Training {
     /// Checks that there is one finite target for each row.
     pub(crate) fn check_values(&self, y: &[f64]) -> Result<()> {
         check_length("targets", y.len(), self.samples.rows())?;
-        match y.iter().position(|value| !value.is_finite()) {
-            None => Ok(()),
-            Some(row) => Err(Error::Data(format!(
-                "the target of row {row} (counting from 0) is {}; give a finite number or drop \
-                 the row",
-                y[row]
-            ))),
-        }
+        check_finite_targets(y)
     }
 
     /// Checks the labels, multiplies each row's weight by its class's, and returns the latter.
@@ -160,6 +156,14 @@ impl ClassWeights {
                     *factor = share / total;
                 }
             }
+            Self::InOrder(weights) if weights.len() == classes.len() => {
+                weights.iter().try_for_each(|&w| require_non_negative("class_weight", w))?;
+                factors.clone_from(weights);
+            }
+            Self::InOrder(weights) => {
+                let wanted = format!("one weight for each of the {} classes", classes.len());
+                return Err(Error::parameter("class_weight", &wanted, weights.len()));
+            }
             Self::Given(weights) => {
                 for (label, weight) in weights {
                     require_non_negative("class_weight", *weight)?;
@@ -185,6 +189,17 @@ fn position_of(label: &Label, classes: &[Label]) -> Result<usize> {
             &names[..names.len().min(20)]
         ),
     })
+}
+
+pub(super) fn check_finite_targets(y: &[f64]) -> Result<()> {
+    match y.iter().position(|value| !value.is_finite()) {
+        None => Ok(()),
+        Some(row) => Err(Error::Data(format!(
+            "the target of row {row} (counting from 0) is {}; give a finite number or drop \
+                 the row",
+            y[row]
+        ))),
+    }
 }
 
 fn check_length(what: &str, found: usize, rows: usize) -> Result<()> {

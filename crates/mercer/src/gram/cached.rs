@@ -1,0 +1,225 @@
+//! Keeps the rows of a kernel that is dearer to compute than to read from memory.
+//!
+//! The samples are split into blocks, such as classes, and a row is computed and kept a block at a
+//! time, in single precision. Its values are the same whether it was kept or not, so neither the
+//! budget nor the order of eviction changes a result.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+
+use mercer_simd::{Isa, Real};
+
+use super::{Columns, Gram, Precision, Rows};
+use crate::Result;
+
+/// Most rows of an SVM are never asked for, so a cache for this share of them is enough.
+const LEAST_SHARE_KEPT: f64 = 0.3;
+/// The bytes of rows fetched at a time.
+const BYTES_PER_FETCH: usize = 16 << 20;
+
+#[derive(Clone)]
+pub(crate) struct Cached(Arc<Cache>);
+
+struct Cache {
+    inner: Arc<dyn Gram>,
+    blocks: Vec<Block>,
+    /// Each sample's block and its position there.
+    places: Vec<Option<(u32, u32)>>,
+    store: Mutex<Store>,
+}
+
+struct Block {
+    samples: Vec<u32>,
+    packed: OnceLock<Box<dyn Columns>>,
+}
+
+struct Store {
+    /// By block and row, with the time of last use.
+    rows: HashMap<(u32, u32), (Arc<[f32]>, u64)>,
+    clock: u64,
+    bytes: usize,
+    budget: usize,
+}
+
+impl Cached {
+    /// Whether problems of `rows` rows gain from a cache of `budget` bytes.
+    pub(crate) fn pays(gram: &dyn Gram, rows: usize, budget: usize) -> bool {
+        gram.is_dear() && LEAST_SHARE_KEPT * 4.0 * (rows as f64).powi(2) <= budget as f64
+    }
+
+    pub(crate) fn new(inner: Arc<dyn Gram>, blocks: Vec<Vec<u32>>, budget: usize) -> Self {
+        let end = blocks.iter().flatten().max().map_or(0, |&last| last as usize + 1);
+        let mut places = vec![None; end];
+        for (samples, block) in blocks.iter().zip(0..) {
+            samples
+                .iter()
+                .zip(0..)
+                .for_each(|(&sample, at)| places[sample as usize] = Some((block, at)));
+        }
+        let blocks =
+            blocks.into_iter().map(|samples| Block { samples, packed: OnceLock::new() }).collect();
+        let store = Mutex::new(Store { rows: HashMap::new(), clock: 0, bytes: 0, budget });
+        Self(Arc::new(Cache { inner, blocks, places, store }))
+    }
+
+    /// Frees the values between two blocks, which will not be asked for again.
+    pub(crate) fn release(&self, first: usize, second: usize) {
+        let mut store = self.0.store();
+        for (block, other) in [(first, second), (second, first)] {
+            self.0.blocks[other].samples.iter().for_each(|&row| store.remove((block as u32, row)));
+        }
+    }
+}
+
+impl Cache {
+    fn store(&self) -> MutexGuard<'_, Store> {
+        self.store.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn packed(&self, block: u32) -> Result<&dyn Columns> {
+        let Block { samples, packed } = &self.blocks[block as usize];
+        if let Some(packed) = packed.get() {
+            return Ok(packed.as_ref());
+        }
+        // Packed outside the lock: a worker that waits on it could be asked to help.
+        let columns = self.inner.columns(samples, Precision::Single)?;
+        Ok(packed.get_or_init(|| columns).as_ref())
+    }
+
+    /// Calls `visit(position in rows, values against the block)` for each of `rows`, in order.
+    fn visit(&self, block: u32, rows: Rows, mut visit: impl FnMut(usize, &[f32])) -> Result<()> {
+        let packed = self.packed(block)?;
+        let (width, is_own) = (packed.width(), matches!(rows, Rows::Own(_)));
+        let step = (BYTES_PER_FETCH / (4 * width)).max(48);
+        for (chunk, indices) in rows.indices().chunks(step).enumerate() {
+            let mut store = self.store();
+            let kept: Vec<_> = indices
+                .iter()
+                .map(|&row| is_own.then(|| store.get((block, row))).flatten())
+                .collect();
+            drop(store);
+            let missing = indices.iter().zip(&kept).filter(|(_, kept)| kept.is_none());
+            let missing: Vec<u32> = missing.map(|(&row, _)| row).collect();
+            let mut computed = vec![0.0; missing.len() * width];
+            match rows {
+                Rows::Own(_) => packed.fill_single(Rows::Own(&missing), &mut computed)?,
+                Rows::New(samples, _) => {
+                    packed.fill_single(Rows::New(samples, &missing), &mut computed)?
+                }
+            }
+            let mut fresh = computed.chunks(width);
+            for (at, kept) in kept.iter().enumerate() {
+                visit(
+                    chunk * step + at,
+                    kept.as_deref().or_else(|| fresh.next()).unwrap_or_default(),
+                );
+            }
+            for (&row, values) in missing.iter().zip(computed.chunks(width)).filter(|_| is_own) {
+                let values = Arc::from(values);
+                self.store().insert((block, row), values);
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Store {
+    fn get(&mut self, key: (u32, u32)) -> Option<Arc<[f32]>> {
+        self.clock += 1;
+        let (values, used) = self.rows.get_mut(&key)?;
+        *used = self.clock;
+        Some(Arc::clone(values))
+    }
+
+    fn remove(&mut self, key: (u32, u32)) {
+        self.bytes -= self.rows.remove(&key).map_or(0, |(values, _)| size_of_val(&*values));
+    }
+
+    fn insert(&mut self, key: (u32, u32), values: Arc<[f32]>) {
+        self.remove(key);
+        self.bytes += size_of_val(&*values);
+        self.rows.insert(key, (values, self.clock));
+        if self.bytes > self.budget {
+            // An eighth at a time, so that sorting costs little for each row.
+            let mut by_age: Vec<_> = self.rows.iter().map(|(&key, row)| (row.1, key)).collect();
+            by_age.sort_unstable_by(|a, b| b.cmp(a));
+            while let Some((_, key)) = by_age.pop().filter(|_| self.bytes > self.budget / 8 * 7) {
+                self.remove(key);
+            }
+        }
+    }
+}
+
+impl Gram for Cached {
+    fn cost(&self) -> f64 {
+        self.0.inner.cost()
+    }
+
+    fn keeps_rows(&self) -> bool {
+        true
+    }
+
+    fn diagonal(&self, rows: Rows) -> Result<Vec<f64>> {
+        self.0.inner.diagonal(rows)
+    }
+
+    fn columns(&self, columns: &[u32], precision: Precision) -> Result<Box<dyn Columns>> {
+        let mut picks = std::collections::BTreeMap::<u32, Vec<_>>::new();
+        for (&sample, column) in columns.iter().zip(0..) {
+            match self.0.places.get(sample as usize) {
+                Some(&Some((block, at))) if precision == Precision::Single => {
+                    picks.entry(block).or_default().push((column, at));
+                }
+                _ => return self.0.inner.columns(columns, precision),
+            }
+        }
+        let picks = picks.into_iter().collect();
+        Ok(Box::new(CachedColumns { cache: Arc::clone(&self.0), picks, width: columns.len() }))
+    }
+}
+
+struct CachedColumns {
+    cache: Arc<Cache>,
+    /// For each block, the columns that it supplies and their positions in it.
+    picks: Vec<(u32, Vec<(u32, u32)>)>,
+    width: usize,
+}
+
+impl CachedColumns {
+    fn gather<T: From<f32>>(&self, rows: Rows, out: &mut [T]) -> Result<()> {
+        self.picks.iter().try_for_each(|(block, picks)| {
+            self.cache.visit(*block, rows, |row, values| {
+                let out = &mut out[row * self.width..][..self.width];
+                picks
+                    .iter()
+                    .for_each(|&(column, at)| out[column as usize] = values[at as usize].into());
+            })
+        })
+    }
+}
+
+impl Columns for CachedColumns {
+    fn width(&self) -> usize {
+        self.width
+    }
+
+    fn fill(&self, rows: Rows, out: &mut [f64]) -> Result<()> {
+        self.gather(rows, out)
+    }
+
+    fn fill_single(&self, rows: Rows, out: &mut [f32]) -> Result<()> {
+        self.gather(rows, out)
+    }
+
+    fn add_weighted_rows(&self, rows: Rows, weights: &[f64], out: &mut [f64]) -> Result<()> {
+        let isa = Isa::current();
+        for (block, picks) in &self.picks {
+            let mut sums = vec![0.0; self.cache.blocks[*block as usize].samples.len()];
+            self.cache.visit(*block, rows, |row, values| {
+                f32::add_scaled(isa, weights[row], values, &mut sums)
+            })?;
+            picks.iter().for_each(|&(column, at)| out[column as usize] += sums[at as usize]);
+        }
+        Ok(())
+    }
+}

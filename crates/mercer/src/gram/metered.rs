@@ -1,0 +1,108 @@
+//! Counts the kernel values that a fit computes, and lets it be cancelled inside a large block.
+
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::{Columns, Gram, Precision, Rows};
+use crate::Result;
+use crate::solver::Control;
+
+/// About a quarter of a second's work for one core.
+const CYCLES_BETWEEN_CHECKS: f64 = 1e9;
+
+pub(crate) struct Metered {
+    inner: Arc<dyn Gram>,
+    meter: Arc<Meter>,
+}
+
+struct Meter {
+    values: AtomicU64,
+    control: Control,
+}
+
+impl Metered {
+    pub(crate) fn new(inner: Arc<dyn Gram>, control: &Control) -> Self {
+        Self {
+            inner,
+            meter: Arc::new(Meter { values: AtomicU64::new(0), control: control.clone() }),
+        }
+    }
+
+    /// The values asked for so far, including any that proved too small to compute.
+    pub(crate) fn evaluations(&self) -> u64 {
+        self.meter.values.load(Ordering::Relaxed)
+    }
+}
+
+impl Gram for Metered {
+    fn cost(&self) -> f64 {
+        self.inner.cost()
+    }
+
+    fn keeps_rows(&self) -> bool {
+        self.inner.keeps_rows()
+    }
+
+    fn diagonal(&self, rows: Rows) -> Result<Vec<f64>> {
+        self.meter.values.fetch_add(rows.len() as u64, Ordering::Relaxed);
+        self.inner.diagonal(rows)
+    }
+
+    fn columns(&self, columns: &[u32], precision: Precision) -> Result<Box<dyn Columns>> {
+        let cost = self.cost() * if precision == Precision::Double { 2.0 } else { 1.0 };
+        let rows_per_check =
+            ((CYCLES_BETWEEN_CHECKS / (cost * columns.len() as f64)) as usize).max(2);
+        let (inner, meter) = (self.inner.columns(columns, precision)?, Arc::clone(&self.meter));
+        Ok(Box::new(MeteredColumns { inner, meter, rows_per_check }))
+    }
+}
+
+struct MeteredColumns {
+    inner: Box<dyn Columns>,
+    meter: Arc<Meter>,
+    rows_per_check: usize,
+}
+
+impl MeteredColumns {
+    fn in_parts(
+        &self,
+        rows: Rows,
+        mut work: impl FnMut(Rows, Range<usize>) -> Result<()>,
+    ) -> Result<()> {
+        self.meter.values.fetch_add((rows.len() * self.width()) as u64, Ordering::Relaxed);
+        (0..rows.len()).step_by(self.rows_per_check).try_for_each(|start| {
+            self.meter.control.check()?;
+            let span = start..rows.len().min(start.saturating_add(self.rows_per_check));
+            work(rows.slice(span.clone()), span)
+        })
+    }
+
+    fn values_of(&self, rows: Range<usize>) -> Range<usize> {
+        rows.start * self.width()..rows.end * self.width()
+    }
+}
+
+impl Columns for MeteredColumns {
+    fn width(&self) -> usize {
+        self.inner.width()
+    }
+
+    fn fill(&self, rows: Rows, out: &mut [f64]) -> Result<()> {
+        self.in_parts(rows, |rows, span| self.inner.fill(rows, &mut out[self.values_of(span)]))
+    }
+
+    fn fill_single(&self, rows: Rows, out: &mut [f32]) -> Result<()> {
+        self.in_parts(rows, |rows, span| {
+            self.inner.fill_single(rows, &mut out[self.values_of(span)])
+        })
+    }
+
+    fn times(&self, rows: Rows, coefficients: &[f64], out: &mut [f64]) -> Result<()> {
+        self.in_parts(rows, |rows, span| self.inner.times(rows, coefficients, &mut out[span]))
+    }
+
+    fn add_weighted_rows(&self, rows: Rows, weights: &[f64], out: &mut [f64]) -> Result<()> {
+        self.in_parts(rows, |rows, span| self.inner.add_weighted_rows(rows, &weights[span], out))
+    }
+}

@@ -1,0 +1,219 @@
+//! What each SVM states to the solver, and what it makes of the answer.
+//!
+//! With row weights w, labels y = ±1 and W = Σw:
+//!
+//! ```text
+//!            maximises                     subject to
+//! C-SVC      yᵀβ − ½ βᵀKβ                  0 ≤ yβ ≤ Cw,  Σβ = 0
+//! ν-SVC      −½ βᵀKβ                       0 ≤ yβ ≤ w,   Σ|β| = νW/2 in each class
+//! ε-SVR      yᵀβ − ε‖β‖₁ − ½ βᵀKβ          |β| ≤ Cw,     Σβ = 0
+//! ν-SVR      yᵀβ − ½ βᵀKβ, β = α − α*      0 ≤ α, α* ≤ Cw,  Σα = Σα* = CνW/2
+//! one-class  −½ βᵀKβ                       0 ≤ β ≤ w,    Σβ = νW
+//! ```
+
+use std::sync::Arc;
+
+use super::Svm;
+use crate::error::{require_non_negative, require_positive};
+use crate::gram::{Gram, Precision};
+use crate::solver::Control;
+use crate::solver::smo::{self, Problem, Solution, Sums, Variable};
+use crate::{Error, LearnerKind, Report, Result};
+
+/// Smaller training sets are quick enough in f64 throughout.
+const FEWEST_ROWS_FOR_SINGLE: usize = 1000;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Formulation {
+    Svc { c: f64 },
+    NuSvc { nu: f64 },
+    Svr { c: f64, epsilon: f64 },
+    NuSvr { c: f64, nu: f64 },
+    OneClass { nu: f64 },
+}
+
+/// One decision function.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Fit {
+    /// Rows of the Gram matrix and their coefficients.
+    pub(crate) terms: Vec<(u32, f64)>,
+    pub(crate) intercept: f64,
+    /// Whether the margin shrank to nothing, which leaves the function meaningless.
+    pub(crate) collapsed: bool,
+    pub(crate) report: Report,
+}
+
+/// What one decision function is fitted to.
+#[derive(Clone)]
+pub(crate) struct Subproblem<'a> {
+    pub(crate) svm: &'a Svm,
+    pub(crate) gram: &'a Arc<dyn Gram>,
+    /// In increasing order.
+    pub(crate) rows: Vec<u32>,
+    /// For each of `rows`: ±1 for a classifier.
+    pub(crate) targets: Vec<f64>,
+    /// For every row of the Gram matrix.
+    pub(crate) weights: &'a [f64],
+    /// An earlier solution, which need not be feasible.
+    pub(crate) start: &'a [(u32, f64)],
+    pub(crate) precision: Precision,
+    pub(crate) control: &'a Control,
+}
+
+pub(super) fn precision_for(training_rows: usize) -> Precision {
+    if training_rows < FEWEST_ROWS_FOR_SINGLE { Precision::Double } else { Precision::Single }
+}
+
+impl Formulation {
+    pub(crate) fn kind(self) -> LearnerKind {
+        match self {
+            Self::Svc { .. } => LearnerKind::Svc,
+            Self::NuSvc { .. } => LearnerKind::NuSvc,
+            Self::Svr { .. } => LearnerKind::Svr,
+            Self::NuSvr { .. } => LearnerKind::NuSvr,
+            Self::OneClass { .. } => LearnerKind::OneClass,
+        }
+    }
+
+    pub(super) fn numbers(self) -> Vec<(&'static str, f64)> {
+        match self {
+            Self::Svc { c } => vec![("C", c)],
+            Self::NuSvc { nu } | Self::OneClass { nu } => vec![("nu", nu)],
+            Self::Svr { c, epsilon } => vec![("C", c), ("epsilon", epsilon)],
+            Self::NuSvr { c, nu } => vec![("C", c), ("nu", nu)],
+        }
+    }
+
+    pub(crate) fn is_hard_margin(self) -> bool {
+        self == Self::Svc { c: f64::INFINITY }
+    }
+
+    pub(crate) fn check(self) -> Result<()> {
+        self.numbers().into_iter().try_for_each(|(name, value)| match name {
+            "C" if self.is_hard_margin() => Ok(()),
+            "C" => require_positive(name, value),
+            "epsilon" => require_non_negative(name, value),
+            _ if value > 0.0 && value <= 1.0 => Ok(()),
+            _ => Err(Error::parameter(name, "above 0 and at most 1", value)),
+        })
+    }
+}
+
+impl Subproblem<'_> {
+    pub(crate) fn solve(&self) -> Result<Fit> {
+        match self.svm.formulation {
+            formulation if formulation.is_hard_margin() => self.hard_margin(),
+            Formulation::Svc { c } => {
+                self.balanced(self.variables(|y, w| Variable::up_to(y * c * w, y)), 0.0)
+            }
+            Formulation::Svr { c, epsilon } => {
+                let variable = |y, w: f64| Variable { lower: -c * w, ..Variable::up_to(c * w, y) };
+                self.balanced(self.variables(variable), epsilon)
+            }
+            Formulation::NuSvc { nu } => self.nu_svc(nu),
+            Formulation::NuSvr { c, nu } => self.nu_svr(c, nu),
+            Formulation::OneClass { nu } => self.one_class(nu),
+        }
+    }
+
+    /// C-SVC and ε-SVR, whose coefficients add up to 0.
+    fn balanced(&self, variables: Vec<Variable>, tube: f64) -> Result<Fit> {
+        let mut problem = Problem { tube, ..self.problem(variables, Sums::Total)? };
+        let total = problem.sum(1.0).min(problem.sum(-1.0));
+        [1.0, -1.0].into_iter().for_each(|sign| problem.fill(sign, total));
+        let solution = smo::solve(self.gram, &problem, self.control)?;
+        Ok(Fit::new(solution.levels[0], solution))
+    }
+
+    fn nu_svc(&self, nu: f64) -> Result<Fit> {
+        let variables = self.variables(|y, w| Variable::up_to(y * w, 0.0));
+        let mut problem = self.problem(variables, Sums::EachSignToMargin)?;
+        [1.0, -1.0].into_iter().for_each(|sign| problem.fill(sign, nu * self.total_weight() / 2.0));
+        Ok(Fit::with_unit_margin(smo::solve(self.gram, &problem, self.control)?))
+    }
+
+    fn nu_svr(&self, c: f64, nu: f64) -> Result<Fit> {
+        let sides = [1.0, -1.0].map(|sign| self.variables(|y, w| Variable::up_to(sign * c * w, y)));
+        let mut problem = self.problem(sides.concat(), Sums::EachSign)?;
+        [1.0, -1.0]
+            .into_iter()
+            .for_each(|sign| problem.fill(sign, c * nu * self.total_weight() / 2.0));
+        let solution = smo::solve(self.gram, &problem, self.control)?;
+        Ok(Fit::new(solution.levels[0].midpoint(solution.levels[1]), solution))
+    }
+
+    fn one_class(&self, nu: f64) -> Result<Fit> {
+        let total = nu * self.total_weight();
+        let mut problem =
+            self.problem(self.variables(|_, w| Variable::up_to(w, 0.0)), Sums::Total)?;
+        problem.fill(1.0, total);
+        // Decision values shrink with the total, and the tolerance has to shrink with them.
+        problem.tolerance *= total.min(1.0);
+        let solution = smo::solve(self.gram, &problem, self.control)?;
+        // Only rows at their bound are outliers, so those on the boundary go just inside it.
+        let boundary = solution.levels[0].max(solution.highest);
+        let rounding = match self.precision {
+            Precision::Single => problem.tolerance.min(1e-3) / 4.0,
+            Precision::Double => 1e-12 * boundary.abs(),
+        };
+        Ok(Fit::new(boundary + rounding, solution))
+    }
+
+    /// One variable for each row, from its target and weight, starting from the earlier solution.
+    pub(super) fn variables(&self, make: impl Fn(f64, f64) -> Variable) -> Vec<Variable> {
+        let rows = self.rows.iter().zip(&self.targets);
+        let mut variables: Vec<_> =
+            rows.map(|(&row, &y)| make(y, self.weights[row as usize])).collect();
+        for (row, value) in self.start {
+            if let Ok(at) = self.rows.binary_search(row) {
+                variables[at].value = value.clamp(variables[at].lower, variables[at].upper);
+            }
+        }
+        variables
+    }
+
+    pub(super) fn problem(&self, variables: Vec<Variable>, sums: Sums) -> Result<Problem> {
+        let widest = variables.iter().fold(0.0, |most, v| (v.upper - v.lower).max(most));
+        if widest > 1e150 {
+            return Err(Error::parameter(
+                "C",
+                "under 1e150, with the weights (inf is a hard margin)",
+                format!("{widest:e}"),
+            ));
+        }
+        let Svm { tol: tolerance, max_iter: max_iterations, .. } = *self.svm;
+        let (rows, precision) = (self.rows.clone(), self.precision);
+        Ok(Problem { rows, variables, tube: 0.0, sums, tolerance, max_iterations, precision })
+    }
+
+    fn total_weight(&self) -> f64 {
+        self.rows.iter().map(|&row| self.weights[row as usize]).sum()
+    }
+}
+
+impl Fit {
+    fn new(intercept: f64, solution: Solution) -> Self {
+        Self {
+            terms: solution.terms,
+            intercept,
+            collapsed: solution.collapsed,
+            report: solution.report,
+        }
+    }
+
+    /// Scales a solution whose classes lie at levels of their own, so that they lie at ±1. It is
+    /// then the solution of a C-SVC, and is reported as one.
+    pub(super) fn with_unit_margin(solution: Solution) -> Self {
+        let [positive, negative] = solution.levels;
+        let size: f64 = solution.terms.iter().map(|term| term.1.abs()).sum();
+        let margin = ((negative - positive) / 2.0).max(solution.squared_norm / size);
+        let scale = if solution.collapsed || margin <= 0.0 { 1.0 } else { 1.0 / margin };
+        let objective = scale * size - scale * scale * solution.squared_norm / 2.0;
+        let mut fit = Self::new(scale * positive.midpoint(negative), solution);
+        fit.terms.iter_mut().for_each(|term| term.1 *= scale);
+        fit.report.objective = Some(objective);
+        fit.report.duality_gap = fit.report.duality_gap.map(|gap| gap * scale * scale);
+        fit.report.violation = fit.report.violation.map(|violation| violation * scale);
+        fit
+    }
+}

@@ -1,0 +1,99 @@
+//! The hard margin, as the nearest points of the two classes' convex hulls:
+//!
+//! ```text
+//! minimise ‖Σ βᵢ Φ(xᵢ)‖²  subject to  yβ ≥ 0,  Σ|β| = 1 in each class
+//! ```
+//!
+//! The usual dual grows without end where the classes overlap. This one falls quickly to 0, which
+//! proves that they do (Bennett and Bredensteiner 2000; Keerthi et al. 2000).
+
+use std::collections::HashMap;
+
+use super::pairs::pairs_of;
+use super::{Fit, Formulation, Subproblem};
+use crate::gram::Precision;
+use crate::kernel::{Node, VectorKernel};
+use crate::learner::Training;
+use crate::solver::smo::{self, Sums, Variable};
+use crate::{Error, Labels, Result, Status};
+
+/// Above what the sums allow, so that it never binds.
+const NO_BOUND: f64 = 2.0;
+
+impl Subproblem<'_> {
+    pub(super) fn hard_margin(&self) -> Result<Fit> {
+        let variables = self.variables(|y, _| Variable::up_to(y * NO_BOUND, 0.0));
+        let mut problem = self.problem(variables, Sums::EachSignToMargin)?;
+        [1.0, -1.0].into_iter().for_each(|sign| problem.fill(sign, 1.0));
+        problem.precision = Precision::Double;
+        let solution = smo::solve(self.gram, &problem, self.control)?;
+
+        // w scaled until no row is inside the margin is feasible, and so bounds the primal.
+        let (squared_norm, clearance) = (solution.squared_norm, solution.clearance / 2.0);
+        let primal = (clearance > 0.0).then(|| squared_norm / (2.0 * clearance * clearance));
+        let mut fit = Fit::with_unit_margin(solution);
+        let gap = primal.zip(fit.report.objective).map(|(primal, dual)| (primal - dual).max(0.0));
+        fit.report.duality_gap = gap;
+        if fit.report.status == Status::IterationLimit && self.svm.max_iter.is_none() {
+            fit.report.status = Status::Stalled;
+        }
+        Ok(fit)
+    }
+}
+
+/// Refuses a hard margin on equal rows of different classes, which no kernel can separate.
+pub(super) fn check_no_contradiction(labels: &Labels, training: &Training) -> Result<()> {
+    let samples = &training.samples;
+    let mut seen = HashMap::new();
+    for row in training.weighted_rows().into_iter().map(|row| row as usize) {
+        let numbers: Vec<_> =
+            samples.numbers().row(row).non_zeros().iter().map(|e| (e.0, e.1.to_bits())).collect();
+        let texts: Vec<_> = samples.texts().iter().map(|text| text.row(row)).collect();
+        let twin = *seen.entry((numbers, texts)).or_insert(row);
+        if labels.indices()[twin] != labels.indices()[row] {
+            let why = format!("rows {twin} and {row} (counting from 0) are equal");
+            return Err(not_separable(
+                labels,
+                [twin, row].map(|row| labels.indices()[row] as usize),
+                &why,
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// Explains a margin that shrank to nothing.
+pub(super) fn check_separated(
+    formulation: Formulation,
+    fits: &[Fit],
+    labels: &Labels,
+    training: &mut Training,
+) -> Result<()> {
+    let Some((pair, _)) = pairs_of(labels.classes().len()).zip(fits).find(|(_, fit)| fit.collapsed)
+    else {
+        return Ok(());
+    };
+    use VectorKernel::{ChiSquared, Laplacian, Matern, Rbf};
+    let separates_all = matches!(
+        training.kernel.0,
+        Node::Vector(Rbf { .. } | Laplacian { .. } | Matern { .. } | ChiSquared { .. })
+    );
+    if formulation.is_hard_margin() && !separates_all {
+        return Err(not_separable(labels, pair, "they overlap under this kernel"));
+    }
+    let remedy = if formulation.is_hard_margin() { "give a finite C" } else { "raise nu" };
+    let [first, second] = pair.map(|class| labels.classes()[class].to_string());
+    training.notices.push(format!(
+        "the margin between {first:?} and {second:?} is too thin for double precision, so the model \
+         does not tell them apart; {remedy}"
+    ));
+    Ok(())
+}
+
+fn not_separable(labels: &Labels, pair: [usize; 2], why: &str) -> Error {
+    let [first, second] = pair.map(|class| labels.classes()[class].to_string());
+    Error::NotSeparable(format!(
+        "no separating boundary exists between the classes {first:?} and {second:?}: {why}; give a \
+         finite C, such as 1, for a soft margin"
+    ))
+}

@@ -1,0 +1,149 @@
+//! The kernel SVMs. Each is a [`Formulation`] over the one SMO solver; the rest they share.
+
+mod builders;
+mod centre;
+mod formulation;
+mod hard_margin;
+mod pairs;
+
+use std::sync::Arc;
+
+pub use builders::{NuSvc, NuSvr, OneClass, Svc, Svr};
+pub(crate) use formulation::{Fit, Formulation, Subproblem};
+
+use super::{ClassWeights, Training};
+use crate::error::require_positive;
+use crate::gram::{self, Gram, Metered};
+use crate::model::{Parameter, Parameters, Scheme, Task};
+use crate::solver::Control;
+use crate::threads::in_pool;
+use crate::{Kernel, Model, Options, Report, Result, Samples, Target};
+
+/// Any of the kernel SVMs, with its settings.
+#[derive(Clone, Debug)]
+pub(crate) struct Svm {
+    pub(crate) formulation: Formulation,
+    pub(crate) kernel: Kernel,
+    pub(crate) tol: f64,
+    pub(crate) max_iter: Option<u64>,
+    pub(crate) class_weights: ClassWeights,
+    pub(crate) options: Options,
+    pub(crate) start: Option<Model>,
+}
+
+/// For each function, its rows and their coefficients.
+pub(crate) type Functions = Vec<Vec<(u32, f64)>>;
+
+impl Svm {
+    fn new(formulation: Formulation, kernel: Kernel) -> Self {
+        let (class_weights, options) = (ClassWeights::Equal, Options::new());
+        Self { formulation, kernel, tol: 1e-3, max_iter: None, class_weights, options, start: None }
+    }
+
+    pub(crate) fn train(&self, x: Samples, y: &Target, weights: Option<&[f64]>) -> Result<Model> {
+        self.formulation.check()?;
+        require_positive("tol", self.tol)?;
+        in_pool(|| {
+            let mut training = Training::new(&self.kernel, x, weights, &self.options)?;
+            let mut parameters = self.parameters();
+            let task = self.task(&mut training, y, &mut parameters)?;
+            if let (true, Target::Classes(labels)) = (self.formulation.is_hard_margin(), y) {
+                hard_margin::check_no_contradiction(labels, &training)?;
+            }
+            let centre = centre::needed(&training, self.formulation);
+            let samples = centre.as_ref().map(|centre| centre::subtract(&training.samples, centre));
+            let gram =
+                gram::build(&training.kernel, samples.as_ref().unwrap_or(&training.samples))?;
+            let metered = Arc::new(Metered::new(gram, &training.control));
+            let gram: Arc<dyn Gram> = metered.clone();
+
+            let start = self.start.as_ref().map(functions_of).unwrap_or_default();
+            let fits = self.solve(&gram, y, &training.weights, &start, &training.control)?;
+            if let Target::Classes(labels) = y {
+                hard_margin::check_separated(self.formulation, &fits, labels, &mut training)?;
+            }
+            let report =
+                fits.iter().fold(Report::default(), |report, fit| report.join(&fit.report));
+            let report = Report { kernel_evaluations: Some(metered.evaluations()), ..report };
+            let (functions, intercepts) =
+                fits.into_iter().map(|fit| (fit.terms, fit.intercept)).unzip();
+            let learner = (self.formulation.kind(), parameters);
+            let model = training.finish(learner, task, functions, intercepts, report)?;
+            centre.map_or(Ok(model.clone()), |centre| centre::move_back(&model, centre))
+        })
+    }
+
+    /// Fits every function on the rows of `gram` whose weight is above 0. The weights include those
+    /// of the classes. `start` is an earlier solution of any SVM on these rows, or empty.
+    pub(crate) fn solve(
+        &self,
+        gram: &Arc<dyn Gram>,
+        y: &Target,
+        weights: &[f64],
+        start: &[Vec<(u32, f64)>],
+        control: &Control,
+    ) -> Result<Vec<Fit>> {
+        if let Target::Classes(labels) = y {
+            return pairs::for_each_pair(self, gram, (labels, weights), start, control, |pair| {
+                pair.solve()
+            });
+        }
+        let rows: Vec<u32> =
+            (0..).zip(weights).filter(|row| *row.1 > 0.0).map(|row| row.0).collect();
+        let value =
+            |&row: &u32| if let Target::Values(y) = y { y.row(row as usize).get(0) } else { 0.0 };
+        let targets = rows.iter().map(value).collect();
+        let (start, precision) =
+            (start.first().map_or(&[][..], Vec::as_slice), formulation::precision_for(rows.len()));
+        Ok(vec![
+            Subproblem { svm: self, gram, rows, targets, weights, start, precision, control }
+                .solve()?,
+        ])
+    }
+
+    /// Checks the target, and weighs the classes if there are any.
+    fn task(
+        &self,
+        training: &mut Training,
+        y: &Target,
+        parameters: &mut Parameters,
+    ) -> Result<Task> {
+        use Formulation::{NuSvc, NuSvr, OneClass, Svc, Svr};
+        match self.formulation {
+            Svc { .. } | NuSvc { .. } => {
+                let labels = y.labels()?;
+                let factors = training.weigh_classes(labels, &self.class_weights)?;
+                parameters.insert("class_weight".into(), Parameter::PerClass(factors));
+                Ok(Task::Classify { classes: labels.classes().to_vec(), scheme: Scheme::OneVsOne })
+            }
+            Svr { .. } | NuSvr { .. } => {
+                training.check_values(&y.single()?).map(|()| Task::Regress)
+            }
+            OneClass { .. } if *y == Target::None => Ok(Task::Detect),
+            OneClass { .. } => {
+                Err(crate::Error::Data("a one-class SVM takes no target; leave it out".into()))
+            }
+        }
+    }
+
+    fn parameters(&self) -> Parameters {
+        let numbers = self.formulation.numbers().into_iter().chain([("tol", self.tol)]);
+        let numbers = numbers.map(|(name, value)| (name.into(), Parameter::Number(value)));
+        numbers
+            .chain(self.max_iter.map(|limit| ("max_iter".into(), Parameter::Count(limit))))
+            .collect()
+    }
+}
+
+/// A model's coefficients by training row, or none if it does not know its rows.
+fn functions_of(model: &Model) -> Functions {
+    let (Some(support), beta) = (model.support(), model.coefficients()) else { return Vec::new() };
+    let by_row = |function| {
+        beta.row(function)
+            .non_zeros()
+            .into_iter()
+            .map(|(at, c)| (support[at as usize], c))
+            .collect()
+    };
+    (0..beta.rows()).map(by_row).collect()
+}

@@ -1,0 +1,169 @@
+//! Many classes, one against one. Pairs run side by side and share a class's own kernel values.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+
+use super::formulation::precision_for;
+use super::{Fit, Formulation, Subproblem, Svm};
+use crate::gram::{Cached, Gram, Precision};
+use crate::solver::Control;
+use crate::solver::smo::LARGEST_TILE_BYTES;
+use crate::{Error, Labels, Result, memory};
+
+/// The pairs of classes i < j, in the order of a model's functions.
+pub(crate) fn pairs_of(classes: usize) -> impl Iterator<Item = [usize; 2]> {
+    (0..classes).flat_map(move |first| (first + 1..classes).map(move |second| [first, second]))
+}
+
+/// Runs `fit` on every pair of classes that both have rows. The later class of a pair is +1.
+pub(super) fn for_each_pair(
+    svm: &Svm,
+    gram: &Arc<dyn Gram>,
+    (labels, weights): (&Labels, &[f64]),
+    start: &[Vec<(u32, f64)>],
+    control: &Control,
+    fit: impl Fn(&Subproblem) -> Result<Fit> + Sync,
+) -> Result<Vec<Fit>> {
+    let mut members = vec![Vec::new(); labels.classes().len()];
+    let weighted = (0..).zip(labels.indices()).filter(|(row, _)| weights[*row as usize] > 0.0);
+    weighted.for_each(|(row, &class)| members[class as usize].push(row));
+    check_size(&members)?;
+    if let Formulation::NuSvc { nu } = svm.formulation {
+        check_feasible(nu, &members, labels, weights)?;
+    }
+    let precision = precision_for(members.iter().map(Vec::len).sum());
+    let pairs: Vec<_> = pairs_of(members.len()).collect();
+    let plan = Plan::new(gram, &members, precision, control.memory);
+    let source = plan.shared.clone().map_or_else(|| Arc::clone(gram), |cache| Arc::new(cache));
+
+    let solve = |index: usize, control: &Control| {
+        let [first, second] = pairs[index];
+        if members[first].is_empty() || members[second].is_empty() {
+            return Ok(Fit {
+                intercept: if members[second].is_empty() { -1.0 } else { 1.0 },
+                ..Fit::default()
+            });
+        }
+        let mut rows = [&members[first][..], &members[second]].concat();
+        rows.sort();
+        let sign =
+            |&row: &u32| if labels.indices()[row as usize] as usize == second { 1.0 } else { -1.0 };
+        let targets = rows.iter().map(sign).collect();
+        let start = if start.len() == pairs.len() { &start[index][..] } else { &[] };
+        let found = fit(&Subproblem {
+            svm,
+            gram: &source,
+            rows,
+            targets,
+            weights,
+            start,
+            precision,
+            control,
+        });
+        plan.shared.iter().for_each(|cache| cache.release(first, second));
+        found
+    };
+    if pairs.len() == 1 {
+        return Ok(vec![solve(0, control)?]);
+    }
+    let (part, done) = (control.part(plan.bytes_per_pair), AtomicUsize::new(0));
+    side_by_side(pairs.len(), plan.most_at_once, |index| {
+        let found = solve(index, &part);
+        control.progress(
+            "training",
+            (done.fetch_add(1, Ordering::Relaxed) + 1) as f64 / pairs.len() as f64,
+            None,
+        );
+        found
+    })
+}
+
+/// How the memory budget is shared. It ignores the number of threads, so that results do too.
+struct Plan {
+    shared: Option<Cached>,
+    bytes_per_pair: usize,
+    most_at_once: usize,
+}
+
+impl Plan {
+    fn new(
+        gram: &Arc<dyn Gram>,
+        members: &[Vec<u32>],
+        precision: Precision,
+        budget: usize,
+    ) -> Self {
+        let mut sizes: Vec<usize> = members.iter().map(Vec::len).collect();
+        sizes.sort_unstable();
+        let largest_pair: usize = sizes.iter().rev().take(2).sum();
+        let tile = (8 * (largest_pair + 32).pow(2)).min(LARGEST_TILE_BYTES);
+        let can_cache = precision == Precision::Single && !gram.keeps_rows() && largest_pair > 512;
+        let for_cache = budget - budget / 8;
+        let (shared, for_pairs, wanted) = if !can_cache || !gram.is_dear() {
+            (None, budget, 2 * tile)
+        } else if members.len() > 2 && Cached::pays(gram.as_ref(), largest_pair, for_cache) {
+            (Some(Cached::new(Arc::clone(gram), members.to_vec(), for_cache)), budget / 8, tile / 2)
+        } else {
+            (None, budget, budget)
+        };
+        let bytes_per_pair = wanted.min(for_pairs);
+        Self { shared, bytes_per_pair, most_at_once: (for_pairs / bytes_per_pair.max(1)).max(1) }
+    }
+}
+
+/// `job(0)`, `job(1)`, … with at most `most_at_once` under way, stopping at the first error.
+fn side_by_side<T: Send>(
+    jobs: usize,
+    most_at_once: usize,
+    job: impl Fn(usize) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let next = AtomicUsize::new(0);
+    let work = |_| {
+        let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        let stop_all = |_: &Error| next.store(jobs, Ordering::Relaxed);
+        indices
+            .take_while(|&index| index < jobs)
+            .map(|index| (index, job(index).inspect_err(stop_all)))
+            .collect::<Vec<_>>()
+    };
+    let workers = most_at_once.min(rayon::current_num_threads());
+    let mut results: Vec<_> =
+        (0..workers).into_par_iter().with_max_len(1).flat_map_iter(work).collect();
+    results.sort_by_key(|result| result.0);
+    results.into_iter().map(|result| result.1).collect()
+}
+
+fn check_size(members: &[Vec<u32>]) -> Result<()> {
+    let classes = members.len() as f64;
+    let what = format!("a model for each pair of {classes} classes");
+    memory::reserve(
+        classes * classes * size_of::<Fit>() as f64,
+        &what,
+        "if the target is a quantity, use svr",
+    )
+}
+
+/// Each class of a pair has to supply half of ν × their total weight.
+fn check_feasible(nu: f64, members: &[Vec<u32>], labels: &Labels, weights: &[f64]) -> Result<()> {
+    let total = |rows: &Vec<u32>| rows.iter().map(|&row| weights[row as usize]).sum::<f64>();
+    let mut totals: Vec<_> =
+        members.iter().map(total).zip(labels.classes()).filter(|t| t.0 > 0.0).collect();
+    totals.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let (Some(&(least, rare)), Some(&(most, common))) = (totals.first(), totals.last()) else {
+        return Ok(());
+    };
+    let largest = 2.0 * least / (least + most);
+    if nu <= largest * (1.0 + 1e-12) {
+        return Ok(());
+    }
+    // Rounded down, so that the number named does work.
+    let digits = 10f64.powi(3 - largest.log10().floor() as i32);
+    let largest = (largest * digits * (1.0 + 1e-13)).floor() / digits;
+    let (rare, common) = (rare.to_string(), common.to_string());
+    let problem = format!(
+        "= {nu} is infeasible, as class {rare:?} has only {least} rows (by weight) against {most} of \
+         {common:?}; the largest feasible nu is {largest}"
+    );
+    Err(Error::Parameter { name: "nu", problem })
+}

@@ -1,0 +1,52 @@
+//! Two-level sequential minimal optimisation, which solves every kernel SVM:
+//!
+//! ```text
+//! maximise    tᵀβ − ε‖β‖₁ − ½ βᵀKβ
+//! subject to  lower ≤ β ≤ upper,  and Σβ (or each sign's sum) staying as it starts
+//! ```
+//!
+//! β is signed: for a classifier βᵢ = yᵢαᵢ and t = y. Each round chooses a working set of some
+//! hundreds of variables, optimises it on its own tile of K, and passes the steps on to the rows
+//! that are still in play. Shrinking follows Joachims (1999), and the choice of pairs Fan, Chen and
+//! Lin (2005).
+
+mod active;
+mod polish;
+mod problem;
+mod refine;
+mod select;
+mod solution;
+mod state;
+mod stop;
+mod working_set;
+
+use std::sync::Arc;
+
+pub(crate) use problem::{Problem, Sums, Variable};
+pub(crate) use solution::Solution;
+pub(crate) use working_set::LARGEST_TILE_BYTES;
+
+use super::Control;
+use crate::Result;
+use crate::gram::Gram;
+use state::State;
+use working_set::Tiles;
+
+pub(crate) fn solve(
+    gram: &Arc<dyn Gram>,
+    problem: &Problem,
+    control: &Control,
+) -> Result<Solution> {
+    let mut state = State::new(gram, problem, control)?;
+    let mut tiles = Tiles::default();
+    let status = loop {
+        if let Some(status) = state.should_stop()? {
+            break status;
+        }
+        state.shrink();
+        state.select();
+        let round = tiles.optimise(&mut state)?;
+        state.apply(round)?;
+    };
+    Ok(state.into_solution(status))
+}

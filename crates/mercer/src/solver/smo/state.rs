@@ -1,0 +1,232 @@
+//! The variables and their residuals, as the solver goes.
+
+use std::sync::Arc;
+
+use super::active::Active;
+use super::refine::Refinement;
+use super::stop::Watch;
+use super::working_set::Round;
+use super::{Problem, Sums, Variable};
+use crate::data::all_rows;
+use crate::gram::{Gram, Precision, Rows};
+use crate::solver::Control;
+use crate::{Error, Result};
+
+pub(super) struct State<'a> {
+    pub(super) gram: &'a Arc<dyn Gram>,
+    pub(super) problem: &'a Problem,
+    pub(super) control: &'a Control,
+    pub(super) variables: Vec<Variable>,
+    /// Kβ for each row. For a row that is not active, it is as it was when the row left.
+    pub(super) fitted: Vec<f64>,
+    pub(super) diagonal: Vec<f64>,
+    pub(super) largest_diagonal: f64,
+    pub(super) precision: Precision,
+    pub(super) active: Active,
+    /// The variables of the working set, the longest-serving first.
+    pub(super) chosen: Vec<u32>,
+    pub(super) scan: Scan,
+    pub(super) iterations: u64,
+    /// Σ k(xᵢ, xᵢ) βᵢ², which sets the size of rounding errors in Kβ.
+    pub(super) spread: f64,
+    pub(super) refinement: Refinement,
+    pub(super) watch: Watch,
+}
+
+/// What a pass over the active variables finds, for each group.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Scan {
+    /// The largest gain from a rise, and the smallest loss from a fall.
+    pub(super) highest: [f64; 2],
+    pub(super) lowest: [f64; 2],
+    pub(super) free: usize,
+}
+
+impl Scan {
+    /// LIBSVM's measure of distance from the optimum.
+    pub(super) fn violation(&self) -> f64 {
+        (self.highest[0] - self.lowest[0]).max(self.highest[1] - self.lowest[1]).max(0.0)
+    }
+
+    /// The middle of the range in which a group's multiplier lies.
+    pub(super) fn level(&self, group: usize) -> f64 {
+        match (self.highest[group], self.lowest[group]) {
+            (high, low) if high.is_finite() && low.is_finite() => high.midpoint(low),
+            (high, low) => [high, low].into_iter().find(|end| end.is_finite()).unwrap_or(0.0),
+        }
+    }
+}
+
+impl<'a> State<'a> {
+    pub(super) fn new(
+        gram: &'a Arc<dyn Gram>,
+        problem: &'a Problem,
+        control: &'a Control,
+    ) -> Result<Self> {
+        let diagonal = gram.diagonal(Rows::Own(&problem.rows))?;
+        if !diagonal.iter().all(|value| value.abs() < f64::MAX / 8.0) {
+            return Err(overflow());
+        }
+        let largest_diagonal = diagonal.iter().fold(0.0, |most, value| value.abs().max(most));
+        let fits_single = (1e-12..1e12).contains(&largest_diagonal);
+        let mut state = Self {
+            gram,
+            problem,
+            control,
+            variables: problem.variables.clone(),
+            fitted: vec![0.0; problem.rows.len()],
+            diagonal,
+            largest_diagonal,
+            precision: if fits_single { problem.precision } else { Precision::Double },
+            active: Active::everything(problem.rows.len()),
+            chosen: Vec::new(),
+            scan: Scan::default(),
+            iterations: 0,
+            spread: 0.0,
+            refinement: Refinement::default(),
+            watch: Watch::default(),
+        };
+        state.recompute()?;
+        if problem.sums == Sums::Total && problem.sum(-1.0) > 0.0 {
+            state.rescale();
+        }
+        state.scan();
+        Ok(state)
+    }
+
+    /// Computes Kβ afresh, for all rows.
+    pub(super) fn recompute(&mut self) -> Result<()> {
+        self.active = Active::everything(self.fitted.len());
+        self.fitted.fill(0.0);
+        self.spread = 0.0;
+        let terms = self.terms();
+        self.note_moves(&terms);
+        self.update_active(&terms)
+    }
+
+    /// Scales a warm start, whose sum is 0, to the best size that the bounds allow. That carries a
+    /// solution over to another C, and makes a poor start no worse than none.
+    fn rescale(&mut self) {
+        let limit = |v: &Variable| if v.value > 0.0 { v.upper } else { v.lower };
+        let moved = || self.variables.iter().filter(|v| v.value != 0.0);
+        let largest = moved().map(|v| limit(v) / v.value).fold(f64::INFINITY, f64::min);
+        let factor = (self.linear_term() / self.squared_norm()).clamp(0.0, largest);
+        if !factor.is_finite() || (factor - 1.0).abs() < 1e-2 {
+            return;
+        }
+        for variable in self.variables.iter_mut().filter(|v| v.value != 0.0) {
+            let (value, limit) = (variable.value * factor, limit(variable));
+            variable.value = if value / limit >= 1.0 - 1e-14 { limit } else { value };
+        }
+        self.fitted.iter_mut().for_each(|fitted| *fitted *= factor);
+        self.spread *= factor * factor;
+    }
+
+    /// The coefficient of the row at `position`: the sum of its variables.
+    #[inline]
+    pub(super) fn coefficient(&self, position: u32) -> f64 {
+        self.problem.variables_of(position).map(|v| self.variables[v].value).sum()
+    }
+
+    /// The positions and coefficients of the support vectors.
+    pub(super) fn terms(&self) -> Vec<(u32, f64)> {
+        let terms = all_rows(self.fitted.len()).into_iter().map(|at| (at, self.coefficient(at)));
+        terms.filter(|term| term.1 != 0.0).collect()
+    }
+
+    #[inline]
+    pub(super) fn residual(&self, variable: usize) -> f64 {
+        self.variables[variable].target - self.fitted[self.problem.position(variable)]
+    }
+
+    /// A variable's group, its gain from a rise and its loss from a fall.
+    #[inline]
+    pub(super) fn slopes(&self, index: usize) -> (usize, f64, f64) {
+        let (variable, residual, tube) =
+            (&self.variables[index], self.residual(index), self.problem.tube);
+        (
+            self.problem.group(variable),
+            residual + variable.rise(tube),
+            residual + variable.fall(tube),
+        )
+    }
+
+    /// tᵀβ − ε‖β‖₁.
+    pub(super) fn linear_term(&self) -> f64 {
+        self.variables.iter().map(|v| v.target * v.value - self.problem.tube * v.value.abs()).sum()
+    }
+
+    /// βᵀKβ, which is ‖w‖².
+    pub(super) fn squared_norm(&self) -> f64 {
+        self.variables
+            .iter()
+            .zip(self.fitted.iter().cycle())
+            .map(|(v, fitted)| v.value * fitted)
+            .sum()
+    }
+
+    pub(super) fn scan(&mut self) {
+        let mut scan =
+            Scan { highest: [f64::NEG_INFINITY; 2], lowest: [f64::INFINITY; 2], free: 0 };
+        for &position in self.active.positions() {
+            for variable in self.problem.variables_of(position) {
+                let (group, gain, loss) = self.slopes(variable);
+                if gain > scan.highest[group] {
+                    scan.highest[group] = gain;
+                }
+                if loss < scan.lowest[group] {
+                    scan.lowest[group] = loss;
+                }
+                scan.free += usize::from(gain == loss);
+            }
+        }
+        self.scan = scan;
+    }
+
+    /// Takes over the new values of a working set, and brings the active rows up to date.
+    pub(super) fn apply(&mut self, round: Round) -> Result<()> {
+        let mut moves = Vec::with_capacity(round.values.len());
+        for (variable, value) in round.values {
+            let step =
+                value - std::mem::replace(&mut self.variables[variable as usize].value, value);
+            moves.push((self.problem.position(variable as usize) as u32, step));
+        }
+        moves.sort_by_key(|step| step.0);
+        let by_row = moves.chunk_by(|a, b| a.0 == b.0);
+        let moves: Vec<_> =
+            by_row.map(|steps| (steps[0].0, steps.iter().map(|step| step.1).sum())).collect();
+        self.note_moves(&moves);
+        match round.changes {
+            Some(changes) => {
+                changes.into_iter().for_each(|(at, change)| self.fitted[at as usize] += change)
+            }
+            None => self.update_active(&moves)?,
+        }
+        if !self.active.positions().iter().all(|&at| self.fitted[at as usize].is_finite()) {
+            if self.precision == Precision::Double {
+                return Err(overflow());
+            }
+            self.use_double()?;
+        }
+        self.iterations += round.iterations;
+        self.watch.stuck = moves.is_empty();
+        self.scan();
+        Ok(())
+    }
+
+    /// Keeps `spread` in step with moves that have been made.
+    fn note_moves(&mut self, moves: &[(u32, f64)]) {
+        for &(position, step) in moves {
+            let growth = step * (2.0 * self.coefficient(position) - step);
+            self.spread = (self.spread + self.diagonal[position as usize].abs() * growth).max(0.0);
+        }
+    }
+}
+
+pub(super) fn overflow() -> Error {
+    Error::Data(
+        "the kernel's values are not finite on these rows, which hold very large values; scale \
+         the columns, or lower gamma or the degree"
+            .into(),
+    )
+}

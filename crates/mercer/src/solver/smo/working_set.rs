@@ -1,0 +1,247 @@
+//! The inner level: SMO on a working set, whose kernel values are all at hand in one tile.
+
+use std::ops::Range;
+
+use mercer_simd::{Aligned, Extremes, Isa, PADDING, Real, Variables};
+
+use super::Variable;
+use super::state::{State, overflow};
+use crate::Result;
+use crate::gram::{Columns, Precision, Rows};
+
+pub(crate) const LARGEST_TILE_BYTES: usize = 36 << 20;
+/// A round ends when its own violation is this share of the whole problem's.
+const SHARE_OF_VIOLATION: f64 = 0.1;
+/// A round that takes more steps than this for each variable is going slowly.
+const STEPS_PER_VARIABLE: usize = 12;
+/// Stands in a tile's padding, and can move neither way.
+const FIXED: Variable = Variable { target: 0.0, lower: 0.0, upper: 0.0, value: 0.0 };
+
+/// What a round has changed.
+pub(super) struct Round {
+    /// The variables that moved, with their new values.
+    pub(super) values: Vec<(u32, f64)>,
+    /// The change in Kβ by position, where the tile held every active row.
+    pub(super) changes: Option<Vec<(u32, f64)>>,
+    pub(super) iterations: u64,
+}
+
+/// Storage for tiles, kept from round to round.
+#[derive(Default)]
+pub(super) struct Tiles {
+    single: Tile<f32>,
+    double: Tile<f64>,
+}
+
+#[derive(Default)]
+struct Tile<T> {
+    rows: Vec<u32>,
+    values: Aligned<T>,
+}
+
+impl Tiles {
+    pub(super) fn optimise(&mut self, state: &mut State) -> Result<Round> {
+        if state.precision == Precision::Single {
+            self.single.optimise(state, |columns, rows, out| columns.fill_single(rows, out))
+        } else {
+            self.single = Tile::default();
+            self.double.optimise(state, |columns, rows, out| columns.fill(rows, out))
+        }
+    }
+}
+
+impl<T: Real> Tile<T> {
+    fn optimise(
+        &mut self,
+        state: &mut State,
+        fill: fn(&dyn Columns, Rows, &mut [T]) -> Result<()>,
+    ) -> Result<Round> {
+        let problem = state.problem;
+        let (members, groups) = arrange(state);
+        let position = |member: &Option<u32>| {
+            problem.position(member.unwrap_or(state.chosen[0]) as usize) as u32
+        };
+        let positions: Vec<u32> = members.iter().map(position).collect();
+        let rows = problem.rows_at(&positions);
+        let values = self.values.scratch(rows.len() * rows.len());
+        if rows != self.rows {
+            fill(
+                state.source().columns(&rows, state.precision)?.as_ref(),
+                Rows::Own(&rows),
+                values,
+            )?;
+            self.rows = rows;
+        }
+
+        let is_whole = state.chosen.len() * state.fitted.len()
+            == state.active.positions().len() * state.variables.len();
+        let share = if is_whole { 1e-3 } else { SHARE_OF_VIOLATION };
+        let goal = (share * state.scan.violation()).max(0.9 * state.aim());
+        let most_steps =
+            (STEPS_PER_VARIABLE * members.len()).max(if is_whole { 1000 } else { 0 }) as u64;
+        let allowed = state.iterations_left();
+        let mut set = WorkingSet::new(state, &members, groups, values);
+        let iterations = set.descend(goal, most_steps.min(allowed));
+        if iterations == most_steps && iterations < allowed {
+            set.polish(goal, 4 * iterations as usize * members.len());
+        }
+        if !set.variables.iter().all(|variable| variable.value.is_finite()) {
+            return Err(overflow());
+        }
+
+        let mut round = Round { values: Vec::new(), changes: None, iterations };
+        let mut changes = vec![0.0; members.len()];
+        for (slot, member) in members.iter().enumerate() {
+            let Some(variable) = *member else { continue };
+            let (value, before) =
+                (set.variables[slot].value, state.variables[variable as usize].value);
+            if value != before {
+                round.values.push((variable, value));
+                if is_whole {
+                    T::add_scaled(set.isa, value - before, set.row(slot), &mut changes);
+                }
+            }
+        }
+        let first_of_row = |(member, change): (&Option<u32>, f64)| {
+            member.filter(|&v| (v as usize) < state.fitted.len()).zip(Some(change))
+        };
+        round.changes =
+            is_whole.then(|| members.iter().zip(changes).filter_map(first_of_row).collect());
+        Ok(round)
+    }
+}
+
+/// The chosen variables by group, each group padded to whole vectors, and the groups' spans.
+fn arrange(state: &State) -> (Vec<Option<u32>>, Vec<Range<usize>>) {
+    let (mut members, mut groups) = (Vec::new(), Vec::new());
+    for group in 0..2 {
+        let belongs =
+            |&&variable: &&u32| state.problem.group(&state.variables[variable as usize]) == group;
+        let start = members.len();
+        members.extend(state.chosen.iter().filter(belongs).map(|&variable| Some(variable)));
+        members[start..].sort_unstable();
+        members.resize(members.len().next_multiple_of(PADDING), None);
+        groups.extend((members.len() > start).then_some(start..members.len()));
+    }
+    (members, groups)
+}
+
+pub(super) struct WorkingSet<'a, T> {
+    pub(super) isa: Isa,
+    pub(super) variables: Vec<Variable>,
+    pub(super) groups: Vec<Range<usize>>,
+    pub(super) tube: f64,
+    tile: &'a [T],
+    diagonal: Aligned<T>,
+    /// Less its group's level, so that f32 spends its digits where the choices are made.
+    pub(super) residual: Aligned<T>,
+    rise: Aligned<T>,
+    fall: Aligned<T>,
+    /// A curvature under this is rounding error.
+    pub(super) flat: f64,
+}
+
+impl<'a, T: Real> WorkingSet<'a, T> {
+    fn new(
+        state: &State,
+        members: &[Option<u32>],
+        groups: Vec<Range<usize>>,
+        tile: &'a [T],
+    ) -> Self {
+        let size = members.len();
+        let [diagonal, residual, rise, fall] = [(); 4].map(|()| Aligned::zeros(size));
+        let variables = members
+            .iter()
+            .map(|member| member.map_or(FIXED, |v| state.variables[v as usize]))
+            .collect();
+        let (isa, tube) = (Isa::current(), state.problem.tube);
+        let mut set =
+            Self { isa, variables, groups, tube, tile, diagonal, residual, rise, fall, flat: 0.0 };
+        let mut smallest = f64::INFINITY;
+        for (slot, member) in members.iter().enumerate() {
+            set.diagonal[slot] = tile[slot * size + slot];
+            let own: f64 = set.diagonal[slot].into();
+            smallest = if own == 0.0 { smallest } else { smallest.min(own.abs()) };
+            if let Some(variable) = *member {
+                let level = state.scan.level(state.problem.group(&set.variables[slot]));
+                set.residual[slot] = T::of(state.residual(variable as usize) - level);
+            }
+            set.mark(slot);
+        }
+        set.flat = T::EPSILON * if smallest.is_finite() { smallest } else { 1.0 };
+        set
+    }
+
+    pub(super) fn row(&self, slot: usize) -> &'a [T] {
+        &self.tile[slot * self.variables.len()..][..self.variables.len()]
+    }
+
+    /// Records which ways a variable can move.
+    #[inline]
+    pub(super) fn mark(&mut self, slot: usize) {
+        self.rise[slot] = T::of(self.variables[slot].rise(self.tube));
+        self.fall[slot] = T::of(self.variables[slot].fall(self.tube));
+    }
+
+    #[inline]
+    fn group(&mut self, span: Range<usize>) -> Variables<'_, T> {
+        Variables {
+            residual: &mut self.residual[span.clone()],
+            rise: &self.rise[span.clone()],
+            fall: &self.fall[span],
+        }
+    }
+
+    /// Passes a step on to the residuals, and returns the group that then violates most.
+    #[inline]
+    fn advance(&mut self, step: f64, raised: usize, lowered: usize) -> (Range<usize>, Extremes) {
+        let (isa, raised, lowered) = (self.isa, self.row(raised), self.row(lowered));
+        let mut worst = (0..0, Extremes { riser: 0, highest: 0.0, lowest: 0.0 });
+        for group in 0..self.groups.len() {
+            let span = self.groups[group].clone();
+            let rows = (&raised[span.clone()], &lowered[span.clone()]);
+            let extremes = T::advance(isa, self.group(span.clone()), T::of(step), rows.0, rows.1);
+            if extremes.highest - extremes.lowest > worst.1.highest - worst.1.lowest {
+                worst = (span, extremes);
+            }
+        }
+        worst
+    }
+
+    /// Moves one pair of variables after another until the violation is `goal`. Returns the steps.
+    fn descend(&mut self, goal: f64, most_steps: u64) -> u64 {
+        let (mut span, mut extremes) = self.advance(0.0, 0, 0);
+        let mut steps = 0;
+        while steps < most_steps && extremes.highest - extremes.lowest > goal {
+            let (i, isa) = (span.start + extremes.riser, self.isa);
+            let Self { residual, rise, fall, diagonal, .. } = self;
+            let group = Variables {
+                residual: &mut residual[span.clone()],
+                rise: &rise[span.clone()],
+                fall: &fall[span.clone()],
+            };
+            let row = &self.tile[i * diagonal.len()..][..diagonal.len()];
+            let riser = [T::of(extremes.highest), diagonal[i], T::of(self.flat)];
+            let j =
+                span.start + T::partner(isa, &group, [&diagonal[span.clone()], &row[span]], riser);
+
+            let slope = extremes.highest - (residual[j].into() + fall[j].into());
+            let own = diagonal[i].into() + diagonal[j].into();
+            let curvature = (own - 2.0 * row[j].into()).max(self.flat).max(T::EPSILON * own.abs());
+            let (raised, lowered) = (self.variables[i], self.variables[j]);
+            let step = (slope / curvature)
+                .min(raised.ceiling() - raised.value)
+                .min(lowered.value - lowered.floor());
+            if step.is_nan() || step <= 0.0 || i == j {
+                break;
+            }
+            self.variables[i].advance(step);
+            self.variables[j].advance(-step);
+            self.mark(i);
+            self.mark(j);
+            (span, extremes) = self.advance(step, i, j);
+            steps += 1;
+        }
+        steps
+    }
+}
