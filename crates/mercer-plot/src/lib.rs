@@ -1,1 +1,15 @@
 //! Internal to mercer: pictures of models.
+//!
+//! Each kind of picture is one file in `kinds`, and writes SVG with the tools in `draw`.
+
+mod draw;
+mod kinds;
+mod picture;
+mod plane;
+mod subject;
+
+pub use kinds::{
+    Trial, boundary, confusion, explanation, gram, kernel_gram, lift, margins, search,
+};
+pub use picture::Picture;
+pub use subject::Subject;

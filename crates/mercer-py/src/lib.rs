@@ -7,6 +7,7 @@ mod kernel;
 mod kernel_values;
 mod margins;
 mod model;
+mod picture;
 mod runner;
 mod samples;
 mod target;
@@ -23,6 +24,7 @@ fn _mercer(module: &Bound<'_, PyModule>) -> PyResult<()> {
     kernel_values::register(module)?;
     module.add_class::<kernel::Kernel>()?;
     module.add_class::<model::Model>()?;
+    module.add_class::<picture::Picture>()?;
     module.add_class::<samples::Samples>()?;
     module.add_class::<target::Target>()?;
     Ok(())

@@ -3,6 +3,7 @@
 mod completions;
 mod evaluate;
 mod inspect;
+mod plot;
 mod predict;
 
 use anyhow::Result;
@@ -17,6 +18,8 @@ pub(crate) enum Command {
     Evaluate(evaluate::Args),
     /// Describe a model and, given data, each row's margin and slack
     Inspect(inspect::Args),
+    /// Draw a model, as SVG or PNG
+    Plot(plot::Args),
     /// Print a script that completes mercer's commands and flags in a shell
     Completions(completions::Args),
 }
@@ -27,6 +30,7 @@ impl Command {
             Self::Predict(args) => predict::run(args, session),
             Self::Evaluate(args) => evaluate::run(args, session),
             Self::Inspect(args) => inspect::run(args, session),
+            Self::Plot(args) => plot::run(args, session),
             Self::Completions(args) => completions::run(args),
         }
     }

@@ -1,0 +1,65 @@
+//! `mercer plot`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use mercer_plot::{Picture, Subject};
+
+use crate::Session;
+use crate::failure::usage;
+use crate::files::check_output;
+use crate::input::{Input, InputArgs, Labelled, ModelArg};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    model: ModelArg,
+    /// Where to write the picture: FILE.svg or FILE.png
+    #[arg(long, short, value_name = "FILE")]
+    output: PathBuf,
+    /// What to draw
+    #[arg(long, default_value = "boundary")]
+    kind: Kind,
+    /// The one or two columns on the axes [default: those that show the model best]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    columns: Vec<String>,
+    /// The two classes to tell apart, where the picture shows one decision function
+    #[arg(long, value_name = "A,B", value_delimiter = ',', allow_hyphen_values = true)]
+    classes: Vec<String>,
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Kind {
+    /// Regions, margins and support vectors; for regression, the fitted function
+    Boundary,
+    /// The rows in the quadratic feature space, with the separating plane
+    Lift,
+    /// How far the rows lie from the boundary
+    Margins,
+    /// Predictions against the truth
+    Confusion,
+    /// The matrix of kernel values
+    Gram,
+}
+
+pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
+    Picture::is_png(&args.output).map_err(|error| usage(error.to_string()))?;
+    check_output(&args.output, args.input.paths().chain([args.model.path.as_path()]))?;
+    let model = args.model.load()?;
+    let subject = |labelled| -> Result<Subject> {
+        let batch = Input::open(&model, &args.input, labelled, session)?.read_all()?;
+        let batch = batch.without_unknown_labels(&model);
+        let subject = Subject::new(&model, &batch.samples, &batch.truth)?;
+        Ok(subject.columns(&args.columns)?.classes(&args.classes)?.seed(session.seed))
+    };
+    let picture = match args.kind {
+        Kind::Boundary => mercer_plot::boundary(&subject(Labelled::IfPresent)?)?,
+        Kind::Lift => mercer_plot::lift(&subject(Labelled::IfPresent)?)?,
+        Kind::Margins => mercer_plot::margins(&subject(Labelled::Yes)?)?,
+        Kind::Confusion => mercer_plot::confusion(&subject(Labelled::Yes)?)?,
+        Kind::Gram => mercer_plot::gram(&subject(Labelled::IfPresent)?)?,
+    };
+    Ok(picture.save(&args.output)?)
+}

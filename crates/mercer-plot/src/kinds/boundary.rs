@@ -1,0 +1,130 @@
+//! The regions of the classes, their margins, and the rows.
+
+use mercer::internal::{Scheme, Task};
+use mercer::{Error, Result};
+
+use super::{HEIGHT, WIDTH, feature_view, regression};
+use crate::draw::colour::{self, WHITE};
+use crate::draw::{Axis, Canvas, Field, Frame, Key, Legend, Point, Stroke};
+use crate::plane::Plane;
+use crate::subject::Shown;
+use crate::{Picture, Subject};
+
+/// The multiplications that the grid may take, which is a few seconds' worth.
+const GRID_BUDGET: f64 = 4e10;
+const MOST_GRID_VALUES: f64 = 2e7;
+
+/// Regions, margins and ringed support vectors; for regression, the fitted function.
+pub fn boundary(subject: &Subject) -> Result<Picture> {
+    if !Plane::suits(subject) {
+        if !subject.columns.is_empty() {
+            let advice = "a model of text or of very wide rows cannot be sliced; name no columns";
+            return Err(Error::Unsupported(advice.into()));
+        }
+        return feature_view::draw(subject);
+    }
+    let shown = subject.shown(None)?;
+    let plane = Plane::choose(subject, &shown.samples)?;
+    let caption = plane.caption(subject, &shown.samples)? + &shown.remark();
+    match (subject.is_regression(), plane.dimensions()) {
+        (true, 1) => regression::curve(subject, &shown, &plane, &caption),
+        (true, _) => regression::surface(subject, &shown, &plane, &caption),
+        (false, _) => regions(subject, &shown, &plane, &caption),
+    }
+}
+
+fn regions(subject: &Subject, shown: &Shown, plane: &Plane, caption: &str) -> Result<Picture> {
+    let mut points = plane.locate(&shown.samples);
+    let y = if plane.dimensions() == 2 {
+        plane.axis(subject, 1, &points)
+    } else {
+        // One column leaves the other axis free to keep the classes apart.
+        points
+            .iter_mut()
+            .zip(&shown.rows)
+            .for_each(|(p, &row)| p.1 = subject.classes[row as usize].into());
+        Axis {
+            names: subject.names.clone(),
+            ..Axis::new("class", -0.5, subject.names.len() as f64 - 0.5)
+        }
+    };
+    let mut legend = Legend::default();
+    shown.explain(subject, &mut legend);
+    legend.add(Key::Line(Stroke::BOLD), "boundary");
+    if subject.has_margins() {
+        legend.add(Key::Line(Stroke::DASHED), "margin");
+    }
+    let mut canvas = Canvas::new(WIDTH, HEIGHT, &subject.title("Boundary"), caption);
+    let body = canvas.body;
+    let frame = Frame::new(legend.draw(&mut canvas, body), plane.axis(subject, 0, &points), y);
+    let grid = Grid::new(subject, plane, &frame)?;
+    canvas.clipped(frame.area, |canvas| {
+        draw_regions(subject, &grid, &frame, canvas);
+        points
+            .iter()
+            .enumerate()
+            .for_each(|(at, &point)| shown.mark(subject, canvas, at, frame.place(point)));
+    });
+    frame.draw(&mut canvas);
+    Ok(canvas.finish())
+}
+
+/// A model's decision values all over a frame.
+pub(super) struct Grid {
+    xs: Vec<f64>,
+    ys: Vec<f64>,
+    pub(super) values: Vec<f64>,
+}
+
+impl Grid {
+    /// As fine as the model's size allows.
+    pub(super) fn new(subject: &Subject, plane: &Plane, frame: &Frame) -> Result<Self> {
+        let (basis, functions) =
+            (subject.model.support_vectors(), subject.model.intercepts().len());
+        let cost = basis.rows().max(1) as f64 * (basis.numbers().columns() + 20) as f64;
+        let points = (GRID_BUDGET / cost).min(MOST_GRID_VALUES / functions as f64);
+        let side = (points.sqrt() as usize).clamp(12, 160);
+        let (xs, ys) = (Field::steps(&frame.x, side), Field::steps(&frame.y, side));
+        let points: Vec<Point> = ys.iter().flat_map(|&y| xs.iter().map(move |&x| (x, y))).collect();
+        Ok(Self { values: plane.evaluate(subject, &points)?, xs, ys })
+    }
+
+    pub(super) fn field(&self, values: Vec<f64>) -> Field<'_> {
+        Field { xs: &self.xs, ys: &self.ys, values }
+    }
+}
+
+fn draw_regions(subject: &Subject, grid: &Grid, frame: &Frame, canvas: &mut Canvas) {
+    let points = || grid.values.chunks(subject.model.intercepts().len());
+    let winners: Vec<usize> =
+        points().map(|values| subject.model.decide(values) as usize).collect();
+    let by_rest = subject.names.len() > 2
+        && matches!(subject.model.parts().task, Task::Classify { scheme: Scheme::OneVsRest, .. });
+    let (mut borders, mut margins) = (Vec::new(), Vec::new());
+    for class in (0..subject.names.len()).filter(|class| winners.contains(class)) {
+        let rivals = || (0..subject.names.len()).filter(|&other| other != class);
+        let least_lead = |values| {
+            rivals().map(|other| subject.lead(values, class, other)).fold(f64::MAX, f64::min)
+        };
+        let leads: Vec<f64> = points().map(least_lead).collect();
+        // The vote says where the region is, and the lead where its edge falls between two points.
+        let signed = |(lead, &winner): (&f64, &usize)| {
+            lead.abs().max(1e-12) * if winner == class { 1.0 } else { -1.0 }
+        };
+        let region = frame
+            .place_all(grid.field(leads.iter().zip(&winners).map(signed).collect()).outlines(0.0));
+        let tint = |share| WHITE.mixed(colour::of_class(class), share);
+        canvas.fill(&region, tint(if subject.has_margins() { 0.1 } else { 0.2 }), 1.0);
+        if subject.has_margins() {
+            let own_margin =
+                |values: &[f64]| rivals().map(|other| -values[other]).fold(values[class], f64::min);
+            let margin = if by_rest { points().map(own_margin).collect() } else { leads };
+            let beyond = frame.place_all(grid.field(margin).outlines(1.0));
+            canvas.fill(&beyond, tint(0.22), 1.0);
+            margins.extend(beyond);
+        }
+        borders.extend(region);
+    }
+    canvas.lines(&margins, Stroke::DASHED);
+    canvas.lines(&borders, Stroke::BOLD);
+}

@@ -1,0 +1,114 @@
+//! A fitted function of one column, or of two.
+
+use mercer::Result;
+
+use super::boundary::Grid;
+use super::{HEIGHT, WIDTH};
+use crate::draw::colour::{self, INK, WHITE};
+use crate::draw::{Axis, Canvas, Field, Frame, Key, Legend, Point, Stroke};
+use crate::plane::Plane;
+use crate::subject::Shown;
+use crate::{Picture, Subject};
+
+const POINTS_ON_A_CURVE: usize = 400;
+const BANDS: usize = 16;
+
+/// The curve, its tube, and the rows.
+pub(super) fn curve(
+    subject: &Subject,
+    shown: &Shown,
+    plane: &Plane,
+    caption: &str,
+) -> Result<Picture> {
+    let mut points = plane.locate(&shown.samples);
+    points
+        .iter_mut()
+        .zip(&shown.rows)
+        .for_each(|(point, &row)| point.1 = subject.values[row as usize]);
+    let x = plane.axis(subject, 0, &points);
+    let steps: Vec<Point> =
+        Field::steps(&x, POINTS_ON_A_CURVE).into_iter().map(|x| (x, 0.0)).collect();
+    let fitted = plane.evaluate(subject, &steps)?;
+    let tube = subject.model.tube().filter(|&half_width| half_width > 0.0);
+
+    // Past the rows the curve may shoot off, and should not squash them.
+    let among_rows = &fitted[POINTS_ON_A_CURVE / 15..POINTS_ON_A_CURVE * 14 / 15];
+    let reach =
+        among_rows.iter().flat_map(|f| [-1.0, 1.0].map(|side| f + side * tube.unwrap_or(0.0)));
+    let y = Axis::around(subject.target_name(), points.iter().map(|point| point.1).chain(reach));
+    let (mut legend, tint) = (Legend::default(), WHITE.mixed(colour::of_class(1), 0.28));
+    legend.add(Key::Marker(0), "row");
+    shown.explain(subject, &mut legend);
+    legend.add(Key::Line(Stroke::BOLD), "prediction");
+    tube.inspect(|_| legend.add(Key::Swatch(tint), "tube of ± ε"));
+
+    let mut canvas = Canvas::new(WIDTH, HEIGHT, &subject.title("Fit"), caption);
+    let body = canvas.body;
+    let frame = Frame::new(legend.draw(&mut canvas, body), x, y);
+    let raised = |by: f64| -> Vec<Point> {
+        steps.iter().zip(&fitted).map(|(step, f)| frame.place((step.0, f + by))).collect()
+    };
+    canvas.clipped(frame.area, |canvas| {
+        if let Some(half_width) = tube {
+            let edges = [raised(half_width), raised(-half_width).into_iter().rev().collect()];
+            canvas.fill(&[edges.concat()], tint, 1.0);
+            canvas.lines(&edges, Stroke::DASHED);
+        }
+        points
+            .iter()
+            .enumerate()
+            .for_each(|(at, &point)| shown.mark(subject, canvas, at, frame.place(point)));
+        canvas.lines(&[raised(0.0)], Stroke::BOLD);
+    });
+    frame.draw(&mut canvas);
+    Ok(canvas.finish())
+}
+
+/// Bands of the prediction, and the rows in the colour of their true value.
+pub(super) fn surface(
+    subject: &Subject,
+    shown: &Shown,
+    plane: &Plane,
+    caption: &str,
+) -> Result<Picture> {
+    let points = plane.locate(&shown.samples);
+    let value = |at: usize| subject.values[shown.rows[at] as usize];
+    let scale = Axis::around(subject.target_name(), (0..points.len()).map(value));
+    let mut legend = Legend::with_bar(scale.clone(), colour::of_share);
+    // Most rows of a large regression are support vectors, and their rings would hide the colours.
+    let is_ringed = shown.is_support.iter().filter(|&&is| is).count() <= 300;
+    if is_ringed {
+        shown.explain(subject, &mut legend);
+    }
+    let caption = format!(
+        "The background is the prediction, and each dot has the colour of its row's value. {caption}"
+    );
+    let mut canvas = Canvas::new(WIDTH, HEIGHT, &subject.title("Fit"), &caption);
+    let (body, x, y) =
+        (canvas.body, plane.axis(subject, 0, &points), plane.axis(subject, 1, &points));
+    let frame = Frame::new(legend.draw(&mut canvas, body), x, y);
+    let grid = Grid::new(subject, plane, &frame)?;
+    let field = grid.field(grid.values.clone());
+    canvas.clipped(frame.area, |canvas| {
+        let paint = |band: usize| colour::of_share((band as f64 + 0.5) / BANDS as f64);
+        canvas.tiles([frame.area], paint(0));
+        for band in 1..BANDS {
+            let level = scale.value(band as f64 / BANDS as f64);
+            canvas.fill(&frame.place_all(field.outlines(level)), paint(band), 1.0);
+        }
+        for (at, &point) in points.iter().enumerate() {
+            let (place, fill) = (frame.place(point), colour::of_share(scale.share(value(at))));
+            canvas.dot(
+                place,
+                shown.radius() + 0.4,
+                fill,
+                if fill.contrast() == INK { INK } else { WHITE },
+            );
+            if is_ringed && shown.is_support[at] {
+                canvas.ring(place, shown.radius());
+            }
+        }
+    });
+    frame.draw(&mut canvas);
+    Ok(canvas.finish())
+}

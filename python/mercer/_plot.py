@@ -1,0 +1,137 @@
+"""Pictures of models, kernels and searches."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import Any, Literal, get_args
+
+import numpy as np
+from sklearn.base import is_classifier
+from sklearn.utils.multiclass import type_of_target
+
+from mercer import _mercer
+from mercer._inner import unwrap
+from mercer._input import as_samples
+from mercer._margins import _target
+from mercer.kernels import Kernel
+
+Kind = Literal["boundary", "lift", "margins", "confusion", "gram", "search", "explanation"]
+
+
+class Picture:
+    """A picture, which shows itself in a notebook."""
+
+    def __init__(self, drawn: _mercer.Picture) -> None:
+        self._drawn = drawn
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the picture to a file whose name ends in ``.svg`` or ``.png``."""
+        self._drawn.save(os.fspath(path))
+
+    def to_svg(self) -> str:
+        """The picture as an SVG document."""
+        return self._drawn.svg()
+
+    def to_png(self) -> bytes:
+        """The picture as the bytes of a PNG file."""
+        return self._drawn.png()
+
+    def _repr_svg_(self) -> str:
+        return self.to_svg()
+
+    def _repr_png_(self) -> bytes:
+        return self.to_png()
+
+    def __repr__(self) -> str:
+        return "<mercer.Picture; write it to a file with .save(path)>"
+
+
+def plot(
+    model: Any,
+    X: Any = None,
+    y: Any = None,
+    kind: Kind | None = None,
+    *,
+    columns: Sequence[int | str] | int | str | None = None,
+    classes: Sequence[Any] | None = None,
+    row: int = 0,
+    seed: int = 0,
+) -> Picture:
+    """Draw a fitted model on the rows of `X`, whose classes or targets are `y`.
+
+    Parameters
+    ----------
+    model : estimator, search, pipeline or kernel
+        A kernel has only its Gram matrix to show.
+    X, y : array-like
+        Without `y`, rows are marked by what the model predicts. "search" needs neither.
+    kind : str, optional
+        "boundary" (the default), "lift", "margins", "confusion", "gram", "search" or
+        "explanation". A search without `X` defaults to "search".
+    columns : one or two names or positions, optional
+        The columns on the axes. By default, those that show the model best.
+    classes : two labels, optional
+        The classes to tell apart, where the picture shows one decision function.
+    row : int
+        The row of `X` to explain, against all of them.
+    seed : int
+        Chooses the rows that are shown, where there are too many.
+
+    Examples
+    --------
+    >>> import mercer
+    >>> X, y = [[0, 0], [1, 1], [0, 1], [1, 0]], ["same", "same", "odd", "odd"]
+    >>> plot(mercer.SVC(C=10).fit(X, y), X, y).to_svg()[:4]
+    '<svg'
+    """
+    if kind is not None and kind not in get_args(Kind):
+        raise ValueError(f"kind must be one of {', '.join(get_args(Kind))}, not {kind!r}")
+    if kind == "search" or (kind is None and X is None and hasattr(model, "param_grid")):
+        return Picture(_of_search(model))
+    if X is None:
+        raise ValueError("this picture needs X, the rows to draw")
+    if isinstance(model, Kernel):
+        return Picture(_of_kernel(model, X, y, kind, seed))
+    estimator, samples = unwrap(model)
+    fitted = estimator._fitted()
+    names = [_spelled(estimator, label) for label in ([] if classes is None else classes)]
+    axes = [columns] if isinstance(columns, int | str) else [] if columns is None else columns
+    view = ([axis if isinstance(axis, str) else str(axis + 1) for axis in axes], names, seed)
+    target = _mercer.Target.none() if y is None else _target(fitted.task, y)
+    drawn = _mercer.Picture.of_model(
+        kind or "boundary", fitted, samples(X), target, view, estimator.n_jobs
+    )
+    return Picture(drawn)
+
+
+def _spelled(estimator: Any, label: Any) -> str:
+    """A class as the extension spells it."""
+    if not is_classifier(estimator):
+        raise ValueError("classes names two classes, and this model has none")
+    return str(label).lower() if isinstance(label, bool | np.bool_) else str(label)
+
+
+def _of_kernel(kernel: Kernel, X: Any, y: Any, kind: Kind | None, seed: int) -> _mercer.Picture:
+    if kind not in (None, "gram"):
+        raise ValueError(f'a kernel has only kind="gram"; for {kind!r}, pass a fitted model')
+    if y is None:
+        target = _mercer.Target.none()
+    else:
+        target = _target("regress" if type_of_target(y) == "continuous" else "classify", y)
+    return _mercer.Picture.of_kernel(kernel._build(), as_samples(X), target, seed)
+
+
+def _of_search(search: Any) -> _mercer.Picture:
+    results = getattr(search, "cv_results_", None)
+    if results is None:
+        raise ValueError(f'kind="search" needs a fitted GridSearchCV, not {type(search).__name__}')
+    metrics = [key.removeprefix("mean_test_") for key in results if key.startswith("mean_test_")]
+    metric = search.refit if getattr(search, "refit", None) in metrics else metrics[0]
+    trials = [
+        ([(name, str(value)) for name, value in settings.items()], float(score))
+        for settings, score in zip(results["params"], results[f"mean_test_{metric}"], strict=True)
+    ]
+    if metric == "score" and isinstance(search.scoring, str):
+        metric = search.scoring
+    return _mercer.Picture.of_search(trials, metric)
