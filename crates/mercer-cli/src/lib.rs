@@ -15,6 +15,7 @@ mod records;
 mod session;
 mod summary;
 mod text;
+mod training;
 
 use std::ffi::OsString;
 

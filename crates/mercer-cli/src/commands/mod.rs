@@ -5,6 +5,7 @@ mod evaluate;
 mod inspect;
 mod plot;
 mod predict;
+mod train;
 
 use anyhow::Result;
 
@@ -12,6 +13,8 @@ use crate::Session;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
+    /// Train a model on a table, a LIBSVM file or sequences
+    Train(Box<train::Args>),
     /// Write a model's prediction for each row, as CSV
     Predict(predict::Args),
     /// Score a model on rows whose true values are known
@@ -27,6 +30,7 @@ pub(crate) enum Command {
 impl Command {
     pub(crate) fn run(self, session: &Session) -> Result<()> {
         match self {
+            Self::Train(args) => train::run(*args, session),
             Self::Predict(args) => predict::run(args, session),
             Self::Evaluate(args) => evaluate::run(args, session),
             Self::Inspect(args) => inspect::run(args, session),

@@ -1,0 +1,177 @@
+//! `mercer train`
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use mercer::internal::Findings;
+use mercer::{Kernel, Model};
+
+use crate::evaluation::Evaluation;
+use crate::failure::usage;
+use crate::files::{DataFile, check_output};
+use crate::input::{Input, InputArgs, Labelled};
+use crate::summary::{self, Summary};
+use crate::text::{counted, grouped};
+use crate::training::{DataArgs, Dataset, LearnerArgs};
+use crate::{Session, output};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Where to save the model; without it, nothing is saved
+    #[arg(long, short, value_name = "MODEL")]
+    output: Option<PathBuf>,
+    /// A file to evaluate on (repeat it for LABEL=FILE), or a share of rows to hold out, as 0.2
+    #[arg(long, value_name = "FILE|SHARE", value_parser = DataFile::parser())]
+    test: Vec<DataFile>,
+    #[command(flatten)]
+    learning: LearnerArgs,
+    #[command(flatten)]
+    data: DataArgs,
+}
+
+pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
+    let share = args.share_to_hold_out()?;
+    args.check_files(share.is_some())?;
+    let dataset = args.learning.load(&args.data, session)?;
+    let learner = args.learning.learner(&dataset, session)?;
+    if share.is_some() && dataset.kernel == Kernel::precomputed() {
+        return Err(usage(
+            "a precomputed kernel has a column for each row, so none can be held out; give --test a file",
+        ));
+    }
+    let split = share.map(|share| dataset.hold_out(share, session.seed)).transpose()?;
+
+    let prepared = dataset.prepare(split.as_ref().map(|split| split.0.as_slice()))?;
+    let mut findings = prepared.findings.clone();
+    let held_out = split
+        .as_ref()
+        .map(|(_, rows)| held_out(&dataset, &prepared.preparation, rows, &mut findings));
+    let held_out = held_out.transpose()?;
+    findings.notices().iter().for_each(|notice| session.notice(notice));
+
+    let model = prepared.fit(&learner)?;
+    session.warn_about(&model);
+    if let Some(path) = &args.output {
+        model.save(path)?;
+    }
+    // A test file that turns out to be faulty should not cost the user the summary.
+    let test = match &held_out {
+        Some((samples, truth)) => {
+            let mut evaluation = Evaluation::new(&model);
+            evaluation.add(samples, truth).map(|()| Some(evaluation))
+        }
+        None => args.evaluate_on_files(&model, session),
+    };
+    let trained_on = prepared.samples.rows();
+    args.report(
+        &dataset,
+        trained_on,
+        &model,
+        test.as_ref().ok().and_then(Option::as_ref),
+        session,
+    )?;
+    test.map(drop)
+}
+
+fn held_out(
+    dataset: &Dataset,
+    preparation: &mercer::Preparation,
+    rows: &[u32],
+    findings: &mut Findings,
+) -> Result<(mercer::Samples, mercer::Target)> {
+    Ok((dataset.samples(preparation, rows, findings)?, dataset.target(rows)))
+}
+
+impl Args {
+    fn share_to_hold_out(&self) -> Result<Option<f64>> {
+        let [DataFile { path, label: None }] = self.test.as_slice() else { return Ok(None) };
+        let text = path.to_string_lossy();
+        let share = match text.strip_suffix('%') {
+            Some(percent) => percent.parse::<f64>().map(|percent| percent / 100.0),
+            None => text.parse(),
+        };
+        match share {
+            Ok(share) if share > 0.0 && share < 1.0 => Ok(Some(share)),
+            Ok(_) if !path.exists() => Err(usage(format!(
+                "--test must be a file or a share between 0 and 1, such as 0.2, not {text}"
+            ))),
+            _ => Ok(None),
+        }
+    }
+
+    /// Finds before the fit what would otherwise fail after it.
+    fn check_files(&self, holds_out: bool) -> Result<()> {
+        let tests = self.test.iter().map(|file| file.path.as_path()).filter(|_| !holds_out);
+        for path in tests.clone().filter(|&path| path != Path::new("-")) {
+            if let Err(cause) = path.metadata() {
+                anyhow::bail!("cannot read {}: {cause}", path.display());
+            }
+        }
+        match self.output.as_deref() {
+            Some(path) if path == Path::new("-") => {
+                Err(usage("a model is not text; give -o the name of a file"))
+            }
+            Some(path) => check_output(
+                path,
+                self.data.files.iter().map(|file| file.path.as_path()).chain(tests),
+            ),
+            None => Ok(()),
+        }
+    }
+
+    fn evaluate_on_files<'a>(
+        &self,
+        model: &'a Model,
+        session: &Session,
+    ) -> Result<Option<Evaluation<'a>>> {
+        if self.test.is_empty() {
+            return Ok(None);
+        }
+        let files = InputArgs {
+            files: self.test.clone(),
+            target: None,
+            reading: self.data.reading.clone(),
+        };
+        Evaluation::of(model, Input::open(model, &files, Labelled::Yes, session)?).map(Some)
+    }
+
+    fn report(
+        &self,
+        dataset: &Dataset,
+        trained_on: usize,
+        model: &Model,
+        test: Option<&Evaluation>,
+        session: &Session,
+    ) -> Result<()> {
+        let unsaved = "nothing; add -o FILE to keep the model";
+        if session.json {
+            let mut object = summary::json(model);
+            object["rows"] = trained_on.into();
+            object["test"] = test.map(Evaluation::json).into();
+            object["saved"] = self.output.as_ref().map(|path| path.to_string_lossy()).into();
+            if self.output.is_none() {
+                session.notice(format_args!("saved {unsaved}"));
+            }
+            return output::print_json(&object);
+        }
+        let (mut summary, held_out) = (Summary::default(), dataset.rows() - trained_on);
+        let mut rows = format!("{}: {}", dataset.name, counted(dataset.rows(), "row"));
+        if held_out > 0 {
+            rows += &format!(
+                ", {} to train on and {} held out",
+                grouped(trained_on),
+                grouped(held_out)
+            );
+        }
+        summary.add("data", rows);
+        summary.add_model(model, dataset.goal.reason);
+        if let Some(test) = test {
+            summary.add(if held_out > 0 { "held out" } else { "test" }, test.headline());
+        }
+        summary.add(
+            "saved",
+            self.output.as_ref().map_or(unsaved.into(), |path| path.to_string_lossy()),
+        );
+        output::print(summary)
+    }
+}

@@ -1,0 +1,142 @@
+//! From the target's column to what is learned.
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::{Result, bail};
+use mercer::internal::{Role, Values, Vocabulary, loose_key, numbers_of};
+use mercer::{Label, Labels, LearnerKind, Matrix, Table, TableColumn, Target};
+
+use crate::Session;
+use crate::failure::usage;
+use crate::text::{counted, grouped, listed};
+
+/// A target of more whole numbers than this is a quantity, unless the learner says otherwise.
+const MOST_NUMBERED_CLASSES: usize = 30;
+
+/// What is to be learned, and by which learner.
+pub(crate) struct Goal {
+    pub(crate) learner: LearnerKind,
+    /// Why that learner, if the user left it open.
+    pub(crate) reason: Option<&'static str>,
+    /// The target columns.
+    pub(crate) names: Vec<String>,
+    /// In the file's own units.
+    pub(crate) target: Target,
+}
+
+impl Goal {
+    /// The goal that `columns` of `table` set, which have no gaps. `role` is their `--type`.
+    pub(super) fn new(
+        table: &Table,
+        columns: &[usize],
+        role: Option<Role>,
+        learner: Option<LearnerKind>,
+    ) -> Result<Self> {
+        let columns: Vec<_> = columns.iter().map(|&at| &table.columns()[at]).collect();
+        let names = columns.iter().map(|column| column.name().into()).collect();
+        if learner == Some(LearnerKind::OneClass) {
+            return Ok(Self {
+                learner: LearnerKind::OneClass,
+                reason: None,
+                names,
+                target: Target::None,
+            });
+        }
+        if columns.len() > 1 && learner != Some(LearnerKind::Ridge) {
+            return Err(usage("only --learner ridge takes several targets; add it, or name one"));
+        }
+        let (seems_classes, reason) = match (role, columns[0].as_numbers()) {
+            (Some(Role::Number), _) => (false, "the target is a number"),
+            (_, None) => (true, "the target is text"),
+            (_, Some(values)) if are_few_and_whole(values) => {
+                (true, "the target is a few whole numbers")
+            }
+            _ => (false, "the target is a quantity"),
+        };
+        let classify = match learner {
+            None | Some(LearnerKind::Ridge) => seems_classes && columns.len() == 1,
+            Some(LearnerKind::Svr | LearnerKind::NuSvr | LearnerKind::LinearSvr) => false,
+            Some(_) => true,
+        };
+        let target = if classify {
+            Target::Classes(classes(table, columns[0], role.is_some())?)
+        } else {
+            Target::Values(quantities(table, &columns)?)
+        };
+        Ok(Self {
+            learner: learner.unwrap_or(if classify { LearnerKind::Svc } else { LearnerKind::Svr }),
+            reason: learner.is_none().then_some(reason),
+            names,
+            target,
+        })
+    }
+
+    /// Makes `label` the class that high scores mean.
+    pub(super) fn set_positive(&mut self, label: &str) -> Result<()> {
+        let Target::Classes(labels) = &mut self.target else {
+            return Err(usage(format!("--positive names a class, and {} has none", self.learner)));
+        };
+        let names: Vec<_> = labels.classes().iter().map(Label::to_string).collect();
+        let found = Vocabulary::new(names.iter().map(String::as_str)).find(label);
+        *labels = labels.clone().with_positive(found.map_or(label, |at| &names[at]))?;
+        Ok(())
+    }
+
+    pub(super) fn warn_of_lookalikes(&self, session: &Session) {
+        let Target::Classes(labels) = &self.target else { return };
+        let mut first_of = HashMap::new();
+        let lookalikes = labels.classes().iter().map(Label::to_string).filter_map(|name| {
+            let first = first_of.entry(loose_key(&name)).or_insert_with(|| name.clone());
+            (*first != name).then(|| format!("{first:?} and {name:?}"))
+        });
+        let pairs = listed(lookalikes, 5);
+        if !pairs.is_empty() {
+            session.warn(format_args!(
+                "the labels {pairs} differ only in case or spacing, and are kept as different \
+                 classes; spell them alike if they are one"
+            ));
+        }
+    }
+}
+
+/// Whether most rows have a text of their own, as messages and sequences do and classes do not.
+pub(super) fn seldom_repeats(column: &TableColumn) -> bool {
+    matches!(column.values(), Values::Text { distinct, codes } if 2 * distinct.rows() > codes.len())
+}
+
+fn are_few_and_whole(values: &[f64]) -> bool {
+    let mut seen = HashSet::new();
+    values.iter().all(|value| {
+        seen.insert((value + 0.0).to_bits());
+        value.fract() == 0.0 && seen.len() <= MOST_NUMBERED_CLASSES
+    })
+}
+
+fn classes(table: &Table, column: &TableColumn, insisted: bool) -> Result<Labels> {
+    let (text, name) = (column.to_text(), column.name());
+    let Values::Text { distinct, codes } = text.values() else { unreachable!("it was made text") };
+    if distinct.rows() > MOST_NUMBERED_CLASSES && seldom_repeats(&text) && !insisted {
+        bail!(
+            "the target {name:?} of {} has {} different values in {}, too many for classes; name \
+             another column with --target, use --learner svr for a quantity, or insist with --type \
+             {name:?}=category",
+            table.source(),
+            grouped(distinct.rows()),
+            counted(codes.len(), "row")
+        );
+    }
+    // Plain whole numbers stay numbers for Python and Rust. `+1` has to keep its spelling.
+    let whole = |text: &str| text.parse().ok().filter(|n: &i64| n.to_string() == text);
+    let sorted = match distinct.iter().map(whole).collect::<Option<Vec<_>>>() {
+        Some(numbers) => Labels::new(numbers),
+        None => Labels::new(distinct.iter()),
+    };
+    Ok(sorted.select(codes))
+}
+
+fn quantities(table: &Table, columns: &[&TableColumn]) -> Result<Matrix> {
+    let values = columns.iter().map(|column| numbers_of(table, column, false));
+    let values = values.collect::<mercer::Result<Vec<_>>>()?;
+    let by_row = (0..table.rows()).flat_map(|row| values.iter().map(move |column| column[row]));
+    Ok(Matrix::dense(table.rows(), columns.len(), by_row.collect())?)
+}
