@@ -8,11 +8,39 @@ from mercer._mercer import __version__ as __version__
 
 # Each public name and its module. They load on first use, so that the `mercer` command starts
 # without importing scikit-learn. Type checkers need each name imported below as well.
-_HOMES: dict[str, str] = {}
+_HOMES = {
+    "KernelPerceptron": "_perceptron",
+    "KernelRidge": "_ridge",
+    "KernelRidgeClassifier": "_ridge",
+    "LinearSVC": "_linear",
+    "LinearSVR": "_linear",
+    "NuSVC": "_svc",
+    "NuSVR": "_svr",
+    "OneClassSVM": "_one_class",
+    "Report": "_report",
+    "SVC": "_svc",
+    "SVR": "_svr",
+    "load": "_files",
+    "margins": "_margins",
+    "save": "_files",
+}
 _SUBMODULES = ("dask", "kernels")
 
 if TYPE_CHECKING:
-    pass
+    from mercer._files import load as load
+    from mercer._files import save as save
+    from mercer._linear import LinearSVC as LinearSVC
+    from mercer._linear import LinearSVR as LinearSVR
+    from mercer._margins import margins as margins
+    from mercer._one_class import OneClassSVM as OneClassSVM
+    from mercer._perceptron import KernelPerceptron as KernelPerceptron
+    from mercer._report import Report as Report
+    from mercer._ridge import KernelRidge as KernelRidge
+    from mercer._ridge import KernelRidgeClassifier as KernelRidgeClassifier
+    from mercer._svc import SVC as SVC
+    from mercer._svc import NuSVC as NuSVC
+    from mercer._svr import SVR as SVR
+    from mercer._svr import NuSVR as NuSVR
 else:
 
     def __getattr__(name: str) -> object:

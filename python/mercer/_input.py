@@ -50,7 +50,7 @@ def number_samples(X: Any, names: Sequence[str] | None = None) -> Samples:
             X.shape[1],
             _unsigned(X.indptr, np.uintp),
             _unsigned(X.indices[:stored], np.uint32),
-            np.require(X.data[:stored], np.float64, "CA"),
+            np.require(X.data[:stored], np.float64, ["C", "A"]),
         )
     return samples if names is None else samples.named(names)
 
@@ -109,8 +109,24 @@ def to_array(matrix: Any) -> Any:
     return sparse.csr_matrix((values, indices.astype(index), offsets.astype(index)), shape=shape)
 
 
+def from_samples(samples: Samples) -> Any:
+    """The rows as an array or CSR matrix; with text, as an array of objects in the user's order."""
+    numbers, texts = to_array(samples.numbers()), samples.texts()
+    if not texts:
+        return numbers
+    if samples.shape[1] == 1:
+        return np.array(texts[0], dtype=object)
+    layout = [is_text for _, is_text in samples.layout or []]
+    if len(layout) != samples.shape[1]:
+        layout = [False] * numbers.shape[1] + [True] * len(texts)
+    table = np.empty(samples.shape, dtype=object)
+    table[:, np.logical_not(layout)] = numbers.toarray() if samples.is_sparse else numbers
+    table[:, layout] = np.array(texts, dtype=object).T
+    return table
+
+
 def _unsigned(indices: NDArray[Any], dtype: type[np.unsignedinteger[Any]]) -> NDArray[Any]:
-    indices = np.require(indices, requirements="CA")
+    indices = np.require(indices, requirements=["C", "A"])
     if indices.itemsize == np.dtype(dtype).itemsize:
         return indices.view(dtype)
     if indices.size and not 0 <= indices.min() <= indices.max() <= np.iinfo(dtype).max:

@@ -49,9 +49,12 @@ impl Kernel {
     #[staticmethod]
     fn named(name: &str, gamma: &Bound<'_, PyAny>, degree: u32, coef0: f64) -> PyResult<Self> {
         let gamma = to_gamma(gamma)?;
+        let number = if let Gamma::Value(number) = gamma { number } else { 1.0 };
         Ok(Self(match name {
             "linear" => mercer::Kernel::linear(),
-            "poly" => mercer::Kernel::polynomial(degree, gamma, coef0),
+            "cosine" => mercer::Kernel::linear().normalized(),
+            "chi2" => mercer::Kernel::chi_squared(number),
+            "poly" | "polynomial" => mercer::Kernel::polynomial(degree, gamma, coef0),
             "rbf" => mercer::Kernel::rbf(gamma),
             "laplacian" => mercer::Kernel::laplacian(gamma),
             "sigmoid" => mercer::Kernel::sigmoid(gamma, coef0),

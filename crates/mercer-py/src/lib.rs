@@ -3,13 +3,16 @@
 mod arrays;
 mod command;
 mod error;
+mod files;
 mod kernel;
 mod kernel_values;
+mod learner;
 mod margins;
 mod model;
 mod picture;
 mod runner;
 mod samples;
+mod table;
 mod target;
 
 use pyo3::prelude::*;
@@ -18,11 +21,14 @@ use pyo3::prelude::*;
 fn _mercer(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_function(wrap_pyfunction!(command::command, module)?)?;
+    module.add_function(wrap_pyfunction!(files::load, module)?)?;
+    module.add_function(wrap_pyfunction!(files::save, module)?)?;
     module.add_function(wrap_pyfunction!(runner::thread_limit, module)?)?;
     module.add_function(wrap_pyfunction!(runner::set_thread_limit, module)?)?;
     module.add_function(wrap_pyfunction!(margins::margins, module)?)?;
     kernel_values::register(module)?;
     module.add_class::<kernel::Kernel>()?;
+    module.add_class::<learner::Learner>()?;
     module.add_class::<model::Model>()?;
     module.add_class::<picture::Picture>()?;
     module.add_class::<samples::Samples>()?;

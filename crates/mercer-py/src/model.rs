@@ -1,15 +1,18 @@
 //! A trained model: its parts and its predictions.
 
-use mercer::internal::{Parameter, Task};
+use mercer::internal::{Calibration, Parameter, Task};
 use numpy::prelude::*;
 use numpy::{PyArray1, PyArray2};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
 use crate::arrays::{from_matrix, table};
+use crate::error::to_python;
+use crate::files::{Pickle, from_pickle, to_pickle};
 use crate::kernel::Kernel;
-use crate::runner::run_by_rows;
+use crate::runner::{run, run_by_rows};
 use crate::samples::Samples;
+use crate::table::to_table;
 use crate::target::from_label;
 
 #[pyclass(frozen, module = "mercer._mercer")]
@@ -17,6 +20,16 @@ pub(crate) struct Model(pub(crate) mercer::Model);
 
 #[pymethods]
 impl Model {
+    /// For unpickling.
+    #[new]
+    fn new(bytes: &[u8], functions: Vec<PyRef<'_, Kernel>>) -> PyResult<Self> {
+        from_pickle(bytes, &functions).map(Self)
+    }
+
+    fn __getnewargs__<'py>(&self, py: Python<'py>) -> PyResult<Pickle<'py>> {
+        to_pickle(py, &self.0)
+    }
+
     #[getter]
     fn learner(&self) -> String {
         self.0.learner().to_string()
@@ -49,6 +62,51 @@ impl Model {
     #[getter]
     fn kernel(&self) -> Kernel {
         Kernel(self.0.kernel().clone())
+    }
+
+    /// The kernel as an estimator's parameter.
+    #[getter]
+    fn kernel_text(&self) -> String {
+        match self.0.kernel() {
+            kernel if *kernel == mercer::Kernel::precomputed() => "precomputed".into(),
+            kernel => kernel.to_string(),
+        }
+    }
+
+    #[getter]
+    fn is_linear(&self) -> bool {
+        *self.0.kernel() == mercer::Kernel::linear()
+    }
+
+    #[getter]
+    fn takes_text(&self) -> bool {
+        !self.0.support_vectors().texts().is_empty()
+    }
+
+    /// Whether the model was trained on a file.
+    #[getter]
+    fn reads_raw_input(&self) -> bool {
+        let is_libsvms = self.0.support().is_none() && self.0.report().iterations.is_none();
+        self.0.preparation().is_some() || is_libsvms
+    }
+
+    /// Whether that file was a table.
+    #[getter]
+    fn takes_tables(&self) -> bool {
+        self.0.preparation().is_some_and(|steps| !steps.columns().is_empty())
+    }
+
+    #[getter]
+    fn has_probabilities(&self) -> bool {
+        self.0.has_probabilities()
+    }
+
+    /// Platt's slope and offset for each function.
+    fn sigmoids(&self) -> Vec<(f64, f64)> {
+        match &self.0.parts().calibration {
+            Some(Calibration::Sigmoids(all)) => all.iter().map(|each| (each.a, each.b)).collect(),
+            _ => Vec::new(),
+        }
     }
 
     #[getter]
@@ -93,8 +151,53 @@ impl Model {
         from_matrix(py, self.0.coefficients())
     }
 
+    /// The iterations spent on each function, or in all where the model does not know that.
+    fn iterations<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<i64>> {
+        let total = [self.0.report().iterations.unwrap_or(0)];
+        let each = &self.0.parts().iterations[..];
+        PyArray1::from_iter(
+            py,
+            if each.is_empty() { &total } else { each }.iter().map(|&n| n as i64),
+        )
+    }
+
     fn intercepts<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<f64>> {
         self.0.intercepts().to_pyarray(py)
+    }
+
+    /// This linear model with the given intercepts and, if there are any, weights.
+    fn with_weights(&self, weights: Option<&Samples>, intercepts: Vec<f64>) -> PyResult<Self> {
+        let basis = self.0.support_vectors();
+        let weights = weights.map_or(basis.numbers(), |weights| weights.0.numbers());
+        if weights == basis.numbers() && intercepts == self.0.intercepts() {
+            return Ok(Self(self.0.clone()));
+        }
+        let mut parts = self.0.parts().clone();
+        (parts.basis, parts.intercepts) = (weights.into(), intercepts);
+        mercer::Model::from_parts(parts).map(Self).map_err(to_python)
+    }
+
+    fn prepare(
+        &self,
+        py: Python<'_>,
+        columns: Vec<(Bound<'_, PyAny>, bool)>,
+        names: Option<Vec<String>>,
+    ) -> PyResult<Samples> {
+        let table = to_table(columns, names)?;
+        run(py, None, None, |_| self.0.prepare(&table)).map(Samples)
+    }
+
+    #[pyo3(signature = (x, n_jobs=None))]
+    fn probabilities<'py>(
+        &self,
+        py: Python<'py>,
+        x: &Samples,
+        n_jobs: Option<isize>,
+    ) -> PyResult<Bound<'py, PyArray2<f64>>> {
+        let values = run_by_rows(py, n_jobs, &self.0, &x.0, |rows| {
+            Ok(self.0.probabilities(rows)?.to_vec())
+        })?;
+        table(py, (x.0.rows(), self.0.classes().len().max(2)), values)
     }
 
     #[pyo3(signature = (x, n_jobs=None))]

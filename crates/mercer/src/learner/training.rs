@@ -33,6 +33,8 @@ pub(crate) struct Training {
     pub(crate) control: Control,
     /// Warnings for the user, which end up in the model.
     pub(crate) notices: Vec<String>,
+    /// The iterations spent on each function, which end up there too.
+    pub(crate) iterations: Vec<u64>,
 }
 
 impl Training {
@@ -54,7 +56,7 @@ impl Training {
         let weights = checked.unwrap_or_else(|| vec![1.0; samples.rows()]);
         let mut notices = kernel.notices(&samples, &weights, &control)?;
         notices.extend(super::scale_notice::outsized_column(&kernel, &samples));
-        Ok(Self { samples, weights, kernel, control, notices })
+        Ok(Self { samples, weights, kernel, control, notices, iterations: Vec::new() })
     }
 
     pub(crate) fn gram(&self) -> Result<Arc<dyn Gram>> {
@@ -138,7 +140,7 @@ impl Training {
         let report = Report { seconds: self.control.seconds(), ..report };
         let mut parts = Parts::new(learner, task, self.kernel, basis, coefficients, intercepts);
         (parts.parameters, parts.support, parts.report) = (parameters, Some(support), report);
-        parts.notices = self.notices;
+        (parts.notices, parts.iterations) = (self.notices, self.iterations);
         Model::from_parts(parts)
     }
 }

@@ -32,6 +32,8 @@ pub struct Parts {
     pub support: Option<Vec<u32>>,
     /// How the fit ended.
     pub report: Report,
+    /// The iterations spent on each function of a kernel SVM. A file does not keep them.
+    pub iterations: Vec<u64>,
     /// Warnings from the fit.
     pub notices: Vec<String>,
 }
@@ -117,6 +119,7 @@ impl Parts {
             preparation: None,
             support: None,
             report: Report::default(),
+            iterations: Vec::new(),
             notices: Vec::new(),
         }
     }

@@ -65,6 +65,8 @@ impl Svm {
             let report =
                 fits.iter().fold(Report::default(), |report, fit| report.join(&fit.report));
             let report = Report { kernel_evaluations: Some(metered.evaluations()), ..report };
+            training.iterations =
+                fits.iter().map(|fit| fit.report.iterations.unwrap_or(0)).collect();
             let (functions, intercepts) =
                 fits.into_iter().map(|fit| (fit.terms, fit.intercept)).unzip();
             let learner = (self.formulation.kind(), parameters);

@@ -8,6 +8,7 @@ use crate::{Kernel, Label, Report, Result, Samples, Status};
 
 pub(super) fn parts(model: schema::Model, kernel: Kernel, arrays: &ArraysIn) -> Result<Parts> {
     Ok(Parts {
+        iterations: Vec::new(),
         learner: model.learner.parse().map_err(damaged)?,
         parameters: model.parameters.into_iter().map(|(name, v)| (name, v.into())).collect(),
         task: model.task.into(),

@@ -22,6 +22,7 @@ pub(super) fn model(parts: &Parts, arrays: &mut ArraysOut) -> Result<schema::Mod
         notices,
         calibration,
         preparation,
+        iterations: _,
     } = parts;
     arrays.vector("intercepts", intercepts.iter().copied());
     if let Some(support) = support {

@@ -1,0 +1,130 @@
+//! A learner, stated by an estimator's parameters.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use mercer::internal::{Parameter, Parameters};
+use mercer::{LearnerKind, Observer, Options};
+use numpy::{PyArray1, PyArray2};
+use pyo3::exceptions::PyTypeError;
+use pyo3::prelude::*;
+use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyString};
+
+use crate::arrays::{dense, share};
+use crate::error::to_python;
+use crate::kernel::Kernel;
+use crate::model::Model;
+use crate::runner::run;
+use crate::samples::Samples;
+use crate::target::Target;
+
+#[pyclass(frozen, module = "mercer._mercer")]
+pub(crate) struct Learner {
+    kind: LearnerKind,
+    kernel: mercer::Kernel,
+    parameters: Parameters,
+    classify: bool,
+    options: Options,
+    earlier: Option<mercer::Model>,
+}
+
+impl Learner {
+    /// The learner's budget, time limit and seed, with `observer`.
+    pub(crate) fn options(&self, observer: Arc<dyn Observer>) -> Options {
+        self.options.clone().observer(observer)
+    }
+
+    /// The learner itself, reporting to `observer`.
+    pub(crate) fn build(&self, observer: Arc<dyn Observer>) -> mercer::Result<mercer::Learner> {
+        let (kernel, options) = (self.kernel.clone(), self.options(observer));
+        let learner =
+            mercer::internal::learner(self.kind, kernel, &self.parameters, self.classify, options)?;
+        Ok(self.earlier.iter().fold(learner, mercer::Learner::warm_start))
+    }
+}
+
+#[pymethods]
+impl Learner {
+    #[new]
+    #[pyo3(signature = (kind, kernel, parameters, *, classify, memory, time_limit, seed, warm_start))]
+    #[expect(clippy::too_many_arguments, reason = "Python names them")]
+    fn new(
+        kind: &str,
+        kernel: &Kernel,
+        parameters: &Bound<'_, PyDict>,
+        classify: bool,
+        memory: Option<usize>,
+        time_limit: Option<f64>,
+        seed: u64,
+        warm_start: Option<&Model>,
+    ) -> PyResult<Self> {
+        let mut options = Options::new().seed(seed);
+        if let Some(bytes) = memory {
+            options = options.memory(bytes);
+        }
+        if let Some(seconds) = time_limit {
+            options =
+                options.time_limit(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX));
+        }
+        let named =
+            parameters.iter().map(|(name, value)| Ok((name.extract()?, to_parameter(&value)?)));
+        Ok(Self {
+            kind: kind.parse().map_err(to_python)?,
+            kernel: kernel.0.clone(),
+            parameters: named.collect::<PyResult<_>>()?,
+            classify,
+            options,
+            earlier: warm_start.map(|model| model.0.clone()),
+        })
+    }
+
+    fn fit(
+        &self,
+        py: Python<'_>,
+        x: &Samples,
+        y: &Target,
+        weights: Option<&Bound<'_, PyArray1<f64>>>,
+        n_jobs: Option<isize>,
+        progress: Option<Py<PyAny>>,
+    ) -> PyResult<Model> {
+        let weights = weights.map(share).transpose()?;
+        let fit = |observer| self.build(observer)?.fit(&x.0, &y.0, weights.as_deref());
+        run(py, n_jobs, progress.as_ref(), fit).map(Model)
+    }
+
+    fn leave_one_out_residuals<'py>(
+        &self,
+        py: Python<'py>,
+        x: &Samples,
+        y: &Target,
+        weights: Option<&Bound<'_, PyArray1<f64>>>,
+        n_jobs: Option<isize>,
+    ) -> PyResult<Bound<'py, PyArray2<f64>>> {
+        use mercer::Learner::{Ridge, RidgeClassifier};
+        use mercer::Target::{Classes, Values};
+        let weights = weights.map(share).transpose()?;
+        let weights = weights.as_deref();
+        let residuals = run(py, n_jobs, None, |observer| match (self.build(observer)?, &y.0) {
+            (Ridge(ridge), Values(y)) => ridge.leave_one_out_residuals(&x.0, y, weights).map(Some),
+            (RidgeClassifier(ridge), Classes(y)) => {
+                ridge.leave_one_out_residuals(&x.0, y, weights).map(Some)
+            }
+            _ => Ok(None),
+        })?;
+        dense(py, &residuals.ok_or_else(|| PyTypeError::new_err("only ridge has such residuals"))?)
+    }
+}
+
+fn to_parameter(value: &Bound<'_, PyAny>) -> PyResult<Parameter> {
+    Ok(if value.is_instance_of::<PyBool>() {
+        Parameter::Flag(value.extract()?)
+    } else if value.is_instance_of::<PyInt>() {
+        Parameter::Count(value.extract()?)
+    } else if value.is_instance_of::<PyFloat>() {
+        Parameter::Number(value.extract()?)
+    } else if value.is_instance_of::<PyString>() {
+        Parameter::Choice(value.extract()?)
+    } else {
+        Parameter::PerClass(value.extract()?)
+    })
+}

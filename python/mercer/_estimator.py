@@ -1,0 +1,286 @@
+"""What every estimator does: check its input, hand it to a learner and keep the model."""
+
+from __future__ import annotations
+
+import inspect
+import warnings
+from functools import cache
+from numbers import Integral, Real
+from typing import Any, ClassVar, NamedTuple, TypeAlias, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn import get_config
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils._param_validation import Interval, StrOptions, validate_parameter_constraints
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from mercer import _mercer
+from mercer._input import check_numbers, column_names, is_plain, number_samples
+from mercer._progress import ProgressBar
+from mercer._raw_input import raw_samples
+from mercer._report import Report
+from mercer._targets import Floats, check_values, check_weights, encode_labels
+
+Seed: TypeAlias = int | np.random.RandomState | None
+ClassWeight: TypeAlias = dict[Any, float] | str | None
+_Self = TypeVar("_Self", bound="Estimator")
+
+_POSITIVE = Interval(Real, 0, None, closed="neither")
+# A parameter means the same in every estimator that has it, unless the estimator says otherwise.
+CONSTRAINTS: dict[str, list[Any]] = {
+    "C": [Interval(Real, 0, None, closed="right")],
+    "cache_size": [_POSITIVE, None],
+    "class_weight": [StrOptions({"balanced"}), dict, None],
+    "coef0": [Interval(Real, None, None, closed="neither")],
+    "degree": [Interval(Integral, 0, None, closed="left")],
+    "epsilon": [Interval(Real, 0, None, closed="left")],
+    "fit_intercept": ["boolean"],
+    "gamma": [StrOptions({"scale", "auto"}), Interval(Real, 0, None, closed="left")],
+    "kernel": [str, callable],
+    "landmarks": [Interval(Integral, 1, None, closed="left"), None],
+    "max_iter": [Interval(Integral, -1, None, closed="left")],
+    "n_jobs": [Integral, None],
+    "nu": [Interval(Real, 0, 1, closed="right")],
+    "random_state": ["random_state"],
+    "shrinking": ["boolean"],
+    "time_limit": [_POSITIVE, None],
+    "tol": [_POSITIVE],
+    "verbose": ["verbose"],
+    "warm_start": ["boolean"],
+}
+
+
+class Problem(NamedTuple):
+    """Checked training data, as a learner takes it."""
+
+    samples: _mercer.Samples
+    target: _mercer.Target
+    weights: Floats | None
+
+
+class Estimator(BaseEstimator):
+    """The base of mercer's estimators.
+
+    `fit` is three steps, which a search also takes one by one: `_problem` checks the data,
+    `_learner` states the parameters, and `_adopt` takes the model.
+    """
+
+    # The learner's name in the extension.
+    _kind: ClassVar[str]
+    # The parameters that go to the learner as they are, with the type that it wants.
+    _passed: ClassVar[dict[str, type]]
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = CONSTRAINTS
+
+    n_jobs: int | None
+    random_state: Seed
+    time_limit: float | None
+    verbose: bool | int
+    feature_names_in_: NDArray[Any]
+    n_features_in_: int
+    report_: Report
+    _model: _mercer.Model
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return "_model" in vars(self)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+    def _store(self, arguments: dict[str, Any]) -> None:
+        """Keep a constructor's `locals()` under their own names, as scikit-learn requires."""
+        for name, value in arguments.items():
+            if name not in ("self", "__class__"):
+                setattr(self, name, value)
+
+    def _fit(self: _Self, X: Any, y: Any, sample_weight: Any) -> _Self:
+        if not get_config()["skip_parameter_validation"]:
+            self._validate_params()
+        previous = vars(self).get("_model") if getattr(self, "warm_start", False) else None
+        problem = self._problem(X, y, sample_weight)
+        learner = self._learner(previous)
+        bar = ProgressBar(type(self).__name__) if self.verbose else None
+        try:
+            model = learner.fit(*problem, self.n_jobs, bar)
+        finally:
+            if bar:
+                bar.clear()
+        self._adopt(model)
+        if bar:
+            bar.summarise(self.report_)
+        for notice in model.notices:
+            warnings.warn(notice, UserWarning, stacklevel=3)
+        if advice := model.advice:
+            warnings.warn(self._convergence_message(advice), ConvergenceWarning, stacklevel=3)
+        return self
+
+    def _validate_params(self) -> None:
+        # The defaults are known to be valid, and checking them takes as long as a small fit.
+        validate_parameter_constraints(
+            self._parameter_constraints, self._changed(), caller_name=type(self).__name__
+        )
+
+    @classmethod
+    @cache
+    def _defaults(cls) -> dict[str, Any]:
+        parameters = inspect.signature(cls).parameters.values()
+        return {p.name: p.default for p in parameters if p.kind is not p.VAR_KEYWORD}
+
+    def _changed(self) -> dict[str, Any]:
+        """The parameters that are not their very defaults."""
+        values = ((name, getattr(self, name), usual) for name, usual in self._defaults().items())
+        return {name: value for name, value, usual in values if value is not usual}
+
+    def _problem(self, X: Any, y: Any, sample_weight: Any) -> Problem:
+        """Forget any earlier fit, check the data, and note its columns and classes."""
+        for name in [name for name in vars(self) if name.endswith("_") and name[0] != "_"]:
+            delattr(self, name)
+        self.__dict__.pop("_model", None)
+        samples = self._training_samples(X)
+        weights = check_weights(sample_weight, samples.rows)
+        return Problem(samples, *self._target(y, samples.rows, weights))
+
+    def _target(
+        self, y: Any, rows: int, weights: Floats | None
+    ) -> tuple[_mercer.Target, Floats | None]:
+        return _mercer.Target.none(), weights
+
+    def _require_y(self, y: Any) -> Any:
+        if y is None:
+            raise ValueError(
+                f"This {type(self).__name__} estimator requires y to be passed, but the target y "
+                "is None."
+            )
+        return y
+
+    def _learner(self, previous: _mercer.Model | None = None) -> _mercer.Learner:
+        """The learner that the parameters describe. A classifier needs its `classes_` first."""
+        megabytes = getattr(self, "cache_size", None)
+        seed = self.random_state
+        if isinstance(seed, np.random.RandomState):
+            seed = seed.randint(2**31 - 1)
+        return _mercer.Learner(
+            self._kind,
+            self._kernel(),
+            self._parameters(),
+            classify=isinstance(self, ClassifierMixin),
+            memory=None if megabytes is None else min(int(megabytes * 2**20), 2**62),
+            time_limit=self.time_limit,
+            seed=int(seed or 0),
+            warm_start=previous,
+        )
+
+    def _kernel(self) -> _mercer.Kernel:
+        return _mercer.Kernel.named("linear", 1.0, 1, 0.0)
+
+    def _parameters(self) -> dict[str, Any]:
+        values = ((name, getattr(self, name), cast) for name, cast in self._passed.items())
+        return {name: cast(value) for name, value, cast in values if value is not None}
+
+    def _adopt(self, model: _mercer.Model) -> None:
+        self._model = model
+        self.report_ = Report(**model.report)
+
+    def _convergence_message(self, advice: str) -> str:
+        return f"{advice[0].upper()}{advice[1:]}."
+
+    def _fitted(self) -> _mercer.Model:
+        """The trained model."""
+        if "_model" not in vars(self):
+            check_is_fitted(self)
+        return self._model
+
+    def _training_samples(self, X: Any) -> _mercer.Samples:
+        return self._read(X, reset=True)
+
+    def _samples(self, X: Any) -> _mercer.Samples:
+        """The rows of `X` as the trained model takes them."""
+        model = self._fitted()
+        return raw_samples(model, X) if model.reads_raw_input else self._read(X, reset=False)
+
+    def _read(self, X: Any, *, reset: bool) -> _mercer.Samples:
+        if is_plain(X):
+            if reset:
+                self.n_features_in_ = X.shape[1]
+            known = vars(self)
+            if X.shape[1] == known.get("n_features_in_") and "feature_names_in_" not in known:
+                return number_samples(X)
+        numbers = check_numbers(X, self)
+        names = column_names(X)
+        is_frame = hasattr(X, "columns")
+        validate_data(self, X if is_frame else numbers, reset=reset, skip_check_array=True)
+        return number_samples(numbers, names)
+
+    def _decision_values(self, X: Any) -> Floats:
+        return self._fitted().decision_values(self._samples(X), self.n_jobs)
+
+
+class Classifier(ClassifierMixin, Estimator):
+    """An estimator that chooses among classes."""
+
+    class_weight: ClassWeight
+    classes_: NDArray[Any]
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The class of each row of `X`."""
+        indices = self._fitted().predict_indices(self._samples(X), self.n_jobs)
+        return self.classes_.take(indices)
+
+    def _target(
+        self, y: Any, rows: int, weights: Floats | None
+    ) -> tuple[_mercer.Target, Floats | None]:
+        self.classes_, indices = encode_labels(self._require_y(y))
+        _check_length(rows, len(indices))
+        if len(self.classes_) < 2:
+            raise ValueError(
+                "The number of classes has to be greater than one; got 1 class, "
+                f"{self._labels()[0]!r}"
+            )
+        return _mercer.Target.classes(self._labels(), indices), weights
+
+    def _scores(self, X: Any) -> Floats:
+        values = self._decision_values(X)
+        return values.ravel() if len(self.classes_) == 2 else values
+
+    def _labels(self) -> list[Any]:
+        return [c.item() if isinstance(c, np.generic) else c for c in self.classes_.tolist()]
+
+    def _parameters(self) -> dict[str, Any]:
+        given = getattr(self, "class_weight", None)
+        if isinstance(given, dict):
+            labels = self._labels()
+            missing = [label for label in labels if label not in given]
+            # As in scikit-learn, spare keys are fine once every class has one: a fold may lack a
+            # class.
+            if missing and len(labels) - len(missing) < len(given):
+                raise ValueError(f"The classes, {missing}, are not in class_weight")
+            given = [float(given.get(label, 1)) for label in labels]
+        return super()._parameters() | ({} if given is None else {"class_weight": given})
+
+
+class Regressor(RegressorMixin, Estimator):
+    """An estimator that predicts numbers."""
+
+    def predict(self, X: Any) -> Floats:
+        """The predicted target of each row of `X`."""
+        return self._decision_values(X).ravel()
+
+    def _target(
+        self, y: Any, rows: int, weights: Floats | None
+    ) -> tuple[_mercer.Target, Floats | None]:
+        values = self._check_values(self._require_y(y))
+        _check_length(rows, len(values))
+        return _mercer.Target.values(values.reshape(rows, -1)), weights
+
+    def _check_values(self, y: Any) -> Floats:
+        return check_values(y, many=False)
+
+
+def _check_length(rows: int, targets: int) -> None:
+    if rows != targets:
+        raise ValueError(
+            f"Found input variables with inconsistent numbers of samples: [{rows}, {targets}]"
+        )

@@ -1,0 +1,113 @@
+"""Models to and from `.mercer` files."""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mercer import _mercer
+from mercer._estimator import Classifier, Estimator
+from mercer._linear import LinearSVC, LinearSVR
+from mercer._one_class import OneClassSVM
+from mercer._perceptron import KernelPerceptron
+from mercer._ridge import KernelRidge, KernelRidgeClassifier
+from mercer._svc import SVC, NuSVC
+from mercer._svr import SVR, NuSVR
+
+_ESTIMATORS: tuple[type[Estimator], ...] = (
+    SVC,
+    NuSVC,
+    SVR,
+    NuSVR,
+    OneClassSVM,
+    KernelRidge,
+    KernelRidgeClassifier,
+    KernelPerceptron,
+    LinearSVC,
+    LinearSVR,
+)
+
+
+def save(model: object, path: str | os.PathLike[str]) -> None:
+    """Write a fitted estimator as a `.mercer` file, which Rust and the command also open.
+
+    If that fails, any earlier file is left whole. A search is saved as its best estimator. A model
+    whose kernel is your own function cannot be a file, but can be pickled.
+
+    Examples
+    --------
+    >>> import mercer, pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "model.mercer")
+    ...     mercer.save(mercer.SVC().fit([[0], [1]], ["no", "yes"]), path)
+    ...     mercer.load(path).predict([[0.9]]).tolist()
+    ['yes']
+    """
+    model = getattr(model, "best_estimator_", model)
+    if not isinstance(model, Estimator):
+        raise TypeError(
+            f"save takes a fitted mercer estimator, not {type(model).__name__}; pickle anything "
+            "else, such as a pipeline"
+        )
+    if getattr(model, "_function_input", None) is not None:
+        raise ValueError(
+            "the kernel is a Python function, and a model file holds no code; write the kernel as "
+            "an expression, or pickle the model"
+        )
+    _mercer.save(model._fitted(), path)
+
+
+def load(path: str | os.PathLike[str]) -> Any:
+    """Open a `.mercer` file or a LIBSVM model as a fitted estimator. No code in it is run.
+
+    A model that the `mercer` command trained takes raw frames: it finds its columns by name, and
+    scales, encodes and fills them as it did in training.
+    """
+    return from_model(_mercer.load(path))
+
+
+def from_model(model: _mercer.Model) -> Estimator:
+    """The fitted estimator that holds `model`."""
+    classifies = model.task == "classify"
+    kind = next(
+        estimator
+        for estimator in _ESTIMATORS
+        if estimator._kind == model.learner and issubclass(estimator, Classifier) == classifies
+    )
+    classes = _classes(model)
+    given = {
+        **model.parameters,
+        "kernel": model.kernel_text,
+        "probability": model.has_probabilities,
+    }
+    if isinstance(factors := given.pop("class_weight", None), list) and set(factors) != {1}:
+        given["class_weight"] = dict(zip(classes.tolist(), factors, strict=False))
+    estimator = kind(**{name: given[name] for name in kind._defaults() if name in given})
+    if classifies:
+        estimator.classes_ = classes
+    if not model.reads_raw_input:
+        layout, columns = model.basis.layout or [], model.basis.shape[1]
+        if columns > 1 or layout or not model.takes_text:
+            estimator.n_features_in_ = columns
+        names = [name for name, _ in layout]
+        # Columns without names are called by their positions.
+        if names and names != [str(position) for position in range(columns)]:
+            estimator.feature_names_in_ = np.array(names, dtype=object)
+    estimator._adopt(model)
+    return estimator
+
+
+def _classes(model: _mercer.Model) -> NDArray[Any]:
+    """The classes. Those read from a data file are text, and become numbers if they spell them."""
+    classes = np.array(model.classes)
+    for number in (np.int64, np.float64):
+        if model.reads_raw_input and classes.dtype.kind == "U":
+            with suppress(ValueError, OverflowError):
+                numbers = classes.astype(number)
+                if len(np.unique(numbers)) == len(classes) and np.isfinite(numbers).all():
+                    return numbers
+    return classes

@@ -1,0 +1,117 @@
+"""What the `kernel` parameter may be, and the input that each kind of kernel takes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+from scipy import sparse
+from sklearn.utils.validation import _num_samples, validate_data
+
+from mercer import _mercer, kernels
+from mercer._estimator import Estimator
+from mercer._input import number_samples, text_samples
+
+KernelLike: TypeAlias = str | kernels.Kernel | Callable[..., Any]
+
+# The names that take the estimator's gamma, degree and coef0.
+NAMES = frozenset(
+    {"chi2", "cosine", "laplacian", "linear", "poly", "polynomial", "precomputed", "rbf", "sigmoid"}
+)
+
+
+class KernelEstimator(Estimator):
+    """An estimator that sees its data through a kernel."""
+
+    kernel: KernelLike
+    gamma: float | str | None
+    degree: float
+    coef0: float
+    cache_size: float | None
+    # The training input as it was given, where a plain function makes the Gram matrix.
+    _function_input: Any = None
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = self._is_precomputed()
+        return tags
+
+    def _is_precomputed(self) -> bool:
+        return isinstance(self.kernel, str) and self.kernel == "precomputed"
+
+    def _is_named(self) -> bool:
+        return isinstance(self.kernel, str) and self.kernel in NAMES
+
+    def _gram_function(self) -> Callable[[Any, Any], Any] | None:
+        """The function from two inputs to their Gram matrix, if the kernel is only that."""
+        return None if isinstance(self.kernel, str | kernels.Kernel) else self.kernel
+
+    def _kernel(self) -> _mercer.Kernel:
+        if self._gram_function():
+            return _mercer.Kernel.named("precomputed", 1.0, 1, 0.0)
+        if self._is_named():
+            gamma = "auto" if self.gamma is None else self.gamma
+            return _mercer.Kernel.named(str(self.kernel), gamma, int(self.degree), self.coef0)
+        usual = self._defaults()
+        for name in ("gamma", "degree", "coef0"):
+            if name in usual and getattr(self, name) != usual[name]:
+                raise ValueError(
+                    f"{name}={getattr(self, name)!r} has no effect beside kernel={self.kernel!r}, "
+                    f"which has its own parameters; set it there (in a search over a kernel "
+                    f"object, as kernel__{name})"
+                )
+        if isinstance(self.kernel, kernels.Kernel):
+            return self.kernel._build()
+        return kernels.parse(str(self.kernel))._build()
+
+    def _training_samples(self, X: Any) -> _mercer.Samples:
+        self.__dict__.pop("_function_input", None)
+        if self._gram_function():
+            validate_data(self, X, skip_check_array=True)
+            self._function_input = X
+            return self._gram(X)
+        if not self._is_named() and (samples := self._read_text(X, reset=True)):
+            return samples
+        try:
+            samples = self._read(X, reset=True)
+        except ValueError as error:
+            if not (self._is_named() and text_samples(X)):
+                raise
+            raise ValueError(
+                f"{error}. X holds text, and kernel={self.kernel!r} takes numbers; encode the "
+                "text, or use a string kernel such as kernel='normalized(spectrum(k=3))'"
+            ) from None
+        if self._is_precomputed() and samples.rows != samples.shape[1]:
+            raise ValueError(
+                "Precomputed matrix must be a square matrix. Input is a "
+                f"{samples.rows}x{samples.shape[1]} matrix."
+            )
+        return samples
+
+    def _samples(self, X: Any) -> _mercer.Samples:
+        if self._function_input is not None:
+            return self._gram(X)
+        model = self._fitted()
+        takes_text = model.takes_text and not model.reads_raw_input
+        return (takes_text and self._read_text(X, reset=False)) or super()._samples(X)
+
+    def _read_text(self, X: Any, *, reset: bool) -> _mercer.Samples | None:
+        samples = text_samples(X)
+        if samples and (samples.shape[1] > 1 or hasattr(X, "columns")):
+            validate_data(self, X, reset=reset, skip_check_array=True)
+        return samples
+
+    def _gram(self, X: Any) -> _mercer.Samples:
+        function = self._gram_function()
+        if function is None:
+            raise ValueError("kernel has changed since the fit; fit again")
+        gram = function(X, self._function_input)
+        gram = np.asarray(gram.toarray() if sparse.issparse(gram) else gram, dtype=np.float64)
+        wanted = (_num_samples(X), _num_samples(self._function_input))
+        if gram.shape != wanted:
+            raise ValueError(
+                f"the kernel function returned shape {gram.shape} for {wanted[0]} rows against "
+                f"{wanted[1]}; it must return a value for each pair, in shape {wanted}"
+            )
+        return number_samples(gram)

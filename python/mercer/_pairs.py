@@ -1,0 +1,70 @@
+"""From one function for each pair of classes to scikit-learn's layouts.
+
+mercer's function for the pair i < j is high for j. scikit-learn's is too with two classes, and with
+more is high for i.
+"""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from mercer import _mercer
+from mercer._input import to_array
+from mercer._targets import Floats
+
+_MOST_VALUES_HELD = 1 << 22
+
+
+class Layout(NamedTuple):
+    """A model's coefficients as LIBSVM arranges them."""
+
+    # The rows of the basis, class by class.
+    order: NDArray[np.intp]
+    # How many each class has, unless they belong to no class.
+    counts: NDArray[np.int32] | None
+    coefficients: Any
+
+
+def sign(model: _mercer.Model) -> float:
+    """What turns the model's functions into scikit-learn's."""
+    return -1.0 if len(model.classes) > 2 else 1.0
+
+
+def layout(model: _mercer.Model) -> Layout:
+    """Group the support vectors by class, each with a coefficient against every other class."""
+    beta = sparse.coo_matrix(to_array(model.coefficients()))
+    classes, size = len(model.classes), beta.shape[1]
+    if classes == 0:
+        return Layout(np.arange(size), np.array([size], dtype=np.int32), beta.tocsr())
+    first, second = (side[beta.row] for side in np.triu_indices(classes, 1))
+    own, other = np.where(beta.data > 0, (second, first), (first, second))
+    owner = np.zeros(size, dtype=np.intp)
+    owner[beta.col] = own
+    if (owner[beta.col] != own).any():  # Landmarks serve every pair.
+        return Layout(np.arange(size), None, sign(model) * beta.tocsr())
+    order = np.argsort(owner, kind="stable")
+    places = (other - (other > own), np.argsort(order)[beta.col])
+    coefficients = sparse.csr_matrix((sign(model) * beta.data, places), shape=(classes - 1, size))
+    return Layout(order, np.bincount(owner, minlength=classes).astype(np.int32), coefficients)
+
+
+def class_scores(model: _mercer.Model, x: _mercer.Samples, n_jobs: int | None) -> Floats:
+    """Each class's votes, plus less than a third of a vote for its summed decision values."""
+    classes = len(model.classes)
+    first, second = np.triu_indices(classes, 1)
+    identity = sparse.identity(classes, format="csr")
+    swing = identity[second] - identity[first]
+    scores = np.empty((x.rows, classes))
+    step = max(16, _MOST_VALUES_HELD // len(first))
+    for start in range(0, x.rows, step):
+        rows = np.arange(start, min(start + step, x.rows), dtype=np.uint32)
+        values = model.decision_values(x if len(rows) == x.rows else x.select(rows), n_jobs)
+        # A class starts with the votes of the pairs in which it comes first.
+        votes = np.arange(classes)[::-1] + (values >= 0) @ swing
+        confidence = values @ swing
+        scores[rows] = votes + confidence / (3 * (np.abs(confidence) + 1))
+    return scores

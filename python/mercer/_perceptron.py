@@ -1,0 +1,104 @@
+"""The kernel perceptron."""
+
+from __future__ import annotations
+
+from numbers import Integral
+from typing import Any, ClassVar
+
+from sklearn.utils._param_validation import Interval
+
+from mercer import _mercer, _pairs
+from mercer._docs import documented
+from mercer._estimator import CONSTRAINTS, Classifier, Seed
+from mercer._expansion import Expansion
+from mercer._kernel_estimator import KernelLike
+from mercer._targets import Floats
+
+
+@documented
+class KernelPerceptron(Classifier, Expansion):
+    """The perceptron in dual form: a row's coefficient counts the mistakes made on it.
+
+    The result depends on the order of the rows, so it takes no weights.
+
+    Parameters
+    ----------
+    {kernel}
+    max_iter : int, default=1000
+        The most passes over the rows. Where no boundary separates the classes, it makes them all.
+    average : bool, default=False
+        Keep the mean of the model over all steps, which does better on noisy data.
+    shuffle : bool, default=True
+        Take the rows in a new order in each pass.
+    fit_intercept : bool, default=True
+        Fit a constant.
+    {cache_size}
+    {running}
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The classes, sorted.
+    {expansion}
+    {report}
+
+    Examples
+    --------
+    >>> from mercer import KernelPerceptron
+    >>> X, y = [[0, 0], [1, 1], [0, 1], [1, 0]], [0, 0, 1, 1]
+    >>> KernelPerceptron(kernel="poly(degree=2, coef0=1)").fit(X, y).predict(X)
+    array([0, 0, 1, 1])
+    """
+
+    _kind = "perceptron"
+    _passed: ClassVar[dict[str, type]] = {
+        "average": bool,
+        "fit_intercept": bool,
+        "max_iter": int,
+        "shuffle": bool,
+    }
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **CONSTRAINTS,
+        "average": ["boolean"],
+        "max_iter": [Interval(Integral, 1, None, closed="left")],
+        "shuffle": ["boolean"],
+    }
+    average: bool
+    fit_intercept: bool
+    max_iter: int
+    shuffle: bool
+    n_iter_: int
+
+    def __init__(
+        self,
+        *,
+        kernel: KernelLike = "rbf",
+        degree: int = 3,
+        gamma: float | str = "scale",
+        coef0: float = 0.0,
+        max_iter: int = 1000,
+        average: bool = False,
+        shuffle: bool = True,
+        fit_intercept: bool = True,
+        cache_size: float | None = None,
+        n_jobs: int | None = None,
+        time_limit: float | None = None,
+        random_state: Seed = None,
+        verbose: bool | int = False,
+    ) -> None:
+        self._store(locals())
+
+    def fit(self, X: Any, y: Any) -> KernelPerceptron:
+        """Train on the rows of `X` and their classes `y`."""
+        return self._fit(X, y, None)
+
+    def decision_function(self, X: Any) -> Floats:
+        """A score for each row and class; with two classes, one that is high for `classes_[1]`."""
+        model = self._fitted()
+        if len(self.classes_) == 2:
+            return self._scores(X)
+        return _pairs.class_scores(model, self._samples(X), self.n_jobs)
+
+    def _adopt(self, model: _mercer.Model) -> None:
+        super()._adopt(model)
+        self.n_iter_ = self.report_.iterations or 0

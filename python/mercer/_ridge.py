@@ -1,0 +1,224 @@
+"""Kernel least squares, for regression and for classification."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from copy import copy
+from functools import cached_property, partial
+from numbers import Real
+from typing import Any, ClassVar, TypeVar
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import MultiOutputMixin
+from sklearn.metrics.pairwise import pairwise_kernels
+from sklearn.utils._param_validation import Interval
+from sklearn.utils.validation import _num_samples
+
+from mercer._docs import documented
+from mercer._estimator import CONSTRAINTS, Classifier, ClassWeight, Regressor, Seed
+from mercer._input import from_samples, to_array
+from mercer._kernel_estimator import KernelEstimator, KernelLike
+from mercer._targets import Floats, check_values, check_weights
+
+_Self = TypeVar("_Self", bound="LeastSquares")
+
+
+class LeastSquares(KernelEstimator):
+    """The base of `KernelRidge` and `KernelRidgeClassifier`."""
+
+    _kind = "ridge"
+    _passed: ClassVar[dict[str, type]] = {"fit_intercept": bool, "landmarks": int}
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        **CONSTRAINTS,
+        "alpha": [Interval(Real, 0, None, closed="left"), "array-like"],
+        "degree": [Interval(Real, 0, None, closed="left")],
+        "gamma": [*CONSTRAINTS["gamma"], None],
+        "kernel_params": [dict, None],
+    }
+    alpha: Any
+    fit_intercept: bool
+    kernel_params: dict[str, Any] | None
+    landmarks: int | None
+    # Whether results have no axis for the targets.
+    _flat = True
+    # The training targets and weights, and whether the model holds all of their rows.
+    _held: tuple[Any, Floats | None, bool] | None = None
+
+    def fit(self: _Self, X: Any, y: Any, sample_weight: Any = None) -> _Self:
+        """Train on the rows of `X` and their `y`. A weight of 2 means a row given twice."""
+        self._fit(X, y, sample_weight)
+        support, rows = self._model.support(), _num_samples(X)
+        self._held = None
+        if self.landmarks is None and support is not None:
+            has_rows = not (self._is_precomputed() or self._gram_function())
+            whole = has_rows and len(support) == rows
+            if not whole:
+                # scikit-learn lists every row, also those of which the model has no copy.
+                beta = np.zeros((rows, *self.dual_coef_.shape[1:]))
+                beta[support] = self.dual_coef_
+                self.__dict__.update(X_fit_=X, dual_coef_=beta)
+            self._held = (np.array(y), copy(check_weights(sample_weight, rows)), whole)
+        return self
+
+    def leave_one_out_residuals(self) -> Floats:
+        """For each training row, its target less what a fit on all the other rows predicts.
+
+        They are exact, and cost about two fits and memory for the kernel matrix. A classifier's
+        targets are 1 and -1, with a column for each of its decision functions.
+        """
+        model = self._fitted()
+        if self._held is None:
+            raise ValueError(
+                "leave-one-out residuals need the training rows and targets, which a model with "
+                "landmarks or from a file does not have; fit again without landmarks"
+            )
+        y, weights, whole = self._held
+        samples = model.basis if whole else self._samples(self.X_fit_)
+        target = self._target(y, samples.rows, weights)
+        return self._shaped(self._learner().leave_one_out_residuals(samples, *target, self.n_jobs))
+
+    @cached_property
+    def X_fit_(self) -> Any:
+        """The rows that `dual_coef_` refers to: the training rows, or the landmarks."""
+        return from_samples(self._fitted().basis)
+
+    @cached_property
+    def dual_coef_(self) -> Floats:
+        """The coefficient of each row of `X_fit_`, with a column for each target."""
+        beta = sparse.csr_matrix(to_array(self._fitted().coefficients())).toarray().T
+        return self._shaped(beta)
+
+    @cached_property
+    def intercept_(self) -> Any:
+        """The constant of each target, which is 0 without `fit_intercept`."""
+        return self._shaped(self._fitted().intercepts()[None])[0]
+
+    def _shaped(self, columns: Floats) -> Floats:
+        return columns[:, 0] if self._flat and columns.shape[1] == 1 else columns
+
+    def _gram_function(self) -> Callable[[Any, Any], Any] | None:
+        if function := super()._gram_function():
+            # Here scikit-learn's convention is a function of two rows.
+            return partial(pairwise_kernels, metric=function, **(self.kernel_params or {}))
+        name = self.kernel if isinstance(self.kernel, str) else None
+        if name == "additive_chi2" or (name in ("poly", "polynomial") and self.degree % 1):
+            # Neither is a valid kernel, so mercer has no tiles for them.
+            parameters = {"gamma": self.gamma, "degree": self.degree, "coef0": self.coef0}
+            return partial(pairwise_kernels, metric=name, filter_params=True, **parameters)
+        return None
+
+    def _parameters(self) -> dict[str, Any]:
+        alpha = np.asarray(self.alpha, dtype=np.float64).ravel().tolist()
+        return {**super()._parameters(), "alpha": alpha[0] if len(alpha) == 1 else alpha}
+
+
+@documented
+class KernelRidge(MultiOutputMixin, Regressor, LeastSquares):
+    """Kernel ridge regression: least squares with a penalty on the norm in feature space.
+
+    Parameters
+    ----------
+    {ridge}
+    fit_intercept : bool, default=False
+        Fit a constant, which is not penalised.
+    {kernel}
+    {cache_size}
+    {landmarks}
+    {running}
+
+    Attributes
+    ----------
+    {ridge_attributes}
+    {report}
+
+    Examples
+    --------
+    >>> from mercer import KernelRidge
+    >>> model = KernelRidge(alpha=1e-9, fit_intercept=True).fit([[0], [1], [2]], [1, 3, 5])
+    >>> model.predict([[3]]).round(3)
+    array([7.])
+    """
+
+    def __init__(
+        self,
+        alpha: Any = 1,
+        *,
+        kernel: KernelLike = "linear",
+        gamma: float | str | None = None,
+        degree: float = 3,
+        coef0: float = 1,
+        kernel_params: dict[str, Any] | None = None,
+        fit_intercept: bool = False,
+        cache_size: float | None = None,
+        landmarks: int | None = None,
+        n_jobs: int | None = None,
+        time_limit: float | None = None,
+        random_state: Seed = None,
+        verbose: bool | int = False,
+    ) -> None:
+        self._store(locals())
+
+    def predict(self, X: Any) -> Floats:
+        """The predicted targets of each row of `X`, shaped as `y` was."""
+        return self._shaped(self._decision_values(X))
+
+    def _check_values(self, y: Any) -> Floats:
+        values = check_values(y, many=True)
+        self._flat = values.ndim == 1
+        return values
+
+
+@documented
+class KernelRidgeClassifier(Classifier, LeastSquares):
+    """Kernel ridge regression on targets of 1 for a row's own class and -1 for the others.
+
+    Parameters
+    ----------
+    {ridge}
+    fit_intercept : bool, default=True
+        Fit a constant, which is not penalised.
+    {kernel}
+    {class_weight}
+    {cache_size}
+    {landmarks}
+    {running}
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The classes, sorted.
+    {ridge_attributes}
+    {report}
+
+    Examples
+    --------
+    >>> from mercer import KernelRidgeClassifier
+    >>> X, y = [[0, 0], [1, 1], [0, 1], [1, 0]], [0, 0, 1, 1]
+    >>> KernelRidgeClassifier(kernel="rbf").fit(X, y).predict(X)
+    array([0, 0, 1, 1])
+    """
+
+    def __init__(
+        self,
+        alpha: Any = 1,
+        *,
+        kernel: KernelLike = "linear",
+        gamma: float | str | None = None,
+        degree: float = 3,
+        coef0: float = 1,
+        kernel_params: dict[str, Any] | None = None,
+        fit_intercept: bool = True,
+        class_weight: ClassWeight = None,
+        cache_size: float | None = None,
+        landmarks: int | None = None,
+        n_jobs: int | None = None,
+        time_limit: float | None = None,
+        random_state: Seed = None,
+        verbose: bool | int = False,
+    ) -> None:
+        self._store(locals())
+
+    def decision_function(self, X: Any) -> Floats:
+        """A score for each row and class; with two classes, one that is high for `classes_[1]`."""
+        return self._scores(X)

@@ -1,0 +1,74 @@
+"""What the kernel SVMs share: scikit-learn's rules for their input, and its warnings."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from mercer import _mercer
+from mercer._estimator import Problem
+from mercer._expansion import Expansion
+
+SOLVER: dict[str, type] = {"tol": float, "max_iter": int, "landmarks": int}
+
+
+class Svm(Expansion):
+    """The base of the five kernel SVMs."""
+
+    landmarks: int | None
+    max_iter: int
+    shrinking: bool
+    tol: float
+    warm_start: bool
+    fit_status_: int
+    n_iter_: Any
+    shape_fit_: tuple[int, ...]
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = not self._is_precomputed()
+        return tags
+
+    def _problem(self, X: Any, y: Any, sample_weight: Any) -> Problem:
+        if sparse.issparse(X) and self._is_precomputed():
+            raise TypeError("Sparse precomputed kernels are not supported.")
+        problem = super()._problem(X, y, sample_weight)
+        self._sparse = problem.samples.is_sparse
+        self.shape_fit_ = getattr(X, "shape", problem.samples.shape)
+        weights = problem.weights
+        if weights is None:
+            return problem
+        if (weights <= 0).all():
+            raise ValueError("Invalid input - all samples have zero or negative weights.")
+        # As in scikit-learn, a row of negative weight is left out.
+        return problem._replace(weights=np.maximum(weights, 0))
+
+    def _parameters(self) -> dict[str, Any]:
+        parameters = super()._parameters()
+        if self.max_iter < 0:
+            del parameters["max_iter"]
+        return parameters
+
+    def _adopt(self, model: _mercer.Model) -> None:
+        super()._adopt(model)
+        self.fit_status_ = int(self.report_.status != "converged")
+        self.n_iter_ = self.report_.iterations or 0
+
+    def _convergence_message(self, advice: str) -> str:
+        if self.report_.status != "iteration_limit" or self.max_iter < 0:
+            return super()._convergence_message(advice)
+        # scikit-learn's words, which users' warning filters match.
+        return (
+            f"Solver terminated early (max_iter={self.max_iter}).  Consider pre-processing your "
+            "data with StandardScaler or MinMaxScaler. Or lower C, or raise max_iter."
+        )
+
+    def _samples(self, X: Any) -> _mercer.Samples:
+        samples = super()._samples(X)
+        if self._sparse is False and samples.is_sparse:
+            raise ValueError(
+                f"cannot use sparse input in {type(self).__name__!r} trained on dense data"
+            )
+        return samples

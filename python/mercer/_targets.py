@@ -1,0 +1,72 @@
+"""Checks on labels, targets and weights, with scikit-learn's errors."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.utils import check_array, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+
+Floats = NDArray[np.float64]
+
+
+def encode_labels(y: Any) -> tuple[NDArray[Any], NDArray[np.uint32]]:
+    """The sorted classes, and for each row the position of its class among them."""
+    if not (type(y) is np.ndarray and y.ndim == 1):
+        y = column_or_1d(y, warn=True)
+    if y.dtype.kind in "fO":
+        _reject_gaps(y)
+    if y.dtype.kind not in "biufU":
+        check_classification_targets(y)
+    classes, indices = np.unique(y, return_inverse=True)
+    fractional = y.dtype.kind == "f" and (classes != np.floor(classes)).any()
+    if fractional or 2 * len(classes) > len(y):
+        # Both look like a regression target, of which scikit-learn has its own things to say.
+        check_classification_targets(y)
+    return classes, indices.astype(np.uint32)
+
+
+def check_values(y: Any, *, many: bool) -> Floats:
+    """Finite targets: a vector, or if `many` perhaps a column for each."""
+    if not (type(y) is np.ndarray and y.ndim == 1 and y.dtype.kind in "biuf"):
+        y = check_array(
+            y, ensure_2d=False, dtype=np.float64, ensure_all_finite=False, input_name="y"
+        )
+        y = y if many else column_or_1d(y, warn=True)
+    _reject_gaps(y)
+    return np.require(y, np.float64, ["C", "A"])
+
+
+def check_weights(sample_weight: Any, rows: int) -> Floats | None:
+    """A weight for each row, or None if there are none."""
+    if sample_weight is None:
+        return None
+    weights = np.asarray(sample_weight, dtype=np.float64)
+    if weights.ndim == 0:
+        return np.full(rows, weights)
+    if weights.shape != (rows,):
+        raise ValueError(
+            f"sample_weight has shape {weights.shape}, and X has {rows} rows; give one weight for "
+            "each row"
+        )
+    return np.require(weights, requirements=["C", "A"])
+
+
+def _reject_gaps(y: NDArray[Any]) -> None:
+    gaps = np.array([is_gap(cell) for cell in y]) if y.dtype.kind == "O" else ~np.isfinite(y)
+    if gaps.any():
+        place = np.argwhere(gaps)[0]
+        what = "infinity" if y.dtype.kind == "f" and np.isinf(y[tuple(place)]) else "NaN"
+        raise ValueError(
+            f"Input y contains {what} in row {place[0]} (counting from 0); fill it in or drop "
+            "the row"
+        )
+
+
+def is_gap(cell: Any) -> bool:
+    """Whether `cell` is one of the ways to write a missing value."""
+    # NaN is not equal to itself, and pandas' NA answers a comparison with itself.
+    same = cell == cell
+    return cell is None or not (isinstance(same, bool | np.bool_) and same)

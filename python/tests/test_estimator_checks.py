@@ -1,0 +1,38 @@
+"""scikit-learn's own checks of what an estimator is, with none excused."""
+
+import pytest
+from sklearn.utils.estimator_checks import (
+    check_dataframe_column_names_consistency,
+    check_param_validation,
+    parametrize_with_checks,
+)
+
+import mercer
+
+ESTIMATORS = [
+    mercer.SVC(),
+    mercer.NuSVC(nu=0.1),
+    mercer.SVR(),
+    mercer.NuSVR(),
+    mercer.OneClassSVM(),
+    mercer.LinearSVC(),
+    mercer.LinearSVR(),
+    mercer.KernelRidge(),
+    mercer.KernelRidgeClassifier(),
+    mercer.KernelPerceptron(),
+]
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
+
+@parametrize_with_checks(ESTIMATORS)
+def test_estimator(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize("estimator", ESTIMATORS, ids=str)
+@pytest.mark.parametrize(
+    "check", [check_dataframe_column_names_consistency, check_param_validation]
+)
+def test_what_scikit_learn_also_asks_of_its_own(estimator, check):
+    check(type(estimator).__name__, estimator)

@@ -1,0 +1,127 @@
+"""Model files and pickles."""
+
+import copy
+import pickle
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import clone
+from sklearn.datasets import dump_svmlight_file, load_iris, load_svmlight_file
+from sklearn.exceptions import NotFittedError
+from sklearn.metrics.pairwise import rbf_kernel
+
+import mercer
+from mercer.kernels import RBF, Custom
+
+X, Y = load_iris(return_X_y=True, as_frame=True)
+NAMES = Y.map(["1", "b", "c"].__getitem__)
+
+
+def scores(model, X):
+    return getattr(model, "decision_function", model.predict)(X)
+
+
+def command(*arguments):
+    return subprocess.check_output(
+        [sys.executable, "-m", "mercer", *map(str, arguments)], text=True
+    )
+
+
+@pytest.mark.parametrize(
+    ("model", "y"),
+    [
+        (mercer.SVC(C=3, probability=True, class_weight={"b": 2}), NAMES),
+        (mercer.NuSVC(nu=0.3, kernel="poly"), Y == 1),
+        (mercer.SVR(epsilon=0.3), Y),
+        (mercer.NuSVR(), Y),
+        (mercer.OneClassSVM(), None),
+        (mercer.LinearSVC(penalty="l1"), Y),
+        (mercer.LinearSVR(fit_intercept=False), Y),
+        (mercer.KernelRidge(alpha=2), np.c_[Y, -Y]),
+        (mercer.KernelRidgeClassifier(kernel="rbf"), Y * 1.0),
+        (mercer.KernelPerceptron(average=True), Y == 0),
+    ],
+    ids=lambda value: type(value).__name__,
+)
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+def test_a_file_gives_back_the_estimator(tmp_path, model, y):
+    mercer.save(model.fit(X, y), tmp_path / "model.mercer")
+    loaded = mercer.load(tmp_path / "model.mercer")
+    assert type(loaded) is type(model)
+    assert loaded.report_ == model.report_
+    assert_array_equal(loaded.feature_names_in_, X.columns)
+    assert_array_equal(scores(loaded, X), scores(model, X))
+    assert loaded.predict(X).tolist() == model.predict(X).tolist()
+    assert_allclose(scores(clone(loaded).fit(X, y), X), scores(model, X), atol=1e-9)
+
+
+def test_strings_come_back_from_a_file(tmp_path):
+    words = ["abab", "baba", "cdcd", "dcdc"]
+    model = mercer.SVC(kernel="normalized(spectrum(k=2))").fit(words, ["1", "1", "2", "2"])
+    mercer.save(model, tmp_path / "model.mercer")
+    assert mercer.load(tmp_path / "model.mercer").predict(words).tolist() == ["1", "1", "2", "2"]
+
+
+@pytest.mark.parametrize(
+    "kernel", [rbf_kernel, Custom(rbf_kernel) + RBF()], ids=["plain", "Custom"]
+)
+def test_a_function_can_be_pickled_and_not_saved(tmp_path, kernel):
+    model = mercer.SVC(kernel=kernel).fit(X.to_numpy(), Y)
+    for again in (pickle.loads(pickle.dumps(model)), copy.deepcopy(model)):
+        assert_array_equal(scores(again, X.to_numpy()), scores(model, X.to_numpy()))
+    with pytest.raises(ValueError, match="pickle"):
+        mercer.save(model, tmp_path / "model.mercer")
+    assert not list(tmp_path.iterdir())
+
+
+def test_what_cannot_be_saved_or_loaded(tmp_path):
+    path = tmp_path / "model.mercer"
+    with pytest.raises(NotFittedError):
+        mercer.save(mercer.SVC(), path)
+    with pytest.raises(TypeError, match="pipeline"):
+        mercer.save("model", path)
+    with pytest.raises(FileNotFoundError, match=r"model\.mercer"):
+        mercer.load(path)
+    mercer.save(mercer.SVC().fit(X, Y), path)
+    path.write_bytes(path.read_bytes()[:-9])
+    with pytest.raises(ValueError, match=r"model\.mercer"):
+        mercer.load(path)
+
+
+@pytest.mark.parametrize("read", [pd.read_csv, pl.read_csv])
+@pytest.mark.parametrize("target", ["kind", "width"])
+def test_a_model_from_the_command_predicts_from_a_raw_frame(tmp_path, read, target):
+    data, path = tmp_path / "data.csv", tmp_path / "model.mercer"
+    table = {
+        "length": X.iloc[:, 2].where(X.index % 9 > 0),
+        "site": NAMES.map("site {}".format).where(X.index % 4 > 0),
+        "wide": X.iloc[:, 1] > 3,
+        "seen": pd.date_range("2020-01-01", periods=10).repeat(15),
+        "width": X.iloc[:, 3] * 100 + 0.5,
+        "kind": Y,
+    }
+    pd.DataFrame(table).to_csv(data, index=False)
+    command("train", data, "--target", target, "-o", path)
+    expected = [float(line) for line in command("predict", path, data).split()[1:]]
+    model, frame = mercer.load(path), read(data)
+    assert_allclose(model.predict(frame[list(frame.columns)[::-1]]), expected, rtol=1e-5)
+    assert_allclose(model.predict(pd.DataFrame(table)), expected, rtol=1e-5)
+    assert pickle.loads(pickle.dumps(model)).score(frame, frame[target]) > 0.85
+
+
+def test_a_libsvm_model_loads(tmp_path):
+    data, path, output = (tmp_path / name for name in ("data", "model", "output"))
+    # A last column of zeros is one that the model file does not mention.
+    rows = np.c_[X[::-1], np.zeros(len(X))]
+    dump_svmlight_file(rows, Y[::-1], str(data), zero_based=False)
+    command("svm-train", "-q", data, path)
+    command("svm-predict", data, path, output)
+    model = mercer.load(path)
+    assert_array_equal(model.predict(load_svmlight_file(data)[0]), np.loadtxt(output))
+    assert_array_equal(model.predict(rows), np.loadtxt(output))
+    assert model.dual_coef_.shape == (2, model.n_support_.sum())
