@@ -66,6 +66,10 @@ fn set(learner: Learner, name: &str, value: &Parameter) -> Result<Option<Learner
             Svc | NuSvc | Svr | NuSvr | OneClass | Ridge | RidgeClassifier | Perceptron | LinearSvc
             | LinearSvr => max_iter(limit)
         ),
+        ("landmarks", &Count(count)) => {
+            let count = usize::try_from(count).unwrap_or(usize::MAX);
+            on!(Svc | Svr | OneClass | Ridge | RidgeClassifier => landmarks(count))
+        }
         ("class_weight", value) => {
             let weights = class_weights(value)?;
             on!(Svc | NuSvc | RidgeClassifier | Perceptron | LinearSvc => class_weights(weights))

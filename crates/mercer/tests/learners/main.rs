@@ -1,5 +1,7 @@
 //! The learners against independent truth, and the laws that all of them obey.
 
+mod landmarks;
+mod laws;
 mod linear;
 mod perceptron;
 mod ridge;

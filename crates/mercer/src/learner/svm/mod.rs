@@ -1,5 +1,6 @@
 //! The kernel SVMs. Each is a [`Formulation`] over the one SMO solver; the rest they share.
 
+mod approximate;
 mod builders;
 mod centre;
 mod formulation;
@@ -29,6 +30,7 @@ pub(crate) struct Svm {
     pub(crate) class_weights: ClassWeights,
     pub(crate) options: Options,
     pub(crate) start: Option<Model>,
+    pub(crate) landmarks: Option<usize>,
 }
 
 /// For each function, its rows and their coefficients.
@@ -37,7 +39,16 @@ pub(crate) type Functions = Vec<Vec<(u32, f64)>>;
 impl Svm {
     fn new(formulation: Formulation, kernel: Kernel) -> Self {
         let (class_weights, options) = (ClassWeights::Equal, Options::new());
-        Self { formulation, kernel, tol: 1e-3, max_iter: None, class_weights, options, start: None }
+        Self {
+            formulation,
+            kernel,
+            tol: 1e-3,
+            max_iter: None,
+            class_weights,
+            options,
+            start: None,
+            landmarks: None,
+        }
     }
 
     pub(crate) fn train(&self, x: Samples, y: &Target, weights: Option<&[f64]>) -> Result<Model> {
@@ -47,6 +58,9 @@ impl Svm {
             let mut training = Training::new(&self.kernel, x, weights, &self.options)?;
             let mut parameters = self.parameters();
             let task = self.task(&mut training, y, &mut parameters)?;
+            if let Some(count) = self.landmarks {
+                return self.fit_on_landmarks(count, training, y, task, parameters);
+            }
             if let (true, Target::Classes(labels)) = (self.formulation.is_hard_margin(), y) {
                 hard_margin::check_no_contradiction(labels, &training)?;
             }
