@@ -1,9 +1,14 @@
 //! Cells before they have a type, and the two ways in which formats deliver them.
 
+use std::ops::Range;
+
 use mercer::Result;
 
 /// A length of this or more is stored apart.
 const LONG: u8 = u8::MAX;
+
+/// Most cells are no longer than this.
+const SHORT: usize = 16;
 
 /// A batch ends at about this many bytes, however few rows it has.
 const BATCH_BYTES: usize = 32 << 20;
@@ -24,6 +29,27 @@ impl Cells {
         if cell.len() >= LONG.into() {
             self.long_lengths.push(cell.len());
         }
+    }
+
+    /// Adds the first `length` bytes of `text`, trimmed.
+    #[inline]
+    pub fn push_start_of(&mut self, text: &str, length: usize) {
+        let cell = trim(&text[..length]);
+        // Copying a fixed size and cutting it back is much faster than copying a few bytes.
+        match text.get(..SHORT) {
+            Some(start) if cell.len() == length && length <= SHORT => {
+                self.text.push_str(start);
+                self.text.truncate(self.text.len() - SHORT + length);
+                self.lengths.push(length as u8);
+            }
+            _ => self.push(cell),
+        }
+    }
+
+    pub fn append(&mut self, other: &Self) {
+        self.text.push_str(&other.text);
+        self.lengths.extend(&other.lengths);
+        self.long_lengths.extend(&other.long_lengths);
     }
 
     pub fn clear(&mut self) {
@@ -120,10 +146,18 @@ pub(super) trait Blocks: Send {
     fn read(&mut self, quota: Quota, notices: &mut Vec<String>) -> Result<Block>;
 }
 
+/// Whether a full row whose first filled cell is this one is certainly data.
+pub(super) type IsOrdinary<'a> = &'a (dyn Fn(&str) -> bool + Sync);
+
 /// Rows of cells, in which a table has still to be found: those of a text file or a sheet.
 pub(super) trait Records: Send {
     /// Replaces `record` by the next row's trimmed cells, and returns its line. `None` is the end.
     fn next(&mut self, record: &mut Cells) -> Result<Option<u64>>;
+
+    /// Adds as many ordinary rows to `columns` as can be had quickly, and returns their lines.
+    fn next_many(&mut self, _: &mut [Cells], _: IsOrdinary) -> Result<Range<u64>> {
+        Ok(0..0)
+    }
 
     /// What was assumed about the file since this was last called.
     fn take_notice(&mut self) -> Option<String> {

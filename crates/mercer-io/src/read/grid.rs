@@ -97,8 +97,15 @@ pub(super) fn open(
     Ok(Opened { blocks: Box::new(grid), names, has_header, unit, declared: Vec::new(), separator })
 }
 
+fn first_filled(record: &Cells) -> &str {
+    record.iter().find(|cell| !cell.is_empty()).unwrap_or_default()
+}
+
 fn is_totals(record: &Cells) -> bool {
-    let first = record.iter().find(|cell| !cell.is_empty()).unwrap_or_default();
+    is_totals_word(first_filled(record))
+}
+
+fn is_totals_word(first: &str) -> bool {
     let first = first.trim_end_matches(':');
     let is_word = |word: &&str| match first.is_ascii() {
         true => word.eq_ignore_ascii_case(first),
@@ -298,7 +305,22 @@ impl Blocks for Grid {
     fn read(&mut self, quota: Quota, notices: &mut Vec<String>) -> Result<Block> {
         let mut columns = vec![Cells::default(); self.kept.iter().filter(|&&kept| kept).count()];
         let (mut lines, mut bytes, mut record) = (Vec::new(), 0, Cells::default());
+        let is_bulk = quota == Quota::ALL && columns.len() == self.kept.len() && columns.len() > 1;
+        let first_name = self.header.as_ref().map(|header| first_filled(header).to_owned());
+        let is_ordinary =
+            |first: &str| Some(first) != first_name.as_deref() && !is_totals_word(first);
         while !quota.is_met(lines.len(), bytes) {
+            if is_bulk && self.waiting.is_empty() {
+                let many = self.records.next_many(&mut columns, &is_ordinary)?;
+                if !many.is_empty() {
+                    self.previous_line = many.end - 1;
+                    lines.extend(many);
+                    bytes =
+                        columns.iter().map(Cells::bytes).sum::<usize>() + size_of_val(&lines[..]);
+                    limits::check_held(&self.source, lines.len(), bytes)?;
+                    continue;
+                }
+            }
             let Some(line) = self.next_data(&mut record, notices)? else { break };
             self.place_cells(line, &record, &mut columns)?;
             lines.push(line);

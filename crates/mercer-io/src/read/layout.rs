@@ -173,9 +173,10 @@ impl<'a> Sample<'a> {
     fn guess_header(&self, row: usize, names_are_known: bool) -> (bool, bool) {
         if !self.numeric.is_empty() {
             let is_header = self.values_and_words(row).1 > 0 || self.counts_up(row);
-            return (is_header, is_header || !names_are_known);
+            let is_certain = !is_header && (names_are_known || self.filled(row).any(is_text));
+            return (is_header, !is_certain);
         }
-        let is_text = |cell: &str| cell.len() > LONGEST_NAME || is_sequence(cell);
+
         if (0..self.width).any(|column| self.recurs(row, column)) || self.filled(row).any(is_text) {
             return (false, false);
         }
@@ -221,6 +222,8 @@ impl<'a> Sample<'a> {
     }
 }
 
-fn is_sequence(cell: &str) -> bool {
-    cell.len() >= 6 && cell.bytes().all(|letter| b"ACGTUNacgtun".contains(&letter))
+/// Whether `cell` is a long text or a piece of DNA, and so no column's name.
+fn is_text(cell: &str) -> bool {
+    let is_base = |letter| b"ACGTUNacgtun".contains(&letter);
+    cell.len() > LONGEST_NAME || (cell.len() >= 6 && cell.bytes().all(is_base))
 }

@@ -77,6 +77,10 @@ impl Lines {
 
     /// Lengthens [`Lines::rest`], at least doubling it so that a long line is scanned few times.
     pub fn load(&mut self) -> Result<()> {
+        self.load_at_least(CHUNK_BYTES)
+    }
+
+    pub fn load_at_least(&mut self, least: usize) -> Result<()> {
         self.text.drain(..std::mem::take(&mut self.start));
         if self.text.len() > LONGEST_LINE {
             return Err(Error::TooLarge(format!(
@@ -87,7 +91,7 @@ impl Lines {
                 LONGEST_LINE >> 20
             )));
         }
-        let wanted = self.text.len().min(LONGEST_LINE + 1 - self.text.len()).max(CHUNK_BYTES);
+        let wanted = self.text.len().min(LONGEST_LINE + 1 - self.text.len()).max(least);
         let mut bytes = Vec::with_capacity(wanted);
         self.is_complete = self.source.read_onto(&mut bytes, wanted as u64)? < wanted;
         if let Err(encoding) = self.decoder.decode(&bytes, self.is_complete, &mut self.text) {

@@ -182,3 +182,21 @@ fn other_kinds_of_file_are_named() {
     let missing = Reader::open("no/such.csv", &ReadOptions::default()).err().unwrap();
     assert!(missing.to_string().starts_with("cannot open no/such.csv: "));
 }
+
+#[test]
+fn a_long_file_reads_the_same_at_once_and_in_batches() {
+    let rows = |range: std::ops::Range<usize>| -> String {
+        range.map(|n| format!("{n}, é{},{}\r\n", n % 7, "x".repeat(n % 30))).collect()
+    };
+    let oddities =
+        ["", "\n", "n,a,b\n", "# note\n", "7,\"a,b\",c\n", "7,\"a\n8,b,c\n9\",d\n", "Total,1,2\n"];
+    let as_text = options(|o| o.types = vec![("n".into(), ColumnType::Text)]);
+    for odd in oddities {
+        let file = format!("n,a,b\n{}{odd}{}\nSource: us,,\n", rows(0..6000), rows(6000..9000));
+        let whole = as_table(open(&file, &as_text).unwrap().read_all().unwrap());
+        let batch = as_table(open(&file, &as_text).unwrap().next_batch(10_000).unwrap().unwrap());
+        assert!(show(&whole) == show(&batch), "{odd:?}");
+        assert_eq!(whole.rows(), 9000 + usize::from(odd.starts_with(['7', 'T'])), "{odd:?}");
+        assert_eq!(whole.line(whole.rows() - 1), 9001 + odd.matches('\n').count() as u64);
+    }
+}

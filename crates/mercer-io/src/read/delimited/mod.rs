@@ -1,19 +1,30 @@
 //! Tables as text: CSV, TSV and the like.
 
+mod bulk;
 mod sniff;
 mod split;
+
+use std::ops::Range;
 
 use mercer::{Error, Result};
 
 use super::ReadOptions;
-use super::cells::{Cells, Records};
-use super::lines::Lines;
+use super::cells::{Cells, IsOrdinary, Records};
+use super::lines::{Lines, count_breaks};
 use super::table::Opened;
 use split::{Dialect, QuoteCounts, Split};
+
+/// The text that is cut on all cores at once.
+const BULK_BYTES: usize = 2 << 20;
+
+/// A wider table has too few rows in a piece to gain from that.
+const MOST_BULK_COLUMNS: usize = 4096;
 
 struct Delimited {
     lines: Lines,
     dialect: Dialect,
+    /// After a row that was not ordinary, rows are read one by one up to this line.
+    careful_until: u64,
 }
 
 pub(super) fn open(
@@ -35,7 +46,8 @@ pub(super) fn open(
     };
     let quotes = options.quotes.unwrap_or_else(|| sniff::has_quoting(lines.head(), separator));
     let source = lines.name().to_owned();
-    let records = Box::new(Delimited { lines, dialect: Dialect { separator, quotes } });
+    let records =
+        Box::new(Delimited { lines, dialect: Dialect { separator, quotes }, careful_until: 0 });
     super::grid::open(source, records, Some(separator), options, notices)
 }
 
@@ -66,6 +78,20 @@ impl Records for Delimited {
                 }
             }
         }
+    }
+
+    fn next_many(&mut self, columns: &mut [Cells], is_ordinary: IsOrdinary) -> Result<Range<u64>> {
+        let (first, rows_before) = (self.lines.number(), columns[0].len());
+        if first < self.careful_until || columns.len() > MOST_BULK_COLUMNS {
+            return Ok(0..0);
+        }
+        if !self.lines.is_complete() && self.lines.rest().len() < BULK_BYTES {
+            self.lines.load_at_least(BULK_BYTES)?;
+        }
+        let bytes = bulk::split(self.lines.rest(), self.dialect, columns, is_ordinary);
+        self.lines.advance(bytes, (columns[0].len() - rows_before) as u64);
+        self.careful_until = self.lines.number() + count_breaks(self.lines.rest()) as u64;
+        Ok(first..self.lines.number())
     }
 
     fn take_notice(&mut self) -> Option<String> {
