@@ -23,10 +23,12 @@ _HOMES = {
     "load": "_files",
     "margins": "_margins",
     "save": "_files",
+    "to_onnx": "_export",
 }
 _SUBMODULES = ("dask", "kernels")
 
 if TYPE_CHECKING:
+    from mercer._export import to_onnx as to_onnx
     from mercer._files import load as load
     from mercer._files import save as save
     from mercer._linear import LinearSVC as LinearSVC

@@ -10,7 +10,8 @@ def main() -> int:
     """Run the command on this process's arguments, and return its exit status."""
     # Python's handler only sets a flag, which nothing reads while the command runs.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    return _mercer.command(["mercer", *sys.argv[1:]])
+    # The program's own name matters: a link called svm-train runs that command.
+    return _mercer.command(sys.argv)
 
 
 if __name__ == "__main__":

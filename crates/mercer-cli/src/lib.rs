@@ -37,7 +37,7 @@ struct Cli {
 /// Runs the command line `args`, which begins with the program's name, and gives the exit status:
 /// 0 done, 1 failed, 2 wrong usage, 130 interrupted.
 pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
-    let Cli { command, session } = match Cli::try_parse_from(args) {
+    let Cli { command, session } = match Cli::try_parse_from(commands::through_link(args)) {
         Ok(cli) => cli,
         Err(help_or_error) => {
             // Printing fails only if nobody is reading.

@@ -3,6 +3,7 @@
 mod arrays;
 mod command;
 mod error;
+mod export;
 mod files;
 mod kernel;
 mod kernel_values;
@@ -21,6 +22,7 @@ use pyo3::prelude::*;
 fn _mercer(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add_function(wrap_pyfunction!(command::command, module)?)?;
+    module.add_function(wrap_pyfunction!(export::to_onnx, module)?)?;
     module.add_function(wrap_pyfunction!(files::load, module)?)?;
     module.add_function(wrap_pyfunction!(files::save, module)?)?;
     module.add_function(wrap_pyfunction!(runner::thread_limit, module)?)?;

@@ -185,6 +185,34 @@ fn a_model_with_the_users_own_function_is_no_file() {
     assert_eq!(back.kernel(), model.kernel());
 }
 
+/// These files stand for those that users have. Never write them again.
+#[test]
+fn files_of_version_1_still_open() {
+    let check = |bytes: &[u8], x: Samples, wanted: &[f64]| {
+        let model = Model::from_bytes(bytes).unwrap();
+        let found = model.decision_values(x).unwrap().to_vec();
+        assert_eq!(found.len(), wanted.len());
+        found.iter().zip(wanted).for_each(|(a, b)| assert!((a - b).abs() < 1e-6, "{found:?}"));
+        model
+    };
+    let numbers = |row: &[f64]| Matrix::from_rows(&[row]).unwrap();
+
+    // Prepared, the row is (1, 1, 0, "aba"), and the basis (1, 1, 0, "abab") and (0, 0, 1, "ba").
+    let x = Samples::mixed(numbers(&[12.0]), vec![Strings::new(["red"]), Strings::new(["aba"])]);
+    let wanted = (1.0 + 2.0 * 3.0) - 0.5 * ((-1.5f64).exp() + 2.0) + 0.25;
+    check(include_bytes!("version_1/table.mercer"), x.unwrap(), &[wanted]);
+
+    // Prepared, the row is (2, 0, 0.5), so (⟨x, z⟩ + 1)² is 9 at (1, 0, 0) and 4 at (0, 0, 2).
+    let (x, wanted) = (numbers(&[14.0, 7.0, 0.5]).into(), [9.0, 4.0, 5.0, 1.0, 2.0, 3.0]);
+    let model = check(include_bytes!("version_1/classes.mercer"), x, &wanted);
+    assert_eq!(model.parts().parameters["C"], Parameter::Number(f64::INFINITY));
+    assert_eq!((model.report().status, model.has_probabilities()), (Status::TimeLimit, true));
+
+    let (x, wanted) = (numbers(&[0.0, 0.0]), 0.5 * (-2.5f64).exp());
+    let model = check(include_bytes!("version_1/one_class.mercer"), x.clone().into(), &[wanted]);
+    assert_eq!(model.probabilities(x).unwrap().to_vec(), [0.5, 0.5]);
+}
+
 #[test]
 fn any_changed_byte_is_refused() {
     let bytes = sample_bytes();

@@ -2,12 +2,16 @@
 
 mod completions;
 mod evaluate;
+mod export;
 mod inspect;
 mod plot;
 mod predict;
+mod svm;
 mod train;
 
 use anyhow::Result;
+
+pub(crate) use svm::through_link;
 
 use crate::Session;
 
@@ -23,6 +27,14 @@ pub(crate) enum Command {
     Inspect(inspect::Args),
     /// Draw a model, as SVG or PNG
     Plot(plot::Args),
+    /// Write a model as ONNX or in LIBSVM's format
+    Export(export::Args),
+    /// LIBSVM's svm-train, with its flags, files and output
+    SvmTrain(svm::Args),
+    /// LIBSVM's svm-predict
+    SvmPredict(svm::Args),
+    /// LIBSVM's svm-scale
+    SvmScale(svm::Args),
     /// Print a script that completes mercer's commands and flags in a shell
     Completions(completions::Args),
 }
@@ -35,6 +47,10 @@ impl Command {
             Self::Evaluate(args) => evaluate::run(args, session),
             Self::Inspect(args) => inspect::run(args, session),
             Self::Plot(args) => plot::run(args, session),
+            Self::Export(args) => export::run(args, session),
+            Self::SvmTrain(args) => svm::train::run(args, session),
+            Self::SvmPredict(args) => svm::predict::run(args, session),
+            Self::SvmScale(args) => svm::scale::run(args, session),
             Self::Completions(args) => completions::run(args),
         }
     }

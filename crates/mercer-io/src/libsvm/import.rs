@@ -15,10 +15,8 @@ impl LibsvmModel {
         let uses_zero = (0..self.vectors.rows()).any(|row| self.vectors.row(row).get(0) != 0.0);
         let zero_based = uses_zero && self.kernel != ClassicKernel::Precomputed;
         let mut parts = self.parts(usize::from(!zero_based))?;
-        if zero_based {
-            parts.preparation =
-                Some(Preparation::of_indexed(parts.basis.numbers(), 0, Scaling::None));
-        }
+        let (basis, first_index) = (parts.basis.numbers(), u32::from(!zero_based));
+        parts.preparation = Some(Preparation::of_indexed(basis, first_index, Scaling::None));
         if matches!(self.labels[..], [first, second] if first > second) {
             swap_classes(&mut parts)?;
         }
@@ -51,10 +49,6 @@ impl LibsvmModel {
         let (basis, beta) = (self.basis(first_index)?.into(), self.functions()?);
         let mut parts = Parts::new(self.learner, task, self.kernel.into(), basis, beta, intercepts);
         parts.calibration = self.calibration();
-        if self.kernel == ClassicKernel::Precomputed {
-            let training_row = |row| self.vectors.row(row).get(0) as u32 - 1;
-            parts.support = Some((0..self.vectors.rows()).map(training_row).collect());
-        }
         Ok(parts)
     }
 

@@ -59,7 +59,9 @@ impl Columns for Chosen {
 
     fn fill(&self, rows: Rows, out: &mut [f64]) -> Result<()> {
         let values = if let Rows::New(new, _) = rows { new.numbers() } else { &self.values };
-        if values.columns() != self.values.columns() {
+        // A LIBSVM model knows of no training row past its last support vector.
+        let has_spare = values.is_sparse() && values.columns() > self.values.columns();
+        if values.columns() != self.values.columns() && !has_spare {
             return Err(Error::Data(format!(
                 "a precomputed kernel needs a column for each of the {} training rows, not {}",
                 self.values.columns(),

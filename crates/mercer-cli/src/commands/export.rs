@@ -1,0 +1,102 @@
+//! `mercer export`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use mercer::Model;
+use mercer::internal::{Calibration, Step};
+use mercer_io::libsvm::{LibsvmModel, Ranges};
+use mercer_io::{OnnxPrecision, to_onnx};
+
+use crate::failure::usage;
+use crate::files::check_output;
+use crate::input::ModelArg;
+use crate::{Session, output, text};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    model: ModelArg,
+    /// The format to write [default: onnx or mercer, if the output's name ends so]
+    #[arg(long, value_name = "FORMAT")]
+    to: Option<Format>,
+    /// The file to write, or - for standard output
+    #[arg(long, short, value_name = "FILE")]
+    output: PathBuf,
+    /// With onnx: the numbers that the graph takes and computes in [default: float64]
+    #[arg(long, value_name = "TYPE")]
+    dtype: Option<Dtype>,
+    /// With libsvm: also write the model's scaling, as a file for svm-scale -r
+    #[arg(long, value_name = "FILE")]
+    ranges: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Onnx,
+    Libsvm,
+    Mercer,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Dtype {
+    Float64,
+    Float32,
+}
+
+pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
+    let format = match (args.to, args.output.extension().and_then(|end| end.to_str())) {
+        (Some(format), _) => format,
+        (None, Some("onnx")) => Format::Onnx,
+        (None, Some("mercer")) => Format::Mercer,
+        _ => return Err(usage("say which format to write: --to onnx, --to libsvm or --to mercer")),
+    };
+    if args.dtype.is_some() && format != Format::Onnx {
+        return Err(usage("--dtype goes only with --to onnx"));
+    }
+    if args.ranges.is_some() && format != Format::Libsvm {
+        return Err(usage("--ranges goes only with --to libsvm"));
+    }
+    if args.ranges.as_ref() == Some(&args.output) {
+        return Err(usage("--ranges and -o name the same file; choose another name for one"));
+    }
+    let model = args.model.load()?;
+    for path in args.ranges.iter().chain([&args.output]) {
+        check_output(path, [args.model.path.as_path()])?;
+    }
+    let bytes = match format {
+        Format::Libsvm => return libsvm(&model, &args, session),
+        Format::Mercer => model.to_bytes()?,
+        Format::Onnx => match args.dtype {
+            Some(Dtype::Float32) => to_onnx(&model, OnnxPrecision::Single)?,
+            Some(Dtype::Float64) | None => to_onnx(&model, OnnxPrecision::Double)?,
+        },
+    };
+    output::write(Some(&args.output), |out| Ok(out.write_all(&bytes)?))
+}
+
+fn libsvm(model: &Model, args: &Args, session: &Session) -> Result<()> {
+    let file = match &args.ranges {
+        None => LibsvmModel::from_model(model)?,
+        Some(path) => {
+            let (file, ranges) = (LibsvmModel::for_scaled_rows(model)?, Ranges::of_model(model)?);
+            output::write(Some(path), |out| Ok(write!(out, "{ranges}")?))?;
+            file
+        }
+    };
+    output::write(Some(&args.output), |out| Ok(write!(out, "{file}")?))?;
+
+    let columns = model.preparation().map_or(&[][..], |preparation| preparation.columns());
+    let numbers = columns.iter().filter(|column| matches!(column.step, Step::Number { .. }));
+    if !columns.is_empty() {
+        let indices = (1..).zip(numbers).map(|(index, column)| format!("{index}:{}", column.name));
+        session.notice(format_args!(
+            "the indices are {}; LIBSVM takes a gap to be 0, so fill any first",
+            text::listed(indices, 30)
+        ));
+    }
+    if matches!(model.parts().calibration, Some(Calibration::DensityMarks(_))) {
+        session.notice("a one-class model with probabilities needs LIBSVM 3.31 or later");
+    }
+    Ok(())
+}

@@ -1,0 +1,92 @@
+//! Predictions as LIBSVM makes them, and the figures that it prints about them.
+
+use anyhow::Result;
+use mercer::internal::{Parts, Task};
+use mercer::{Model, Samples};
+
+/// The decision values held at a time.
+const MOST_VALUES: usize = 1 << 22;
+
+/// Calls `visit` with each of `rows` and its decision values.
+pub(super) fn for_each_row(
+    model: &Model,
+    samples: &Samples,
+    rows: &[u32],
+    mut visit: impl FnMut(usize, &[f64]) -> Result<()>,
+) -> Result<()> {
+    let functions = model.intercepts().len();
+    for batch in rows.chunks((MOST_VALUES / functions).clamp(16, 1 << 13)) {
+        crate::interrupt::check()?;
+        let values = model.decision_values(samples.select(batch))?.to_vec();
+        for (&row, values) in batch.iter().zip(values.chunks(functions)) {
+            visit(row as usize, values)?;
+        }
+    }
+    Ok(())
+}
+
+/// The model that votes, where one with probabilities would choose the most probable class.
+pub(super) fn without_probabilities(model: &Model) -> Result<Model> {
+    let mut parts = Parts::clone(model.parts());
+    parts.calibration = None;
+    Ok(Model::from_parts(parts)?)
+}
+
+/// The label or target for one row's decision values, and any probabilities in LIBSVM's order.
+pub(super) fn prediction(model: &Model, values: &[f64]) -> Result<(f64, Vec<f64>)> {
+    let mut shares = match model.has_probabilities() {
+        true => model.libsvm_probabilities_of(values)?,
+        false => Vec::new(),
+    };
+    let label = match &model.parts().task {
+        Task::Regress => values[0],
+        Task::Detect => {
+            shares.reverse();
+            if values[0] > 0.0 { 1.0 } else { -1.0 }
+        }
+        Task::Classify { classes, .. } => {
+            let most_probable =
+                (0..shares.len()).reduce(|a, b| if shares[b] > shares[a] { b } else { a });
+            let class = most_probable.unwrap_or_else(|| model.decide(values) as usize);
+            classes[class].as_number().unwrap_or(f64::NAN)
+        }
+    };
+    Ok((label, shares))
+}
+
+/// Running figures on predictions against labels. The moments are kept about the means.
+#[derive(Default)]
+pub(super) struct Score {
+    pub(super) rows: usize,
+    pub(super) correct: usize,
+    squared_error: f64,
+    means: [f64; 2],
+    spreads: [f64; 2],
+    joint_spread: f64,
+}
+
+impl Score {
+    pub(super) fn add(&mut self, predicted: f64, label: f64) {
+        self.rows += 1;
+        self.correct += usize::from(predicted == label);
+        self.squared_error += (predicted - label).powi(2);
+        let (steps, rows) = ([predicted - self.means[0], label - self.means[1]], self.rows as f64);
+        for (at, step) in steps.into_iter().enumerate() {
+            self.means[at] += step / rows;
+            self.spreads[at] += step * step * (rows - 1.0) / rows;
+        }
+        self.joint_spread += steps[0] * steps[1] * (rows - 1.0) / rows;
+    }
+
+    pub(super) fn percent_correct(&self) -> f64 {
+        100.0 * self.correct as f64 / self.rows as f64
+    }
+
+    pub(super) fn mean_squared_error(&self) -> f64 {
+        self.squared_error / self.rows as f64
+    }
+
+    pub(super) fn squared_correlation(&self) -> f64 {
+        self.joint_spread.powi(2) / (self.spreads[0] * self.spreads[1])
+    }
+}

@@ -1,0 +1,44 @@
+"""Models for other software."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from mercer import _mercer
+from mercer._estimator import Estimator
+
+
+def to_onnx(model: object, *, dtype: DTypeLike = "float64") -> bytes:
+    """The bytes of an ONNX file that predicts as a fitted estimator does.
+
+    The kernel must be linear, polynomial, RBF or sigmoid. The graph takes rows as `X`. It gives
+    `prediction` for regression, and otherwise `label`, `scores` and, if the model has them,
+    `probabilities`. A model that the `mercer` command trained brings its preparation, and takes
+    each column of categories as one more input.
+
+    Parameters
+    ----------
+    model : estimator
+        A fitted mercer estimator, or a search, which is exported as its best estimator.
+    dtype : {"float64", "float32"}, default="float64"
+        The numbers that the graph takes, computes in and gives.
+
+    Examples
+    --------
+    >>> import mercer, numpy, onnxruntime
+    >>> model = mercer.SVC().fit([[0], [1]], ["no", "yes"])
+    >>> session = onnxruntime.InferenceSession(mercer.to_onnx(model))
+    >>> session.run(["label"], {"X": numpy.array([[0.9]])})[0].tolist()
+    ['yes']
+    """
+    model = getattr(model, "best_estimator_", model)
+    if not isinstance(model, Estimator):
+        raise TypeError(
+            f"to_onnx takes a fitted mercer estimator, not {type(model).__name__}; of a pipeline, "
+            "pass the last step"
+        )
+    precision = np.dtype(dtype)
+    if precision not in (np.float64, np.float32):
+        raise ValueError(f"dtype must be float64 or float32, not {precision}")
+    return _mercer.to_onnx(model._fitted(), precision == np.float32)
