@@ -9,30 +9,42 @@ from mercer._mercer import __version__ as __version__
 # Each public name and its module. They load on first use, so that the `mercer` command starts
 # without importing scikit-learn. Type checkers need each name imported below as well.
 _HOMES = {
+    "Explanation": "_explain",
     "KernelPerceptron": "_perceptron",
     "KernelRidge": "_ridge",
     "KernelRidgeClassifier": "_ridge",
     "LinearSVC": "_linear",
     "LinearSVR": "_linear",
+    "Margins": "_margins",
     "NuSVC": "_svc",
     "NuSVR": "_svr",
     "OneClassSVM": "_one_class",
     "Report": "_report",
     "SVC": "_svc",
     "SVR": "_svr",
+    "TextExplanation": "_explain",
+    "explain": "_explain",
     "load": "_files",
     "margins": "_margins",
+    "monomial_weights": "_explain",
     "save": "_files",
     "to_onnx": "_export",
+    "tuple_weights": "_explain",
 }
 _SUBMODULES = ("dask", "kernels")
 
 if TYPE_CHECKING:
+    from mercer._explain import Explanation as Explanation
+    from mercer._explain import TextExplanation as TextExplanation
+    from mercer._explain import explain as explain
+    from mercer._explain import monomial_weights as monomial_weights
+    from mercer._explain import tuple_weights as tuple_weights
     from mercer._export import to_onnx as to_onnx
     from mercer._files import load as load
     from mercer._files import save as save
     from mercer._linear import LinearSVC as LinearSVC
     from mercer._linear import LinearSVR as LinearSVR
+    from mercer._margins import Margins as Margins
     from mercer._margins import margins as margins
     from mercer._one_class import OneClassSVM as OneClassSVM
     from mercer._perceptron import KernelPerceptron as KernelPerceptron

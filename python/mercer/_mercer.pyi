@@ -92,6 +92,21 @@ class Picture:
     def save(self, path: str) -> None: ...
 
 @final
+class Explainer:
+    def __new__(
+        cls,
+        model: Model,
+        classes: tuple[_Label, _Label] | None,
+        target: int | None,
+        n_jobs: int | None,
+    ) -> Explainer: ...
+    def explain(
+        self, x: Samples, background: Samples | None, examples: int | None, texts: bool, seed: int
+    ) -> list[dict[str, Any]]: ...
+    def monomials(self) -> list[tuple[str, float]]: ...
+    def tuples(self) -> list[tuple[str, float]]: ...
+
+@final
 class FeatureMap:
     def __new__(
         cls, kernel: Kernel, ordered: bool, degree: int | None, random: tuple[int, int] | None

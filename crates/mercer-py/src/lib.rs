@@ -3,6 +3,7 @@
 mod arrays;
 mod command;
 mod error;
+mod explain;
 mod export;
 mod files;
 mod kernel;
@@ -29,6 +30,7 @@ fn _mercer(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(runner::set_thread_limit, module)?)?;
     module.add_function(wrap_pyfunction!(margins::margins, module)?)?;
     kernel_values::register(module)?;
+    module.add_class::<explain::Explainer>()?;
     module.add_class::<kernel::Kernel>()?;
     module.add_class::<learner::Learner>()?;
     module.add_class::<model::Model>()?;

@@ -7,9 +7,11 @@
 mod aligned;
 mod formula;
 mod function;
+mod game;
 mod isa;
 mod lanes;
 mod panels;
+mod quadrature;
 mod real;
 mod smo;
 mod statistics;
@@ -19,6 +21,7 @@ mod tile;
 
 pub use aligned::Aligned;
 pub use formula::{Function, Measure};
+pub use game::{Games, STRIP, Strip, add_terms, decay};
 pub use isa::Isa;
 pub use panels::{PADDING, Panels};
 pub use real::Real;

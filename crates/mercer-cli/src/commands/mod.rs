@@ -2,8 +2,10 @@
 
 mod completions;
 mod evaluate;
+mod explain;
 mod export;
 mod inspect;
+mod kernel;
 mod plot;
 mod predict;
 mod svm;
@@ -35,6 +37,10 @@ pub(crate) enum Command {
     SvmPredict(svm::Args),
     /// LIBSVM's svm-scale
     SvmScale(svm::Args),
+    /// Show which columns, training rows and letters make a prediction
+    Explain(explain::Args),
+    /// Compute a kernel's Gram matrix or features, or check that it is valid
+    Kernel(kernel::Args),
     /// Print a script that completes mercer's commands and flags in a shell
     Completions(completions::Args),
 }
@@ -51,6 +57,8 @@ impl Command {
             Self::SvmTrain(args) => svm::train::run(args, session),
             Self::SvmPredict(args) => svm::predict::run(args, session),
             Self::SvmScale(args) => svm::scale::run(args, session),
+            Self::Explain(args) => explain::run(args, session),
+            Self::Kernel(args) => kernel::run(args, session),
             Self::Completions(args) => completions::run(args),
         }
     }

@@ -14,7 +14,7 @@ use std::sync::{Arc, OnceLock};
 
 pub use calibration::{Calibration, Sigmoid};
 use evaluator::Evaluator;
-pub use explain::{ExampleShare, Explanation, FeatureShare, TextExplanation};
+pub use explain::{ExampleShare, Explainer, Explanation, FeatureShare, TextExplanation};
 pub use file::{in_file, is_model_file, read_model_file, seal_model_file};
 pub use margins::{Margins, Side};
 pub use parts::{Parameter, Parameters, Parts, Scheme, Task};

@@ -115,7 +115,7 @@ impl Model {
         Ok(values)
     }
 
-    fn check_columns(&self, x: &Samples) -> Result<()> {
+    pub(super) fn check_columns(&self, x: &Samples) -> Result<()> {
         let shape = |samples: &Samples| (samples.numbers().columns(), samples.texts().len());
         let (found, wanted) = (shape(x), shape(&self.parts.basis));
         if found == wanted || (x.numbers().is_sparse() && found.1 == wanted.1) {

@@ -24,6 +24,7 @@ use rayon::prelude::*;
 
 use self::letters::{Corpus, reverse_complement};
 use self::method::{Method, Strand, Terms, Weights};
+pub(crate) use self::survey::letters_of;
 use super::{Columns, Folded, Gram, Precision, Rows};
 use crate::kernel::{Family, StringKernel};
 use crate::{Alphabet, Error, Matrix, Result, Samples, Strings};

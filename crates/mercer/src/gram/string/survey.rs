@@ -59,6 +59,14 @@ impl Kernel {
     }
 }
 
+/// The letters or words of `text` as a kernel reads them, with N or X for an unknown one.
+pub(crate) fn letters_of(alphabet: Alphabet, text: &str) -> Vec<String> {
+    let corpus = Corpus::new(alphabet, &Strings::new([text]));
+    let (spell, unknown) = (corpus.speller(), if alphabet.is_dna() { "N" } else { "X" });
+    let letter = |&letter: &u32| if letter == UNKNOWN { unknown.into() } else { spell(&[letter]) };
+    corpus.row(0).iter().map(letter).collect()
+}
+
 /// One notice about all the `strings` in which `kernel` finds no features, if there are any.
 fn featureless_notice(kernel: StringKernel, strings: &Strings) -> Option<String> {
     let least = match kernel.family {

@@ -1,9 +1,11 @@
 //! A feature map as a tree, in which each rule of the kernel algebra has its counterpart.
 
+use std::collections::BTreeSet;
+
 use super::fourier::{Fourier, Spectrum};
 use super::{Approximation, Dimension, FeatureMap, binomial};
 use crate::kernel::{Family, Node, Projection, StringKernel, VectorKernel};
-use crate::{Error, Gamma, Kernel, Matrix, Result, Samples};
+use crate::{Alphabet, Error, Gamma, Kernel, Matrix, Result, Samples, Strings};
 
 /// Above this degree the weights of the monomials overflow.
 const HIGHEST_DEGREE: u32 = 1000;
@@ -214,8 +216,25 @@ fn infinite(name: &str, advice: &str) -> Plan {
     Plan::Closed(Dimension::INFINITE, format!("{name} has infinitely many features{advice}"))
 }
 
-fn string(leaf: StringKernel, _x: &Samples) -> Result<Plan> {
-    let reason = format!("{leaf} has no explicit feature map here");
+/// The counts of the tuples that occur in `strings`.
+fn spectrum(leaf: StringKernel, strings: &Strings) -> Result<Plan> {
+    let kernel = Kernel(Node::String(leaf));
+    let rows = strings.iter().map(|text| kernel.counts(text)).collect::<Result<Vec<_>>>()?;
+    let tuples = Vec::from_iter(BTreeSet::from_iter(rows.iter().flatten().map(|t| t.0.clone())));
+    // Both rows' counts take in both strands, and the kernel only one row's.
+    let scale = if leaf.alphabet == Alphabet::DnaBothStrands { 0.5f64.sqrt() } else { 1.0 };
+    let entry = |(tuple, count): &(String, u64)| {
+        (tuples.partition_point(|other| other < tuple) as u32, scale * *count as f64)
+    };
+    let counts = Matrix::from_entries(tuples.len(), rows.iter().map(|row| row.iter().map(entry)));
+    Ok(Plan::Given(counts, tuples))
+}
+
+fn string(leaf: StringKernel, x: &Samples) -> Result<Plan> {
+    if let (Family::Spectrum { .. }, [strings]) = (leaf.family, x.texts()) {
+        return spectrum(leaf, strings);
+    }
+    let reason = format!("the features of {leaf} can be listed only for spectrum(...) on strings");
     let letters = leaf.alphabet.size().map_or(Dimension::INFINITE, |n| Dimension::of(n as usize));
     let dimension = match leaf.family {
         Family::Spectrum { min_k, k } => letters.tuples(min_k, k, true)?,

@@ -1,5 +1,7 @@
 //! Why a model gave one row its value.
 
+use std::collections::BTreeMap;
+
 use crate::Label;
 
 /// One decision value, taken apart by training example and by column.
@@ -15,10 +17,10 @@ pub struct Explanation {
     /// The decision value of the row.
     pub value: f64,
     /// The mean decision value of the background rows. The shares of `features` add up to `value`
-    /// less this.
+    /// less this. With a precomputed kernel it is NaN.
     pub baseline: f64,
     /// The Shapley value of each of the user's columns, in their order. Of sparse rows, only the
-    /// columns that differ from some background row are listed. A precomputed kernel has none.
+    /// columns in which the row or some background row has a value are listed. A precomputed kernel has none.
     pub features: Vec<FeatureShare>,
     /// Whether the Shapley values are exact, and not a seeded estimate.
     pub exact: bool,
@@ -67,7 +69,8 @@ pub struct TextExplanation {
     /// The string as the kernel reads it: its letters, or its words.
     pub letters: Vec<String>,
     /// For each letter, how far the value falls when it is changed: on average over the other
-    /// letters for DNA and proteins, and for an unknown one in text.
+    /// letters for DNA and proteins, and for an unknown one in text. Empty if the kernel would take
+    /// minutes over it, as `changes` is then too.
     pub positions: Vec<f64>,
     /// The letters that `changes` tries: the whole alphabet, or in text the commonest ones.
     pub alphabet: Vec<String>,
@@ -75,5 +78,25 @@ pub struct TextExplanation {
     /// letter is put there.
     pub changes: Vec<Vec<f64>>,
     /// The string's tuples, each with what it adds to the value, the largest either way first.
+    /// For a kernel that is no sum over windows, it is how far the value falls without the tuple.
     pub tuples: Vec<(String, f64)>,
+}
+
+impl Explanation {
+    /// Global importance: each column's name and mean absolute Shapley value, the largest first.
+    pub fn importance(explanations: &[Self]) -> Vec<(String, f64)> {
+        let mut totals = BTreeMap::new();
+        for feature in explanations.iter().flat_map(|explanation| &explanation.features) {
+            let total = totals.entry(feature.column).or_insert_with(|| (feature.name.clone(), 0.0));
+            total.1 += feature.share.abs() / explanations.len() as f64;
+        }
+        largest_first(totals.into_values())
+    }
+}
+
+/// Sorts by the size of the number, whatever its sign.
+pub(super) fn largest_first(items: impl IntoIterator<Item = (String, f64)>) -> Vec<(String, f64)> {
+    let mut items = Vec::from_iter(items);
+    items.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
+    items
 }

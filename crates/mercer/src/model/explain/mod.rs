@@ -1,5 +1,186 @@
 //! Exact explanations, which the expansion Σ βᵢ k(xᵢ, x) + b allows.
+//!
+//! Shapley values are linear in the function explained, so a kernel is split into the terms of its
+//! sum, and each term is played as the quickest game that suits it.
 
+mod additive;
+mod coalitions;
+mod expansion;
 mod explanation;
+mod function;
+mod monomials;
+mod players;
+mod product;
+mod terms;
+mod texts;
+mod tuples;
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 pub use explanation::{ExampleShare, Explanation, FeatureShare, TextExplanation};
+use function::{Choice, Function};
+use rayon::prelude::*;
+
+use super::Model;
+use crate::data::all_rows;
+use crate::random::Random;
+use crate::solver::Control;
+use crate::threads::in_pool;
+use crate::{Error, Label, Matrix, Options, Result, Samples, Strings, memory};
+
+/// The support vectors in the default background.
+const BACKGROUND_ROWS: usize = 100;
+
+/// Explains a model's decision values. [`Model::explainer`] makes one.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Explainer {
+    model: Model,
+    background: Option<Samples>,
+    classes: Option<(Label, Label)>,
+    target: Option<usize>,
+    examples: usize,
+    texts: bool,
+    options: Options,
+}
+
+impl Model {
+    /// An explainer of this model, with every setting at its default.
+    pub fn explainer(&self) -> Explainer {
+        Explainer {
+            model: self.clone(),
+            background: None,
+            classes: None,
+            target: None,
+            examples: usize::MAX,
+            texts: true,
+            options: Options::new(),
+        }
+    }
+
+    /// An explanation of each row of `x`; short for `explainer().explain(x)`.
+    pub fn explain(&self, x: impl Into<Samples>) -> Result<Vec<Explanation>> {
+        self.explainer().explain(x)
+    }
+}
+
+impl Explainer {
+    /// The rows that stand in for a column's absence. All are used, and the time grows with them.
+    ///
+    /// The default is a seeded sample of 100 support vectors, or for a linear learner, which has
+    /// none, a row of zeros in the kernel's units.
+    pub fn background(self, rows: impl Into<Samples>) -> Self {
+        Self { background: Some(rows.into()), ..self }
+    }
+
+    /// Explains the value that speaks for `class` and against the other.
+    ///
+    /// The default is the model's decision value if it has two classes, and otherwise each row's
+    /// winner against its runner-up.
+    pub fn classes(self, class: impl Into<Label>, against: impl Into<Label>) -> Self {
+        Self { classes: Some((class.into(), against.into())), ..self }
+    }
+
+    /// Which target to explain, from 0, of a regression model that has several.
+    pub fn target(self, index: usize) -> Self {
+        Self { target: Some(index), ..self }
+    }
+
+    /// Lists only the `count` examples that push most, and not all of them.
+    pub fn examples(self, count: usize) -> Self {
+        Self { examples: count, ..self }
+    }
+
+    /// Whether to score the letters and tuples of strings, which is the default.
+    pub fn texts(self, wanted: bool) -> Self {
+        Self { texts: wanted, ..self }
+    }
+
+    /// Sets the seed, and an observer that sees the progress and may cancel.
+    pub fn options(self, options: Options) -> Self {
+        Self { options, ..self }
+    }
+
+    /// An explanation of each row of `x`.
+    pub fn explain(&self, x: impl Into<Samples>) -> Result<Vec<Explanation>> {
+        let (x, control) = (self.model.prepared(x)?, Control::start(&self.options));
+        let background = self.background_rows(&control)?;
+        let listed = self.examples.min(self.model.coefficients().columns()) + players::most(&x);
+        let bytes = 100.0 * listed as f64 * x.rows() as f64;
+        memory::reserve(bytes, "this explanation", "explain fewer rows, or list fewer examples")?;
+        let mut rows_of = BTreeMap::<Choice, Vec<u32>>::new();
+        let mut row = 0..;
+        let fixed = self.fixed_choice()?;
+        self.model.for_each_batch(&x, |values| {
+            for (values, row) in values.chunks(self.model.intercepts().len()).zip(&mut row) {
+                let choice = fixed.unwrap_or_else(|| Choice::best_two(&self.model, values));
+                rows_of.entry(choice).or_default().push(row);
+            }
+        })?;
+        let (done, mut explained) = (AtomicUsize::new(0), Vec::new());
+        in_pool(|| {
+            for (choice, rows) in rows_of {
+                let function = Function::new(&self.model, choice);
+                let games = function.against(&background, self.texts, &control)?;
+                let explain = |&row: &u32| {
+                    control.check()?;
+                    let explanation = games.explain(&x.select(&[row]), self.examples)?;
+                    let done = done.fetch_add(1, Ordering::Relaxed) + 1;
+                    control.progress("explaining", done as f64 / x.rows() as f64, None);
+                    Ok((row, explanation))
+                };
+                explained.extend(rows.par_iter().map(explain).collect::<Result<Vec<_>>>()?);
+            }
+            Ok(())
+        })?;
+        explained.sort_unstable_by_key(|(row, _)| *row);
+        Ok(explained.into_iter().map(|(_, explanation)| explanation).collect())
+    }
+
+    /// For a linear or polynomial kernel, the decision function as a polynomial in the user's own
+    /// units: each monomial's name and weight, the highest degree first and the constant last.
+    pub fn monomials(&self) -> Result<Vec<(String, f64)>> {
+        monomials::weights(&self.one_function()?, &Control::start(&self.options))
+    }
+
+    /// For a spectrum, mismatch or gapped kernel, the tuples of the support vectors with what one
+    /// occurrence adds to the value, the largest either way first. Under `normalized`, that is
+    /// before the division by the string's own length in feature space.
+    pub fn tuples(&self) -> Result<Vec<(String, f64)>> {
+        in_pool(|| tuples::of_model(&self.one_function()?, &Control::start(&self.options)))
+    }
+
+    fn one_function(&self) -> Result<Function<'_>> {
+        let choice = self.fixed_choice()?.ok_or_else(|| Error::Parameter {
+            name: "classes",
+            problem: "must name two classes, since the model has more than two".into(),
+        })?;
+        Ok(Function::new(&self.model, choice))
+    }
+
+    fn fixed_choice(&self) -> Result<Option<Choice>> {
+        Choice::asked(&self.model, self.classes.as_ref(), self.target)
+    }
+
+    fn background_rows(&self, control: &Control) -> Result<Samples> {
+        let basis = self.model.support_vectors();
+        if let Some(given) = &self.background {
+            let rows = self.model.prepared(given)?;
+            self.model.check_columns(&rows)?;
+            return match rows.rows() {
+                0 => Err(Error::parameter("background", "one or more rows", "none")),
+                _ => Ok(rows),
+            };
+        }
+        if basis.rows() == 0 || !function::keeps_examples(&self.model) {
+            let zeros = Matrix::from_entries(basis.numbers().columns(), [[]]);
+            return Samples::mixed(zeros, vec![Strings::new([""]); basis.texts().len()]);
+        }
+        let mut rows = all_rows(basis.rows());
+        Random::new(control.seed()).shuffle(&mut rows);
+        rows.truncate(BACKGROUND_ROWS);
+        rows.sort_unstable();
+        Ok(basis.select(&rows))
+    }
+}

@@ -1,0 +1,61 @@
+//! Explanations for programs. Rows and columns count from 1, as they do in the flags.
+
+use mercer::{ExampleShare, Explanation, FeatureShare, TextExplanation};
+use serde_json::{Value, json};
+
+use super::Overview;
+
+pub(super) fn row(row: u32, explanation: &Explanation, top: usize) -> Value {
+    let feature = |feature: &FeatureShare| {
+        json!({
+            "column": feature.column + 1,
+            "name": feature.name,
+            "value": feature.value,
+            "share": feature.share,
+        })
+    };
+    let example = |e: &ExampleShare| {
+        json!({
+            "support_vector": e.support_vector + 1,
+            "row": e.row.map(|row| row + 1),
+            "similarity": e.similarity,
+            "share": e.share,
+        })
+    };
+    let text = |text: &TextExplanation| {
+        json!({
+            "name": text.name,
+            "letters": text.letters,
+            "positions": text.positions,
+            "alphabet": text.alphabet,
+            "changes": text.changes,
+            "tuples": named(&text.tuples, "share"),
+        })
+    };
+    json!({
+        "row": row,
+        "class": explanation.class.as_ref().map(ToString::to_string),
+        "against": explanation.against.as_ref().map(ToString::to_string),
+        "value": explanation.value,
+        "baseline": explanation.baseline,
+        "exact": explanation.exact,
+        "features": Value::from_iter(explanation.features.iter().map(feature)),
+        "intercept": explanation.intercept,
+        "examples": Value::from_iter(explanation.examples.iter().take(top).map(example)),
+        "texts": Value::from_iter(explanation.texts.iter().map(text)),
+    })
+}
+
+pub(super) fn overview(overview: &Overview) -> Value {
+    json!({
+        "rows": overview.rows,
+        "exact": overview.exact,
+        "importance": named(&overview.importance, "importance"),
+        "monomials": named(&overview.monomials, "weight"),
+        "tuples": named(&overview.tuples, "weight"),
+    })
+}
+
+fn named(items: &[(String, f64)], key: &str) -> Value {
+    items.iter().map(|(name, number)| json!({ "name": name, key: number })).collect()
+}

@@ -1,0 +1,129 @@
+//! `mercer explain`
+
+mod json;
+mod prose;
+
+use anyhow::{Result, bail};
+use mercer::internal::Random;
+use mercer::{Error, Explainer, Explanation, LearnerKind, Model, Samples};
+
+use crate::failure::usage;
+use crate::input::{Input, InputArgs, Labelled, ModelArg};
+use crate::text::counted;
+use crate::{Session, output};
+
+/// The rows of the data in the background of a model that keeps no training rows.
+const BACKGROUND_ROWS: u32 = 100;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    model: ModelArg,
+    /// The row to explain, counted from 1 [default: say what matters over many rows]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    row: Option<u32>,
+    /// Without --row, how many rows to draw from the data
+    #[arg(long, value_name = "N", default_value_t = 200, conflicts_with = "row")]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    sample: u32,
+    /// Compare with this many rows drawn from the data [default: 100 support vectors]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    background: Option<u32>,
+    /// Explain the first class against the second [default: the winner against the runner-up]
+    #[arg(long, num_args = 2, value_names = ["CLASS", "AGAINST"], allow_negative_numbers = true)]
+    classes: Option<Vec<String>>,
+    /// Which of a model's several targets to explain, counted from 1
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    output_number: Option<u32>,
+    /// How many columns, training rows, tuples and changes to list
+    #[arg(long, value_name = "N", default_value_t = 10)]
+    top: usize,
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+/// What matters over many rows.
+struct Overview {
+    rows: usize,
+    exact: bool,
+    importance: Vec<(String, f64)>,
+    monomials: Vec<(String, f64)>,
+    tuples: Vec<(String, f64)>,
+}
+
+pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
+    let model = args.model.load()?;
+    let x = Input::open(&model, &args.input, Labelled::No, session)?.read_all()?.samples;
+    if x.rows() == 0 {
+        bail!("there are no rows to explain");
+    }
+    let explainer = args.explainer(&model, &x, session)?;
+    let Some(row) = args.row else {
+        let overview = overview(explainer, &drawn(&x, args.sample, session.seed), args.top)?;
+        return match session.json {
+            true => output::print_json(&json::overview(&overview)),
+            false => output::print(prose::overview(&overview, args.top)),
+        };
+    };
+    if row as usize > x.rows() {
+        return Err(usage(format!(
+            "--row is {row}, and the data has {}",
+            counted(x.rows(), "row")
+        )));
+    }
+    let explanation = explainer.explain(x.select(&[row - 1]))?.remove(0);
+    match session.json {
+        true => output::print_json(&json::row(row, &explanation, args.top)),
+        false => output::print(prose::row(row, &explanation, &model, args.top)),
+    }
+}
+
+impl Args {
+    fn explainer(&self, model: &Model, x: &Samples, session: &Session) -> Result<Explainer> {
+        let mut explainer = model.explainer().options(session.options(false));
+        let is_linear = matches!(model.learner(), LearnerKind::LinearSvc | LearnerKind::LinearSvr);
+        let needs_rows = is_linear && x.rows() > 1;
+        if let Some(count) = self.background.or(needs_rows.then_some(BACKGROUND_ROWS)) {
+            explainer = explainer.background(drawn(x, count, session.seed.wrapping_add(1)));
+        }
+        if let Some([class, against]) = self.classes.as_deref() {
+            explainer = explainer.classes(class.as_str(), against.as_str());
+        }
+        let targets = if model.classes().is_empty() { model.intercepts().len() } else { 0 };
+        match self.output_number.map(|number| number as usize) {
+            Some(number) if number <= targets => Ok(explainer.target(number - 1)),
+            None if targets <= 1 => Ok(explainer),
+            _ => Err(usage(format!(
+                "--output-number chooses among a regression's targets, and the model has {targets}"
+            ))),
+        }
+    }
+}
+
+fn overview(explainer: Explainer, x: &Samples, top: usize) -> Result<Overview> {
+    let explainer = explainer.examples(0).texts(false);
+    let explanations = explainer.explain(x)?;
+    // Most models have no such weights, or have them only for a chosen pair of classes.
+    let if_any = |weights: mercer::Result<Vec<_>>| match weights {
+        Err(Error::Unsupported(_) | Error::TooLarge(_) | Error::Parameter { .. }) => Ok(Vec::new()),
+        other => other,
+    };
+    let mut tuples = if_any(explainer.tuples())?;
+    tuples.truncate(top);
+    Ok(Overview {
+        rows: x.rows(),
+        exact: explanations.iter().all(|explanation| explanation.exact),
+        importance: Explanation::importance(&explanations),
+        monomials: if_any(explainer.monomials())?,
+        tuples,
+    })
+}
+
+/// Up to `count` of the rows of `x`, at random.
+fn drawn(x: &Samples, count: u32, seed: u64) -> Samples {
+    let mut rows = Vec::from_iter(0..x.rows() as u32);
+    Random::new(seed).shuffle(&mut rows);
+    rows.truncate(count as usize);
+    rows.sort_unstable();
+    x.select(&rows)
+}

@@ -1,0 +1,60 @@
+//! Σ βᵢ k(xᵢ, ·) in double precision, for one kernel and one list of coefficients.
+
+use std::sync::Arc;
+
+use crate::data::all_rows;
+use crate::gram::{self, Columns, Folded, Gram, Precision, Rows};
+use crate::solver::Control;
+use crate::{Error, Kernel, Matrix, Result, Samples};
+
+/// The processor cycles of work between two looks at whether to stop.
+const SLAB_CYCLES: f64 = 5e8;
+
+pub(super) struct Expansion {
+    gram: Arc<dyn Gram>,
+    beta: Vec<f64>,
+    form: Form,
+}
+
+enum Form {
+    Empty,
+    Folded(Box<dyn Folded>),
+    Sums(Box<dyn Columns>),
+}
+
+impl Expansion {
+    pub(super) fn new(kernel: &Kernel, basis: &Samples, beta: &[f64]) -> Result<Self> {
+        let gram = gram::build(kernel, basis)?;
+        let form = if beta.is_empty() {
+            Form::Empty
+        } else if let Some(folded) = gram.fold(&Matrix::dense(1, beta.len(), beta.into())?)? {
+            Form::Folded(folded)
+        } else {
+            Form::Sums(gram.columns(&all_rows(beta.len()), Precision::Double)?)
+        };
+        Ok(Self { gram, beta: beta.into(), form })
+    }
+
+    /// About how many processor cycles one row takes.
+    pub(super) fn cost(&self) -> f64 {
+        let values = if matches!(self.form, Form::Sums(_)) { self.beta.len() } else { 1 };
+        self.gram.cost().max(1.0) * values as f64
+    }
+
+    pub(super) fn values(&self, x: &Samples, control: &Control) -> Result<Vec<f64>> {
+        let (rows, mut values) = (all_rows(x.rows()), vec![0.0; x.rows()]);
+        let step = (SLAB_CYCLES / self.cost()).max(8.0) as usize;
+        for (rows, out) in rows.chunks(step).zip(values.chunks_mut(step)) {
+            control.check()?;
+            match &self.form {
+                Form::Empty => {}
+                Form::Folded(folded) => folded.evaluate(Rows::New(x, rows), out)?,
+                Form::Sums(columns) => columns.times(Rows::New(x, rows), &self.beta, out)?,
+            }
+        }
+        if values.iter().all(|value| value.is_finite()) {
+            return Ok(values);
+        }
+        Err(Error::Data("the kernel overflows; scale the rows as in training".into()))
+    }
+}

@@ -1,0 +1,193 @@
+//! What tells in a string, found by changing its letters and asking the model again.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::TextExplanation;
+use super::expansion::Expansion;
+use super::explanation::largest_first;
+use super::function::Function;
+use super::players::Players;
+use super::terms::Term;
+use super::tuples::{Windows, joined};
+use crate::gram::letters_of;
+use crate::kernel::{Family, Node, StringKernel};
+use crate::solver::Control;
+use crate::{Alphabet, Result, Samples, Strings};
+
+/// The processor cycles, about a minute's, that one kind of score may take for one string.
+const BUDGET: f64 = 2e11;
+/// About the cycles to build and read one letter of a changed string.
+const LETTER_COST: f64 = 40.0;
+const LETTERS_AT_A_TIME: usize = 1 << 22;
+/// How many of a text's letters are tried at each position.
+const COMMONEST_LETTERS: usize = 30;
+
+pub(super) struct Texts<'a> {
+    columns: Vec<Column>,
+    control: &'a Control,
+}
+
+/// A column of text, and the part of the function that reads it.
+struct Column {
+    index: usize,
+    /// The first string kernel on it, which says what a letter is.
+    leaf: StringKernel,
+    substitutes: Vec<String>,
+    expansion: Expansion,
+    /// The terms, if all are sums over windows.
+    windows: Option<Vec<Windows>>,
+}
+
+impl<'a> Texts<'a> {
+    pub(super) fn new(function: &Function, control: &'a Control) -> Result<Self> {
+        let mut columns = Vec::new();
+        for (index, strings) in function.basis.texts().iter().enumerate() {
+            let mut terms = Term::all(function)?;
+            terms.retain(|term| term.leaves.iter().any(|leaf| leaf.reads_text(index)));
+            let leaf =
+                terms.iter().flat_map(|term| &term.leaves).find_map(|leaf| match leaf.node {
+                    Node::String(kernel) if leaf.reads_text(index) => Some(kernel),
+                    _ => None,
+                });
+            let sum = terms.iter().map(|term| term.kernel.clone()).reduce(|a, b| a + b);
+            let Some((leaf, sum)) = leaf.zip(sum) else { continue };
+            let windows = terms.iter().map(|term| Windows::new(term, function));
+            columns.push(Column {
+                index,
+                leaf,
+                substitutes: substitutes(leaf.alphabet, strings),
+                expansion: function.expansion(&sum)?,
+                windows: windows.collect::<Result<_>>()?,
+            });
+        }
+        Ok(Self { columns, control })
+    }
+
+    pub(super) fn explain(&self, x: &Samples, players: &Players) -> Result<Vec<TextExplanation>> {
+        let explain = |column: &Column| {
+            let text = x.texts()[column.index].row(0);
+            let value = column.expansion.values(x, self.control)?[0];
+            let letters = letters_of(column.leaf.alphabet, text);
+            let name = players.name(players.of_text(column.index));
+            Editor { column, x, value, letters, control: self.control }.explain(name)
+        };
+        self.columns.iter().map(explain).collect()
+    }
+}
+
+/// One row, whose string is changed in various ways.
+struct Editor<'a> {
+    column: &'a Column,
+    x: &'a Samples,
+    value: f64,
+    letters: Vec<String>,
+    control: &'a Control,
+}
+
+impl Editor<'_> {
+    fn explain(self, name: String) -> Result<TextExplanation> {
+        let mut alphabet = self.column.substitutes.clone();
+        if !self.affords(alphabet.len()) {
+            alphabet.clear();
+        }
+        let changes = self.changes(&alphabet)?;
+        let positions = if self.column.leaf.alphabet.size().is_some() && !alphabet.is_empty() {
+            let fall = |(own, rises): (&String, &Vec<f64>)| {
+                -rises.iter().sum::<f64>() / alphabet.iter().filter(|&l| l != own).count() as f64
+            };
+            self.letters.iter().zip(&changes).map(fall).collect()
+        } else {
+            self.falls_without(1)?
+        };
+        let tuples = self.tuples()?;
+        Ok(TextExplanation { name, letters: self.letters, positions, alphabet, changes, tuples })
+    }
+
+    /// Whether there is time for this many changed strings at each position.
+    fn affords(&self, each: usize) -> bool {
+        let length = self.letters.len() as f64;
+        each as f64 * length * (self.column.expansion.cost() + LETTER_COST * length) <= BUDGET
+    }
+
+    fn changes(&self, alphabet: &[String]) -> Result<Vec<Vec<f64>>> {
+        if alphabet.is_empty() {
+            return Ok(Vec::new());
+        }
+        let places =
+            || (0..self.letters.len()).flat_map(|at| alphabet.iter().map(move |l| (at, l)));
+        let differs = |(at, letter): &(usize, &String)| self.letters[*at] != **letter;
+        let edits: Vec<_> = places().filter(differs).map(|(at, l)| (at..at + 1, &**l)).collect();
+        let mut rises = self.rises(&edits)?.into_iter();
+        let rise = |place| if differs(&place) { rises.next().unwrap_or(0.0) } else { 0.0 };
+        Ok(places().map(rise).collect::<Vec<_>>().chunks(alphabet.len()).map(Vec::from).collect())
+    }
+
+    /// How far the value falls when each window of `length` letters in turn is made unknown.
+    fn falls_without(&self, length: usize) -> Result<Vec<f64>> {
+        let unknown = match self.column.leaf.alphabet {
+            Alphabet::Protein => "X",
+            Alphabet::Dna | Alphabet::DnaBothStrands => "N",
+            // A letter of a script that nobody writes any more, and so a word too.
+            _ => "\u{10600}",
+        };
+        let windows = if self.affords(1) { self.letters.windows(length).len() } else { 0 };
+        let edits: Vec<_> = (0..windows).map(|at| (at..at + length, unknown)).collect();
+        Ok(self.rises(&edits)?.into_iter().map(|rise| -rise).collect())
+    }
+
+    fn tuples(&self) -> Result<Vec<(String, f64)>> {
+        let mut shares = BTreeMap::new();
+        let Some(terms) = &self.column.windows else {
+            let length = match self.column.leaf.family {
+                Family::Spectrum { k, .. } | Family::Mismatch { k, .. } => k,
+                Family::Subsequence { k, .. } | Family::WeightedDegree { degree: k } => k,
+                Family::Gapped { length, .. } => length,
+            } as usize;
+            for (tuple, fall) in self.letters.windows(length).zip(self.falls_without(length)?) {
+                *shares.entry(joined(self.column.leaf.alphabet, tuple)).or_default() += fall;
+            }
+            return Ok(largest_first(shares));
+        };
+        let text = self.x.texts()[self.column.index].row(0);
+        terms.iter().try_for_each(|term| term.add_shares(text, &mut shares, self.control))?;
+        Ok(largest_first(shares))
+    }
+
+    /// How far the value rises when, for each edit in turn, its letter is put all over its span.
+    fn rises(&self, edits: &[(Range<usize>, &str)]) -> Result<Vec<f64>> {
+        let edited = |(span, letter): &(Range<usize>, &str)| {
+            let mut letters: Vec<&str> = self.letters.iter().map(String::as_str).collect();
+            letters[span.clone()].fill(letter);
+            joined(self.column.leaf.alphabet, &letters)
+        };
+        let mut rises = Vec::with_capacity(edits.len());
+        for some in edits.chunks((LETTERS_AT_A_TIME / self.letters.len().max(1)).max(1)) {
+            let copies = self.x.select(&vec![0; some.len()]);
+            let mut texts = copies.texts().to_vec();
+            texts[self.column.index] = Strings::new(some.iter().map(edited));
+            let mut rows = Samples::mixed(copies.numbers().clone(), texts)?;
+            if let Some(fields) = copies.fields() {
+                rows = rows.with_fields(fields.clone())?;
+            }
+            let values = self.column.expansion.values(&rows, self.control)?;
+            rises.extend(values.iter().map(|value| value - self.value));
+        }
+        Ok(rises)
+    }
+}
+
+/// The letters to try at each position.
+fn substitutes(alphabet: Alphabet, support_vectors: &Strings) -> Vec<String> {
+    match alphabet {
+        Alphabet::Dna | Alphabet::DnaBothStrands => letters_of(alphabet, "ACGT"),
+        Alphabet::Protein => letters_of(alphabet, "ACDEFGHIKLMNPQRSTVWY"),
+        _ => {
+            let mut counts = BTreeMap::<String, f64>::new();
+            let letters = support_vectors.iter().take(1000).flat_map(|t| letters_of(alphabet, t));
+            letters.for_each(|letter| *counts.entry(letter).or_default() += 1.0);
+            let commonest = largest_first(counts).into_iter().take(COMMONEST_LETTERS);
+            commonest.map(|(letter, _)| letter).collect()
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! The weights of tuples. Spectrum, mismatch and gapped kernels are sums over a string's windows,
+//! so a window's exact share is the model's raw value on that window alone.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::expansion::Expansion;
+use super::explanation::largest_first;
+use super::function::Function;
+use super::terms::Term;
+use crate::data::all_rows;
+use crate::gram::{self, Gram, Rows, letters_of};
+use crate::kernel::{Family, Node, StringKernel};
+use crate::solver::Control;
+use crate::{Alphabet, Error, Kernel, Result, Samples, Strings};
+
+/// A term that is a sum over the windows of one column of text.
+pub(super) struct Windows {
+    column: usize,
+    alphabet: Alphabet,
+    /// The raw kernel, if the term is normalized.
+    norm: Option<Arc<dyn Gram>>,
+    /// The raw expansion for each length of window.
+    lengths: Vec<(usize, Expansion)>,
+}
+
+impl Windows {
+    pub(super) fn new(term: &Term, function: &Function) -> Result<Option<Self>> {
+        let (mut kernel, mut factor, mut normalized) = (&term.kernel, 1.0, false);
+        let leaf = loop {
+            match kernel.0 {
+                Node::String(leaf) => break leaf,
+                Node::On(..) => {}
+                Node::Normalized(_) => normalized = true,
+                Node::Scaled(by, _) if !normalized || by == 0.0 => factor *= by,
+                Node::Scaled(..) => {}
+                _ => return Ok(None),
+            }
+            kernel = &kernel.children()[0];
+        };
+        let parts: Vec<_> = match leaf.family {
+            Family::Spectrum { min_k, k } => {
+                (min_k..=k).map(|k| (k, Family::Spectrum { min_k: k, k })).collect()
+            }
+            Family::Mismatch { k: length, .. } | Family::Gapped { length, .. } => {
+                vec![(length, leaf.family)]
+            }
+            Family::Subsequence { .. } | Family::WeightedDegree { .. } => return Ok(None),
+        };
+        let column = term.leaves[0].texts[0];
+        let basis = Samples::from(&function.basis.texts()[column]);
+        let norm = normalized.then(|| gram::build(kernel, &basis)).transpose()?;
+        let scales = scales(norm.as_deref(), Rows::Own(&all_rows(basis.rows())))?;
+        let beta: Vec<_> = function.beta.iter().zip(scales).map(|(c, s)| factor * c * s).collect();
+        let expand = |(length, family): (u32, Family)| {
+            let kernel = Kernel(Node::String(StringKernel { family, ..leaf }));
+            Ok((length as usize, Expansion::new(&kernel, &basis, &beta)?))
+        };
+        let lengths = parts.into_iter().map(expand).collect::<Result<_>>()?;
+        Ok(Some(Self { column, alphabet: leaf.alphabet, norm, lengths }))
+    }
+
+    /// Adds what each tuple of `text` gives, over all its occurrences, to `shares`.
+    pub(super) fn add_shares(
+        &self,
+        text: &str,
+        shares: &mut BTreeMap<String, f64>,
+        control: &Control,
+    ) -> Result<()> {
+        let scale = scales(self.norm.as_deref(), Rows::New(&Strings::new([text]).into(), &[0]))?[0];
+        let letters = letters_of(self.alphabet, text);
+        for (length, expansion) in &self.lengths {
+            let tuples = letters.windows(*length).map(|tuple| joined(self.alphabet, tuple));
+            add_values(expansion, tuples.collect(), scale, shares, control)?;
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn of_model(function: &Function, control: &Control) -> Result<Vec<(String, f64)>> {
+    let (mut weights, mut found) = (BTreeMap::new(), false);
+    for term in Term::all(function)? {
+        let Some(windows) = Windows::new(&term, function)? else { continue };
+        found = true;
+        for (length, expansion) in &windows.lengths {
+            let mut tuples = BTreeSet::new();
+            for text in function.basis.texts()[windows.column].iter() {
+                control.check()?;
+                let letters = letters_of(windows.alphabet, text);
+                tuples.extend(letters.windows(*length).map(|t| joined(windows.alphabet, t)));
+            }
+            add_values(expansion, Vec::from_iter(tuples), 1.0, &mut weights, control)?;
+        }
+    }
+    found.then(|| largest_first(weights)).ok_or_else(|| {
+        Error::Unsupported(format!(
+            "tuples have weights only under a spectrum, mismatch or gapped kernel, not {}",
+            function.model.kernel()
+        ))
+    })
+}
+
+/// The string that these letters make.
+pub(super) fn joined<S: std::borrow::Borrow<str>>(alphabet: Alphabet, letters: &[S]) -> String {
+    letters.join(if alphabet == Alphabet::Words { " " } else { "" })
+}
+
+fn add_values(
+    expansion: &Expansion,
+    tuples: Vec<String>,
+    scale: f64,
+    totals: &mut BTreeMap<String, f64>,
+    control: &Control,
+) -> Result<()> {
+    let values = expansion.values(&Strings::new(&tuples).into(), control)?;
+    for (tuple, value) in tuples.into_iter().zip(values).filter(|pair| pair.1 != 0.0) {
+        *totals.entry(tuple).or_default() += scale * value;
+    }
+    Ok(())
+}
+
+/// 1 / √k(x, x) under `norm`, or 1 without one.
+fn scales(norm: Option<&dyn Gram>, rows: Rows) -> Result<Vec<f64>> {
+    let Some(gram) = norm else { return Ok(vec![1.0; rows.len()]) };
+    Ok(gram.diagonal(rows)?.iter().map(|&k| if k > 0.0 { k.sqrt().recip() } else { 0.0 }).collect())
+}
