@@ -1,0 +1,85 @@
+//! The solver's scans and the column statistics, on every instruction set, against plain loops.
+//! The tiles are tested through the Gram matrices that use them.
+
+use mercer_simd::{Bounds, Isa, PADDING, Real, Variables, add_sparse_columns, count_non_zeros};
+use rand_chacha::ChaCha8Rng;
+use rand_chacha::rand_core::{Rng, SeedableRng};
+
+/// Multiples of 1/64 in [−2, 2), whose small sums and products are exact in f32.
+fn numbers(random: &mut ChaCha8Rng, count: usize) -> Vec<f64> {
+    (0..count).map(|_| f64::from(random.next_u32() % 256) / 64.0 - 2.0).collect()
+}
+
+fn check_scans<T: Real>(isa: Isa, seed: u64) {
+    let mut random = ChaCha8Rng::seed_from_u64(seed);
+    let count = PADDING * (1 + seed as usize % 5);
+    let [residual, raised, lowered, side] = [(); 4].map(|()| numbers(&mut random, count));
+    let rise: Vec<f64> =
+        side.iter().map(|&s| if s > 1.0 { f64::NEG_INFINITY } else { 0.0 }).collect();
+    let fall: Vec<f64> = side.iter().map(|&s| if s < -1.0 { f64::INFINITY } else { 0.0 }).collect();
+    let moved: Vec<f64> =
+        (0..count).map(|at| residual[at] - 0.5 * (raised[at] - lowered[at])).collect();
+    let highest = (0..count).map(|at| moved[at] + rise[at]).fold(f64::NEG_INFINITY, f64::max);
+    let lowest = (0..count).map(|at| moved[at] + fall[at]).fold(f64::INFINITY, f64::min);
+    let gain =
+        |at: usize| (highest - moved[at] - fall[at]).max(0.0).powi(2) / (6.0 - 2.0 * raised[at]);
+
+    let narrow = |values: &[f64]| values.iter().map(|&value| T::of(value)).collect::<Vec<_>>();
+    let (mut residual, rises, falls, row) =
+        (narrow(&residual), narrow(&rise), narrow(&fall), narrow(&raised));
+    let variables = Variables { residual: &mut residual, rise: &rises, fall: &falls };
+    let found = T::advance(isa, variables, T::of(0.5), &row, &narrow(&lowered));
+    assert_eq!((found.highest, found.lowest), (highest, lowest));
+    assert_eq!(Some(found.riser), (0..count).position(|at| moved[at] + rise[at] == highest));
+    assert!(residual.iter().zip(&moved).all(|(&found, &wanted)| found.into() == wanted));
+
+    let variables = Variables { residual: &mut residual, rise: &rises, fall: &falls };
+    let riser = [highest, 3.0, 1e-6].map(T::of);
+    let partner = T::partner(isa, &variables, [&vec![T::of(3.0); count], &row], riser);
+    assert!((0..count).all(|at| gain(at) <= gain(partner) * (1.0 + 1e-6)));
+
+    let mut sums = moved.clone();
+    T::add_scaled(isa, 0.25, &row[1..], &mut sums);
+    assert!((0..count - 1).all(|at| sums[at] == moved[at] + 0.25 * raised[at + 1]));
+}
+
+#[test]
+fn scans_find_what_plain_loops_find() {
+    for (isa, seed) in
+        Isa::available().into_iter().flat_map(|isa| (0..40).map(move |seed| (isa, seed)))
+    {
+        check_scans::<f32>(isa, seed);
+        check_scans::<f64>(isa, seed);
+    }
+}
+
+#[test]
+fn bounds_counts_and_sparse_sums() {
+    let mut random = ChaCha8Rng::seed_from_u64(0);
+    for (isa, columns) in Isa::available().into_iter().flat_map(|isa| [1, 8, 19].map(|c| (isa, c)))
+    {
+        let rows: Vec<_> = (0..30).map(|_| numbers(&mut random, columns)).collect();
+        let (mut bounds, mut counts, mut near) =
+            (Bounds::new(columns), vec![0; columns], Vec::new());
+        rows[..2].iter().for_each(|row| bounds.include(isa, row));
+        rows.iter().for_each(|row| count_non_zeros(isa, row, &mut counts));
+        let gap = |row: &[f64], j: usize| {
+            row[j] - row[j].clamp(rows[0][j].min(rows[1][j]), rows[0][j].max(rows[1][j]))
+        };
+        let reach = 0.6 * columns as f64;
+        let is_near = |&at: &u32| {
+            (0..columns).map(|j| gap(&rows[at as usize], j).powi(2)).sum::<f64>() < reach
+        };
+        bounds.rows_within(isa, &mut rows.iter().map(Vec::as_slice), reach, &mut near);
+        assert_eq!(near, (0..30).filter(is_near).collect::<Vec<_>>());
+        assert!(
+            (0..columns)
+                .all(|j| counts[j] as usize == rows.iter().filter(|row| row[j] != 0.0).count())
+        );
+
+        let block: Vec<[f64; PADDING]> =
+            (0..3).map(|_| numbers(&mut random, PADDING).try_into().unwrap()).collect();
+        let sums = add_sparse_columns(isa, &block, &[2, 0], &[0.5, -3.0]);
+        assert!((0..PADDING).all(|lane| sums[lane] == 0.5 * block[2][lane] - 3.0 * block[0][lane]));
+    }
+}
