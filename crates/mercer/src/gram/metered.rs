@@ -44,6 +44,10 @@ impl Gram for Metered {
         self.inner.keeps_rows()
     }
 
+    fn sums_quickly(&self) -> bool {
+        self.inner.sums_quickly()
+    }
+
     fn diagonal(&self, rows: Rows) -> Result<Vec<f64>> {
         self.meter.values.fetch_add(rows.len() as u64, Ordering::Relaxed);
         self.inner.diagonal(rows)

@@ -43,6 +43,11 @@ pub(crate) trait Gram: Send + Sync {
         false
     }
 
+    /// Whether sums over many rows go through feature space, so quickly that no cache would gain.
+    fn sums_quickly(&self) -> bool {
+        false
+    }
+
     /// k(x, x) for each of `rows`.
     fn diagonal(&self, rows: Rows) -> Result<Vec<f64>>;
 

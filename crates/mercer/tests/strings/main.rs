@@ -1,5 +1,6 @@
 //! String kernels as a user meets them. Their unit tests compare them with enumeration.
 
+mod models;
 mod traps;
 mod worked;
 

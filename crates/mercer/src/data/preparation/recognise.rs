@@ -9,7 +9,7 @@ use crate::{Alphabet, GapWeights, Kernel, Strings, TableColumn};
 const FEWEST_ROWS_TO_JUDGE: usize = 20;
 /// The cells that are read to tell text from sequences.
 const CELLS_SAMPLED: usize = 2000;
-/// Up to this many letters in all, the gapped kernel trains in seconds.
+/// Up to this many letters in all, the gapped and mismatch kernels train in seconds.
 const MOST_LETTERS_FOR_GAPS: usize = 500_000;
 
 /// What a column seems to be.
@@ -132,6 +132,7 @@ pub(super) fn string_kernel(cells: &Strings) -> Kernel {
             Kernel::gapped(10, 6, 4, GapWeights::Count, Alphabet::DnaBothStrands)
         }
         Alphabet::Dna => Kernel::spectrum(6, Alphabet::DnaBothStrands),
+        Alphabet::Protein if is_small && length >= 30.0 => Kernel::mismatch(5, 1, alphabet),
         Alphabet::Protein => Kernel::spectrum_range(1, 3, alphabet),
         _ if mean_of(cells, |cell| cell.chars().count()) < 20.0 => {
             Kernel::spectrum_range(1, 3, alphabet)

@@ -43,6 +43,10 @@ impl Gram for Mapped<Arc<dyn Gram>> {
         self.inner.cost()
     }
 
+    fn sums_quickly(&self) -> bool {
+        self.inner.sums_quickly()
+    }
+
     fn diagonal(&self, rows: Rows) -> Result<Vec<f64>> {
         self.with(rows, |rows| self.inner.diagonal(rows))
     }

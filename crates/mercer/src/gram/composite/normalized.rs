@@ -58,6 +58,10 @@ impl Gram for Normalized {
         self.inner.cost()
     }
 
+    fn sums_quickly(&self) -> bool {
+        self.inner.sums_quickly()
+    }
+
     fn diagonal(&self, rows: Rows) -> Result<Vec<f64>> {
         Ok(self.scales(rows)?.iter().map(|&scale| f64::from(scale > 0.0)).collect())
     }

@@ -35,6 +35,12 @@ impl Gram for Sum<Arc<dyn Gram>> {
         self.terms.iter().map(|term| term.cost()).sum()
     }
 
+    fn sums_quickly(&self) -> bool {
+        let (quick, others): (Vec<_>, Vec<_>) =
+            self.terms.iter().partition(|term| term.sums_quickly());
+        !quick.is_empty() && !others.iter().any(|term| term.is_dear())
+    }
+
     fn diagonal(&self, rows: Rows) -> Result<Vec<f64>> {
         let mut diagonal = vec![0.0; rows.len()];
         self.add(&mut diagonal, |term, out| term.diagonal(rows).map(|d| out.copy_from_slice(&d)))?;

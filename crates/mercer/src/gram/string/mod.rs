@@ -32,6 +32,9 @@ use crate::{Alphabet, Error, Matrix, Result, Samples, Strings};
 /// A model is folded if that pays for itself within this many predictions.
 const EXPECTED_PREDICTIONS: f64 = 5000.0;
 
+/// With a cache, a round of the solver computes about this many new rows on average.
+const ROWS_WORTH_A_PASS: usize = 64;
+
 /// A string kernel bound to a column of strings.
 pub(crate) struct StringGram(Arc<Bound>);
 
@@ -155,6 +158,14 @@ impl Bound {
 impl Gram for StringGram {
     fn cost(&self) -> f64 {
         self.0.cost()
+    }
+
+    fn sums_quickly(&self) -> bool {
+        let rows = self.0.corpus.rows() as f64;
+        let cost = self.0.method.fold_cost(1, ROWS_WORTH_A_PASS);
+        cost.is_some_and(|(once, each)| {
+            once + rows * each < ROWS_WORTH_A_PASS as f64 * rows * self.cost()
+        })
     }
 
     fn diagonal(&self, rows: Rows) -> Result<Vec<f64>> {

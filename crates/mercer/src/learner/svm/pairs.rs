@@ -98,7 +98,10 @@ impl Plan {
         sizes.sort_unstable();
         let largest_pair: usize = sizes.iter().rev().take(2).sum();
         let tile = (8 * (largest_pair + 32).pow(2)).min(LARGEST_TILE_BYTES);
-        let can_cache = precision == Precision::Single && !gram.keeps_rows() && largest_pair > 512;
+        let can_cache = precision == Precision::Single
+            && !gram.keeps_rows()
+            && !gram.sums_quickly()
+            && largest_pair > 512;
         let for_cache = budget - budget / 8;
         let (shared, for_pairs, wanted) = if !can_cache || !gram.is_dear() {
             (None, budget, 2 * tile)

@@ -45,7 +45,10 @@ impl Active {
 
 impl State<'_> {
     pub(super) fn may_cache(&self) -> bool {
-        self.precision == Precision::Single && self.gram.is_dear() && !self.gram.keeps_rows()
+        self.precision == Precision::Single
+            && self.gram.is_dear()
+            && !self.gram.keeps_rows()
+            && !self.gram.sums_quickly()
     }
 
     /// The Gram matrix to ask for values among the active rows: a cache, once one pays.

@@ -22,7 +22,8 @@ impl State<'_> {
     fn working_set_size(&mut self, variables: usize) -> usize {
         let bytes = if self.precision == Precision::Single { 4 } else { 8 };
         let largest = (self.tile_budget() / bytes).isqrt().clamp(SMALLEST, LARGEST);
-        let (is_dear, is_cached) = (self.gram.is_dear(), self.source().keeps_rows());
+        let is_dear = self.gram.is_dear();
+        let is_cached = self.source().keeps_rows() || self.gram.sums_quickly();
         let least = match variables {
             _ if is_cached => 192,
             ..4000 => 192,
