@@ -82,7 +82,7 @@ pub(crate) struct ReadArgs {
     /// The kind of file: csv, tsv, excel, parquet, npy, arff, libsvm, fasta or fastq
     #[arg(long, value_name = "KIND")]
     format: Option<Format>,
-    /// The character between cells, or `tab` or `space`
+    /// The character between cells, or `tab`, `space`, or `none` for one column
     #[arg(long, value_name = "CHAR", value_parser = parse_separator)]
     separator: Option<char>,
     /// The decimal mark: point or comma
@@ -112,6 +112,9 @@ pub(crate) struct ReadArgs {
     /// Another spelling of a gap; may be repeated
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     missing: Vec<String>,
+    /// A usual spelling of a gap, such as NA, that is a value here; may be repeated
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    not_missing: Vec<String>,
     /// Whether 01/02/2024 has the day or the month first
     #[arg(long, value_name = "ORDER", value_parser = ["dmy", "mdy"])]
     date_order: Option<String>,
@@ -130,6 +133,7 @@ impl ReadArgs {
         options.encoding.clone_from(&self.encoding);
         options.sheet.clone_from(&self.sheet);
         options.missing.clone_from(&self.missing);
+        options.not_missing.clone_from(&self.not_missing);
         options.day_first = self.date_order.as_ref().map(|order| order == "dmy");
         options
     }
@@ -139,10 +143,11 @@ fn parse_separator(text: &str) -> Result<char, &'static str> {
     match (text, text.as_bytes()) {
         ("tab" | "\\t", _) => Ok('\t'),
         ("space", _) => Ok(' '),
+        ("none", _) => Ok('\n'),
         ("comma", _) => Ok(','),
         ("semicolon", _) => Ok(';'),
         (_, &[byte]) => Ok(byte.into()),
-        _ => Err("give one ASCII character, or tab or space"),
+        _ => Err("give one ASCII character, or tab, space or none"),
     }
 }
 

@@ -1,5 +1,6 @@
 //! Finds the table among a file's first rows: what lies above it, its header, and its columns.
 
+use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use mercer::internal::loose_key;
@@ -134,7 +135,8 @@ impl<'a> Sample<'a> {
             keys.intersection(expected).count()
         };
         let candidates = (0..reach).take_while(|&row| row == 0 || !self.is_data(row - 1));
-        let (count, row) = candidates.map(|row| (known(row), row)).min_by_key(|c| !c.0)?;
+        let rank = |row| (known(row), self.filled(row).count(), Reverse(row));
+        let (count, _, Reverse(row)) = candidates.map(rank).max()?;
         // Further down, a name has to have the others beside it: one alone may be a value.
         let needed =
             if row == 0 { expected.len().min(self.width).div_ceil(2) } else { expected.len() };
@@ -146,10 +148,10 @@ impl<'a> Sample<'a> {
             return self.rows[row].len() == self.width && self.filled(row).count() == self.width;
         }
         let (values, words) = self.values_and_words(row);
-        values > words && 2 * self.filled(row).count() > self.width && !self.is_title_text(row)
+        values > words && 2 * self.filled(row).count() > self.width && !self.is_comment(row)
     }
 
-    fn is_title_text(&self, row: usize) -> bool {
+    fn is_comment(&self, row: usize) -> bool {
         self.cell(row, 0).starts_with('#') || self.cell(row, 0).ends_with(':')
     }
 
@@ -163,10 +165,8 @@ impl<'a> Sample<'a> {
         let names = |row| self.filled(row).take(self.width).collect::<HashSet<_>>().len();
         let fits = |row: usize| self.rows[row].len().abs_diff(self.width) <= 1;
         // Of equals the first wins, as units lie below the names; but comments lie above them.
-        candidates.max_by_key(|&row| match self.is_title_text(row) {
-            true => (fits(row), names(row), false, row),
-            false => (fits(row), names(row), true, !row),
-        })
+        let place = |row| (!self.is_comment(row)).then_some(Reverse(row));
+        candidates.max_by_key(|&row| (fits(row), names(row), place(row)))
     }
 
     /// Whether `row` is a header, where no word over a number shows it; and whether that is a guess.

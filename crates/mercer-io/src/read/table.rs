@@ -145,7 +145,7 @@ impl TableReader {
         if let Some((row, cell)) = ambiguous(votes.1).filter(|_| day_first.is_none()) {
             let text = format!(
                 "{} could start with the day or the month, and no other date shows which; pass \
-                 --day-first or --month-first",
+                 --date-order dmy or --date-order mdy",
                 excerpt(cell)
             );
             return Err(Remark { row, text });

@@ -126,7 +126,7 @@ impl Typing<'_> {
             }
             ColumnType::Number => "is not a number",
             _ if date::is_date(cell) => {
-                "has day and month in another order than the other dates (see --day-first)"
+                "has day and month in another order than the other dates (see --date-order)"
             }
             _ => "is not a date such as 2024-01-31",
         };

@@ -103,7 +103,7 @@ fn an_ambiguous_date_is_settled_by_others_or_by_a_flag() {
     assert_eq!(column(&["01/02/2024", "13/02/2024"]), "2024-02-01 2024-02-13");
     assert_eq!(column(&["01/02/2024", "02/13/2024"]), "2024-01-02 2024-02-13");
     let open = file(&["01/01/2024", "01/02/2024"]);
-    assert_refused(&open, &["line 3", "--day-first"]);
+    assert_refused(&open, &["line 3", "--date-order"]);
     assert!(shown_with(open, &options(|o| o.day_first = Some(false))).contains("2024-01-02"));
 }
 
