@@ -37,6 +37,11 @@ class KernelEstimator(Estimator):
         tags.input_tags.pairwise = self._is_precomputed()
         return tags
 
+    @property
+    def approximate_(self) -> bool:
+        """Whether the model was fitted on landmarks."""
+        return "landmarks" in self._fitted().parameters
+
     def _is_precomputed(self) -> bool:
         return isinstance(self.kernel, str) and self.kernel == "precomputed"
 

@@ -36,7 +36,11 @@ impl Learner {
 
     /// The learner itself, reporting to `observer`.
     pub(crate) fn build(&self, observer: Arc<dyn Observer>) -> mercer::Result<mercer::Learner> {
-        let (kernel, options) = (self.kernel.clone(), self.options(observer));
+        self.build_with(self.options(observer))
+    }
+
+    pub(crate) fn build_with(&self, options: Options) -> mercer::Result<mercer::Learner> {
+        let kernel = self.kernel.clone();
         let learner =
             mercer::internal::learner(self.kind, kernel, &self.parameters, self.classify, options)?;
         Ok(self.earlier.iter().fold(learner, mercer::Learner::warm_start))

@@ -12,6 +12,7 @@ mod learner;
 mod margins;
 mod model;
 mod picture;
+mod remote;
 mod runner;
 mod samples;
 mod table;
@@ -26,6 +27,8 @@ fn _mercer(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(export::to_onnx, module)?)?;
     module.add_function(wrap_pyfunction!(files::load, module)?)?;
     module.add_function(wrap_pyfunction!(files::save, module)?)?;
+    module.add_function(wrap_pyfunction!(remote::answer, module)?)?;
+    module.add_function(wrap_pyfunction!(remote::fit_remotely, module)?)?;
     module.add_function(wrap_pyfunction!(runner::thread_limit, module)?)?;
     module.add_function(wrap_pyfunction!(runner::set_thread_limit, module)?)?;
     module.add_function(wrap_pyfunction!(margins::margins, module)?)?;

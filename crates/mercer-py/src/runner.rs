@@ -2,6 +2,7 @@
 //! and progress.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -103,6 +104,39 @@ pub(crate) fn run<R: Send>(
         with_threads_watched(threads, || work(watch.clone()), TICK, tick)
     });
     raised.map_or_else(|| outcome.map_err(to_python), Err)
+}
+
+/// As [`run`], while the calling thread serves the requests of `work`, which owns their sender.
+pub(crate) fn run_serving<R: Send, Q: Send>(
+    py: Python<'_>,
+    n_jobs: Option<isize>,
+    show: Option<&Py<PyAny>>,
+    work: impl FnOnce(Arc<dyn Observer>) -> Result<R> + Send,
+    (requests, serve): (Receiver<Q>, impl Fn(Python<'_>, Q) -> PyResult<()> + Send),
+) -> PyResult<R> {
+    let (threads, watch) = (threads_for(n_jobs)?, Arc::new(Watch::default()));
+    let observer = watch.clone();
+    let serve_all = move || loop {
+        let request = match requests.recv_timeout(TICK) {
+            Err(RecvTimeoutError::Disconnected) => return Ok(()),
+            request => request.ok(),
+        };
+        Python::attach(|py| {
+            watch.tick(py, show)?;
+            request.map_or(Ok(()), |request| serve(py, request))
+        })
+        .inspect_err(|_| watch.cancelled.store(true, Relaxed))?;
+    };
+    py.detach(|| {
+        std::thread::scope(|scope| {
+            let worker = scope.spawn(|| mercer::with_threads(threads, || work(observer)));
+            // Dropping the receiver afterwards releases a worker that waits for a reply.
+            let served: PyResult<()> = serve_all();
+            drop(serve_all);
+            let outcome = worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            served.and_then(|()| outcome.map_err(to_python))
+        })
+    })
 }
 
 /// Joins what `work` makes of the rows of `x`. A long job goes in slabs, so that Ctrl-C stops it.

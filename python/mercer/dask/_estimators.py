@@ -1,0 +1,158 @@
+"""The ordinary estimators, fitted on their landmarks while the solver asks the cluster."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
+
+import dask
+import dask.array as da
+import numpy as np
+from sklearn.base import clone, is_classifier
+
+from mercer import _mercer, _ridge, _svc, _svr
+from mercer._kernel_estimator import KernelEstimator
+from mercer.dask import _tasks
+from mercer.dask._partitions import Partitions, blocks_of, cut_like, lengths_of
+
+DEFAULT_LANDMARKS = 1000
+_Self = TypeVar("_Self", bound="Spread")
+
+
+class _RemoteLearner(NamedTuple):
+    """Stands in for a learner, and takes the rows that it is given as the landmarks."""
+
+    learner: _mercer.Learner
+    partitions: Partitions
+    setting: Any
+
+    def fit(
+        self, landmarks: _mercer.Samples, y: _mercer.Target, _: None, n_jobs: int | None, show: Any
+    ) -> _mercer.Model:
+        rows, ask = self.partitions.rows.tolist(), partial(self.partitions.ask, self.setting)
+        return _mercer.fit_remotely(self.learner, (landmarks, y), (rows, ask), n_jobs, show)
+
+
+class Spread(KernelEstimator):
+    """The base of the estimators that take Dask collections."""
+
+    landmarks: int | None
+    # These two are there during a fit only.
+    _remote: tuple[Partitions, Any]
+    _class_factors: Any
+
+    def fit(self: _Self, X: Any, y: Any, sample_weight: Any = None) -> _Self:
+        """Train on the rows of `X`, a Dask array or frame, which stay on their workers."""
+        self._validate_params()
+        if self._is_precomputed() or self._gram_function():
+            raise ValueError(
+                "a Gram matrix cannot be spread over partitions; give kernel a name, an expression "
+                "or a kernel object, such as mercer.kernels.Custom for a function of your own"
+            )
+        if getattr(self, "probability", False) is True:
+            raise ValueError("probability=True is not offered on Dask; calibrate on a sample")
+        classify, seed = is_classifier(self), self.random_state
+        seed = seed.randint(2**31 - 1) if isinstance(seed, np.random.RandomState) else seed or 0
+        partitions = Partitions(X, self._require_y(y), sample_weight, classify=classify)
+        landmarks, targets = partitions.draw(self.landmarks or DEFAULT_LANDMARKS, seed)
+        classes = partitions.classes if classify else None
+        factors = self._weigh_classes(partitions)
+        setting = _tasks.Setting(clone(self), landmarks, classes, factors, int(seed))
+        self._remote = partitions, dask.delayed(setting, traverse=False).persist()
+        self._class_factors = factors
+        try:
+            return self._fit(landmarks, targets, None)
+        finally:
+            del self._remote, self._class_factors
+
+    def predict(self, X: Any) -> Any:
+        """A prediction for each row of `X`. For a Dask collection it is a lazy Dask array."""
+        return self._by_partition("predict", X)
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """A classifier's accuracy or a regressor's R², summed up on the workers."""
+        lengths = lengths_of(X, blocks_of(X))
+        predicted = cut_like(self._by_partition("predict", X, lengths), lengths, "X")
+        y = cut_like(y, lengths, "y").reshape(predicted.shape)
+        weights = None if sample_weight is None else cut_like(sample_weight, lengths, "weights")
+        mean = partial(da.average, axis=0, weights=weights)
+        if is_classifier(self):
+            return float(mean(predicted == y))
+        error, spread = dask.compute(mean((y - predicted) ** 2), mean((y - mean(y)) ** 2))
+        # As in scikit-learn, a constant target scores 1 if it is met and 0 if it is not.
+        return float(np.mean(np.where(spread > 0, 1 - error / (spread + (spread == 0)), error == 0)))
+
+    def _by_partition(self, method: str, X: Any, lengths: Any = None) -> Any:
+        model = self._fitted()
+        if not dask.is_dask_collection(X):
+            return getattr(super(), method)(X)
+        shared = dask.delayed(self, traverse=False)
+        empty = self._no_results(method, model)
+        blocks = blocks_of(X)
+        lengths = lengths or (X.chunks[0] if isinstance(X, da.Array) else [np.nan] * len(blocks))
+        results = (dask.delayed(_tasks.predict)(x, shared, method, empty) for x in blocks)
+        arrays = [
+            da.from_delayed(result, (length, *empty.shape[1:]), meta=empty)
+            for result, length in zip(results, lengths, strict=True)
+        ]
+        return da.concatenate(arrays)
+
+    def _no_results(self, method: str, model: _mercer.Model) -> Any:
+        """What `method` would return for no rows."""
+        return np.empty(0)
+
+    def _weigh_classes(self, partitions: Partitions) -> Any:
+        given = getattr(self, "class_weight", None)
+        if given == "balanced":
+            return partitions.weights.mean() / partitions.weights
+        return np.array([(given or {}).get(label, 1) for label in partitions.classes], np.float64)
+
+    def _parameters(self) -> dict[str, Any]:
+        return {**super()._parameters(), "landmarks": int(self.landmarks or DEFAULT_LANDMARKS)}
+
+    def _learner(self, previous: _mercer.Model | None = None) -> Any:
+        learner = super()._learner()
+        return _RemoteLearner(learner, *self._remote) if "_remote" in vars(self) else learner
+
+
+class SVC(Spread, _svc.SVC):
+    """`mercer.SVC` on landmarks, for Dask collections. `landmarks=None` means 1,000.
+
+    Examples
+    --------
+    >>> import dask.array as da
+    >>> from mercer.dask import SVC
+    >>> X = da.random.default_rng(0).normal(size=(2000, 2), chunks=(500, 2))
+    >>> y = (X**2).sum(axis=1) > 1
+    >>> SVC(landmarks=30, C=10).fit(X, y).score(X, y) > 0.98
+    True
+    """
+
+    def decision_function(self, X: Any) -> Any:
+        """The decision values of the rows of `X`. For a Dask collection they are lazy."""
+        return self._by_partition("decision_function", X)
+
+    def _no_results(self, method: str, model: _mercer.Model) -> Any:
+        if method == "predict":
+            return self.classes_[:0]
+        by_pair = self.decision_function_shape == "ovo"
+        columns = len(model.intercepts()) if by_pair else len(self.classes_)
+        return np.empty(0 if len(self.classes_) == 2 else (0, columns))
+
+    def _parameters(self) -> dict[str, Any]:
+        parameters = super()._parameters()
+        if "_class_factors" in vars(self):
+            # The landmarks alone would balance differently.
+            parameters["class_weight"] = self._class_factors.tolist()
+        return parameters
+
+
+class SVR(Spread, _svr.SVR):
+    """`mercer.SVR` on landmarks, for Dask collections. `landmarks=None` means 1,000."""
+
+
+class KernelRidge(Spread, _ridge.KernelRidge):
+    """`mercer.KernelRidge` on landmarks, for Dask collections. `landmarks=None` means 1,000."""
+
+    def _no_results(self, method: str, model: _mercer.Model) -> Any:
+        return self._shaped(np.empty((0, len(model.intercepts()))))

@@ -1,0 +1,116 @@
+"""What runs on the workers. No task keeps anything, so Dask can run any of them again."""
+
+from __future__ import annotations
+
+import sys
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.utils import _safe_indexing
+
+from mercer import _mercer
+from mercer._input import as_samples
+from mercer._targets import Floats, check_values, check_weights, encode_labels
+
+
+class Partition(NamedTuple):
+    """The rows of one partition whose weight is above 0."""
+
+    x: Any
+    # A column for each target; for a classifier, one of positions in `classes`.
+    targets: Floats
+    weights: Floats
+    classes: Any
+
+
+class Census(NamedTuple):
+    """How many rows, and how much weight, a partition has in each of its classes."""
+
+    classes: Any
+    rows: Any
+    weights: Any
+
+
+class Setting(NamedTuple):
+    """What every partition needs to know in order to answer."""
+
+    # Not fitted. It states the kernel and the threads.
+    estimator: Any
+    landmarks: Any
+    classes: Any
+    class_weights: Any
+    seed: int
+
+
+def count_rows(block: Any) -> int:
+    return int(block.shape[0])
+
+
+def prepare(x: Any, y: Any, weights: Any, classify: bool) -> Partition:
+    weights = check_weights(weights, x.shape[0])
+    weights = np.ones(x.shape[0]) if weights is None else weights
+    if not (np.isfinite(weights) & (weights >= 0)).all():
+        raise ValueError("sample_weight must hold finite numbers, each 0 or more")
+    if not (kept := weights > 0).all():
+        x, y, weights = _safe_indexing(x, np.flatnonzero(kept)), y[kept], weights[kept]
+    if not len(y):
+        return Partition(x, np.empty((0, 1)), weights, np.empty(0))
+    classes, y = encode_labels(y) if classify else (np.zeros(1), check_values(y, many=True))
+    return Partition(x, y.astype(np.float64).reshape(len(y), -1), weights, classes)
+
+
+def take_census(part: Partition, classify: bool) -> Census:
+    owners = _owners(part, classify)
+    return Census(part.classes, np.bincount(owners), np.bincount(owners, part.weights))
+
+
+def take_rows(part: Partition, classify: bool, ranks: Any) -> tuple[Any, Any]:
+    """The rows that come at `ranks` when sorted by class, and their `y`."""
+    owners = _owners(part, classify)
+    rows = np.argsort(owners, kind="stable")[ranks]
+    y = part.classes[owners[rows]] if classify else part.targets[rows]
+    return _safe_indexing(part.x, rows), y
+
+
+def answer(part: Partition, number: int, setting: Setting, target: int, question: Floats) -> Any:
+    """The partition's share of the answer to one of the solver's questions."""
+    targets, weights = np.ascontiguousarray(part.targets[:, target]), part.weights
+    if setting.classes is not None:
+        positions = np.searchsorted(setting.classes, part.classes)[targets.astype(np.intp)]
+        targets, weights = positions.astype(np.float64), weights * setting.class_weights[positions]
+    return _mercer.answer(
+        (setting.estimator._kernel(), as_samples(setting.landmarks)),
+        question,
+        (as_samples(part.x), targets, weights),
+        setting.seed + number,
+        _threads(setting.estimator),
+    )
+
+
+def add(*answers: Floats) -> Floats:
+    total = answers[0].copy()
+    for other in answers[1:]:
+        total += other
+    return total
+
+
+def predict(x: Any, estimator: Any, method: str, empty: Any) -> Any:
+    if not x.shape[0]:
+        return empty
+    local = object.__new__(type(estimator))
+    vars(local).update(vars(estimator), n_jobs=_threads(estimator))
+    return getattr(local, method)(x)
+
+
+def _owners(part: Partition, classify: bool) -> Any:
+    return part.targets[:, 0].astype(np.intp) if classify else np.zeros(len(part.weights), np.intp)
+
+
+def _threads(estimator: Any) -> Any:
+    """A worker's tasks share one pool, which should have as many threads as the worker."""
+    if estimator.n_jobs is None and (distributed := sys.modules.get("distributed")):
+        try:
+            return distributed.get_worker().state.nthreads
+        except ValueError:  # This process is not a worker.
+            pass
+    return estimator.n_jobs
