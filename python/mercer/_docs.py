@@ -68,7 +68,8 @@ intercept_ : float or ndarray of shape (n_targets,)
     The constant.""",
     "landmarks": """
 landmarks : int or None, default=None
-    Fit an approximate model on this many landmarks, for very large data.""",
+    Fit an approximate model on this many landmarks, for very large data. The fitted
+    estimator's `approximate_` is then True.""",
     "cache_size": """
 cache_size : float or None, default=None
     The most megabytes of kernel values to keep; by default a quarter of the memory. A small value

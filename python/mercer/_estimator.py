@@ -102,7 +102,7 @@ class Estimator(BaseEstimator):
         previous = vars(self).get("_model") if getattr(self, "warm_start", False) else None
         problem = self._problem(X, y, sample_weight)
         learner = self._learner(previous)
-        bar = ProgressBar(type(self).__name__) if self.verbose else None
+        bar = self._progress_bar() if self.verbose else None
         try:
             model = learner.fit(*problem, self.n_jobs, bar)
         finally:
@@ -116,6 +116,11 @@ class Estimator(BaseEstimator):
         if advice := model.advice:
             warnings.warn(self._convergence_message(advice), ConvergenceWarning, stacklevel=3)
         return self
+
+    def _progress_bar(self) -> ProgressBar:
+        has_a_shortcut = self._kind in ("svc", "svr", "ridge", "one-class")
+        suggest = has_a_shortcut and "landmarks" not in self._parameters()
+        return ProgressBar(type(self).__name__, suggest_landmarks=suggest)
 
     def _validate_params(self) -> None:
         # The defaults are known to be valid, and checking them takes as long as a small fit.

@@ -8,23 +8,36 @@ from mercer._report import Report
 
 _WIDTH = 24
 _SECONDS_BETWEEN_LOG_LINES = 10.0
+# Before this, the fraction done says little about the whole.
+_SETTLING_SECONDS = 20.0
+_HOURS = 7200.0
 
 
 class ProgressBar:
     """Redraws one line in a terminal or a notebook, and writes a line now and then to a log."""
 
-    def __init__(self, title: str) -> None:
+    def __init__(self, title: str, *, suggest_landmarks: bool = False) -> None:
         # A notebook shows standard error as an alarm.
         in_notebook = type(sys.stdout).__module__.startswith("ipykernel")
         self._stream = sys.stdout if in_notebook else sys.stderr
         self._redraws = in_notebook or (self._stream is not None and self._stream.isatty())
         self._title = title
+        self._suggest_landmarks = suggest_landmarks
         self._drawn = 0
         self._logged_at = 0.0
 
     def __call__(
         self, stage: str, fraction: float, seconds: float, violation: float | None
     ) -> None:
+        if self._suggest_landmarks and seconds > max(_SETTLING_SECONDS, _HOURS * fraction):
+            self._suggest_landmarks = False
+            self.clear()
+            print(
+                f"{self._title}: at this pace the exact fit will take hours; landmarks=2000 gives "
+                "an approximate one far sooner",
+                file=self._stream,
+                flush=True,
+            )
         filled = round(_WIDTH * fraction)
         line = f"{self._title}: {stage} [{'#' * filled:-<{_WIDTH}}] {fraction:4.0%} {seconds:.1f} s"
         if violation is not None:

@@ -80,7 +80,9 @@ class Spread(KernelEstimator):
             return float(mean(predicted == y))
         error, spread = dask.compute(mean((y - predicted) ** 2), mean((y - mean(y)) ** 2))
         # As in scikit-learn, a constant target scores 1 if it is met and 0 if it is not.
-        return float(np.mean(np.where(spread > 0, 1 - error / (spread + (spread == 0)), error == 0)))
+        return float(
+            np.mean(np.where(spread > 0, 1 - error / (spread + (spread == 0)), error == 0))
+        )
 
     def _by_partition(self, method: str, X: Any, lengths: Any = None) -> Any:
         model = self._fitted()
