@@ -79,7 +79,7 @@ def test_with_every_row_a_landmark_it_equals_the_local_fit(name, y, settings):
 def test_frames_with_text_and_an_empty_partition():
     word = np.where(CLASSES == "top", "banana", "cherry")
     frame = dd.from_pandas(pd.DataFrame({"a": X[:, 0], "word": word, "y": CLASSES}), npartitions=4)
-    frame = frame[frame.index >= 30]
+    frame = frame.map_partitions(lambda part: part[part.index >= 30])
     kernel = "on(rbf(gamma=1), a) + on(normalized(spectrum(k=2)), word)"
     model = mercer.dask.SVC(kernel=kernel, landmarks=20).fit(frame[["a", "word"]], frame["y"])
     predicted = model.predict(frame[["a", "word"]]).compute()

@@ -107,8 +107,7 @@ class Partitions:
         while len(answers) > 1:
             groups = (answers[at : at + FAN_IN] for at in range(0, len(answers), FAN_IN))
             answers = [dask.delayed(_tasks.add)(*group) for group in groups]
-        total: Floats = answers[0].compute(optimize_graph=False)
-        return total
+        return _tasks.aligned(answers[0].compute(optimize_graph=False))
 
 
 def _stack(blocks: Sequence[Any]) -> Any:

@@ -74,17 +74,22 @@ def take_rows(part: Partition, classify: bool, ranks: Any) -> tuple[Any, Any]:
 
 def answer(part: Partition, number: int, setting: Setting, target: int, question: Floats) -> Any:
     """The partition's share of the answer to one of the solver's questions."""
-    targets, weights = np.ascontiguousarray(part.targets[:, target]), part.weights
+    targets, weights = part.targets[:, target], part.weights
     if setting.classes is not None:
         positions = np.searchsorted(setting.classes, part.classes)[targets.astype(np.intp)]
         targets, weights = positions.astype(np.float64), weights * setting.class_weights[positions]
     return _mercer.answer(
         (setting.estimator._kernel(), as_samples(setting.landmarks)),
-        question,
-        (as_samples(part.x), targets, weights),
+        aligned(question),
+        (as_samples(part.x), aligned(targets), aligned(weights)),
         setting.seed + number,
         _threads(setting.estimator),
     )
+
+
+def aligned(values: Floats) -> Floats:
+    """An array that has crossed the network may start at any byte."""
+    return np.require(values, requirements="CA")
 
 
 def add(*answers: Floats) -> Floats:
