@@ -102,6 +102,15 @@ fn a_hard_margin_on_overlapping_classes() {
 }
 
 #[test]
+fn a_thin_margin_beside_a_huge_column_is_not_called_overlap() {
+    let row = |at: u32| [1e-4 * f64::from(at % 2), 1e6 * f64::from(at / 2)];
+    let x = Matrix::from_rows(&(0..20).map(row).collect::<Vec<_>>()).unwrap();
+    let error =
+        Svc::new(Kernel::linear()).c(f64::INFINITY).fit(&x, &[[0, 1]; 10].concat()).unwrap_err();
+    assert!(error.to_string().starts_with("the classes can be separated"), "{error}");
+}
+
+#[test]
 fn a_hard_margin_worked_by_hand() {
     // The nearest points are (1, 0) and (3, 0), so w = (1, 0), b = −2 and the objective is ½.
     let x =

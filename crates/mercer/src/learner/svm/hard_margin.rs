@@ -10,12 +10,12 @@
 use std::collections::HashMap;
 
 use super::pairs::pairs_of;
-use super::{Fit, Formulation, Subproblem};
+use super::{Fit, Subproblem, Svm};
 use crate::gram::Precision;
 use crate::kernel::{Node, VectorKernel};
 use crate::learner::Training;
 use crate::solver::smo::{self, Sums, Variable};
-use crate::{Error, Labels, Result, Status};
+use crate::{Error, Kernel, Labels, Matrix, Result, Status, Target};
 
 /// Above what the sums allow, so that it never binds.
 const NO_BOUND: f64 = 2.0;
@@ -64,7 +64,7 @@ pub(super) fn check_no_contradiction(labels: &Labels, training: &Training) -> Re
 
 /// Explains a margin that shrank to nothing.
 pub(super) fn check_separated(
-    formulation: Formulation,
+    svm: &Svm,
     fits: &[Fit],
     labels: &Labels,
     training: &mut Training,
@@ -78,16 +78,54 @@ pub(super) fn check_separated(
         training.kernel.0,
         Node::Vector(Rbf { .. } | Laplacian { .. } | Matern { .. } | ChiSquared { .. })
     );
-    if formulation.is_hard_margin() && !separates_all {
+    if svm.formulation.is_hard_margin() && !separates_all {
+        if let Some(x) = equalised(training) {
+            let retry = Svm { start: None, ..svm.clone() };
+            retry.train(x.into(), &Target::Classes(labels.clone()), Some(&training.weights))?;
+            return Err(Error::Data(
+                "the classes can be separated, but by a margin too thin to find beside the largest \
+                 columns; scale the columns, or give a finite C"
+                    .into(),
+            ));
+        }
         return Err(not_separable(labels, pair, "they overlap under this kernel"));
     }
-    let remedy = if formulation.is_hard_margin() { "give a finite C" } else { "raise nu" };
+    let remedy = if svm.formulation.is_hard_margin() { "give a finite C" } else { "raise nu" };
     let [first, second] = pair.map(|class| labels.classes()[class].to_string());
     training.notices.push(format!(
         "the margin between {first:?} and {second:?} is too thin for double precision, so the model \
          does not tell them apart; {remedy}"
     ));
     Ok(())
+}
+
+/// The columns scaled to one range, if they differ much and the kernel is linear. A plane separates
+/// those rows if and only if one separates the originals, and a thin margin is easier to see there.
+fn equalised(training: &Training) -> Option<Matrix> {
+    let x = training.samples.numbers();
+    if training.kernel != Kernel::linear() {
+        return None;
+    }
+    let mut ranges = HashMap::new();
+    for row in 0..x.rows() {
+        x.row(row).for_each(|column, value| {
+            let (low, high, count) = ranges.entry(column).or_insert((value, value, 0));
+            (*low, *high, *count) = (value.min(*low), value.max(*high), *count + 1);
+        });
+    }
+    let width = |(column, (low, high, count)): (usize, (f64, f64, usize))| {
+        (column as u32, if count < x.rows() { high.max(0.0) - low.min(0.0) } else { high - low })
+    };
+    let widths: HashMap<_, _> = ranges.into_iter().map(width).filter(|w| w.1.is_normal()).collect();
+    let widest = widths.values().copied().fold(0.0, f64::max);
+    let scaled = |row| {
+        let entries = x.row(row).non_zeros().into_iter();
+        entries.filter_map(|(column, value)| Some((column, value / widths.get(&column)?)))
+    };
+    widths
+        .values()
+        .any(|width| 10.0 * width < widest)
+        .then(|| Matrix::from_entries(x.columns(), (0..x.rows()).map(scaled)))
 }
 
 fn not_separable(labels: &Labels, pair: [usize; 2], why: &str) -> Error {

@@ -74,7 +74,7 @@ impl Svm {
             let start = self.start.as_ref().map(functions_of).unwrap_or_default();
             let fits = self.solve(&gram, y, &training.weights, &start, &training.control)?;
             if let Target::Classes(labels) = y {
-                hard_margin::check_separated(self.formulation, &fits, labels, &mut training)?;
+                hard_margin::check_separated(self, &fits, labels, &mut training)?;
             }
             let report =
                 fits.iter().fold(Report::default(), |report, fit| report.join(&fit.report));
