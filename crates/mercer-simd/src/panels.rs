@@ -48,6 +48,11 @@ impl<T: Real> Panels<T> {
         self.padded_rows
     }
 
+    /// The fewest rows that a strip can span.
+    pub fn step(&self) -> usize {
+        self.width.max(PADDING)
+    }
+
     /// Sets a row's offset and the given columns.
     #[inline]
     pub fn set(&mut self, row: usize, offset: T, entries: impl Iterator<Item = (usize, T)>) {

@@ -34,25 +34,13 @@ impl Bounds {
         });
     }
 
-    /// Lists those of `rows` whose squared distance from the bounding box is under `reach`.
-    pub fn rows_within<'a>(
-        &self,
-        isa: Isa,
-        rows: &mut dyn Iterator<Item = &'a [f64]>,
-        reach: f64,
-        near: &mut Vec<u32>,
-    ) {
-        with_simd!(isa, simd => {
-            for (index, row) in (0..).zip(rows) {
-                if self.squared_distance(simd, row) < reach {
-                    near.push(index);
-                }
-            }
-        });
+    /// The squared distance of `row` from the bounding box.
+    pub fn squared_distance(&self, isa: Isa, row: &[f64]) -> f64 {
+        with_simd!(isa, simd => self.sum_of_gaps(simd, row))
     }
 
     #[inline(always)]
-    fn squared_distance<S: Simd>(&self, simd: S, row: &[f64]) -> f64 {
+    fn sum_of_gaps<S: Simd>(&self, simd: S, row: &[f64]) -> f64 {
         let (low, high) = (&self.low[..row.len()], &self.high[..row.len()]);
         let vectors = row.len() / lanes::<S, f64>();
         let mut sums = splat(simd, 0.0f64);

@@ -59,19 +59,16 @@ fn bounds_counts_and_sparse_sums() {
     for (isa, columns) in Isa::available().into_iter().flat_map(|isa| [1, 8, 19].map(|c| (isa, c)))
     {
         let rows: Vec<_> = (0..30).map(|_| numbers(&mut random, columns)).collect();
-        let (mut bounds, mut counts, mut near) =
-            (Bounds::new(columns), vec![0; columns], Vec::new());
+        let (mut bounds, mut counts) = (Bounds::new(columns), vec![0; columns]);
         rows[..2].iter().for_each(|row| bounds.include(isa, row));
         rows.iter().for_each(|row| count_non_zeros(isa, row, &mut counts));
         let gap = |row: &[f64], j: usize| {
             row[j] - row[j].clamp(rows[0][j].min(rows[1][j]), rows[0][j].max(rows[1][j]))
         };
-        let reach = 0.6 * columns as f64;
-        let is_near = |&at: &u32| {
-            (0..columns).map(|j| gap(&rows[at as usize], j).powi(2)).sum::<f64>() < reach
-        };
-        bounds.rows_within(isa, &mut rows.iter().map(Vec::as_slice), reach, &mut near);
-        assert_eq!(near, (0..30).filter(is_near).collect::<Vec<_>>());
+        for row in &rows {
+            let wanted: f64 = (0..columns).map(|j| gap(row, j).powi(2)).sum();
+            assert_eq!(bounds.squared_distance(isa, row), wanted);
+        }
         assert!(
             (0..columns)
                 .all(|j| counts[j] as usize == rows.iter().filter(|row| row[j] != 0.0).count())

@@ -214,7 +214,16 @@ impl Columns for CachedColumns {
     fn add_weighted_rows(&self, rows: Rows, weights: &[f64], out: &mut [f64]) -> Result<()> {
         let isa = Isa::current();
         for (block, picks) in &self.picks {
-            let mut sums = vec![0.0; self.cache.blocks[*block as usize].samples.len()];
+            let length = self.cache.blocks[*block as usize].samples.len();
+            if 8 * picks.len() < length {
+                self.cache.visit(*block, rows, |row, values| {
+                    for &(column, at) in picks {
+                        out[column as usize] += weights[row] * f64::from(values[at as usize]);
+                    }
+                })?;
+                continue;
+            }
+            let mut sums = vec![0.0; length];
             self.cache.visit(*block, rows, |row, values| {
                 f32::add_scaled(isa, weights[row], values, &mut sums)
             })?;

@@ -109,8 +109,8 @@ fn svc_in_single_precision_is_converged_in_double() {
 
 #[test]
 fn svc_on_wide_rows_under_any_budget() {
-    for classes in [2, 3] {
-        let (x, y) = blobs(1100, 90, classes, 8);
+    for classes in [2, 3, 6] {
+        let (x, y) = blobs(1200, 90, classes, 8);
         let fit = |bytes| {
             Svc::new(Kernel::rbf(0.01)).options(Options::new().memory(bytes)).fit(&x, &y).unwrap()
         };

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use super::Formula;
 use super::order::Order;
 use super::packed::{Extent, Leaves, Packed, Scratch, Strip, cut};
+use super::sides::{self, Separator, Sides};
 use super::slots::Slots;
 use super::survey::Survey;
 use crate::Matrix;
@@ -29,6 +30,7 @@ pub(super) struct DensePlan {
     formula: Formula,
     x: Matrix,
     slots: Slots,
+    separators: Vec<Separator>,
     order: Option<Order>,
     /// The columns that are expected to vary within a leaf.
     depth: usize,
@@ -39,11 +41,18 @@ impl DensePlan {
         formula: Formula,
         x: &Matrix,
         survey: Survey,
-        separating: &[(usize, f64)],
+        separators: Vec<Separator>,
     ) -> Self {
         let slots = survey.slots;
-        let order = Order::new(formula, x, &slots, separating);
-        Self { formula, x: x.clone(), depth: slots.len() - separating.len(), slots, order }
+        let order = Order::new(formula, x, &slots, &separators);
+        Self {
+            formula,
+            x: x.clone(),
+            depth: slots.len() - separators.len(),
+            slots,
+            separators,
+            order,
+        }
     }
 
     pub(super) fn cost(&self) -> f64 {
@@ -166,12 +175,40 @@ struct DenseLeaves<T> {
     reach: Option<f64>,
 }
 
+struct Visitor<'a> {
+    values: Cow<'a, [f64]>,
+    /// What the columns that no leaf has add to the measure.
+    outside: f64,
+    sides: Sides,
+}
+
+impl<T> DenseLeaves<T> {
+    /// Lists the visitors that are within reach of a leaf's bounding box.
+    fn find_near(&self, bounds: &Bounds, visitors: &[Visitor], near: &mut Vec<u32>) {
+        let DensePlan { separators, formula, .. } = &*self.plan;
+        near.clear();
+        let Some(reach) = self.reach else { return near.extend(0..visitors.len() as u32) };
+        let (own, count) = (
+            Sides::new(separators, &bounds.low, &bounds.high),
+            sides::count_for(separators, reach),
+        );
+        near.extend((0..).zip(visitors).filter(|(_, v)| !v.sides.differ(own, count)).map(|v| v.0));
+        near.retain(|&at| {
+            bounds.squared_distance(formula.isa, &visitors[at as usize].values) < reach
+        });
+    }
+}
+
 impl<T: Real> Leaves<T> for DenseLeaves<T> {
-    type Visitors<'a> = Vec<(Cow<'a, [f64]>, f64)>;
+    type Visitors<'a> = Vec<Visitor<'a>>;
 
     fn visitors<'a>(&self, x: &'a Matrix, rows: &[u32]) -> Self::Visitors<'a> {
-        let DensePlan { slots, formula, .. } = &*self.plan;
-        rows.iter().map(|&row| slots.spread(x.row(row as usize), formula.measure)).collect()
+        let DensePlan { slots, formula, separators, .. } = &*self.plan;
+        let visitor = |&row: &u32| {
+            let (values, outside) = slots.spread(x.row(row as usize), formula.measure);
+            Visitor { sides: Sides::new(separators, &values, &values), values, outside }
+        };
+        rows.iter().map(visitor).collect()
     }
 
     fn run(
@@ -184,13 +221,7 @@ impl<T: Real> Leaves<T> for DenseLeaves<T> {
         let Leaf { panels, bounds, centre, expanded, varying } = &self.leaves[leaf];
         let Scratch { strip, rows, whole_row, offsets, near } = scratch;
         let Formula { isa, measure, .. } = self.plan.formula;
-        near.clear();
-        match self.reach {
-            Some(reach) => {
-                bounds.rows_within(isa, &mut visitors.iter().map(|v| &*v.0), reach, near)
-            }
-            None => near.extend(0..visitors.len() as u32),
-        }
+        self.find_near(bounds, visitors, near);
         let measure = if *expanded { Measure::Dot } else { measure };
         let depth = varying.as_ref().map_or(centre.len(), Vec::len);
         let batch = if depth >= WIDE { 4 * STRIP_VISITORS } else { STRIP_VISITORS };
@@ -199,8 +230,8 @@ impl<T: Real> Leaves<T> for DenseLeaves<T> {
             let rows = rows.scratch(batch.len() * depth);
             offsets.clear();
             for (index, &visitor) in batch.iter().enumerate() {
-                let ((row, outside), out) =
-                    (&visitors[visitor as usize], &mut rows[index * depth..][..depth]);
+                let Visitor { values: row, outside, .. } = &visitors[visitor as usize];
+                let out = &mut rows[index * depth..][..depth];
                 let norm = match varying {
                     None => T::centre(isa, row, centre, 1.0, out),
                     Some(slots) => {

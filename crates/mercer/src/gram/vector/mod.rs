@@ -9,6 +9,7 @@ mod order;
 mod packed;
 mod pairwise;
 mod safety;
+mod sides;
 mod slots;
 mod sparse;
 mod survey;
@@ -71,14 +72,14 @@ impl VectorGram {
         self.plan.get_or_init(|| {
             let (formula, x) = (self.formula, &self.x);
             let survey = Survey::new(formula.isa, x);
-            let separating = survey.separating_columns(formula, x);
+            let separators = survey.separators(formula, x);
             if survey.is_sparse()
-                && separating.is_empty()
+                && separators.is_empty()
                 && let Some(plan) = SparsePlan::new(formula, x, &survey)
             {
                 Plan::Sparse(Arc::new(plan))
             } else if survey.fits_dense() {
-                Plan::Dense(Arc::new(DensePlan::new(formula, x, survey, &separating)))
+                Plan::Dense(Arc::new(DensePlan::new(formula, x, survey, separators)))
             } else {
                 Plan::Pairwise(10.0 * survey.entries_per_row())
             }

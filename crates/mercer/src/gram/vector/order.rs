@@ -4,6 +4,7 @@
 //! by k-d splits for as long as it is wide compared with the kernel.
 
 use super::Formula;
+use super::sides::{Separator, Sides};
 use super::slots::Slots;
 use super::survey::{FEWEST_ROWS_TO_SORT, MOST_COLUMNS_TO_SORT};
 use crate::Matrix;
@@ -27,20 +28,19 @@ impl Order {
         formula: Formula,
         x: &Matrix,
         slots: &Slots,
-        separating: &[(usize, f64)],
+        separators: &[Separator],
     ) -> Option<Self> {
         let worthwhile = x.rows() >= FEWEST_ROWS_TO_SORT && slots.len() <= MOST_COLUMNS_TO_SORT;
         let gamma = formula.rbf_gamma().filter(|_| worthwhile)?;
         let key = |row| {
-            let sides =
-                separating.iter().take(64).map(|&(column, middle)| x.row(row).get(column) > middle);
-            sides.fold(0, |key, side| key << 1 | u64::from(side))
+            let values = slots.spread(x.row(row), formula.measure).0;
+            Sides::new(separators, &values, &values).high
         };
         let group: Vec<u64> = (0..x.rows()).map(key).collect();
         let mut rows = all_rows(x.rows());
         rows.sort_by_key(|&row| group[row as usize]);
         let splitter = Splitter { formula, gamma, x, slots, columns: slots.columns() };
-        let mut sorted = !separating.is_empty();
+        let mut sorted = !separators.is_empty();
         for cell in rows.chunk_by_mut(|&a, &b| group[a as usize] == group[b as usize]) {
             sorted |= splitter.sort(cell);
         }

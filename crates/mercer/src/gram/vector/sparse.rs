@@ -15,8 +15,7 @@ use crate::gram::{Columns, Precision};
 use crate::{Matrix, Row};
 
 const LEAF_ROWS: usize = 1024;
-const STRIP_VISITORS: usize = 24;
-const STRIP_BYTES: usize = 1024;
+const STRIP_VISITORS: usize = 16;
 /// In this share of the rows, a column is as quick in a vector line as in the index.
 const FREQUENT: f64 = 1.0 / 24.0;
 /// With this few columns, all count as frequent and no index is needed.
@@ -216,26 +215,24 @@ impl<T: Real> Leaves<T> for SparseLeaves<T> {
     ) {
         let (Leaf { panels, index }, Scratch { strip, near, .. }) = (&self.leaves[leaf], scratch);
         // The index reaches all over the leaf, so with one a strip has to span it.
-        let strip_width = if index.entries.is_empty() {
-            STRIP_BYTES / size_of::<T>()
-        } else {
-            panels.padded_rows()
-        };
+        let strip_width =
+            if index.entries.is_empty() { panels.step() } else { panels.padded_rows() };
         near.clear();
         near.extend(0..visitors.offsets.len() as u32);
-        for batch in near.chunks(STRIP_VISITORS) {
-            let (start, end) = (batch[0] as usize, batch[0] as usize + batch.len());
-            let Lists { bounds, entries } = &visitors.frequent;
-            let rows = SparseRows {
-                entries,
-                bounds: &bounds[start..=end],
-                offsets: &visitors.offsets[start..end],
-            };
-            for first in (0..panels.padded_rows()).step_by(strip_width) {
-                let span = first..panels.padded_rows().min(first + strip_width);
-                let values = strip.scratch(batch.len() * span.len());
+        // Visitors are small, so all of them pass one panel while its lines are in cache.
+        for first in (0..panels.padded_rows()).step_by(strip_width) {
+            for batch in near.chunks(STRIP_VISITORS) {
+                let (start, end) = (batch[0] as usize, batch[0] as usize + batch.len());
+                let Lists { bounds, entries } = &visitors.frequent;
+                let rows = SparseRows {
+                    entries,
+                    bounds: &bounds[start..=end],
+                    offsets: &visitors.offsets[start..end],
+                };
+                let values = strip.scratch(batch.len() * strip_width);
                 T::sparse_strip(panels, first, rows, values);
-                for (visitor, sums) in (start..end).zip(values.chunks_mut(span.len())) {
+                let sums = values.chunks_mut(strip_width).take_while(|_| !index.entries.is_empty());
+                for (visitor, sums) in (start..end).zip(sums) {
                     for &(column, x) in visitors.rare.row(visitor) {
                         index
                             .row(column as usize)
@@ -243,7 +240,7 @@ impl<T: Real> Leaves<T> for SparseLeaves<T> {
                             .for_each(|&(row, z)| sums[row as usize] += x * z);
                     }
                 }
-                sink(Strip { visitors: batch, span, values });
+                sink(Strip { visitors: batch, span: first..first + strip_width, values });
             }
         }
     }

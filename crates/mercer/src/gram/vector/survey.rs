@@ -3,6 +3,7 @@
 use mercer_simd::{Bounds, Isa, Measure, count_non_zeros};
 
 use super::Formula;
+use super::sides::{MOST_SEPARATORS, Separator};
 use super::slots::Slots;
 use crate::Matrix;
 
@@ -60,10 +61,8 @@ impl Survey {
         self.slots.len() as f64 <= 512.0 + 32.0 * self.entries_per_row()
     }
 
-    /// The columns with two values so far apart that rows which differ there hardly interact, such
-    /// as the indicators of a category under a narrow RBF kernel. Each comes with its midpoint, and
-    /// those that split the rows most evenly come first.
-    pub(super) fn separating_columns(&self, formula: Formula, x: &Matrix) -> Vec<(usize, f64)> {
+    /// The columns that separate rows, those that split them most evenly first.
+    pub(super) fn separators(&self, formula: Formula, x: &Matrix) -> Vec<Separator> {
         let worthwhile =
             x.rows() >= FEWEST_ROWS_TO_SORT && self.slots.len() <= MOST_COLUMNS_TO_SORT;
         let Some(gamma) = formula.rbf_gamma().filter(|_| worthwhile) else {
@@ -74,16 +73,16 @@ impl Survey {
         let mut bounds = Bounds::new(self.slots.len());
         rows.iter().for_each(|row| bounds.include(formula.isa, row));
         let mut found = Vec::new();
-        for (slot, column) in self.slots.columns().into_iter().enumerate() {
+        for slot in 0..self.slots.len() {
             let (low, high) = (bounds.low[slot], bounds.high[slot]);
             if gamma * (high - low).powi(2) >= SEPARATING_EXPONENT
                 && rows.iter().all(|row| row[slot] == low || row[slot] == high)
             {
                 let at_high = rows.iter().filter(|row| row[slot] == high).count();
-                found.push((at_high.abs_diff(rows.len() / 2), column as usize, low.midpoint(high)));
+                found.push((at_high.abs_diff(rows.len() / 2), Separator { slot, low, high }));
             }
         }
-        found.sort_by_key(|&(imbalance, column, _)| (imbalance, column));
-        found.into_iter().map(|(_, column, middle)| (column, middle)).collect()
+        found.sort_by_key(|&(imbalance, _)| imbalance);
+        found.into_iter().map(|(_, separator)| separator).take(MOST_SEPARATORS).collect()
     }
 }

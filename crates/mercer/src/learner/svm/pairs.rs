@@ -12,6 +12,8 @@ use crate::solver::Control;
 use crate::solver::smo::LARGEST_TILE_BYTES;
 use crate::{Error, Labels, Result, memory};
 
+const SMALL_PAIR: usize = 768;
+
 /// The pairs of classes i < j, in the order of a model's functions.
 pub(crate) fn pairs_of(classes: usize) -> impl Iterator<Item = [usize; 2]> {
     (0..classes).flat_map(move |first| (first + 1..classes).map(move |second| [first, second]))
@@ -62,7 +64,7 @@ pub(super) fn for_each_pair(
             precision,
             control,
         });
-        plan.shared.iter().for_each(|cache| cache.release(first, second));
+        plan.shared.iter().filter(|_| plan.by_class).for_each(|cache| cache.release(first, second));
         found
     };
     if pairs.len() == 1 {
@@ -83,6 +85,8 @@ pub(super) fn for_each_pair(
 /// How the memory budget is shared. It ignores the number of threads, so that results do too.
 struct Plan {
     shared: Option<Cached>,
+    /// Whether the cache has a block for each class.
+    by_class: bool,
     bytes_per_pair: usize,
     most_at_once: usize,
 }
@@ -99,19 +103,29 @@ impl Plan {
         let largest_pair: usize = sizes.iter().rev().take(2).sum();
         let tile = (8 * (largest_pair + 32).pow(2)).min(LARGEST_TILE_BYTES);
         let can_cache = precision == Precision::Single
+            && gram.is_dear()
             && !gram.keeps_rows()
-            && !gram.sums_quickly()
-            && largest_pair > 512;
-        let for_cache = budget - budget / 8;
-        let (shared, for_pairs, wanted) = if !can_cache || !gram.is_dear() {
+            && !gram.sums_quickly();
+        let (for_cache, rows) = (budget - budget / 8, sizes.iter().sum::<usize>());
+        let sharing =
+            |blocks| (Some(Cached::new(Arc::clone(gram), blocks, for_cache)), budget / 8, tile / 2);
+        // Small classes use nearly every value, and are computed faster all together.
+        let by_class = largest_pair > SMALL_PAIR || 4.0 * (rows as f64).powi(2) > for_cache as f64;
+        let (shared, for_pairs, wanted) = if !can_cache || (by_class && largest_pair <= SMALL_PAIR)
+        {
             (None, budget, 2 * tile)
-        } else if members.len() > 2 && Cached::pays(gram.as_ref(), largest_pair, for_cache) {
-            (Some(Cached::new(Arc::clone(gram), members.to_vec(), for_cache)), budget / 8, tile / 2)
-        } else {
+        } else if members.len() == 2 || !Cached::pays(gram.as_ref(), largest_pair, for_cache) {
             (None, budget, budget)
+        } else {
+            sharing(if by_class { members.to_vec() } else { vec![members.concat()] })
         };
         let bytes_per_pair = wanted.min(for_pairs);
-        Self { shared, bytes_per_pair, most_at_once: (for_pairs / bytes_per_pair.max(1)).max(1) }
+        Self {
+            shared,
+            by_class,
+            bytes_per_pair,
+            most_at_once: (for_pairs / bytes_per_pair.max(1)).max(1),
+        }
     }
 }
 

@@ -35,7 +35,8 @@ impl State<'_> {
         } else {
             least.max(2 * self.scan.free)
         };
-        let all_at_once = 2 * variables <= 3 * wanted || (is_dear && !is_cached);
+        let all_at_once =
+            2 * variables <= 3 * wanted || (is_dear && (!is_cached || variables <= 512));
         if all_at_once && variables <= largest { variables } else { wanted.min(largest) }
     }
 
