@@ -50,6 +50,10 @@ CONSTRAINTS: dict[str, list[Any]] = {
     "verbose": ["verbose"],
     "warm_start": ["boolean"],
 }
+_OPENINGS = {
+    "the largest feasible nu": "specified nu is infeasible",
+    "too large to choose gamma": "The dual coefficients or intercepts are not finite",
+}
 
 
 class Problem(NamedTuple):
@@ -71,7 +75,9 @@ class Estimator(BaseEstimator):
     _kind: ClassVar[str]
     # The parameters that go to the learner as they are, with the type that it wants.
     _passed: ClassVar[dict[str, type]]
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = CONSTRAINTS
+    _constraints: ClassVar[dict[str, list[Any]]] = CONSTRAINTS
+    # Those of them that are this estimator's parameters, under scikit-learn's name.
+    _parameter_constraints: ClassVar[dict[str, list[Any]]]
 
     n_jobs: int | None
     random_state: Seed
@@ -81,6 +87,12 @@ class Estimator(BaseEstimator):
     n_features_in_: int
     report_: Report
     _model: _mercer.Model
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        if "_parameter_constraints" not in vars(cls):
+            own = inspect.signature(cls).parameters
+            cls._parameter_constraints = {n: c for n, c in cls._constraints.items() if n in own}
 
     def __sklearn_is_fitted__(self) -> bool:
         return "_model" in vars(self)
@@ -105,6 +117,9 @@ class Estimator(BaseEstimator):
         bar = self._progress_bar() if self.verbose else None
         try:
             model = learner.fit(*problem, self.n_jobs, bar)
+        except ValueError as error:
+            _add_scikit_learns_words(error)
+            raise
         finally:
             if bar:
                 bar.clear()
@@ -113,8 +128,8 @@ class Estimator(BaseEstimator):
             bar.summarise(self.report_)
         for notice in model.notices:
             warnings.warn(notice, UserWarning, stacklevel=3)
-        if advice := model.advice:
-            warnings.warn(self._convergence_message(advice), ConvergenceWarning, stacklevel=3)
+        if message := self._convergence_warning():
+            warnings.warn(message, ConvergenceWarning, stacklevel=3)
         return self
 
     def _progress_bar(self) -> ProgressBar:
@@ -189,8 +204,9 @@ class Estimator(BaseEstimator):
         self._model = model
         self.report_ = Report(**model.report)
 
-    def _convergence_message(self, advice: str) -> str:
-        return f"{advice[0].upper()}{advice[1:]}."
+    def _convergence_warning(self) -> str | None:
+        advice = self._model.advice
+        return advice and f"{advice[0].upper()}{advice[1:]}."
 
     def _fitted(self) -> _mercer.Model:
         """The trained model."""
@@ -282,6 +298,13 @@ class Regressor(RegressorMixin, Estimator):
 
     def _check_values(self, y: Any) -> Floats:
         return check_values(y, many=False)
+
+
+def _add_scikit_learns_words(error: ValueError) -> None:
+    """Programs written for scikit-learn tell some errors by how they begin."""
+    for ours, theirs in _OPENINGS.items():
+        if ours in str(error):
+            error.args = (f"{theirs}: {error}",)
 
 
 def _check_length(rows: int, targets: int) -> None:

@@ -101,9 +101,9 @@ class LinearSvm(Estimator):
         super()._adopt(model)
         self.n_iter_ = self.report_.iterations or 0
 
-    def _convergence_message(self, advice: str) -> str:
+    def _convergence_warning(self) -> str | None:
         if self.report_.status != "iteration_limit":
-            return super()._convergence_message(advice)
+            return super()._convergence_warning()
         # scikit-learn's words, which users' warning filters match.
         return (
             "Liblinear failed to converge, increase the number of iterations. That is, mercer's "
@@ -150,7 +150,7 @@ class LinearSVC(Classifier, SparseCoefMixin, LinearSvm):
 
     _kind = "linear-svc"
     _passed: ClassVar[dict[str, type]] = {**_PASSED, "multi_class": str, "penalty": str}
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+    _constraints: ClassVar[dict[str, list[Any]]] = {
         **_CONSTRAINTS,
         "loss": [StrOptions({"hinge", "squared_hinge"})],
         "multi_class": [StrOptions({"crammer_singer", "ovr"})],
@@ -214,7 +214,7 @@ class LinearSVR(Regressor, LinearSvm):
 
     _kind = "linear-svr"
     _passed: ClassVar[dict[str, type]] = {**_PASSED, "epsilon": float}
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+    _constraints: ClassVar[dict[str, list[Any]]] = {
         **_CONSTRAINTS,
         "loss": [StrOptions({"epsilon_insensitive", "squared_epsilon_insensitive"})],
     }

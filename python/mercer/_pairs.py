@@ -52,8 +52,13 @@ def layout(model: _mercer.Model) -> Layout:
     return Layout(order, np.bincount(owner, minlength=classes).astype(np.int32), coefficients)
 
 
-def class_scores(model: _mercer.Model, x: _mercer.Samples, n_jobs: int | None) -> Floats:
-    """Each class's votes, plus less than a third of a vote for its summed decision values."""
+def class_scores(
+    model: _mercer.Model, x: _mercer.Samples, n_jobs: int | None, beats: np.ufunc
+) -> Floats:
+    """Each class's votes, plus less than a third of a vote for its summed decision values.
+
+    The second class of a pair gets its vote where `beats(value, 0)`.
+    """
     classes = len(model.classes)
     first, second = np.triu_indices(classes, 1)
     identity = sparse.identity(classes, format="csr")
@@ -64,7 +69,7 @@ def class_scores(model: _mercer.Model, x: _mercer.Samples, n_jobs: int | None) -
         rows = np.arange(start, min(start + step, x.rows), dtype=np.uint32)
         values = model.decision_values(x if len(rows) == x.rows else x.select(rows), n_jobs)
         # A class starts with the votes of the pairs in which it comes first.
-        votes = np.arange(classes)[::-1] + (values >= 0) @ swing
+        votes = np.arange(classes)[::-1] + beats(values, 0) @ swing
         confidence = values @ swing
         scores[rows] = votes + confidence / (3 * (np.abs(confidence) + 1))
     return scores

@@ -5,6 +5,7 @@ from __future__ import annotations
 from numbers import Integral
 from typing import Any, ClassVar
 
+import numpy as np
 from sklearn.utils._param_validation import Interval
 
 from mercer import _mercer, _pairs
@@ -57,7 +58,7 @@ class KernelPerceptron(Classifier, Expansion):
         "max_iter": int,
         "shuffle": bool,
     }
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+    _constraints: ClassVar[dict[str, list[Any]]] = {
         **CONSTRAINTS,
         "average": ["boolean"],
         "max_iter": [Interval(Integral, 1, None, closed="left")],
@@ -97,7 +98,12 @@ class KernelPerceptron(Classifier, Expansion):
         model = self._fitted()
         if len(self.classes_) == 2:
             return self._scores(X)
-        return _pairs.class_scores(model, self._samples(X), self.n_jobs)
+        scores = _pairs.class_scores(model, self._samples(X), self.n_jobs, np.greater_equal)
+        # A tie in votes goes to the earliest class, so that has to score highest.
+        winners = scores.round().argmax(axis=1)
+        tied = np.flatnonzero(winners != scores.argmax(axis=1))
+        scores[tied, winners[tied]] = np.nextafter(scores[tied].max(axis=1), np.inf)
+        return scores
 
     def _adopt(self, model: _mercer.Model) -> None:
         super()._adopt(model)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -11,6 +13,8 @@ from scipy import sparse
 from mercer import _mercer
 from mercer._input import check_numbers, column_names, number_samples, split_columns
 from mercer._targets import is_gap
+
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?)?")
 
 
 def raw_samples(model: _mercer.Model, X: Any) -> _mercer.Samples:
@@ -29,7 +33,15 @@ def raw_samples(model: _mercer.Model, X: Any) -> _mercer.Samples:
 def _cells(column: NDArray[Any]) -> tuple[NDArray[np.float64] | list[str | None], bool]:
     """Numbers with NaN for a gap, or strings with None; and whether the numbers are dates."""
     if column.dtype.kind == "M":
-        return (column - np.datetime64(0, "D")) / np.timedelta64(1, "D"), True
+        return _days(column), True
     if column.dtype.kind in "iuf":
         return column.astype(np.float64), False
-    return [None if is_gap(cell) else str(cell) for cell in column.tolist()], False
+    cells = [None if is_gap(cell) else str(cell) for cell in column.tolist()]
+    if any(cells) and all(cell is None or _ISO_DATE.fullmatch(cell) for cell in cells):
+        with suppress(ValueError):
+            return _days(np.array(cells, dtype="datetime64[us]")), True
+    return cells, False
+
+
+def _days(dates: NDArray[Any]) -> NDArray[np.float64]:
+    return np.asarray((dates - np.datetime64(0, "D")) / np.timedelta64(1, "D"))

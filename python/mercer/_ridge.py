@@ -29,7 +29,7 @@ class LeastSquares(KernelEstimator):
 
     _kind = "ridge"
     _passed: ClassVar[dict[str, type]] = {"fit_intercept": bool, "landmarks": int}
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+    _constraints: ClassVar[dict[str, list[Any]]] = {
         **CONSTRAINTS,
         "alpha": [Interval(Real, 0, None, closed="left"), "array-like"],
         "degree": [Interval(Real, 0, None, closed="left")],

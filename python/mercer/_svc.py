@@ -41,7 +41,7 @@ def _with_probabilities(method: _Method) -> _Method:
 class SvmClassifier(Classifier, Svm):
     """The base of `SVC` and `NuSVC`, which have a function for each pair of classes."""
 
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+    _constraints: ClassVar[dict[str, list[Any]]] = {
         **CONSTRAINTS,
         "break_ties": ["boolean"],
         "decision_function_shape": [StrOptions({"ovr", "ovo"})],
@@ -78,7 +78,8 @@ class SvmClassifier(Classifier, Svm):
             return self._scores(X)
         if self.decision_function_shape == "ovo":
             return -self._decision_values(X)
-        return _pairs.class_scores(model, self._samples(X), self.n_jobs)
+        # In scikit-learn's scores, unlike its predictions, 0 is a vote for the first class.
+        return _pairs.class_scores(model, self._samples(X), self.n_jobs, np.greater)
 
     @_with_probabilities
     def predict_proba(self, X: Any) -> Floats:
@@ -116,7 +117,10 @@ class SvmClassifier(Classifier, Svm):
         self, y: Any, rows: int, weights: Floats | None
     ) -> tuple[_mercer.Target, Floats | None]:
         checked = super()._target(y, rows, weights)
-        if weights is not None and len(left := np.unique(np.ravel(y)[~(weights <= 0)])) == 1:
+        if (
+            weights is not None
+            and len(left := np.unique(np.asarray(y).ravel()[~(weights <= 0)])) == 1
+        ):
             raise ValueError(
                 f"{self._one_class_left} all samples with positive weights belong to the same "
                 f"class, {left.tolist()[0]!r}"

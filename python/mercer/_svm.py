@@ -56,14 +56,19 @@ class Svm(Expansion):
         self.fit_status_ = int(self.report_.status != "converged")
         self.n_iter_ = self.report_.iterations or 0
 
-    def _convergence_message(self, advice: str) -> str:
-        if self.report_.status != "iteration_limit" or self.max_iter < 0:
-            return super()._convergence_message(advice)
-        # scikit-learn's words, which users' warning filters match.
+    def _convergence_warning(self) -> str | None:
+        if self.max_iter < 0 or not self._used_every_iteration():
+            return super()._convergence_warning()
+        # When scikit-learn warns, and in its words, which users' warning filters match.
         return (
             f"Solver terminated early (max_iter={self.max_iter}).  Consider pre-processing your "
             "data with StandardScaler or MinMaxScaler. Or lower C, or raise max_iter."
         )
+
+    def _used_every_iteration(self) -> bool:
+        if self.report_.status == "converged":
+            return self.landmarks is None and bool(np.max(self.n_iter_) >= self.max_iter)
+        return self.report_.status == "iteration_limit"
 
     def _samples(self, X: Any) -> _mercer.Samples:
         samples = super()._samples(X)

@@ -11,7 +11,7 @@ import mercer
 
 ESTIMATORS = [
     mercer.SVC(),
-    mercer.NuSVC(nu=0.1),
+    mercer.NuSVC(),
     mercer.SVR(),
     mercer.NuSVR(),
     mercer.OneClassSVM(),

@@ -180,3 +180,22 @@ def test_a_model_does_not_depend_on_the_array_that_it_was_trained_on(model):
     model.fit(rows, Y)
     rows[:] = 0
     assert_array_equal(scores(model, X), expected)
+
+
+def test_class_weights_never_make_nu_infeasible():
+    counts = [
+        np.sum(mercer.NuSVC(class_weight={1: weight}).fit(X, Y == 1).predict(X))
+        for weight in (0.01, 1, 100)
+    ]
+    assert counts[0] < counts[1] < counts[2]
+    with pytest.raises(
+        ValueError, match=r"specified nu is infeasible.* largest feasible nu is 0.2$"
+    ):
+        mercer.NuSVC().fit(np.arange(10)[:, None], [0] * 9 + [1])
+
+
+def test_svr_with_infinite_c_keeps_every_row_in_the_tube_or_says_that_it_cannot():
+    y = np.array([0, 50, -20, 10])
+    assert_allclose(mercer.SVR(C=np.inf, epsilon=1).fit(L, y).predict(L), y, atol=1.002)
+    with pytest.raises(ValueError, match="give a finite C"):
+        mercer.SVR(C=np.inf).fit([[0], [0], [1]], [0, 5, 1])

@@ -127,7 +127,7 @@ fn bind_vector(leaf: &mut VectorKernel, samples: &Samples, weights: Option<&[f64
         let value = match *gamma {
             Gamma::Value(value) => value,
             Gamma::Auto => 1.0 / x.columns().max(1) as f64,
-            Gamma::Scale => scale_gamma(x, weights),
+            Gamma::Scale => scale_gamma(x, weights)?,
         };
         if !value.is_finite() {
             return Err(Error::Data(
@@ -191,7 +191,7 @@ fn require_square(samples: &Samples) -> Result<()> {
     )))
 }
 
-fn scale_gamma(x: &Matrix, weights: Option<&[f64]>) -> f64 {
+fn scale_gamma(x: &Matrix, weights: Option<&[f64]>) -> Result<f64> {
     let weight = |row: usize| weights.map_or(1.0, |weights| weights[row]);
     let count = (0..x.rows()).map(weight).sum::<f64>() * x.columns() as f64;
     let average = |term: &dyn Fn(usize) -> f64| {
@@ -210,5 +210,9 @@ fn scale_gamma(x: &Matrix, weights: Option<&[f64]>) -> f64 {
         });
         sum + absent as f64 * mean * mean
     });
-    if variance > 0.0 { 1.0 / (x.columns() as f64 * variance) } else { 1.0 }
+    if count > 0.0 && !variance.is_finite() {
+        let problem = "the values are too large to choose gamma from them; scale the columns";
+        return Err(Error::Data(problem.into()));
+    }
+    Ok(if variance > 0.0 { 1.0 / (x.columns() as f64 * variance) } else { 1.0 })
 }

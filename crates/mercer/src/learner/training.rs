@@ -147,7 +147,7 @@ impl Training {
 
 impl ClassWeights {
     /// The weight of each class, given the total weight of its rows.
-    fn factors(&self, classes: &[Label], totals: &[f64]) -> Result<Vec<f64>> {
+    pub(super) fn factors(&self, classes: &[Label], totals: &[f64]) -> Result<Vec<f64>> {
         let mut factors = vec![1.0; classes.len()];
         match self {
             Self::Equal => {}

@@ -23,6 +23,9 @@ use crate::{Error, LearnerKind, Report, Result};
 /// Smaller training sets are quick enough in f64 throughout.
 const FEWEST_ROWS_FOR_SINGLE: usize = 1000;
 
+/// Coefficients this many times the targets leave double precision too few digits for them.
+const HARD_TUBE_BOUND: f64 = 1e10;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Formulation {
     Svc { c: f64 },
@@ -90,7 +93,7 @@ impl Formulation {
 
     pub(crate) fn check(self) -> Result<()> {
         self.numbers().into_iter().try_for_each(|(name, value)| match name {
-            "C" if self.is_hard_margin() => Ok(()),
+            "C" if value == f64::INFINITY && !matches!(self, Self::NuSvr { .. }) => Ok(()),
             "C" => require_positive(name, value),
             "epsilon" => require_non_negative(name, value),
             _ if value > 0.0 && value <= 1.0 => Ok(()),
@@ -106,10 +109,8 @@ impl Subproblem<'_> {
             Formulation::Svc { c } => {
                 self.balanced(self.variables(|y, w| Variable::up_to(y * c * w, y)), 0.0)
             }
-            Formulation::Svr { c, epsilon } => {
-                let variable = |y, w: f64| Variable { lower: -c * w, ..Variable::up_to(c * w, y) };
-                self.balanced(self.variables(variable), epsilon)
-            }
+            Formulation::Svr { c: f64::INFINITY, epsilon } => self.hard_tube(epsilon),
+            Formulation::Svr { c, epsilon } => self.svr(|w| c * w, epsilon),
             Formulation::NuSvc { nu } => self.nu_svc(nu),
             Formulation::NuSvr { c, nu } => self.nu_svr(c, nu),
             Formulation::OneClass { nu } => self.one_class(nu),
@@ -123,6 +124,26 @@ impl Subproblem<'_> {
         [1.0, -1.0].into_iter().for_each(|sign| problem.fill(sign, total));
         let solution = smo::solve(self.gram, &problem, self.control)?;
         Ok(Fit::new(solution.levels[0], solution))
+    }
+
+    fn svr(&self, bound: impl Fn(f64) -> f64, epsilon: f64) -> Result<Fit> {
+        let variable = |y, w| Variable { lower: -bound(w), ..Variable::up_to(bound(w), y) };
+        self.balanced(self.variables(variable), epsilon)
+    }
+
+    /// ε-SVR with C = ∞. A solution that no bound holds back is also the solution without bounds.
+    fn hard_tube(&self, epsilon: f64) -> Result<Fit> {
+        let bound = HARD_TUBE_BOUND * self.targets.iter().fold(1.0, |most, y| y.abs().max(most));
+        let mut fit = self.svr(|_| bound, epsilon)?;
+        if fit.terms.iter().any(|term| term.1.abs() >= bound) {
+            return Err(Error::NotSeparable(
+                "no function was found that is within epsilon of every target; give a finite C"
+                    .into(),
+            ));
+        }
+        // It would depend on the bound, which is no part of the problem.
+        fit.report.duality_gap = None;
+        Ok(fit)
     }
 
     fn nu_svc(&self, nu: f64) -> Result<Fit> {

@@ -6,6 +6,7 @@ mod centre;
 mod formulation;
 mod hard_margin;
 mod pairs;
+mod shares;
 
 use std::sync::Arc;
 

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use rayon::prelude::*;
 
 use super::formulation::precision_for;
+use super::shares::Shares;
 use super::{Fit, Formulation, Subproblem, Svm};
 use crate::gram::{Cached, Gram, Precision};
 use crate::solver::Control;
@@ -32,9 +33,10 @@ pub(super) fn for_each_pair(
     let weighted = (0..).zip(labels.indices()).filter(|(row, _)| weights[*row as usize] > 0.0);
     weighted.for_each(|(row, &class)| members[class as usize].push(row));
     check_size(&members)?;
-    if let Formulation::NuSvc { nu } = svm.formulation {
-        check_feasible(nu, &members, labels, weights)?;
-    }
+    let shares = match svm.formulation {
+        Formulation::NuSvc { nu } => Some(Shares::new(nu, svm, &members, labels, weights)?),
+        _ => None,
+    };
     let precision = precision_for(members.iter().map(Vec::len).sum());
     let pairs: Vec<_> = pairs_of(members.len()).collect();
     let plan = Plan::new(gram, &members, precision, control.memory);
@@ -54,8 +56,10 @@ pub(super) fn for_each_pair(
             |&row: &u32| if labels.indices()[row as usize] as usize == second { 1.0 } else { -1.0 };
         let targets = rows.iter().map(sign).collect();
         let start = if start.len() == pairs.len() { &start[index][..] } else { &[] };
+        let eased = shares.as_ref().and_then(|shares| shares.eased_nu(pairs[index]));
+        let eased = eased.map(|nu| Svm { formulation: Formulation::NuSvc { nu }, ..svm.clone() });
         let found = fit(&Subproblem {
-            svm,
+            svm: eased.as_ref().unwrap_or(svm),
             gram: &source,
             rows,
             targets,
@@ -159,28 +163,4 @@ fn check_size(members: &[Vec<u32>]) -> Result<()> {
         &what,
         "if the target is a quantity, use svr",
     )
-}
-
-/// Each class of a pair has to supply half of ν × their total weight.
-fn check_feasible(nu: f64, members: &[Vec<u32>], labels: &Labels, weights: &[f64]) -> Result<()> {
-    let total = |rows: &Vec<u32>| rows.iter().map(|&row| weights[row as usize]).sum::<f64>();
-    let mut totals: Vec<_> =
-        members.iter().map(total).zip(labels.classes()).filter(|t| t.0 > 0.0).collect();
-    totals.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let (Some(&(least, rare)), Some(&(most, common))) = (totals.first(), totals.last()) else {
-        return Ok(());
-    };
-    let largest = 2.0 * least / (least + most);
-    if nu <= largest * (1.0 + 1e-12) {
-        return Ok(());
-    }
-    // Rounded down, so that the number named does work.
-    let digits = 10f64.powi(3 - largest.log10().floor() as i32);
-    let largest = (largest * digits * (1.0 + 1e-13)).floor() / digits;
-    let (rare, common) = (rare.to_string(), common.to_string());
-    let problem = format!(
-        "= {nu} is infeasible, as class {rare:?} has only {least} rows (by weight) against {most} of \
-         {common:?}; the largest feasible nu is {largest}"
-    );
-    Err(Error::Parameter { name: "nu", problem })
 }

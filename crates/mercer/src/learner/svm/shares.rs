@@ -1,0 +1,70 @@
+//! Which ν a pair of classes allows: each has to supply half of ν × their total weight.
+
+use super::Svm;
+use super::pairs::pairs_of;
+use crate::{Error, Labels, Result};
+
+/// The total weight of each class of a ν-SVC.
+pub(super) struct Shares {
+    nu: f64,
+    weighted: Vec<f64>,
+    /// Before the class weights.
+    plain: Vec<f64>,
+}
+
+impl Shares {
+    /// Fails if some pair cannot supply `nu`, neither with the class weights nor without.
+    pub(super) fn new(
+        nu: f64,
+        svm: &Svm,
+        members: &[Vec<u32>],
+        labels: &Labels,
+        weights: &[f64],
+    ) -> Result<Self> {
+        let total = |rows: &Vec<u32>| rows.iter().map(|&row| weights[row as usize]).sum::<f64>();
+        let weighted: Vec<f64> = members.iter().map(total).collect();
+        let factors = svm.class_weights.factors(labels.classes(), &weighted)?;
+        let plain = weighted.iter().zip(factors).map(|(total, factor)| total / factor).collect();
+        let shares = Self { nu, weighted, plain };
+        let present = |pair: &[usize; 2]| pair.iter().all(|&class| !members[class].is_empty());
+        let limit =
+            |pair| (largest_nu(&shares.weighted, pair).max(largest_nu(&shares.plain, pair)), pair);
+        let limits = pairs_of(members.len()).filter(present).map(limit);
+        match limits.min_by(|a, b| a.0.total_cmp(&b.0)) {
+            Some((largest, pair)) if exceeds(nu, largest) => {
+                Err(shares.infeasible(largest, pair, labels))
+            }
+            _ => Ok(shares),
+        }
+    }
+
+    /// Where only the class weights put ν out of reach, the same share of what they allow.
+    pub(super) fn eased_nu(&self, pair: [usize; 2]) -> Option<f64> {
+        let largest = largest_nu(&self.weighted, pair);
+        exceeds(self.nu, largest)
+            .then(|| largest * (self.nu / largest_nu(&self.plain, pair)).min(1.0))
+    }
+
+    fn infeasible(&self, largest: f64, mut pair: [usize; 2], labels: &Labels) -> Error {
+        pair.sort_by(|&a, &b| self.weighted[a].total_cmp(&self.weighted[b]));
+        let [least, most] = pair.map(|class| self.weighted[class]);
+        let [rare, common] = pair.map(|class| labels.classes()[class].to_string());
+        // Rounded down, so that the number named does work.
+        let digits = 10f64.powi(3 - largest.log10().floor() as i32);
+        let largest = (largest * digits * (1.0 + 1e-13)).floor() / digits;
+        let problem = format!(
+            "= {} is infeasible, as class {rare:?} has only {least} rows (by weight) against {most} \
+             of {common:?}; the largest feasible nu is {largest}",
+            self.nu
+        );
+        Error::Parameter { name: "nu", problem }
+    }
+}
+
+fn largest_nu(totals: &[f64], [first, second]: [usize; 2]) -> f64 {
+    2.0 * totals[first].min(totals[second]) / (totals[first] + totals[second])
+}
+
+fn exceeds(nu: f64, largest: f64) -> bool {
+    nu > largest * (1.0 + 1e-12)
+}
