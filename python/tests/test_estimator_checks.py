@@ -11,7 +11,8 @@ import mercer
 
 ESTIMATORS = [
     mercer.SVC(),
-    mercer.NuSVC(),
+    # The classes of one check allow no more than 0.35.
+    mercer.NuSVC(nu=0.3),
     mercer.SVR(),
     mercer.NuSVR(),
     mercer.OneClassSVM(),

@@ -56,18 +56,14 @@ pub(super) fn for_each_pair(
             |&row: &u32| if labels.indices()[row as usize] as usize == second { 1.0 } else { -1.0 };
         let targets = rows.iter().map(sign).collect();
         let start = if start.len() == pairs.len() { &start[index][..] } else { &[] };
-        let eased = shares.as_ref().and_then(|shares| shares.eased_nu(pairs[index]));
-        let eased = eased.map(|nu| Svm { formulation: Formulation::NuSvc { nu }, ..svm.clone() });
-        let found = fit(&Subproblem {
-            svm: eased.as_ref().unwrap_or(svm),
-            gram: &source,
-            rows,
-            targets,
-            weights,
-            start,
-            precision,
-            control,
-        });
+        let pair =
+            Subproblem { svm, gram: &source, rows, targets, weights, start, precision, control };
+        let found = match shares.as_ref().filter(|shares| shares.out_of_reach(pairs[index])) {
+            Some(shares) => {
+                shares.as_c_svc(&pair).and_then(|svm| fit(&Subproblem { svm: &svm, ..pair }))
+            }
+            None => fit(&pair),
+        };
         plan.shared.iter().filter(|_| plan.by_class).for_each(|cache| cache.release(first, second));
         found
     };

@@ -1,7 +1,7 @@
 //! Which ν a pair of classes allows: each has to supply half of ν × their total weight.
 
-use super::Svm;
 use super::pairs::pairs_of;
+use super::{Formulation, Subproblem, Svm};
 use crate::{Error, Labels, Result};
 
 /// The total weight of each class of a ν-SVC.
@@ -10,6 +10,8 @@ pub(super) struct Shares {
     weighted: Vec<f64>,
     /// Before the class weights.
     plain: Vec<f64>,
+    /// Each row's weight before the class weights.
+    row_weights: Vec<f64>,
 }
 
 impl Shares {
@@ -24,8 +26,12 @@ impl Shares {
         let total = |rows: &Vec<u32>| rows.iter().map(|&row| weights[row as usize]).sum::<f64>();
         let weighted: Vec<f64> = members.iter().map(total).collect();
         let factors = svm.class_weights.factors(labels.classes(), &weighted)?;
-        let plain = weighted.iter().zip(factors).map(|(total, factor)| total / factor).collect();
-        let shares = Self { nu, weighted, plain };
+        let plain = weighted.iter().zip(&factors).map(|(total, factor)| total / factor).collect();
+        let unweigh = |(weight, &class): (&f64, &u32)| {
+            weight / factors[class as usize].max(f64::MIN_POSITIVE)
+        };
+        let row_weights = weights.iter().zip(labels.indices()).map(unweigh).collect();
+        let shares = Self { nu, weighted, plain, row_weights };
         let present = |pair: &[usize; 2]| pair.iter().all(|&class| !members[class].is_empty());
         let limit =
             |pair| (largest_nu(&shares.weighted, pair).max(largest_nu(&shares.plain, pair)), pair);
@@ -38,11 +44,18 @@ impl Shares {
         }
     }
 
-    /// Where only the class weights put ν out of reach, the same share of what they allow.
-    pub(super) fn eased_nu(&self, pair: [usize; 2]) -> Option<f64> {
-        let largest = largest_nu(&self.weighted, pair);
-        exceeds(self.nu, largest)
-            .then(|| largest * (self.nu / largest_nu(&self.plain, pair)).min(1.0))
+    /// Whether the class weights leave a class of `pair` too light for ν.
+    pub(super) fn out_of_reach(&self, pair: [usize; 2]) -> bool {
+        exceeds(self.nu, largest_nu(&self.weighted, pair))
+    }
+
+    /// The C-SVC that ν amounts to without the class weights, which can then multiply its C.
+    pub(super) fn as_c_svc(&self, pair: &Subproblem) -> Result<Svm> {
+        let fit = Subproblem { weights: &self.row_weights, start: &[], ..pair.clone() }.solve()?;
+        let total: f64 = pair.rows.iter().map(|&row| self.row_weights[row as usize]).sum();
+        // Σ|β| = CνW
+        let c = fit.terms.iter().map(|term| term.1.abs()).sum::<f64>() / (self.nu * total);
+        Ok(Svm { formulation: Formulation::Svc { c }, ..pair.svm.clone() })
     }
 
     fn infeasible(&self, largest: f64, mut pair: [usize; 2], labels: &Labels) -> Error {
