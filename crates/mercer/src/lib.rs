@@ -32,7 +32,7 @@ pub use model::Model;
 pub use model::{ExampleShare, Explainer, Explanation, FeatureShare, TextExplanation};
 pub use model::{Margins, Side};
 pub use options::{Observer, Options, Progress};
-pub use search::{Folds, Split};
+pub use search::{Folds, Metric, Scores, Split, cross_validate};
 pub use solver::{Report, Status};
 pub use threads::with_threads;
 
@@ -53,5 +53,6 @@ pub mod internal {
     pub use crate::model::{Parameter, Parameters, Parts, Scheme, Task};
     pub use crate::model::{in_file, is_model_file, read_model_file, seal_model_file};
     pub use crate::random::Random;
+    pub use crate::search::{Experiment, Trial, try_all};
     pub use crate::threads::{in_pool, with_threads_watched};
 }

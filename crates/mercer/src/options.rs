@@ -4,6 +4,8 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::learner::Loan;
+
 use crate::learner::remote::Remote;
 
 /// Settings that every learner takes, and that leave the problem to be solved as it is.
@@ -14,6 +16,8 @@ pub struct Options {
     pub(crate) time_limit: Option<Duration>,
     pub(crate) seed: u64,
     pub(crate) observer: Option<Arc<dyn Observer>>,
+    /// Set by a search, for one fit.
+    pub(crate) loan: Option<Loan>,
     pub(crate) remote: Option<Remote>,
 }
 

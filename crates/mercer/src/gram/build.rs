@@ -13,7 +13,16 @@ use crate::{Error, Kernel, Result, Samples};
 
 /// Binds a resolved kernel to `samples`.
 pub(crate) fn build(kernel: &Kernel, samples: &Samples) -> Result<Arc<dyn Gram>> {
-    let parts = || kernel.children().iter().map(|part| build(part, samples)).collect::<Result<_>>();
+    build_from(kernel, samples, &|part| build(part, samples))
+}
+
+/// As [`build`], taking from `part` those parts of the kernel that see the same columns.
+pub(super) fn build_from(
+    kernel: &Kernel,
+    samples: &Samples,
+    part: &dyn Fn(&Kernel) -> Result<Arc<dyn Gram>>,
+) -> Result<Arc<dyn Gram>> {
+    let parts = || kernel.children().iter().map(part).collect::<Result<_>>();
     Ok(match &kernel.0 {
         Node::Vector(leaf) if leaf.takes_histograms() => {
             let name = leaf.name();
@@ -37,7 +46,7 @@ pub(crate) fn build(kernel: &Kernel, samples: &Samples) -> Result<Arc<dyn Gram>>
         Node::Exp(_) => Arc::new(Pointwise::new(parts()?, Then::Exp)),
         Node::Normalized(inner) => {
             let counts = !inner.any(&|node| matches!(node, Node::Vector(_) | Node::Features(_)));
-            Arc::new(Normalized::new(build(inner, samples)?, samples.rows(), counts)?)
+            Arc::new(Normalized::new(part(inner)?, samples.rows(), counts)?)
         }
         Node::On(inner, columns) => {
             let projection = Projection::new(columns, samples)?;

@@ -8,6 +8,8 @@ mod cached;
 mod composite;
 mod metered;
 mod precomputed;
+mod shelf;
+mod stored;
 mod string;
 mod user;
 mod vector;
@@ -19,6 +21,8 @@ pub(crate) use cached::Cached;
 pub(crate) use metered::Metered;
 pub(crate) use precomputed::indicated_columns;
 pub(crate) use string::letters_of;
+pub(crate) use shelf::Shelf;
+pub(crate) use stored::Values;
 
 use crate::{Matrix, Result, Samples};
 

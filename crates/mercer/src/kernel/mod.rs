@@ -5,6 +5,7 @@ mod classic;
 mod columns;
 mod expression;
 mod features;
+mod knobs;
 mod needs;
 mod resolve;
 mod string;

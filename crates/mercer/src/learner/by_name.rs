@@ -83,6 +83,9 @@ fn set(learner: Learner, name: &str, value: &Parameter) -> Result<Option<Learner
         ("dual", &Flag(on)) => on!(LinearSvc | LinearSvr => dual(on)),
         ("dual", Choice(choice)) if choice == "auto" => Some(learner),
         ("probability", Flag(false)) => Some(learner),
+        ("probability", Flag(true)) => {
+            on!(Svc | NuSvc | Svr | NuSvr | OneClass => probability(true))
+        }
         ("loss", Choice(choice)) => {
             let losses = match learner {
                 Learner::LinearSvr(_) => ["epsilon_insensitive", "squared_epsilon_insensitive"],

@@ -29,7 +29,7 @@ pub struct Ridge {
     alphas: Vec<f64>,
     intercept: bool,
     limits: Limits,
-    landmarks: Option<usize>,
+    pub(super) landmarks: Option<usize>,
     pub(super) options: Options,
 }
 
@@ -189,7 +189,12 @@ impl Ridge {
             let weighted = (&rows[..], &training.weights[..]);
             let mut system = System::new(gram.as_ref(), weighted, alpha, &training.control)?;
             let values = gather(targets, &members, &rows);
-            let found = least_squares::solve(&mut system, &values, self.intercept, self.limits)?;
+            let spectrum = training.loan.as_ref().and_then(|loan| loan.spectrum.as_ref());
+            let shared = spectrum.map(|spectrum| spectrum.solve(&system, &values, self.intercept));
+            let found = match shared.transpose()?.flatten() {
+                Some(found) => found,
+                None => least_squares::solve(&mut system, &values, self.intercept, self.limits)?,
+            };
             let each = found.coefficients.chunks(rows.len()).zip(found.intercepts);
             for (&target, (coefficients, intercept)) in members.iter().zip(each) {
                 functions[target] =

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::LearnerKind;
+use super::{LearnerKind, Loan};
 use crate::error::require_non_negative;
 use crate::gram::{self, Gram};
-use crate::model::{Parameters, Parts, Task};
+use crate::model::{Calibration, Parameters, Parts, Task};
 use crate::solver::Control;
 use crate::{Error, Kernel, Label, Labels, Matrix, Model, Options, Report, Result, Samples};
 
@@ -25,6 +25,7 @@ pub enum ClassWeights {
 }
 
 /// Checked training data, with the kernel resolved on it.
+#[derive(Clone)]
 pub(crate) struct Training {
     pub(crate) samples: Samples,
     /// One for each row: finite, not negative, and not all 0.
@@ -35,6 +36,9 @@ pub(crate) struct Training {
     pub(crate) notices: Vec<String>,
     /// The iterations spent on each function, which end up there too.
     pub(crate) iterations: Vec<u64>,
+    pub(crate) calibration: Option<Calibration>,
+    /// What a search has computed already.
+    pub(crate) loan: Option<Loan>,
 }
 
 impl Training {
@@ -56,11 +60,23 @@ impl Training {
         let weights = checked.unwrap_or_else(|| vec![1.0; samples.rows()]);
         let mut notices = kernel.notices(&samples, &weights, &control)?;
         notices.extend(super::scale_notice::outsized_column(&kernel, &samples));
-        Ok(Self { samples, weights, kernel, control, notices, iterations: Vec::new() })
+        Ok(Self {
+            samples,
+            weights,
+            kernel,
+            control,
+            notices,
+            iterations: Vec::new(),
+            calibration: None,
+            loan: options.loan.clone(),
+        })
     }
 
     pub(crate) fn gram(&self) -> Result<Arc<dyn Gram>> {
-        gram::build(&self.kernel, &self.samples)
+        match &self.loan {
+            Some(loan) => Ok(Arc::clone(&loan.gram)),
+            None => gram::build(&self.kernel, &self.samples),
+        }
     }
 
     /// The rows whose weight is above 0.
@@ -141,6 +157,7 @@ impl Training {
         let mut parts = Parts::new(learner, task, self.kernel, basis, coefficients, intercepts);
         (parts.parameters, parts.support, parts.report) = (parameters, Some(support), report);
         (parts.notices, parts.iterations) = (self.notices, self.iterations);
+        parts.calibration = self.calibration;
         Model::from_parts(parts)
     }
 }

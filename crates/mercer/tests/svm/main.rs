@@ -3,6 +3,8 @@
 mod hard_cases;
 mod limits;
 mod optimality;
+mod probabilities;
+mod search;
 
 use mercer::internal::Random;
 use mercer::{Matrix, Model};

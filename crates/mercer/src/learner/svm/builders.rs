@@ -127,6 +127,13 @@ macro_rules! classifier {
                 self
             }
 
+            /// Whether to learn [probabilities](Model::probabilities) too, by Platt's method on
+            /// five folds. The model then predicts the most probable class.
+            pub fn probability(mut self, probability: bool) -> Self {
+                self.0.probability = probability;
+                self
+            }
+
             /// Learns the labels `y` of the rows `x`.
             pub fn fit(&self, x: impl Into<Samples>, y: impl Into<Labels>) -> Result<Model> {
                 self.train(x.into(), &Target::Classes(y.into()), None)
@@ -148,6 +155,13 @@ macro_rules! classifier {
 macro_rules! regressor {
     ($($name:ident),*) => {$(
         impl $name {
+            /// Whether to cross-validate the scale of the errors, which LIBSVM's model files hold.
+            #[doc(hidden)]
+            pub fn probability(mut self, probability: bool) -> Self {
+                self.0.probability = probability;
+                self
+            }
+
             /// Learns the targets `y` of the rows `x`.
             pub fn fit(&self, x: impl Into<Samples>, y: &[f64]) -> Result<Model> {
                 self.train(x.into(), &Target::numbers(y)?, None)
@@ -170,6 +184,13 @@ classifier!(Svc, NuSvc);
 regressor!(Svr, NuSvr);
 
 impl OneClass {
+    /// Whether to learn [probabilities](Model::probabilities) too, which rank a row among the
+    /// training rows in steps of a tenth. Predictions stay as they are.
+    pub fn probability(mut self, probability: bool) -> Self {
+        self.0.probability = probability;
+        self
+    }
+
     /// Learns where the rows `x` lie.
     pub fn fit(&self, x: impl Into<Samples>) -> Result<Model> {
         self.train(x.into(), &Target::None, None)

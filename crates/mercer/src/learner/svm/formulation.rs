@@ -16,6 +16,7 @@ use std::sync::Arc;
 use super::Svm;
 use crate::error::{require_non_negative, require_positive};
 use crate::gram::{Gram, Precision};
+use crate::model::Calibration;
 use crate::solver::Control;
 use crate::solver::smo::{self, Problem, Solution, Sums, Variable};
 use crate::{Error, LearnerKind, Report, Result};
@@ -44,6 +45,8 @@ pub(crate) struct Fit {
     /// Whether the margin shrank to nothing, which leaves the function meaningless.
     pub(crate) collapsed: bool,
     pub(crate) report: Report,
+    /// That of this function alone, if one was asked for.
+    pub(crate) calibration: Option<Calibration>,
 }
 
 /// What one decision function is fitted to.
@@ -218,6 +221,7 @@ impl Fit {
             terms: solution.terms,
             intercept,
             collapsed: solution.collapsed,
+            calibration: None,
             report: solution.report,
         }
     }

@@ -2,6 +2,7 @@
 
 mod approximate;
 mod builders;
+mod calibrate;
 mod centre;
 mod formulation;
 mod hard_margin;
@@ -13,6 +14,7 @@ use std::sync::Arc;
 pub use builders::{NuSvc, NuSvr, OneClass, Svc, Svr};
 pub(crate) use formulation::{Fit, Formulation, Subproblem};
 
+use super::probability::{Dealing, deal};
 use super::{ClassWeights, Training};
 use crate::error::require_positive;
 use crate::gram::{self, Gram, Metered};
@@ -32,6 +34,7 @@ pub(crate) struct Svm {
     pub(crate) options: Options,
     pub(crate) start: Option<Model>,
     pub(crate) landmarks: Option<usize>,
+    pub(crate) probability: bool,
 }
 
 /// For each function, its rows and their coefficients.
@@ -49,6 +52,7 @@ impl Svm {
             options,
             start: None,
             landmarks: None,
+            probability: false,
         }
     }
 
@@ -60,20 +64,34 @@ impl Svm {
             let mut parameters = self.parameters();
             let task = self.task(&mut training, y, &mut parameters)?;
             if let Some(count) = self.landmarks {
-                return self.fit_on_landmarks(count, training, y, task, parameters);
+                let fit =
+                    |rows| self.fit_on_landmarks(count, rows, y, task.clone(), parameters.clone());
+                return if self.probability {
+                    calibrate::by_refitting(training, y, fit)
+                } else {
+                    fit(training)
+                };
             }
             if let (true, Target::Classes(labels)) = (self.formulation.is_hard_margin(), y) {
                 hard_margin::check_no_contradiction(labels, &training)?;
             }
             let centre = centre::needed(&training, self.formulation);
             let samples = centre.as_ref().map(|centre| centre::subtract(&training.samples, centre));
-            let gram =
-                gram::build(&training.kernel, samples.as_ref().unwrap_or(&training.samples))?;
+            let gram = match &samples {
+                Some(centred) => gram::build(&training.kernel, centred)?,
+                None => training.gram()?,
+            };
             let metered = Arc::new(Metered::new(gram, &training.control));
             let gram: Arc<dyn Gram> = metered.clone();
 
             let start = self.start.as_ref().map(functions_of).unwrap_or_default();
-            let fits = self.solve(&gram, y, &training.weights, &start, &training.control)?;
+            let (weights, control) = (&training.weights, &training.control);
+            let dealing =
+                self.probability.then(|| deal(&training.samples, y, weights, control.seed()));
+            let fits = self.solve(&gram, (y, weights), &start, dealing.as_ref(), control)?;
+            if self.probability {
+                training.calibration = calibrate::joined(&fits, &task, &mut training.notices);
+            }
             if let Target::Classes(labels) = y {
                 hard_margin::check_separated(self, &fits, labels, &mut training)?;
             }
@@ -95,14 +113,14 @@ impl Svm {
     pub(crate) fn solve(
         &self,
         gram: &Arc<dyn Gram>,
-        y: &Target,
-        weights: &[f64],
+        (y, weights): (&Target, &[f64]),
         start: &[Vec<(u32, f64)>],
+        dealing: Option<&Dealing>,
         control: &Control,
     ) -> Result<Vec<Fit>> {
         if let Target::Classes(labels) = y {
             return pairs::for_each_pair(self, gram, (labels, weights), start, control, |pair| {
-                pair.solve()
+                pair.solve_calibrated(dealing)
             });
         }
         let rows: Vec<u32> =
@@ -114,7 +132,7 @@ impl Svm {
             (start.first().map_or(&[][..], Vec::as_slice), formulation::precision_for(rows.len()));
         Ok(vec![
             Subproblem { svm: self, gram, rows, targets, weights, start, precision, control }
-                .solve()?,
+                .solve_calibrated(dealing)?,
         ])
     }
 

@@ -6,9 +6,11 @@
 mod iterate;
 mod nystrom;
 mod singular;
+mod spectrum;
 mod system;
 
 use mercer_linalg::{Cholesky, CholeskyF32};
+pub(crate) use spectrum::Spectrum;
 pub(crate) use system::System;
 
 use super::vectors::{add_scaled, dot};

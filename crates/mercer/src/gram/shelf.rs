@@ -1,0 +1,139 @@
+//! The Gram matrices of many kernels on the same samples, with what they have in common computed
+//! once: the distances under every γ, a string kernel inside every sum, or a whole kernel.
+
+use std::sync::Arc;
+
+use mercer_simd::{Function, Measure};
+
+use super::Gram;
+use super::build::{build, build_from};
+use super::stored::{Stored, Values};
+use super::vector::VectorGram;
+use crate::kernel::Node;
+use crate::solver::Control;
+use crate::{Kernel, Result, Samples};
+
+/// From this many cycles a value, reading it is clearly quicker than computing it again.
+const DEAR: f64 = 8.0;
+
+/// Something that kernels are made of.
+#[derive(Clone, PartialEq)]
+enum Piece {
+    Measure(Measure),
+    Kernel(Kernel),
+}
+
+/// The stored pieces of kernels on one set of samples.
+#[derive(Default)]
+pub(crate) struct Shelf(Vec<(Piece, Arc<Values>)>);
+
+impl Shelf {
+    /// Keeps or computes the pieces that are dear and occur in several of `kernels`, as many as
+    /// `control.memory` holds. A kernel that is listed twice is such a piece itself.
+    pub(crate) fn stock(
+        &mut self,
+        kernels: &[&Kernel],
+        samples: &Samples,
+        control: &Control,
+    ) -> Result<()> {
+        let mut wanted = Vec::new();
+        choose(kernels, &mut wanted);
+        let is_used = |piece: &Piece| kernels.iter().any(|kernel| piece.occurs_in(kernel));
+        let room = control.memory / Values::bytes(samples.rows()).max(1);
+        self.0.retain(|(piece, _)| is_used(piece));
+        self.0.truncate(room);
+        for piece in wanted {
+            if self.0.len() >= room || self.find(&piece).is_some() {
+                continue;
+            }
+            let gram = match &piece {
+                Piece::Kernel(kernel) => self.gram(kernel, samples),
+                Piece::Measure(measure) => {
+                    let gram = VectorGram::new((*measure, Function::Identity), samples.numbers());
+                    gram.map(|gram| Arc::new(gram) as _)
+                }
+            };
+            // A kernel that fails will fail again in its own fits, which say why.
+            let dear = gram.ok().filter(|gram| gram.cost() >= DEAR);
+            let values =
+                dear.and_then(|gram| Values::compute(gram.as_ref(), samples.rows(), control).ok());
+            control.check()?;
+            self.0.extend(values.map(|values| (piece, Arc::new(values))));
+        }
+        Ok(())
+    }
+
+    /// The bytes that the stored pieces take.
+    pub(crate) fn bytes(&self, samples: &Samples) -> usize {
+        self.0.len() * Values::bytes(samples.rows())
+    }
+
+    /// The Gram matrix of a resolved kernel, from stored pieces where there are any.
+    pub(crate) fn gram(&self, kernel: &Kernel, samples: &Samples) -> Result<Arc<dyn Gram>> {
+        match self.source(kernel) {
+            Some((values, f)) => Ok(Arc::new(Stored::new(values, f, build(kernel, samples)?))),
+            None => build_from(kernel, samples, &|part| self.gram(part, samples)),
+        }
+    }
+
+    /// Whether every value of `kernel` among the samples comes from stored ones.
+    pub(crate) fn covers(&self, kernel: &Kernel) -> bool {
+        let covered = |part: &Kernel| matches!(part.0, Node::Constant(_)) || self.covers(part);
+        self.source(kernel).is_some()
+            || (!parts(kernel).is_empty() && parts(kernel).iter().all(covered))
+    }
+
+    /// The stored values that `kernel` is a function of, and that function.
+    fn source(&self, kernel: &Kernel) -> Option<(Arc<Values>, Function)> {
+        let whole = self.find(&Piece::Kernel(kernel.clone())).map(|v| (v, Function::Identity));
+        whole.or_else(|| {
+            formula(kernel).and_then(|(m, f)| Some((self.find(&Piece::Measure(m))?, f)))
+        })
+    }
+
+    fn find(&self, piece: &Piece) -> Option<Arc<Values>> {
+        self.0.iter().find(|stored| stored.0 == *piece).map(|stored| Arc::clone(&stored.1))
+    }
+}
+
+impl Piece {
+    fn occurs_in(&self, kernel: &Kernel) -> bool {
+        let is_root = match self {
+            Self::Kernel(piece) => piece == kernel,
+            Self::Measure(measure) => formula(kernel).is_some_and(|formula| formula.0 == *measure),
+        };
+        is_root || parts(kernel).iter().any(|part| self.occurs_in(part))
+    }
+}
+
+/// Adds the pieces that repeat among `kernels` to `wanted`, each after those that it is made of.
+fn choose(kernels: &[&Kernel], wanted: &mut Vec<Piece>) {
+    let mut distinct: Vec<(&Kernel, usize)> = Vec::new();
+    for &kernel in kernels {
+        match distinct.iter_mut().find(|known| known.0 == kernel) {
+            Some(known) => known.1 += 1,
+            None => distinct.push((kernel, 1)),
+        }
+    }
+    let inner: Vec<_> = distinct.iter().flat_map(|known| parts(known.0)).collect();
+    if !inner.is_empty() {
+        choose(&inner, wanted);
+    }
+    let measures: Vec<_> = distinct.iter().filter_map(|known| Some(formula(known.0)?.0)).collect();
+    let repeated = (0..measures.len()).filter(|&at| measures[..at].contains(&measures[at]));
+    wanted.extend(repeated.map(|at| Piece::Measure(measures[at])));
+    let repeated = distinct.iter().filter(|known| known.1 > 1 && known.0.0 != Node::Precomputed);
+    wanted.extend(repeated.map(|known| Piece::Kernel(known.0.clone())));
+}
+
+/// The kernels that `kernel` is made of, if they see the same columns as it does.
+fn parts(kernel: &Kernel) -> &[Kernel] {
+    if matches!(kernel.0, Node::On(..)) { &[] } else { kernel.children() }
+}
+
+fn formula(kernel: &Kernel) -> Option<(Measure, Function)> {
+    match kernel.0 {
+        Node::Vector(leaf) => Some(leaf.formula()),
+        _ => None,
+    }
+}

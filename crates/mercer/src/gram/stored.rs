@@ -1,0 +1,159 @@
+//! A whole Gram matrix in double precision, for the many fits of a search to read.
+
+use std::sync::Arc;
+
+use mercer_linalg::mirror_upper;
+use mercer_simd::{Function, Isa, PADDING, Real};
+use rayon::prelude::*;
+
+use super::{Columns, Gram, Precision, Rows};
+use crate::Result;
+use crate::data::all_rows;
+use crate::solver::Control;
+
+/// The columns that are computed at a time.
+const BAND: usize = 512;
+/// About the processor cycles between two checks for cancellation.
+const CYCLES_BETWEEN_CHECKS: f64 = 2e8;
+/// The cycles that it takes to read a value, and to apply a function to it.
+const READING: f64 = 2.0;
+const APPLYING: f64 = 3.0;
+
+/// The values of a kernel, or of the measure that several kernels are functions of.
+pub(crate) struct Values {
+    rows: usize,
+    values: Vec<f64>,
+}
+
+/// A Gram matrix that finds its own rows among stored values.
+#[derive(Clone)]
+pub(crate) struct Stored {
+    values: Arc<Values>,
+    /// What turns a stored value into the kernel's.
+    function: Function,
+    /// The same matrix, unstored, for new rows.
+    inner: Arc<dyn Gram>,
+}
+
+impl Values {
+    pub(crate) fn bytes(rows: usize) -> usize {
+        rows.saturating_mul(rows).saturating_mul(size_of::<f64>())
+    }
+
+    /// Computes one triangle of `gram`, which has `rows` rows, and mirrors it.
+    pub(crate) fn compute(gram: &dyn Gram, rows: usize, control: &Control) -> Result<Self> {
+        let (all, mut values) = (all_rows(rows), vec![0.0; rows * rows]);
+        let step = ((CYCLES_BETWEEN_CHECKS / (gram.cost() * BAND as f64)) as usize).clamp(16, 2048);
+        let mut tile = vec![0.0; step.min(rows) * BAND];
+        for left in (0..rows).step_by(BAND) {
+            let right = rows.min(left + BAND);
+            let columns = gram.columns(&all[left..right], Precision::Double)?;
+            for (some, out) in all[..right].chunks(step).zip(values.chunks_mut(step * rows)) {
+                control.check()?;
+                let tile = &mut tile[..some.len() * (right - left)];
+                columns.fill(Rows::Own(some), tile)?;
+                let lines = out.par_chunks_mut(rows).zip(tile.par_chunks(right - left));
+                lines.with_min_len(64).for_each(|(row, new)| row[left..right].copy_from_slice(new));
+            }
+            control.progress("computing the kernel", (right as f64 / rows as f64).powi(2), None);
+        }
+        mirror_upper(&mut values, rows);
+        Ok(Self { rows, values })
+    }
+
+    fn row(&self, row: u32) -> &[f64] {
+        &self.values[row as usize * self.rows..][..self.rows]
+    }
+}
+
+impl Stored {
+    pub(crate) fn new(values: Arc<Values>, function: Function, inner: Arc<dyn Gram>) -> Self {
+        Self { values, function, inner }
+    }
+}
+
+impl Gram for Stored {
+    fn cost(&self) -> f64 {
+        if self.keeps_rows() { READING } else { READING + APPLYING }
+    }
+
+    fn keeps_rows(&self) -> bool {
+        self.function == Function::Identity
+    }
+
+    fn diagonal(&self, rows: Rows) -> Result<Vec<f64>> {
+        let Rows::Own(rows) = rows else { return self.inner.diagonal(rows) };
+        Ok(rows.iter().map(|&i| self.function.value(self.values.row(i)[i as usize])).collect())
+    }
+
+    fn columns(&self, columns: &[u32], precision: Precision) -> Result<Box<dyn Columns>> {
+        Ok(Box::new(Chosen { gram: self.clone(), columns: columns.to_vec(), precision }))
+    }
+}
+
+struct Chosen {
+    gram: Stored,
+    columns: Vec<u32>,
+    precision: Precision,
+}
+
+impl Chosen {
+    fn gather<T: Real>(&self, rows: &[u32], out: &mut [T]) {
+        let (width, Stored { values, function, .. }) = (self.columns.len(), &self.gram);
+        let lines =
+            out.par_chunks_mut(width.max(1)).zip(rows).with_min_len(1 + (1 << 15) / width.max(1));
+        let scratch = || vec![0.0; width.next_multiple_of(PADDING)];
+        lines.for_each_init(scratch, |line, (out, &row)| {
+            let stored = values.row(row);
+            line.iter_mut().zip(&self.columns).for_each(|(value, &j)| *value = stored[j as usize]);
+            f64::apply(Isa::current(), *function, line);
+            out.iter_mut().zip(&*line).for_each(|(slot, &value)| *slot = T::of(value));
+        });
+    }
+
+    fn unstored(&self) -> Result<Box<dyn Columns>> {
+        self.gram.inner.columns(&self.columns, self.precision)
+    }
+}
+
+impl Columns for Chosen {
+    fn width(&self) -> usize {
+        self.columns.len()
+    }
+
+    fn fill(&self, rows: Rows, out: &mut [f64]) -> Result<()> {
+        let Rows::Own(rows) = rows else { return self.unstored()?.fill(rows, out) };
+        self.gather(rows, out);
+        Ok(())
+    }
+
+    fn fill_single(&self, rows: Rows, out: &mut [f32]) -> Result<()> {
+        let Rows::Own(rows) = rows else { return self.unstored()?.fill_single(rows, out) };
+        self.gather(rows, out);
+        Ok(())
+    }
+
+    fn add_weighted_rows(&self, rows: Rows, weights: &[f64], out: &mut [f64]) -> Result<()> {
+        let Rows::Own(own) = rows else {
+            return self.unstored()?.add_weighted_rows(rows, weights, out);
+        };
+        let (isa, Stored { values, function, .. }) = (Isa::current(), &self.gram);
+        // Picking a fifth of a row touches all of its memory anyway.
+        if self.gram.keeps_rows() && 5 * self.columns.len() > values.rows {
+            let mut sums = vec![0.0; values.rows];
+            own.iter()
+                .zip(weights)
+                .for_each(|(&i, &w)| f64::add_scaled(isa, w, values.row(i), &mut sums));
+            out.iter_mut().zip(&self.columns).for_each(|(sum, &j)| *sum += sums[j as usize]);
+            return Ok(());
+        }
+        let mut line = vec![0.0; self.columns.len().next_multiple_of(PADDING)];
+        for (&row, &weight) in own.iter().zip(weights) {
+            let stored = values.row(row);
+            line.iter_mut().zip(&self.columns).for_each(|(value, &j)| *value = stored[j as usize]);
+            f64::apply(isa, *function, &mut line);
+            f64::add_scaled(isa, weight, &line[..out.len()], out);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,71 @@
+//! Folds that depend on what the rows hold, not on their order or how often they are repeated.
+//!
+//! Equal rows share a fold. So no row is judged by a function that saw its twin, and a weight of 3
+//! calibrates exactly as three copies do.
+
+use rayon::prelude::*;
+
+use crate::{Samples, Target};
+
+pub(super) const FOLDS: usize = 5;
+
+/// The fold of each row.
+pub(crate) struct Dealing {
+    fold_of: Vec<u8>,
+    /// Whether no earlier row has the same contents and class.
+    pub(super) is_first: Vec<bool>,
+}
+
+impl Dealing {
+    pub(crate) fn fold(&self, row: u32) -> u8 {
+        self.fold_of[row as usize]
+    }
+}
+
+/// Deals the rows whose weight is above 0, one class after another.
+pub(crate) fn deal(samples: &Samples, y: &Target, weights: &[f64], seed: u64) -> Dealing {
+    let labels = y.labels().ok();
+    let classes = labels.map_or(1, |labels| labels.classes().len());
+    let class_of = |row: usize| labels.map_or(0, |labels| labels.indices()[row]);
+    let rows = (0..samples.rows()).into_par_iter().with_min_len(1024);
+    let mut keyed: Vec<(u64, u32, usize)> = rows
+        .filter(|&row| weights[row] > 0.0)
+        .map(|row| (fingerprint(samples, row, seed), class_of(row), row))
+        .collect();
+    keyed.sort_unstable();
+    let (mut distinct, mut is_first) = (vec![0; classes], vec![false; samples.rows()]);
+    keyed.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)).for_each(|same| {
+        distinct[same[0].1 as usize] += 1;
+        is_first[same[0].2] = true;
+    });
+    // Equal rows of several classes go with the rarest, which can least afford an uneven deal.
+    let mut twins: Vec<_> = keyed.chunk_by(|a, b| a.0 == b.0).collect();
+    twins.sort_by_key(|same| same.iter().map(|key| (distinct[key.1 as usize], key.1)).min());
+    let mut fold_of = vec![0; samples.rows()];
+    for (turn, same) in twins.into_iter().enumerate() {
+        same.iter().for_each(|key| fold_of[key.2] = (turn % FOLDS) as u8);
+    }
+    Dealing { fold_of, is_first }
+}
+
+/// A hash of the row that is the same for dense and sparse storage, and in every release.
+fn fingerprint(samples: &Samples, row: usize, seed: u64) -> u64 {
+    let mut state = mix(seed, 1);
+    samples.numbers().row(row).for_each(|column, value| {
+        if value != 0.0 {
+            state = mix(state, value.to_bits().wrapping_add(mix(2, column as u64)));
+        }
+    });
+    for text in samples.texts() {
+        state = text.row(row).bytes().fold(mix(state, 256), |state, byte| mix(state, byte.into()));
+    }
+    state
+}
+
+/// One round of Steele, Lea and Flood's SplitMix64.
+fn mix(state: u64, word: u64) -> u64 {
+    let z = (state ^ word).wrapping_add(0x9e37_79b9_7f4a_7c15);
+    let z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    let z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    z ^ (z >> 31)
+}

@@ -1,0 +1,180 @@
+//! Fits a function and then its folds, which start from its solution and read its kernel values.
+
+use std::collections::btree_map::{BTreeMap, Entry};
+use std::sync::Arc;
+
+use super::pairs::pairs_of;
+use super::{Fit, Formulation, Subproblem, Svm};
+use crate::gram::{Cached, Gram, Precision, Rows};
+use crate::learner::Training;
+use crate::learner::probability::{CERTAIN, Calibrator, Dealing, deal};
+use crate::model::{Calibration, Task};
+use crate::solver::Status;
+use crate::{Error, Matrix, Model, Result, Target};
+
+/// The folds stop here. Their values are then off by about a hundredth of the margin, in no
+/// particular direction, which a sigmoid fitted to hundreds of them does not notice.
+const ROUGH_TOL: f64 = 0.03;
+
+impl Subproblem<'_> {
+    /// As [`Subproblem::solve`], with the function's calibration if there is a `dealing`.
+    pub(super) fn solve_calibrated(&self, dealing: Option<&Dealing>) -> Result<Fit> {
+        let Some(dealing) = dealing else { return self.solve() };
+        let (mut gram, mut control) = (Arc::clone(self.gram), self.control.clone());
+        let for_cache = control.memory - control.memory / 8;
+        if self.precision == Precision::Single
+            && !gram.keeps_rows()
+            && Cached::pays(gram.as_ref(), self.rows.len(), for_cache)
+        {
+            gram = Arc::new(Cached::new(gram, vec![self.rows.clone()], for_cache));
+            control.memory -= for_cache;
+        }
+        let whole = Subproblem { gram: &gram, control: &control, ..self.clone() };
+        let mut fit = whole.solve()?;
+
+        let is_classifier =
+            matches!(self.svm.formulation, Formulation::Svc { .. } | Formulation::NuSvc { .. });
+        let tol = if is_classifier { self.svm.tol.max(ROUGH_TOL) } else { self.svm.tol };
+        let (svm, quiet) = (Svm { tol, ..self.svm.clone() }, control.part(control.memory));
+        let (mut out_of_time, mut held_so_far) = (false, 0);
+        let predict = |kept: Option<&[usize]>, held: &[usize]| {
+            let Some(kept) = kept else { return whole.values(&fit, held) };
+            control.progress("calibrating", held_so_far as f64 / self.rows.len() as f64, None);
+            held_so_far += held.len();
+            let (rows, targets) = kept.iter().map(|&at| (self.rows[at], self.targets[at])).unzip();
+            let fold = Subproblem {
+                svm: &svm,
+                rows,
+                targets,
+                start: &fit.terms,
+                control: &quiet,
+                ..whole.clone()
+            }
+            .solve()?;
+            out_of_time |= fold.report.status == Status::TimeLimit;
+            whole.values(if fold.collapsed { &fit } else { &fold }, held)
+        };
+        let calibrator =
+            Calibrator { dealing, rows: &self.rows, targets: &self.targets, weights: self.weights };
+        fit.calibration = match self.svm.formulation {
+            _ if is_classifier => Some(Calibration::Sigmoids(vec![calibrator.sigmoid(predict)?])),
+            Formulation::OneClass { .. } => calibrator.density_marks(predict)?,
+            _ => Some(calibrator.laplace_scale(predict)?),
+        };
+        if out_of_time {
+            fit.report.status = Status::TimeLimit;
+        }
+        Ok(fit)
+    }
+
+    /// The values of `fit` on the rows at `positions`.
+    fn values(&self, fit: &Fit, positions: &[usize]) -> Result<Vec<f64>> {
+        let rows: Vec<u32> = positions.iter().map(|&at| self.rows[at]).collect();
+        let (support, betas): (Vec<u32>, Vec<f64>) = fit.terms.iter().copied().unzip();
+        // Large coefficients cancel, which single precision cannot follow.
+        let diagonal = self.gram.diagonal(Rows::Own(&support))?;
+        let size =
+            betas.iter().zip(diagonal).map(|(beta, k)| (beta * k).powi(2)).sum::<f64>().sqrt();
+        let is_tame = size < 1e4 && !matches!(self.svm.formulation, Formulation::OneClass { .. });
+        let columns =
+            self.gram.columns(&rows, if is_tame { self.precision } else { Precision::Double })?;
+        let mut values = vec![fit.intercept; rows.len()];
+        columns.add_weighted_rows(Rows::Own(&support), &betas, &mut values)?;
+        Ok(values)
+    }
+}
+
+/// What `fit` makes of `training`, calibrated by running it again on the folds. This is for fits
+/// that have no solution or kernel values to pass on.
+pub(super) fn by_refitting(
+    training: Training,
+    y: &Target,
+    fit: impl Fn(Training) -> Result<Model>,
+) -> Result<Model> {
+    if training.control.remote().is_some() {
+        return Err(Error::parameter("probability", "off for rows that lie on a cluster", "on"));
+    }
+    let Training { samples, weights, control, .. } = &training;
+    let (model, dealing) = (fit(training.clone())?, deal(samples, y, weights, control.seed()));
+    let (mut parts, weighted) = (model.parts().clone(), training.weighted_rows());
+    // For each fold that is needed, its rows and the values there of every function.
+    let mut folds: BTreeMap<u8, (Vec<u32>, Matrix)> = BTreeMap::new();
+    let mut values = |function: usize, rows: Vec<u32>, is_held_out: bool| -> Result<Vec<f64>> {
+        if !is_held_out {
+            let all = model.decision_values(samples.select(&rows))?;
+            return Ok((0..rows.len()).map(|at| all.row(at).get(function)).collect());
+        }
+        let (held, all) = match folds.entry(dealing.fold(rows[0])) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(slot) => {
+                let held: Vec<u32> = weighted
+                    .iter()
+                    .copied()
+                    .filter(|&row| dealing.fold(row) == *slot.key())
+                    .collect();
+                let mut rest = training.clone();
+                held.iter().for_each(|&row| rest.weights[row as usize] = 0.0);
+                let all = fit(rest)?.decision_values(samples.select(&held))?;
+                slot.insert((held, all))
+            }
+        };
+        Ok(rows
+            .iter()
+            .map(|row| all.row(held.partition_point(|other| other < row)).get(function))
+            .collect())
+    };
+    let mut calibrate = |function: usize, (rows, targets): (Vec<u32>, Vec<f64>)| {
+        let calibrator = Calibrator { dealing: &dealing, rows: &rows, targets: &targets, weights };
+        let predict = |kept: Option<&[usize]>, held: &[usize]| {
+            values(function, held.iter().map(|&at| rows[at]).collect(), kept.is_some())
+        };
+        let calibration = match y {
+            Target::Classes(_) if !(targets.contains(&1.0) && targets.contains(&-1.0)) => None,
+            Target::Classes(_) => Some(Calibration::Sigmoids(vec![calibrator.sigmoid(predict)?])),
+            Target::Values(_) => Some(calibrator.laplace_scale(predict)?),
+            Target::None => calibrator.density_marks(predict)?,
+        };
+        Ok(Fit { calibration, ..Fit::default() })
+    };
+    let fits: Vec<Fit> = match y {
+        Target::Classes(labels) => {
+            let signed = |pair: [usize; 2]| {
+                let sign = |row: u32| {
+                    pair.iter().position(|&class| class == labels.indices()[row as usize] as usize)
+                };
+                weighted.iter().filter_map(|&row| Some((row, [-1.0, 1.0][sign(row)?]))).unzip()
+            };
+            let pairs = pairs_of(labels.classes().len()).enumerate();
+            pairs
+                .map(|(function, pair)| calibrate(function, signed(pair)))
+                .collect::<Result<_>>()?
+        }
+        Target::Values(y) => vec![calibrate(
+            0,
+            weighted.iter().map(|&row| (row, y.row(row as usize).get(0))).unzip(),
+        )?],
+        Target::None => vec![calibrate(0, weighted.iter().map(|&row| (row, 0.0)).unzip())?],
+    };
+    parts.calibration = joined(&fits, &parts.task, &mut parts.notices);
+    parts.report.seconds = control.seconds();
+    Model::from_parts(parts)
+}
+
+/// The model's calibration, from those of its functions.
+pub(super) fn joined(fits: &[Fit], task: &Task, notices: &mut Vec<String>) -> Option<Calibration> {
+    if let Task::Classify { .. } = task {
+        let sigmoid = |fit: &Fit| match &fit.calibration {
+            Some(Calibration::Sigmoids(own)) => own[0],
+            _ => CERTAIN,
+        };
+        return Some(Calibration::Sigmoids(fits.iter().map(sigmoid).collect()));
+    }
+    if fits[0].calibration.is_none() {
+        notices.push(
+            "the model has no probabilities, which need 5 training rows on each side of the \
+             boundary; give more rows, or move nu towards 0.5"
+                .into(),
+        );
+    }
+    fits[0].calibration.clone()
+}

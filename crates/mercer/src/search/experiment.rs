@@ -1,0 +1,92 @@
+//! The rows that a search's fits are trained and judged on.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::{Folds, Split};
+use crate::data::all_rows;
+use crate::gram::Shelf;
+use crate::{Error, Result, Samples, Target};
+
+/// One set of samples, and the splits that are tried on it. They share their kernel values.
+pub struct Experiment {
+    pub(super) samples: Samples,
+    pub(super) target: Target,
+    pub(super) weights: Option<Vec<f64>>,
+    pub(super) splits: Vec<Split>,
+    /// The rows to judge by, if they are not among the samples.
+    pub(super) unseen: Option<Samples>,
+    /// What stands for the training rows when they are scored, if not they themselves.
+    pub(super) seen: Option<Samples>,
+    /// Kept from one round of a search to the next.
+    shelf: Mutex<Shelf>,
+}
+
+impl Experiment {
+    /// These rows, with no split yet.
+    pub fn new(samples: Samples, target: Target, weights: Option<Vec<f64>>) -> Self {
+        let (splits, shelf) = (Vec::new(), Mutex::default());
+        Self { samples, target, weights, splits, unseen: None, seen: None, shelf }
+    }
+
+    /// Tries each of `folds` on these rows.
+    pub fn split_by(self, folds: Folds) -> Result<Self> {
+        let rows = self.samples.rows();
+        let targets = match &self.target {
+            Target::Classes(labels) => labels.indices().len(),
+            Target::Values(values) => values.rows(),
+            Target::None => rows,
+        };
+        let weights = self.weights.as_ref().map_or(rows, Vec::len);
+        for (what, count) in
+            [("targets", targets), ("weights", weights), ("rows in the folds", folds.rows())]
+        {
+            if count != rows {
+                return Err(Error::Data(format!(
+                    "there are {count} {what} for {rows} rows; give one for each row"
+                )));
+            }
+        }
+        Ok(Self { splits: folds.splits().to_vec(), ..self })
+    }
+
+    /// Trains on all these rows, and judges by `unseen`. The training score is on `seen`, if given.
+    pub fn judged_on(self, unseen: Samples, seen: Option<Samples>) -> Self {
+        let split = Split { train: all_rows(self.samples.rows()), test: Vec::new() };
+        Self { splits: vec![split], unseen: Some(unseen), seen, ..self }
+    }
+
+    pub(super) fn shelf(&self) -> MutexGuard<'_, Shelf> {
+        self.shelf.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The weight of every row in a fit on `split`: 0 for a row that is left out.
+    pub(super) fn weights_in(&self, split: &Split) -> Option<Vec<f64>> {
+        if self.unseen.is_some() {
+            return self.weights.clone();
+        }
+        let mut weights = vec![0.0; self.samples.rows()];
+        for row in split.train.iter().map(|&row| row as usize) {
+            weights[row] += self.weights.as_ref().map_or(1.0, |given| given[row]);
+        }
+        Some(weights)
+    }
+
+    /// A copy of the training rows of `split`, for a learner that minds their order or number.
+    pub(super) fn copy_of(&self, split: &Split) -> (Samples, Target, Option<Vec<f64>>) {
+        if self.unseen.is_some() {
+            return (self.samples.clone(), self.target.clone(), self.weights.clone());
+        }
+        let rows = &split.train;
+        let weights =
+            self.weights.as_ref().map(|all| rows.iter().map(|&row| all[row as usize]).collect());
+        (self.samples.select(rows), self.target_of(rows), weights)
+    }
+
+    pub(super) fn target_of(&self, rows: &[u32]) -> Target {
+        match &self.target {
+            Target::Classes(labels) => Target::Classes(labels.select(rows)),
+            Target::Values(values) => Target::Values(values.select(rows)),
+            Target::None => Target::None,
+        }
+    }
+}

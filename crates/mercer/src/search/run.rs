@@ -1,0 +1,217 @@
+//! Makes all the fits of a search, paths side by side, inside one memory budget.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+
+use rayon::prelude::*;
+
+use super::Experiment;
+use super::plan::{Path, Plan};
+use super::trial::{Judging, Trial};
+use crate::gram::{Gram, Shelf, Values};
+use crate::learner::{Loan, Sharing};
+use crate::solver::Control;
+use crate::solver::least_squares::Spectrum;
+use crate::threads::in_pool;
+use crate::{Error, Learner, Model, Observer, Options, Result};
+
+/// The budget is cut into shares without regard to the threads, so that results are the same on
+/// any number of them.
+const MOST_SHARES: usize = 64;
+/// What an SVM on a cheap kernel can make use of.
+const LEAST_SHARE: usize = 96 << 20;
+
+/// Fits each of `learners` on each split of `experiments`, and returns what `digest` makes of each
+/// trial, for one learner after another. It is told the split's number among them all.
+///
+/// `options` has the observer and the time limit of the whole search. A fit that the time limit
+/// cuts off ends in [`Error::Cancelled`].
+pub fn try_all<T: Send>(
+    learners: &[Learner],
+    experiments: &[&Experiment],
+    with_train: bool,
+    options: &Options,
+    digest: impl Fn(usize, Trial) -> Result<T> + Sync,
+) -> Result<Vec<Vec<Result<T>>>> {
+    let mut control = Control::start(options);
+    let budgets = learners.iter().map(|learner| Control::start(learner.settings()).memory);
+    control.memory =
+        options.memory.or(budgets.min()).unwrap_or(control.memory).min(crate::memory::total());
+    in_pool(|| {
+        let plan = Plan::new(learners, experiments);
+        let mut shelves: Vec<Shelf> =
+            experiments.iter().map(|e| std::mem::take(&mut *e.shelf())).collect();
+        let left = stock(&mut shelves, &plan, experiments, &control)?;
+        let most_rows = experiments.iter().map(|e| e.samples.rows()).max().unwrap_or(0);
+        let search = Search {
+            learners,
+            experiments,
+            plan: &plan,
+            shelves: &shelves,
+            with_train,
+            options,
+            control: &control,
+            share: share(left, most_rows, learners, experiments),
+            done: AtomicUsize::new(0),
+        };
+        let found = search.run(left, &digest);
+        experiments.iter().zip(shelves).for_each(|(experiment, shelf)| *experiment.shelf() = shelf);
+        control.check().map(|()| found)
+    })
+}
+
+/// Stores what the kernels have in common in up to half the budget, and returns what is left of it.
+fn stock(
+    shelves: &mut [Shelf],
+    plan: &Plan,
+    experiments: &[&Experiment],
+    control: &Control,
+) -> Result<usize> {
+    let mut used = 0;
+    for (at, (shelf, experiment)) in shelves.iter_mut().zip(experiments).enumerate() {
+        let groups = plan.groups.iter().filter(|group| group.experiment == at);
+        let kernels: Vec<_> =
+            groups.flat_map(|group| vec![&group.kernel; group.fits.min(2)]).collect();
+        let mut part = control.clone();
+        part.memory = control.memory / 2 - used;
+        shelf.stock(&kernels, &experiment.samples, &part)?;
+        used += shelf.bytes(&experiment.samples);
+    }
+    Ok(control.memory - used)
+}
+
+/// The bytes for one path: what it can use, so that as many as possible can run at once.
+fn share(budget: usize, rows: usize, learners: &[Learner], experiments: &[&Experiment]) -> usize {
+    let is_narrow =
+        |e: &&Experiment| e.samples.texts().is_empty() && e.samples.numbers().columns() < 64;
+    let matrices = match learners.iter().all(|learner| matches!(learner.sharing(), Sharing::Svm(_)))
+    {
+        true if experiments.iter().all(is_narrow) => 0,
+        true => 1,
+        false => 6,
+    };
+    let wanted = Values::bytes(rows).saturating_mul(matrices).saturating_add(LEAST_SHARE);
+    budget / (budget / wanted).clamp(1, MOST_SHARES)
+}
+
+struct Search<'a> {
+    learners: &'a [Learner],
+    experiments: &'a [&'a Experiment],
+    plan: &'a Plan,
+    shelves: &'a [Shelf],
+    with_train: bool,
+    options: &'a Options,
+    control: &'a Control,
+    /// The bytes of kernel values that one path may keep.
+    share: usize,
+    done: AtomicUsize,
+}
+
+impl Search<'_> {
+    fn run<T: Send>(
+        &self,
+        budget: usize,
+        digest: &(impl Fn(usize, Trial) -> Result<T> + Sync),
+    ) -> Vec<Vec<Result<T>>> {
+        let next = AtomicUsize::new(0);
+        let lane = |_| {
+            let paths =
+                std::iter::from_fn(|| self.plan.paths.get(next.fetch_add(1, Ordering::Relaxed)));
+            paths.flat_map(|path| self.follow(path, digest)).collect::<Vec<_>>()
+        };
+        let lanes = (budget / self.share.max(1)).clamp(1, rayon::current_num_threads());
+        let mut cells: Vec<_> =
+            (0..lanes).into_par_iter().with_max_len(1).flat_map_iter(lane).collect();
+        cells.sort_by_key(|cell| cell.0);
+        let mut found: Vec<_> = self.learners.iter().map(|_| Vec::new()).collect();
+        cells.into_iter().for_each(|((learner, _), outcome)| found[learner].push(outcome));
+        found
+    }
+
+    /// The outcome of each fit on `path`, under its learner's number and its split's.
+    fn follow<T>(
+        &self,
+        path: &Path,
+        digest: &impl Fn(usize, Trial) -> Result<T>,
+    ) -> Vec<((usize, usize), Result<T>)> {
+        let experiment = self.experiments[path.experiment];
+        let splits_before =
+            |end: usize| self.experiments[..end].iter().map(|e| e.splits.len()).sum::<usize>();
+        let (number, split) =
+            (splits_before(path.experiment) + path.split, &experiment.splits[path.split]);
+        let group = path.group.map(|group| &self.plan.groups[group]);
+        let shelf = &self.shelves[path.experiment];
+        // Where the matrix cannot be made, each fit tries for itself and says why.
+        let gram =
+            group.and_then(|group| group.gram(experiment, shelf, self.share - self.share / 4).ok());
+        let stored =
+            gram.clone().filter(|_| group.is_some_and(|group| shelf.covers(&group.kernel)));
+        let judging = Judging::new(experiment, split, stored, self.with_train);
+        let weights = experiment.weights_in(split);
+        let spectrum = Spectrum::for_path(path.learners.len(), split.train.len(), self.share);
+        let fits = self.learners.len() * splits_before(self.experiments.len());
+
+        let mut last: Option<Model> = None;
+        let mut attempt = |learner: &Learner| {
+            let (started, mut learner) = (Instant::now(), learner.clone());
+            self.control.check()?;
+            if self.control.out_of_time() {
+                return Err(Error::Cancelled);
+            }
+            self.equip(
+                &mut learner,
+                gram.as_ref()
+                    .map(|gram| Loan { gram: Arc::clone(gram), spectrum: spectrum.clone() }),
+            );
+            if let Some(last) = &last {
+                learner = learner.warm_start(last);
+            }
+            let model = match group {
+                Some(_) => {
+                    learner.fit(&experiment.samples, &experiment.target, weights.as_deref())?
+                }
+                None => {
+                    let (samples, target, weights) = experiment.copy_of(split);
+                    learner.fit(samples, &target, weights.as_deref())?
+                }
+            };
+            if self.control.out_of_time() && model.report().status == crate::Status::TimeLimit {
+                return Err(Error::Cancelled);
+            }
+            digest(number, judging.trial(last.insert(model), started)?)
+        };
+        let outcomes = path.learners.iter().map(|&at| {
+            let outcome = attempt(&self.learners[at]);
+            let done = self.done.fetch_add(1, Ordering::Relaxed) + 1;
+            self.control.progress("cross-validating", done as f64 / fits as f64, None);
+            ((at, number), outcome)
+        });
+        let outcomes = outcomes.collect();
+        group.iter().for_each(|group| group.finish_path());
+        outcomes
+    }
+
+    /// Gives a learner its share of the search's memory and time.
+    fn equip(&self, learner: &mut Learner, loan: Option<Loan>) {
+        let keeps_rows = loan.as_ref().is_some_and(|loan| Gram::keeps_rows(loan.gram.as_ref()));
+        let is_svm = matches!(learner.sharing(), Sharing::Svm(_));
+        let elapsed = Duration::from_secs_f64(self.control.seconds());
+        let time_left = self.options.time_limit.map(|limit| limit.saturating_sub(elapsed));
+        let options = learner.settings_mut();
+        options.memory = Some(if keeps_rows && is_svm { self.share / 4 } else { self.share });
+        options.time_limit = options.time_limit.into_iter().chain(time_left).min();
+        options.observer =
+            self.options.observer.clone().map(|watcher| Arc::new(Silent(watcher)) as _);
+        options.loan = loan;
+    }
+}
+
+/// Passes on a wish to cancel, and keeps a single fit's progress to itself.
+struct Silent(Arc<dyn Observer>);
+
+impl Observer for Silent {
+    fn cancelled(&self) -> bool {
+        self.0.cancelled()
+    }
+}

@@ -1,0 +1,94 @@
+//! What is kept of one fit in a search: its decision values on the rows that judge it.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use super::{Experiment, Split};
+use crate::gram::{Gram, Precision, Rows};
+use crate::model::Parts;
+use crate::{Kernel, Matrix, Model, Result, Samples};
+
+/// One learner on one split.
+#[derive(Clone, Debug)]
+pub struct Trial {
+    /// The model without its support vectors. Given rows of decision values in place of rows of
+    /// data, it predicts what the model would.
+    pub reader: Model,
+    /// The decision values of the held-out rows.
+    pub test_values: Matrix,
+    /// Those of the training rows, if they were asked for.
+    pub train_values: Option<Matrix>,
+    /// The time that the fit took.
+    pub fit_seconds: f64,
+    /// The time that the held-out rows took.
+    pub score_seconds: f64,
+}
+
+/// The rows that judge the fits on one split.
+pub(super) struct Judging<'a> {
+    test: Side<'a>,
+    train: Option<Side<'a>>,
+}
+
+enum Side<'a> {
+    Rows(Samples),
+    /// Rows of a Gram matrix whose values are stored.
+    Stored(Arc<dyn Gram>, &'a [u32]),
+}
+
+impl<'a> Judging<'a> {
+    pub(super) fn new(
+        experiment: &Experiment,
+        split: &'a Split,
+        stored: Option<Arc<dyn Gram>>,
+        with_train: bool,
+    ) -> Self {
+        let side = |given: &Option<Samples>, rows: &'a [u32]| match (given, &stored) {
+            (Some(samples), _) => Side::Rows(samples.clone()),
+            (None, Some(gram)) => Side::Stored(Arc::clone(gram), rows),
+            (None, None) => Side::Rows(experiment.samples.select(rows)),
+        };
+        let train = with_train.then(|| side(&experiment.seen, &split.train));
+        Self { test: side(&experiment.unseen, &split.test), train }
+    }
+
+    pub(super) fn trial(&self, model: &Model, started: Instant) -> Result<Trial> {
+        let fit_seconds = started.elapsed().as_secs_f64();
+        let test_values = self.test.values(model)?;
+        let score_seconds = started.elapsed().as_secs_f64() - fit_seconds;
+        let train_values = self.train.as_ref().map(|side| side.values(model)).transpose()?;
+        Ok(Trial { reader: reader(model)?, test_values, train_values, fit_seconds, score_seconds })
+    }
+}
+
+impl Side<'_> {
+    fn values(&self, model: &Model) -> Result<Matrix> {
+        let (gram, rows) = match self {
+            Self::Rows(samples) => return model.decision_values(samples),
+            Self::Stored(gram, rows) => (gram, rows),
+        };
+        let (columns, support) =
+            (gram.columns(rows, Precision::Double)?, model.support().unwrap_or_default());
+        let mut values: Vec<f64> =
+            model.intercepts().iter().flat_map(|&b| vec![b; rows.len()]).collect();
+        for (function, sums) in values.chunks_mut(rows.len().max(1)).enumerate() {
+            let terms = model.coefficients().row(function).non_zeros().into_iter();
+            let (vectors, betas): (Vec<u32>, Vec<f64>) =
+                terms.map(|(at, beta)| (support[at as usize], beta)).unzip();
+            columns.add_weighted_rows(Rows::Own(&vectors), &betas, sums)?;
+        }
+        Matrix::shared(rows.len(), model.intercepts().len(), values.into(), true)
+    }
+}
+
+/// A model whose function i is column i of its input.
+fn reader(model: &Model) -> Result<Model> {
+    let (full, count) = (model.parts(), model.intercepts().len());
+    let identity = Matrix::from_entries(count, (0..count as u32).map(|function| [(function, 1.0)]));
+    let (task, basis) = (full.task.clone(), Samples::from(&identity));
+    let mut parts =
+        Parts::new(full.learner, task, Kernel::precomputed(), basis, identity, vec![0.0; count]);
+    (parts.calibration, parts.parameters) = (full.calibration.clone(), full.parameters.clone());
+    (parts.report, parts.notices) = (full.report.clone(), full.notices.clone());
+    Model::from_parts(parts)
+}
