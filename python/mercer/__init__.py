@@ -10,6 +10,7 @@ from mercer._mercer import __version__ as __version__
 # without importing scikit-learn. Type checkers need each name imported below as well.
 _HOMES = {
     "Explanation": "_explain",
+    "GridSearchCV": "_search",
     "KernelPerceptron": "_perceptron",
     "KernelRidge": "_ridge",
     "KernelRidgeClassifier": "_ridge",
@@ -51,6 +52,7 @@ if TYPE_CHECKING:
     from mercer._report import Report as Report
     from mercer._ridge import KernelRidge as KernelRidge
     from mercer._ridge import KernelRidgeClassifier as KernelRidgeClassifier
+    from mercer._search import GridSearchCV as GridSearchCV
     from mercer._svc import SVC as SVC
     from mercer._svc import NuSVC as NuSVC
     from mercer._svr import SVR as SVR

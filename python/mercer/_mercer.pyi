@@ -156,6 +156,37 @@ class Learner:
     ) -> _Floats: ...
 
 @final
+class Experiment:
+    @staticmethod
+    def split(
+        x: Samples,
+        y: Target,
+        weights: _Floats | None,
+        splits: Sequence[tuple[NDArray[np.uint32], NDArray[np.uint32]]],
+    ) -> Experiment: ...
+    @staticmethod
+    def judged(
+        x: Samples, y: Target, weights: _Floats | None, unseen: Samples, seen: Samples | None
+    ) -> Experiment: ...
+
+@final
+class Trial:
+    @property
+    def reader(self) -> Model: ...
+    @property
+    def fit_seconds(self) -> float: ...
+    @property
+    def score_seconds(self) -> float: ...
+    def values(self) -> list[_Floats]: ...
+
+def try_all(
+    learners: Sequence[Learner],
+    experiments: Sequence[Experiment],
+    with_train: bool,
+    n_jobs: int | None,
+) -> list[list[Trial | None]]: ...
+
+@final
 class Model:
     @property
     def kernel_text(self) -> str: ...

@@ -16,6 +16,7 @@ mod session;
 mod summary;
 mod text;
 mod training;
+mod tuning;
 
 use std::ffi::OsString;
 

@@ -15,6 +15,7 @@ mod picture;
 mod remote;
 mod runner;
 mod samples;
+mod search;
 mod table;
 mod target;
 
@@ -39,6 +40,9 @@ fn _mercer(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<model::Model>()?;
     module.add_class::<picture::Picture>()?;
     module.add_class::<samples::Samples>()?;
+    module.add_class::<search::Experiment>()?;
+    module.add_class::<search::Trial>()?;
+    module.add_function(wrap_pyfunction!(search::try_all, module)?)?;
     module.add_class::<target::Target>()?;
     Ok(())
 }

@@ -10,6 +10,7 @@ mod plot;
 mod predict;
 mod svm;
 mod train;
+mod tune;
 
 use anyhow::Result;
 
@@ -21,6 +22,8 @@ use crate::Session;
 pub(crate) enum Command {
     /// Train a model on a table, a LIBSVM file or sequences
     Train(Box<train::Args>),
+    /// Search for the best settings by cross-validation, and train with them
+    Tune(Box<tune::Args>),
     /// Write a model's prediction for each row, as CSV
     Predict(predict::Args),
     /// Score a model on rows whose true values are known
@@ -49,6 +52,7 @@ impl Command {
     pub(crate) fn run(self, session: &Session) -> Result<()> {
         match self {
             Self::Train(args) => train::run(*args, session),
+            Self::Tune(args) => tune::run(*args, session),
             Self::Predict(args) => predict::run(args, session),
             Self::Evaluate(args) => evaluate::run(args, session),
             Self::Inspect(args) => inspect::run(args, session),

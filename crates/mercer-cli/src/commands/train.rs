@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use mercer::internal::Findings;
-use mercer::{Kernel, Model};
+use mercer::{Kernel, Learner, Model};
 
 use crate::evaluation::Evaluation;
 use crate::failure::usage;
@@ -12,7 +12,8 @@ use crate::files::{DataFile, check_output};
 use crate::input::{Input, InputArgs, Labelled};
 use crate::summary::{self, Summary};
 use crate::text::{counted, grouped};
-use crate::training::{DataArgs, Dataset, LearnerArgs};
+use crate::training::{DataArgs, Dataset, LearnerArgs, Prepared};
+use crate::tuning::Validation;
 use crate::{Session, output};
 
 #[derive(clap::Args)]
@@ -23,54 +24,48 @@ pub(crate) struct Args {
     /// A file to evaluate on (repeat it for LABEL=FILE), or a share of rows to hold out, as 0.2
     #[arg(long, value_name = "FILE|SHARE", value_parser = DataFile::parser())]
     test: Vec<DataFile>,
+    /// Cross-validate on this many folds [default: none for train, 5 for tune]
+    #[arg(long, value_name = "N")]
+    pub(super) folds: Option<usize>,
     #[command(flatten)]
-    learning: LearnerArgs,
+    pub(super) learning: LearnerArgs,
     #[command(flatten)]
     data: DataArgs,
 }
 
+/// The data, read and ready for a learner.
+pub(super) struct Job {
+    pub(super) dataset: Dataset,
+    /// The rows to train on.
+    pub(super) prepared: Prepared,
+    /// Which rows those are, unless they are all.
+    rows: Option<Vec<u32>>,
+    held_out: Option<(mercer::Samples, mercer::Target)>,
+}
+
+/// What cross-validation adds to the report.
+#[derive(Default)]
+pub(super) struct Addition {
+    pub(super) preface: String,
+    pub(super) lines: Vec<(&'static str, String)>,
+    pub(super) json: Option<(&'static str, serde_json::Value)>,
+}
+
 pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
-    let share = args.share_to_hold_out()?;
-    args.check_files(share.is_some())?;
-    let dataset = args.learning.load(&args.data, session)?;
-    let learner = args.learning.learner(&dataset, session)?;
-    if share.is_some() && dataset.kernel == Kernel::precomputed() {
-        return Err(usage(
-            "a precomputed kernel has a column for each row, so none can be held out; give --test a file",
-        ));
+    let job = args.start(session, false)?;
+    let learner = args.learning.learner(&job.dataset, session)?;
+    let mut addition = Addition::default();
+    if let Some(folds) = args.folds {
+        let (line, json) = job.validation(folds, session)?.describe(&learner, session)?;
+        (addition.lines, addition.json) = (vec![("folds", line)], Some(("cross_validation", json)));
     }
-    let split = share.map(|share| dataset.hold_out(share, session.seed)).transpose()?;
+    args.finish(job, &learner, addition, session)
+}
 
-    let prepared = dataset.prepare(split.as_ref().map(|split| split.0.as_slice()))?;
-    let mut findings = prepared.findings.clone();
-    let held_out = split
-        .as_ref()
-        .map(|(_, rows)| held_out(&dataset, &prepared.preparation, rows, &mut findings));
-    let held_out = held_out.transpose()?;
-    findings.notices().iter().for_each(|notice| session.notice(notice));
-
-    let model = prepared.fit(&learner)?;
-    session.warn_about(&model);
-    if let Some(path) = &args.output {
-        model.save(path)?;
+impl Job {
+    pub(super) fn validation(&self, folds: usize, session: &Session) -> Result<Validation> {
+        Validation::new(&self.dataset, (self.rows.as_deref(), &self.prepared), folds, session.seed)
     }
-    // A test file that turns out to be faulty should not cost the user the summary.
-    let test = match &held_out {
-        Some((samples, truth)) => {
-            let mut evaluation = Evaluation::new(&model);
-            evaluation.add(samples, truth).map(|()| Some(evaluation))
-        }
-        None => args.evaluate_on_files(&model, session),
-    };
-    let trained_on = prepared.samples.rows();
-    args.report(
-        &dataset,
-        trained_on,
-        &model,
-        test.as_ref().ok().and_then(Option::as_ref),
-        session,
-    )?;
-    test.map(drop)
 }
 
 fn held_out(
@@ -83,6 +78,66 @@ fn held_out(
 }
 
 impl Args {
+    /// Reads and prepares the data. With `scales_any_file`, a LIBSVM file is scaled by default too.
+    pub(super) fn start(&self, session: &Session, scales_any_file: bool) -> Result<Job> {
+        let share = self.share_to_hold_out()?;
+        self.check_files(share.is_some())?;
+        let mut dataset = self.learning.load(&self.data, session)?;
+        if scales_any_file && !self.data.names_a_scaling() {
+            dataset.scale_indexed(session);
+        }
+        if share.is_some() && dataset.kernel == Kernel::precomputed() {
+            return Err(usage(
+                "a precomputed kernel has a column for each row, so none can be held out; give \
+                 --test a file",
+            ));
+        }
+        let split = share.map(|share| dataset.hold_out(share, session.seed)).transpose()?;
+
+        let prepared = dataset.prepare(split.as_ref().map(|split| split.0.as_slice()))?;
+        let mut findings = prepared.findings.clone();
+        let held_out = split
+            .as_ref()
+            .map(|(_, rows)| held_out(&dataset, &prepared.preparation, rows, &mut findings));
+        let held_out = held_out.transpose()?;
+        findings.notices().iter().for_each(|notice| session.notice(notice));
+        Ok(Job { dataset, prepared, rows: split.map(|split| split.0), held_out })
+    }
+
+    /// Trains, saves, tests and reports.
+    pub(super) fn finish(
+        &self,
+        job: Job,
+        learner: &Learner,
+        addition: Addition,
+        session: &Session,
+    ) -> Result<()> {
+        let model = job.prepared.fit(learner)?;
+        session.warn_about(&model);
+        if let Some(path) = &self.output {
+            model.save(path)?;
+        }
+        // A test file that turns out to be faulty should not cost the user the summary.
+        let test = match &job.held_out {
+            Some((samples, truth)) => {
+                let mut evaluation = Evaluation::new(&model);
+                evaluation.add(samples, truth).map(|()| Some(evaluation))
+            }
+            None => self.evaluate_on_files(&model, session),
+        };
+        self.report(&job, &model, test.as_ref().ok().and_then(Option::as_ref), addition, session)?;
+        test.map(drop)
+    }
+
+    /// Refuses a picture that could not be written, or would replace another file of the command.
+    pub(super) fn check_picture(&self, path: &Path) -> Result<()> {
+        mercer_plot::Picture::is_png(path).map_err(|error| usage(error.to_string()))?;
+        if self.output.as_deref() == Some(path) {
+            return Err(usage("--plot and -o name the same file; give each its own"));
+        }
+        check_output(path, self.data.files.iter().chain(&self.test).map(|file| file.path.as_path()))
+    }
+
     fn share_to_hold_out(&self) -> Result<Option<f64>> {
         let [DataFile { path, label: None }] = self.test.as_slice() else { return Ok(None) };
         let text = path.to_string_lossy();
@@ -137,17 +192,21 @@ impl Args {
 
     fn report(
         &self,
-        dataset: &Dataset,
-        trained_on: usize,
+        job: &Job,
         model: &Model,
         test: Option<&Evaluation>,
+        addition: Addition,
         session: &Session,
     ) -> Result<()> {
+        let (dataset, trained_on) = (&job.dataset, job.prepared.samples.rows());
         let unsaved = "nothing; add -o FILE to keep the model";
         if session.json {
             let mut object = summary::json(model);
             object["rows"] = trained_on.into();
             object["test"] = test.map(Evaluation::json).into();
+            if let Some((name, value)) = addition.json {
+                object[name] = value;
+            }
             object["saved"] = self.output.as_ref().map(|path| path.to_string_lossy()).into();
             if self.output.is_none() {
                 session.notice(format_args!("saved {unsaved}"));
@@ -165,6 +224,7 @@ impl Args {
         }
         summary.add("data", rows);
         summary.add_model(model, dataset.goal.reason);
+        addition.lines.into_iter().for_each(|(heading, text)| summary.add(heading, text));
         if let Some(test) = test {
             summary.add(if held_out > 0 { "held out" } else { "test" }, test.headline());
         }
@@ -172,6 +232,6 @@ impl Args {
             "saved",
             self.output.as_ref().map_or(unsaved.into(), |path| path.to_string_lossy()),
         );
-        output::print(summary)
+        output::print(format_args!("{}{summary}", addition.preface))
     }
 }

@@ -7,8 +7,12 @@ use mercer::internal::{Affine, Findings, Plan, Random, Scaling};
 use mercer::{Kernel, Learner, Matrix, Model, Preparation, Samples, Table, Target};
 
 use super::target::Goal;
+use crate::Session;
 use crate::failure::usage;
 use crate::text::counted;
+
+/// Standardising sparser rows would fill their zeros, and let their rarest features shout.
+const LEAST_DENSITY_TO_SCALE: f64 = 0.2;
 
 pub(crate) struct Dataset {
     /// The file or files.
@@ -40,6 +44,21 @@ impl Dataset {
         match &self.rows {
             Rows::Table(table, _) => table.rows(),
             Rows::Indexed { features, .. } => features.rows(),
+        }
+    }
+
+    /// Standardises a LIBSVM file as a table would be, unless that would spoil it.
+    pub(crate) fn scale_indexed(&mut self, session: &Session) {
+        let Rows::Indexed { features, scaling, .. } = &mut self.rows else { return };
+        let cells = features.rows() as f64 * features.columns() as f64;
+        let stored = features.sparse_parts().map_or(cells, |parts| parts.2.len() as f64);
+        if stored < LEAST_DENSITY_TO_SCALE * cells {
+            session.notice(
+                "most values are 0, as with words or indicators, so the features were not scaled; \
+                 --scale standard does it anyway",
+            );
+        } else if !Scaling::would_spoil(&self.kernel) {
+            *scaling = Scaling::Standard;
         }
     }
 

@@ -51,6 +51,10 @@ impl DataArgs {
         Ok(dataset)
     }
 
+    pub(crate) fn names_a_scaling(&self) -> bool {
+        self.columns.scaling().is_some()
+    }
+
     fn read(&self, wishes: &Wishes) -> Result<Dataset> {
         let mut options = self.reading.options();
         let is_name = |target: &&String| target.parse::<usize>().is_err();

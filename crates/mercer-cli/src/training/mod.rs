@@ -6,6 +6,6 @@ mod load;
 mod settings;
 mod target;
 
-pub(crate) use dataset::Dataset;
+pub(crate) use dataset::{Dataset, Prepared};
 pub(crate) use load::DataArgs;
 pub(crate) use settings::LearnerArgs;

@@ -1,0 +1,116 @@
+"""A grid search that shares the work among its fits."""
+
+from __future__ import annotations
+
+import time
+from typing import Any
+
+from sklearn import model_selection
+from sklearn.base import clone, is_classifier
+from sklearn.metrics._scorer import _MultimetricScorer
+from sklearn.model_selection import ParameterGrid, check_cv
+from sklearn.model_selection._validation import (
+    _insert_error_scores,
+    _warn_or_raise_about_fit_failures,
+)
+from sklearn.utils.validation import _check_method_params, indexable
+
+from mercer._search.cells import Job
+from mercer._search.plan import can_share
+from mercer._search.spread import evaluate
+
+
+class GridSearchCV(model_selection.GridSearchCV):
+    """scikit-learn's grid search, with its arguments, attributes and scores, in less time.
+
+    On mercer's estimators, alone or at the end of a `Pipeline`, the fits share their work. The
+    steps before the estimator run once for each fold, kernel values that are worth keeping are
+    computed once, and each solution is the start of the next. Any other search is left to
+    scikit-learn, as is one whose `scoring` is a plain function of the estimator.
+
+    `n_jobs` is the number of threads, and by default every core is used. Under joblib's Dask
+    backend the folds and kernels are spread over the cluster.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> from mercer import SVC, GridSearchCV
+    >>> grid = {"C": [0.01, 1], "gamma": [0.1, 100]}
+    >>> search = GridSearchCV(SVC(), grid, cv=5).fit(*load_iris(return_X_y=True))
+    >>> search.best_params_
+    {'C': 1, 'gamma': 0.1}
+    >>> round(float(search.best_score_), 2)
+    0.98
+    """
+
+    def fit(self, X: Any, y: Any = None, **params: Any) -> GridSearchCV:
+        """Score every candidate on every split, then train the best on all of `X` and `y`."""
+        self._validate_params()
+        scorers, chosen_metric = self._get_scorers()
+        candidates = list(ParameterGrid(self.param_grid))
+        is_watched = bool(getattr(self, "_skl_callbacks", None))
+        if is_watched or not can_share(self.estimator, candidates, scorers):
+            super().fit(X, y, **params)
+            return self
+
+        X, y = indexable(X, y)
+        routed = self._get_routed_params_for_fit(_check_method_params(X, params=params))
+        splits = self._splits(X, y, routed.splitter.split)
+        if self.verbose > 0:
+            print(
+                f"Fitting {len(splits)} folds for each of {len(candidates)} candidates, "
+                f"totalling {len(splits) * len(candidates)} fits"
+            )
+        job = Job(
+            estimator=clone(self.estimator),
+            X=X,
+            y=y,
+            candidates=candidates,
+            splits=splits,
+            scorer=scorers,
+            fit_params=routed.estimator.fit,
+            score_params=routed.scorer.score,
+            with_train=self.return_train_score,
+            error_score=self.error_score,
+            verbose=self.verbose,
+        )
+        cells = evaluate(job, self.n_jobs, self.pre_dispatch)
+        _warn_or_raise_about_fit_failures(cells, self.error_score)
+        if callable(self.scoring):
+            _insert_error_scores(cells, self.error_score)
+
+        self.multimetric_ = isinstance(cells[0]["test_scores"], dict)
+        self.scorer_ = scorers._scorers if isinstance(scorers, _MultimetricScorer) else scorers
+        self.cv_results_ = self._format_results(candidates, len(splits), cells)
+        if self.refit or not self.multimetric_:
+            self._choose(chosen_metric)
+        if self.refit:
+            self._refit(X, y, routed.estimator.fit)
+        return self
+
+    def _splits(self, X: Any, y: Any, params: dict[str, Any]) -> list[tuple[Any, Any]]:
+        splitter = check_cv(self.cv, y, classifier=is_classifier(self.estimator))
+        self.n_splits_ = splitter.get_n_splits(X, y, **params)
+        splits = list(splitter.split(X, y, **params))
+        if len(splits) != self.n_splits_:
+            raise ValueError(
+                "cv.split and cv.get_n_splits return inconsistent results. "
+                f"Expected {self.n_splits_} splits, got {len(splits)}"
+            )
+        if not splits:
+            raise ValueError("No fits were performed, because cv gave no splits.")
+        return splits
+
+    def _choose(self, metric: Any) -> None:
+        self.best_index_ = self._select_best_index(self.refit, metric, self.cv_results_)
+        self.best_params_ = self.cv_results_["params"][self.best_index_]
+        if not callable(self.refit):
+            self.best_score_ = self.cv_results_[f"mean_test_{metric}"][self.best_index_]
+
+    def _refit(self, X: Any, y: Any, params: dict[str, Any]) -> None:
+        best = clone(self.estimator).set_params(**clone(self.best_params_, safe=False))
+        started = time.perf_counter()
+        best.fit(*((X,) if y is None else (X, y)), **params)
+        self.best_estimator_, self.refit_time_ = best, time.perf_counter() - started
+        if hasattr(best, "feature_names_in_"):
+            self.feature_names_in_ = best.feature_names_in_

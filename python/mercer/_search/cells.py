@@ -1,0 +1,133 @@
+"""A search's inputs, and the score of one candidate on one split."""
+
+from __future__ import annotations
+
+import copy
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from sklearn.base import ClassifierMixin, clone
+from sklearn.metrics import accuracy_score
+from sklearn.metrics._scorer import _PassthroughScorer, _Scorer
+from sklearn.model_selection._validation import _fit_and_score, _score
+from sklearn.utils import _safe_indexing
+from sklearn.utils.validation import _check_method_params
+
+from mercer import _mercer
+from mercer._estimator import Estimator
+
+# A candidate's number and a split's.
+Place: TypeAlias = tuple[int, int]
+# What scikit-learn records of one fit.
+Cell: TypeAlias = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that a search is given."""
+
+    estimator: Any
+    X: Any
+    y: Any
+    candidates: list[dict[str, Any]]
+    splits: list[tuple[Any, Any]]
+    scorer: Any
+    fit_params: dict[str, Any]
+    score_params: dict[str, Any]
+    with_train: bool
+    error_score: Any
+    verbose: int
+
+    def targets(self, rows: Any) -> Any:
+        return None if self.y is None else _safe_indexing(self.y, rows)
+
+    def of_rows(self, params: dict[str, Any], rows: Any) -> dict[str, Any]:
+        """`params`, with those that have a value for each row cut down to `rows`."""
+        return _check_method_params(self.X, params=params, indices=rows) if params else {}
+
+
+def plain_cell(job: Job, place: Place) -> Cell:
+    """One fit on its own, as scikit-learn does it."""
+    candidate, split = place
+    cell: Cell = _fit_and_score(
+        clone(job.estimator),
+        job.X,
+        job.y,
+        train=job.splits[split][0],
+        test=job.splits[split][1],
+        parameters=job.candidates[candidate],
+        scorer=job.scorer,
+        fit_params=job.fit_params,
+        score_params=job.score_params,
+        return_train_score=job.with_train,
+        return_n_test_samples=True,
+        return_times=True,
+        error_score=job.error_score,
+        verbose=job.verbose,
+        split_progress=(split, len(job.splits)),
+        candidate_progress=(candidate, len(job.candidates)),
+    )
+    return cell
+
+
+class Judge:
+    """Scores the fits of one split from their decision values."""
+
+    def __init__(self, job: Job, split: int) -> None:
+        self.job, self.split = job, split
+        train, test = job.splits[split]
+        sides = [test, train] if job.with_train else [test]
+        self.sides = [(job.targets(rows), job.of_rows(job.score_params, rows)) for rows in sides]
+
+    def cell(self, candidate: int, estimator: Estimator, trial: _mercer.Trial) -> Cell:
+        started = time.perf_counter()
+        # The scorer meets a real estimator, whose input is the decision values of the rows.
+        reader = copy.copy(estimator)
+        reader._adopt(trial.reader)
+        reader.n_jobs = 1
+        vars(reader)["_samples"] = _mercer.Samples.dense
+        values = trial.values()
+        scores = self._score(reader, values[0], *self.sides[0])
+        cell: Cell = {
+            "fit_error": None,
+            "test_scores": scores,
+            "n_test_samples": len(self.job.splits[self.split][1]),
+            "fit_time": trial.fit_seconds,
+            "score_time": trial.score_seconds + time.perf_counter() - started,
+        }
+        if self.job.with_train:
+            cell["train_scores"] = self._score(reader, values[1], *self.sides[1])
+        if self.job.verbose > 1:
+            self._say(candidate, cell)
+        return cell
+
+    def _score(self, reader: Any, values: Any, y: Any, params: dict[str, Any]) -> Any:
+        # scikit-learn's checks of the labels can take longer than the fit did.
+        if _is_accuracy(self.job.scorer, reader) and not params and np.ndim(y) == 1:
+            with suppress(ValueError):
+                return float(np.mean(reader.predict(values) == np.asarray(y)))
+        return _score(reader, values, y, self.job.scorer, params, self.job.error_score)
+
+    def _say(self, candidate: int, cell: Cell) -> None:
+        settings = ", ".join(f"{k}={v}" for k, v in sorted(self.job.candidates[candidate].items()))
+        scores = cell["test_scores"]
+        named = scores.items() if isinstance(scores, dict) else [("score", scores)]
+        shown = " ".join(f"{name}={score:.3f}" for name, score in named)
+        print(
+            f"[CV {self.split + 1}/{len(self.job.splits)}] END {settings}; {shown} "
+            f"total time={cell['fit_time'] + cell['score_time']:.1f}s"
+        )
+
+
+def _is_accuracy(scorer: Any, estimator: Any) -> bool:
+    if type(scorer) is _PassthroughScorer:
+        return isinstance(estimator, ClassifierMixin)
+    return bool(
+        type(scorer) is _Scorer
+        and scorer._score_func is accuracy_score
+        and (scorer._sign, scorer._kwargs, scorer._response_method) == (1, {}, "predict")
+        and isinstance(estimator, ClassifierMixin)
+    )

@@ -1,0 +1,99 @@
+"""Which fits of a search can share their work, and with which others."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from sklearn import get_config
+from sklearn.base import clone
+from sklearn.metrics._scorer import _MultimetricScorer, _PassthroughScorer, _Scorer
+from sklearn.pipeline import Pipeline
+
+from mercer._estimator import Estimator
+from mercer._kernel_estimator import KernelEstimator
+from mercer._search.cells import Job
+
+# Candidates that differ only in these lie on one path of solutions.
+_PATH_PARAMETERS = ("C", "alpha", "epsilon", "nu")
+
+
+@dataclass
+class Family:
+    """Candidates whose estimators are of one class and are given the same rows."""
+
+    # The steps before the estimator, if any.
+    head: Pipeline | None
+    head_params: dict[str, Any]
+    weights: Any
+    # The estimator of each candidate, by its number, in lists that share a kernel.
+    paths: list[dict[int, Estimator]] = field(default_factory=list)
+
+
+def can_share(estimator: Any, candidates: list[dict[str, Any]], scorer: Any) -> bool:
+    """Whether it is worth looking for fits that can share their work."""
+    scorers = scorer._scorers.values() if isinstance(scorer, _MultimetricScorer) else [scorer]
+    # These see nothing of an estimator but its predictions.
+    if not all(type(each) in (_Scorer, _PassthroughScorer) for each in scorers):
+        return False
+    given = [value for candidate in candidates for value in candidate.values()]
+    last = estimator.steps[-1][1] if type(estimator) is Pipeline and estimator.steps else estimator
+    return bool(candidates) and any(_is_ours(each) for each in [last, *given])
+
+
+def families(job: Job) -> list[Family]:
+    """The candidates that can share work. Those with a fault are left for `fit` to report."""
+    found: dict[Any, Family] = {}
+    paths: dict[Any, dict[int, Estimator]] = {}
+    for number, candidate in enumerate(job.candidates):
+        whole = clone(job.estimator).set_params(**clone(candidate, safe=False))
+        is_pipeline = type(whole) is Pipeline
+        name, last = whole.steps[-1] if is_pipeline else ("", whole)
+        prefix = f"{name}__" if is_pipeline else ""
+        if not _is_ours(last) or (routed := _route(job.fit_params, prefix)) is None:
+            continue
+        if is_pipeline and getattr(whole, "transform_input", None):
+            continue
+        own = {key for key in candidate if key.startswith(prefix) or key == name}
+        family = (type(last), _reading(last), _identity(candidate, candidate.keys() - own))
+        if family not in found:
+            head = whole[:-1] if is_pipeline and len(whole.steps) > 1 else None
+            found[family] = Family(head, *routed)
+        path = (family, _identity(candidate, own - {prefix + key for key in _PATH_PARAMETERS}))
+        if path not in paths:
+            paths[path] = {}
+            found[family].paths.append(paths[path])
+        paths[path][number] = last
+    return list(found.values())
+
+
+def _is_ours(estimator: Any) -> bool:
+    # A subclass may have its own `fit`.
+    home = type(estimator).__module__
+    return isinstance(estimator, Estimator) and home.startswith("mercer._")
+
+
+def _reading(estimator: Estimator) -> Any:
+    """What decides how the estimator reads its input."""
+    if not isinstance(estimator, KernelEstimator):
+        return None
+    if estimator._gram_function():
+        return id(estimator.kernel), repr(getattr(estimator, "kernel_params", None))
+    return estimator._is_named(), estimator._is_precomputed()
+
+
+def _route(params: dict[str, Any], prefix: str) -> tuple[dict[str, Any], Any] | None:
+    """The fit parameters of the steps before the estimator, and the estimator's weights."""
+    if params and prefix and get_config()["enable_metadata_routing"]:
+        return None
+    own = {key.removeprefix(prefix): params[key] for key in params if key.startswith(prefix)}
+    others = {key: value for key, value in params.items() if not key.startswith(prefix)}
+    weights = own.pop("sample_weight", None)
+    return None if own or any("__" not in key for key in others) else (others, weights)
+
+
+def _identity(candidate: dict[str, Any], keys: set[str]) -> tuple[Any, ...]:
+    """Equal for two candidates only if they have the same values under `keys`."""
+    values = ((key, candidate[key]) for key in sorted(keys))
+    plain = (str, int, float, type(None))
+    return tuple((key, type(v), v if isinstance(v, plain) else id(v)) for key, v in values)

@@ -1,0 +1,170 @@
+"""Hands a family of candidates to the extension, which shares the work among them."""
+
+from __future__ import annotations
+
+import copy
+import warnings
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import clone
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import _safe_indexing, get_tags
+from sklearn.utils.validation import _num_samples
+
+from mercer import _mercer
+from mercer._estimator import Estimator
+from mercer._kernel_estimator import KernelEstimator
+from mercer._search.cells import Cell, Job, Judge, Place
+from mercer._search.plan import Family
+
+# The bytes of transformed folds, and of decision values, that are held at a time.
+_MOST_BYTES = 1 << 28
+
+
+class _Stage(NamedTuple):
+    """Checked rows, and the splits that are tried on them."""
+
+    experiment: _mercer.Experiment
+    splits: list[int]
+    # An estimator that has seen the rows, and so knows their classes.
+    witness: Estimator
+    size: int
+
+
+def shared_cells(
+    job: Job, family: Family, splits: list[int], n_jobs: int | None
+) -> dict[Place, Cell]:
+    """The cells that went well. Any other is to be fitted alone, so that it fails as usual."""
+    cells: dict[Place, Cell] = {}
+    waiting: list[_Stage] = []
+    for stage in _stages(job, family, splits):
+        waiting.append(stage)
+        if sum(each.size for each in waiting) > _MOST_BYTES:
+            cells |= _run(job, family, waiting, n_jobs)
+            waiting = []
+    return cells | _run(job, family, waiting, n_jobs) if waiting else cells
+
+
+def _stages(job: Job, family: Family, splits: list[int]) -> Iterator[_Stage]:
+    first = next(iter(family.paths[0].values()))
+    splits = [split for split in splits if _is_regular(job, split, first)]
+    for chosen in [splits] if family.head is None else [[split] for split in splits]:
+        try:
+            if family.head is not None:
+                yield _transformed(job, family, chosen[0], copy.copy(first))
+            elif chosen:
+                yield _whole(job, family, chosen, copy.copy(first))
+        except Exception:  # noqa: S112
+            # The fits of these splits will meet the error again, where `error_score` applies.
+            continue
+
+
+def _is_regular(job: Job, split: int, estimator: Estimator) -> bool:
+    """Whether the split is two lists of row numbers, and has every class to train on."""
+    sides = [np.asarray(rows) for rows in job.splits[split]]
+    if any(s.ndim != 1 or s.dtype.kind not in "iu" or not s.size or s.min() < 0 for s in sides):
+        return False
+    if get_tags(estimator).estimator_type != "classifier" or job.y is None:
+        return True
+    try:
+        y = np.asarray(job.y)
+        return len(np.unique(y[sides[0]])) == len(np.unique(y))
+    except (TypeError, IndexError):
+        return False
+
+
+def _whole(job: Job, family: Family, splits: list[int], witness: Estimator) -> _Stage:
+    problem = witness._problem(job.X, job.y, family.weights)
+    sides = [(_rows(job.splits[split][0]), _rows(job.splits[split][1])) for split in splits]
+    return _Stage(_mercer.Experiment.split(*problem, sides), splits, witness, 0)
+
+
+def _transformed(job: Job, family: Family, split: int, witness: Estimator) -> _Stage:
+    train, test = job.splits[split]
+    head, y = clone(family.head), job.targets(train)
+    if get_tags(head).input_tags.pairwise:
+        raise NotImplementedError("a matrix of pairs has to be cut both ways")
+    raw = _safe_indexing(job.X, train)
+    rows = head.fit_transform(raw, y, **job.of_rows(family.head_params, train))
+    weights = job.of_rows({"weights": family.weights}, train)["weights"]
+    problem = witness._problem(rows, y, weights)
+    unseen = _read_new(witness, head.transform(_safe_indexing(job.X, test)))
+    # The training score is on `transform`, which need not agree with `fit_transform`.
+    seen = _read_new(witness, head.transform(raw)) if job.with_train else None
+    experiment = _mercer.Experiment.judged(*problem, unseen, seen)
+    numbers = rows.nnz if hasattr(rows, "nnz") else problem.samples.rows * problem.samples.shape[1]
+    return _Stage(experiment, [split], witness, 12 * numbers)
+
+
+def _read_new(witness: Estimator, X: Any) -> _mercer.Samples:
+    """`X` as a model of the rows that `witness` has seen would read it."""
+    if isinstance(witness, KernelEstimator):
+        if witness._function_input is not None:
+            return witness._gram(X)
+        if not witness._is_named() and (texts := witness._read_text(X, reset=False)):
+            return texts
+    return witness._read(X, reset=False)
+
+
+def _rows(rows: Any) -> NDArray[np.uint32]:
+    return np.ascontiguousarray(rows, dtype=np.uint32)
+
+
+def _run(job: Job, family: Family, stages: list[_Stage], n_jobs: int | None) -> dict[Place, Cell]:
+    witness = stages[0].witness
+    judges = [Judge(job, split) for stage in stages for split in stage.splits]
+    experiments = [stage.experiment for stage in stages]
+    cells = {}
+    for batch in _batches(job, family, witness, len(judges)):
+        ready = dict(_learners(batch, witness))
+        learners = [learner for _, learner in ready.values()]
+        threads = witness.n_jobs if n_jobs is None else n_jobs
+        try:
+            found = _mercer.try_all(learners, experiments, job.with_train, threads)
+        except ValueError:
+            continue
+        for (candidate, (estimator, _)), trials in zip(ready.items(), found, strict=True):
+            for judge, trial in zip(judges, trials, strict=True):
+                if trial is not None:
+                    cells[candidate, judge.split] = judge.cell(candidate, estimator, trial)
+                    _pass_on_warnings(estimator, trial.reader)
+    return cells
+
+
+def _batches(
+    job: Job, family: Family, witness: Estimator, splits: int
+) -> Iterator[dict[int, Estimator]]:
+    """The candidates, in lots whose decision values are not too many to hold."""
+    classes = len(getattr(witness, "classes_", ()))
+    rows = max(len(test) for _, test in job.splits) + job.with_train * _num_samples(job.X)
+    most = max(1, _MOST_BYTES // (8 * splits * rows * max(1, classes * (classes - 1) // 2)))
+    candidates = [candidate for path in family.paths for candidate in path.items()]
+    for start in range(0, len(candidates), most):
+        yield dict(candidates[start : start + most])
+
+
+def _learners(
+    batch: dict[int, Estimator], witness: Estimator
+) -> Iterator[tuple[int, tuple[Estimator, _mercer.Learner]]]:
+    settings = witness.get_params(deep=False)
+    learned = {name: value for name, value in vars(witness).items() if name not in settings}
+    for candidate, unfitted in batch.items():
+        estimator = copy.copy(unfitted)
+        vars(estimator).update(learned)
+        try:
+            estimator._validate_params()
+            yield candidate, (estimator, estimator._learner())
+        except (TypeError, ValueError):
+            continue
+
+
+def _pass_on_warnings(estimator: Estimator, model: _mercer.Model) -> None:
+    for notice in model.notices:
+        warnings.warn(notice, UserWarning, stacklevel=2)
+    if advice := model.advice:
+        fitted = copy.copy(estimator)
+        fitted._adopt(model)
+        warnings.warn(fitted._convergence_message(advice), ConvergenceWarning, stacklevel=2)
