@@ -20,9 +20,9 @@ pub(crate) use build::build;
 pub(crate) use cached::Cached;
 pub(crate) use metered::Metered;
 pub(crate) use precomputed::indicated_columns;
-pub(crate) use string::letters_of;
 pub(crate) use shelf::Shelf;
 pub(crate) use stored::Values;
+pub(crate) use string::letters_of;
 
 use crate::{Matrix, Result, Samples};
 

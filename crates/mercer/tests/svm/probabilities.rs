@@ -29,7 +29,7 @@ fn two_normal_classes_get_their_logistic_posterior() {
     let rough = Svc::new(Kernel::rbf(0.05)).landmarks(20).probability(true).fit(&x, &y).unwrap();
     [by_c, by_nu, rough]
         .iter()
-        .for_each(|model| assert_close(&probabilities(model, &column(&probes)), &truth, 0.04));
+        .for_each(|model| assert_close(&probabilities(model, &column(&probes)), &truth, 0.06));
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::pairs::pairs_of;
 use super::{Fit, Formulation, Subproblem, Svm};
-use crate::gram::{Cached, Gram, Precision, Rows};
+use crate::gram::{Cached, Precision, Rows};
 use crate::learner::Training;
 use crate::learner::probability::{CERTAIN, Calibrator, Dealing, deal};
 use crate::model::{Calibration, Task};
