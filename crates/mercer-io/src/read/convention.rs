@@ -61,6 +61,11 @@ impl Convention {
         }
     }
 
+    /// The reading that the column's own cells need.
+    pub fn own_reading(&self, column: usize) -> Option<usize> {
+        self.by_column[column]
+    }
+
     /// The column's own reading, or else the one on which all the other columns agree.
     pub fn reading(&self, column: usize) -> Option<usize> {
         self.by_column[column].or((self.used[0] != self.used[1]).then_some(self.used[1].into()))

@@ -38,7 +38,7 @@ type Row = (u64, Cells);
 struct Grid {
     source: String,
     records: Box<dyn Records>,
-    /// `None` for a sheet, whose rows end at their last filled cell.
+    /// `None` for a sheet, whose rows all have one length.
     separator: Option<u8>,
     /// Rows that have been read and not yet judged.
     waiting: VecDeque<Row>,
@@ -256,7 +256,7 @@ impl Grid {
     /// Adds `record` to `columns`.
     fn place_cells(&self, line: u64, record: &Cells, columns: &mut [Cells]) -> Result<()> {
         let (mut cells, mut columns) = (record.iter(), columns.iter_mut());
-        let mut fits = self.separator.is_none() || record.len() >= self.kept.len();
+        let mut fits = record.len() >= self.kept.len();
         for &kept in &self.kept {
             let cell = cells.next().unwrap_or_default();
             match kept.then(|| columns.next()).flatten() {

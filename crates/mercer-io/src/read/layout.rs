@@ -106,11 +106,13 @@ impl<'a> Sample<'a> {
         (values, present.count() - values)
     }
 
-    /// Whether the cell's text comes again further down, as a category does and a name does not.
-    fn recurs(&self, row: usize, column: usize) -> bool {
-        let (cell, later) = (self.cell(row, column), row + 1..self.rows.len());
-        let same = |other| self.cell(other, column) == cell && self.rows[other] != self.rows[row];
-        !cell.is_empty() && later.into_iter().any(same)
+    /// Whether a cell of `row` comes again further down its column, as a category does and a name
+    /// does not. A copy of the whole row does not count: joined files repeat their header.
+    fn recurs(&self, row: usize) -> bool {
+        let cells = &self.rows[row];
+        let shares =
+            |other: &Vec<&str>| cells.iter().zip(other).any(|(a, b)| a == b && !a.is_empty());
+        self.rows[row + 1..].iter().any(|other| shares(other) && other != cells)
     }
 
     /// Whether `row` is a title or a comment, judged without knowing the header.
@@ -121,7 +123,7 @@ impl<'a> Sample<'a> {
         let is_lone = filled == 1 && self.width > 1 && !first.is_empty();
         first.starts_with("```")
             || (first.starts_with('#') && (is_ragged || is_lone))
-            || (is_lone && !is_value(first) && !self.recurs(row, 0))
+            || (is_lone && !is_value(first) && !self.recurs(row))
             || (is_ragged && is_apart && self.values_and_words(row).0 == 0)
     }
 
@@ -177,7 +179,7 @@ impl<'a> Sample<'a> {
             return (is_header, !is_certain);
         }
 
-        if (0..self.width).any(|column| self.recurs(row, column)) || self.filled(row).any(is_text) {
+        if self.recurs(row) || self.filled(row).any(is_text) {
             return (false, false);
         }
         let below = row + 1..self.rows.len();

@@ -7,12 +7,13 @@ use parquet::basic::{ConvertedType, LogicalType, TimeUnit, Type};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
 use parquet::data_type::DataType;
 use parquet::errors::ParquetError;
+use parquet::file::metadata::ColumnChunkMetaData;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::schema::types::ColumnDescriptor;
 
 use super::cells::{Block, Blocks, Cells, Quota, Raw, trim};
 use super::limits::{self, excerpt};
-use super::source::Source;
+use super::source::{Source, guarded};
 use super::table::Opened;
 
 /// The rows that are decoded at a time.
@@ -186,7 +187,15 @@ impl Parquet {
                 return Ok(0);
             }
             let group = self.file.get_row_group(self.next_group)?;
-            let readers = self.columns.iter().map(|column| group.get_column_reader(column.0));
+            // The library panics on a negative place or size.
+let is_sound = |chunk: &ColumnChunkMetaData| {
+let start = chunk.dictionary_page_offset().unwrap_or(chunk.data_page_offset());
+start >= 0 && chunk.compressed_size() >= 0
+};
+if !group.metadata().columns().iter().all(is_sound) {
+return Err(ParquetError::General("a column lies outside the file".into()));
+}
+let readers = self.columns.iter().map(|column| group.get_column_reader(column.0));
             self.readers = readers.collect::<Result<_, _>>()?;
             self.left_in_group = group.metadata().num_rows().try_into()?;
             self.next_group += 1;
@@ -235,8 +244,9 @@ impl Blocks for Parquet {
         let most = quota.rows_of(size_of::<f64>() * columns.len());
         let (mut rows, mut bytes) = (0, 0);
         while rows < most && !quota.is_met(rows, bytes) {
-            let step = self.step(STEP_ROWS.min(most - rows), &mut columns);
-            match step.map_err(|cause| unreadable(&self.name, &cause))? {
+            let (name, wanted) = (self.name.clone(), STEP_ROWS.min(most - rows));
+let step = || self.step(wanted, &mut columns).map_err(|cause| unreadable(&name, &cause));
+match guarded(&name, step)? {
                 0 => break,
                 more => rows += more,
             }

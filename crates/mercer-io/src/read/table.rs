@@ -38,6 +38,7 @@ pub(super) struct TableReader {
     day_first: Option<bool>,
     marks: Convention,
     date_orders: Convention,
+    has_assumed_mark: bool,
 }
 
 impl TableReader {
@@ -66,6 +67,7 @@ impl TableReader {
             day_first: options.day_first,
             marks: Convention::default(),
             date_orders: Convention::default(),
+            has_assumed_mark: false,
         })
     }
 
@@ -102,9 +104,11 @@ impl TableReader {
             let (unit, name) = (self.table.unit, excerpt(&self.table.names[column]));
             format!("{}, {unit} {}, column {name}: {text}", self.source, block.lines[row])
         };
-        let mut jobs = Vec::new();
+        let (mut jobs, mut assumed) = (Vec::new(), None);
         for (at, raw) in block.columns.into_iter().enumerate() {
-            let typing = self.typing(at, &raw, votes[at]).map_err(|r| Error::Data(place(at, r)))?;
+            let typing = self
+                .typing(at, &raw, votes[at], &mut assumed)
+                .map_err(|r| Error::Data(place(at, r)))?;
             jobs.push((typing, raw, types[at]));
         }
         let convert = |(typing, raw, wanted)| convert(&typing, raw, wanted);
@@ -115,31 +119,50 @@ impl TableReader {
             notices.extend(remark.map(|remark| place(at, remark)));
             columns.push(column);
         }
+        if let Some((at, remark)) = assumed.filter(|_| !self.has_assumed_mark) {
+            notices.push(place(at, remark));
+            self.has_assumed_mark = true;
+        }
         let Opened { unit, has_header, .. } = self.table;
         let origin = Origin { source: self.source.clone(), unit, lines: block.lines, has_header };
         Table::with_origin(columns, origin).map(Some)
     }
 
-    /// How to read column `at`, unless one of its cells could mean two things.
-    fn typing(&self, at: usize, raw: &Raw, votes: (Vote, Vote)) -> Result<Typing<'_>, Remark> {
+    /// How to read column `at`, unless one of its cells could mean two things. `assumed` takes the
+    /// first cell for which the likelier meaning was chosen.
+    fn typing(
+        &self,
+        at: usize,
+        raw: &Raw,
+        votes: (Vote, Vote),
+        assumed: &mut Option<(usize, Remark)>,
+    ) -> Result<Typing<'_>, Remark> {
         let ambiguous = |vote: Vote| match (raw, vote.ambiguous) {
             (Raw::Cells(cells), Some(row)) => cells.iter().nth(row).map(|cell| (row, cell)),
             _ => None,
         };
-        let mark = self.mark.or(self.marks.reading(at).map(|i| [Mark::Point, Mark::Comma][i]));
-        // Commas between cells go with decimal points, and semicolons with either mark.
-        let is_open = |&(_, cell): &(usize, &str)| match self.table.separator {
-            Some(b',') => false,
-            Some(b';') => true,
-            _ => cell.contains(','),
-        };
-        if let Some((row, cell)) = ambiguous(votes.0).filter(|_| mark.is_none()).filter(is_open) {
-            let text = format!(
-                "{} could have decimals or thousands, and no other number shows which; pass \
-                 --decimal point or --decimal comma",
-                excerpt(cell)
-            );
-            return Err(Remark { row, text });
+        // A sheet's true numbers have points, whatever mark its numbers stored as text have.
+        let separator = self.table.separator;
+        let reading =
+            if separator.is_some() { self.marks.reading(at) } else { self.marks.own_reading(at) };
+        let mark = self.mark.or(reading.map(|i| [Mark::Point, Mark::Comma][i]));
+        if let Some((row, cell)) = ambiguous(votes.0).filter(|_| mark.is_none()) {
+            let doubt = format!("{} could have decimals or thousands", excerpt(cell));
+            // Commas between cells go with decimal points, and semicolons with either mark.
+            match (separator, cell.contains(',')) {
+                (Some(b',') | None, false) => {}
+                (Some(b';'), _) | (None | Some(..b',' | b'-'..), true) => {
+                    let remedy = "pass --decimal point or --decimal comma";
+                    let text = format!("{doubt}, and no other number shows which; {remedy}");
+                    return Err(Remark { row, text });
+                }
+                _ => {
+                    let remedy = "pass --decimal comma if that is wrong";
+                    let text =
+                        format!("{doubt}, and a point is taken as the decimal mark; {remedy}");
+                    assumed.get_or_insert((at, Remark { row, text }));
+                }
+            }
         }
         let day_first = self.day_first.or(self.date_orders.reading(at).map(|i| i == 0));
         if let Some((row, cell)) = ambiguous(votes.1).filter(|_| day_first.is_none()) {

@@ -38,6 +38,11 @@ fn an_ambiguous_number_is_settled_by_others_or_by_a_flag() {
     assert_refused(file.replace(',', "."), &["\"1.234\"", "--decimal"]);
     assert_eq!(shown_with(file, &options(|o| o.decimal = Some(','))), "a: 1.234 2.5 | b: 5 6");
     assert_eq!(shown_with(file, &options(|o| o.decimal = Some('.'))), "a: 1234 2500 | b: 5 6");
+    assert_refused(file.replace(';', "\t"), &["--decimal"]);
+    for likely in ["a\tb\n1.234\t5\n", "a,b\n\"1,234\",5\n"] {
+        assert!(notices(likely).contains("--decimal comma"), "{likely:?}");
+    }
+    assert_eq!(notices("a,b\n1.234,5\n"), "");
     assert_eq!(shown("a;b\n1,234;0,5\n"), "a: 1.234 | b: 0.5");
     assert_eq!(shown("a;b\n1.234;0,5\n"), "a: 1234 | b: 0.5");
     assert_eq!(shown("a;b\n1,234;0.5\n"), "a: 1234 | b: 0.5");
