@@ -1,7 +1,7 @@
 //! Matching a table's columns with a model's.
 
 use anyhow::{Result, bail};
-use mercer::internal::{Findings, Origin, Step, Task, choose_column};
+use mercer::internal::{Findings, Origin, Step, Task, Values, choose_column};
 use mercer::{ColumnType, Model, Preparation, Samples, Table, TableColumn};
 use mercer_io::Reader;
 
@@ -15,6 +15,8 @@ pub(super) struct Columns {
     shown: Option<Vec<usize>>,
     /// Where the true values are, if anywhere.
     pub(super) targets: Vec<usize>,
+    /// The model's classes, if the target was found by its position alone.
+    expected_labels: Vec<String>,
 }
 
 impl Columns {
@@ -47,7 +49,12 @@ impl Columns {
         let others = given
             .filter(|_| !by_name)
             .map(|target| (0..count).filter(|&at| at != target).collect());
-        let mut columns = Self { preparation, shown: others, targets: given.into_iter().collect() };
+        let mut columns = Self {
+            preparation,
+            shown: others,
+            targets: given.into_iter().collect(),
+            expected_labels: Vec::new(),
+        };
 
         let places = columns.places(&header)?;
         if given.is_none() {
@@ -57,6 +64,9 @@ impl Columns {
                 _ if trained_on.is_empty() && by_name && unmatched.len() == 1 => unmatched,
                 _ => Vec::new(),
             };
+        }
+        if given.is_none() && !by_name {
+            columns.expected_labels = model.classes().iter().map(ToString::to_string).collect();
         }
         let task = &model.parts().task;
         if columns.targets.is_empty() && labelled == Labelled::Yes && *task != Task::Detect {
@@ -74,10 +84,34 @@ impl Columns {
     }
 
     pub(super) fn samples(&self, table: &Table, findings: &mut Findings) -> Result<Samples> {
+        self.check_order(table)?;
         Ok(match &self.shown {
             Some(shown) => self.preparation.apply(&table.select_columns(shown), findings)?,
             None => self.preparation.apply(table, findings)?,
         })
+    }
+
+    /// Without names, only the labels can show that the columns have changed places.
+    fn check_order(&self, table: &Table) -> Result<()> {
+        let (&[target], labels @ [_, ..]) = (&self.targets[..], &self.expected_labels[..]) else {
+            return Ok(());
+        };
+        let values = |at: usize| match table.columns()[at].values() {
+            Values::Text { distinct, .. } => Some(distinct),
+            _ => None,
+        };
+        let is_label = |cell: &str| labels.iter().any(|label| label == cell);
+        if !values(target).is_some_and(|v| v.rows() > labels.len() && !v.iter().any(is_label)) {
+            return Ok(());
+        }
+        let holds_labels =
+            |&at: &usize| values(at).is_some_and(|v| v.rows() > 0 && v.iter().all(is_label));
+        let Some(found) = (0..table.columns().len()).find(holds_labels) else { return Ok(()) };
+        let (source, found, target) = (table.source(), found + 1, target + 1);
+        bail!(
+            "the labels of {source} seem to be in column {found}, and in training they were in \
+             column {target}; say which it is, as in --target {found}"
+        )
     }
 
     /// For each column of the preparation, its position in the file.

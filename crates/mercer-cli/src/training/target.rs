@@ -1,9 +1,9 @@
 //! From the target's column to what is learned.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use anyhow::{Result, bail};
-use mercer::internal::{Role, Values, Vocabulary, loose_key, numbers_of};
+use mercer::internal::{Role, Values, Vocabulary, numbers_of};
 use mercer::{Label, Labels, LearnerKind, Matrix, Table, TableColumn, Target};
 
 use crate::Session;
@@ -84,16 +84,14 @@ impl Goal {
 
     pub(super) fn warn_of_lookalikes(&self, session: &Session) {
         let Target::Classes(labels) = &self.target else { return };
-        let mut first_of = HashMap::new();
-        let lookalikes = labels.classes().iter().map(Label::to_string).filter_map(|name| {
-            let first = first_of.entry(loose_key(&name)).or_insert_with(|| name.clone());
-            (*first != name).then(|| format!("{first:?} and {name:?}"))
-        });
+        let names: Vec<_> = labels.classes().iter().map(Label::to_string).collect();
+        let lookalikes = Vocabulary::lookalikes(names.iter().map(String::as_str));
+        let lookalikes = lookalikes.into_iter().map(|(a, b)| format!("{a:?} and {b:?}"));
         let pairs = listed(lookalikes, 5);
         if !pairs.is_empty() {
             session.warn(format_args!(
-                "the labels {pairs} differ only in case or spacing, and are kept as different \
-                 classes; spell them alike if they are one"
+                "the labels {pairs} differ only in case, spacing or a full stop, and are kept as \
+                 different classes; spell them alike if they are one"
             ));
         }
     }

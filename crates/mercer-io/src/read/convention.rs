@@ -1,10 +1,53 @@
 //! Which of two readings a column means: `1,234` as a thousand or as one, `01/02/2024` as February
 //! or January. A cell that can be read only one way settles it.
 
-use super::cells::Cells;
+use mercer::ColumnType;
+
+use super::cells::{Cells, Raw};
+use super::date;
+use super::gaps::Gaps;
+use super::number::{self, Mark};
 
 /// A column's vote is settled by this many cells.
 const ENOUGH_CELLS: usize = 100;
+
+/// How a column writes its numbers or dates.
+#[derive(Default)]
+pub(super) struct Survey {
+    /// Between a point and a comma as the decimal mark.
+    pub marks: Vote,
+    /// Between the day first and the month first.
+    pub date_orders: Vote,
+    /// The unit that follows every number, or nothing.
+    pub unit: String,
+}
+
+impl Survey {
+    pub fn of(raw: &Raw, wanted: Option<ColumnType>, gaps: &Gaps) -> Self {
+        let mut survey = Self::default();
+        let Raw::Cells(cells) = raw else { return survey };
+        let is_gap = |cell: &str| gaps.in_numbers(cell);
+        let holds = |a, b| memchr::memchr2(a, b, cells.joined().as_bytes()).is_some();
+        let may_be = |kind| wanted.is_none_or(|wanted| wanted == kind);
+        if may_be(ColumnType::Number) {
+            let mut units = cells.iter().filter(|cell| !is_gap(cell)).map(number::unit_of);
+            let unit =
+                units.next().flatten().filter(|&first| units.all(|unit| unit == Some(first)));
+            survey.unit = unit.unwrap_or_default().into();
+        }
+        if may_be(ColumnType::Number) && holds(b'.', b',') {
+            survey.marks = Vote::of(cells, is_gap, |cell| {
+                let bare = number::without_unit(cell, &survey.unit);
+                [Mark::Point, Mark::Comma].map(|mark| number::parse(bare, mark))
+            });
+        }
+        if may_be(ColumnType::Date) && holds(b'/', b'-') {
+            let readings = |cell: &str| [true, false].map(|day_first| date::parse(cell, day_first));
+            survey.date_orders = Vote::of(cells, is_gap, readings);
+        }
+        survey
+    }
+}
 
 /// What a column's cells say about two readings.
 #[derive(Clone, Copy, Default)]
@@ -17,7 +60,7 @@ pub(super) struct Vote {
 
 impl Vote {
     /// Reads the cells that are not gaps both ways. A column of mostly other things has no vote.
-    pub fn of(
+    fn of(
         cells: &Cells,
         is_gap: impl Fn(&str) -> bool,
         readings: impl Fn(&str) -> [Option<f64>; 2],
@@ -40,7 +83,7 @@ impl Vote {
     }
 
     /// The reading, 0 or 1, that more cells need.
-    pub fn winner(self) -> Option<usize> {
+    fn winner(self) -> Option<usize> {
         (self.only != [0, 0]).then_some(usize::from(self.only[1] > self.only[0]))
     }
 }

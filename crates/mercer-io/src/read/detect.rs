@@ -25,11 +25,17 @@ pub(super) fn open(
         Some(Format::Npy) => return table(Format::Npy, npy::open(source)),
         #[cfg(feature = "parquet")]
         Some(Format::Parquet) => {
-            return table(Format::Parquet, super::source::guarded(&name, || super::parquet::open(source, notices)));
+            return table(
+                Format::Parquet,
+                super::source::guarded(&name, || super::parquet::open(source, notices)),
+            );
         }
         #[cfg(feature = "excel")]
         Some(Format::Excel) => {
-            return table(Format::Excel, super::source::guarded(&name, || super::excel::open(source, options, notices)));
+            return table(
+                Format::Excel,
+                super::source::guarded(&name, || super::excel::open(source, options, notices)),
+            );
         }
         #[allow(unreachable_patterns, reason = "reached only in a build without the feature")]
         Some(format @ (Format::Excel | Format::Parquet)) => {

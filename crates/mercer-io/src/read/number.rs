@@ -10,6 +10,8 @@ pub(super) enum Mark {
 /// A longer cell is not tried as a decorated number.
 const LONGEST_DECORATED: usize = 64;
 
+const LONGEST_UNIT: usize = 12;
+
 const CURRENCIES: [char; 9] = ['$', '€', '£', '¥', '￥', '₹', '₩', '₽', '₺'];
 
 /// A finite number as programs write it.
@@ -48,6 +50,20 @@ pub(super) fn is_number(cell: &str) -> bool {
 /// Whether `cell` spells infinity, or a number too large to hold.
 pub(super) fn is_infinite(cell: &str) -> bool {
     matches!(cell, "∞" | "-∞" | "+∞") || cell.parse().is_ok_and(f64::is_infinite)
+}
+
+/// The unit after the number in a cell such as `40.3 mm`.
+pub(super) fn unit_of(cell: &str) -> Option<&str> {
+    let (number, unit) = cell.rsplit_once(' ')?;
+    let is_unit =
+        unit.len() <= LONGEST_UNIT && unit.starts_with(|c: char| c.is_alphabetic() || c == '°');
+    (is_unit && is_number(number.trim_end())).then_some(unit)
+}
+
+/// `cell` without `unit`, which may be empty.
+#[inline]
+pub(super) fn without_unit<'a>(cell: &'a str, unit: &str) -> &'a str {
+    if unit.is_empty() { cell } else { cell.strip_suffix(unit).map_or(cell, str::trim_end) }
 }
 
 fn decorated(cell: &str, mark: Mark) -> Option<f64> {

@@ -188,14 +188,14 @@ impl Parquet {
             }
             let group = self.file.get_row_group(self.next_group)?;
             // The library panics on a negative place or size.
-let is_sound = |chunk: &ColumnChunkMetaData| {
-let start = chunk.dictionary_page_offset().unwrap_or(chunk.data_page_offset());
-start >= 0 && chunk.compressed_size() >= 0
-};
-if !group.metadata().columns().iter().all(is_sound) {
-return Err(ParquetError::General("a column lies outside the file".into()));
-}
-let readers = self.columns.iter().map(|column| group.get_column_reader(column.0));
+            let is_sound = |chunk: &ColumnChunkMetaData| {
+                let start = chunk.dictionary_page_offset().unwrap_or(chunk.data_page_offset());
+                start >= 0 && chunk.compressed_size() >= 0
+            };
+            if !group.metadata().columns().iter().all(is_sound) {
+                return Err(ParquetError::General("a column lies outside the file".into()));
+            }
+            let readers = self.columns.iter().map(|column| group.get_column_reader(column.0));
             self.readers = readers.collect::<Result<_, _>>()?;
             self.left_in_group = group.metadata().num_rows().try_into()?;
             self.next_group += 1;
@@ -245,8 +245,9 @@ impl Blocks for Parquet {
         let (mut rows, mut bytes) = (0, 0);
         while rows < most && !quota.is_met(rows, bytes) {
             let (name, wanted) = (self.name.clone(), STEP_ROWS.min(most - rows));
-let step = || self.step(wanted, &mut columns).map_err(|cause| unreadable(&name, &cause));
-match guarded(&name, step)? {
+            let step =
+                || self.step(wanted, &mut columns).map_err(|cause| unreadable(&name, &cause));
+            match guarded(&name, step)? {
                 0 => break,
                 more => rows += more,
             }

@@ -32,9 +32,8 @@ pub(super) struct Source {
 /// Runs another crate's decoder. Some of them panic on a damaged file, which becomes an error.
 #[cfg(any(feature = "excel", feature = "parquet"))]
 pub(super) fn guarded<T>(name: &str, decode: impl FnOnce() -> Result<T>) -> Result<T> {
-std::panic::catch_unwind(std::panic::AssertUnwindSafe(decode)).unwrap_or_else(|_| {
-Err(Error::Data(format!("{name} is damaged; fetch or save it again")))
-})
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(decode))
+        .unwrap_or_else(|_| Err(Error::Data(format!("{name} is damaged; fetch or save it again"))))
 }
 
 impl Source {

@@ -6,13 +6,13 @@ use mercer::internal::{Origin, choose_column, in_pool};
 use mercer::{ColumnType, Error, Result, Table, TableColumn};
 use rayon::prelude::*;
 
+use super::ReadOptions;
 use super::cells::{Blocks, Cells, Quota, Raw, trim};
-use super::convention::{Convention, Vote};
+use super::convention::{Convention, Survey, Vote};
 use super::gaps::Gaps;
 use super::limits::{self, excerpt};
-use super::number::{self, Mark};
+use super::number::Mark;
 use super::typing::{Remark, Typing, tidy};
-use super::{ReadOptions, date};
 
 /// What a format knows about its table once it has read the header.
 pub(super) struct Opened {
@@ -39,6 +39,8 @@ pub(super) struct TableReader {
     marks: Convention,
     date_orders: Convention,
     has_assumed_mark: bool,
+    /// The units that the user has been told of, and their columns.
+    units: HashSet<(usize, String)>,
 }
 
 impl TableReader {
@@ -68,6 +70,7 @@ impl TableReader {
             marks: Convention::default(),
             date_orders: Convention::default(),
             has_assumed_mark: false,
+            units: HashSet::new(),
         })
     }
 
@@ -95,10 +98,10 @@ impl TableReader {
         let types: Vec<_> = types.map(|(set, &declared)| set.or(unset(declared))).collect();
 
         let gaps = &self.gaps;
-        let poll = |(raw, &wanted)| votes(raw, wanted, gaps);
-        let votes: Vec<_> = in_pool(|| block.columns.par_iter().zip(&types).map(poll).collect());
-        self.marks.record(votes.iter().map(|vote| vote.0));
-        self.date_orders.record(votes.iter().map(|vote| vote.1));
+        let poll = |(raw, &wanted)| Survey::of(raw, wanted, gaps);
+        let surveys: Vec<_> = in_pool(|| block.columns.par_iter().zip(&types).map(poll).collect());
+        self.marks.record(surveys.iter().map(|survey| survey.marks));
+        self.date_orders.record(surveys.iter().map(|survey| survey.date_orders));
 
         let place = |column: usize, Remark { row, text }| {
             let (unit, name) = (self.table.unit, excerpt(&self.table.names[column]));
@@ -107,7 +110,7 @@ impl TableReader {
         let (mut jobs, mut assumed) = (Vec::new(), None);
         for (at, raw) in block.columns.into_iter().enumerate() {
             let typing = self
-                .typing(at, &raw, votes[at], &mut assumed)
+                .typing(at, &raw, &surveys[at], &mut assumed)
                 .map_err(|r| Error::Data(place(at, r)))?;
             jobs.push((typing, raw, types[at]));
         }
@@ -123,6 +126,14 @@ impl TableReader {
             notices.push(place(at, remark));
             self.has_assumed_mark = true;
         }
+        for (at, Survey { unit, .. }) in surveys.into_iter().enumerate() {
+            if !unit.is_empty() && self.units.insert((at, unit.clone())) {
+                let (source, name) = (&self.source, excerpt(&self.table.names[at]));
+                notices.push(format!(
+                    "{source}, column {name}: read as numbers, in the unit {unit:?}"
+                ));
+            }
+        }
         let Opened { unit, has_header, .. } = self.table;
         let origin = Origin { source: self.source.clone(), unit, lines: block.lines, has_header };
         Table::with_origin(columns, origin).map(Some)
@@ -130,13 +141,13 @@ impl TableReader {
 
     /// How to read column `at`, unless one of its cells could mean two things. `assumed` takes the
     /// first cell for which the likelier meaning was chosen.
-    fn typing(
-        &self,
+    fn typing<'a>(
+        &'a self,
         at: usize,
         raw: &Raw,
-        votes: (Vote, Vote),
+        survey: &'a Survey,
         assumed: &mut Option<(usize, Remark)>,
-    ) -> Result<Typing<'_>, Remark> {
+    ) -> Result<Typing<'a>, Remark> {
         let ambiguous = |vote: Vote| match (raw, vote.ambiguous) {
             (Raw::Cells(cells), Some(row)) => cells.iter().nth(row).map(|cell| (row, cell)),
             _ => None,
@@ -146,7 +157,7 @@ impl TableReader {
         let reading =
             if separator.is_some() { self.marks.reading(at) } else { self.marks.own_reading(at) };
         let mark = self.mark.or(reading.map(|i| [Mark::Point, Mark::Comma][i]));
-        if let Some((row, cell)) = ambiguous(votes.0).filter(|_| mark.is_none()) {
+        if let Some((row, cell)) = ambiguous(survey.marks).filter(|_| mark.is_none()) {
             let doubt = format!("{} could have decimals or thousands", excerpt(cell));
             // Commas between cells go with decimal points, and semicolons with either mark.
             match (separator, cell.contains(',')) {
@@ -165,7 +176,7 @@ impl TableReader {
             }
         }
         let day_first = self.day_first.or(self.date_orders.reading(at).map(|i| i == 0));
-        if let Some((row, cell)) = ambiguous(votes.1).filter(|_| day_first.is_none()) {
+        if let Some((row, cell)) = ambiguous(survey.date_orders).filter(|_| day_first.is_none()) {
             let text = format!(
                 "{} could start with the day or the month, and no other date shows which; pass \
                  --date-order dmy or --date-order mdy",
@@ -174,27 +185,14 @@ impl TableReader {
             return Err(Remark { row, text });
         }
         let (mark, day_first) = (mark.unwrap_or(Mark::Point), day_first.unwrap_or(true));
-        Ok(Typing { name: &self.table.names[at], gaps: &self.gaps, mark, day_first })
+        Ok(Typing {
+            name: &self.table.names[at],
+            gaps: &self.gaps,
+            mark,
+            day_first,
+            unit: &survey.unit,
+        })
     }
-}
-
-/// What a column says about its decimal mark, and about the order of day and month.
-fn votes(raw: &Raw, wanted: Option<ColumnType>, gaps: &Gaps) -> (Vote, Vote) {
-    let Raw::Cells(cells) = raw else { return Default::default() };
-    let is_gap = |cell: &str| gaps.in_numbers(cell);
-    let holds = |a, b| memchr::memchr2(a, b, cells.joined().as_bytes()).is_some();
-    let may_be = |kind| wanted.is_none_or(|wanted| wanted == kind);
-    let (mut marks, mut orders) = Default::default();
-    if may_be(ColumnType::Number) && holds(b'.', b',') {
-        let readings =
-            |cell: &str| [Mark::Point, Mark::Comma].map(|mark| number::parse(cell, mark));
-        marks = Vote::of(cells, is_gap, readings);
-    }
-    if may_be(ColumnType::Date) && holds(b'/', b'-') {
-        orders =
-            Vote::of(cells, is_gap, |cell| [true, false].map(|first| date::parse(cell, first)));
-    }
-    (marks, orders)
 }
 
 fn convert(

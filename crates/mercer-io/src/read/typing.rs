@@ -24,6 +24,8 @@ pub(super) struct Typing<'a> {
     pub gaps: &'a Gaps,
     pub mark: Mark,
     pub day_first: bool,
+    /// What follows every number, if anything.
+    pub unit: &'a str,
 }
 
 /// Something to say about a cell.
@@ -100,8 +102,12 @@ impl Typing<'_> {
             let value = match kind {
                 _ if cell.is_empty() || self.gaps.is_added(cell) => None,
                 ColumnType::Date => attempt.spelled(cell, date::parse(cell, self.day_first)),
-                _ => number::whole(cell)
-                    .or_else(|| attempt.spelled(cell, number::parse(cell, self.mark))),
+                _ => number::whole(cell).or_else(|| {
+                    attempt.spelled(
+                        cell,
+                        number::parse(number::without_unit(cell, self.unit), self.mark),
+                    )
+                }),
             };
             attempt.values.push(value.unwrap_or(f64::NAN));
             if value.is_some() {

@@ -49,6 +49,15 @@ fn an_ambiguous_number_is_settled_by_others_or_by_a_flag() {
 }
 
 #[test]
+fn one_unit_after_every_number_is_dropped() {
+    let lengths = ["40,3 mm", "NA", "42 mm"];
+    assert_eq!(column(&lengths), "40.3 _ 42");
+    assert!(notices(file(&lengths)).contains("column \"x\": read as numbers, in the unit \"mm\""));
+    assert_eq!(as_table(read(file(&lengths))).columns()[0].spelled(2).unwrap(), "42 mm");
+    assert_eq!(column(&["4 mm", "4 cm", "4 mm"]), "'4 mm' '4 cm' '4 mm'");
+}
+
+#[test]
 fn the_usual_gaps() {
     assert_eq!(
         column(&["1", "", "NA", "n/a", "NaN", "?", "null", "-", "#DIV/0!", "None"]),

@@ -77,13 +77,13 @@ fn parquet() {
 #[test]
 #[cfg(feature = "parquet")]
 fn parquet_with_a_negative_number_anywhere_in_its_footer_is_read_or_refused() {
-let file = sample("seeds.parquet");
-let outcomes = (file.len() * 3 / 4..file.len()).map(|at| {
-let mut damaged = file.clone();
-damaged[at] ^= 1; // the sign of a zigzag integer
-shown(damaged)
-});
-assert!(outcomes.filter(|shown| shown.contains("a column lies outside the file")).count() > 0);
+    let file = sample("seeds.parquet");
+    let outcomes = (file.len() * 3 / 4..file.len()).map(|at| {
+        let mut damaged = file.clone();
+        damaged[at] ^= 1; // the sign of a zigzag integer
+        shown(damaged)
+    });
+    assert!(outcomes.filter(|shown| shown.contains("a column lies outside the file")).count() > 0);
 }
 
 #[test]

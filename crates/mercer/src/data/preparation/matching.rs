@@ -21,6 +21,13 @@ impl<'a> Vocabulary<'a> {
         Self { exact: words.into_iter().zip(0..).collect(), loose: OnceCell::new() }
     }
 
+    /// The pairs among distinct `words` that [`Vocabulary::find`] could take for one another.
+    pub fn lookalikes(words: impl IntoIterator<Item = &'a str>) -> Vec<(&'a str, &'a str)> {
+        let mut first_of = HashMap::new();
+        let pair = |word| (*first_of.entry(key(word)).or_insert(word), word);
+        words.into_iter().map(pair).filter(|(first, word)| first != word).collect()
+    }
+
     /// The position of `word`, or else of the only word that differs from it just in case, spacing,
     /// a final full stop or the way that a number is written.
     pub fn find(&self, word: &str) -> Option<usize> {

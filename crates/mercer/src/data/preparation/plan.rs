@@ -2,7 +2,7 @@
 
 use super::kernel_needs::{Needs, Wants};
 use super::recognise::{Guess, guess, mean_length, string_kernel};
-use super::{Reason, Scaling};
+use super::{Reason, Scaling, Vocabulary};
 use crate::data::Values;
 use crate::kernel::Node;
 use crate::{Column, ColumnType, Error, Kernel, Result, Table};
@@ -204,5 +204,18 @@ fn notices(table: &Table, roles: &[Role]) -> Vec<String> {
         let remedy = if remedy.is_empty() { String::new() } else { format!(" ({remedy})") };
         (!names.is_empty()).then(|| format!("{what}: {names}{remedy}"))
     };
-    kinds.into_iter().filter_map(notice).collect()
+    kinds.into_iter().filter_map(notice).chain(lookalikes(table, roles)).collect()
+}
+
+/// Tells of categories that may be one, typed in two ways.
+fn lookalikes(table: &Table, roles: &[Role]) -> Option<String> {
+    let mut pairs = Vec::new();
+    for (column, role) in table.columns().iter().zip(roles) {
+        if let (Role::Category, Values::Text { distinct, .. }) = (role, column.values()) {
+            let alike = Vocabulary::lookalikes(distinct.iter()).into_iter();
+            pairs.extend(alike.map(|(a, b)| format!("{a:?} and {b:?} in {:?}", column.name())));
+        }
+    }
+    let pairs = super::findings::listed(pairs.into_iter());
+    (!pairs.is_empty()).then(|| format!("kept as different categories, though nearly alike: {pairs} (spell them alike if they are one)"))
 }
