@@ -21,6 +21,8 @@ pub(crate) struct Dataset {
     pub(crate) weights: Option<Vec<f64>>,
     /// The user's kernel, or one that suits the columns.
     pub(crate) kernel: Kernel,
+    /// Which of the file's rows these are, unless they are all of them.
+    pub(super) kept: Option<Vec<u32>>,
     pub(super) rows: Rows,
 }
 
@@ -37,6 +39,8 @@ pub(crate) struct Prepared {
     pub(crate) target: Target,
     pub(crate) weights: Option<Vec<f64>>,
     pub(crate) findings: Findings,
+    /// Which of the file's rows each is.
+    file_rows: Vec<u32>,
 }
 
 impl Dataset {
@@ -92,7 +96,10 @@ impl Dataset {
         {
             (*values, affines) = standardised(values, weights.as_deref())?;
         }
+        let chosen = rows.map_or_else(|| (0..self.rows() as u32).collect(), <[u32]>::to_vec);
+        let in_file = |row: u32| self.kept.as_ref().map_or(row, |kept| kept[row as usize]);
         Ok(Prepared {
+            file_rows: chosen.into_iter().map(in_file).collect(),
             preparation: preparation.with_targets(affines),
             samples,
             target,
@@ -160,7 +167,10 @@ impl Prepared {
     /// The model that `learner` makes of these rows, which takes raw rows.
     pub(crate) fn fit(&self, learner: &Learner) -> Result<Model> {
         let model = learner.fit(&self.samples, &self.target, self.weights.as_deref())?;
-        Ok(model.with_preparation(self.preparation.clone())?)
+        // An explanation names its examples by their rows in the file.
+        let mut parts = model.with_preparation(self.preparation.clone())?.parts().clone();
+        parts.support.iter_mut().flatten().for_each(|row| *row = self.file_rows[*row as usize]);
+        Ok(Model::from_parts(parts)?)
     }
 }
 

@@ -87,8 +87,9 @@ impl Wishes<'_> {
         if chosen.targets.is_empty() && !self.is_one_class() {
             chosen.targets.push(self.default_target(&table, &chosen)?);
         }
-        if let Some(rows) = self.rows_with_a_target(&table, &chosen.targets)? {
-            table = table.select(&rows);
+        let kept = self.rows_with_a_target(&table, &chosen.targets)?;
+        if let Some(rows) = &kept {
+            table = table.select(rows);
         }
         let role = chosen.targets.first().and_then(|&at| chosen.type_of(at));
         let goal = Goal::new(&table, &chosen.targets, role, self.learner)?;
@@ -98,7 +99,7 @@ impl Wishes<'_> {
         let plan = recipe.plan(&table)?;
         plan.notices.iter().for_each(|notice| self.session.notice(notice));
         let (name, kernel) = (table.source().into(), plan.kernel.clone());
-        Ok(Dataset { name, goal, weights, kernel, rows: Rows::Table(table, plan) })
+        Ok(Dataset { name, goal, weights, kernel, kept, rows: Rows::Table(table, plan) })
     }
 
     /// The last column that the flags leave free, unless that is the text beside a label.
@@ -149,9 +150,10 @@ impl Wishes<'_> {
 
     fn libsvm(&self, data: LibsvmData) -> Result<Dataset> {
         let LibsvmData { mut labels, mut features, zero_based, .. } = data;
-        if let Some(rows) = self.rows_with_a_target(&labels, &[0])? {
-            labels = labels.select(&rows);
-            features = mercer::Samples::from(features).select(&rows).numbers().clone();
+        let kept = self.rows_with_a_target(&labels, &[0])?;
+        if let Some(rows) = &kept {
+            labels = labels.select(rows);
+            features = mercer::Samples::from(features).select(rows).numbers().clone();
         }
         let scaling = self.scaling.unwrap_or(Scaling::None);
         Ok(Dataset {
@@ -159,6 +161,7 @@ impl Wishes<'_> {
             goal: Goal::new(&labels, &[0], None, self.learner)?,
             weights: None,
             kernel: self.kernel.cloned().unwrap_or_default(),
+            kept,
             rows: Rows::Indexed { features, base: u32::from(!zero_based), scaling },
         })
     }
