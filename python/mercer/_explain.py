@@ -13,6 +13,10 @@ from mercer import _mercer
 from mercer._estimator import Estimator
 from mercer._inner import unwrap
 
+# Wider sparse rows list only the columns in which they or the background have a value.
+_WIDEST = 1 << 22
+_EXAMPLE = np.dtype([("row", np.int64), ("share", np.float64), ("similarity", np.float64)])
+
 
 @dataclass(frozen=True, eq=False)
 class TextExplanation:
@@ -140,7 +144,7 @@ def explain(
     x, given = samples(X), None if background is None else samples(background)
     rows = _explainer(estimator, classes, target).explain(x, given, examples, texts, seed)
     names = {column: name for row in rows for column, name, _ in row["features"]}
-    if estimator._fitted().basis.layout is None and names and x.is_sparse:
+    if estimator._fitted().basis.layout is None and names and x.is_sparse and x.shape[1] <= _WIDEST:
         # Sparse rows list only some of their columns.
         names = {j: names.get(j, f"x{j + 1}") for j in range(max(x.shape[1], max(names) + 1))}
     places = {column: place for place, column in enumerate(sorted(names))}
@@ -155,7 +159,7 @@ def explain(
         features=features,
         feature_names=[names[column] for column in places],
         exact=all(row["exact"] for row in rows),
-        examples=[np.rec.fromarrays(r["examples"], names="row,share,similarity") for r in rows],
+        examples=[np.rec.fromarrays(r["examples"], dtype=_EXAMPLE) for r in rows],
         intercept=np.array([row["intercept"] for row in rows]),
         classes=None if known is None else known[np.array([row["classes"] for row in rows])],
         texts=[[TextExplanation(**text) for text in row["texts"]] for row in rows],

@@ -81,9 +81,11 @@ class Kernel(BaseEstimator):
         return phi.names(as_samples(columns), None)
 
     def dimension(
-        self, columns: int = 0, degree: int | None = None, *, ordered: bool = False
+        self, columns: int | None = None, degree: int | None = None, *, ordered: bool = False
     ) -> int | float:
         """The exact number of features of rows with this many columns, or `math.inf`."""
+        if columns is None and self._build().takes_text:
+            columns = 0
         count = self._map(ordered, degree).dimension(_whole("columns", columns))
         return math.inf if count is None else int.from_bytes(count, "little")
 

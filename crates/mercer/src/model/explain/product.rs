@@ -84,8 +84,13 @@ impl Product<'_> {
 
     fn round(&self, x: Row, rows: Range<usize>, players: &Players) -> Round {
         let others = || rows.clone().map(|row| self.background.numbers().row(row));
-        let stored = others().chain([x]).flat_map(Row::non_zeros).map(|entry| entry.0);
-        let columns = Vec::from_iter(BTreeSet::from_iter(stored));
+        let mut columns = BTreeSet::from_iter(x.non_zeros().iter().map(|entry| entry.0));
+        if self.background.numbers().is_sparse() {
+            columns.extend(others().flat_map(Row::non_zeros).map(|entry| entry.0));
+        } else {
+            columns.extend(0..self.background.numbers().columns() as u32);
+        }
+        let columns = Vec::from_iter(columns);
         let mut seats = Vec::<Seat>::new();
         for (at, &column) in columns.iter().enumerate() {
             let (player, terms) = (players.of_number(column), self.decays(column).map(|d| (at, d)));
@@ -148,14 +153,17 @@ impl Product<'_> {
     fn unpack(&self, round: &Round, rows: Range<usize>) -> (Vec<Strip>, Strip) {
         let (mut columns, mut elsewhere) = (vec![[0.0; STRIP]; round.columns.len()], [0.0; STRIP]);
         for (lane, row) in rows.enumerate() {
-            for (column, value) in self.function.basis.numbers().row(row).non_zeros() {
-                match round.columns.binary_search(&column) {
+            self.function.basis.numbers().row(row).for_each(|column, value| {
+                // In dense rows, a column is at its own position.
+                let (guess, column) = (column, column as u32);
+                let is_there = round.columns.get(guess) == Some(&column);
+                match if is_there { Ok(guess) } else { round.columns.binary_search(&column) } {
                     Ok(at) => columns[at][lane] = value,
                     Err(_) => self.decays(column).for_each(|(measure, rate)| {
                         elsewhere[lane] += rate * measure.term(value, 0.0);
                     }),
                 }
-            }
+            });
         }
         (columns, elsewhere)
     }
