@@ -44,6 +44,7 @@ pub mod internal {
     pub use crate::data::{Buffer, Field, Place};
     pub use crate::data::{Findings, Plan, Recipe, Role, Vocabulary, numbers_of};
     pub use crate::data::{Origin, Values, choose_column, iso_date, loose_key};
+    pub use crate::gram::ShortStrings;
     pub use crate::kernel::ClassicKernel;
     pub use crate::kernel::Needs;
     pub use crate::learner::learner;

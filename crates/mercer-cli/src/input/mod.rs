@@ -6,7 +6,7 @@ mod truth;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use mercer::internal::{self, Findings, Task};
+use mercer::internal::{self, Findings, ShortStrings, Task};
 use mercer::{Model, Samples, Strings, Table, TableColumn, Target};
 use mercer_io::{Data, ReadOptions, Reader};
 
@@ -116,6 +116,7 @@ pub(crate) struct Input<'a> {
     columns: Option<Columns>,
     rows_read: usize,
     findings: Findings,
+    short_strings: ShortStrings,
     truth: Truth,
 }
 
@@ -138,6 +139,7 @@ impl<'a> Input<'a> {
             columns,
             rows_read: 0,
             findings,
+            short_strings: ShortStrings::default(),
             truth,
         })
     }
@@ -254,6 +256,7 @@ impl<'a> Input<'a> {
     ) -> Result<Batch> {
         let (first, mut truth) = (self.rows_read, Target::None);
         self.rows_read += samples.rows();
+        self.short_strings.include(self.model.kernel(), &samples)?;
         let mut rows: Vec<usize> = (first..self.rows_read).collect();
         if self.labelled != Labelled::No && !targets.is_empty() {
             let kept;
@@ -267,7 +270,8 @@ impl<'a> Input<'a> {
     }
 
     fn finish(&mut self) -> Result<()> {
-        self.findings.notices().iter().for_each(|notice| self.session.notice(notice));
+        let notices = [self.findings.notices(), self.short_strings.notices()].concat();
+        notices.iter().for_each(|notice| self.session.notice(notice));
         if self.needs_truth() && self.rows_read == self.truth.gaps {
             bail!("{} has no rows with a true value to compare with", self.reader.name());
         }

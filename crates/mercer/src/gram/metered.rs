@@ -58,7 +58,9 @@ impl Gram for Metered {
         let rows_per_check =
             ((CYCLES_BETWEEN_CHECKS / (cost * columns.len() as f64)) as usize).max(2);
         let (inner, meter) = (self.inner.columns(columns, precision)?, Arc::clone(&self.meter));
-        Ok(Box::new(MeteredColumns { inner, meter, rows_per_check }))
+        // A sum through feature space is quick as a whole, and as slow again for each part.
+        let terms_per_check = if self.sums_quickly() { usize::MAX } else { rows_per_check };
+        Ok(Box::new(MeteredColumns { inner, meter, rows_per_check, terms_per_check }))
     }
 }
 
@@ -66,18 +68,20 @@ struct MeteredColumns {
     inner: Box<dyn Columns>,
     meter: Arc<Meter>,
     rows_per_check: usize,
+    terms_per_check: usize,
 }
 
 impl MeteredColumns {
     fn in_parts(
         &self,
         rows: Rows,
+        step: usize,
         mut work: impl FnMut(Rows, Range<usize>) -> Result<()>,
     ) -> Result<()> {
         self.meter.values.fetch_add((rows.len() * self.width()) as u64, Ordering::Relaxed);
-        (0..rows.len()).step_by(self.rows_per_check).try_for_each(|start| {
+        (0..rows.len()).step_by(step).try_for_each(|start| {
             self.meter.control.check()?;
-            let span = start..rows.len().min(start.saturating_add(self.rows_per_check));
+            let span = start..rows.len().min(start.saturating_add(step));
             work(rows.slice(span.clone()), span)
         })
     }
@@ -93,20 +97,26 @@ impl Columns for MeteredColumns {
     }
 
     fn fill(&self, rows: Rows, out: &mut [f64]) -> Result<()> {
-        self.in_parts(rows, |rows, span| self.inner.fill(rows, &mut out[self.values_of(span)]))
+        self.in_parts(rows, self.rows_per_check, |rows, span| {
+            self.inner.fill(rows, &mut out[self.values_of(span)])
+        })
     }
 
     fn fill_single(&self, rows: Rows, out: &mut [f32]) -> Result<()> {
-        self.in_parts(rows, |rows, span| {
+        self.in_parts(rows, self.rows_per_check, |rows, span| {
             self.inner.fill_single(rows, &mut out[self.values_of(span)])
         })
     }
 
     fn times(&self, rows: Rows, coefficients: &[f64], out: &mut [f64]) -> Result<()> {
-        self.in_parts(rows, |rows, span| self.inner.times(rows, coefficients, &mut out[span]))
+        self.in_parts(rows, self.terms_per_check, |rows, span| {
+            self.inner.times(rows, coefficients, &mut out[span])
+        })
     }
 
     fn add_weighted_rows(&self, rows: Rows, weights: &[f64], out: &mut [f64]) -> Result<()> {
-        self.in_parts(rows, |rows, span| self.inner.add_weighted_rows(rows, &weights[span], out))
+        self.in_parts(rows, self.terms_per_check, |rows, span| {
+            self.inner.add_weighted_rows(rows, &weights[span], out)
+        })
     }
 }

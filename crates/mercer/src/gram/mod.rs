@@ -22,7 +22,8 @@ pub(crate) use metered::Metered;
 pub(crate) use precomputed::indicated_columns;
 pub(crate) use shelf::Shelf;
 pub(crate) use stored::Values;
-pub(crate) use string::letters_of;
+pub use string::ShortStrings;
+pub(crate) use string::{letters_of, store_dear_strings};
 
 use crate::{Matrix, Result, Samples};
 

@@ -1,4 +1,5 @@
-//! A whole Gram matrix in double precision, for the many fits of a search to read.
+//! A whole Gram matrix in double precision, for the many fits of a search to read, or for one
+//! fit of a very dear kernel.
 
 use std::sync::Arc;
 
@@ -58,6 +59,34 @@ impl Values {
             control.progress("computing the kernel", (right as f64 / rows as f64).powi(2), None);
         }
         mirror_upper(&mut values, rows);
+        Ok(Self { rows, values })
+    }
+
+    /// As [`Values::compute`], in narrow bands of rows that are neighbours in `order`.
+    pub(super) fn compute_in_order(
+        gram: &dyn Gram,
+        order: &[u32],
+        band: usize,
+        control: &Control,
+    ) -> Result<Self> {
+        let rows = order.len();
+        let step = ((CYCLES_BETWEEN_CHECKS / (gram.cost() * band as f64)) as usize).clamp(16, 2048);
+        let (mut values, mut tile) = (vec![0.0; rows * rows], vec![0.0; step * band]);
+        for (left, chosen) in (0..).step_by(band).zip(order.chunks(band)) {
+            let (columns, right) = (gram.columns(chosen, Precision::Double)?, left + chosen.len());
+            for some in order[..right].chunks(step) {
+                control.check()?;
+                let tile = &mut tile[..some.len() * chosen.len()];
+                columns.fill(Rows::Own(some), tile)?;
+                for (&i, line) in some.iter().zip(tile.chunks(chosen.len())) {
+                    for (&j, &value) in chosen.iter().zip(line) {
+                        values[i as usize * rows + j as usize] = value;
+                        values[j as usize * rows + i as usize] = value;
+                    }
+                }
+            }
+            control.progress("computing the kernel", (right as f64 / rows as f64).powi(2), None);
+        }
         Ok(Self { rows, values })
     }
 

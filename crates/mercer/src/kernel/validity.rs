@@ -87,7 +87,9 @@ impl Kernel {
                  use them too, add a kernel such as rbf() to it"
             )
         }));
-        notices.extend(self.string_notices(samples)?);
+        let mut short = gram::ShortStrings::default();
+        short.include(self, samples)?;
+        notices.extend(short.notices());
         if !self.is_valid_by_construction() {
             let rows = (0..).zip(weights).filter(|row| *row.1 > 0.0).map(|row| row.0).collect();
             let found = self.examine(samples, rows, BEFORE_TRAINING, control)?;

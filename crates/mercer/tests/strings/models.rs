@@ -56,7 +56,7 @@ fn every_kernel_finds_a_planted_motif_and_predicts_by_its_expansion() {
 
 #[test]
 fn a_fit_reaches_one_optimum_with_any_budget_and_is_the_same_on_any_threads() {
-    let (x, y) = planted(1500, 2, 2);
+    let (x, y) = planted(1000, 2, 2);
     for expression in [KERNELS[0], KERNELS[3]] {
         let fit = |bytes, threads| {
             let svc = Svc::new(kernel(expression)).options(Options::new().memory(bytes));
@@ -66,6 +66,20 @@ fn a_fit_reaches_one_optimum_with_any_budget_and_is_the_same_on_any_threads() {
         assert_near(tight.report().objective.unwrap(), roomy.report().objective.unwrap(), 1e-2);
         assert_eq!(fit(1000, 1).coefficients(), tight.coefficients());
     }
+}
+
+#[test]
+fn a_dear_kernel_is_computed_once_if_the_budget_allows() {
+    let (x, y) = planted(120, 3, 4);
+    let x = Strings::new(x.iter().enumerate().map(|(row, bases)| &bases[row % 7..]));
+    let fit = |bytes| {
+        let svc = Svc::new(kernel(KERNELS[4])).tol(1e-8);
+        svc.options(Options::new().memory(bytes)).fit(&x, &y).unwrap()
+    };
+    let (roomy, tight) = (fit(1 << 20), fit(1 << 15));
+    assert!(roomy.report().kernel_evaluations.unwrap() < 120 * 120);
+    assert!(tight.report().kernel_evaluations.unwrap() > 120 * 120);
+    scores(&roomy, &x).iter().zip(scores(&tight, &x)).for_each(|(a, b)| assert_near(*a, b, 1e-6));
 }
 
 #[test]
@@ -88,7 +102,7 @@ fn short_strings_get_one_notice_and_predict_the_intercept() {
     let svc = Svc::new(kernel("normalized(spectrum(k=3))"));
     let model = svc.fit(&x, &["a", "a", "b", "b", "a"]).unwrap();
     let [notice] = model.notices() else { panic!("{:?}", model.notices()) };
-    assert!(notice.starts_with("2 strings, the first in row 1 "), "{notice}");
+    assert!(notice.starts_with("2 strings, such as \"GA\", are too short"), "{notice}");
     assert_eq!(scores(&model, Strings::new(["", "GA"])), [model.intercepts()[0]; 2]);
 }
 

@@ -15,8 +15,8 @@ use super::method::{MOST_WEIGHTS, Strand, Terms, Weights};
 /// Parts of a table from this size on are worth a thread each.
 const PARALLEL_FROM: usize = 1 << 14;
 
-/// The cycles of one look-up in a large table.
-const LOOK_UP: f64 = 12.0;
+/// The cycles of one look-up in a large table, for a whole tuple and for a gapped k-mer.
+const LOOK_UP: [f64; 2] = [12.0, 60.0];
 
 #[derive(Clone, Copy)]
 pub(super) struct Layout {
@@ -46,7 +46,8 @@ impl Layout {
     }
 
     pub(super) fn cost(self, kernel: &Inexact, functions: usize, terms: usize) -> (f64, f64) {
-        let each = LOOK_UP * self.patterns() * kernel.corpus.mean_length();
+        let look_up = LOOK_UP[usize::from(self.gapped_k.is_some())];
+        let each = look_up * self.patterns() * kernel.corpus.mean_length();
         let per_weight = if self.gapped_k.is_some() { 8.0 } else { 8.0 + 2.0 * self.length as f64 };
         (functions as f64 * self.size() * per_weight + terms as f64 * each, each)
     }

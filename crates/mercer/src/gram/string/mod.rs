@@ -10,12 +10,14 @@ mod inexact_tables;
 mod inexact_weights;
 mod letters;
 mod method;
+mod short;
 mod spectrum;
 mod subsequence;
 mod survey;
 #[cfg(test)]
 mod tests;
 mod weighted_degree;
+mod whole;
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -24,7 +26,9 @@ use rayon::prelude::*;
 
 use self::letters::{Corpus, reverse_complement};
 use self::method::{Method, Strand, Terms, Weights};
+pub use self::short::ShortStrings;
 pub(crate) use self::survey::letters_of;
+pub(crate) use self::whole::store_dear_strings;
 use super::{Columns, Folded, Gram, Precision, Rows};
 use crate::kernel::{Family, StringKernel};
 use crate::{Alphabet, Error, Matrix, Result, Samples, Strings};

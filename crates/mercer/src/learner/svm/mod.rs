@@ -82,7 +82,12 @@ impl Svm {
                 None => training.gram()?,
             };
             let metered = Arc::new(Metered::new(gram, &training.control));
-            let gram: Arc<dyn Gram> = metered.clone();
+            let mut gram: Arc<dyn Gram> = metered.clone();
+            // A fit that is to be cut short may never need most of the values.
+            if self.options.time_limit.is_none() && self.max_iter.is_none() {
+                let bound = (&training.kernel, &training.samples);
+                gram = gram::store_dear_strings(gram, bound, &mut training.control)?;
+            }
 
             let start = self.start.as_ref().map(functions_of).unwrap_or_default();
             let (weights, control) = (&training.weights, &training.control);
