@@ -209,7 +209,11 @@ class Estimator(BaseEstimator):
         return advice and f"{advice[0].upper()}{advice[1:]}."
 
     def _fitted(self) -> _mercer.Model:
-        """The trained model."""
+        """The model to predict with."""
+        return self._trained()
+
+    def _trained(self) -> _mercer.Model:
+        """The model as its fit left it."""
         if "_model" not in vars(self):
             check_is_fitted(self)
         return self._model
@@ -219,7 +223,7 @@ class Estimator(BaseEstimator):
 
     def _samples(self, X: Any) -> _mercer.Samples:
         """The rows of `X` as the trained model takes them."""
-        model = self._fitted()
+        model = self._trained()
         return raw_samples(model, X) if model.reads_raw_input else self._read(X, reset=False)
 
     def _read(self, X: Any, *, reset: bool) -> _mercer.Samples:

@@ -63,17 +63,17 @@ class LinearSvm(Estimator):
     @cached_property
     def coef_(self) -> Any:
         """The weight of each column."""
-        weights = _dense(to_array(super()._fitted().basis.numbers()))
+        weights = _dense(to_array(self._trained().basis.numbers()))
         return weights if isinstance(self, Classifier) else weights.ravel()
 
     @cached_property
     def intercept_(self) -> Any:
         """The constant of each decision function."""
-        intercepts = super()._fitted().intercepts()
+        intercepts = self._trained().intercepts()
         return intercepts if self.fit_intercept else 0.0
 
     def _fitted(self) -> _mercer.Model:
-        model = super()._fitted()
+        model = self._trained()
         if "coef_" not in vars(self) and "intercept_" not in vars(self):
             return model
         # The user has seen them, and so may have changed them.

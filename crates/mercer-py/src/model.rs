@@ -174,6 +174,9 @@ impl Model {
         }
         let mut parts = self.0.parts().clone();
         (parts.basis, parts.intercepts) = (weights.into(), intercepts);
+        if let Some(fields) = basis.fields() {
+            parts.basis = parts.basis.with_fields(fields.clone()).map_err(to_python)?;
+        }
         mercer::Model::from_parts(parts).map(Self).map_err(to_python)
     }
 
