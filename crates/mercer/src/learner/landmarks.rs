@@ -11,9 +11,6 @@ use crate::solver::landmarks::{Goal, Penalty, Problem, Question, Shard};
 use crate::solver::watch::Limits;
 use crate::{Error, Kernel, Labels, Matrix, Model, Report, Result, Samples, memory};
 
-/// The iterations allowed where the learner sets no limit.
-const MOST_ITERATIONS: u64 = 1000;
-
 /// What the functions are to do.
 pub(super) enum Aim<'a> {
     /// One for each pair of classes, with the squared hinge.
@@ -88,7 +85,6 @@ pub(super) fn fit(
     };
     let functions = aim.list(&remote.map_or_else(|| aim.count_rows(&training), |r| r.rows.clone()));
     let each = if functions.len() == 1 { control.clone() } else { control.part(control.memory) };
-    let limits = Limits { max_iter: limits.max_iter.min(MOST_ITERATIONS), ..limits };
     let (mut coefficients, mut intercepts, mut reports) = (Vec::new(), Vec::new(), Vec::new());
     for &Function { goal, target, rows } in &functions {
         let shard = shard(target);

@@ -92,3 +92,12 @@ fn settings_that_landmarks_cannot_meet_are_named() {
     let hard = Svc::new(rbf()).c(f64::INFINITY).landmarks(5);
     assert!(message(hard.fit(&x, &bands(&x, 2))).starts_with("C must be"));
 }
+
+#[test]
+fn a_huge_c_on_separable_classes_takes_few_steps() {
+    let x = cloud(400, 4, 8);
+    let y: Vec<bool> = (0..400).map(|i| x.row(i).get(0) * x.row(i).get(1) > 0.0).collect();
+    let model = Svc::new(Kernel::rbf(0.5)).c(1e8).landmarks(150).max_iter(200).fit(&x, &y).unwrap();
+    assert_eq!(model.report().status, Status::Converged);
+    assert_eq!(model.predict(&x).unwrap(), y);
+}

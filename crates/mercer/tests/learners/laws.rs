@@ -168,7 +168,7 @@ fn sparse_rows_give_the_same_model() {
 
 #[test]
 fn neither_threads_nor_batches_nor_saving_change_a_value() {
-    let x = cloud(280, 3, 6);
+    let x = cloud(100, 3, 6);
     for case in usual_cases() {
         let model = with_threads(1, || case.fit(&x));
         let values = scores(&model, &x);

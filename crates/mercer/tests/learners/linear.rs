@@ -76,17 +76,15 @@ fn newton_and_dual_descent_reach_one_optimum() {
 
 #[test]
 fn the_l1_penalty_is_optimal_and_drops_useless_columns() {
-    let [.., x] = larger_sets();
-    let y = bands(&x, 2);
-    let model = LinearSvc::new().l1_penalty(true).c(0.05).tol(1e-6).fit(&x, &y).unwrap();
-    let slack = |(f, &y): (f64, &u32)| (1.0 - f * (f64::from(y) * 2.0 - 1.0)).max(0.0).powi(2);
-    assert_optimal(
-        &model,
-        0.05 * scores(&model, &x).into_iter().zip(&y).map(slack).sum::<f64>(),
-        true,
-    );
-    let w = weights_of(&model);
-    assert!(w[0] > 0.0 && w[1] > 0.0 && w.iter().filter(|&&w| w != 0.0).count() < 100);
+    for x in &larger_sets()[1..] {
+        let y = bands(x, 2);
+        let model = LinearSvc::new().l1_penalty(true).c(0.05).tol(1e-6).fit(x, &y).unwrap();
+        let slack = |(f, &y): (f64, &u32)| (1.0 - f * (f64::from(y) * 2.0 - 1.0)).max(0.0).powi(2);
+        let loss: f64 = scores(&model, x).into_iter().zip(&y).map(slack).sum();
+        assert_optimal(&model, 0.05 * loss, true);
+        let w = weights_of(&model);
+        assert!(w[0] > 0.0 && w[1] > 0.0 && w.iter().filter(|&&w| w == 0.0).count() > w.len() / 4);
+    }
 }
 
 #[test]

@@ -51,7 +51,7 @@ impl Svm {
                 unreachable!("their builders cannot set landmarks")
             }
         };
-        let limits = Limits { tol: self.tol, max_iter: self.max_iter.unwrap_or(u64::MAX) };
+        let limits = Limits { tol: self.tol, max_iter: self.max_iter.unwrap_or(1000) };
         landmarks::fit(training, (count, aim, limits), (self.formulation.kind(), parameters), task)
     }
 }

@@ -26,6 +26,12 @@ const ROUGH_TOL: f64 = 2e-2;
 /// The widths over which a one-class hinge is rounded, stage by stage, as shares of a score.
 const ROUNDINGS: [f64; 4] = [1.0, 0.2, 0.04, 0.01];
 
+/// The points that a line search tries before it settles for any that is lower.
+const MOST_TRIALS: u32 = 20;
+/// The C, for a kernel of size 1, above which it is approached from smaller ones in a few stages.
+/// Started afresh, a steep loss brings its rows into play a few at a time.
+const GENTLE_C: f64 = 100.0;
+
 /// Sums the answers of all the rows to a question.
 pub(crate) type Ask<'a> = &'a (dyn Fn(&Question) -> Result<Vec<f64>> + Sync);
 
@@ -124,7 +130,14 @@ impl Problem<'_> {
         let mut stages: Vec<_> = smaller.map(|share| Stage { share, goal: self.goal }).collect();
         stages.reverse();
         let Goal::Outliers { nu, .. } = self.goal else {
-            return (stages, vec![0.0; m + 1]);
+            let size = self.penalty.matrix.iter().step_by(m + 1).sum::<f64>() / m as f64;
+            let steepness = (self.goal.kinked_cost() * size / GENTLE_C).max(1.0);
+            let (count, first) = (steepness.log10().ceil().min(10.0), stages[0]);
+            let gentler = (0..count as u32).map(|at| {
+                let goal = first.goal.times(steepness.powf(f64::from(at) / count - 1.0));
+                Stage { goal, ..first }
+            });
+            return (gentler.chain(stages).collect(), vec![0.0; m + 1]);
         };
         // From the landmarks' mean, with a hinge that is rounded less and less.
         let mean = self.penalty.matrix.iter().map(|k| k.abs()).sum::<f64>() / (m * m) as f64;
@@ -167,19 +180,36 @@ impl Problem<'_> {
         }
     }
 
-    /// Backtracks from a whole step until the objective has fallen enough.
+    /// Takes a whole step if that lowers the objective. If not, it looks for a point near the lowest
+    /// on the way, where the rows that barred the step have come into play.
     fn search(&self, stage: Stage, from: &Point, direction: &[f64]) -> Result<(Point, f64)> {
-        let (slope, mut step) = (dot(&from.gradient, direction), 1.0);
+        let slope = dot(&from.gradient, direction);
+        // Each end of the bracket is a step, with the objective and its slope there.
+        let (mut near, mut far) = ((0.0, from.objective, slope), (1.0, f64::NAN, f64::NAN));
+        let (mut step, mut trials) = (1.0, 0);
         loop {
             let mut coefficients = from.coefficients.clone();
             add_scaled(&mut coefficients, step, direction);
             let next = self.evaluate(stage, coefficients)?;
-            let change = next.objective - from.objective;
+            let here = (step, next.objective, dot(&next.gradient, direction));
+            let fell = next.objective - from.objective <= 0.01 * step * slope;
             let is_rounding = -step * slope <= 1e-13 * from.size;
-            if change <= 0.01 * step * slope || is_rounding || step < 1e-15 {
+            trials += 1;
+            if is_rounding
+                || (fell && (step == 1.0 || here.2 > 0.5 * slope || trials > MOST_TRIALS))
+            {
                 return Ok((next, step));
             }
-            step *= (0.5 * step * slope / (step * slope - change)).clamp(0.1, 0.5);
+            *(if fell { &mut near } else { &mut far }) = here;
+            // The lowest point of a curve that follows the near tangent and then bends evenly.
+            let width = far.0 - near.0;
+            let (rise, turn) = (far.1 - near.1 - width * near.2, far.2 - near.2);
+            let back = 2.0 * rise * far.2 / (turn * turn) / width;
+            let back = if back > 0.1 && trials <= MOST_TRIALS { back.min(0.999) } else { 0.5 };
+            if trials > MOST_TRIALS {
+                near = (0.0, from.objective, slope);
+            }
+            step = far.0 - back * (far.0 - near.0);
         }
     }
 

@@ -43,6 +43,23 @@ impl Goal {
         }
     }
 
+    /// C, if the loss is flat for some scores, and otherwise 0.
+    pub(super) fn kinked_cost(self) -> f64 {
+        match self {
+            Self::Classes { c, .. } => c,
+            Self::Values { c, epsilon } if epsilon > 0.0 => c,
+            _ => 0.0,
+        }
+    }
+
+    /// The goal with C multiplied by `factor`.
+    pub(super) fn times(mut self, factor: f64) -> Self {
+        if let Self::Classes { c, .. } | Self::Values { c, .. } = &mut self {
+            *c *= factor;
+        }
+        self
+    }
+
     fn concerns(self, target: f64) -> bool {
         match self {
             Self::Classes { negative, positive, .. } => target == negative || target == positive,

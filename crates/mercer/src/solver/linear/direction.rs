@@ -19,10 +19,10 @@ pub(super) fn factorising_pays(design: &Design) -> bool {
     width <= 1024.0 && cost <= (64.0 * design.values() as f64).max(1e6)
 }
 
-/// `None` if rounding has left the Hessian indefinite.
-pub(super) fn by_factorising(design: &Design, curvatures: &[f64], r: &[f64]) -> Option<Vec<f64>> {
+/// The upper triangle of Xᵀ D X.
+pub(super) fn loss_hessian(design: &Design, curvatures: &[f64]) -> Vec<f64> {
     let width = design.width();
-    let mut hessian = design.sum(width * width, |span, upper| {
+    design.sum(width * width, |span, upper| {
         let curved = span.filter(|&i| curvatures[i] > 0.0);
         match design.line(0) {
             Line::Sparse(..) => curved.for_each(|i| add_sparse(design, i, curvatures[i], upper)),
@@ -40,7 +40,12 @@ pub(super) fn by_factorising(design: &Design, curvatures: &[f64], r: &[f64]) -> 
                 }
             }
         }
-    });
+    })
+}
+
+/// `None` if rounding has left the Hessian indefinite.
+pub(super) fn by_factorising(design: &Design, curvatures: &[f64], r: &[f64]) -> Option<Vec<f64>> {
+    let (width, mut hessian) = (design.width(), loss_hessian(design, curvatures));
     // The relative part outweighs the rounding in the sums, where that has swallowed the 1.
     hessian.iter_mut().step_by(width + 1).for_each(|entry| *entry += 1.0 + 1e-14 * *entry);
     let mut direction = r.to_vec();

@@ -3,6 +3,7 @@
 use super::sweep::{Visit, descend};
 use super::{Design, Solution, with_objectives};
 use crate::Result;
+use crate::solver::Report;
 use crate::solver::loss::Loss;
 use crate::solver::watch::Watch;
 
@@ -46,7 +47,7 @@ pub(super) fn solve(x: &ByColumn, losses: &[Loss], watch: Watch) -> Result<Solut
         let pull = |j| x.column(j).map(|(i, v)| v * losses[i].force(scores[i])).sum::<f64>();
         (0..width).map(|j| pull(j).abs()).fold(1.0, f64::max)
     };
-    let scale = (0.1 * strongest_pull(&scores)).max(1.0);
+    let scale = violation_scale(strongest_pull(&scores));
     let report = descend(width, scale, watch, |j, threshold| {
         let (mut pull, mut curvature) = (0.0, 1e-300);
         for (i, value) in x.column(j) {
@@ -54,17 +55,13 @@ pub(super) fn solve(x: &ByColumn, losses: &[Loss], watch: Watch) -> Result<Solut
             curvature += value * value * losses[i].curvature(scores[i]);
         }
         let weight = w[j];
-        let violation =
-            if weight == 0.0 { pull.abs() - 1.0 } else { (pull - weight.signum()).abs() };
+        let violation = violation(weight, pull);
         if violation < -threshold {
             return Visit::AtRest;
         } else if violation <= 0.0 {
             return Visit::Moved { violation: 0.0, gain: 0.0 };
         }
-        let step_for = |curvature: f64| {
-            let free = curvature * weight + pull;
-            free.signum() * (free.abs() - 1.0).max(0.0) / curvature - weight
-        };
+        let step_for = |curvature: f64| best_weight(weight, pull, curvature) - weight;
         // Counting every row that the Newton step would bring into play bounds the curvature along
         // it, so the shorter step that results is sure to descend and needs no line search.
         let trial = step_for(curvature);
@@ -78,11 +75,39 @@ pub(super) fn solve(x: &ByColumn, losses: &[Loss], watch: Watch) -> Result<Solut
         let gain = step * (pull - 0.5 * step * bound) + weight.abs() - w[j].abs();
         Visit::Moved { violation, gain }
     })?;
-    // The forces are a dual solution once no column feels a pull above 1.
-    let shrink = 1.0 / strongest_pull(&scores);
-    let rows = || losses.iter().zip(&scores);
-    let dual = rows().map(|(loss, &score)| loss.dual_value(shrink * loss.force(score))).sum();
-    let loss: f64 = rows().map(|(loss, &score)| loss.value(score)).sum();
-    let primal = loss + w.iter().map(|weight| weight.abs()).sum::<f64>();
-    Ok(Solution { weights: w, report: with_objectives(report, primal, dual) })
+    Ok(solution(w, (losses, &scores), strongest_pull(&scores), report))
+}
+
+/// How far a weight is from optimal under the losses' pull; negative if it is held at 0.
+pub(super) fn violation(weight: f64, pull: f64) -> f64 {
+    if weight == 0.0 { pull.abs() - 1.0 } else { (pull - weight.signum()).abs() }
+}
+
+/// What violations are measured against, given the strongest pull on any weight at the start.
+pub(super) fn violation_scale(strongest_pull: f64) -> f64 {
+    (0.1 * strongest_pull).max(1.0)
+}
+
+/// Where the penalty and a quadratic model of the losses put one weight.
+pub(super) fn best_weight(weight: f64, pull: f64, curvature: f64) -> f64 {
+    let free = curvature * weight + pull;
+    free.signum() * (free.abs() - 1.0).max(0.0) / curvature
+}
+
+pub(super) fn objective(w: &[f64], losses: &[Loss], scores: &[f64]) -> f64 {
+    let loss: f64 = losses.iter().zip(scores).map(|(loss, &score)| loss.value(score)).sum();
+    loss + w.iter().map(|weight| weight.abs()).sum::<f64>()
+}
+
+pub(super) fn solution(
+    weights: Vec<f64>,
+    (losses, scores): (&[Loss], &[f64]),
+    strongest_pull: f64,
+    report: Report,
+) -> Solution {
+    // The forces are a dual solution once no weight feels a pull above 1.
+    let term =
+        |(loss, &score): (&Loss, _)| loss.dual_value(loss.force(score) / strongest_pull.max(1.0));
+    let dual = losses.iter().zip(scores).map(term).sum();
+    Solution { report: with_objectives(report, objective(&weights, losses, scores), dual), weights }
 }

@@ -7,6 +7,7 @@ mod design;
 mod direction;
 mod dual;
 mod lasso;
+mod lasso_newton;
 mod newton;
 mod sweep;
 
@@ -27,7 +28,7 @@ pub(crate) enum Method {
     Newton,
     /// ½‖w‖², by coordinate descent on the dual.
     Dual,
-    /// ‖w‖₁ with a squared loss, by coordinate descent on w.
+    /// ‖w‖₁ with a squared loss.
     Lasso,
 }
 
@@ -61,7 +62,8 @@ pub(crate) struct Solver<'a> {
 
 impl<'a> Solver<'a> {
     pub(crate) fn new(design: &'a Design<'a>, method: Method, limits: Limits) -> Self {
-        let columns = (method == Method::Lasso).then(|| lasso::ByColumn::new(design));
+        let columns = (method == Method::Lasso && !direction::factorising_pays(design))
+            .then(|| lasso::ByColumn::new(design));
         Self { design, method, limits, columns }
     }
 
@@ -70,10 +72,10 @@ impl<'a> Solver<'a> {
         match (&self.columns, self.method) {
             (Some(columns), _) => lasso::solve(columns, losses, sweeps(design, limits, control)),
             (_, Method::Dual) => dual::solve(design, losses, sweeps(design, limits, control)),
-            _ => {
-                let spare = if is_tiny(design) { 100 } else { 0 };
-                newton::solve(design, losses, Watch::new(control, limits, 12).polishing(spare))
+            (_, Method::Lasso) => {
+                lasso_newton::solve(design, losses, steps(design, limits, control))
             }
+            (_, Method::Newton) => newton::solve(design, losses, steps(design, limits, control)),
         }
     }
 }
@@ -88,6 +90,10 @@ pub(crate) fn solve_jointly(
     control: &Control,
 ) -> Result<(Vec<Vec<f64>>, Report)> {
     crammer_singer::solve(design, rows, classes, sweeps(design, limits, control))
+}
+
+fn steps<'a>(design: &Design, limits: Limits, control: &'a Control) -> Watch<'a> {
+    Watch::new(control, limits, 12).polishing(if is_tiny(design) { 100 } else { 0 })
 }
 
 fn sweeps<'a>(design: &Design, limits: Limits, control: &'a Control) -> Watch<'a> {

@@ -15,6 +15,8 @@ pub(super) enum Visit {
 }
 
 /// Calls `visit(coordinate, threshold)` until no violation is above `scale` · `tol`.
+///
+/// An iteration is as many visits as there are coordinates, however few are still in play.
 pub(super) fn descend(
     coordinates: usize,
     scale: f64,
@@ -24,12 +26,19 @@ pub(super) fn descend(
     let mut random = Random::new(watch.control.seed());
     let mut active = all_rows(coordinates);
     let (mut threshold, mut violation, mut objective) = (f64::INFINITY, f64::INFINITY, 0.0);
+    // The visits since the last iteration began, and since the last sweep over all coordinates.
+    let (mut visits, mut partial_visits) = (coordinates, 0);
     loop {
-        if let Some(status) = watch.verdict(violation / scale, objective)? {
-            return Ok(watch.report(status));
+        let sees_all = active.len() == coordinates;
+        if visits >= coordinates {
+            if let Some(status) = watch.verdict(violation / scale, objective)? {
+                return Ok(watch.report(status));
+            }
+            visits = 0;
         }
         random.shuffle(&mut active);
-        let saw_all = active.len() == coordinates;
+        visits += active.len();
+        partial_visits = if sees_all { 0 } else { partial_visits + active.len() };
         let (mut worst, mut kept) = (0.0f64, 0);
         for at in 0..active.len() {
             if at % 4096 == 4095 {
@@ -42,10 +51,12 @@ pub(super) fn descend(
             }
         }
         active.truncate(kept);
-        if saw_all || worst > watch.tol() * scale {
+        // Only a sweep over all of them can show convergence, or that some are at rest no longer.
+        let met = worst <= watch.tol() * scale;
+        if sees_all || !met {
             (violation, threshold) = (worst, worst);
-        } else {
-            // Only a sweep over all of them can show convergence.
+        }
+        if met || partial_visits > 10 * coordinates {
             active = all_rows(coordinates);
         }
     }
