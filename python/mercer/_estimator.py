@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import warnings
+from collections.abc import Callable
 from functools import cache
 from numbers import Integral, Real
 from typing import Any, ClassVar, NamedTuple, TypeAlias, TypeVar
@@ -25,6 +26,7 @@ from mercer._targets import Floats, check_values, check_weights, encode_labels
 
 Seed: TypeAlias = int | np.random.RandomState | None
 ClassWeight: TypeAlias = dict[Any, float] | str | None
+Prediction: TypeAlias = Callable[[_mercer.Model, _mercer.Samples, int | None], NDArray[Any]]
 _Self = TypeVar("_Self", bound="Estimator")
 
 _POSITIVE = Interval(Real, 0, None, closed="neither")
@@ -240,7 +242,10 @@ class Estimator(BaseEstimator):
         return number_samples(numbers, names)
 
     def _decision_values(self, X: Any) -> Floats:
-        return self._fitted().decision_values(self._samples(X), self.n_jobs)
+        return self._apply(_mercer.Model.decision_values, X)
+
+    def _apply(self, method: Prediction, X: Any) -> NDArray[Any]:
+        return method(self._fitted(), self._samples(X), self.n_jobs)
 
 
 class Classifier(ClassifierMixin, Estimator):
@@ -251,7 +256,7 @@ class Classifier(ClassifierMixin, Estimator):
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The class of each row of `X`."""
-        indices = self._fitted().predict_indices(self._samples(X), self.n_jobs)
+        indices = self._apply(_mercer.Model.predict_indices, X)
         return self.classes_.take(indices)
 
     def _target(

@@ -2,19 +2,29 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from functools import cached_property
 from numbers import Integral, Real
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.linear_model._base import SparseCoefMixin
 from sklearn.utils._param_validation import Interval, StrOptions
 
 from mercer import _mercer
 from mercer._docs import documented
-from mercer._estimator import CONSTRAINTS, Classifier, ClassWeight, Estimator, Regressor, Seed
-from mercer._input import check_numbers, number_samples, to_array
+from mercer._estimator import (
+    CONSTRAINTS,
+    Classifier,
+    ClassWeight,
+    Estimator,
+    Prediction,
+    Regressor,
+    Seed,
+)
+from mercer._input import check_numbers, is_plain, number_samples, to_array
 from mercer._targets import Floats
 
 _Self = TypeVar("_Self", bound="LinearSvm")
@@ -84,6 +94,17 @@ class LinearSvm(Estimator):
         intercepts = model.intercepts()
         intercepts[:] = vars(self).get("intercept_", intercepts)
         return model.with_weights(weights, intercepts.tolist())
+
+    def _apply(self, method: Prediction, X: Any) -> NDArray[Any]:
+        model = self._fitted()
+        is_usual = is_plain(X) and X.dtype == np.float64 and X.flags.c_contiguous
+        has_names = model.reads_raw_input or "feature_names_in_" in vars(self)
+        if is_usual and not has_names and not model.basis.is_sparse:
+            # Looking for NaN first would double the time, and it shows in the result anyway. The
+            # checked way below then says what is wrong.
+            with suppress(ValueError):
+                return method(model, _mercer.Samples.unscanned(X), self.n_jobs)
+        return method(model, self._samples(X), self.n_jobs)
 
     def _parameters(self) -> dict[str, Any]:
         penalty = getattr(self, "penalty", "l2")

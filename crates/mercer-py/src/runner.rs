@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use mercer::internal::with_threads_watched;
-use mercer::{Error, Model, Observer, Progress, Result, Samples};
+use mercer::{Error, LearnerKind, Model, Observer, Progress, Result, Samples};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
@@ -154,7 +154,9 @@ pub(crate) fn run_by_rows<T: Send>(
     let row_cost = 1 + 16 * basis.rows() + numbers + 16 * letters;
     run(py, n_jobs, None, |observer| {
         let mut slab = (FIRST_SLAB_COST / row_cost).max(256);
-        if x.rows() <= slab {
+        // A linear learner reads each value once, which is quicker than copying out a slab.
+        let is_linear = matches!(model.learner(), LearnerKind::LinearSvc | LearnerKind::LinearSvr);
+        if x.rows() <= slab || is_linear {
             return work(x);
         }
         let (mut joined, mut done) = (Vec::new(), 0);

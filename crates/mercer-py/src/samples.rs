@@ -2,7 +2,7 @@
 
 use mercer::internal::{Field, Place};
 use mercer::{Matrix, Strings};
-use numpy::PyArray1;
+use numpy::{PyArray1, PyArray2, PyUntypedArrayMethods};
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
@@ -18,6 +18,14 @@ impl Samples {
     #[staticmethod]
     fn dense(values: &Bound<'_, PyAny>) -> PyResult<Self> {
         Ok(Self(to_matrix(values)?.into()))
+    }
+
+    /// A C-ordered array that is not scanned for NaN and infinity, for a linear model to predict.
+    #[staticmethod]
+    fn unscanned(values: &Bound<'_, PyArray2<f64>>) -> PyResult<Self> {
+        let [rows, columns] = [0, 1].map(|axis| values.shape()[axis]);
+        let matrix = Matrix::shared_unscanned(rows, columns, share(values)?).map_err(to_python)?;
+        Ok(Self(matrix.into()))
     }
 
     #[staticmethod]

@@ -29,7 +29,10 @@ def blocks_of(X: Any) -> list[Any]:
 def cut_like(values: Any, lengths: Sequence[int], name: str) -> Any:
     """`values` as a Dask array, with a block of whole rows for each of `lengths`."""
     if hasattr(values, "to_dask_array"):
-        values = values.to_dask_array(lengths=True)
+        # Dask warns of any type of pandas' own, such as its strings.
+        is_own_type = values.ndim == 1 and not isinstance(values.dtype, np.dtype)
+        plain = getattr(values.dtype, "numpy_dtype", object) if is_own_type else None
+        values = (values.astype(plain) if is_own_type else values).to_dask_array(lengths=True)
     elif not isinstance(values, da.Array):
         values = da.from_array(np.asarray(values), chunks=-1)
     elif np.isnan(values.shape[0]):

@@ -64,6 +64,14 @@ impl Matrix {
         Self { rows, columns, storage: Storage::Double { values, by_column } }.finite_if(finite)
     }
 
+    /// As [`Matrix::shared`] by rows, without the pass that looks for NaN and infinity. It is only
+    /// for prediction by dense weight vectors, where those show in the result.
+    #[doc(hidden)]
+    pub fn shared_unscanned(rows: usize, columns: usize, values: Buffer<f64>) -> Result<Self> {
+        check_shape(rows, columns, values.len())?;
+        Ok(Self { rows, columns, storage: Storage::Double { values, by_column: false } })
+    }
+
     /// As [`Matrix::shared`], for single-precision values.
     #[doc(hidden)]
     pub fn shared_single(

@@ -51,6 +51,8 @@ impl Model {
             if self.has_probabilities() && functions > 1 {
                 let rows = values.par_chunks(functions).with_min_len(64);
                 in_pool(|| classes.par_extend(rows.map(|row| self.decide(row))));
+            } else if functions == 1 && !self.has_probabilities() {
+                classes.extend(values.iter().map(|&value| u32::from(value >= 0.0)));
             } else {
                 classes.extend(values.chunks(functions).map(|row| self.decide(row)));
             }
@@ -103,14 +105,17 @@ impl Model {
             };
             evaluator.evaluate(Rows::New(x, rows), &mut values)
         })?;
-        for (row, sums) in rows.iter().zip(values.chunks_mut(self.intercepts().len())) {
-            sums.iter_mut().zip(self.intercepts()).for_each(|(sum, b)| *sum += b);
-            if !sums.iter().all(|sum| sum.is_finite()) {
-                return Err(Error::Data(format!(
-                    "the kernel overflows on row {row} (counting from 0); scale it as the \
-                     training rows were scaled"
-                )));
-            }
+        match self.intercepts() {
+            [b] => values.iter_mut().for_each(|sum| *sum += b),
+            all => values.iter_mut().zip(all.iter().cycle()).for_each(|(sum, b)| *sum += b),
+        }
+        if !values.iter().fold(true, |all, sum| all & sum.is_finite()) {
+            let at = values.iter().position(|sum| !sum.is_finite()).unwrap_or(0);
+            return Err(Error::Data(format!(
+                "the kernel overflows on row {} (counting from 0); scale it as the training rows \
+                 were scaled",
+                rows[at / self.intercepts().len()]
+            )));
         }
         Ok(values)
     }
