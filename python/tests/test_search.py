@@ -103,7 +103,7 @@ def test_one_class_strings_and_precomputed_kernels(alone):
     compare(mercer.SVC(kernel=rbf_kernel), {"C": [1, 10]}, X, y)
     rng = np.random.default_rng(1)
     words = ["".join(rng.choice(list("ACGTT"[: 3 + label]), 12)) for label in y]
-    compare(mercer.SVC(kernel=Spectrum(k=2)), {"kernel__k": [1, 3], "C": [0.1, 1]}, words, y)
+    compare(mercer.SVC(kernel=Spectrum(k=2)), {"kernel__k": [2, 3], "C": [0.1, 1]}, words, y)
     assert not alone
 
 
@@ -167,7 +167,7 @@ def test_failures_and_warnings_are_reported_as_scikit_learn_does():
 
 
 @pytest.mark.filterwarnings("ignore")
-@parametrize_with_checks([mercer.GridSearchCV(mercer.SVC(), {"C": [1]}, cv=2, error_score="raise")])
+@parametrize_with_checks([mercer.GridSearchCV(mercer.SVR(), {"C": [9]}, cv=2, error_score="raise")])
 def test_estimator_checks(estimator, check):
     check(estimator)
 

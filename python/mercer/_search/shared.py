@@ -57,7 +57,7 @@ def _stages(job: Job, family: Family, splits: list[int]) -> Iterator[_Stage]:
                 yield _transformed(job, family, chosen[0], copy.copy(first))
             elif chosen:
                 yield _whole(job, family, chosen, copy.copy(first))
-        except Exception:  # noqa: S112
+        except Exception:
             # The fits of these splits will meet the error again, where `error_score` applies.
             continue
 
@@ -164,7 +164,8 @@ def _learners(
 def _pass_on_warnings(estimator: Estimator, model: _mercer.Model) -> None:
     for notice in model.notices:
         warnings.warn(notice, UserWarning, stacklevel=2)
-    if advice := model.advice:
+    if model.advice:
         fitted = copy.copy(estimator)
         fitted._adopt(model)
-        warnings.warn(fitted._convergence_message(advice), ConvergenceWarning, stacklevel=2)
+        if message := fitted._convergence_warning():
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)

@@ -21,7 +21,7 @@ pub(crate) use cached::Cached;
 pub(crate) use metered::Metered;
 pub(crate) use precomputed::indicated_columns;
 pub(crate) use shelf::Shelf;
-pub(crate) use stored::Values;
+pub(crate) use stored::{Stored, Values};
 pub use string::ShortStrings;
 pub(crate) use string::{letters_of, store_dear_strings};
 

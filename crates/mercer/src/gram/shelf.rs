@@ -5,10 +5,11 @@ use std::sync::Arc;
 
 use mercer_simd::{Function, Measure};
 
-use super::Gram;
 use super::build::{build, build_from};
 use super::stored::{Stored, Values};
 use super::vector::VectorGram;
+use super::{Gram, Precision};
+use crate::data::all_rows;
 use crate::kernel::Node;
 use crate::solver::Control;
 use crate::{Kernel, Result, Samples};
@@ -55,8 +56,15 @@ impl Shelf {
             };
             // A kernel that fails will fail again in its own fits, which say why.
             let dear = gram.ok().filter(|gram| gram.cost() >= DEAR);
-            let values =
-                dear.and_then(|gram| Values::compute(gram.as_ref(), samples.rows(), control).ok());
+            let values = dear.and_then(|gram| {
+                Values::compute(
+                    gram.as_ref(),
+                    &all_rows(samples.rows()),
+                    Precision::Double,
+                    control,
+                )
+                .ok()
+            });
             control.check()?;
             self.0.extend(values.map(|values| (piece, Arc::new(values))));
         }

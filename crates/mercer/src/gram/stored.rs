@@ -1,4 +1,4 @@
-//! A whole Gram matrix in double precision, for the many fits of a search to read, or for one
+//! A whole Gram matrix in double precision, for the many fits of a search or a calibration, or for one
 //! fit of a very dear kernel.
 
 use std::sync::Arc;
@@ -9,7 +9,6 @@ use rayon::prelude::*;
 
 use super::{Columns, Gram, Precision, Rows};
 use crate::Result;
-use crate::data::all_rows;
 use crate::solver::Control;
 
 /// The columns that are computed at a time.
@@ -41,14 +40,20 @@ impl Values {
         rows.saturating_mul(rows).saturating_mul(size_of::<f64>())
     }
 
-    /// Computes one triangle of `gram`, which has `rows` rows, and mirrors it.
-    pub(crate) fn compute(gram: &dyn Gram, rows: usize, control: &Control) -> Result<Self> {
-        let (all, mut values) = (all_rows(rows), vec![0.0; rows * rows]);
+    /// Computes one triangle of `gram` among the rows `all`, and mirrors it. The values go by the
+    /// positions of their rows in that list.
+    pub(crate) fn compute(
+        gram: &dyn Gram,
+        all: &[u32],
+        precision: Precision,
+        control: &Control,
+    ) -> Result<Self> {
+        let (rows, mut values) = (all.len(), vec![0.0; all.len() * all.len()]);
         let step = ((CYCLES_BETWEEN_CHECKS / (gram.cost() * BAND as f64)) as usize).clamp(16, 2048);
-        let mut tile = vec![0.0; step.min(rows) * BAND];
+        let mut tile = vec![0.0; step.min(rows) * BAND.min(rows)];
         for left in (0..rows).step_by(BAND) {
             let right = rows.min(left + BAND);
-            let columns = gram.columns(&all[left..right], Precision::Double)?;
+            let columns = gram.columns(&all[left..right], precision)?;
             for (some, out) in all[..right].chunks(step).zip(values.chunks_mut(step * rows)) {
                 control.check()?;
                 let tile = &mut tile[..some.len() * (right - left)];

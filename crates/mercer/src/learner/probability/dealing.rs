@@ -12,11 +12,15 @@ pub(super) const FOLDS: usize = 5;
 /// The fold of each row.
 pub(crate) struct Dealing {
     fold_of: Vec<u8>,
-    /// Whether no earlier row has the same contents and class.
-    pub(super) is_first: Vec<bool>,
+    is_first: Vec<bool>,
 }
 
 impl Dealing {
+    /// Whether no earlier row has the same contents and class.
+    pub(crate) fn is_first(&self, row: u32) -> bool {
+        self.is_first[row as usize]
+    }
+
     pub(crate) fn fold(&self, row: u32) -> u8 {
         self.fold_of[row as usize]
     }

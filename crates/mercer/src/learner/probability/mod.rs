@@ -142,6 +142,6 @@ impl Calibrator<'_> {
     }
 
     fn is_first(&self, at: usize) -> bool {
-        self.dealing.is_first[self.rows[at] as usize]
+        self.dealing.is_first(self.rows[at])
     }
 }

@@ -4,17 +4,14 @@ use std::collections::btree_map::{BTreeMap, Entry};
 use std::sync::Arc;
 
 use super::pairs::pairs_of;
-use super::{Fit, Formulation, Subproblem, Svm};
-use crate::gram::{Cached, Precision, Rows};
+use super::refits::Refits;
+use super::{Fit, Formulation, Subproblem};
+use crate::gram::{Cached, Precision};
 use crate::learner::Training;
 use crate::learner::probability::{CERTAIN, Calibrator, Dealing, deal};
 use crate::model::{Calibration, Task};
 use crate::solver::Status;
 use crate::{Error, Matrix, Model, Result, Target};
-
-/// The folds stop here. Their values are then off by about a hundredth of the margin, in no
-/// particular direction, which a sigmoid fitted to hundreds of them does not notice.
-const ROUGH_TOL: f64 = 0.03;
 
 impl Subproblem<'_> {
     /// As [`Subproblem::solve`], with the function's calibration if there is a `dealing`.
@@ -32,55 +29,23 @@ impl Subproblem<'_> {
         let whole = Subproblem { gram: &gram, control: &control, ..self.clone() };
         let mut fit = whole.solve()?;
 
-        let is_classifier =
-            matches!(self.svm.formulation, Formulation::Svc { .. } | Formulation::NuSvc { .. });
-        let tol = if is_classifier { self.svm.tol.max(ROUGH_TOL) } else { self.svm.tol };
-        let (svm, quiet) = (Svm { tol, ..self.svm.clone() }, control.part(control.memory));
-        let (mut out_of_time, mut held_so_far) = (false, 0);
-        let predict = |kept: Option<&[usize]>, held: &[usize]| {
-            let Some(kept) = kept else { return whole.values(&fit, held) };
-            control.progress("calibrating", held_so_far as f64 / self.rows.len() as f64, None);
-            held_so_far += held.len();
-            let (rows, targets) = kept.iter().map(|&at| (self.rows[at], self.targets[at])).unzip();
-            let fold = Subproblem {
-                svm: &svm,
-                rows,
-                targets,
-                start: &fit.terms,
-                control: &quiet,
-                ..whole.clone()
-            }
-            .solve()?;
-            out_of_time |= fold.report.status == Status::TimeLimit;
-            whole.values(if fold.collapsed { &fit } else { &fold }, held)
-        };
+        let mut folds = Refits::new(&whole, &fit, dealing)?;
+        let predict = |kept: Option<&[usize]>, held: &[usize]| folds.predict(kept, held);
         let calibrator =
             Calibrator { dealing, rows: &self.rows, targets: &self.targets, weights: self.weights };
-        fit.calibration = match self.svm.formulation {
-            _ if is_classifier => Some(Calibration::Sigmoids(vec![calibrator.sigmoid(predict)?])),
+        let calibration = match self.svm.formulation {
+            Formulation::Svc { .. } | Formulation::NuSvc { .. } => {
+                Some(Calibration::Sigmoids(vec![calibrator.sigmoid(predict)?]))
+            }
+            Formulation::Svr { .. } | Formulation::NuSvr { .. } => {
+                Some(calibrator.laplace_scale(predict)?)
+            }
             Formulation::OneClass { .. } => calibrator.density_marks(predict)?,
-            _ => Some(calibrator.laplace_scale(predict)?),
         };
-        if out_of_time {
+        if folds.ran_out_of_time {
             fit.report.status = Status::TimeLimit;
         }
-        Ok(fit)
-    }
-
-    /// The values of `fit` on the rows at `positions`.
-    fn values(&self, fit: &Fit, positions: &[usize]) -> Result<Vec<f64>> {
-        let rows: Vec<u32> = positions.iter().map(|&at| self.rows[at]).collect();
-        let (support, betas): (Vec<u32>, Vec<f64>) = fit.terms.iter().copied().unzip();
-        // Large coefficients cancel, which single precision cannot follow.
-        let diagonal = self.gram.diagonal(Rows::Own(&support))?;
-        let size =
-            betas.iter().zip(diagonal).map(|(beta, k)| (beta * k).powi(2)).sum::<f64>().sqrt();
-        let is_tame = size < 1e4 && !matches!(self.svm.formulation, Formulation::OneClass { .. });
-        let columns =
-            self.gram.columns(&rows, if is_tame { self.precision } else { Precision::Double })?;
-        let mut values = vec![fit.intercept; rows.len()];
-        columns.add_weighted_rows(Rows::Own(&support), &betas, &mut values)?;
-        Ok(values)
+        Ok(Fit { calibration, ..fit })
     }
 }
 

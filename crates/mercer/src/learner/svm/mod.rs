@@ -7,6 +7,7 @@ mod centre;
 mod formulation;
 mod hard_margin;
 mod pairs;
+mod refits;
 mod shares;
 
 use std::sync::Arc;
