@@ -65,8 +65,9 @@ fn c_svc() {
 
 #[test]
 fn nu_svc() {
-    check_type("-s 1 -n 0.7", &[1, 2]);
-    check_type("-s 1 -n 0.7", &[3, 1, 2]);
+    // Where ν times the rows of a class is whole, ρ may be any number in an interval.
+    check_type("-s 1 -n 0.71", &[1, 2]);
+    check_type("-s 1 -n 0.71", &[3, 1, 2]);
 }
 
 #[test]
