@@ -7,6 +7,7 @@ import sys
 import zlib
 
 import numpy as np
+import onnx
 import onnxruntime
 import pandas as pd
 import pytest
@@ -34,6 +35,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 
 def run(graph, inputs):
+    onnx.checker.check_model(graph, full_check=True)
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     session = onnxruntime.InferenceSession(graph, options)
@@ -45,6 +47,10 @@ def command(*arguments):
     return subprocess.check_output(
         [sys.executable, "-m", "mercer", *map(str, arguments)], text=True
     )
+
+
+def checksum(data):
+    return f"{zlib.crc32(data[:51] + b'0' * 8 + data[59:]):08x}"
 
 
 def assert_reproduced(model, rows=NEW, dtype="float64", tolerance=1e-6):
@@ -118,7 +124,7 @@ def test_rows_far_from_the_origin(shifts):
     ("target", "flags"),
     [
         ("kind", ["--probabilities"]),
-        ("kind", ["--learner", "linear-svc", "--probabilities"]),
+        ("kind", ["--learner", "linear-svc"]),
         ("price", []),
         ("price", ["--learner", "linear-svr"]),
     ],
@@ -146,13 +152,26 @@ def test_a_table_brings_its_preparation(tmp_path, target, flags):
     described = onnxruntime.InferenceSession(graph).get_modelmeta().custom_metadata_map
     inputs = {"X": new[json.loads(described["columns"])].to_numpy(), "_label": list(new["label"])}
     found = run(graph, inputs if target == "kind" else inputs | {"kind": list(new["kind"])})
-    asked = ["--probabilities"] if target == "kind" else []
+    asked = [flag for flag in flags if flag == "--probabilities"]
     wanted = pd.read_csv(io.StringIO(command("predict", model, tmp_path / "new.csv", *asked)))
     if target == "kind":
         assert_array_equal(found["label"], wanted.pop("prediction"))
-        assert_allclose(found["probabilities"], wanted, atol=1e-6)
+        if asked:
+            assert_allclose(found["probabilities"], wanted, atol=1e-6)
     else:
         assert_allclose(found["prediction"], wanted, rtol=1e-6)
+
+
+def test_probabilities_for_each_class(tmp_path):
+    # No learner makes these yet, but a file may hold them. Three classes have three pairs.
+    mercer.save(mercer.SVC(probability=True).fit(X, Y % 3), tmp_path / "m")
+    data = (tmp_path / "m").read_bytes()
+    length = int.from_bytes(data[:8], "little") + 1
+    data = length.to_bytes(8, "little") + data[8:].replace(b"one_vs_one", b"one_vs_rest", 1)
+    (tmp_path / "m").write_bytes(data[:51] + checksum(data).encode() + data[59:])
+    model = mercer.load(tmp_path / "m")
+    found = run(mercer.to_onnx(model), {"X": NEW})
+    assert_allclose(found["probabilities"], model.predict_proba(NEW), atol=1e-6)
 
 
 def test_a_scaled_one_class_model_with_probabilities(tmp_path):
@@ -223,7 +242,7 @@ def test_a_model_file_is_as_its_page_describes(tmp_path):
     end = 8 + int.from_bytes(data[:8], "little")
     header = json.loads(data[8:end])
     entry = json.loads(header["__metadata__"]["mercer"])
-    assert entry["checksum"] == f"{zlib.crc32(data[:51] + b'0' * 8 + data[59:]):08x}"
+    assert entry["checksum"] == checksum(data)
     start, stop = header["basis"]["data_offsets"]
     basis = np.frombuffer(data[end + start : end + stop], "<f8").reshape(header["basis"]["shape"])
     assert_array_equal(basis, model.support_vectors_)
