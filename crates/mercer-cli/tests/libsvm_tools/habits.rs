@@ -53,7 +53,9 @@ fn every_command_opens_a_libsvm_model() {
     let figures: serde_json::Value = serde_json::from_str(&figures).unwrap();
     assert_eq!(figures["accuracy"], correct / 40.0);
     assert!(folder.run("mercer inspect m").contains("rbf"));
-    for line in ["inspect m train", "explain m test --row 1", "plot m test -o m.svg", "export m -o m.onnx"] {
+    for line in
+        ["inspect m train", "explain m test --row 1", "plot m test -o m.svg", "export m -o m.onnx"]
+    {
         folder.run(&format!("mercer {line}"));
     }
 }
