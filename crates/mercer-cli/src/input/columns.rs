@@ -1,5 +1,7 @@
 //! Matching a table's columns with a model's.
 
+use std::collections::HashSet;
+
 use anyhow::{Result, bail};
 use mercer::internal::{Findings, Origin, Step, Task, Values, choose_column};
 use mercer::{ColumnType, Model, Preparation, Samples, Table, TableColumn};
@@ -58,7 +60,8 @@ impl Columns {
 
         let places = columns.places(&header)?;
         if given.is_none() {
-            let unmatched: Vec<_> = (0..count).filter(|&at| !places.contains(&Some(at))).collect();
+            let matched: HashSet<_> = places.iter().flatten().collect();
+            let unmatched: Vec<_> = (0..count).filter(|at| !matched.contains(at)).collect();
             columns.targets = match trained_on.iter().map(|&at| places[at]).collect() {
                 Some(found) if !trained_on.is_empty() => found,
                 _ if trained_on.is_empty() && by_name && unmatched.len() == 1 => unmatched,
