@@ -20,6 +20,7 @@ _HOMES = {
     "NuSVC": "_svc",
     "NuSVR": "_svr",
     "OneClassSVM": "_one_class",
+    "Picture": "_plot",
     "Report": "_report",
     "SVC": "_svc",
     "SVR": "_svr",
@@ -28,6 +29,7 @@ _HOMES = {
     "load": "_files",
     "margins": "_margins",
     "monomial_weights": "_explain",
+    "plot": "_plot",
     "save": "_files",
     "to_onnx": "_export",
     "tuple_weights": "_explain",
@@ -49,6 +51,8 @@ if TYPE_CHECKING:
     from mercer._margins import margins as margins
     from mercer._one_class import OneClassSVM as OneClassSVM
     from mercer._perceptron import KernelPerceptron as KernelPerceptron
+    from mercer._plot import Picture as Picture
+    from mercer._plot import plot as plot
     from mercer._report import Report as Report
     from mercer._ridge import KernelRidge as KernelRidge
     from mercer._ridge import KernelRidgeClassifier as KernelRidgeClassifier

@@ -96,7 +96,7 @@ class Picture:
         model: Model,
         x: Samples,
         y: Target,
-        view: tuple[list[str], list[str], int],
+        view: tuple[list[str], list[str], int, int],
         n_jobs: int | None,
     ) -> Picture: ...
     @staticmethod

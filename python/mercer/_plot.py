@@ -74,7 +74,7 @@ def plot(
     classes : two labels, optional
         The classes to tell apart, where the picture shows one decision function.
     row : int
-        The row of `X` to explain, against all of them.
+        The row of `X` to explain.
     seed : int
         Chooses the rows that are shown, where there are too many.
 
@@ -96,13 +96,22 @@ def plot(
     estimator, samples = unwrap(model)
     fitted = estimator._fitted()
     names = [_spelled(estimator, label) for label in ([] if classes is None else classes)]
-    axes = [columns] if isinstance(columns, int | str) else [] if columns is None else columns
-    view = ([axis if isinstance(axis, str) else str(axis + 1) for axis in axes], names, seed)
-    target = _mercer.Target.none() if y is None else _target(fitted.task, y)
-    drawn = _mercer.Picture.of_model(
-        kind or "boundary", fitted, samples(X), target, view, estimator.n_jobs
+    axes = (
+        [columns]
+        if isinstance(columns, int | np.integer | str)
+        else []
+        if columns is None
+        else columns
     )
-    return Picture(drawn)
+    x = samples(X)
+    if not -x.rows <= row < max(x.rows, 1):
+        raise IndexError(f"row is {row}, and X has {x.rows} rows")
+    spelled = [axis if isinstance(axis, str) else str(axis + 1) for axis in axes]
+    view = (spelled, names, row + x.rows if row < 0 else row, seed)
+    target = _mercer.Target.none() if y is None else _target(fitted.task, y)
+    return Picture(
+        _mercer.Picture.of_model(kind or "boundary", fitted, x, target, view, estimator.n_jobs)
+    )
 
 
 def _spelled(estimator: Any, label: Any) -> str:

@@ -32,13 +32,11 @@ impl Summary {
         let mut learner = model.learner().to_string();
         learner.extend(reason.map(|reason| format!(" (chosen as {reason})")));
         for name in MAIN_PARAMETERS {
-            learner.extend(
-                model
-                    .parts()
-                    .parameters
-                    .get(name)
-                    .map(|value| format!(", {name} = {}", spelled(value))),
-            );
+            let value = model.parts().parameters.get(name).filter(|value| match value {
+                Parameter::PerClass(weights) => weights.iter().any(|&weight| weight != 1.0),
+                _ => true,
+            });
+            learner.extend(value.map(|value| format!(", {name} = {}", spelled(value))));
         }
         self.add("learner", learner);
         self.add("kernel", model.kernel().to_string());

@@ -79,9 +79,10 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
 pub(crate) fn listed<T: Display>(items: impl IntoIterator<Item = T>, most: usize) -> String {
     let mut items = items.into_iter();
     let shown: Vec<_> = items.by_ref().take(most).map(|item| item.to_string()).collect();
-    match items.count() {
-        0 => shown.join(", "),
-        more => format!("{} and {} more", shown.join(", "), grouped(more)),
+    match (items.next(), items.count()) {
+        (None, _) => shown.join(", "),
+        (Some(last), 0) => format!("{}, {last}", shown.join(", ")),
+        (_, more) => format!("{} and {} more", shown.join(", "), grouped(more + 1)),
     }
 }
 

@@ -52,7 +52,7 @@ impl Plane {
         let may_project = !subject.model.kernel().needs().histograms;
         let candidates: Vec<usize> = match quantities.len() {
             0 => (0..x.columns()).collect(),
-            _ => quantities.iter().map(|quantity| quantity.0).collect(),
+            _ => spread_out(x, quantities.iter().map(|quantity| quantity.0).collect()),
         };
         if may_project && (quantities.is_empty() || candidates.len() > MOST_COLUMNS_TRIED) {
             return Ok(projection);
@@ -193,6 +193,18 @@ impl Plane {
             "{what} Of the rows, {share} lie in the region of the class that the model gives them."
         ))
     }
+}
+
+/// Those of `columns` in which most rows do not share one value, if that leaves two to draw.
+fn spread_out(x: &Matrix, columns: Vec<usize>) -> Vec<usize> {
+    let is_spread = |&column: &usize| {
+        let mut values: Vec<f64> =
+            (0..x.rows().min(ROWS_TO_JUDGE_BY)).map(|row| x.row(row).get(column)).collect();
+        values.sort_unstable_by(f64::total_cmp);
+        values.chunk_by(|a, b| a == b).all(|run| 2 * run.len() <= values.len())
+    };
+    let spread: Vec<usize> = columns.iter().copied().filter(is_spread).collect();
+    if spread.len() >= 2 && columns.len() <= MOST_COLUMNS_TRIED { spread } else { columns }
 }
 
 /// Measures how much the model's values change when rows are flattened onto a plane.

@@ -28,7 +28,7 @@ pub struct Subject {
     pub(crate) truth: Target,
     /// The prepared columns that the user wants on the axes.
     pub(crate) columns: Vec<usize>,
-    pair: Option<[usize; 2]>,
+    pub(crate) pair: Option<[usize; 2]>,
     pub(crate) seed: u64,
 }
 

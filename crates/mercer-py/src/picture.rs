@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use mercer::Error;
+use mercer::{Error, Options};
 use mercer_plot::{Subject, Trial};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -17,8 +17,8 @@ use crate::target::Target;
 #[pyclass(frozen, module = "mercer._mercer")]
 pub(crate) struct Picture(mercer_plot::Picture);
 
-/// The columns and the classes to show, by name, and the seed.
-type View = (Vec<String>, Vec<String>, u64);
+/// The columns and the classes to show, by name; the row to explain; and the seed.
+type View = (Vec<String>, Vec<String>, usize, u64);
 
 #[pymethods]
 impl Picture {
@@ -32,8 +32,8 @@ impl Picture {
         view: View,
         n_jobs: Option<isize>,
     ) -> PyResult<Self> {
-        let (columns, classes, seed) = view;
-        run(py, n_jobs, None, |_| {
+        let (columns, classes, row, seed) = view;
+        run(py, n_jobs, None, |observer| {
             let subject = Subject::new(&model.0, &x.0, &y.0)?;
             let subject = subject.columns(&columns)?.classes(&classes)?.seed(seed);
             match kind {
@@ -42,6 +42,9 @@ impl Picture {
                 "margins" => mercer_plot::margins(&subject),
                 "confusion" => mercer_plot::confusion(&subject),
                 "gram" => mercer_plot::gram(&subject),
+                "explanation" => {
+                    mercer_plot::explanation(&subject, row, Options::new().observer(observer))
+                }
                 _ => Err(Error::Unsupported(format!("there is no picture of the kind {kind:?}"))),
             }
         })

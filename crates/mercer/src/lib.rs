@@ -42,7 +42,7 @@ pub mod internal {
     pub use crate::atomic::{AtomicFile, write_atomically};
     pub use crate::data::{Affine, Indexed, Input, InputColumn, Reason, Scaling, Step};
     pub use crate::data::{Buffer, Field, Place};
-    pub use crate::data::{Findings, Plan, Recipe, Role, Vocabulary, numbers_of};
+    pub use crate::data::{Findings, GapSpellings, Plan, Recipe, Role, Vocabulary, numbers_of};
     pub use crate::data::{Origin, Values, choose_column, iso_date, loose_key};
     pub use crate::gram::ShortStrings;
     pub use crate::kernel::ClassicKernel;

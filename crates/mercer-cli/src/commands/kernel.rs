@@ -129,7 +129,12 @@ impl Subject {
             Data::Sequences(records) => return Ok((kernel, records.sequences.into(), None)),
         };
         let roles = self.roles(&table, &kernel, &left_out, session);
-        let recipe = Recipe { roles, scaling: Some(Scaling::None), kernel: Some(kernel.clone()) };
+        let recipe = Recipe {
+            roles,
+            scaling: Some(Scaling::None),
+            kernel: Some(kernel.clone()),
+            ..Recipe::default()
+        };
         let (plan, mut findings) = (recipe.plan(&table)?, Findings::default());
         let preparation = plan.learn(&table, None)?;
         let samples = preparation.apply(&table, &mut findings)?;

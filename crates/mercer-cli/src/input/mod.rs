@@ -310,5 +310,9 @@ fn read_options(model: &Model, flags: &ReadArgs) -> ReadOptions {
     let mut options = flags.options();
     let fields = model.support_vectors().fields().into_iter().flat_map(|fields| fields.iter());
     options.expected_names = fields.map(|field| field.name.clone()).collect();
+    if let Some(gaps) = model.preparation().map(mercer::Preparation::gaps) {
+        options.missing.extend_from_slice(&gaps.missing);
+        options.not_missing.extend_from_slice(&gaps.not_missing);
+    }
     options
 }

@@ -1,13 +1,13 @@
 //! Reading the training data.
 
 use anyhow::{Result, bail};
-use mercer::internal::{Origin, Recipe, Role, Scaling};
+use mercer::internal::{GapSpellings, Origin, Recipe, Role, Scaling};
 use mercer::{Kernel, LearnerKind, Table, TableColumn};
-use mercer_io::{Data, LibsvmData, Reader, Sequences};
+use mercer_io::{Data, LibsvmData, ReadOptions, Reader, Sequences};
 
 use super::columns::{Chosen, ColumnArgs};
 use super::dataset::{Dataset, Rows};
-use super::target::{Goal, seldom_repeats};
+use super::target::{Goal, is_too_varied_for_classes};
 use crate::Session;
 use crate::failure::usage;
 use crate::files::{DataFile, ReadArgs};
@@ -16,7 +16,7 @@ use crate::text::{counted, listed};
 #[derive(clap::Args)]
 pub(crate) struct DataArgs {
     /// A table, a LIBSVM file, LABEL=FILE for each FASTA file, or - for standard input
-    #[arg(value_name = "DATA", required = true, value_parser = DataFile::parser())]
+    #[arg(value_name = "DATA", required = true, help_heading = None::<&str>, value_parser = DataFile::parser())]
     pub(crate) files: Vec<DataFile>,
     #[command(flatten)]
     columns: ColumnArgs,
@@ -29,6 +29,7 @@ struct Wishes<'a> {
     learner: Option<LearnerKind>,
     kernel: Option<&'a Kernel>,
     scaling: Option<Scaling>,
+    gaps: GapSpellings,
     session: &'a Session,
 }
 
@@ -40,7 +41,9 @@ impl DataArgs {
         kernel: Option<&Kernel>,
         session: &Session,
     ) -> Result<Dataset> {
-        let wishes = Wishes { learner, kernel, scaling: self.columns.scaling(), session };
+        let ReadOptions { missing, not_missing, .. } = self.reading.options();
+        let gaps = GapSpellings { missing, not_missing };
+        let wishes = Wishes { learner, kernel, scaling: self.columns.scaling(), gaps, session };
         let mut dataset = self.read(&wishes)?;
         let first_class = (self.files.len() > 1).then(|| self.files[0].class());
         let first_class = first_class.filter(|_| learner != Some(LearnerKind::OneClass));
@@ -94,8 +97,12 @@ impl Wishes<'_> {
         let role = chosen.targets.first().and_then(|&at| chosen.type_of(at));
         let goal = Goal::new(&table, &chosen.targets, role, self.learner)?;
         let weights = chosen.weights.map(|at| weights(&table, &table.columns()[at])).transpose()?;
-        let recipe =
-            Recipe { roles: chosen.roles(), scaling: self.scaling, kernel: self.kernel.cloned() };
+        let recipe = Recipe {
+            roles: chosen.roles(),
+            scaling: self.scaling,
+            kernel: self.kernel.cloned(),
+            gaps: self.gaps.clone(),
+        };
         let plan = recipe.plan(&table)?;
         plan.notices.iter().for_each(|notice| self.session.notice(notice));
         let (name, kernel) = (table.source().into(), plan.kernel.clone());
@@ -108,7 +115,10 @@ impl Wishes<'_> {
         let free: Vec<_> = (0..table.columns().len()).filter(is_free).collect();
         let column = |at: usize| &table.columns()[at];
         match free[..] {
-            [label, text] if seldom_repeats(column(text)) && !seldom_repeats(column(label)) => {
+            [label, text]
+                if is_too_varied_for_classes(column(text))
+                    && !is_too_varied_for_classes(column(label)) =>
+            {
                 self.session.notice(format_args!(
                     "the last column holds text or sequences, so the target is {:?}",
                     column(label).name()

@@ -12,14 +12,14 @@ use crate::text::{counted, grouped, listed};
 
 /// A target of more whole numbers than this is a quantity, unless the learner says otherwise.
 const MOST_NUMBERED_CLASSES: usize = 30;
+/// The mean length, in bytes, past which a few rows' texts are no labels.
+const LONGEST_LABELS: usize = 20;
 
 /// What is to be learned, and by which learner.
 pub(crate) struct Goal {
     pub(crate) learner: LearnerKind,
     /// Why that learner, if the user left it open.
     pub(crate) reason: Option<&'static str>,
-    /// The target columns.
-    pub(crate) names: Vec<String>,
     /// In the file's own units.
     pub(crate) target: Target,
 }
@@ -33,14 +33,8 @@ impl Goal {
         learner: Option<LearnerKind>,
     ) -> Result<Self> {
         let columns: Vec<_> = columns.iter().map(|&at| &table.columns()[at]).collect();
-        let names = columns.iter().map(|column| column.name().into()).collect();
         if learner == Some(LearnerKind::OneClass) {
-            return Ok(Self {
-                learner: LearnerKind::OneClass,
-                reason: None,
-                names,
-                target: Target::None,
-            });
+            return Ok(Self { learner: LearnerKind::OneClass, reason: None, target: Target::None });
         }
         if columns.len() > 1 && learner != Some(LearnerKind::Ridge) {
             return Err(usage("only --learner ridge takes several targets; add it, or name one"));
@@ -66,7 +60,6 @@ impl Goal {
         Ok(Self {
             learner: learner.unwrap_or(if classify { LearnerKind::Svc } else { LearnerKind::Svr }),
             reason: learner.is_none().then_some(reason),
-            names,
             target,
         })
     }
@@ -98,8 +91,11 @@ impl Goal {
 }
 
 /// Whether most rows have a text of their own, as messages and sequences do and classes do not.
-pub(super) fn seldom_repeats(column: &TableColumn) -> bool {
-    matches!(column.values(), Values::Text { distinct, codes } if 2 * distinct.rows() > codes.len())
+pub(super) fn is_too_varied_for_classes(column: &TableColumn) -> bool {
+    let Values::Text { distinct, codes } = column.values() else { return false };
+    let is_long =
+        || distinct.iter().map(str::len).sum::<usize>() > LONGEST_LABELS * distinct.rows();
+    2 * distinct.rows() > codes.len() && (distinct.rows() > MOST_NUMBERED_CLASSES || is_long())
 }
 
 fn are_few_and_whole(values: &[f64]) -> bool {
@@ -113,7 +109,7 @@ fn are_few_and_whole(values: &[f64]) -> bool {
 fn classes(table: &Table, column: &TableColumn, insisted: bool) -> Result<Labels> {
     let (text, name) = (column.to_text(), column.name());
     let Values::Text { distinct, codes } = text.values() else { unreachable!("it was made text") };
-    if distinct.rows() > MOST_NUMBERED_CLASSES && seldom_repeats(&text) && !insisted {
+    if distinct.rows() > MOST_NUMBERED_CLASSES && is_too_varied_for_classes(&text) && !insisted {
         bail!(
             "the target {name:?} of {} has {} different values in {}, too many for classes; name \
              another column with --target, use --learner svr for a quantity, or insist with --type \

@@ -26,12 +26,25 @@ impl Field<'_> {
 
     /// Closed lines around where the function is `level` or more.
     pub(crate) fn outlines(&self, level: f64) -> Vec<Vec<Point>> {
+        self.outlines_crossing(level, |high, low| {
+            let share = (self.values[high] - level) / (self.values[high] - self.values[low]);
+            if share.is_finite() { share } else { 0.5 }
+        })
+    }
+
+    /// As [`Field::outlines`], for a function that jumps. Given the positions of two neighbouring
+    /// values, `share` says how far from the high one to the low one the line passes.
+    pub(crate) fn outlines_crossing(
+        &self,
+        level: f64,
+        share: impl Fn(usize, usize) -> f64,
+    ) -> Vec<Vec<Point>> {
         let mut next = self.segments(level);
         let mut outlines = Vec::new();
         while let Some((&start, _)) = next.first_key_value() {
-            let (mut edge, mut outline) = (start, vec![self.crossing(start, level)]);
+            let (mut edge, mut outline) = (start, vec![self.crossing(start, &share)]);
             while let Some(following) = next.remove(&edge) {
-                outline.push(self.crossing(following, level));
+                outline.push(self.crossing(following, &share));
                 edge = following;
             }
             outlines.push(without_straight_runs(&outline));
@@ -39,9 +52,10 @@ impl Field<'_> {
         outlines
     }
 
-    fn value(&self, (column, row): Corner) -> Option<f64> {
+    /// Where the value of a corner is, unless that is on the rim.
+    fn position(&self, (column, row): Corner) -> Option<usize> {
         let (column, row) = (usize::try_from(column).ok()?, usize::try_from(row).ok()?);
-        self.values.get(row * self.xs.len() + column).copied().filter(|_| column < self.xs.len())
+        (column < self.xs.len() && row < self.ys.len()).then_some(row * self.xs.len() + column)
     }
 
     /// For each edge by which an outline enters a square, the edge by which it leaves.
@@ -50,7 +64,8 @@ impl Field<'_> {
         for y in -1..self.ys.len() as isize {
             for x in -1..self.xs.len() as isize {
                 let corners = [(x, y), (x + 1, y), (x + 1, y + 1), (x, y + 1)];
-                let is_high = corners.map(|corner| self.value(corner).is_some_and(|v| v >= level));
+                let is_high = corners
+                    .map(|corner| self.position(corner).is_some_and(|at| self.values[at] >= level));
                 // Going round the square, each run of high corners is cut off by one segment.
                 for first in (0..4).filter(|&at| is_high[at] && !is_high[(at + 3) % 4]) {
                     let last = (first..).find(|at| !is_high[(at + 1) % 4]).expect("one is low") % 4;
@@ -62,13 +77,12 @@ impl Field<'_> {
         next
     }
 
-    fn crossing(&self, (high, low): Edge, level: f64) -> Point {
+    fn crossing(&self, (high, low): Edge, share: impl Fn(usize, usize) -> f64) -> Point {
         let point = |(column, row): Corner| (self.xs[column as usize], self.ys[row as usize]);
-        let (Some(above), Some(below)) = (self.value(high), self.value(low)) else {
+        let Some((above, below)) = self.position(high).zip(self.position(low)) else {
             return point(high);
         };
-        let (from, to, share) = (point(high), point(low), (above - level) / (above - below));
-        let share = if share.is_finite() { share } else { 0.5 };
+        let (from, to, share) = (point(high), point(low), share(above, below));
         (from.0 + share * (to.0 - from.0), from.1 + share * (to.1 - from.1))
     }
 }

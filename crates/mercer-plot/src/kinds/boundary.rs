@@ -106,19 +106,20 @@ fn draw_regions(subject: &Subject, grid: &Grid, frame: &Frame, canvas: &mut Canv
         let least_lead = |values| {
             rivals().map(|other| subject.lead(values, class, other)).fold(f64::MAX, f64::min)
         };
-        let leads: Vec<f64> = points().map(least_lead).collect();
-        // The vote says where the region is, and the lead where its edge falls between two points.
-        let signed = |(lead, &winner): (&f64, &usize)| {
-            lead.abs().max(1e-12) * if winner == class { 1.0 } else { -1.0 }
-        };
-        let region = frame
-            .place_all(grid.field(leads.iter().zip(&winners).map(signed).collect()).outlines(0.0));
+        let inside = grid.field(winners.iter().map(|&winner| f64::from(winner == class)).collect());
+        let region = frame.place_all(
+            inside.outlines_crossing(0.5, |from, to| edge_between(subject, grid, from, to)),
+        );
         let tint = |share| WHITE.mixed(colour::of_class(class), share);
         canvas.fill(&region, tint(if subject.has_margins() { 0.1 } else { 0.2 }), 1.0);
         if subject.has_margins() {
             let own_margin =
                 |values: &[f64]| rivals().map(|other| -values[other]).fold(values[class], f64::min);
-            let margin = if by_rest { points().map(own_margin).collect() } else { leads };
+            let margin = if by_rest {
+                points().map(own_margin).collect()
+            } else {
+                points().map(least_lead).collect()
+            };
             let beyond = frame.place_all(grid.field(margin).outlines(1.0));
             canvas.fill(&beyond, tint(0.22), 1.0);
             margins.extend(beyond);
@@ -127,4 +128,19 @@ fn draw_regions(subject: &Subject, grid: &Grid, frame: &Frame, canvas: &mut Canv
     }
     canvas.lines(&margins, Stroke::DASHED);
     canvas.lines(&borders, Stroke::BOLD);
+}
+
+/// How far from one point of the grid to its neighbour the winning class changes.
+///
+/// A vote can turn on any of the functions, so all are interpolated and the change is found by halving.
+fn edge_between(subject: &Subject, grid: &Grid, from: usize, to: usize) -> f64 {
+    let functions = subject.model.intercepts().len();
+    let [from, to] = [from, to].map(|point| &grid.values[point * functions..][..functions]);
+    let (class, mut share) = (subject.model.decide(from), 0.5);
+    for halving in 2..8 {
+        let values: Vec<f64> = from.iter().zip(to).map(|(a, b)| a + share * (b - a)).collect();
+        share +=
+            0.5f64.powi(halving) * if subject.model.decide(&values) == class { 1.0 } else { -1.0 };
+    }
+    share
 }

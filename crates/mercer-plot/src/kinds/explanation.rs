@@ -1,12 +1,13 @@
 //! Why one row got its value.
 
-use mercer::{Explanation, TextExplanation};
+use mercer::{Error, Explanation, LearnerKind, Options, Result, TextExplanation};
 
 use super::WIDTH;
-use crate::Picture;
 use crate::draw::colour::{self, Colour, INK, MUTED};
 use crate::draw::{Anchor, Axis, Canvas, Frame, Key, Legend, Rect, Stroke, words};
+use crate::{Picture, Subject};
 
+const BACKGROUND_ROWS: usize = 100;
 const MOST_BARS: usize = 12;
 const BAR_STEP: f64 = 24.0;
 const LETTERS_HEIGHT: f64 = 190.0;
@@ -19,7 +20,24 @@ enum Panel<'a> {
 }
 
 /// The columns that push a decision value most; for a string, its telling letters and tuples.
-pub fn explanation(explanation: &Explanation) -> Picture {
+pub fn explanation(subject: &Subject, row: usize, options: Options) -> Result<Picture> {
+    let (model, rows) = (&subject.model, subject.samples.rows());
+    if row >= rows {
+        return Err(Error::Data(format!("there is no such row to explain; the data has {rows}")));
+    }
+    let mut explainer = model.explainer().options(options.seed(subject.seed));
+    if let (Some([low, high]), classes @ [_, ..]) = (subject.pair, model.classes()) {
+        explainer = explainer.classes(classes[high].clone(), classes[low].clone());
+    }
+    // A linear learner has no support vectors to be the background.
+    if rows > 1 && matches!(model.learner(), LearnerKind::LinearSvc | LearnerKind::LinearSvr) {
+        let spaced: Vec<u32> = (0..rows as u32).step_by(rows.div_ceil(BACKGROUND_ROWS)).collect();
+        explainer = explainer.background(subject.samples.select(&spaced));
+    }
+    Ok(draw(&explainer.explain(subject.samples.select(&[row as u32]))?[0]))
+}
+
+fn draw(explanation: &Explanation) -> Picture {
     let (mut legend, value) = (Legend::default(), words::number(explanation.value, 4));
     let title = match (&explanation.class, &explanation.against) {
         (Some(class), against) => {

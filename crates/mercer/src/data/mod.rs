@@ -15,7 +15,7 @@ pub use column::{ColumnType, TableColumn, Values, iso_date};
 pub use labels::{Label, Labels};
 pub use matrix::Matrix;
 pub use preparation::{Affine, Indexed, Input, InputColumn, Preparation, Reason, Scaling, Step};
-pub use preparation::{Findings, Plan, Recipe, Role, Vocabulary, numbers_of};
+pub use preparation::{Findings, GapSpellings, Plan, Recipe, Role, Vocabulary, numbers_of};
 pub(crate) use row::Entries;
 pub use row::Row;
 pub use samples::{Field, Place, Samples};

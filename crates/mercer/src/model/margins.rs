@@ -99,8 +99,6 @@ impl Model {
             (Task::Detect, ..) => margins(0.0, &|row| lone(f(row, 0))),
             (Task::Regress, Target::Values(y), Some(epsilon)) if y.columns() == 1 => {
                 require_one_each(y.rows(), x)?;
-                let target = self.preparation().and_then(|steps| steps.targets().first());
-                let epsilon = epsilon * target.map_or(1.0, |target| target.scale);
                 margins(0.0, &|row| lone(epsilon - (y.row(row).get(0) - f(row, 0)).abs()))
             }
             (Task::Classify { .. }, ..) => Err(Error::Data("margins need each row's class".into())),

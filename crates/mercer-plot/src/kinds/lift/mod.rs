@@ -62,7 +62,7 @@ pub fn lift(subject: &Subject) -> Result<Picture> {
     let flat = Rect { width: FLAT_SHARE * room.width, ..room }.inset(0.0, 50.0, 0.0, 50.0);
     draw_flat(subject, &shown, &points, &quadratic, &Frame::new(flat, x, y), &mut canvas);
     let images: Vec<_> = points.iter().map(|&point| lift.image(point)).collect();
-    let scene = Scene::new(room.inset(flat.width + 20.0, 0.0, -100.0, 0.0), &lift, &images);
+    let scene = Scene::new(room.inset(flat.width + 20.0, 0.0, -35.0, 0.0), &lift, &images);
     scene.draw(&mut canvas, &images, |canvas, at, place| shown.mark(subject, canvas, at, place));
     Ok(canvas.finish())
 }

@@ -55,7 +55,7 @@ impl Preparation {
             let tally = findings.column(at, &input.name);
             match &input.step {
                 Step::Number { fill, affine, is_date } => {
-                    let values = numbers_of(table, column, *is_date)?;
+                    let values = self.with_gaps_marked(numbers_of(table, column, *is_date)?);
                     tally.filled += values.iter().filter(|value| value.is_nan()).count();
                     let fill = fill.map_or_else(|| refuse_gaps(table, column), Ok)?;
                     sources.push((width, Source::Number { values, fill, affine: *affine }));
@@ -74,6 +74,16 @@ impl Preparation {
             width += input.step.width();
         }
         self.mark(Samples::mixed(assemble(&sources, table.rows(), width)?, texts)?)
+    }
+
+    /// Makes a gap of each number that stood for one in training, however the table was read.
+    fn with_gaps_marked<'a>(&self, mut values: Cow<'a, [f64]>) -> Cow<'a, [f64]> {
+        for code in self.gaps.missing.iter().filter_map(|spelling| spelling.parse().ok()) {
+            if values.contains(&code) {
+                values.to_mut().iter_mut().filter(|v| **v == code).for_each(|v| *v = f64::NAN);
+            }
+        }
+        values
     }
 }
 

@@ -30,7 +30,8 @@ impl Plan {
         let columns: Vec<Result<_>> =
             in_pool(|| table.columns().par_iter().zip(&self.roles).map(learn).collect());
         let columns = columns.into_iter().collect::<Result<_>>()?;
-        Ok(Preparation::new(Input::Table { columns, has_header: table.has_header() }, self.scaling))
+        let input = Input::Table { columns, has_header: table.has_header() };
+        Ok(Preparation::new(input, self.scaling).with_gaps(self.gaps.clone()))
     }
 }
 

@@ -35,6 +35,16 @@ pub struct Preparation {
     input: Arc<Input>,
     scaling: Scaling,
     targets: Vec<Affine>,
+    gaps: GapSpellings,
+}
+
+/// What the user said about gaps in the training table, which holds for later ones too.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct GapSpellings {
+    /// Cells that are gaps, such as `-999`.
+    pub missing: Vec<String>,
+    /// Usual spellings of a gap that are values, such as `NA` for Namibia.
+    pub not_missing: Vec<String>,
 }
 
 /// The kind of data that a model was trained on.
@@ -124,13 +134,25 @@ impl Preparation {
     /// A preparation of rows alone.
     #[doc(hidden)]
     pub fn new(input: Input, scaling: Scaling) -> Self {
-        Self { input: Arc::new(input), scaling, targets: Vec::new() }
+        Self { input: Arc::new(input), scaling, targets: Vec::new(), gaps: GapSpellings::default() }
     }
 
     /// Records how the regression targets were scaled for the fit.
     #[doc(hidden)]
     pub fn with_targets(self, targets: Vec<Affine>) -> Self {
         Self { targets, ..self }
+    }
+
+    /// Records how the training table spelled its gaps.
+    #[doc(hidden)]
+    pub fn with_gaps(self, gaps: GapSpellings) -> Self {
+        Self { gaps, ..self }
+    }
+
+    /// How the training table spelled its gaps.
+    #[doc(hidden)]
+    pub fn gaps(&self) -> &GapSpellings {
+        &self.gaps
     }
 
     /// The steps themselves.

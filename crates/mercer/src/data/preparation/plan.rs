@@ -2,7 +2,7 @@
 
 use super::kernel_needs::{Needs, Wants};
 use super::recognise::{Guess, guess, mean_length, string_kernel};
-use super::{Reason, Scaling, Vocabulary};
+use super::{GapSpellings, Reason, Scaling, Vocabulary};
 use crate::data::Values;
 use crate::kernel::Node;
 use crate::{Column, ColumnType, Error, Kernel, Result, Table};
@@ -31,6 +31,8 @@ pub struct Recipe {
     pub scaling: Option<Scaling>,
     /// By default one is chosen to suit the columns.
     pub kernel: Option<Kernel>,
+    /// How the table spells its gaps.
+    pub gaps: GapSpellings,
 }
 
 /// What each column is for. It takes nothing from the target, so all folds can share it.
@@ -42,6 +44,8 @@ pub struct Plan {
     pub scaling: Scaling,
     /// The recipe's kernel, or the one chosen.
     pub kernel: Kernel,
+    /// How the table spells its gaps.
+    pub gaps: GapSpellings,
     /// The guesses that the user may want to overrule.
     pub notices: Vec<String>,
 }
@@ -56,7 +60,13 @@ impl Recipe {
         let mut roles = (0..table.columns().len()).map(role_of).collect::<Result<Vec<_>>>()?;
         self.find_something_to_use(table, &needs, &mut roles)?;
         let kernel = self.kernel.clone().unwrap_or_else(|| suitable_kernel(table, &roles));
-        Ok(Plan { notices: notices(table, &roles), roles, scaling, kernel })
+        Ok(Plan {
+            notices: notices(table, &roles),
+            roles,
+            scaling,
+            kernel,
+            gaps: self.gaps.clone(),
+        })
     }
 
     fn given(&self, at: usize) -> Option<Role> {

@@ -2,7 +2,7 @@
 
 use super::arrays::{ArraysIn, ArraysOut};
 use super::{damaged, schema};
-use crate::data::{Affine, Indexed, Input, InputColumn, Reason, Scaling, Step};
+use crate::data::{Affine, GapSpellings, Indexed, Input, InputColumn, Reason, Scaling, Step};
 use crate::{Preparation, Result};
 
 pub(super) fn encode(preparation: &Preparation, arrays: &mut ArraysOut) -> schema::Preparation {
@@ -32,7 +32,8 @@ pub(super) fn encode(preparation: &Preparation, arrays: &mut ArraysOut) -> schem
         .targets()
         .iter()
         .map(|&Affine { shift, scale }| schema::Affine { shift, scale });
-    schema::Preparation { input, scaling, targets: targets.collect() }
+    let GapSpellings { missing, not_missing } = preparation.gaps().clone();
+    schema::Preparation { input, scaling, targets: targets.collect(), missing, not_missing }
 }
 
 pub(super) fn decode(stored: schema::Preparation, arrays: &ArraysIn) -> Result<Preparation> {
@@ -54,7 +55,8 @@ pub(super) fn decode(stored: schema::Preparation, arrays: &ArraysIn) -> Result<P
     };
     let targets =
         stored.targets.iter().map(|&schema::Affine { shift, scale }| Affine { shift, scale });
-    Ok(Preparation::new(input, scaling).with_targets(targets.collect()))
+    let gaps = GapSpellings { missing: stored.missing, not_missing: stored.not_missing };
+    Ok(Preparation::new(input, scaling).with_targets(targets.collect()).with_gaps(gaps))
 }
 
 fn scales(arrays: &ArraysIn) -> Result<Vec<(u32, Affine)>> {

@@ -130,6 +130,10 @@ pub(super) struct Preparation {
     pub scaling: Scaling,
     #[serde(default)]
     pub targets: Vec<Affine>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub not_missing: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -8,7 +8,7 @@ use mercer_plot::{Picture, Subject};
 use crate::Session;
 use crate::failure::usage;
 use crate::files::check_output;
-use crate::input::{Input, InputArgs, Labelled, ModelArg};
+use crate::input::{Batch, Input, InputArgs, Labelled, ModelArg};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -26,6 +26,9 @@ pub(crate) struct Args {
     /// The two classes to tell apart, where the picture shows one decision function
     #[arg(long, value_name = "A,B", value_delimiter = ',', allow_hyphen_values = true)]
     classes: Vec<String>,
+    /// The row to explain, counted from 1
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+    row: u32,
     #[command(flatten)]
     input: InputArgs,
 }
@@ -42,15 +45,20 @@ enum Kind {
     Confusion,
     /// The matrix of kernel values
     Gram,
+    /// The columns or letters that decide one row
+    Explanation,
 }
 
 pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
     Picture::is_png(&args.output).map_err(|error| usage(error.to_string()))?;
     check_output(&args.output, args.input.paths().chain([args.model.path.as_path()]))?;
     let model = args.model.load()?;
-    let subject = |labelled| -> Result<Subject> {
+    let read = |labelled| -> Result<Batch> {
         let batch = Input::open(&model, &args.input, labelled, session)?.read_all()?;
-        let batch = batch.without_unknown_labels(&model);
+        Ok(batch.without_unknown_labels(&model))
+    };
+    let subject = |labelled| -> Result<Subject> {
+        let batch = read(labelled)?;
         let subject = Subject::new(&model, &batch.samples, &batch.truth)?;
         Ok(subject.columns(&args.columns)?.classes(&args.classes)?.seed(session.seed))
     };
@@ -60,6 +68,10 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
         Kind::Margins => mercer_plot::margins(&subject(Labelled::Yes)?)?,
         Kind::Confusion => mercer_plot::confusion(&subject(Labelled::Yes)?)?,
         Kind::Gram => mercer_plot::gram(&subject(Labelled::IfPresent)?)?,
+        Kind::Explanation => {
+            let row = args.row as usize - 1;
+            mercer_plot::explanation(&subject(Labelled::No)?, row, session.options(false))?
+        }
     };
     Ok(picture.save(&args.output)?)
 }

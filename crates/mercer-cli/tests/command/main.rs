@@ -1,0 +1,9 @@
+//! The command as people use it: each test runs the binary in a folder of its own.
+
+mod bad_input;
+mod libsvm_files;
+mod pictures;
+mod processes;
+mod sequences;
+mod tables;
+mod workspace;
