@@ -31,6 +31,7 @@ fn each_kind_is_drawn_in_the_users_names_and_units() {
     assert_says(&svg(&here, "penguins.csv --kind gram"), &["k(x, z)", ">Gentoo<"]);
     let explained = svg(&here, "penguins.csv --kind explanation --row 2");
     assert_says(&explained, &["for Adelie", ">bill_length_mm = 39.5<", ">island = Torgersen<"]);
+    assert_says(&svg(&here, "penguins.csv --kind search"), &["best of 25 settings", ">gamma<"]);
     here.succeeds("plot m penguins.csv --kind confusion -o p.PNG");
     assert!(here.read("p.PNG").starts_with(b"\x89PNG"));
 

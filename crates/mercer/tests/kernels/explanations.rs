@@ -113,7 +113,7 @@ fn people(ages: &[f64], towns: &[&str], pay: &[f64]) -> Table {
 
 fn fit_table(k: &str, table: &Table, y: &[f64]) -> Model {
     let roles = vec![(0, Role::LeftOut(Reason::Target)), (1, Role::Number), (2, Role::Category)];
-    let plan = Recipe { roles, scaling: None, kernel: Some(kernel(k)) }.plan(table).unwrap();
+    let plan = Recipe { roles, kernel: Some(kernel(k)), ..Recipe::default() }.plan(table).unwrap();
     let preparation = plan.learn(table, None).unwrap();
     let x = preparation.apply(table, &mut Findings::default()).unwrap();
     Ridge::new(kernel(k)).alpha(1e-9).fit(&x, y).unwrap().with_preparation(preparation).unwrap()

@@ -1,5 +1,7 @@
 //! `mercer plot`
 
+mod search;
+
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -45,6 +47,8 @@ enum Kind {
     Confusion,
     /// The matrix of kernel values
     Gram,
+    /// Cross-validated scores on a grid around the model's own settings
+    Search,
     /// The columns or letters that decide one row
     Explanation,
 }
@@ -68,6 +72,7 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
         Kind::Margins => mercer_plot::margins(&subject(Labelled::Yes)?)?,
         Kind::Confusion => mercer_plot::confusion(&subject(Labelled::Yes)?)?,
         Kind::Gram => mercer_plot::gram(&subject(Labelled::IfPresent)?)?,
+        Kind::Search => search::around(&model, read(Labelled::Yes)?, session)?,
         Kind::Explanation => {
             let row = args.row as usize - 1;
             mercer_plot::explanation(&subject(Labelled::No)?, row, session.options(false))?

@@ -1,0 +1,91 @@
+//! Cross-validated scores on a grid around a model's own settings.
+
+use anyhow::{Result, bail};
+use mercer::internal::{ClassicKernel, Parameter, learner};
+use mercer::{Folds, Labels, LearnerKind, Matrix, Metric, Model, Target};
+use mercer_plot::{Picture, Trial};
+
+use crate::Session;
+use crate::input::Batch;
+
+const FACTORS: [f64; 5] = [1.0 / 16.0, 0.25, 1.0, 4.0, 16.0];
+const FOLDS: usize = 5;
+
+pub(super) fn around(model: &Model, batch: Batch, session: &Session) -> Result<Picture> {
+    let target = as_trained(model, &batch.truth)?;
+    let (strengths, gammas) = (strengths(model), gammas(model));
+    if strengths.len() * gammas.len() == 1 {
+        bail!("this model has no C, ν, α or γ to vary; choose a grid with `mercer tune --plot`");
+    }
+    let mut parameters = model.parts().parameters.clone();
+    parameters.remove("probability");
+    let (mut learners, mut settings) = (Vec::new(), Vec::new());
+    for (&strength, &gamma) in strengths.iter().flat_map(|s| gammas.iter().map(move |g| (s, g))) {
+        parameters.extend(strength.map(|(name, value)| (name.into(), Parameter::Number(value))));
+        let kernel = model.kernel().with_parameters(gamma.as_slice())?;
+        let (classify, options) = (!model.classes().is_empty(), session.options(false));
+        learners.push(learner(model.learner(), kernel, &parameters, classify, options)?);
+        let spelled =
+            strength.into_iter().chain(gamma).map(|(name, value)| (name.into(), value.to_string()));
+        settings.push(spelled.collect());
+    }
+    let (rows, metric) = (batch.samples.rows(), Metric::all_for(&target)[0]);
+    let (folds, options) =
+        (Folds::for_target(&target, rows, FOLDS.min(rows), session.seed)?, session.options(false));
+    let scores =
+        mercer::cross_validate(&learners, batch.samples, &target, None, &folds, metric, &options)?;
+    let trial = |(settings, scores): (_, mercer::Result<mercer::Scores>)| Trial {
+        settings,
+        score: scores.map_or(f64::NAN, |scores| scores.mean()),
+    };
+    let trials: Vec<_> = settings.into_iter().zip(scores).map(trial).collect();
+    Ok(mercer_plot::search(&trials, &metric.to_string(), metric.higher_is_better())?)
+}
+
+/// The true values as the model's learner saw them.
+fn as_trained(model: &Model, truth: &Target) -> Result<Target> {
+    let scales = model.preparation().map_or(&[][..], |preparation| preparation.targets());
+    Ok(match truth {
+        _ if model.learner() == LearnerKind::OneClass => {
+            bail!("a one-class model has no target to score a search by")
+        }
+        Target::Classes(labels) => {
+            Target::Classes(Labels::from_indices(model.classes().into(), labels.indices().into())?)
+        }
+        Target::Values(values) if !scales.is_empty() => {
+            let scaled = values
+                .to_vec()
+                .into_iter()
+                .zip(scales.iter().cycle())
+                .map(|(y, scale)| scale.apply(y));
+            Target::Values(Matrix::dense(values.rows(), values.columns(), scaled.collect())?)
+        }
+        other => other.clone(),
+    })
+}
+
+/// The values to try for a parameter, or one `None` if the model lacks it.
+type Values = Vec<Option<(&'static str, f64)>>;
+
+fn strengths(model: &Model) -> Values {
+    let own = |name| match model.parts().parameters.get(name) {
+        Some(&Parameter::Number(value)) if value.is_normal() => value,
+        _ => 1.0,
+    };
+    match model.learner() {
+        LearnerKind::Perceptron => vec![None],
+        LearnerKind::NuSvc => [0.05, 0.1, 0.2, 0.4, 0.6].map(|nu| Some(("nu", nu))).into(),
+        LearnerKind::Ridge => FACTORS.map(|factor| Some(("alpha", factor * own("alpha")))).into(),
+        _ => FACTORS.map(|factor| Some(("C", factor * own("C")))).into(),
+    }
+}
+
+fn gammas(model: &Model) -> Values {
+    use ClassicKernel::{Polynomial, Rbf, Sigmoid};
+    match ClassicKernel::of(model.kernel()) {
+        Some(Rbf { gamma } | Polynomial { gamma, .. } | Sigmoid { gamma, .. }) => {
+            FACTORS.map(|factor| Some(("gamma", factor * gamma))).into()
+        }
+        _ => vec![None],
+    }
+}
