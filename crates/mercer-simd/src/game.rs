@@ -146,7 +146,16 @@ mod tests {
 
     #[test]
     fn every_instruction_set_matches_the_expanded_product() {
-        let cases = [(1, 1.0), (2, 50.0), (11, 9.0), (60, 0.01), (60, 0.4), (60, 3.0)];
+        let cases = [
+            (1, 1.0),
+            (2, 50.0),
+            (11, 9.0),
+            (20, 0.5),
+            (20, 1.0),
+            (60, 0.01),
+            (60, 0.4),
+            (60, 3.0),
+        ];
         for (isa, (players, rate)) in
             Isa::available().into_iter().flat_map(|i| cases.map(|c| (i, c)))
         {

@@ -15,21 +15,24 @@ const NEGLIGIBLE: f64 = 1e-16;
 pub(crate) struct Rule {
     /// Each node with its weight.
     pub(crate) nodes: Vec<(f64, f64)>,
-    /// The largest Λ for which the error is negligible.
+    /// The largest L for which the error is negligible.
     reach: f64,
 }
 
 /// The smallest rule that integrates a product of fewer than `factors` linear functions from
 /// [0, 1] to [0, 1], whose slopes add up in size to at most Λ = `slopes`.
 ///
-/// A rule of n nodes is exact up to degree 2n − 1. Above that, the product's 2n-th derivative is
-/// at most Λ²ⁿ, so the error is at most Λ²ⁿ (n!)⁴ / ((2n + 1) ((2n)!)³). That is below rounding
-/// long before n reaches half of a few hundred factors.
+/// A rule of n nodes is exact up to degree 2n − 1. Above that, Maclaurin's inequality bounds the
+/// 2n-th derivative of m factors by L²ⁿ, where L = Λ (1 − (2n − 1) / 2m), so the error is at most
+/// L²ⁿ (n!)⁴ / ((2n + 1) ((2n)!)³). That is below rounding long before n reaches m / 2.
 pub(crate) fn rule_for(factors: usize, slopes: f64) -> &'static Rule {
     static RULES: [OnceLock<Rule>; MOST_GROUPS] = [const { OnceLock::new() }; MOST_GROUPS];
     let rule = |groups: usize| RULES[groups - 1].get_or_init(|| Rule::new(groups * GROUP));
     let exact = factors.div_ceil(2 * GROUP).clamp(1, MOST_GROUPS);
-    (1..exact).map(rule).find(|rule| slopes <= rule.reach).unwrap_or_else(|| rule(exact))
+    let suffices = |rule: &&Rule| {
+        slopes * (factors as f64 + 0.5 - rule.nodes.len() as f64) <= rule.reach * factors as f64
+    };
+    (1..exact).map(rule).find(suffices).unwrap_or_else(|| rule(exact))
 }
 
 impl Rule {
