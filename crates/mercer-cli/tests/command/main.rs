@@ -6,4 +6,5 @@ mod pictures;
 mod processes;
 mod sequences;
 mod tables;
+mod tuning;
 mod workspace;

@@ -136,6 +136,14 @@ impl Chosen {
         let (width, Stored { values, function, .. }) = (self.columns.len(), &self.gram);
         let lines =
             out.par_chunks_mut(width.max(1)).zip(rows).with_min_len(1 + (1 << 15) / width.max(1));
+        if self.gram.keeps_rows() {
+            return lines.for_each(|(out, &row)| {
+                let stored = values.row(row);
+                out.iter_mut()
+                    .zip(&self.columns)
+                    .for_each(|(slot, &j)| *slot = T::of(stored[j as usize]));
+            });
+        }
         let scratch = || vec![0.0; width.next_multiple_of(PADDING)];
         lines.for_each_init(scratch, |line, (out, &row)| {
             let stored = values.row(row);

@@ -10,6 +10,9 @@ use crate::gram::{Cached, Gram, Shelf};
 use crate::learner::Sharing;
 use crate::{Kernel, Learner, Result, Target};
 
+/// Looking up a shorter row in the cache takes longer than reading it.
+const FEWEST_ROWS_IN_A_BLOCK: usize = 256;
+
 /// Fits on one split, to be made in this order.
 pub(super) struct Path {
     pub(super) experiment: usize,
@@ -130,11 +133,14 @@ impl Group {
     }
 }
 
-/// The rows class by class, since a pair of classes needs only its own.
+/// The rows class by class, since a pair of classes needs only its own, unless they are small.
 fn blocks(experiment: &Experiment) -> Vec<Vec<u32>> {
     let rows = experiment.samples.rows();
     match &experiment.target {
-        Target::Classes(labels) if labels.classes().len() > 2 && labels.indices().len() == rows => {
+        Target::Classes(labels)
+            if (3..=rows / FEWEST_ROWS_IN_A_BLOCK).contains(&labels.classes().len())
+                && labels.indices().len() == rows =>
+        {
             let mut members = vec![Vec::new(); labels.classes().len()];
             labels
                 .indices()

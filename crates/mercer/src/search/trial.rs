@@ -3,10 +3,15 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use mercer_simd::{Isa, Real};
+
 use super::{Experiment, Split};
 use crate::gram::{Gram, Precision, Rows};
 use crate::model::Parts;
 use crate::{Kernel, Matrix, Model, Result, Samples};
+
+/// The held-out rows whose kernel values are read together.
+const ROWS_AT_A_TIME: usize = 256;
 
 /// One learner on one split.
 #[derive(Clone, Debug)]
@@ -67,15 +72,24 @@ impl Side<'_> {
             Self::Rows(samples) => return model.decision_values(samples),
             Self::Stored(gram, rows) => (gram, rows),
         };
-        let (columns, support) =
-            (gram.columns(rows, Precision::Double)?, model.support().unwrap_or_default());
+        let support = model.support().unwrap_or_default();
         let mut values: Vec<f64> =
             model.intercepts().iter().flat_map(|&b| vec![b; rows.len()]).collect();
-        for (function, sums) in values.chunks_mut(rows.len().max(1)).enumerate() {
-            let terms = model.coefficients().row(function).non_zeros().into_iter();
-            let (vectors, betas): (Vec<u32>, Vec<f64>) =
-                terms.map(|(at, beta)| (support[at as usize], beta)).unzip();
-            columns.add_weighted_rows(Rows::Own(&vectors), &betas, sums)?;
+        let mut block = vec![0.0; support.len() * rows.len().min(ROWS_AT_A_TIME)];
+        for (first, some) in (0..).step_by(ROWS_AT_A_TIME).zip(rows.chunks(ROWS_AT_A_TIME)) {
+            let block = &mut block[..support.len() * some.len()];
+            gram.columns(some, Precision::Double)?.fill(Rows::Own(support), block)?;
+            for (function, sums) in values.chunks_mut(rows.len()).enumerate() {
+                let sums = &mut sums[first..][..some.len()];
+                model.coefficients().row(function).for_each(|vector, beta| {
+                    f64::add_scaled(
+                        Isa::current(),
+                        beta,
+                        &block[vector * some.len()..][..some.len()],
+                        sums,
+                    );
+                });
+            }
         }
         Matrix::shared(rows.len(), model.intercepts().len(), values.into(), true)
     }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::{Samples, Target};
 
-pub(super) const FOLDS: usize = 5;
+pub(super) const FOLDS: usize = 4;
 
 /// The fold of each row.
 pub(crate) struct Dealing {

@@ -128,7 +128,7 @@ macro_rules! classifier {
             }
 
             /// Whether to learn [probabilities](Model::probabilities) too, by Platt's method on
-            /// five folds. The model then predicts the most probable class.
+            /// four folds. The model then predicts the most probable class.
             pub fn probability(mut self, probability: bool) -> Self {
                 self.0.probability = probability;
                 self

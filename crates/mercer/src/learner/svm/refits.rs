@@ -1,7 +1,7 @@
 //! One function fitted again without each fold, at a fraction of its first cost.
 //!
 //! Leaving out a row that is no support vector changes nothing, so its value is a held-out one
-//! already. A classifier's folds therefore hold only the support vectors and the rows nearest the
+//! already. A small classifier's folds therefore hold only the support vectors and the rows nearest the
 //! margin, which are the ones to take their place. Each starts from the full solution.
 
 use std::sync::Arc;
@@ -18,8 +18,10 @@ use crate::solver::Status;
 /// in no particular direction, which a sigmoid fitted to hundreds of them does not notice.
 const ROUGH_TOL: f64 = 0.03;
 /// A class brings this many rows from beyond its margin, or half as many as it has support
-/// vectors if that is more. A fold takes away a fifth of those.
+/// vectors if that is more. A fold takes away a quarter of those.
 const FEWEST_RESERVES: usize = 16;
+/// From this size on a fold or two is enough, which leaves time to fit them on all their rows.
+const FEWEST_ROWS_KEPT_WHOLE: usize = 5000;
 /// Folds of up to this many different rows are solved exactly, so that weights equal repeated rows.
 const MOST_ROWS_SOLVED_EXACTLY: usize = 64;
 /// The kernel values among this many rows stay in the processor's cache.
@@ -62,8 +64,10 @@ impl<'a> Refits<'a> {
             ran_out_of_time: false,
         };
         if refits.is_classifier() {
-            [1.0, -1.0].into_iter().for_each(|sign| refits.drop_far_rows(sign, dealing));
             let distinct = whole.rows.iter().filter(|&&row| dealing.is_first(row)).count();
+            if distinct < FEWEST_ROWS_KEPT_WHOLE {
+                [1.0, -1.0].into_iter().for_each(|sign| refits.drop_far_rows(sign, dealing));
+            }
             if distinct > MOST_ROWS_SOLVED_EXACTLY {
                 refits.precision = Precision::Single;
             }
