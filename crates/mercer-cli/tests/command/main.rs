@@ -1,6 +1,7 @@
 //! The command as people use it: each test runs the binary in a folder of its own.
 
 mod bad_input;
+mod kernels;
 mod libsvm_files;
 mod pictures;
 mod processes;

@@ -1,0 +1,54 @@
+//! `mercer kernel` and `mercer explain`.
+
+use serde_json::Value;
+
+use crate::workspace::{Workspace, assert_near, assert_says};
+
+#[test]
+fn the_kernel_trick_by_hand() {
+    let here = Workspace::new();
+    here.write("points.csv", "a,b,label\n1,2,yes\n3,1,no\n");
+    let gram = here.succeeds("kernel gram poly(degree=2) points.csv");
+    assert_eq!(gram.stdout, "25,25\n25,100\n");
+    assert_says(&gram.stderr, &["\"label\"", "left out"]);
+    let features = here.succeeds("kernel features poly(degree=2) points.csv --ordered");
+    assert_eq!(features.stdout, "a*a,a*b,b*a,b*b\n1,2,2,4\n9,3,3,1\n");
+    let distances = here.json("kernel gram linear() points.csv --distance --drop b --drop label");
+    assert_eq!(distances["distance"][0][1], 2.0);
+
+    assert_says(&here.succeeds("kernel check rbf() points.csv").stdout, &["by construction"]);
+    let found = here.json("kernel check sigmoid(coef0=-7) points.csv");
+    assert!(found["valid"] == false && found["witness"].as_array().unwrap().len() == 2);
+    here.fails("kernel gram rbf(gama=1) points.csv", 2, &["rbf(gama=1)\n      ^^^^"]);
+    here.fails("kernel features rbf() points.csv", 1, &["infinitely many"]);
+}
+
+#[test]
+fn a_row_is_explained_in_the_tables_own_terms() {
+    let here = Workspace::new();
+    here.succeeds("train penguins.csv --target species -o m");
+    let told = here.succeeds("explain m penguins.csv --row 1").stdout;
+    assert_says(&told, &["speaks for Adelie", "exact", "39.1", "Torgersen", "training row"]);
+
+    let found = here.json("explain m penguins.csv --row 1 --classes Gentoo Adelie --background 20");
+    let number = |value: &Value| value.as_f64().unwrap();
+    let shares = found["features"].as_array().unwrap().iter().map(|f| number(&f["share"]));
+    let score =
+        here.succeeds("predict m penguins.csv --scores").numbers("score_Gentoo_vs_Adelie")[0];
+    assert_near(&[number(&found["baseline"]) + shares.sum::<f64>()], &[score], 1e-4);
+
+    assert_says(&here.succeeds("explain m penguins.csv --sample 9").stdout, &["9 rows", "island"]);
+    here.fails("explain m penguins.csv --row 345", 2, &["344 rows"]);
+}
+
+#[test]
+fn examples_are_named_by_their_rows_in_the_file() {
+    let here = Workspace::new();
+    let rows = (1..=20).map(|row| format!("{},{}\n", row * row, ["a", "b", ""][row % 3]));
+    here.write("rows.csv", format!("x,label\n{}", String::from_iter(rows)));
+    here.succeeds("train rows.csv --kernel rbf(gamma=1e6) --test 0.3 -o m");
+    let nearest =
+        |row| here.json(&format!("explain m rows.csv --row {row}"))["examples"][0].clone();
+    let found = (15..=20).map(|row| (row, nearest(row))).filter(|(_, e)| e["similarity"] == 1.0);
+    assert!(found.inspect(|(row, example)| assert_eq!(example["row"], *row)).count() > 0);
+}
