@@ -4,9 +4,9 @@ use std::f64::consts::PI;
 use std::sync::OnceLock;
 
 /// A rule's nodes come in groups of this many, which fill the vector registers.
-pub(crate) const GROUP: usize = 4;
+pub(crate) const GROUP: usize = 5;
 
-/// The largest rule is exact for 2,048 factors, and beyond that its error is still below rounding.
+/// The largest rule is exact for 2,560 factors, and beyond that its error is still below rounding.
 const MOST_GROUPS: usize = 256;
 
 /// An error this small is lost in the rounding of a value near 1.
