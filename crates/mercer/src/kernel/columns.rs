@@ -1,5 +1,6 @@
 //! Choosing some of the user's columns, for `on(...)`.
 
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::data::{Field, Place};
@@ -34,7 +35,7 @@ impl From<String> for Column {
 }
 
 impl Column {
-    fn find(&self, samples: &Samples) -> Result<Field> {
+    fn find(&self, samples: &Samples, by_name: &HashMap<&str, &Field>) -> Result<Field> {
         let width = samples.numbers().columns();
         let count = samples.fields().map_or(width + samples.texts().len(), |fields| fields.len());
         match (self, samples.fields()) {
@@ -52,7 +53,7 @@ impl Column {
                  positions instead"
             ))),
             (Self::Name(name), Some(fields)) => {
-                fields.iter().find(|field| field.name == *name).cloned().ok_or_else(|| {
+                by_name.get(name.as_str()).copied().cloned().ok_or_else(|| {
                     let names: Vec<_> = fields.iter().take(20).map(|field| &field.name).collect();
                     let which = if count > names.len() { "first " } else { "" };
                     Error::Kernel(format!(
@@ -79,9 +80,12 @@ pub(crate) struct Projection {
 impl Projection {
     pub(crate) fn new(columns: &[Column], samples: &Samples) -> Result<Self> {
         let (mut numbers, mut texts, mut fields) = (Vec::new(), Vec::new(), Vec::new());
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
+        // In reverse, so that the first of two columns with one name is found.
+        let named = samples.fields().into_iter().flat_map(|fields| fields.iter().rev());
+        let by_name = named.map(|field| (field.name.as_str(), field)).collect();
         for column in columns {
-            let Field { name, place } = column.find(samples)?;
+            let Field { name, place } = column.find(samples, &by_name)?;
             let (first, place) = match place {
                 Place::Numbers(span) if span.is_empty() => {
                     // A constant column is left out, and takes nothing from the others.
