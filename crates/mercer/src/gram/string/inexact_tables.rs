@@ -9,14 +9,17 @@ use rayon::prelude::*;
 
 use super::inexact::Inexact;
 use super::inexact_weights::{choose, krawtchouk};
-use super::letters::{UNKNOWN, for_each_tuple};
+use super::letters::known_runs;
 use super::method::{MOST_WEIGHTS, Strand, Terms, Weights};
 
 /// Parts of a table from this size on are worth a thread each.
 const PARALLEL_FROM: usize = 1 << 14;
 
 /// The cycles of one look-up in a large table, for a whole tuple and for a gapped k-mer.
-const LOOK_UP: [f64; 2] = [12.0, 60.0];
+const LOOK_UP: [f64; 2] = [12.0, 25.0];
+
+/// The positions in a tuple that a gapped k-mer keeps.
+type Pattern = Vec<usize>;
 
 #[derive(Clone, Copy)]
 pub(super) struct Layout {
@@ -53,69 +56,84 @@ impl Layout {
     }
 
     pub(super) fn fold(self, kernel: &Inexact, functions: &[Terms]) -> Box<dyn Weights> {
+        let patterns = self.gapped_k.map_or_else(Vec::new, |k| choices(self.length, k));
+        let table = |terms: &Terms| match self.gapped_k {
+            None => self.whole_table(kernel, terms),
+            Some(_) => self.gapped_table(kernel, terms, &patterns),
+        };
+        let tables = functions.par_iter().map(table).collect();
+        Box::new(Tables { layout: self, patterns, tables })
+    }
+
+    fn whole_table(self, kernel: &Inexact, terms: &Terms) -> Vec<f64> {
+        let mut table = vec![0.0; self.size() as usize];
+        for &(row, coefficient) in terms {
+            self.for_each_whole(kernel.corpus.row(row), |place| table[place] += coefficient);
+        }
         let (length, letters) = (self.length as u32, self.letters as u32);
         let eigenvalue = |n| -> f64 {
             (0..).zip(&kernel.weights).map(|(m, w)| w * krawtchouk(m, n, length, letters)).sum()
         };
-        let table = |terms: &Terms| {
-            let mut table = vec![0.0; self.size() as usize];
+        let eigenvalues: Vec<f64> = (0..=length).map(eigenvalue).collect();
+        match letters {
+            4 => spread::<4>(&mut table, &eigenvalues),
+            _ => spread::<20>(&mut table, &eigenvalues),
+        }
+        table
+    }
+
+    /// One part for each pattern, filled at one go while it is in the cache.
+    fn gapped_table(self, kernel: &Inexact, terms: &Terms, patterns: &[Pattern]) -> Vec<f64> {
+        let mut table = vec![0.0; self.size() as usize];
+        let parts = table.par_chunks_mut(self.size() as usize / patterns.len()).zip(patterns);
+        parts.for_each_init(Vec::new, |places, (part, pattern)| {
             for &(row, coefficient) in terms {
-                self.for_each_place(kernel.corpus.row(row), |place| table[place] += coefficient);
+                self.gapped_places(kernel.corpus.row(row), pattern, places);
+                places.iter().for_each(|&place| part[place as usize] += coefficient);
             }
-            if self.gapped_k.is_none() {
-                let eigenvalues: Vec<f64> = (0..=length).map(eigenvalue).collect();
-                match letters {
-                    4 => spread::<4>(&mut table, &eigenvalues),
-                    _ => spread::<20>(&mut table, &eigenvalues),
+        });
+        table
+    }
+
+    /// Calls `visit` with the place in a table of each tuple of `string`.
+    fn for_each_whole(self, string: &[u32], mut visit: impl FnMut(usize)) {
+        let first_digit = self.letters.pow(self.length as u32 - 1);
+        for run in known_runs(string) {
+            let mut place = 0;
+            for (position, &letter) in run.iter().enumerate() {
+                place = place * self.letters + letter as usize;
+                if let Some(start) = (position + 1).checked_sub(self.length) {
+                    visit(place);
+                    place -= run[start] as usize * first_digit;
                 }
             }
-            table
+        }
+    }
+
+    /// Sets `places` to those, within the part for `pattern`, of the tuples of `string`.
+    fn gapped_places(self, string: &[u32], pattern: &Pattern, places: &mut Vec<u32>) {
+        places.clear();
+        for run in known_runs(string).filter(|run| run.len() >= self.length) {
+            let first = places.len();
+            places.resize(first + run.len() + 1 - self.length, 0);
+            for &offset in pattern {
+                for (place, letter) in places[first..].iter_mut().zip(&run[offset..]) {
+                    *place = *place * self.letters as u32 + letter;
+                }
+            }
+        }
+    }
+}
+
+/// Every way to choose `k` of `length` positions.
+fn choices(length: usize, k: usize) -> Vec<Pattern> {
+    (0..k).fold(vec![Vec::new()], |shorter, chosen| {
+        let longer = |pattern: Pattern| {
+            let next = pattern.last().map_or(0, |last| last + 1)..=length - (k - chosen);
+            next.map(move |position| [&pattern[..], &[position]].concat())
         };
-        Box::new(Tables { layout: self, tables: functions.par_iter().map(table).collect() })
-    }
-
-    /// Calls `visit` with the place in a table of each feature of `string`.
-    fn for_each_place(self, string: &[u32], mut visit: impl FnMut(usize)) {
-        if let Some(k) = self.gapped_k {
-            return for_each_tuple(string, (self.length, self.length), |_, tuple| {
-                self.for_each_gapped(tuple, k, 0, &mut 0, &mut visit);
-            });
-        }
-        let first_digit = self.letters.pow(self.length as u32 - 1);
-        let (mut place, mut known) = (0, 0);
-        for (position, &letter) in string.iter().enumerate() {
-            if letter == UNKNOWN {
-                (place, known) = (0, 0);
-                continue;
-            }
-            (place, known) = (place * self.letters + letter as usize, known + 1);
-            if known >= self.length {
-                visit(place);
-                place -= string[position + 1 - self.length] as usize * first_digit;
-            }
-        }
-    }
-
-    /// Visits every choice of `k` more letters of `rest`, after those that make up `digits`.
-    fn for_each_gapped(
-        self,
-        rest: &[u32],
-        k: usize,
-        digits: usize,
-        pattern: &mut usize,
-        visit: &mut impl FnMut(usize),
-    ) {
-        let stride = self.letters.pow(self.gapped_k.unwrap_or(0) as u32);
-        for (position, &letter) in rest[..=rest.len() - k].iter().enumerate() {
-            let digits = digits * self.letters + letter as usize;
-            if k == 1 {
-                visit(*pattern * stride + digits);
-                *pattern += 1;
-            } else {
-                self.for_each_gapped(&rest[position + 1..], k - 1, digits, pattern, visit);
-            }
-        }
-    }
+        shorter.into_iter().flat_map(longer).collect()
+    })
 }
 
 /// Multiplies by `eigenvalues[n]` the component of `table` that varies along n of its positions.
@@ -170,14 +188,24 @@ fn across<const LETTERS: usize>(table: &mut [f64], change: impl Fn(&mut [f64; LE
 
 struct Tables {
     layout: Layout,
+    /// None for tables of whole tuples.
+    patterns: Vec<Pattern>,
     tables: Vec<Vec<f64>>,
 }
 
 impl Weights for Tables {
     fn add_values(&self, row: Strand, out: &mut [f64]) {
+        let mut places = Vec::new();
         for (value, table) in out.iter_mut().zip(&self.tables) {
             let mut sum = 0.0;
-            self.layout.for_each_place(row.letters, |place| sum += table[place]);
+            if self.patterns.is_empty() {
+                self.layout.for_each_whole(row.letters, |place| sum += table[place]);
+            }
+            let parts = table.chunks(table.len() / self.patterns.len().max(1));
+            for (part, pattern) in parts.zip(&self.patterns) {
+                self.layout.gapped_places(row.letters, pattern, &mut places);
+                sum += places.iter().map(|&place| part[place as usize]).sum::<f64>();
+            }
             *value += sum;
         }
     }

@@ -187,3 +187,14 @@ fn frequent_tuples_are_dense_and_may_have_counts_beyond_a_byte() {
     strings.push("a".repeat(300));
     check(Kernel::spectrum_range(1, 2, Alphabet::Text), &strings, &["ab".repeat(256)]);
 }
+
+#[test]
+fn tuples_too_long_for_one_table_fold_by_gapped_k_mers() {
+    for (length, k, alphabet) in [(6, 2, Alphabet::Protein), (14, 2, Alphabet::DnaBothStrands)] {
+        let kernel = Kernel::gapped(length, k, length - k, GapWeights::Count, alphabet);
+        let Node::String(leaf) = kernel.0 else { unreachable!() };
+        let gram = StringGram::new(leaf, &Strings::new(["A"]).into()).unwrap();
+        assert!(gram.0.method.fold_cost(2, 1).is_some());
+        check_random(kernel, 40..60, 6);
+    }
+}
