@@ -71,7 +71,11 @@ fn pool(threads: usize) -> Arc<ThreadPool> {
         std::mem::forget(std::mem::take(&mut known.pools));
         known.process = std::process::id();
     }
-    if let Some(pool) = known.pools.iter().find(|pool| pool.current_num_threads() == threads) {
+    // Callers that each want a few threads get pools of their own, until those fill the machine.
+    let alike = || known.pools.iter().filter(|pool| pool.current_num_threads() == threads);
+    if let Some(pool) = alike().min_by_key(|pool| Arc::strong_count(pool))
+        && (Arc::strong_count(pool) == 1 || alike().count() * threads >= cores)
+    {
         return Arc::clone(pool);
     }
     let pool = ThreadPoolBuilder::new()

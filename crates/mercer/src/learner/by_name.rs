@@ -44,6 +44,7 @@ fn set(learner: Learner, name: &str, value: &Parameter) -> Result<Option<Learner
         ($($variant:ident)|* => $setter:ident($value:expr)) => {
             match learner {
                 $(Learner::$variant(learner) => Some(learner.$setter($value).into()),)*
+                #[allow(unreachable_patterns, reason = "some parameters belong to every learner")]
                 _ => None,
             }
         };
