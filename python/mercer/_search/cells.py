@@ -88,7 +88,7 @@ class Judge:
         reader = copy.copy(estimator)
         reader._adopt(trial.reader)
         reader.n_jobs = 1
-        vars(reader)["_samples"] = _mercer.Samples.dense
+        reader.__dict__["_samples"] = _mercer.Samples.dense
         values = trial.values()
         scores = self._score(reader, values[0], *self.sides[0])
         cell: Cell = {

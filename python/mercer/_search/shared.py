@@ -153,7 +153,7 @@ def _learners(
     learned = {name: value for name, value in vars(witness).items() if name not in settings}
     for candidate, unfitted in batch.items():
         estimator = copy.copy(unfitted)
-        vars(estimator).update(learned)
+        estimator.__dict__.update(learned)
         try:
             estimator._validate_params()
             yield candidate, (estimator, estimator._learner())

@@ -89,7 +89,7 @@ def answer(part: Partition, number: int, setting: Setting, target: int, question
 
 def aligned(values: Floats) -> Floats:
     """An array that has crossed the network may start at any byte."""
-    return np.require(values, requirements="CA")
+    return np.require(values, requirements=["C", "A"])
 
 
 def add(*answers: Floats) -> Floats:
