@@ -27,8 +27,8 @@ fn bzip2(bytes: &[u8]) -> Vec<u8> {
 
 #[test]
 fn every_member_is_read_and_a_cut_file_is_refused() {
-    let packers: [fn(&[u8]) -> Vec<u8>; 3] =
-        [gzip, bzip2, |bytes| zstd::encode_all(bytes, 1).unwrap()];
+    type Packer = fn(&[u8]) -> Vec<u8>;
+    let packers: [Packer; 3] = [gzip, bzip2, |bytes| zstd::encode_all(bytes, 1).unwrap()];
     let files = packers.map(|pack| [pack(b"x,y\n1,a\n"), pack(b"2,b\n")].concat());
     for file in files.into_iter().chain([sample("two-members.csv.xz")]) {
         assert_eq!(shown(&file), "x: 1 2 | y: 'a' 'b'");

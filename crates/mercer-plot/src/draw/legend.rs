@@ -17,11 +17,14 @@ pub(crate) enum Key {
     Blank,
 }
 
+/// The colour for a share of an axis.
+type Paint = fn(f64) -> Colour;
+
 /// A column of keys at the right of a picture, under a bar of colours if there is one.
 #[derive(Default)]
 pub(crate) struct Legend {
     entries: Vec<(Key, String)>,
-    bar: Option<(Axis, fn(f64) -> Colour)>,
+    bar: Option<(Axis, Paint)>,
 }
 
 impl Legend {

@@ -20,6 +20,13 @@ pub enum Label {
 }
 
 impl Label {
+    /// Finds a class by its spelling or, failing that, by its number, so that 1 finds `+1`.
+    pub(crate) fn position_in(&self, classes: &[Self]) -> Option<usize> {
+        let (name, number) = (self.to_string(), self.as_number());
+        let spelled = classes.iter().map(Self::to_string).position(|class| class == name);
+        spelled.or_else(|| classes.iter().position(|c| number.is_some() && c.as_number() == number))
+    }
+
     /// The number that the label is or spells.
     pub fn as_number(&self) -> Option<f64> {
         match self {
@@ -43,7 +50,7 @@ impl fmt::Display for Label {
 }
 
 macro_rules! labels_from {
-    ($($source:ty => $variant:ident),*) => {$(
+    ($($source:ty => $variant:ident($held:ty)),*) => {$(
         impl From<$source> for Label {
             fn from(value: $source) -> Self {
                 Self::$variant(value.into())
@@ -52,14 +59,15 @@ macro_rules! labels_from {
 
         impl PartialEq<$source> for Label {
             fn eq(&self, other: &$source) -> bool {
-                *self == Self::from(other.clone())
+                matches!(self, Self::$variant(own) if own.eq(&<$held>::from(other.clone())))
             }
         }
     )*};
 }
 
-labels_from!(&str => Text, String => Text, char => Text, bool => Bool, f64 => Number);
-labels_from!(u8 => Integer, i32 => Integer, u32 => Integer, i64 => Integer);
+labels_from!(&str => Text(String), String => Text(String), char => Text(String));
+labels_from!(u8 => Integer(i64), i32 => Integer(i64), u32 => Integer(i64), i64 => Integer(i64));
+labels_from!(bool => Bool(bool), f64 => Number(f64));
 
 /// The class of each row. Slices, arrays and vectors of text, numbers or booleans convert into it.
 #[derive(Clone, Debug, PartialEq)]
@@ -106,13 +114,13 @@ impl Labels {
 
     /// Moves the class `positive` to the end, which makes it the one that high scores mean.
     pub fn with_positive(self, positive: impl Into<Label>) -> Result<Self> {
-        let wanted = positive.into().to_string();
-        let Some(at) = self.classes.iter().position(|class| class.to_string() == wanted) else {
+        let wanted = positive.into();
+        let Some(at) = wanted.position_in(&self.classes) else {
             let known: Vec<_> = self.classes.iter().take(20).map(Label::to_string).collect();
             return Err(Error::parameter(
                 "positive",
                 &format!("one of {known:?}"),
-                format!("{wanted:?}"),
+                format!("{:?}", wanted.to_string()),
             ));
         };
         let mut order = super::all_rows(self.classes.len());

@@ -33,9 +33,12 @@ struct Block {
     packed: OnceLock<Box<dyn Columns>>,
 }
 
+/// A block and a row.
+type Key = (u32, u32);
+
 struct Store {
-    /// By block and row, with the time of last use.
-    rows: HashMap<(u32, u32), (Arc<[f32]>, u64)>,
+    /// The values, with the time of their last use.
+    rows: HashMap<Key, (Arc<[f32]>, u64)>,
     clock: u64,
     bytes: usize,
     budget: usize,
@@ -124,18 +127,18 @@ impl Cache {
 }
 
 impl Store {
-    fn get(&mut self, key: (u32, u32)) -> Option<Arc<[f32]>> {
+    fn get(&mut self, key: Key) -> Option<Arc<[f32]>> {
         self.clock += 1;
         let (values, used) = self.rows.get_mut(&key)?;
         *used = self.clock;
         Some(Arc::clone(values))
     }
 
-    fn remove(&mut self, key: (u32, u32)) {
+    fn remove(&mut self, key: Key) {
         self.bytes -= self.rows.remove(&key).map_or(0, |(values, _)| size_of_val(&*values));
     }
 
-    fn insert(&mut self, key: (u32, u32), values: Arc<[f32]>) {
+    fn insert(&mut self, key: Key, values: Arc<[f32]>) {
         self.remove(key);
         self.bytes += size_of_val(&*values);
         self.rows.insert(key, (values, self.clock));

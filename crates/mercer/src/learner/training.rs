@@ -194,19 +194,13 @@ impl ClassWeights {
     }
 }
 
-/// Finds a class by its spelling or, failing that, by its number, so that 1 finds `+1`.
 fn position_of(label: &Label, classes: &[Label]) -> Result<usize> {
-    let names: Vec<String> = classes.iter().map(Label::to_string).collect();
-    let same_number =
-        |class: &Label| label.as_number().is_some_and(|n| class.as_number() == Some(n));
-    let spelled = names.iter().position(|name| *name == label.to_string());
-    spelled.or_else(|| classes.iter().position(same_number)).ok_or_else(|| Error::Parameter {
-        name: "class_weight",
-        problem: format!(
-            "names the class {:?}, which no row has; the classes are {:?}",
-            label.to_string(),
-            &names[..names.len().min(20)]
-        ),
+    label.position_in(classes).ok_or_else(|| {
+        let names: Vec<String> = classes.iter().take(20).map(Label::to_string).collect();
+        let name = label.to_string();
+        let problem =
+            format!("names the class {name:?}, which no row has; the classes are {names:?}");
+        Error::Parameter { name: "class_weight", problem }
     })
 }
 

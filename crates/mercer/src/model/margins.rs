@@ -246,15 +246,8 @@ pub(super) fn pair_index(a: usize, b: usize, classes: usize) -> usize {
     first * (2 * classes - first - 1) / 2 + second - first - 1
 }
 
-/// Finds a class by its spelling or, failing that, by its number.
-pub(super) fn find_class(label: &Label, classes: &[Label]) -> Option<usize> {
-    let (name, number) = (label.to_string(), label.as_number());
-    let spelled = classes.iter().position(|class| class.to_string() == name);
-    spelled.or_else(|| classes.iter().position(|c| number.is_some() && c.as_number() == number))
-}
-
 fn positions(y: &Labels, classes: &[Label]) -> Result<Vec<usize>> {
-    let found: Vec<_> = y.classes().iter().map(|label| find_class(label, classes)).collect();
+    let found: Vec<_> = y.classes().iter().map(|label| label.position_in(classes)).collect();
     let position = |(row, &class): (usize, &u32)| {
         found[class as usize].ok_or_else(|| {
             Error::Data(format!(

@@ -132,10 +132,10 @@ fn learners_see_just_the_gram_matrix() {
     let y = noise(ROWS, 3);
     for (k, x) in every_kernel() {
         let gram = Samples::from(k.gram(&x).unwrap());
-        let fits: [&dyn Fn(Kernel, &Samples) -> Model; 2] =
-            [&|k, x| Ridge::new(k).alpha(0.5).fit(x, &y).unwrap(), &|k, x| {
-                Svr::new(k).tol(1e-8).fit(x, &y).unwrap()
-            }];
+        type Fit<'a> = &'a dyn Fn(Kernel, &Samples) -> Model;
+        let fits: [Fit; 2] = [&|k, x| Ridge::new(k).alpha(0.5).fit(x, &y).unwrap(), &|k, x| {
+            Svr::new(k).tol(1e-8).fit(x, &y).unwrap()
+        }];
         for fit in fits {
             let expected = fit(Kernel::precomputed(), &gram).predict_values(&gram).unwrap();
             assert_close(&fit(k.clone(), &x).predict_values(&x).unwrap(), &expected, 1e-5, &k);

@@ -14,6 +14,9 @@ use crate::gram::{Gram, Precision, Rows, Stored, Values};
 use crate::learner::probability::Dealing;
 use crate::solver::Status;
 
+/// Rows and their coefficients.
+type Terms = Vec<(u32, f64)>;
+
 /// A classifier's folds stop here. Their values are then off by about a hundredth of the margin,
 /// in no particular direction, which a sigmoid fitted to hundreds of them does not notice.
 const ROUGH_TOL: f64 = 0.03;
@@ -38,7 +41,7 @@ pub(super) struct Refits<'a> {
     /// For each position that the folds hold, its row in `gram`.
     rows: Vec<Option<u32>>,
     /// The weights and the full solution by those rows, where they are not the original ones.
-    renumbered: Option<(Vec<f64>, Vec<(u32, f64)>)>,
+    renumbered: Option<(Vec<f64>, Terms)>,
     precision: Precision,
     held_so_far: usize,
     pub(super) ran_out_of_time: bool,

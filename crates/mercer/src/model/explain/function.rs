@@ -9,7 +9,7 @@ use super::texts::Texts;
 use super::{ExampleShare, Explanation};
 use crate::data::all_rows;
 use crate::gram::{self, Columns, Precision, Rows};
-use crate::model::margins::{find_class, pair_index};
+use crate::model::margins::pair_index;
 use crate::model::{Model, Scheme, Task};
 use crate::solver::Control;
 use crate::{Error, Kernel, Label, LearnerKind, Result, Samples};
@@ -31,7 +31,7 @@ impl Choice {
     ) -> Result<Option<Self>> {
         let (classes, functions) = (model.classes(), model.intercepts().len());
         let find = |label: &Label| {
-            find_class(label, classes).ok_or_else(|| {
+            label.position_in(classes).ok_or_else(|| {
                 let known: Vec<_> = classes.iter().take(20).map(Label::to_string).collect();
                 let found = format!("{:?}", label.to_string());
                 Error::parameter("classes", &format!("two of the model's, {known:?}"), found)

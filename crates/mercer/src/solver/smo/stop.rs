@@ -154,15 +154,19 @@ impl State<'_> {
             && self.squared_norm() <= self.largest_diagonal * (TOUCHING * self.total_size()).powi(2)
     }
 
-    /// The violation falls about geometrically, so its logarithm stands for the progress.
+    /// The violation stays high until most rows have had their first step. After that it falls
+    /// about geometrically, so its logarithm stands for the progress.
     fn report_progress(&mut self) {
         let violation = self.scan.violation() / self.watch.unit;
+        let first_steps = (self.iterations as f64 / self.fitted.len() as f64).min(1.0);
         let watch = &mut self.watch;
+        watch.fraction = watch.fraction.max(0.2 * first_steps);
         watch.worst_violation = watch.worst_violation.max(violation);
         let fraction = (watch.worst_violation / violation).ln()
             / (watch.worst_violation / self.problem.tolerance).ln();
-        watch.fraction =
-            watch.fraction.max(fraction.min(0.99).max(0.0) * f64::from(fraction.is_finite()));
+        if fraction.is_finite() {
+            watch.fraction = watch.fraction.max(fraction.min(0.99));
+        }
         self.control.progress("training", watch.fraction, Some(violation));
     }
 }
