@@ -12,6 +12,7 @@ mod gram;
 mod kernel;
 mod learner;
 mod memory;
+#[doc(hidden)]
 pub mod metrics;
 mod model;
 mod options;

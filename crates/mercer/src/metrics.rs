@@ -1,4 +1,5 @@
-//! Scores of predictions against the truth.
+//! Scores of predictions against the truth, for mercer's own crates. Users have
+//! [`Metric`](crate::Metric).
 //!
 //! Classes are positions in a model's list of classes. Each function takes one prediction for
 //! each true value, and gives NaN where its score is undefined, as it is on no rows.

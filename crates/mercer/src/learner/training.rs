@@ -21,6 +21,7 @@ pub enum ClassWeights {
     /// These classes have these weights, and any other has 1.
     Given(Vec<(Label, f64)>),
     /// One weight for each class, in the order of [`Labels::classes`].
+    #[doc(hidden)]
     InOrder(Vec<f64>),
 }
 

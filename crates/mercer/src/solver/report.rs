@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-/// Why a solver stopped.
+/// Why a solver stopped. Of two, the greater is the worse.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Status {
@@ -18,7 +18,8 @@ pub enum Status {
 }
 
 impl Status {
-    /// `"converged"`, `"stalled"`, `"iteration_limit"` or `"time_limit"`.
+    /// `"converged"`, `"stalled"`, `"iteration_limit"` or `"time_limit"`, as it is displayed.
+    #[doc(hidden)]
     pub fn name(self) -> &'static str {
         match self {
             Self::Converged => "converged",
