@@ -21,6 +21,8 @@ struct Sheet {
     row: usize,
     /// The rows of the sheet above `cells`.
     margin: u64,
+    /// Whether numbers stored as text have decimal commas. True numbers are then spelled so too.
+    has_commas: bool,
 }
 
 pub(super) fn open(
@@ -68,7 +70,8 @@ pub(super) fn open(
     }
     let margin = cells.start().map_or(0, |start| start.0.into());
     let row = options.skip.unwrap_or(0).saturating_sub(margin) as usize;
-    super::grid::open(name, Box::new(Sheet { cells, row, margin }), None, options, notices)
+    let sheet = Sheet { cells, row, margin, has_commas: options.decimal == Some(',') };
+    super::grid::open(name, Box::new(sheet), None, options, notices)
 }
 
 impl Records for Sheet {
@@ -80,6 +83,9 @@ impl Records for Sheet {
         for cell in &self.cells[self.row] {
             match cell {
                 Data::String(text) => record.push(trim(text)),
+                Data::Float(value) if self.has_commas => {
+                    record.push(&value.to_string().replace('.', ","));
+                }
                 other => record.push(&spelled(other)),
             }
         }

@@ -25,15 +25,17 @@ impl Gaps {
         Self { added: options.missing.clone(), removed: options.not_missing.clone() }
     }
 
-    /// Whether the user named `cell` as a gap. Only then can a number be one.
+    /// Whether the user named `cell` as a gap.
     #[inline]
     pub fn is_added(&self, cell: &str) -> bool {
         self.added.iter().any(|added| added == cell)
     }
 
-    /// The numbers that the user named as gaps, such as −999.
-    pub fn added_numbers(&self) -> Vec<f64> {
-        self.added.iter().filter_map(|added| added.parse().ok()).collect()
+    /// Makes a gap of each number that the user named as one, such as −999, however it is written.
+    pub fn mark_numbers(&self, values: &mut [f64]) {
+        for gap in self.added.iter().filter_map(|added| added.parse::<f64>().ok()) {
+            values.iter_mut().filter(|value| **value == gap).for_each(|value| *value = f64::NAN);
+        }
     }
 
     #[inline]

@@ -49,7 +49,9 @@ struct Grid {
     header: Option<Cells>,
     may_have_totals: bool,
     previous_line: u64,
-    repeated_headers: usize,
+    has_repeated_header: bool,
+    /// Where the first few runs of empty rows begin; `None` once the user has been told.
+    empty_runs: Option<Vec<u64>>,
 }
 
 /// Finds the table in `records`.
@@ -70,7 +72,8 @@ pub(super) fn open(
         header: None,
         may_have_totals: false,
         previous_line: 0,
-        repeated_headers: 0,
+        has_repeated_header: false,
+        empty_runs: Some(Vec::new()),
     };
     let mut sample = grid.sample()?;
     let layout = layout::find(&sample, options);
@@ -92,6 +95,8 @@ pub(super) fn open(
     let earlier = &body[..body.len().saturating_sub(MOST_FOOTER_ROWS.min(body.len() / 2).max(1))];
     grid.may_have_totals = layout.has_numbers && !earlier.iter().any(|row| is_totals(&row.1));
     grid.previous_line = body.first().map_or(0, |row| row.0);
+    let above = sample.last().map_or(0, |row| row.0);
+    grid.empty_runs.iter_mut().for_each(|runs| runs.retain(|&line| line > above));
     grid.waiting = body.into();
     let (unit, has_header) = (grid.unit(), layout.has_header);
     Ok(Opened { blocks: Box::new(grid), names, has_header, unit, declared: Vec::new(), separator })
@@ -125,11 +130,16 @@ impl Grid {
 
     /// The next row of the file that is not empty.
     fn next_filled(&mut self, record: &mut Cells) -> Result<Option<u64>> {
+        let mut first_empty = None;
         while let Some(line) = self.records.next(record)? {
             limits::check_columns(&self.source, record.len())?;
             if !record.joined().is_empty() {
+                if let Some(runs) = &mut self.empty_runs {
+                    runs.extend(first_empty.filter(|_| runs.len() <= SAMPLE_ROWS));
+                }
                 return Ok(Some(line));
             }
+            first_empty.get_or_insert(line);
         }
         Ok(None)
     }
@@ -154,6 +164,18 @@ impl Grid {
         let count = if rows.len() > 1 { format!("{} rows", rows.len()) } else { "a row".into() };
         let (place, text) = (self.place(*line), excerpt(&text.join(" ")));
         notices.push(format!("{place}: left out {count} {whereabouts}, starting {text}"));
+    }
+
+    /// Tells the user, once, of an empty row above the data on line `last`. It gets no prediction,
+    /// so the later ones no longer line up with the file.
+    fn report_empty_row(&mut self, last: u64, notices: &mut Vec<String>) {
+        if let Some(&[line, ..]) = self.empty_runs.as_deref()
+            && line < last
+        {
+            notices
+                .push(format!("{}: left out an empty row, and any later ones", self.place(line)));
+            self.empty_runs = None;
+        }
     }
 
     /// Settles which columns the table has, and returns their names.
@@ -212,7 +234,7 @@ impl Grid {
             let is_short = record.len() < self.kept.len();
             let text = record.joined();
             if self.header.as_ref() == Some(record) && self.kept.len() > 1 {
-                self.repeated_headers += 1;
+                self.has_repeated_header = true;
             } else if text.starts_with("```") && record.len() == 1
                 || text.starts_with('#') && is_short
             {
@@ -225,7 +247,7 @@ impl Grid {
                 return Ok(Some(line));
             }
         }
-        if std::mem::take(&mut self.repeated_headers) > 0 {
+        if std::mem::take(&mut self.has_repeated_header) {
             notices.push(format!("{}: left out rows that repeat the header", self.source));
         }
         Ok(None)
@@ -327,6 +349,7 @@ impl Blocks for Grid {
             bytes += record.bytes().max(size_of::<f64>() * columns.len()) + size_of::<u64>();
             limits::check_held(&self.source, lines.len(), bytes)?;
         }
+        self.report_empty_row(lines.last().copied().unwrap_or(0), notices);
         notices.extend(self.records.take_notice());
         Ok(Block { columns: columns.into_iter().map(Raw::Cells).collect(), lines })
     }

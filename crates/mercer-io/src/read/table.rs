@@ -204,8 +204,7 @@ fn convert(
         (Raw::Cells(cells), None) => return typing.infer(&cells),
         (Raw::Cells(cells), Some(wanted)) => typing.convert(&cells, wanted)?,
         (Raw::Numbers(mut values), _) => {
-            let gaps = typing.gaps.added_numbers();
-            values.iter_mut().filter(|value| gaps.contains(value)).for_each(|v| *v = f64::NAN);
+            typing.gaps.mark_numbers(&mut values);
             TableColumn::numbers(typing.name, values)
         }
         (Raw::Dates(days), _) => TableColumn::dates(typing.name, days),

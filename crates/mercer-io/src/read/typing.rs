@@ -71,8 +71,8 @@ impl Typing<'_> {
                 continue;
             }
             if unread == 1 || unread * MISTAKE_RATE <= read || number::is_infinite(cell) {
-                let flag = excerpt(&format!("{}=text", self.name));
-                let remedy = format!(", or read the column as text with --type {flag}");
+                let flag = excerpt(&format!("{}=category", self.name));
+                let remedy = format!(", or read the column as categories with --type {flag}");
                 return Err(self.mistake(row, cell, kind, &remedy));
             }
             let text = format!(
@@ -119,6 +119,9 @@ impl Typing<'_> {
                     break;
                 }
             }
+        }
+        if kind == ColumnType::Number {
+            self.gaps.mark_numbers(&mut attempt.values);
         }
         attempt
     }

@@ -70,11 +70,17 @@ fn the_usual_gaps() {
 }
 
 #[test]
+fn a_number_that_is_named_as_a_gap_is_one_however_it_is_written() {
+    let coded = options(|o| o.missing = vec!["-999".into()]);
+    assert_eq!(shown_with("x,y\n-999.0,1\n2.5,-9.99e2\n", &coded), "x: _ 2.5 | y: 1 _");
+}
+
+#[test]
 fn a_word_among_numbers_is_an_error_and_many_make_the_column_text() {
     let typo = file(&["1", "2", "3o", "4"]);
     assert_refused(
         &typo,
-        &["file, line 4, column \"x\"", "\"3o\"", "--missing", "--type \"x=text\""],
+        &["file, line 4, column \"x\"", "\"3o\"", "--missing", "--type \"x=category\""],
     );
     let as_text = options(|o| o.types = vec![("X".into(), ColumnType::Text)]);
     assert!(shown_with(&typo, &as_text).starts_with("x: '1' '2' '3o' '4'"));

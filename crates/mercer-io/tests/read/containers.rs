@@ -53,6 +53,7 @@ fn excel() {
     assert_eq!(shown(&book), expected);
     assert!(notices(&book).contains("--sheet"));
     assert_eq!(as_table(read(&book)).locate(0), "file, row 4");
+    assert_eq!(shown_with(&book, &options(|o| o.decimal = Some(','))), expected);
     let sheet = |name: &str| shown_with(&book, &options(|o| o.sheet = Some(name.into())));
     assert_eq!([sheet("2"), sheet("data")], [expected; 2]);
     assert!(sheet("Seeds").contains("no sheet \"Seeds\"; it has \"Cover\", \"Data\""));

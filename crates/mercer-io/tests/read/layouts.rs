@@ -59,6 +59,16 @@ fn what_surrounds_the_table_is_left_out_with_a_notice() {
 }
 
 #[test]
+fn an_empty_row_among_the_data_is_pointed_out_once() {
+    let once = |line: u64| format!("file, line {line}: left out an empty row, and any later ones");
+    assert_eq!(notices("x,y\n1,2\n,\n3,4\n\n5,6\n"), once(3));
+    assert_eq!(notices("x\n\"\"\n1\n2\n"), once(2));
+    assert_eq!(notices(format!("\nx,y\n{}\n1,2\n", "3,4\n".repeat(900))), once(903));
+    assert_eq!(notices(format!("\n{CLEAN}\n,,\n")), "");
+    assert!(!notices(format!("{CLEAN}\nSource: the farm\n")).contains("empty"));
+}
+
+#[test]
 fn a_row_that_only_looks_like_a_footer_is_data() {
     assert_eq!(shown("kind,x\noat,1\ntotal,2\nrye,3\n"), "kind: 'oat' 'total' 'rye' | x: 1 2 3");
     assert_eq!(shown("kind,x\nsum,1\noat,2\nsum,3\n"), "kind: 'sum' 'oat' 'sum' | x: 1 2 3");
