@@ -12,7 +12,7 @@ _Matrix: TypeAlias = (
     _Floats | tuple[tuple[int, int], NDArray[np.uintp], NDArray[np.uint32], _Floats]
 )
 # Takes the stage, the share of it that is done, the seconds so far and the violation.
-_Progress: TypeAlias = Callable[[str, float, float, float | None], None]
+_Progress: TypeAlias = Callable[[str, float, float, float | None, bool], None]
 
 __version__: str
 
@@ -32,7 +32,7 @@ def fit_remotely(
     sample: tuple[Samples, Target],
     remote: tuple[list[float], Callable[[int, _Floats], _Floats]],
     n_jobs: int | None,
-    progress: Callable[[str, float, float, float | None], None] | None,
+    progress: _Progress | None,
 ) -> Model: ...
 def thread_limit() -> int: ...
 def set_thread_limit(threads: int) -> None: ...

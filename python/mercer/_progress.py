@@ -8,9 +8,6 @@ from mercer._report import Report
 
 _WIDTH = 24
 _SECONDS_BETWEEN_LOG_LINES = 10.0
-# Before this, the fraction done says little about the whole.
-_SETTLING_SECONDS = 20.0
-_HOURS = 7200.0
 
 
 class ProgressBar:
@@ -27,9 +24,9 @@ class ProgressBar:
         self._logged_at = 0.0
 
     def __call__(
-        self, stage: str, fraction: float, seconds: float, violation: float | None
+        self, stage: str, fraction: float, seconds: float, violation: float | None, is_slow: bool
     ) -> None:
-        if self._suggest_landmarks and seconds > max(_SETTLING_SECONDS, _HOURS * fraction):
+        if self._suggest_landmarks and is_slow:
             self._suggest_landmarks = False
             self.clear()
             print(

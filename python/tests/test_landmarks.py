@@ -31,9 +31,8 @@ def test_a_model_says_whether_it_is_approximate(landmarks, tmp_path):
 )
 def test_a_fit_that_looks_like_hours_names_landmarks_once(estimator, advised, capsys):
     bar = estimator._progress_bar()
-    bar("training", 0.0, 5.0, None)
-    bar("training", 0.5, 30.0, None)
+    bar("training", 0.5, 30.0, None, False)
     assert "landmarks" not in capsys.readouterr().err
-    bar("training", 0.001, 40.0, None)
-    bar("training", 0.001, 50.0, None)
+    bar("training", 0.001, 40.0, None, True)
+    bar("training", 0.001, 50.0, None, True)
     assert capsys.readouterr().err.count("landmarks") == advised

@@ -12,9 +12,6 @@ use crate::interrupt;
 
 /// Work that ends sooner than this shows no bar.
 const QUIET_START: Duration = Duration::from_millis(300);
-/// The pace of a fit says little about its length before this.
-const SETTLING_TIME: Duration = Duration::from_secs(20);
-const HOUR: f64 = 3600.0;
 const STEPS: u64 = 1000;
 
 /// There is one standard error, so there is one bar.
@@ -57,8 +54,7 @@ impl Display {
 
 impl Observer for Display {
     fn progress(&self, progress: &Progress) {
-        if looks_like_hours(progress.elapsed, progress.fraction)
-            && self.may_suggest_landmarks.swap(false, Ordering::Relaxed)
+        if progress.looks_like_hours() && self.may_suggest_landmarks.swap(false, Ordering::Relaxed)
         {
             say("note: at this pace the exact fit will take hours; --landmarks 2000 gives an \
                  approximate one far sooner, and --time-limit keeps the best model so far");
@@ -85,20 +81,4 @@ fn new_bar(elapsed: Duration) -> ProgressBar {
     let bar = ProgressBar::new(STEPS).with_style(style).with_elapsed(elapsed);
     bar.enable_steady_tick(Duration::from_millis(250));
     bar
-}
-
-fn looks_like_hours(elapsed: Duration, fraction: f64) -> bool {
-    elapsed >= SETTLING_TIME && elapsed.as_secs_f64() > 2.0 * HOUR * fraction
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_a_settled_slow_pace_looks_like_hours() {
-        assert!(!looks_like_hours(Duration::from_secs(1), 0.0));
-        assert!(!looks_like_hours(Duration::from_secs(60), 0.1));
-        assert!(looks_like_hours(Duration::from_secs(60), 0.001));
-    }
 }

@@ -79,7 +79,8 @@ impl Watch {
         py.check_signals()?;
         let latest = self.latest.lock().ok().and_then(|latest| latest.clone());
         if let Some((show, now)) = show.zip(latest) {
-            show.call1(py, (now.stage, now.fraction, now.elapsed.as_secs_f64(), now.violation))?;
+            let (seconds, is_slow) = (now.elapsed.as_secs_f64(), now.looks_like_hours());
+            show.call1(py, (now.stage, now.fraction, seconds, now.violation, is_slow))?;
         }
         Ok(())
     }

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::learner::Loan;
-
 use crate::learner::remote::Remote;
 
 /// Settings that every learner takes, and that leave the problem to be solved as it is.
@@ -94,4 +93,28 @@ pub struct Progress {
     pub elapsed: Duration,
     /// The solver's distance from the optimum, which has to reach `tol`.
     pub violation: Option<f64>,
+}
+
+impl Progress {
+    /// Whether the fit has run long enough to judge its pace, and at that pace will take hours.
+    #[doc(hidden)]
+    pub fn looks_like_hours(&self) -> bool {
+        const SETTLING_TIME: Duration = Duration::from_secs(20);
+        const TWO_HOURS: Duration = Duration::from_secs(7200);
+        self.elapsed >= SETTLING_TIME && self.elapsed.div_duration_f64(TWO_HOURS) > self.fraction
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_settled_slow_pace_looks_like_hours() {
+        let is_slow = |seconds, fraction| {
+            let elapsed = Duration::from_secs(seconds);
+            Progress { stage: "training", fraction, elapsed, violation: None }.looks_like_hours()
+        };
+        assert_eq!([is_slow(1, 0.0), is_slow(60, 0.1), is_slow(60, 0.001)], [false, false, true]);
+    }
 }
