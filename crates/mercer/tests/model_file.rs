@@ -256,6 +256,9 @@ fn sizes_that_a_file_only_claims_are_refused() {
     ] {
         assert!(refusal(&edited(&bytes, from, to)).contains("damaged"), "{to}");
     }
+    let wide = edited(&bytes, r#"\"columns\":3"#, r#"\"columns\":4000000000"#);
+    let named = edited(&wide, r#"\"end\":3"#, r#"\"end\":4000000000"#);
+    assert!(Model::from_bytes(&wide).is_ok() && refusal(&named).contains("4000000000 columns"));
     let empty = Model::from_parts(full_parts(&mut Random::new(0), 0, false)).unwrap();
     for shape in ["[0,4000000000]", "[4000000000,0]"] {
         assert!(refusal(&edited(&empty.to_bytes().unwrap(), "[0,3]", shape)).contains("damaged"));

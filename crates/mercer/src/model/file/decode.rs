@@ -1,10 +1,16 @@
 //! From the format's parts to a model's.
 
+use std::sync::Arc;
+
 use super::arrays::ArraysIn;
 use super::{damaged, preparation, schema};
 use crate::data::{Field, Place};
 use crate::model::{Calibration, Parameter, Parts, Scheme, Sigmoid, Task};
 use crate::{Kernel, Label, Report, Result, Samples, Status};
+
+/// More categories than a header has room for. No bytes stand behind the width of a sparse matrix,
+/// and `on(...)` lists each column that a name stands for.
+const MOST_NAMED_COLUMNS: usize = 1 << 24;
 
 pub(super) fn parts(model: schema::Model, kernel: Kernel, arrays: &ArraysIn) -> Result<Parts> {
     Ok(Parts {
@@ -33,10 +39,20 @@ fn samples(basis: schema::Basis, arrays: &ArraysIn) -> Result<Samples> {
     let texts = (0..basis.texts).map(|index| arrays.strings(&format!("text.{index}")));
     let samples = Samples::mixed(numbers, texts.collect::<Result<_>>()?).map_err(damaged)?;
     match basis.fields {
-        Some(fields) => {
-            samples.with_fields(fields.into_iter().map(Into::into).collect()).map_err(damaged)
-        }
+        Some(fields) => samples.with_fields(named_columns(fields)?).map_err(damaged),
         None => Ok(samples),
+    }
+}
+
+fn named_columns(fields: Vec<schema::Field>) -> Result<Arc<[Field]>> {
+    let fields: Arc<[Field]> = fields.into_iter().map(Into::into).collect();
+    let widths = fields.iter().map(|field| match &field.place {
+        Place::Numbers(span) => span.len(),
+        Place::Text(_) => 0,
+    });
+    match widths.fold(0, usize::saturating_add) {
+        0..=MOST_NAMED_COLUMNS => Ok(fields),
+        columns => Err(damaged(format!("its names stand for {columns} columns"))),
     }
 }
 
