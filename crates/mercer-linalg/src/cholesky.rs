@@ -62,7 +62,7 @@ impl Cholesky {
     }
 
     /// Replaces each vector v with L⁻ᵀ v.
-    pub fn solve_upper(&self, vectors: &mut [f64]) {
+    fn solve_upper(&self, vectors: &mut [f64]) {
         column_blocks(as_columns(vectors, self.n)).for_each(|(_, block)| {
             solve_upper_triangular_in_place(self.lower().transpose(), block, Par::Seq);
         });
@@ -88,14 +88,6 @@ impl Cholesky {
             });
         }
         Some(diagonal)
-    }
-
-    /// Lᵀ as a whole row-major matrix.
-    pub fn into_upper(mut self) -> Vec<f64> {
-        for i in 0..self.n {
-            self.values[i * self.n..][..i].fill(0.0);
-        }
-        self.values
     }
 
     fn lower(&self) -> MatRef<'_, f64> {

@@ -11,11 +11,11 @@ pub const BLOCK: usize = 192;
 
 /// A borrowed matrix, or its transpose.
 #[derive(Clone, Copy)]
-pub struct View<'a, T = f64>(MatRef<'a, T>);
+pub struct View<'a>(MatRef<'a, f64>);
 
-impl<'a, T> View<'a, T> {
+impl<'a> View<'a> {
     /// Panics unless `values` holds exactly `rows` rows of `columns` values.
-    pub fn new(values: &'a [T], rows: usize, columns: usize) -> Self {
+    pub fn new(values: &'a [f64], rows: usize, columns: usize) -> Self {
         Self(MatRef::from_row_major_slice(values, rows, columns))
     }
 

@@ -62,9 +62,6 @@ fn cholesky_solves_and_inverts() {
         assert_close(&rough.into_iter().map(f64::from).collect::<Vec<_>>(), &inverse, 1e-4);
         let diagonal: Vec<f64> = inverse.into_iter().step_by(n + 1).collect();
         assert_close(&factor.inverse_diagonal(&mut || false).unwrap(), &diagonal, 1e-10);
-        let upper = factor.into_upper();
-        let upper = View::new(&upper, n, n);
-        assert_close(&product(upper.transposed(), upper), &a, 1e-12);
     }
 }
 
