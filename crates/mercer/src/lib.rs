@@ -2,10 +2,34 @@
 //!
 //! Every learner ends in the same function, f(x) = Σ βᵢ k(xᵢ, x) + b, and sees the data only
 //! through the [`Kernel`] k. So any learner works with any kernel, and each returns a [`Model`].
+//!
+//! ```
+//! use mercer::{Kernel, Matrix, Model, Svc};
+//!
+//! let x = Matrix::from_rows(&[[0.0, 0.0], [1.0, 1.0], [0.0, 1.0], [1.0, 0.0]])?;
+//! let model = Svc::new(Kernel::rbf(0.5)).c(10.0).fit(&x, &["same", "same", "odd", "odd"])?;
+//! let loaded = Model::from_bytes(&model.to_bytes()?)?;
+//! assert_eq!(loaded.predict(&x)?, ["same", "same", "odd", "odd"]);
+//! # Ok::<(), mercer::Error>(())
+//! ```
+//!
+//! | to | use |
+//! |---|---|
+//! | hold rows | [`Matrix`], [`Strings`], [`Samples`]; a [`Table`] with a [`Preparation`] |
+//! | classify | [`Svc`], [`NuSvc`], [`LinearSvc`], [`RidgeClassifier`], [`Perceptron`] |
+//! | predict a number | [`Svr`], [`NuSvr`], [`LinearSvr`], [`Ridge`] |
+//! | find outliers | [`OneClass`] |
+//! | choose settings | [`cross_validate`] |
+//! | look into a model | [`Model::report`], [`Model::margins`], [`Model::explain`] |
+//! | bound or watch a fit | [`Options`], [`with_threads`] |
+//! | read data files and export models | the `mercer-io` crate |
+//!
+//! What these pages do not show serves mercer's own crates, and may change in any release.
 
 #![warn(missing_docs)]
 
 mod atomic;
+mod control;
 mod data;
 mod error;
 mod gram;
@@ -46,8 +70,7 @@ pub mod internal {
     pub use crate::data::{Findings, GapSpellings, Plan, Recipe, Role, Vocabulary, numbers_of};
     pub use crate::data::{Origin, Values, choose_column, iso_date, loose_key};
     pub use crate::gram::ShortStrings;
-    pub use crate::kernel::ClassicKernel;
-    pub use crate::kernel::Needs;
+    pub use crate::kernel::{ClassicKernel, Needs};
     pub use crate::learner::learner;
     pub use crate::learner::remote::{Remote, Request, answer};
     pub use crate::memory::reserve;

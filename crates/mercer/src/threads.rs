@@ -7,6 +7,9 @@ use std::time::Duration;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use crate::{Error, Result};
+
+const POLLING_INTERVAL: Duration = Duration::from_millis(50);
 /// More threads than this per core only add overhead.
 const MOST_THREADS_PER_CORE: usize = 4;
 
@@ -60,6 +63,24 @@ pub fn in_pool<R: Send>(work: impl FnOnce() -> R + Send) -> R {
     if IS_WORKER.get() { work() } else { with_threads(0, work) }
 }
 
+/// Waits for `work`, which cannot be interrupted, for as long as `check` succeeds. If that fails,
+/// the work is left to end on a thread of its own, and its result is dropped.
+pub(crate) fn abandonable<R: Send + 'static>(
+    work: impl FnOnce() -> R + Send + 'static,
+    check: impl Fn() -> Result<()>,
+) -> Result<R> {
+    let (sender, receiver) = mpsc::sync_channel(1);
+    let thread = std::thread::Builder::new().spawn(move || drop(sender.send(work())));
+    thread.map_err(|cause| Error::io("starting a thread", cause))?;
+    loop {
+        check()?;
+        match receiver.recv_timeout(POLLING_INTERVAL) {
+            Err(RecvTimeoutError::Timeout) => {}
+            ended => return Ok(ended.expect("the work sends its result unless it panics")),
+        }
+    }
+}
+
 fn pool(threads: usize) -> Arc<ThreadPool> {
     static CORES: std::sync::OnceLock<usize> = std::sync::OnceLock::new();
     let cores = *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, usize::from));
@@ -87,4 +108,18 @@ fn pool(threads: usize) -> Arc<ThreadPool> {
     let pool = Arc::new(pool);
     known.pools.push(Arc::clone(&pool));
     pool
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn work_that_has_not_ended_can_be_abandoned() {
+        let (release, released) = mpsc::channel::<()>();
+        let left = abandonable(move || released.recv(), || Err(Error::Cancelled));
+        assert!(matches!(left, Err(Error::Cancelled)));
+        assert!(release.send(()).is_ok(), "the work is still waiting");
+        assert_eq!(abandonable(|| 7, || Ok(())).unwrap(), 7);
+    }
 }

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use mercer_simd::{Isa, Real};
 
-use super::{Columns, Gram, Precision, Rows};
+use super::{Columns, Gram, Precision, Rows, worth};
 use crate::Result;
 
 /// Most rows of an SVM are never asked for, so a cache for this share of them is enough.
@@ -45,9 +45,15 @@ struct Store {
 }
 
 impl Cached {
-    /// Whether problems of `rows` rows gain from a cache of `budget` bytes.
+    /// Whether a fit on `rows` rows gains from a cache of `budget` bytes.
     pub(crate) fn pays(gram: &dyn Gram, rows: usize, budget: usize) -> bool {
-        gram.is_dear() && LEAST_SHARE_KEPT * 4.0 * (rows as f64).powi(2) <= budget as f64
+        Self::pays_over(1, gram, rows, budget)
+    }
+
+    /// As [`Cached::pays`], for several fits that share the cache.
+    pub(crate) fn pays_over(fits: usize, gram: &dyn Gram, rows: usize, budget: usize) -> bool {
+        worth::caching(gram, rows, fits)
+            && LEAST_SHARE_KEPT * 4.0 * (rows as f64).powi(2) <= budget as f64
     }
 
     pub(crate) fn new(inner: Arc<dyn Gram>, blocks: Vec<Vec<u32>>, budget: usize) -> Self {

@@ -6,10 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::{Columns, Gram, Precision, Rows};
 use crate::Result;
-use crate::solver::Control;
-
-/// About a quarter of a second's work for one core.
-const CYCLES_BETWEEN_CHECKS: f64 = 1e9;
+use crate::control::Control;
 
 pub(crate) struct Metered {
     inner: Arc<dyn Gram>,
@@ -55,8 +52,7 @@ impl Gram for Metered {
 
     fn columns(&self, columns: &[u32], precision: Precision) -> Result<Box<dyn Columns>> {
         let cost = self.cost() * if precision == Precision::Double { 2.0 } else { 1.0 };
-        let rows_per_check =
-            ((CYCLES_BETWEEN_CHECKS / (cost * columns.len() as f64)) as usize).max(2);
+        let rows_per_check = Control::between_checks(cost * columns.len() as f64).max(2);
         let (inner, meter) = (self.inner.columns(columns, precision)?, Arc::clone(&self.meter));
         // A sum through feature space is quick as a whole, and as slow again for each part.
         let terms_per_check = if self.sums_quickly() { usize::MAX } else { rows_per_check };

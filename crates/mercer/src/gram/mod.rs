@@ -13,6 +13,7 @@ mod stored;
 mod string;
 mod user;
 mod vector;
+pub(crate) mod worth;
 
 use std::ops::Range;
 
@@ -30,7 +31,7 @@ use crate::{Matrix, Result, Samples};
 /// The kernel values that a block holds at a time, when a larger one is worked through in parts.
 const BLOCK_VALUES: usize = 1 << 20;
 
-/// The matrix K of k(xᵢ, xⱼ) over some samples. It is never stored whole.
+/// The matrix K of k(xᵢ, xⱼ) over some samples. It need not be stored.
 ///
 /// Its methods run inside the thread pool and use all of it. A value depends on its two rows and
 /// on the chosen columns alone, never on the other rows asked for or on the number of threads.
@@ -40,7 +41,7 @@ pub(crate) trait Gram: Send + Sync {
 
     /// Whether computing a value twice costs more than storing it once.
     fn is_dear(&self) -> bool {
-        self.cost() >= 3.0
+        self.cost() >= worth::WORTH_CACHING
     }
 
     /// Whether this keeps the single-precision rows that it computes, so that a solver need not.

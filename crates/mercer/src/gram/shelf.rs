@@ -8,14 +8,11 @@ use mercer_simd::{Function, Measure};
 use super::build::{build, build_from};
 use super::stored::{Stored, Values};
 use super::vector::VectorGram;
-use super::{Gram, Precision};
+use super::{Gram, Precision, worth};
+use crate::control::Control;
 use crate::data::all_rows;
 use crate::kernel::Node;
-use crate::solver::Control;
 use crate::{Kernel, Result, Samples};
-
-/// From this many cycles a value, reading it is clearly quicker than computing it again.
-const DEAR: f64 = 8.0;
 
 /// Something that kernels are made of.
 #[derive(Clone, PartialEq)]
@@ -30,7 +27,8 @@ pub(crate) struct Shelf(Vec<(Piece, Arc<Values>)>);
 
 impl Shelf {
     /// Keeps or computes the pieces that are dear and occur in several of `kernels`, as many as
-    /// `control.memory` holds. A kernel that is listed twice is such a piece itself.
+    /// `control.memory` holds. A kernel is listed once for each of its fits, and may be such a
+    /// piece itself.
     pub(crate) fn stock(
         &mut self,
         kernels: &[&Kernel],
@@ -54,16 +52,12 @@ impl Shelf {
                     gram.map(|gram| Arc::new(gram) as _)
                 }
             };
+            let fits = piece.fits_among(kernels);
             // A kernel that fails will fail again in its own fits, which say why.
-            let dear = gram.ok().filter(|gram| gram.cost() >= DEAR);
+            let dear = gram.ok().filter(|gram| worth::sharing(gram.as_ref(), samples.rows(), fits));
+            let (rows, timed) = (all_rows(samples.rows()), control.all_or_nothing());
             let values = dear.and_then(|gram| {
-                Values::compute(
-                    gram.as_ref(),
-                    &all_rows(samples.rows()),
-                    Precision::Double,
-                    control,
-                )
-                .ok()
+                Values::compute(gram.as_ref(), &rows, Precision::Double, &timed).ok()
             });
             control.check()?;
             self.0.extend(values.map(|values| (piece, Arc::new(values))));
@@ -105,6 +99,14 @@ impl Shelf {
 }
 
 impl Piece {
+    /// The fits that have this for their kernel, or no end of them if it is part of another kernel,
+    /// whose sums may not be as quick as its own.
+    fn fits_among(&self, kernels: &[&Kernel]) -> usize {
+        let users = || kernels.iter().filter(|kernel| self.occurs_in(kernel));
+        let is_whole = |kernel: &&Kernel| matches!(self, Self::Kernel(piece) if piece == *kernel);
+        if users().all(is_whole) { users().count() } else { usize::MAX }
+    }
+
     fn occurs_in(&self, kernel: &Kernel) -> bool {
         let is_root = match self {
             Self::Kernel(piece) => piece == kernel,

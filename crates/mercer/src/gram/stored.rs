@@ -1,5 +1,5 @@
-//! A whole Gram matrix in double precision, for the many fits of a search or a calibration, or for one
-//! fit of a very dear kernel.
+//! A whole Gram matrix in double precision, for the many fits of a search or a calibration, or for
+//! one fit of a very dear kernel.
 
 use std::sync::Arc;
 
@@ -9,12 +9,10 @@ use rayon::prelude::*;
 
 use super::{Columns, Gram, Precision, Rows};
 use crate::Result;
-use crate::solver::Control;
+use crate::control::Control;
 
 /// The columns that are computed at a time.
 const BAND: usize = 512;
-/// About the processor cycles between two checks for cancellation.
-const CYCLES_BETWEEN_CHECKS: f64 = 2e8;
 /// The cycles that it takes to read a value, and to apply a function to it.
 const READING: f64 = 2.0;
 const APPLYING: f64 = 3.0;
@@ -49,7 +47,7 @@ impl Values {
         control: &Control,
     ) -> Result<Self> {
         let (rows, mut values) = (all.len(), vec![0.0; all.len() * all.len()]);
-        let step = ((CYCLES_BETWEEN_CHECKS / (gram.cost() * BAND as f64)) as usize).clamp(16, 2048);
+        let step = rows_at_a_time(gram, BAND);
         let mut tile = vec![0.0; step.min(rows) * BAND.min(rows)];
         for left in (0..rows).step_by(BAND) {
             let right = rows.min(left + BAND);
@@ -75,7 +73,7 @@ impl Values {
         control: &Control,
     ) -> Result<Self> {
         let rows = order.len();
-        let step = ((CYCLES_BETWEEN_CHECKS / (gram.cost() * band as f64)) as usize).clamp(16, 2048);
+        let step = rows_at_a_time(gram, band);
         let (mut values, mut tile) = (vec![0.0; rows * rows], vec![0.0; step * band]);
         for (left, chosen) in (0..).step_by(band).zip(order.chunks(band)) {
             let (columns, right) = (gram.columns(chosen, Precision::Double)?, left + chosen.len());
@@ -98,6 +96,10 @@ impl Values {
     fn row(&self, row: u32) -> &[f64] {
         &self.values[row as usize * self.rows..][..self.rows]
     }
+}
+
+fn rows_at_a_time(gram: &dyn Gram, columns: usize) -> usize {
+    Control::between_checks(gram.cost() * columns as f64).clamp(16, 2048)
 }
 
 impl Stored {

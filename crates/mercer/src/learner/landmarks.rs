@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use super::one_against_one::{check_pairs_fit, pairs_of};
 use super::{LearnerKind, Training};
 use crate::data::all_rows;
 use crate::gram::{self, Columns, Precision, Rows};
@@ -46,8 +47,11 @@ pub(super) fn fit(
     if count == 0 {
         return Err(Error::parameter("landmarks", "1 or more", 0));
     }
+    if let Aim::Classes { y, .. } = aim {
+        check_pairs_fit(y.classes().len())?;
+    }
     let control = &training.control;
-    let remote = control.remote();
+    let remote = training.remote.as_ref();
     let chosen = match remote {
         Some(_) => all_rows(training.samples.rows()),
         None => choose(&training.weights, count, control.seed()),
@@ -190,14 +194,12 @@ impl Aim<'_> {
         let (count, all) = (|class| counts.get(class).unwrap_or(&0.0), counts.iter().sum());
         match *self {
             Self::Classes { y, c } => {
-                let classes = y.classes().len();
-                let pairs = (0..classes).flat_map(|i| (i + 1..classes).map(move |j| (i, j)));
-                let function = |(i, j): (usize, usize)| Function {
+                let function = |[i, j]: [usize; 2]| Function {
                     goal: Goal::Classes { c, negative: i as f64, positive: j as f64 },
                     target: 0,
                     rows: count(i) + count(j),
                 };
-                pairs.map(function).collect()
+                pairs_of(y.classes().len()).map(function).collect()
             }
             Self::Values { ref costs, epsilon, .. } => {
                 let function = |(target, &c)| Function {

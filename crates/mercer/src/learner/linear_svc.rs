@@ -4,6 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
+use super::fit_methods::fits_classes;
 use super::linear::{Linear, linear_setters};
 use super::{ClassWeights, LearnerKind, Target, Training};
 use crate::model::{Parameter, Scheme, Task};
@@ -57,20 +58,7 @@ impl LinearSvc {
         Self { class_weights, ..self }
     }
 
-    /// Learns the classes `y` of the rows `x`.
-    pub fn fit(&self, x: impl Into<Samples>, y: impl Into<Labels>) -> Result<Model> {
-        self.train(x.into(), &Target::Classes(y.into()), None)
-    }
-
-    /// As [`LinearSvc::fit`], multiplying C for each row by its weight.
-    pub fn fit_weighted(
-        &self,
-        x: impl Into<Samples>,
-        y: impl Into<Labels>,
-        weights: &[f64],
-    ) -> Result<Model> {
-        self.train(x.into(), &Target::Classes(y.into()), Some(weights))
-    }
+    fits_classes!("As `fit`, multiplying C for each row by its weight.");
 
     pub(crate) fn train(&self, x: Samples, y: &Target, weights: Option<&[f64]>) -> Result<Model> {
         self.check()?;

@@ -1,5 +1,6 @@
 //! The linear regressor that keeps w itself.
 
+use super::fit_methods::fits_numbers;
 use super::linear::{Linear, linear_setters};
 use super::{LearnerKind, Target};
 use crate::error::require_non_negative;
@@ -39,21 +40,10 @@ impl LinearSvr {
         Self { epsilon, ..self }
     }
 
-    /// Learns the target `y` of the rows `x`.
-    pub fn fit(&self, x: impl Into<Samples>, y: &[f64]) -> Result<Model> {
-        self.fit_values(x.into(), y, None)
-    }
-
-    /// As [`LinearSvr::fit`], multiplying C for each row by its weight.
-    pub fn fit_weighted(&self, x: impl Into<Samples>, y: &[f64], weights: &[f64]) -> Result<Model> {
-        self.fit_values(x.into(), y, Some(weights))
-    }
+    fits_numbers!("As `fit`, multiplying C for each row by its weight.");
 
     pub(crate) fn train(&self, x: Samples, y: &Target, weights: Option<&[f64]>) -> Result<Model> {
-        self.fit_values(x, &y.single()?, weights)
-    }
-
-    fn fit_values(&self, x: Samples, y: &[f64], weights: Option<&[f64]>) -> Result<Model> {
+        let y = &y.single()?;
         require_non_negative("epsilon", self.epsilon)?;
         let Linear { c, squared, dual, limits, .. } = self.linear;
         in_pool(|| {

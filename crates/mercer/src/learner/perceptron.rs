@@ -2,6 +2,8 @@
 
 use rayon::prelude::*;
 
+use super::fit_methods::fits_classes;
+use super::one_against_one::{check_pairs_fit, pairs_of};
 use super::{ClassWeights, LearnerKind, Target, Training};
 use crate::model::{Parameter, Parameters, Scheme, Task};
 use crate::random::scramble;
@@ -72,20 +74,7 @@ impl Perceptron {
         Self { options, ..self }
     }
 
-    /// Learns the classes `y` of the rows `x`.
-    pub fn fit(&self, x: impl Into<Samples>, y: impl Into<Labels>) -> Result<Model> {
-        self.train(x.into(), &Target::Classes(y.into()), None)
-    }
-
-    /// As [`Perceptron::fit`], visiting each row as many times in a row as its weight.
-    pub fn fit_weighted(
-        &self,
-        x: impl Into<Samples>,
-        y: impl Into<Labels>,
-        weights: &[f64],
-    ) -> Result<Model> {
-        self.train(x.into(), &Target::Classes(y.into()), Some(weights))
-    }
+    fits_classes!("As `fit`, visiting each row as many times running as its weight.");
 
     pub(crate) fn train(&self, x: Samples, y: &Target, weights: Option<&[f64]>) -> Result<Model> {
         if self.settings.max_iter == 0 {
@@ -97,11 +86,11 @@ impl Perceptron {
             let factors = training.weigh_classes(y, &self.class_weights)?;
             let (gram, classes) = (training.gram()?, y.classes().len());
             let members = self.members(&training, y);
-            let pairs: Vec<_> =
-                (0..classes).flat_map(|i| (i + 1..classes).map(move |j| (i, j))).collect();
+            check_pairs_fit(classes)?;
+            let pairs: Vec<_> = pairs_of(classes).collect();
             let control = &training.control;
             let control = if classes == 2 { control.clone() } else { control.part(control.memory) };
-            let solve = |&(i, j): &(usize, usize)| {
+            let solve = |&[i, j]: &[usize; 2]| {
                 let mut visits = [&members[i][..], &members[j][..]].concat();
                 visits.sort_unstable();
                 let (keys, rows): (_, Vec<u32>) = visits.into_iter().unzip();

@@ -8,7 +8,7 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 
 use super::training::check_weights;
-use crate::solver::Control;
+use crate::control::Control;
 use crate::solver::landmarks::{Question, Shard};
 use crate::threads::in_pool;
 use crate::{Error, Kernel, Options, Result, Samples};

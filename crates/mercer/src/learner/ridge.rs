@@ -1,5 +1,6 @@
 //! Kernel least squares for regression.
 
+use super::fit_methods::fits_numbers;
 use super::landmarks::{self, Aim};
 use super::{LearnerKind, Target, Training};
 use crate::error::{require_non_negative, require_positive};
@@ -86,15 +87,7 @@ impl Ridge {
         Self { options, ..self }
     }
 
-    /// Learns the target `y` of the rows `x`.
-    pub fn fit(&self, x: impl Into<Samples>, y: &[f64]) -> Result<Model> {
-        self.fit_columns(x.into(), &[y.to_vec()], None)
-    }
-
-    /// As [`Ridge::fit`], with a weight on each row's error.
-    pub fn fit_weighted(&self, x: impl Into<Samples>, y: &[f64], weights: &[f64]) -> Result<Model> {
-        self.fit_columns(x.into(), &[y.to_vec()], Some(weights))
-    }
+    fits_numbers!("As `fit`, with a weight on each row's error.");
 
     /// Learns several targets, the columns of `y`, for little more than the cost of one.
     pub fn fit_many(
@@ -103,7 +96,11 @@ impl Ridge {
         y: &Matrix,
         weights: Option<&[f64]>,
     ) -> Result<Model> {
-        self.fit_columns(x.into(), &columns_of(y), weights)
+        let (x, targets) = (x.into(), columns_of(y));
+        in_pool(|| {
+            let training = Training::new(&self.kernel, x, weights, &self.options)?;
+            self.solve(training, &targets, Task::Regress, self.parameters())
+        })
     }
 
     /// For each row and each column of `y`, the target less what a fit on all the other rows
@@ -154,13 +151,6 @@ impl Ridge {
 
     pub(crate) fn train(&self, x: Samples, y: &Target, weights: Option<&[f64]>) -> Result<Model> {
         self.fit_many(x, y.values()?, weights)
-    }
-
-    fn fit_columns(&self, x: Samples, y: &[Vec<f64>], weights: Option<&[f64]>) -> Result<Model> {
-        in_pool(|| {
-            let training = Training::new(&self.kernel, x, weights, &self.options)?;
-            self.solve(training, y, Task::Regress, self.parameters())
-        })
     }
 
     /// Fits one function to each of `targets`.

@@ -1,9 +1,10 @@
 //! Kernel least squares for classification.
 
+use super::fit_methods::fits_classes;
 use super::{ClassWeights, Ridge, Target, Training};
 use crate::model::{Parameter, Scheme, Task};
 use crate::threads::in_pool;
-use crate::{Kernel, Labels, Matrix, Model, Options, Result, Samples};
+use crate::{Kernel, Labels, Matrix, Model, Options, Result, Samples, memory};
 
 /// [`Ridge`] on targets of +1 for a class and −1 for the rest. The highest score wins.
 #[derive(Clone, Debug)]
@@ -54,20 +55,7 @@ impl RidgeClassifier {
         Self { ridge: self.ridge.options(options), ..self }
     }
 
-    /// Learns the classes `y` of the rows `x`.
-    pub fn fit(&self, x: impl Into<Samples>, y: impl Into<Labels>) -> Result<Model> {
-        self.train(x.into(), &Target::Classes(y.into()), None)
-    }
-
-    /// As [`RidgeClassifier::fit`], with a weight on each row's error.
-    pub fn fit_weighted(
-        &self,
-        x: impl Into<Samples>,
-        y: impl Into<Labels>,
-        weights: &[f64],
-    ) -> Result<Model> {
-        self.train(x.into(), &Target::Classes(y.into()), Some(weights))
-    }
+    fits_classes!("As `fit`, with a weight on each row's error.");
 
     /// As [`Ridge::leave_one_out_residuals`], with a column for each decision function.
     pub fn leave_one_out_residuals(
@@ -77,8 +65,7 @@ impl RidgeClassifier {
         weights: Option<&[f64]>,
     ) -> Result<Matrix> {
         let (x, y) = (x.into(), y.into());
-        let mut training = in_pool(|| self.start(x, weights))?;
-        training.weigh_classes(&y, &self.class_weights)?;
+        let (training, _) = in_pool(|| self.start(x, &y, weights))?;
         let targets = signs(&y);
         let by_column = targets.concat().into();
         let targets = Matrix::shared(y.indices().len(), targets.len(), by_column, true)?;
@@ -90,10 +77,7 @@ impl RidgeClassifier {
     pub(crate) fn train(&self, x: Samples, y: &Target, weights: Option<&[f64]>) -> Result<Model> {
         let y = y.labels()?;
         in_pool(|| {
-            let mut training = self.start(x, weights)?;
-            let factors = training.weigh_classes(y, &self.class_weights)?;
-            let bytes = 64.0 * y.indices().len() as f64 * factors.len() as f64;
-            crate::memory::reserve(bytes, "a ridge target for each class", "use an SVM")?;
+            let (training, factors) = self.start(x, y, weights)?;
             let mut parameters = self.ridge.parameters();
             parameters.insert("class_weight".into(), Parameter::PerClass(factors));
             let task = Task::Classify { classes: y.classes().to_vec(), scheme: Scheme::OneVsRest };
@@ -101,8 +85,18 @@ impl RidgeClassifier {
         })
     }
 
-    fn start(&self, x: Samples, weights: Option<&[f64]>) -> Result<Training> {
-        Training::new(&self.ridge.kernel, x, weights, &self.ridge.options)
+    /// The checked rows, and the weight of each class.
+    fn start(
+        &self,
+        x: Samples,
+        y: &Labels,
+        weights: Option<&[f64]>,
+    ) -> Result<(Training, Vec<f64>)> {
+        let mut training = Training::new(&self.ridge.kernel, x, weights, &self.ridge.options)?;
+        let factors = training.weigh_classes(y, &self.class_weights)?;
+        let bytes = 64.0 * y.indices().len() as f64 * factors.len() as f64;
+        memory::reserve(bytes, "a ridge target for each class", "use an SVM")?;
+        Ok((training, factors))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::svm::{Formulation, Svm};
-use super::{Learner, Ridge};
+use super::{Learner, NuSvc, NuSvr, OneClass, Ridge, Svc, Svr};
 use crate::gram::Gram;
 use crate::solver::least_squares::Spectrum;
 use crate::{Kernel, Options};
@@ -106,6 +106,22 @@ impl Learner {
             Sharing::Ridge(ridge) if ridge.landmarks.is_some() => Sharing::Nothing,
             exact => exact,
         }
+    }
+
+    /// Whether the rows have a column for each other, so that none can be taken out of them.
+    pub(crate) fn is_precomputed(&self) -> bool {
+        let kernel = match self {
+            Self::Svc(Svc(svm))
+            | Self::NuSvc(NuSvc(svm))
+            | Self::Svr(Svr(svm))
+            | Self::NuSvr(NuSvr(svm))
+            | Self::OneClass(OneClass(svm)) => &svm.kernel,
+            Self::Ridge(learner) => &learner.kernel,
+            Self::RidgeClassifier(learner) => &learner.ridge.kernel,
+            Self::Perceptron(learner) => &learner.kernel,
+            Self::LinearSvc(_) | Self::LinearSvr(_) => return false,
+        };
+        *kernel == Kernel::precomputed()
     }
 
     pub(crate) fn settings(&self) -> &Options {

@@ -2,28 +2,12 @@
 
 use std::sync::Arc;
 
-use super::{LearnerKind, Loan};
-use crate::error::require_non_negative;
+use super::remote::Remote;
+use super::{ClassWeights, LearnerKind, Loan};
+use crate::control::Control;
 use crate::gram::{self, Gram};
 use crate::model::{Calibration, Parameters, Parts, Task};
-use crate::solver::Control;
-use crate::{Error, Kernel, Label, Labels, Matrix, Model, Options, Report, Result, Samples};
-
-/// How much an error on each class counts.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub enum ClassWeights {
-    /// Every class has weight 1.
-    #[default]
-    Equal,
-    /// Every class has the same total weight, however many rows it has.
-    Balanced,
-    /// These classes have these weights, and any other has 1.
-    Given(Vec<(Label, f64)>),
-    /// One weight for each class, in the order of [`Labels::classes`].
-    #[doc(hidden)]
-    InOrder(Vec<f64>),
-}
+use crate::{Error, Kernel, Labels, Matrix, Model, Options, Report, Result, Samples};
 
 /// Checked training data, with the kernel resolved on it.
 #[derive(Clone)]
@@ -40,6 +24,8 @@ pub(crate) struct Training {
     pub(crate) calibration: Option<Calibration>,
     /// What a search has computed already.
     pub(crate) loan: Option<Loan>,
+    /// The rows to train on, if `samples` are only the landmarks.
+    pub(crate) remote: Option<Remote>,
 }
 
 impl Training {
@@ -70,6 +56,7 @@ impl Training {
             iterations: Vec::new(),
             calibration: None,
             loan: options.loan.clone(),
+            remote: options.remote.clone(),
         })
     }
 
@@ -163,54 +150,11 @@ impl Training {
     }
 }
 
-impl ClassWeights {
-    /// The weight of each class, given the total weight of its rows.
-    pub(super) fn factors(&self, classes: &[Label], totals: &[f64]) -> Result<Vec<f64>> {
-        let mut factors = vec![1.0; classes.len()];
-        match self {
-            Self::Equal => {}
-            Self::Balanced => {
-                let present = totals.iter().filter(|&&total| total > 0.0).count();
-                let share = totals.iter().sum::<f64>() / present as f64;
-                for (factor, total) in factors.iter_mut().zip(totals).filter(|(_, t)| **t > 0.0) {
-                    *factor = share / total;
-                }
-            }
-            Self::InOrder(weights) if weights.len() == classes.len() => {
-                weights.iter().try_for_each(|&w| require_non_negative("class_weight", w))?;
-                factors.clone_from(weights);
-            }
-            Self::InOrder(weights) => {
-                let wanted = format!("one weight for each of the {} classes", classes.len());
-                return Err(Error::parameter("class_weight", &wanted, weights.len()));
-            }
-            Self::Given(weights) => {
-                for (label, weight) in weights {
-                    require_non_negative("class_weight", *weight)?;
-                    factors[position_of(label, classes)?] = *weight;
-                }
-            }
-        }
-        Ok(factors)
-    }
-}
-
-fn position_of(label: &Label, classes: &[Label]) -> Result<usize> {
-    label.position_in(classes).ok_or_else(|| {
-        let names: Vec<String> = classes.iter().take(20).map(Label::to_string).collect();
-        let name = label.to_string();
-        let problem =
-            format!("names the class {name:?}, which no row has; the classes are {names:?}");
-        Error::Parameter { name: "class_weight", problem }
-    })
-}
-
 pub(super) fn check_finite_targets(y: &[f64]) -> Result<()> {
     match y.iter().position(|value| !value.is_finite()) {
         None => Ok(()),
         Some(row) => Err(Error::Data(format!(
-            "the target of row {row} (counting from 0) is {}; give a finite number or drop \
-                 the row",
+            "the target of row {row} (counting from 0) is {}; give a finite number or drop the row",
             y[row]
         ))),
     }

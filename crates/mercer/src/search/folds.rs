@@ -2,7 +2,7 @@
 
 use crate::data::all_rows;
 use crate::random::Random;
-use crate::{Error, Labels, Result, Target};
+use crate::{Error, Labels, Result, Target, memory};
 
 /// The splits of a cross-validation. One seed gives the same folds in every release.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -78,6 +78,8 @@ impl Folds {
             let expected = format!("at least 2 and at most the number of rows, {rows}");
             return Err(Error::parameter("folds", &expected, count));
         }
+        let what = format!("a list of the rows for each of {count} folds");
+        memory::reserve(4.0 * rows as f64 * count as f64, &what, "use fewer folds")?;
         let mut fold_of = vec![0; rows];
         order.iter().enumerate().for_each(|(turn, &row)| fold_of[row as usize] = turn % count);
         let split = |fold| {
@@ -118,6 +120,7 @@ mod tests {
     fn impossible_folds_are_refused() {
         assert!(Folds::shuffled(3, 4, 0).unwrap_err().to_string().contains("number of rows, 3"));
         assert!(Folds::shuffled(3, 1, 0).is_err());
+        assert!(matches!(Folds::shuffled(1 << 21, 1 << 21, 0), Err(Error::TooLarge(_))));
         assert!(Folds::from_splits(3, [(vec![0], vec![3])]).is_err());
     }
 }

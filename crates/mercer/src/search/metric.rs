@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use crate::learner::pairs_of;
 use crate::metrics::{self, Confusion};
 use crate::model::{Scheme, Task};
 use crate::{Error, Matrix, Model, Result, Target};
@@ -120,10 +121,8 @@ fn mean_auc(truth: &[u32], values: &[f64], classes: usize, scheme: Scheme) -> f6
     if scheme == Scheme::OneVsRest && classes > 2 {
         return mean((0..classes).map(|class| auc(class, class, &mut rows_of.iter().flatten())));
     }
-    let pairs = (0..classes).flat_map(|i| (i + 1..classes).map(move |j| (i, j)));
-    mean(
-        pairs.enumerate().map(|(at, (i, j))| auc(at, j, &mut rows_of[i].iter().chain(&rows_of[j]))),
-    )
+    let pairs = pairs_of(classes).enumerate();
+    mean(pairs.map(|(at, [i, j])| auc(at, j, &mut rows_of[i].iter().chain(&rows_of[j]))))
 }
 
 /// The mean of the scores that are not NaN.
@@ -145,8 +144,8 @@ impl FromStr for Metric {
 
     fn from_str(name: &str) -> Result<Self> {
         let plain = name.to_lowercase().replace('_', "-");
-        let known = NAMES.iter().find(|known| known.1 == plain.trim_start_matches("roc-"));
-        known.map(|known| known.0).ok_or_else(|| {
+        let plain = if plain == "roc-auc" { "auc" } else { &plain };
+        NAMES.iter().find(|known| known.1 == plain).map(|known| known.0).ok_or_else(|| {
             let names = NAMES.map(|known| known.1).join(", ");
             Error::parameter("metric", &format!("one of {names}"), format!("{name:?}"))
         })

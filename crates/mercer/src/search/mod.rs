@@ -19,7 +19,8 @@ use crate::{Learner, Options, Result, Samples, Status, Target};
 /// the other. A candidate that cannot be trained has its error in place of its scores.
 ///
 /// The fits share their work: kernel values that are worth keeping are computed once, and each
-/// solution is the start of that for the next C. `options` bounds and watches the whole search.
+/// solution is the start of that for the next C. `options` bounds and watches the whole search, and
+/// a candidate that its time limit cuts off has [`Error::Cancelled`](crate::Error::Cancelled).
 ///
 /// ```
 /// use mercer::{Folds, Kernel, Labels, Learner, Matrix, Metric, Options, Svc, Target};

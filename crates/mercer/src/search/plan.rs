@@ -18,7 +18,7 @@ pub(super) struct Path {
     pub(super) experiment: usize,
     pub(super) split: usize,
     pub(super) learners: Vec<usize>,
-    /// Without one, each learner is given a copy of its rows.
+    /// Without one, each learner computes its own kernel values.
     pub(super) group: Option<usize>,
 }
 
@@ -119,8 +119,8 @@ impl Group {
         }
         // Built outside the lock: a worker that waits on it could be asked to help.
         let mut gram = shelf.gram(&self.kernel, &experiment.samples)?;
-        let pays = Cached::pays(gram.as_ref(), experiment.samples.rows(), memory);
-        if pays && self.is_sparse && self.fits > 1 && !gram.keeps_rows() {
+        let pays = Cached::pays_over(self.fits, gram.as_ref(), experiment.samples.rows(), memory);
+        if pays && self.is_sparse && self.fits > 1 {
             gram = Arc::new(Cached::new(gram, blocks(experiment), memory));
         }
         Ok(Arc::clone(slot().get_or_insert(gram)))

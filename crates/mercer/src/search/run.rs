@@ -9,9 +9,9 @@ use rayon::prelude::*;
 use super::Experiment;
 use super::plan::{Path, Plan};
 use super::trial::{Judging, Trial};
+use crate::control::Control;
 use crate::gram::{Gram, Shelf, Values};
 use crate::learner::{Loan, Sharing};
-use crate::solver::Control;
 use crate::solver::least_squares::Spectrum;
 use crate::threads::in_pool;
 use crate::{Error, Learner, Model, Observer, Options, Result};
@@ -71,8 +71,7 @@ fn stock(
     let mut used = 0;
     for (at, (shelf, experiment)) in shelves.iter_mut().zip(experiments).enumerate() {
         let groups = plan.groups.iter().filter(|group| group.experiment == at);
-        let kernels: Vec<_> =
-            groups.flat_map(|group| vec![&group.kernel; group.fits.min(2)]).collect();
+        let kernels: Vec<_> = groups.flat_map(|group| vec![&group.kernel; group.fits]).collect();
         let mut part = control.clone();
         part.memory = control.memory / 2 - used;
         shelf.stock(&kernels, &experiment.samples, &part)?;
@@ -167,14 +166,11 @@ impl Search<'_> {
             if let Some(last) = &last {
                 learner = learner.warm_start(last);
             }
-            let model = match group {
-                Some(_) => {
-                    learner.fit(&experiment.samples, &experiment.target, weights.as_deref())?
-                }
-                None => {
-                    let (samples, target, weights) = experiment.copy_of(split);
-                    learner.fit(samples, &target, weights.as_deref())?
-                }
+            let model = if group.is_some() || learner.is_precomputed() {
+                learner.fit(&experiment.samples, &experiment.target, weights.as_deref())?
+            } else {
+                let (samples, target, weights) = experiment.copy_of(split);
+                learner.fit(samples, &target, weights.as_deref())?
             };
             if self.control.out_of_time() && model.report().status == crate::Status::TimeLimit {
                 return Err(Error::Cancelled);

@@ -33,7 +33,8 @@ impl Loss {
     #[inline]
     pub(crate) fn value(&self, score: f64) -> f64 {
         let distance = self.shortfall(score).abs();
-        if distance == 0.0 {
+        // A class of weight 0 has no stiffness.
+        if distance == 0.0 || self.stiffness == 0.0 {
             return 0.0;
         }
         let force = (self.stiffness * distance).min(self.cap);

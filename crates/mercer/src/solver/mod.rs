@@ -1,6 +1,5 @@
-//! Optimisers. They see the data only through a [`Gram`](crate::gram::Gram).
+//! Optimisers. All but the linear ones see the data only through a [`Gram`](crate::gram::Gram).
 
-mod control;
 pub(crate) mod landmarks;
 pub(crate) mod least_squares;
 pub(crate) mod linear;
@@ -11,5 +10,6 @@ pub(crate) mod smo;
 mod vectors;
 pub(crate) mod watch;
 
-pub(crate) use control::Control;
 pub use report::{Report, Status};
+
+pub(crate) use crate::control::Control;

@@ -91,6 +91,8 @@ fn settings_that_landmarks_cannot_meet_are_named() {
     );
     let hard = Svc::new(rbf()).c(f64::INFINITY).landmarks(5);
     assert!(message(hard.fit(&x, &bands(&x, 2))).starts_with("C must be"));
+    let hard = Svr::new(rbf()).c(f64::INFINITY).landmarks(5);
+    assert!(message(hard.fit(&x, &wave(&x))).starts_with("C must be"));
 }
 
 #[test]

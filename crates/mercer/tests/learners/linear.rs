@@ -139,6 +139,18 @@ fn a_class_weight_counts_in_that_class_s_own_function() {
 }
 
 #[test]
+fn a_class_of_weight_zero_is_the_limit_of_a_light_one() {
+    let x = cloud(30, 2, 4);
+    for svc in [LinearSvc::new(), LinearSvc::new().l1_penalty(true)] {
+        let fit = |weight| {
+            let weights = ClassWeights::Given(vec![(1.into(), weight)]);
+            weights_of(&svc.clone().class_weights(weights).fit(&x, &bands(&x, 3)).unwrap())
+        };
+        assert_close(&fit(0.0), &fit(1e-10), 1e-6);
+    }
+}
+
+#[test]
 fn a_huge_column_index_takes_no_memory() {
     let x =
         Matrix::sparse(2_000_000_001, vec![0, 1, 2], vec![3, 2_000_000_000], vec![1.0; 2]).unwrap();

@@ -59,3 +59,10 @@ fn it_separates_many_classes() {
     let model = Perceptron::new(Kernel::rbf(20.0)).max_iter(1000).fit(&x, &y).unwrap();
     assert_eq!(model.predict(&x).unwrap(), y);
 }
+
+#[test]
+fn a_class_for_every_row_is_refused_before_the_pairs_are_listed() {
+    let (x, y) = (cloud(200_000, 1, 3), Vec::from_iter(0..200_000));
+    let error = Perceptron::new(Kernel::linear()).fit(&x, &y).unwrap_err();
+    assert!(error.to_string().contains("each pair of 200000 classes"), "{error}");
+}

@@ -110,6 +110,14 @@ fn repeated_rows_without_a_penalty_give_least_squares_and_a_warning() {
 }
 
 #[test]
+fn a_singular_matrix_of_hundreds_of_rows_gives_the_least_squares_line() {
+    let x = column(&[0.0, 1.0, 2.0, 3.0].repeat(70));
+    let line = Ridge::new(Kernel::linear()).alpha(0.0).fit_intercept(true);
+    let model = line.fit(x, &[1.0, 3.0, 2.0, 6.0].repeat(70)).unwrap();
+    assert_close(&scores(&model, &column(&[0.0, 1.0])), &[0.9, 2.3], 1e-9);
+}
+
+#[test]
 fn an_invalid_kernel_still_solves_the_equations() {
     let k = Matrix::from_rows(&[[0.0, 2.0], [2.0, 0.0]]).unwrap();
     let model = Ridge::new(Kernel::precomputed()).fit(&k, &[3.0, 0.0]).unwrap();

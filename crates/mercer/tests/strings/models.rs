@@ -1,6 +1,7 @@
 //! Models on strings: every learner, folding, the model file and the memory budget.
 
-use mercer::internal::Random;
+use mercer::internal::{Experiment, Random, try_all};
+use mercer::{Folds, Observer, Progress, Target};
 use mercer::{Matrix, Model, Options, Perceptron, Ridge, Samples, Strings, Svc, Svr, with_threads};
 
 use crate::{assert_near, kernel};
@@ -125,4 +126,21 @@ fn one_kernel_covers_text_beside_numbers() {
     let k = kernel("on(rbf(), age) + on(normalized(spectrum(k=3)), note)");
     let predicted = Svc::new(k).c(100.0).fit(&x, &y).unwrap().predict(&x).unwrap();
     assert_eq!(predicted.iter().map(ToString::to_string).collect::<Vec<_>>(), y);
+}
+
+#[test]
+fn a_few_folds_do_not_compute_the_matrix_of_a_kernel_that_folds() {
+    let (x, y) = planted(2100, 2, 5);
+    let svc = Svc::new(kernel("normalized(mismatch(k=4, alphabet=dna))")).max_iter(1);
+    let experiment = Experiment::new(x.into(), Target::Classes((&y).into()), None);
+    let experiment = experiment.split_by(Folds::shuffled(2100, 2, 0).unwrap()).unwrap();
+    struct NoMatrix;
+    impl Observer for NoMatrix {
+        fn progress(&self, progress: &Progress) {
+            assert_eq!(progress.stage, "cross-validating");
+        }
+    }
+    let options = Options::new().observer(std::sync::Arc::new(NoMatrix));
+    let found = try_all(&[svc.into()], &[&experiment], false, &options, |_, _| Ok(())).unwrap();
+    assert!(matches!(found[0][..], [Ok(()), Ok(())]));
 }

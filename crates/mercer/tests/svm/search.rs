@@ -128,6 +128,55 @@ fn string_kernels_inside_others_give_the_same_functions() {
 }
 
 #[test]
+fn a_precomputed_kernel_serves_learners_that_share_nothing() {
+    let ((x, y), kernel) = (blobs(60, 2, 2, 7), Kernel::rbf(0.5));
+    let values = |rows: Matrix, kernel: Kernel| {
+        let learners = [
+            Perceptron::new(kernel.clone()).shuffle(false).max_iter(3).into(),
+            RidgeClassifier::new(kernel).landmarks(60).into(),
+        ];
+        let experiment = Experiment::new(rows.into(), classes(&y), None);
+        let experiment = experiment.split_by(Folds::shuffled(60, 3, 0).unwrap()).unwrap();
+        held_out(&learners, &experiment, &Options::new()).concat()
+    };
+    let precomputed = values(kernel.gram(&x).unwrap(), Kernel::precomputed());
+    assert_close(&precomputed, &values(x, kernel), 1e-5);
+}
+
+#[test]
+fn a_thin_margin_is_not_called_overlap_in_a_search_either() {
+    let row = |at: u32| [1e-4 * f64::from(at % 2), 1e6 * f64::from(at / 2)];
+    let x = Matrix::from_rows(&(0..20).map(row).collect::<Vec<_>>()).unwrap();
+    let (y, hard) = (classes(&[[0, 1]; 10].concat()), Svc::new(Kernel::linear()).c(f64::INFINITY));
+    let folds = Folds::from_splits(20, [((0..20).collect(), vec![0])]).unwrap();
+    let found =
+        cross_validate(&[hard.into()], &x, &y, None, &folds, Metric::Accuracy, &Options::new());
+    let error = found.unwrap().remove(0).unwrap_err();
+    assert!(error.to_string().starts_with("the classes can be separated"), "{error}");
+}
+
+#[test]
+fn a_search_that_is_out_of_time_stores_no_matrix() {
+    struct Bands(AtomicUsize);
+    impl Observer for Bands {
+        fn progress(&self, progress: &mercer::Progress) {
+            self.0.fetch_add(usize::from(progress.stage == "computing the kernel"), Relaxed);
+        }
+    }
+    let (x, y) = blobs(60, 1000, 2, 8);
+    let (y, folds) = (classes(&y), Folds::shuffled(60, 3, 0).unwrap());
+    let bands = |options: Options| {
+        let (seen, learners) =
+            (Arc::new(Bands(AtomicUsize::new(0))), [svc(Kernel::rbf(0.001), 1.0)]);
+        let options = options.observer(seen.clone());
+        cross_validate(&learners, &x, &y, None, &folds, Metric::Accuracy, &options).unwrap();
+        seen.0.load(Relaxed)
+    };
+    assert!(bands(Options::new()) > 0);
+    assert_eq!(bands(Options::new().time_limit(Duration::ZERO)), 0);
+}
+
+#[test]
 fn results_depend_on_neither_the_threads_nor_much_on_the_budget() {
     let (x, y) = blobs(1530, 220, 2, 5);
     let learners = grid(&[Kernel::rbf(0.002), Kernel::rbf(0.004)], &[0.5, 2.0], |k, c| {

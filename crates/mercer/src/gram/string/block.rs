@@ -5,10 +5,8 @@ use std::sync::{Arc, OnceLock};
 use super::method::Packed;
 use super::{Bound, Fold};
 use crate::Result;
+use crate::gram::worth::WORTH_MIRRORING;
 use crate::gram::{Columns, Folded, Rows, for_each_block};
-
-/// Values that take more cycles than this are worth copying across the diagonal.
-pub(super) const WORTH_MIRRORING: f64 = 100.0;
 
 pub(super) struct Block {
     bound: Arc<Bound>,

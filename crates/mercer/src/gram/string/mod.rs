@@ -115,7 +115,8 @@ impl Bound {
     }
 
     /// Calls `write(position, row, its values)` on each of `rows` in parallel, with `width` zeros
-    /// to add the method's values to. The error is that of the first row that fails, whatever the threads.
+    /// to add the method's values to. The error is that of the first row that fails, whatever the
+    /// threads.
     fn for_each_row(
         &self,
         rows: Rows,

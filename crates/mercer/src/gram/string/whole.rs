@@ -7,17 +7,16 @@ use std::sync::Arc;
 
 use mercer_simd::Function;
 
+use crate::control::Control;
 use crate::data::all_rows;
-use crate::gram::Gram;
 use crate::gram::stored::{Stored, Values};
+use crate::gram::{Gram, worth};
 use crate::kernel::Node;
-use crate::solver::Control;
 use crate::{Kernel, Result, Samples};
 
 const MOST_ROWS: usize = 4096;
-/// The cycles of a value from which it is dear, and from which a few strings fill a panel.
-const DEAR: f64 = 300.0;
-const VERY_DEAR: f64 = 20_000.0;
+/// From this many cycles a value, a few strings are enough to fill a panel.
+const NARROW_PANELS_FROM: f64 = 20_000.0;
 
 /// `gram`, which is `kernel`'s on `samples`, stored if that pays. It then comes out of the budget.
 pub(crate) fn store_dear_strings(
@@ -27,7 +26,7 @@ pub(crate) fn store_dear_strings(
 ) -> Result<Arc<dyn Gram>> {
     let (rows, bytes) = (samples.rows(), Values::bytes(samples.rows()));
     let suits = kernel.any(&Node::reads_text) && !kernel.any(&Node::is_user);
-    let pays = gram.cost() >= DEAR && !gram.keeps_rows() && !gram.sums_quickly();
+    let pays = worth::storing(gram.as_ref(), rows);
     if !(suits && pays && rows <= MOST_ROWS && bytes <= control.memory / 2) {
         return Ok(gram);
     }
@@ -35,7 +34,7 @@ pub(crate) fn store_dear_strings(
     let mut order = all_rows(rows);
     let length = |&row: &u32| samples.texts().iter().map(move |text| text.row(row as usize).len());
     order.sort_by_key(|row| length(row).sum::<usize>());
-    let lanes = if gram.cost() >= VERY_DEAR { 16 } else { 64 };
+    let lanes = if gram.cost() >= NARROW_PANELS_FROM { 16 } else { 64 };
     let band = rows.div_ceil(24).next_multiple_of(lanes);
     let values = Values::compute_in_order(gram.as_ref(), &order, band, control)?;
     control.memory -= bytes;

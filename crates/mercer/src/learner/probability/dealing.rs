@@ -5,9 +5,10 @@
 
 use rayon::prelude::*;
 
+use crate::random::scramble;
 use crate::{Samples, Target};
 
-pub(super) const FOLDS: usize = 4;
+pub(crate) const FOLDS: usize = 4;
 
 /// The fold of each row.
 pub(crate) struct Dealing {
@@ -66,10 +67,6 @@ fn fingerprint(samples: &Samples, row: usize, seed: u64) -> u64 {
     state
 }
 
-/// One round of Steele, Lea and Flood's SplitMix64.
 fn mix(state: u64, word: u64) -> u64 {
-    let z = (state ^ word).wrapping_add(0x9e37_79b9_7f4a_7c15);
-    let z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    let z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    z ^ (z >> 31)
+    scramble(state ^ word)
 }

@@ -3,8 +3,7 @@
 mod dealing;
 mod platt;
 
-use dealing::FOLDS;
-pub(crate) use dealing::{Dealing, deal};
+pub(crate) use dealing::{Dealing, FOLDS, deal};
 use platt::Observation;
 
 use crate::Result;

@@ -23,7 +23,7 @@ macro_rules! takes_landmarks {
 
 takes_landmarks!(
     Svc: "The hinge loss is then squared, and C has to be finite.",
-    Svr: "The ε-insensitive loss is then squared.",
+    Svr: "The ε-insensitive loss is then squared, and C has to be finite.",
     OneClass: "The hinge loss is then rounded at its corner."
 );
 
@@ -38,7 +38,7 @@ impl Svm {
     ) -> Result<Model> {
         let targets;
         let aim = match self.formulation {
-            formulation if formulation.is_hard_margin() => {
+            Formulation::Svc { c: f64::INFINITY } | Formulation::Svr { c: f64::INFINITY, .. } => {
                 return Err(Error::parameter("C", "finite for a fit on landmarks", "inf"));
             }
             Formulation::Svc { c } => Aim::Classes { y: y.labels()?, c },

@@ -2,7 +2,8 @@
 
 use super::{Formulation, Svm};
 use crate::learner::ClassWeights;
-use crate::{Kernel, Labels, Model, Options, Result, Samples, Target};
+use crate::learner::fit_methods::{fits_classes, fits_numbers};
+use crate::{Kernel, Model, Options, Result, Samples, Target};
 
 /// The support vector classifier. More than two classes are trained one against one.
 ///
@@ -63,7 +64,8 @@ macro_rules! common {
             }
 
             /// The most updates of two variables for each decision function. The default is 2,000
-            /// for each row, and at least ten million.
+            /// for each row, and at least ten million. On landmarks it is the most steps, by
+            /// default 1,000.
             pub fn max_iter(mut self, max_iter: u64) -> Self {
                 self.0.max_iter = Some(max_iter);
                 self
@@ -75,7 +77,7 @@ macro_rules! common {
                 self
             }
 
-            /// Sets the memory budget, the time limit and the observer.
+            /// The memory budget, time limit, seed and observer.
             pub fn options(mut self, options: Options) -> Self {
                 self.0.options = options;
                 self
@@ -134,20 +136,7 @@ macro_rules! classifier {
                 self
             }
 
-            /// Learns the labels `y` of the rows `x`.
-            pub fn fit(&self, x: impl Into<Samples>, y: impl Into<Labels>) -> Result<Model> {
-                self.train(x.into(), &Target::Classes(y.into()), None)
-            }
-
-            /// As `fit`, with a row of weight 3 counting as three rows.
-            pub fn fit_weighted(
-                &self,
-                x: impl Into<Samples>,
-                y: impl Into<Labels>,
-                weights: &[f64],
-            ) -> Result<Model> {
-                self.train(x.into(), &Target::Classes(y.into()), Some(weights))
-            }
+            fits_classes!("As `fit`, with a row of weight 3 counting as three rows.");
         }
     )*};
 }
@@ -162,20 +151,7 @@ macro_rules! regressor {
                 self
             }
 
-            /// Learns the targets `y` of the rows `x`.
-            pub fn fit(&self, x: impl Into<Samples>, y: &[f64]) -> Result<Model> {
-                self.train(x.into(), &Target::numbers(y)?, None)
-            }
-
-            /// As `fit`, with a row of weight 3 counting as three rows.
-            pub fn fit_weighted(
-                &self,
-                x: impl Into<Samples>,
-                y: &[f64],
-                weights: &[f64],
-            ) -> Result<Model> {
-                self.train(x.into(), &Target::numbers(y)?, Some(weights))
-            }
+            fits_numbers!("As `fit`, with a row of weight 3 counting as three rows.");
         }
     )*};
 }

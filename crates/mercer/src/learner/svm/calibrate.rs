@@ -3,12 +3,11 @@
 use std::collections::btree_map::{BTreeMap, Entry};
 use std::sync::Arc;
 
-use super::pairs::pairs_of;
 use super::refits::Refits;
 use super::{Fit, Formulation, Subproblem};
 use crate::gram::{Cached, Precision};
-use crate::learner::Training;
-use crate::learner::probability::{CERTAIN, Calibrator, Dealing, deal};
+use crate::learner::probability::{CERTAIN, Calibrator, Dealing, FOLDS, deal};
+use crate::learner::{Training, pairs_of};
 use crate::model::{Calibration, Task};
 use crate::solver::Status;
 use crate::{Error, Matrix, Model, Result, Target};
@@ -20,8 +19,7 @@ impl Subproblem<'_> {
         let (mut gram, mut control) = (Arc::clone(self.gram), self.control.clone());
         let for_cache = control.memory - control.memory / 8;
         if self.precision == Precision::Single
-            && !gram.keeps_rows()
-            && Cached::pays(gram.as_ref(), self.rows.len(), for_cache)
+            && Cached::pays_over(FOLDS, gram.as_ref(), self.rows.len(), for_cache)
         {
             gram = Arc::new(Cached::new(gram, vec![self.rows.clone()], for_cache));
             control.memory -= for_cache;
@@ -56,7 +54,7 @@ pub(super) fn by_refitting(
     y: &Target,
     fit: impl Fn(Training) -> Result<Model>,
 ) -> Result<Model> {
-    if training.control.remote().is_some() {
+    if training.remote.is_some() {
         return Err(Error::parameter("probability", "off for rows that lie on a cluster", "on"));
     }
     let Training { samples, weights, control, .. } = &training;

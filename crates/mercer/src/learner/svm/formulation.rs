@@ -14,10 +14,10 @@
 use std::sync::Arc;
 
 use super::Svm;
+use crate::control::Control;
 use crate::error::{require_non_negative, require_positive};
 use crate::gram::{Gram, Precision};
 use crate::model::Calibration;
-use crate::solver::Control;
 use crate::solver::smo::{self, Problem, Solution, Sums, Variable};
 use crate::{Error, LearnerKind, Report, Result};
 

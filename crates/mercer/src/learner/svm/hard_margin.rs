@@ -9,11 +9,10 @@
 
 use std::collections::HashMap;
 
-use super::pairs::pairs_of;
 use super::{Fit, Subproblem, Svm};
 use crate::gram::Precision;
 use crate::kernel::{Node, VectorKernel};
-use crate::learner::Training;
+use crate::learner::{Training, pairs_of};
 use crate::solver::smo::{self, Sums, Variable};
 use crate::{Error, Kernel, Labels, Matrix, Result, Status, Target};
 
@@ -80,7 +79,9 @@ pub(super) fn check_separated(
     );
     if svm.formulation.is_hard_margin() && !separates_all {
         if let Some(x) = equalised(training) {
-            let retry = Svm { start: None, ..svm.clone() };
+            let mut retry = Svm { start: None, probability: false, ..svm.clone() };
+            // A search's kernel values are those of the rows as they were.
+            retry.options.loan = None;
             retry.train(x.into(), &Target::Classes(labels.clone()), Some(&training.weights))?;
             return Err(Error::Data(
                 "the classes can be separated, but by a margin too thin to find beside the largest \

@@ -13,14 +13,15 @@ mod shares;
 use std::sync::Arc;
 
 pub use builders::{NuSvc, NuSvr, OneClass, Svc, Svr};
-pub(crate) use formulation::{Fit, Formulation, Subproblem};
+pub(crate) use formulation::Formulation;
+use formulation::{Fit, Subproblem};
 
 use super::probability::{Dealing, deal};
 use super::{ClassWeights, Training};
+use crate::control::Control;
 use crate::error::require_positive;
 use crate::gram::{self, Gram, Metered};
 use crate::model::{Parameter, Parameters, Scheme, Task};
-use crate::solver::Control;
 use crate::threads::in_pool;
 use crate::{Kernel, Model, Options, Report, Result, Samples, Target};
 
@@ -37,9 +38,6 @@ pub(crate) struct Svm {
     pub(crate) landmarks: Option<usize>,
     pub(crate) probability: bool,
 }
-
-/// For each function, its rows and their coefficients.
-pub(crate) type Functions = Vec<Vec<(u32, f64)>>;
 
 impl Svm {
     fn new(formulation: Formulation, kernel: Kernel) -> Self {
@@ -110,13 +108,16 @@ impl Svm {
                 fits.into_iter().map(|fit| (fit.terms, fit.intercept)).unzip();
             let learner = (self.formulation.kind(), parameters);
             let model = training.finish(learner, task, functions, intercepts, report)?;
-            centre.map_or(Ok(model.clone()), |centre| centre::move_back(&model, centre))
+            match centre {
+                Some(centre) => centre::move_back(&model, centre),
+                None => Ok(model),
+            }
         })
     }
 
     /// Fits every function on the rows of `gram` whose weight is above 0. The weights include those
     /// of the classes. `start` is an earlier solution of any SVM on these rows, or empty.
-    pub(crate) fn solve(
+    fn solve(
         &self,
         gram: &Arc<dyn Gram>,
         (y, weights): (&Target, &[f64]),
@@ -177,7 +178,7 @@ impl Svm {
 }
 
 /// A model's coefficients by training row, or none if it does not know its rows.
-fn functions_of(model: &Model) -> Functions {
+fn functions_of(model: &Model) -> Vec<Vec<(u32, f64)>> {
     let (Some(support), beta) = (model.support(), model.coefficients()) else { return Vec::new() };
     let by_row = |function| {
         beta.row(function)

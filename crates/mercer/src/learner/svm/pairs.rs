@@ -8,17 +8,14 @@ use rayon::prelude::*;
 use super::formulation::precision_for;
 use super::shares::Shares;
 use super::{Fit, Formulation, Subproblem, Svm};
+use crate::control::Control;
 use crate::gram::{Cached, Gram, Precision};
-use crate::solver::Control;
+use crate::learner::one_against_one::{check_pairs_fit, pairs_of};
 use crate::solver::smo::LARGEST_TILE_BYTES;
-use crate::{Error, Labels, Result, memory};
+use crate::{Error, Labels, Result};
 
+/// Up to this many rows, a pair is too small to gain from a cache by class.
 const SMALL_PAIR: usize = 768;
-
-/// The pairs of classes i < j, in the order of a model's functions.
-pub(crate) fn pairs_of(classes: usize) -> impl Iterator<Item = [usize; 2]> {
-    (0..classes).flat_map(move |first| (first + 1..classes).map(move |second| [first, second]))
-}
 
 /// Runs `fit` on every pair of classes that both have rows. The later class of a pair is +1.
 pub(super) fn for_each_pair(
@@ -32,7 +29,7 @@ pub(super) fn for_each_pair(
     let mut members = vec![Vec::new(); labels.classes().len()];
     let weighted = (0..).zip(labels.indices()).filter(|(row, _)| weights[*row as usize] > 0.0);
     weighted.for_each(|(row, &class)| members[class as usize].push(row));
-    check_size(&members)?;
+    check_pairs_fit(members.len())?;
     let shares = match svm.formulation {
         Formulation::NuSvc { nu } => Some(Shares::new(nu, svm, &members, labels, weights)?),
         _ => None,
@@ -102,10 +99,8 @@ impl Plan {
         sizes.sort_unstable();
         let largest_pair: usize = sizes.iter().rev().take(2).sum();
         let tile = (8 * (largest_pair + 32).pow(2)).min(LARGEST_TILE_BYTES);
-        let can_cache = precision == Precision::Single
-            && gram.is_dear()
-            && !gram.keeps_rows()
-            && !gram.sums_quickly();
+        let can_cache =
+            precision == Precision::Single && Cached::pays(gram.as_ref(), largest_pair, usize::MAX);
         let (for_cache, rows) = (budget - budget / 8, sizes.iter().sum::<usize>());
         let sharing =
             |blocks| (Some(Cached::new(Arc::clone(gram), blocks, for_cache)), budget / 8, tile / 2);
@@ -149,14 +144,4 @@ fn side_by_side<T: Send>(
         (0..workers).into_par_iter().with_max_len(1).flat_map_iter(work).collect();
     results.sort_by_key(|result| result.0);
     results.into_iter().map(|result| result.1).collect()
-}
-
-fn check_size(members: &[Vec<u32>]) -> Result<()> {
-    let classes = members.len() as f64;
-    let what = format!("a model for each pair of {classes} classes");
-    memory::reserve(
-        classes * classes * size_of::<Fit>() as f64,
-        &what,
-        "if the target is a quantity, use svr",
-    )
 }

@@ -1,8 +1,8 @@
 //! One function fitted again without each fold, at a fraction of its first cost.
 //!
 //! Leaving out a row that is no support vector changes nothing, so its value is a held-out one
-//! already. A small classifier's folds therefore hold only the support vectors and the rows nearest the
-//! margin, which are the ones to take their place. Each starts from the full solution.
+//! already. A small classifier's folds therefore hold only the support vectors and the rows nearest
+//! the margin, which are the ones to take their place. Each starts from the full solution.
 
 use std::sync::Arc;
 

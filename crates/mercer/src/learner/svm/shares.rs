@@ -1,7 +1,7 @@
 //! Which ν a pair of classes allows: each has to supply half of ν × their total weight.
 
-use super::pairs::pairs_of;
 use super::{Formulation, Subproblem, Svm};
+use crate::learner::pairs_of;
 use crate::{Error, Labels, Result};
 
 /// The total weight of each class of a ν-SVC.

@@ -4,7 +4,7 @@ use mercer_linalg::{Cholesky, View, add_upper_product};
 
 use super::{Point, Problem, Question, Stage, question};
 use crate::Result;
-use crate::solver::Control;
+use crate::control::Control;
 use crate::solver::vectors::{add_scaled, dot};
 use crate::solver::watch::overflow;
 

@@ -5,17 +5,15 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use mercer_linalg::{View, add_upper_product};
 use rayon::prelude::*;
 
+use crate::control::Control;
 use crate::gram::{Columns, Rows};
 use crate::random::scramble;
-use crate::solver::Control;
 use crate::solver::loss::{Loss, beyond_margin};
 use crate::solver::vectors::add_scaled;
 use crate::{Error, Result, Samples};
 
 /// The rows whose kernel values are held at a time, for the Hessian.
 const HELD_ROWS: usize = 768;
-/// About the processor cycles between two checks for cancellation.
-const CYCLES_BETWEEN_CHECKS: f64 = 2e8;
 
 /// What a function is to do for each row.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -212,7 +210,7 @@ impl Shard<'_> {
 
     fn step(&self) -> usize {
         let cycles_each = self.cost.max(1.0) * self.landmarks.width() as f64;
-        ((CYCLES_BETWEEN_CHECKS / cycles_each) as usize).clamp(64, 1 << 16)
+        Control::between_checks(cycles_each).clamp(64, 1 << 16)
     }
 }
 

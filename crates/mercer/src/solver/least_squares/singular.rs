@@ -1,6 +1,6 @@
 //! The least-squares answer of least norm, for a matrix that is singular or indefinite.
 
-use mercer_linalg::{mirror_upper, symmetric_eigen};
+use mercer_linalg::mirror_upper;
 
 use super::{Sides, Solution, System};
 use crate::Result;
@@ -24,8 +24,7 @@ pub(super) fn solve(system: &System, sides: &Sides) -> Result<Solution> {
             add_scaled(row, overall * roots[i] - means[i], roots);
         }
     }
-    let eigen = symmetric_eigen(&matrix, n).ok_or_else(overflow)?;
-    system.control.check()?;
+    let eigen = system.decompose(matrix)?.ok_or_else(overflow)?;
     let negligible = size * f64::EPSILON * (n as f64).max(16.0);
 
     let mut solved = vec![0.0; sides.means.len() * n];

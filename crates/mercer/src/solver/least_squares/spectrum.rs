@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use mercer_linalg::{Eigen, View, product, symmetric_eigen};
+use mercer_linalg::{Eigen, View, product};
 
 use super::{Sides, Solution, System};
 use crate::Result;
@@ -11,7 +11,7 @@ use crate::solver::Report;
 
 /// A decomposition takes about as long as this many fits that factorise.
 const FEWEST_FITS: usize = 24;
-/// It cannot be interrupted, and beyond this size the fits iterate, which is quicker still.
+/// Beyond this size the fits iterate, which is quicker still.
 const MOST_ROWS: usize = 2000;
 /// The bytes that it takes for each entry of the matrix.
 const BYTES_PER_ENTRY: usize = 48;
@@ -45,7 +45,7 @@ impl Spectrum {
         // A large α would swamp the digits of K that the small ones need.
         if self.0.get().is_none() && system.alpha <= system.trace {
             let matrix = system.upper_triangle(Precision::Double, false, |value| value)?;
-            let eigen = matrix.and_then(|matrix| symmetric_eigen(&matrix, n));
+            let eigen = system.decompose(matrix.unwrap_or_default())?;
             let _ = self.0.set(eigen.map(|eigen| Decomposed {
                 eigen,
                 alpha: system.alpha,

@@ -2,19 +2,18 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use mercer_linalg::{Cholesky, CholeskyF32, View, product};
+use mercer_linalg::{Cholesky, CholeskyF32, Eigen, View, product, symmetric_eigen};
 use rayon::prelude::*;
 
-use super::QUICKLY_FACTORISED;
+use super::{ALWAYS_FACTORISED, QUICKLY_FACTORISED};
 use crate::Result;
+use crate::control::Control;
 use crate::gram::{Columns, Gram, Precision, Rows, for_each_block};
-use crate::solver::Control;
 use crate::solver::watch::overflow;
+use crate::threads::abandonable;
 
 /// The side of the tiles in which the matrix is computed.
 const TILE: usize = 512;
-/// About the processor cycles between two checks for cancellation.
-const CYCLES_BETWEEN_CHECKS: f64 = 5e8;
 
 pub(crate) struct System<'a> {
     pub(super) gram: &'a dyn Gram,
@@ -131,14 +130,22 @@ impl<'a> System<'a> {
         Ok(Some(matrix))
     }
 
+    /// The eigenpairs of a symmetric matrix of this size, of which the upper triangle is read.
+    pub(super) fn decompose(&self, matrix: Vec<f64>) -> Result<Option<Eigen>> {
+        let n = self.size();
+        if n <= ALWAYS_FACTORISED {
+            return Ok(symmetric_eigen(&matrix, n));
+        }
+        abandonable(move || symmetric_eigen(&matrix, n), || self.control.check())
+    }
+
     /// A v for each of `vectors`, from kernel values that are computed and dropped.
     pub(super) fn times(&self, columns: &dyn Columns, vectors: &[f64]) -> Result<Vec<f64>> {
         let (n, count) = (self.size(), vectors.len() / self.size());
         let scaled: Vec<f64> =
             vectors.iter().zip(self.roots.iter().cycle()).map(|(v, r)| v * r).collect();
         let mut out = vec![0.0; vectors.len()];
-        let step =
-            ((CYCLES_BETWEEN_CHECKS / (self.gram.cost().max(1.0) * n as f64)) as usize).max(16);
+        let step = Control::between_checks(self.gram.cost().max(1.0) * n as f64).max(16);
         let fused = count == 1 || (count == 2 && self.gram.cost() < 4.0);
         for (top, rows) in (0..).step_by(step).zip(self.rows.chunks(step)) {
             self.control.check()?;

@@ -4,7 +4,7 @@ use mercer_linalg::{Cholesky, View, add_upper_product};
 
 use super::design::{Design, Line};
 use crate::Result;
-use crate::solver::Control;
+use crate::control::Control;
 use crate::solver::vectors::{add_scaled, dot};
 
 /// Whether forming and factorising the Hessian beats conjugate gradients. It also copes with any

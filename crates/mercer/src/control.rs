@@ -2,14 +2,17 @@
 
 use std::time::Instant;
 
-use crate::learner::remote::Remote;
 use crate::{Error, Options, Progress, Result, memory};
+
+/// About a quarter of a second's work for one core.
+const CYCLES_BETWEEN_CHECKS: f64 = 1e9;
 
 #[derive(Clone)]
 pub(crate) struct Control {
     options: Options,
     started: Instant,
     reports_progress: bool,
+    fails_when_late: bool,
     /// The bytes of kernel values that this part of the fit may keep.
     pub(crate) memory: usize,
 }
@@ -17,7 +20,8 @@ pub(crate) struct Control {
 impl Control {
     pub(crate) fn start(options: &Options) -> Self {
         let memory = options.memory.unwrap_or_else(memory::default_budget).min(memory::total());
-        Self { options: options.clone(), started: Instant::now(), reports_progress: true, memory }
+        let (options, started) = (options.clone(), Instant::now());
+        Self { options, started, reports_progress: true, fails_when_late: false, memory }
     }
 
     /// The control for one of many problems, whose caller reports the progress of them all.
@@ -25,10 +29,22 @@ impl Control {
         Self { memory, reports_progress: false, ..self.clone() }
     }
 
+    /// The control for work that is of no use unless it is finished, and that the time limit
+    /// therefore cancels.
+    pub(crate) fn all_or_nothing(&self) -> Self {
+        Self { fails_when_late: true, ..self.clone() }
+    }
+
+    /// How many items of `cycles` each may be worked through between two checks.
+    pub(crate) fn between_checks(cycles: f64) -> usize {
+        (CYCLES_BETWEEN_CHECKS / cycles) as usize
+    }
+
     /// Fails if the fit was cancelled. Long work calls this several times a second.
     pub(crate) fn check(&self) -> Result<()> {
         match &self.options.observer {
             Some(observer) if observer.cancelled() => Err(Error::Cancelled),
+            _ if self.fails_when_late && self.out_of_time() => Err(Error::Cancelled),
             _ => Ok(()),
         }
     }
@@ -43,10 +59,6 @@ impl Control {
 
     pub(crate) fn seed(&self) -> u64 {
         self.options.seed
-    }
-
-    pub(crate) fn remote(&self) -> Option<&Remote> {
-        self.options.remote.as_ref()
     }
 
     pub(crate) fn progress(&self, stage: &'static str, fraction: f64, violation: Option<f64>) {

@@ -1,0 +1,52 @@
+//! What a learner learns from.
+
+use crate::{Error, Labels, Matrix, Result};
+
+/// What is to be learned for each row.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Target {
+    /// A class.
+    Classes(Labels),
+    /// One or more numbers: a column for each.
+    Values(Matrix),
+    /// Nothing, for a one-class model.
+    None,
+}
+
+impl Target {
+    /// One number for each row.
+    pub(crate) fn numbers(y: &[f64]) -> Result<Self> {
+        super::training::check_finite_targets(y)?;
+        Ok(Self::Values(Matrix::from_finite(y.len(), 1, y.to_vec())))
+    }
+
+    pub(crate) fn labels(&self) -> Result<&Labels> {
+        match self {
+            Self::Classes(labels) => Ok(labels),
+            _ => Err(Error::Data(
+                "this learner is a classifier; give it a class for each row".into(),
+            )),
+        }
+    }
+
+    pub(crate) fn values(&self) -> Result<&Matrix> {
+        match self {
+            Self::Values(values) => Ok(values),
+            _ => Err(Error::Data(
+                "this learner is a regressor; give it a number for each row".into(),
+            )),
+        }
+    }
+
+    /// The one column of numbers.
+    pub(crate) fn single(&self) -> Result<Vec<f64>> {
+        match self.values()? {
+            values if values.columns() == 1 => Ok(values.to_vec()),
+            values => Err(Error::Data(format!(
+                "this learner predicts one target, and there are {}; fit one at a time or use ridge",
+                values.columns()
+            ))),
+        }
+    }
+}
