@@ -6,7 +6,7 @@ use std::fmt;
 
 use foldhash::fast::RandomState;
 
-use super::Strings;
+use super::{Labels, Strings};
 
 /// What a column holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,15 +50,14 @@ pub enum Values {
     Text {
         /// The distinct values, in order of first appearance.
         distinct: Strings,
-        /// For each row, its place in `distinct`, or [`TableColumn::GAP`].
+        /// For each row, its place in `distinct`, or `u32::MAX` for a gap.
         codes: Vec<u32>,
     },
 }
 
 impl TableColumn {
     /// The code of a missing text.
-    #[doc(hidden)]
-    pub const GAP: u32 = u32::MAX;
+    pub(crate) const GAP: u32 = u32::MAX;
 
     /// A column of numbers. NaN is a gap.
     pub fn numbers(name: impl Into<String>, values: Vec<f64>) -> Self {
@@ -172,6 +171,21 @@ impl TableColumn {
         };
         let codes = values.iter().enumerate().map(code_of).collect();
         Self::new(&self.name, Values::Text { distinct: Strings::new(distinct), codes })
+    }
+
+    /// The cells of a column without gaps, as classes.
+    #[doc(hidden)]
+    pub fn to_labels(&self) -> Labels {
+        let text = self.to_text();
+        let Values::Text { distinct, codes } = &text.values else {
+            unreachable!("it was made text")
+        };
+        // Plain whole numbers stay numbers for Python and Rust. `+1` has to keep its spelling.
+        let whole = |text: &str| text.parse().ok().filter(|n: &i64| n.to_string() == text);
+        match distinct.iter().map(whole).collect::<Option<Vec<_>>>() {
+            Some(numbers) => Labels::new(numbers).select(codes),
+            None => Labels::new(distinct.iter()).select(codes),
+        }
     }
 
     /// A copy of the given rows, in that order. Only the texts that they hold are kept.

@@ -20,6 +20,15 @@ pub enum Label {
 }
 
 impl Label {
+    fn text(text: impl Into<String>) -> Self {
+        Self::Text(text.into())
+    }
+
+    /// A number beyond `i64` keeps its digits, as text.
+    fn whole(value: impl Copy + TryInto<i64> + ToString) -> Self {
+        value.try_into().map_or_else(|_| Self::Text(value.to_string()), Self::Integer)
+    }
+
     /// Finds a class by its spelling or, failing that, by its number, so that 1 finds `+1`.
     pub(crate) fn position_in(&self, classes: &[Self]) -> Option<usize> {
         let (name, number) = (self.to_string(), self.as_number());
@@ -50,24 +59,25 @@ impl fmt::Display for Label {
 }
 
 macro_rules! labels_from {
-    ($($source:ty => $variant:ident($held:ty)),*) => {$(
+    ($($source:ty),* => $convert:expr) => {$(
         impl From<$source> for Label {
             fn from(value: $source) -> Self {
-                Self::$variant(value.into())
+                $convert(value)
             }
         }
 
         impl PartialEq<$source> for Label {
             fn eq(&self, other: &$source) -> bool {
-                matches!(self, Self::$variant(own) if own.eq(&<$held>::from(other.clone())))
+                Self::from(other.clone()).eq(self)
             }
         }
     )*};
 }
 
-labels_from!(&str => Text(String), String => Text(String), char => Text(String));
-labels_from!(u8 => Integer(i64), i32 => Integer(i64), u32 => Integer(i64), i64 => Integer(i64));
-labels_from!(bool => Bool(bool), f64 => Number(f64));
+labels_from!(&str, String, &String, char => Label::text);
+labels_from!(i8, i16, i32, i64, u8, u16, u32, u64, usize => Label::whole);
+labels_from!(bool => Label::Bool);
+labels_from!(f64 => Label::Number);
 
 /// The class of each row. Slices, arrays and vectors of text, numbers or booleans convert into it.
 #[derive(Clone, Debug, PartialEq)]
@@ -139,7 +149,9 @@ impl Labels {
     }
 
     /// The labels of the given rows, among the same classes.
-    #[doc(hidden)]
+    ///
+    /// # Panics
+    /// If there is no such row.
     pub fn select(&self, rows: &[u32]) -> Self {
         let indices = rows.iter().map(|&row| self.indices[row as usize]).collect();
         Self { classes: self.classes.clone(), indices }

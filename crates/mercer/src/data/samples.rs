@@ -89,14 +89,21 @@ impl Samples {
         &self.texts
     }
 
+    /// How many columns of numbers there are, and how many of text.
+    pub(crate) fn shape(&self) -> (usize, usize) {
+        (self.numbers.columns(), self.texts.len())
+    }
+
     /// The user's columns, if they have names.
     #[doc(hidden)]
     pub fn fields(&self) -> Option<&Arc<[Field]>> {
         self.fields.as_ref()
     }
 
-    /// A copy of the given rows, in that order.
-    #[doc(hidden)]
+    /// A copy of the given rows, counted from 0, in that order.
+    ///
+    /// # Panics
+    /// If there is no such row.
     pub fn select(&self, rows: &[u32]) -> Self {
         Self {
             numbers: self.numbers.select(rows),
@@ -104,6 +111,18 @@ impl Samples {
             fields: self.fields.clone(),
             prepared_by: self.prepared_by.clone(),
         }
+    }
+
+    /// A name for each column of the numbers: the user's, or else x1, x2 and so on.
+    pub(crate) fn number_names(&self) -> Vec<String> {
+        let mut names: Vec<_> = (1..=self.numbers.columns()).map(|j| format!("x{j}")).collect();
+        for Field { name, place } in self.fields.iter().flat_map(|fields| fields.iter()) {
+            let Place::Numbers(span) = place else { continue };
+            for (level, slot) in (1..).zip(&mut names[span.clone()]) {
+                *slot = if span.len() > 1 { format!("{name}[{level}]") } else { name.clone() };
+            }
+        }
+        names
     }
 
     /// How a message refers to column `index` of the numbers.

@@ -1,8 +1,10 @@
 //! Named, typed columns with gaps, as a file holds them.
 
+use std::collections::HashSet;
+
 use unicode_normalization::UnicodeNormalization;
 
-use super::TableColumn;
+use super::{Labels, TableColumn, numbers_of};
 use crate::{Error, Result};
 
 /// A message lists at most this many column names.
@@ -29,8 +31,12 @@ pub struct Origin {
 }
 
 impl Table {
-    /// A table from columns of one length.
+    /// A table from columns of one length, with different names.
     pub fn new(columns: Vec<TableColumn>) -> Result<Self> {
+        let mut seen = HashSet::new();
+        if let Some(name) = columns.iter().map(TableColumn::name).find(|name| !seen.insert(*name)) {
+            return Err(Error::Data(format!("two columns are called {name:?}; rename one")));
+        }
         let lines = (1..=columns.first().map_or(0, TableColumn::rows) as u64).collect();
         let origin = Origin { source: "the table".into(), unit: "row", lines, has_header: true };
         Self::with_origin(columns, origin)
@@ -78,6 +84,30 @@ impl Table {
         choose_column(&names, wanted, self.source())
     }
 
+    /// The classes in `column`, which is named as for [`Table::position`] and has no gaps.
+    ///
+    /// They are integers if all are plain whole numbers, and otherwise text as the file wrote it.
+    pub fn labels(&self, column: &str) -> Result<Labels> {
+        Ok(self.without_gaps(column)?.to_labels())
+    }
+
+    /// The numbers in `column`, which is named as for [`Table::position`] and has no gaps.
+    pub fn numbers(&self, column: &str) -> Result<Vec<f64>> {
+        Ok(numbers_of(self, self.without_gaps(column)?, false)?.into_owned())
+    }
+
+    fn without_gaps(&self, wanted: &str) -> Result<&TableColumn> {
+        let column = &self.columns[self.position(wanted)?];
+        match (0..self.rows()).find(|&row| column.is_gap(row)) {
+            None => Ok(column),
+            Some(row) => Err(Error::Data(format!(
+                "{}, column {:?} has a gap; fill it in or drop the row",
+                self.locate(row),
+                column.name()
+            ))),
+        }
+    }
+
     /// The file that the table came from.
     #[doc(hidden)]
     pub fn source(&self) -> &str {
@@ -109,8 +139,10 @@ impl Table {
         Self { columns, origin: self.origin.clone() }
     }
 
-    /// A copy of the given rows, in that order.
-    #[doc(hidden)]
+    /// A copy of the given rows, counted from 0, in that order.
+    ///
+    /// # Panics
+    /// If there is no such row.
     pub fn select(&self, rows: &[u32]) -> Self {
         let Origin { source, unit, has_header, .. } = &self.origin;
         let lines = rows.iter().map(|&row| self.line(row as usize)).collect();

@@ -29,7 +29,7 @@ impl Kernel {
     }
 
     /// The kernel whose every value is `value`, which is 0 or more.
-    pub fn constant(value: f64) -> Self {
+    pub(super) fn constant(value: f64) -> Self {
         Self(Node::Constant(value))
     }
 

@@ -18,7 +18,7 @@ pub use classic::ClassicKernel;
 pub use columns::Column;
 pub(crate) use columns::Projection;
 pub use features::{Dimension, FeatureMap};
-pub(crate) use features::{arrangements, binomial, column_names, for_each_tuple, monomial_name};
+pub(crate) use features::{arrangements, binomial, for_each_tuple, monomial_name};
 pub use needs::Needs;
 pub(crate) use resolve::require_histograms;
 pub use string::{Alphabet, GapWeights};
@@ -30,8 +30,9 @@ pub(crate) use vector::VectorKernel;
 
 /// A measure of similarity k(x, z) between two rows.
 ///
-/// Kernels combine by `+`, `*` and the methods below, or are parsed from an expression, and print
-/// as one. Parameters are checked when the kernel is parsed or used.
+/// Kernels combine by `+` and `*`, with each other or with a number of 0 or more, and by the methods
+/// below. They parse from an expression, and print as one. Parameters are checked when the kernel
+/// is parsed or used.
 ///
 /// ```
 /// use mercer::Kernel;

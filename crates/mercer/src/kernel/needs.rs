@@ -6,7 +6,8 @@ use super::{Column, Kernel, Node};
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Needs {
-    /// A kernel on numbers stands outside any `on(...)`, and so reads all the numbers.
+    /// A kernel on numbers, or the user's own, stands outside any `on(...)`, and so reads all the
+    /// numbers.
     pub numbers: bool,
     /// A string kernel stands outside any `on(...)`.
     pub text: bool,
@@ -17,8 +18,6 @@ pub struct Needs {
     pub text_columns: Vec<Column>,
     /// Some kernel takes histograms, which must not be centred.
     pub histograms: bool,
-    /// Some part is the user's own function, which may take any column.
-    pub user: bool,
 }
 
 impl Kernel {
@@ -51,7 +50,7 @@ impl Kernel {
                 inner.add_needs(Some(&columns), needs);
             }
             node if node.reads_text() => note(&mut needs.text, &mut needs.text_columns),
-            node if node.is_user() => needs.user = true,
+            node if node.is_user() => note(&mut needs.numbers, &mut needs.number_columns),
             _ => self.children().iter().for_each(|child| child.add_needs(scope, needs)),
         }
     }

@@ -6,9 +6,9 @@ use std::fmt;
 use mercer_linalg::{symmetric_eigen, symmetric_eigenvalues};
 
 use super::{Kernel, Node, VectorKernel};
+use crate::control::Control;
 use crate::data::all_rows;
 use crate::random::Random;
-use crate::solver::Control;
 use crate::threads::in_pool;
 use crate::{Error, Options, Result, Samples, gram};
 
@@ -46,7 +46,7 @@ pub struct Validity {
 
 impl Kernel {
     /// Whether the algebra proves this kernel valid, whatever the data.
-    pub fn is_valid_by_construction(&self) -> bool {
+    pub(crate) fn is_valid_by_construction(&self) -> bool {
         !self.any(&|node| match node {
             Node::Vector(VectorKernel::Polynomial { coef0, .. }) => *coef0 < 0.0,
             Node::Vector(VectorKernel::Sigmoid { .. }) | Node::Custom(_) | Node::Precomputed => {

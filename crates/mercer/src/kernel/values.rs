@@ -1,17 +1,12 @@
 //! Kernel values and distances, as whole matrices for the user.
 
 use super::{Kernel, Node};
+use crate::control::Control;
 use crate::data::all_rows;
+use crate::gram::worth::WORTH_MIRRORING;
 use crate::gram::{self, Gram, Precision, Rows};
-use crate::solver::Control;
 use crate::threads::in_pool;
 use crate::{Error, Matrix, Options, Result, Samples, memory};
-
-/// The processor cycles of work between two looks at whether to stop.
-const SLAB_CYCLES: f64 = 5e8;
-
-/// Above this many cycles a value, it pays to compute half of a symmetric matrix and copy it.
-const DEAR: f64 = 100.0;
 
 impl Kernel {
     /// The Gram matrix: k(xᵢ, xⱼ) for every pair of rows.
@@ -112,7 +107,8 @@ impl Kernel {
         if self.any(&|node| matches!(node, Node::Custom(_) | Node::Precomputed)) {
             return whole();
         }
-        let mut values = if gram.cost() < DEAR { whole()? } else { upper_part(gram, rows, ctl)? };
+        let mut values =
+            if gram.cost() < WORTH_MIRRORING { whole()? } else { upper_part(gram, rows, ctl)? };
         mercer_linalg::mirror_upper(&mut values, n);
         Ok(values)
     }
@@ -137,7 +133,7 @@ fn block(gram: &dyn Gram, rows: Rows, columns: &[u32], control: &Control) -> Res
         return Ok(values);
     }
     let packed = gram.columns(columns, Precision::Double)?;
-    let step = (SLAB_CYCLES / (gram.cost().max(1.0) * columns.len() as f64)).max(8.0) as usize;
+    let step = Control::between_checks(gram.cost().max(1.0) * columns.len() as f64).max(8);
     for (start, out) in (0..).step_by(step).zip(values.chunks_mut(step * columns.len())) {
         control.check()?;
         packed.fill(rows.slice(start..start + out.len() / columns.len()), out)?;
@@ -152,8 +148,7 @@ fn require_finite(values: &[f64]) -> Result<()> {
 }
 
 fn require_alike(x: &Samples, z: &Samples) -> Result<()> {
-    let shape = |samples: &Samples| (samples.numbers().columns(), samples.texts().len());
-    let ((numbers, texts), other) = (shape(x), shape(z));
+    let ((numbers, texts), other) = (x.shape(), z.shape());
     if (numbers, texts) != other {
         return Err(Error::Data(format!(
             "the first rows have {numbers} columns of numbers and {texts} of text, and the \

@@ -21,7 +21,7 @@ pub struct Margins {
     pub geometric: Vec<f64>,
     /// ξ = max(0, 1 − y f(x))
     pub slack: Vec<f64>,
-    /// Where the row lies. Training rows that are not `Outside` are the support vectors.
+    /// Where the row lies. An SVM's training rows that are `Outside` are not support vectors.
     pub sides: Vec<Side>,
     /// ‖w‖ for each decision function. It is NaN where an invalid kernel makes ‖w‖² negative, and
     /// with a precomputed kernel unless the rows are the training rows.
@@ -62,7 +62,7 @@ impl Margins {
 }
 
 impl Model {
-    /// The margins of the rows `x`, whose classes are `y`.
+    /// A classifier's margins on the rows `x`, whose classes are `y`.
     pub fn margins(&self, x: impl Into<Samples>, y: impl Into<Labels>) -> Result<Margins> {
         self.margins_for(&x.into(), &Target::Classes(y.into()))
     }
@@ -111,6 +111,9 @@ impl Model {
     }
 
     /// w = Σ βᵢ xᵢ for a linear kernel: a row for each decision function.
+    ///
+    /// With a [preparation](Model::preparation), its columns are the prepared ones. For weights in
+    /// the user's own units, see [`Explainer::monomial_weights`](crate::Explainer::monomial_weights).
     pub fn weights(&self) -> Result<Matrix> {
         if *self.kernel() != Kernel::linear() {
             return Err(Error::Unsupported(format!(
@@ -136,7 +139,8 @@ impl Model {
         Matrix::dense(beta.rows(), basis.columns(), weights)
     }
 
-    /// ‖w‖ = √(βᵀKβ) in feature space, for each decision function.
+    /// ‖w‖ = √(βᵀKβ) in feature space, for each decision function. It is NaN where an invalid
+    /// kernel makes βᵀKβ negative.
     pub fn weight_norms(&self) -> Result<Vec<f64>> {
         if *self.kernel() == Kernel::precomputed() {
             let advice = "‖w‖ needs the precomputed training matrix; pass that to margins";

@@ -80,7 +80,8 @@ impl Model {
         }
     }
 
-    /// The rows xᵢ of the expansion. For a linear learner they are the weight vectors.
+    /// The rows xᵢ of the expansion, after any [preparation](Model::preparation). For a linear
+    /// learner they are the weight vectors.
     pub fn support_vectors(&self) -> &Samples {
         &self.parts.basis
     }

@@ -1,9 +1,11 @@
 //! From rows to decision values, and from those to predictions.
 
+use std::collections::HashMap;
+
 use rayon::prelude::*;
 
 use super::{Evaluator, Model, Scheme, Task};
-use crate::data::all_rows;
+use crate::data::{Field, Place, all_rows};
 use crate::gram::Rows;
 use crate::threads::in_pool;
 use crate::{Error, Label, Matrix, Result, Samples, memory};
@@ -72,13 +74,7 @@ impl Model {
     /// The class that one row's decision values point to.
     #[doc(hidden)]
     pub fn decide(&self, values: &[f64]) -> u32 {
-        self.most_probable(values).unwrap_or_else(|| self.vote(values))
-    }
-
-    /// As [`Model::decide`], leaving any probabilities aside.
-    #[doc(hidden)]
-    pub fn vote(&self, values: &[f64]) -> u32 {
-        self.parts.task.decide(values)
+        self.most_probable(values).unwrap_or_else(|| self.parts.task.decide(values))
     }
 
     /// Calls `visit` on the decision values of one batch of rows after another.
@@ -121,10 +117,10 @@ impl Model {
     }
 
     pub(super) fn check_columns(&self, x: &Samples) -> Result<()> {
-        let shape = |samples: &Samples| (samples.numbers().columns(), samples.texts().len());
-        let (found, wanted) = (shape(x), shape(&self.parts.basis));
+        let (found, wanted) = (x.shape(), self.parts.basis.shape());
         if found == wanted || (x.numbers().is_sparse() && found.1 == wanted.1) {
-            return Ok(());
+            let named = x.fields().zip(self.parts.basis.fields());
+            return named.map_or(Ok(()), |(found, wanted)| check_order(found, wanted));
         }
         let words = |(numbers, texts)| match texts {
             0 => format!("{numbers} columns of numbers"),
@@ -136,6 +132,24 @@ impl Model {
             words(wanted)
         )))
     }
+}
+
+/// Rows are read by position, so a column that has moved would be taken for another.
+fn check_order(found: &[Field], wanted: &[Field]) -> Result<()> {
+    if found == wanted {
+        return Ok(());
+    }
+    let mut places = HashMap::<&str, Vec<&Place>>::new();
+    wanted.iter().for_each(|field| places.entry(&field.name).or_default().push(&field.place));
+    let has_moved =
+        |field: &&Field| places.get(&*field.name).is_some_and(|own| !own.contains(&&field.place));
+    found.iter().find(has_moved).map_or(Ok(()), |field| {
+        Err(Error::Data(format!(
+            "column {:?} is not where it was in training; give the model the same columns in the \
+             same order",
+            field.name
+        )))
+    })
 }
 
 impl Task {

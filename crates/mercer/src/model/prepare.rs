@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::{Model, Parameter, Parts};
-use crate::data::{Affine, Findings, Input, Place, Step};
-use crate::{LearnerKind, Matrix, Preparation, Result, Samples, Table, memory};
+use crate::data::{Affine, Input, Place, Step};
+use crate::{Error, LearnerKind, Matrix, Preparation, Result, Samples, Table, memory};
 
 impl Model {
-    /// What is done to rows before the kernel sees them, if the command trained the model.
+    /// What is done to rows before the kernel sees them, if anything.
     pub fn preparation(&self) -> Option<&Preparation> {
         self.parts.preparation.as_ref()
     }
@@ -17,14 +17,20 @@ impl Model {
     /// Columns are matched by name, in any order, and the target may be absent. Numbers are scaled,
     /// categories encoded and gaps filled as they were for training. A matrix or strings need no
     /// such call: a model with a [`Preparation`] takes them to be raw, and prepares them itself.
+    /// A model that was trained on rows without names takes the table's columns in order.
     pub fn prepare(&self, table: &Table) -> Result<Samples> {
-        self.prepare_noting(table, &mut Findings::default())
+        self.table_preparation()?.prepare(table)
     }
 
-    /// As [`Model::prepare`], adding gaps and new categories to `findings`.
-    #[doc(hidden)]
-    pub fn prepare_noting(&self, table: &Table, findings: &mut Findings) -> Result<Samples> {
-        self.table_preparation()?.apply(table, findings)
+    /// This model, which was fitted to rows that `preparation` made, as one that takes raw rows and
+    /// keeps the preparation in its file.
+    pub fn with_preparation(&self, preparation: &Preparation) -> Result<Self> {
+        if !preparation.may_have_made(&self.parts.basis) {
+            let problem = "the model was not fitted to rows that this preparation made";
+            return Err(Error::Data(format!("{problem}; fit it to the result of `prepare`")));
+        }
+        // One that comes from another model may record how that model's targets were scaled.
+        self.in_raw_units(preparation.clone().with_targets(Vec::new()))
     }
 
     /// The model's preparation, or else one that takes its columns from a table unchanged.
@@ -87,10 +93,9 @@ impl Model {
         Self { parts, evaluator: Arc::clone(&self.evaluator) }
     }
 
-    /// This model, which was fitted to what `preparation` made, for raw rows and in the target's
-    /// own units.
+    /// As [`Model::with_preparation`], for a fit to targets that `preparation` has scaled too.
     #[doc(hidden)]
-    pub fn with_preparation(&self, preparation: Preparation) -> Result<Self> {
+    pub fn in_raw_units(&self, preparation: Preparation) -> Result<Self> {
         let mut parts = Parts::clone(&self.parts);
         let targets = preparation.targets();
         if targets.len() == parts.intercepts.len() {

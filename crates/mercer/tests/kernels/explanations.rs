@@ -1,7 +1,6 @@
-use mercer::internal::{Findings, Reason, Recipe, Role};
 use mercer::{
-    Explanation, Kernel, LinearSvr, Matrix, Model, Ridge, RidgeClassifier, Samples, Svc, Table,
-    TableColumn, with_threads,
+    Explanation, Kernel, LinearSvr, Matrix, Model, Preparation, Ridge, RidgeClassifier, Samples,
+    Svc, Table, TableColumn, with_threads,
 };
 
 use crate::*;
@@ -112,11 +111,9 @@ fn people(ages: &[f64], towns: &[&str], pay: &[f64]) -> Table {
 }
 
 fn fit_table(k: &str, table: &Table, y: &[f64]) -> Model {
-    let roles = vec![(0, Role::LeftOut(Reason::Target)), (1, Role::Number), (2, Role::Category)];
-    let plan = Recipe { roles, kernel: Some(kernel(k)), ..Recipe::default() }.plan(table).unwrap();
-    let preparation = plan.learn(table, None).unwrap();
-    let x = preparation.apply(table, &mut Findings::default()).unwrap();
-    Ridge::new(kernel(k)).alpha(1e-9).fit(&x, y).unwrap().with_preparation(preparation).unwrap()
+    let preparation = Preparation::learn(table, &["pay"], &kernel(k)).unwrap();
+    let x = preparation.prepare(table).unwrap();
+    Ridge::new(kernel(k)).alpha(1e-9).fit(&x, y).unwrap().with_preparation(&preparation).unwrap()
 }
 
 #[test]
@@ -139,7 +136,7 @@ fn a_category_is_one_feature_and_units_are_the_users() {
     assert_eq!(Vec::from_iter(described), [(1, "age", "33"), (2, "town", "Bath")]);
 
     let monomials =
-        fit_table("poly(degree=2, coef0=1)", &table, &pay).explainer().monomials().unwrap();
+        fit_table("poly(degree=2, coef0=1)", &table, &pay).explainer().monomial_weights().unwrap();
     let factor = |name: &str| match name {
         "age" => 33.0,
         "age^2" => 33.0 * 33.0,

@@ -11,7 +11,7 @@ fn any_kernel() -> impl Strategy<Value = Kernel> {
     let leaf = prop_oneof![
         Just(Kernel::linear()),
         Just(kernel("normalized(gapped(length=6, k=4, alphabet=dna))")),
-        (0.0..9.0).prop_map(Kernel::constant),
+        (0.0..9.0).prop_map(|constant: f64| kernel(&constant.to_string())),
         gamma().prop_map(Kernel::rbf),
         gamma().prop_map(Kernel::laplacian),
         (0..9u32, gamma(), -5.0..5.0).prop_map(|(d, g, c)| Kernel::polynomial(d, g, c)),

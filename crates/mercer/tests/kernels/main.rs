@@ -1,4 +1,5 @@
-//! Kernels, their feature maps, margins and explanations, against hand-worked values and brute force.
+//! Kernels, their feature maps, margins, explanations and prepared tables, against hand-worked
+//! values and brute force.
 
 mod explanations;
 mod expression;
@@ -6,6 +7,7 @@ mod features;
 mod laws;
 mod margins;
 mod refusals;
+mod tables;
 mod telling_letters;
 mod theory;
 

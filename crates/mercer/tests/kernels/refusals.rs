@@ -48,6 +48,16 @@ fn on_takes_gamma_from_its_own_columns_and_needs_no_names_later() {
 }
 
 #[test]
+fn a_named_column_that_has_moved_is_refused() {
+    let x = Samples::from(matrix(&[[0.0, 5.0], [2.0, -5.0]]));
+    let named = |names: [&str; 2]| x.clone().with_names(names).unwrap();
+    let model = Ridge::new(Kernel::linear()).fit(named(["a", "b"]), &[1.0, 2.0]).unwrap();
+    assert_refused(model.predict_values(named(["b", "a"])), "\"b\" is not where it was");
+    let renamed = model.predict_values(named(["a", "c"])).unwrap();
+    assert_eq!(renamed, model.predict_values(&x).unwrap());
+}
+
+#[test]
 fn the_witness_shows_a_kernel_invalid() {
     let x = histograms(30, 3, 1);
     for k in ["sigmoid(gamma=2, coef0=-1)", "poly(degree=2, coef0=-1)"].map(kernel) {

@@ -30,7 +30,7 @@ fn position_scores_pick_out_a_planted_motif() {
             assert!(order[..6].iter().all(|at| (start..start + 8).contains(at)), "{k}: {order:?}");
             assert!(MOTIF.contains(&text.tuples[0].0), "{k}: {:?}", text.tuples[0]);
         }
-        assert!(MOTIF.contains(&model.explainer().tuples().unwrap()[0].0), "{k}");
+        assert!(MOTIF.contains(&model.explainer().tuple_weights().unwrap()[0].0), "{k}");
     }
 }
 

@@ -42,7 +42,12 @@ impl Source<'_> {
 }
 
 impl Preparation {
-    /// The samples for the rows of `table`. Gaps and new categories are added to `findings`.
+    /// The rows of `table` as the kernel sees them. Columns are matched by name, in any order.
+    pub fn prepare(&self, table: &Table) -> Result<Samples> {
+        self.apply(table, &mut Findings::default())
+    }
+
+    /// As [`Preparation::prepare`], adding gaps and new categories to `findings`.
     #[doc(hidden)]
     pub fn apply(&self, table: &Table, findings: &mut Findings) -> Result<Samples> {
         if let Input::Indexed(indexed) = self.input() {
@@ -55,7 +60,9 @@ impl Preparation {
             let tally = findings.column(at, &input.name);
             match &input.step {
                 Step::Number { fill, affine, is_date } => {
-                    let values = self.with_gaps_marked(numbers_of(table, column, *is_date)?);
+                    let values = numbers_of(table, column, *is_date)?;
+                    // A date is not the number of its day: 18 May 1997 is no code 9999.
+                    let values = if *is_date { values } else { self.with_gaps_marked(values) };
                     tally.filled += values.iter().filter(|value| value.is_nan()).count();
                     let fill = fill.map_or_else(|| refuse_gaps(table, column), Ok)?;
                     sources.push((width, Source::Number { values, fill, affine: *affine }));

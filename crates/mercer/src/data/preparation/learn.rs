@@ -4,10 +4,10 @@ use rayon::prelude::*;
 
 use super::apply::numbers_of;
 use super::scaling::Spread;
-use super::{Affine, Input, InputColumn, Plan, Preparation, Role, Scaling, Step};
+use super::{Affine, Input, InputColumn, Plan, Preparation, Reason, Recipe, Role, Scaling, Step};
 use crate::data::{Place, Values};
 use crate::threads::in_pool;
-use crate::{Result, Samples, Table, TableColumn};
+use crate::{Kernel, Result, Samples, Table, TableColumn};
 
 impl Plan {
     /// The preparation that the rows of `table` call for. Rows count by `weights`.
@@ -45,10 +45,22 @@ fn levels(column: &TableColumn) -> Vec<String> {
 }
 
 impl Preparation {
+    /// Learns from the training rows how to prepare a table for `kernel`, as `mercer train` does.
+    ///
+    /// Numbers are standardised, unless the kernel compares histograms. Left out are the columns
+    /// `targets`, those that the kernel has no use for, and those that seem to be identifiers or
+    /// constants and that [`Kernel::on`] does not name. [`Preparation::column_names`] lists the rest.
+    pub fn learn(table: &Table, targets: &[&str], kernel: &Kernel) -> Result<Self> {
+        let left_out = |name: &&str| Ok((table.position(name)?, Role::LeftOut(Reason::Target)));
+        let roles = targets.iter().map(left_out).collect::<Result<_>>()?;
+        let recipe = Recipe { roles, kernel: Some(kernel.clone()), ..Recipe::default() };
+        recipe.plan(table)?.learn(table, None)
+    }
+
     /// Takes columns like those of `basis` from a table, and changes nothing in them.
     pub(crate) fn plain(basis: &Samples) -> Self {
         let number = || Step::Number { fill: None, affine: Affine::IDENTITY, is_date: false };
-        let (width, texts) = (basis.numbers().columns(), basis.texts().len());
+        let (width, texts) = basis.shape();
         let mut columns: Vec<_> = (0..width + texts)
             .map(|at| InputColumn {
                 name: format!("column {}", at + 1),

@@ -9,6 +9,7 @@ mod indexed;
 mod kernel_needs;
 mod learn;
 mod matching;
+mod names;
 mod plan;
 mod raw_rows;
 mod recognise;
@@ -29,7 +30,21 @@ use crate::{Error, Result};
 /// What is done to a model's rows before its kernel sees them: scaling, indicator columns for
 /// categories, and the filling of gaps.
 ///
-/// The model applies it to whatever rows it is given. See [`Model::prepare`](crate::Model::prepare).
+/// ```
+/// use mercer::{Kernel, Preparation, Svc, Table, TableColumn};
+///
+/// let table = Table::new(vec![
+///     TableColumn::numbers("grams", vec![150.0, 170.0, 9.0, f64::NAN]),
+///     TableColumn::text("skin", ["green", "green", "red", "red"].map(Some)),
+///     TableColumn::text("fruit", ["apple", "apple", "cherry", "cherry"].map(Some)),
+/// ])?;
+/// let preparation = Preparation::learn(&table, &["fruit"], &Kernel::default())?;
+/// let (x, y) = (preparation.prepare(&table)?, table.labels("fruit")?);
+/// let model = Svc::new(Kernel::default()).fit(x, y)?.with_preparation(&preparation)?;
+///
+/// assert_eq!(model.predict(model.prepare(&table)?)?, ["apple", "apple", "cherry", "cherry"]);
+/// # Ok::<(), mercer::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Preparation {
     input: Arc<Input>,
@@ -144,8 +159,7 @@ impl Preparation {
     }
 
     /// Records how the training table spelled its gaps.
-    #[doc(hidden)]
-    pub fn with_gaps(self, gaps: GapSpellings) -> Self {
+    pub(crate) fn with_gaps(self, gaps: GapSpellings) -> Self {
         Self { gaps, ..self }
     }
 
@@ -248,6 +262,12 @@ impl Preparation {
         }
     }
 
+    /// Whether this may have made `samples`. A linear learner's w does not say what made its rows.
+    pub(crate) fn may_have_made(&self, samples: &Samples) -> bool {
+        self.shape() == samples.shape()
+            && samples.prepared_by.as_ref().is_none_or(|maker| *maker == self.input)
+    }
+
     /// Checks a preparation that may have come from a file, and marks `basis` as made by it.
     pub(crate) fn adopt(&self, basis: Samples, functions: usize) -> Result<Samples> {
         let sound = |column: &InputColumn| match column.step {
@@ -256,7 +276,7 @@ impl Preparation {
             }
             _ => true,
         };
-        let fits = self.shape() == (basis.numbers().columns(), basis.texts().len())
+        let fits = self.shape() == basis.shape()
             && self.columns().iter().all(sound)
             && self.targets.iter().all(|affine| affine.is_sound())
             && [0, functions].contains(&self.targets.len())

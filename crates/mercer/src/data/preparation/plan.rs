@@ -4,7 +4,6 @@ use super::kernel_needs::{Needs, Wants};
 use super::recognise::{Guess, guess, mean_length, string_kernel};
 use super::{GapSpellings, Reason, Scaling, Vocabulary};
 use crate::data::Values;
-use crate::kernel::Node;
 use crate::{Column, ColumnType, Error, Kernel, Result, Table};
 
 /// What a column is for.
@@ -189,8 +188,8 @@ fn suitable_kernel(table: &Table, roles: &[Role]) -> Kernel {
     if terms.len() == 1 {
         return terms.remove(0).0;
     }
-    let on = |(kernel, columns)| Kernel(Node::On(Box::new(kernel), columns));
-    Kernel(Node::Sum(terms.into_iter().map(on).collect()))
+    let terms = terms.into_iter().map(|(kernel, columns)| kernel.on(columns));
+    terms.reduce(|sum, term| sum + term).unwrap_or_default()
 }
 
 fn notices(table: &Table, roles: &[Role]) -> Vec<String> {
@@ -227,5 +226,10 @@ fn lookalikes(table: &Table, roles: &[Role]) -> Option<String> {
         }
     }
     let pairs = super::findings::listed(pairs.into_iter());
-    (!pairs.is_empty()).then(|| format!("kept as different categories, though nearly alike: {pairs} (spell them alike if they are one)"))
+    (!pairs.is_empty()).then(|| {
+        format!(
+            "kept as different categories, though nearly alike: {pairs} (spell them alike if they \
+             are one)"
+        )
+    })
 }

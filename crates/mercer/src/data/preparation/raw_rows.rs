@@ -1,6 +1,6 @@
 //! Preparing rows that come as a matrix or as strings, and not as a table.
 
-use super::{Findings, Input, Preparation, Step};
+use super::{Input, Preparation, Step};
 use crate::data::{Origin, Place};
 use crate::{Error, Result, Samples, Table, TableColumn};
 
@@ -37,14 +37,14 @@ impl Preparation {
                     lines,
                     has_header: *has_header,
                 };
-                self.apply(&Table::with_origin(columns, origin)?, &mut Findings::default())
+                self.prepare(&Table::with_origin(columns, origin)?)
             }
         }
     }
 
     fn columns_in_order(&self, rows: &Samples) -> Result<Vec<TableColumn>> {
         let used = || self.columns().iter().filter(|column| column.step.is_used());
-        let (width, texts) = (rows.numbers().columns(), rows.texts().len());
+        let (width, texts) = rows.shape();
         // Categories that are numbers, such as postcodes, may come as either.
         let is_text = |step: &Step, numerals: bool| match step {
             Step::Category(levels) => numerals || levels.iter().any(|l| l.parse::<f64>().is_err()),

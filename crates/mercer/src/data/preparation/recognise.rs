@@ -2,7 +2,6 @@
 
 use super::Role;
 use crate::data::{Values, loose_key};
-use crate::kernel::Node;
 use crate::{Alphabet, GapWeights, Kernel, Strings, TableColumn};
 
 /// With fewer rows, that no value repeats says little.
@@ -139,7 +138,7 @@ pub(super) fn string_kernel(cells: &Strings) -> Kernel {
         }
         _ => Kernel::spectrum_range(3, 5, alphabet),
     };
-    Kernel(Node::Normalized(Box::new(kernel)))
+    kernel.normalized()
 }
 
 /// Whether sequences have one length, and some position favours letters as the whole does not.

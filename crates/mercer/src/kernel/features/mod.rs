@@ -8,7 +8,7 @@ mod tuples;
 mod values;
 
 pub use dimension::Dimension;
-pub(crate) use names::{column_names, monomial_name};
+pub(crate) use names::monomial_name;
 use plan::Plan;
 pub(crate) use tuples::{arrangements, binomial, for_each_tuple};
 
@@ -108,7 +108,7 @@ impl FeatureMap {
         let width = x.numbers().columns();
         reserve(64.0 * width as f64, "naming the columns", "use fewer columns")?;
         let columns = columns.filter(|names| names.len() == width);
-        Ok(plan.names(&columns.unwrap_or_else(|| column_names(x))))
+        Ok(plan.names(&columns.unwrap_or_else(|| x.number_names())))
     }
 
     /// The number of features, if they can be built at a cost of `bytes` each.

@@ -2,8 +2,6 @@
 
 use super::for_each_tuple;
 use super::plan::Plan;
-use crate::Samples;
-use crate::data::Place;
 
 impl Plan {
     /// The name of each feature, given that of each column of the numbers.
@@ -56,17 +54,4 @@ pub(crate) fn monomial_name(tuple: &[usize], names: &[String], ordered: bool) ->
     };
     let factors: Vec<_> = tuple.chunk_by(|a, b| a == b && !ordered).map(factor).collect();
     if factors.is_empty() { "1".into() } else { factors.join("*") }
-}
-
-/// A name for each column of the numbers: the user's, or else x1, x2 and so on.
-pub(crate) fn column_names(x: &Samples) -> Vec<String> {
-    let mut names: Vec<_> = (1..=x.numbers().columns()).map(|j| format!("x{j}")).collect();
-    for field in x.fields().iter().flat_map(|fields| fields.iter()) {
-        let Place::Numbers(span) = &field.place else { continue };
-        for (level, name) in (1..).zip(&mut names[span.clone()]) {
-            let several = span.len() > 1;
-            *name = if several { format!("{}[{level}]", field.name) } else { field.name.clone() };
-        }
-    }
-    names
 }

@@ -11,9 +11,9 @@ use super::expansion::Expansion;
 use super::function::Function;
 use super::players::{Players, Shares};
 use super::terms::Term;
+use crate::control::Control;
 use crate::kernel::binomial;
 use crate::random::Random;
-use crate::solver::Control;
 use crate::{Matrix, Result, Samples, Strings};
 
 /// The mixed rows that exact values may take, over the whole background.

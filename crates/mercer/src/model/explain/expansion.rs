@@ -2,13 +2,10 @@
 
 use std::sync::Arc;
 
+use crate::control::Control;
 use crate::data::all_rows;
 use crate::gram::{self, Columns, Folded, Gram, Precision, Rows};
-use crate::solver::Control;
 use crate::{Error, Kernel, Matrix, Result, Samples};
-
-/// The processor cycles of work between two looks at whether to stop.
-const SLAB_CYCLES: f64 = 5e8;
 
 pub(super) struct Expansion {
     gram: Arc<dyn Gram>,
@@ -43,7 +40,7 @@ impl Expansion {
 
     pub(super) fn values(&self, x: &Samples, control: &Control) -> Result<Vec<f64>> {
         let (rows, mut values) = (all_rows(x.rows()), vec![0.0; x.rows()]);
-        let step = (SLAB_CYCLES / self.cost()).max(8.0) as usize;
+        let step = Control::between_checks(self.cost()).max(8);
         for (rows, out) in rows.chunks(step).zip(values.chunks_mut(step)) {
             control.check()?;
             match &self.form {

@@ -7,11 +7,11 @@ use super::players::{Players, Shares};
 use super::terms::{Game, Term};
 use super::texts::Texts;
 use super::{ExampleShare, Explanation};
+use crate::control::Control;
 use crate::data::all_rows;
 use crate::gram::{self, Columns, Precision, Rows};
 use crate::model::margins::pair_index;
 use crate::model::{Model, Scheme, Task};
-use crate::solver::Control;
 use crate::{Error, Kernel, Label, LearnerKind, Result, Samples};
 
 /// Which value is explained.

@@ -23,9 +23,9 @@ use function::{Choice, Function};
 use rayon::prelude::*;
 
 use super::Model;
+use crate::control::Control;
 use crate::data::all_rows;
 use crate::random::Random;
-use crate::solver::Control;
 use crate::threads::in_pool;
 use crate::{Error, Label, Matrix, Options, Result, Samples, Strings, memory};
 
@@ -140,14 +140,14 @@ impl Explainer {
 
     /// For a linear or polynomial kernel, the decision function as a polynomial in the user's own
     /// units: each monomial's name and weight, the highest degree first and the constant last.
-    pub fn monomials(&self) -> Result<Vec<(String, f64)>> {
+    pub fn monomial_weights(&self) -> Result<Vec<(String, f64)>> {
         monomials::weights(&self.one_function()?, &Control::start(&self.options))
     }
 
     /// For a spectrum, mismatch or gapped kernel, the tuples of the support vectors with what one
     /// occurrence adds to the value, the largest either way first. Under `normalized`, that is
     /// before the division by the string's own length in feature space.
-    pub fn tuples(&self) -> Result<Vec<(String, f64)>> {
+    pub fn tuple_weights(&self) -> Result<Vec<(String, f64)>> {
         in_pool(|| tuples::of_model(&self.one_function()?, &Control::start(&self.options)))
     }
 

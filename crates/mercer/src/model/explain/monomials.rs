@@ -3,11 +3,9 @@
 //! Scaling is affine, so in the user's own units support vector i still gives (⟨uᵢ, x⟩ + cᵢ)^degree.
 
 use super::function::Function;
+use crate::control::Control;
 use crate::data::Affine;
-use crate::kernel::{
-    Node, VectorKernel, arrangements, binomial, column_names, for_each_tuple, monomial_name,
-};
-use crate::solver::Control;
+use crate::kernel::{Node, VectorKernel, arrangements, binomial, for_each_tuple, monomial_name};
 use crate::{Error, Kernel, Result, memory};
 
 const MOST_MONOMIALS: u64 = 1_000_000;
@@ -46,7 +44,7 @@ pub(super) fn weights(function: &Function, control: &Control) -> Result<Vec<(Str
     }
     let names = match preparation {
         Some(steps) => steps.number_names(&function.basis),
-        None => column_names(&function.basis),
+        None => function.basis.number_names(),
     };
     let mut weights = Vec::new();
     for power in (0..=degree).rev() {

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::FeatureShare;
 use crate::data::{Field, Input, Place, Step, iso_date};
-use crate::kernel::column_names;
 use crate::{Model, Preparation, Samples};
 
 /// Shapley values by the position of the user's column.
@@ -121,23 +120,4 @@ fn spelled(value: f64, shift: f64) -> String {
     let value: f64 = format!("{value:.10e}").parse().unwrap_or(value);
     let plain = value == 0.0 || (1e-5..1e16).contains(&value.abs());
     if plain { (value + 0.0).to_string() } else { format!("{value:e}") }
-}
-
-impl Preparation {
-    /// A name for each column of the numbers of `prepared`, such as `age` or `island=Dream`.
-    #[doc(hidden)]
-    pub fn number_names(&self, prepared: &Samples) -> Vec<String> {
-        if let Input::Indexed(indexed) = self.input() {
-            let indices = (indexed.base as usize..).take(prepared.numbers().columns());
-            return indices.map(|index| format!("x{index}")).collect();
-        }
-        let mut names = column_names(prepared);
-        for (column, field) in self.columns().iter().zip(self.fields()) {
-            if let (Step::Category(levels), Place::Numbers(span)) = (&column.step, field.place) {
-                let named = levels.iter().map(|level| format!("{}={level}", column.name));
-                names[span].iter_mut().zip(named).for_each(|(slot, name)| *slot = name);
-            }
-        }
-        names
-    }
 }

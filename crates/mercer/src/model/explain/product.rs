@@ -12,8 +12,8 @@ use rayon::prelude::*;
 use super::function::Function;
 use super::players::{Players, Shares};
 use super::terms::Leaf;
+use crate::control::Control;
 use crate::kernel::Node;
-use crate::solver::Control;
 use crate::{Result, Row, Samples};
 
 /// The background rows of one round, which bounds the columns in play where rows are sparse.

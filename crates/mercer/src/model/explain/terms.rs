@@ -7,8 +7,8 @@ use super::coalitions::Coalitions;
 use super::function::Function;
 use super::players::{Players, Shares};
 use super::product::Product;
+use crate::control::Control;
 use crate::kernel::{Node, Projection, VectorKernel};
-use crate::solver::Control;
 use crate::{Kernel, Result, Samples};
 
 /// A term of a kernel's sum.

@@ -10,9 +10,9 @@ use super::function::Function;
 use super::players::Players;
 use super::terms::Term;
 use super::tuples::{Windows, joined};
+use crate::control::Control;
 use crate::gram::letters_of;
 use crate::kernel::{Family, Node, StringKernel};
-use crate::solver::Control;
 use crate::{Alphabet, Result, Samples, Strings};
 
 /// The processor cycles, about a minute's, that one kind of score may take for one string.

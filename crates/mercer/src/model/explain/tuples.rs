@@ -8,10 +8,10 @@ use super::expansion::Expansion;
 use super::explanation::largest_first;
 use super::function::Function;
 use super::terms::Term;
+use crate::control::Control;
 use crate::data::all_rows;
 use crate::gram::{self, Gram, Rows, letters_of};
 use crate::kernel::{Family, Node, StringKernel};
-use crate::solver::Control;
 use crate::{Alphabet, Error, Kernel, Result, Samples, Strings};
 
 /// A term that is a sum over the windows of one column of text.
