@@ -1,4 +1,10 @@
 //! Reads tables, LIBSVM and FASTA files for mercer, and exports its models.
+//!
+//! A [`Reader`] opens a data file of any format. [`load_model`], [`save_libsvm`] and [`to_onnx`]
+//! move models in and out. What these pages do not show serves mercer's own crates, and may change
+//! in any release.
+
+#![warn(missing_docs)]
 
 #[doc(hidden)]
 pub mod libsvm;
@@ -11,3 +17,8 @@ pub use onnx::{OnnxPrecision, to_onnx};
 #[doc(hidden)]
 pub use read::fuzz;
 pub use read::{Data, Format, LibsvmData, ReadOptions, Reader, Sequences};
+
+/// The page on Rust uses both crates, so its examples are tested from here.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/rust.md")]
+struct RustPage;
