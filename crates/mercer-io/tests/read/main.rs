@@ -6,6 +6,7 @@ mod layouts;
 mod libsvm;
 mod limits;
 mod properties;
+mod public_names;
 mod sequences;
 
 use std::io::Cursor;
