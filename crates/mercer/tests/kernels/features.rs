@@ -46,6 +46,12 @@ fn approximate_features_close_in_on_the_kernel() {
 }
 
 #[test]
+fn a_series_cut_before_its_first_power_builds_nothing_inside() {
+    let phi = kernel("exp(poly(degree=9))").feature_map().truncated(0);
+    assert_eq!(phi.apply(histograms(2, 256, 1)).unwrap().to_vec(), [1.0, 1.0]);
+}
+
+#[test]
 fn dimensions_are_exact_however_large() {
     let dimension = |text, columns| kernel(text).dimension(columns).unwrap().to_string();
     assert_eq!(dimension("poly(degree=5)", 256), "9525431552");

@@ -166,6 +166,10 @@ impl Planner<'_> {
     }
 
     fn monomials(&self, inner: Plan, series: Series) -> Plan {
+        // Only the count of the whole is held against memory, and here the part could be larger.
+        if series.powers().1 == 0 {
+            return Plan::Constant(1.0);
+        }
         Plan::Monomials { inner: inner.into(), series, ordered: self.map.ordered }
     }
 
