@@ -3,6 +3,8 @@
 use std::fmt;
 use std::io::{self, Write};
 
+use clap::error::{ContextKind, ContextValue, ErrorKind};
+
 use crate::text;
 
 const FAILED: u8 = 1;
@@ -49,12 +51,37 @@ pub(crate) fn flag(name: &str) -> String {
     match name {
         "C" => "-C".into(),
         "probability" => "--probabilities".into(),
-        "alpha" | "class_weight" | "epsilon" | "landmarks" | "learner" | "loss" | "max_iter"
-        | "average" | "fit_intercept" | "shuffle" | "nu" | "penalty" | "positive" | "tol" => {
-            format!("--{}", name.replace('_', "-"))
-        }
+        "alpha" | "average" | "class_weight" | "classes" | "epsilon" | "fit_intercept"
+        | "landmarks" | "learner" | "loss" | "max_iter" | "nu" | "penalty" | "positive"
+        | "shuffle" | "tol" => format!("--{}", name.replace('_', "-")),
         _ => name.into(),
     }
+}
+
+/// What to change after a fit that did not converge, in terms of flags.
+pub(crate) fn advice(status: mercer::Status) -> Option<String> {
+    let spell = |text: String, name| text.replace(&format!(" {name}"), &format!(" {}", flag(name)));
+    Some(["tol", "max_iter", "landmarks"].into_iter().fold(status.advice()?.into(), spell))
+}
+
+/// Adds a tip to the error for a flag that users of scikit-learn or LIBSVM would expect.
+pub(crate) fn with_tip(mut error: clap::Error) -> clap::Error {
+    let (ErrorKind::UnknownArgument, Some(ContextValue::String(unknown))) =
+        (error.kind(), error.get(ContextKind::InvalidArg))
+    else {
+        return error;
+    };
+    let tip = match unknown.as_str() {
+        "--gamma" | "-g" | "--sigma" | "--degree" | "-d" | "--coef0" => {
+            "a kernel's parameters go in its expression, as in 'rbf(gamma=0.5)' or 'poly(degree=2)' \
+             after --kernel"
+        }
+        "-c" => "the cost of slack is -C, in upper case",
+        _ => return error,
+    };
+    error.remove(ContextKind::SuggestedArg);
+    error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+    error
 }
 
 fn is_closed_pipe(error: &(dyn std::error::Error + 'static)) -> bool {

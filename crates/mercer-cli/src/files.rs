@@ -1,13 +1,19 @@
 //! The data files named on the command line, and the flags that say how to read them.
 
 use std::ffi::OsStr;
+use std::fmt;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use clap::builder::{OsStringValueParser, TypedValueParser};
-use mercer_io::{Format, ReadOptions};
+use mercer::internal::choose_column;
+use mercer_io::{Format, ReadOptions, Reader};
 
+use crate::choices::choices;
 use crate::failure::usage;
+
+const FORMATS: &[&str] =
+    &["csv", "tsv", "excel", "parquet", "npy", "arff", "libsvm", "fasta", "fastq"];
 
 /// `FILE`, or `LABEL=FILE` for sequences that are all of one class.
 #[derive(Clone, Debug)]
@@ -45,17 +51,50 @@ impl DataFile {
         })
     }
 
-    /// Refuses `LABEL=FILE`, or one of several files, unless it holds sequences.
-    pub(crate) fn check_format(&self, format: Format, is_alone: bool) -> Result<()> {
-        if matches!(format, Format::Fasta | Format::Fastq) || (is_alone && self.label.is_none()) {
-            return Ok(());
-        }
-        Err(usage(format!(
-            "{} is read as {format}, and only FASTA and FASTQ come as one file for each class; \
-             give a single file that holds the labels too",
-            self.path.display()
-        )))
+    /// Refuses `LABEL=FILE`, or one of several `files`, unless it holds sequences.
+    pub(crate) fn check_format(&self, format: Format, files: &[Self]) -> Result<()> {
+        let name = self.path.display();
+        let problem = match files.iter().find(|other| !std::ptr::eq(self, *other)) {
+            _ if matches!(format, Format::Fasta | Format::Fastq) => return Ok(()),
+            Some(other) if self.label.is_none() => format!(
+                "{other} is taken for more data beside {name}, and only FASTA and FASTQ come as \
+                 several files; put its flag before it, such as --target, --test or -o"
+            ),
+            None if self.label.is_none() => return Ok(()),
+            _ => format!(
+                "{name} is read as {format}, and only FASTA and FASTQ come as one file for each \
+                 class; give a single file that holds the labels too"
+            ),
+        };
+        Err(usage(problem))
     }
+}
+
+/// As it was typed.
+impl fmt::Display for DataFile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.label.iter().try_for_each(|label| write!(f, "{label}="))?;
+        write!(f, "{}", self.path.display())
+    }
+}
+
+/// The error for a kind of rows that a later `mercer-io` reads and this command does not know.
+pub(crate) fn unusable(reader: &Reader) -> anyhow::Error {
+    anyhow!("{} is a {} file, which this command cannot use", reader.name(), reader.format())
+}
+
+/// The positions of the columns that `flags` name, each one column or several with commas between.
+pub(crate) fn choose_columns(reader: &Reader, flags: &[String]) -> Result<Vec<usize>> {
+    let find = |name: &str| choose_column(reader.names(), name, reader.name());
+    let mut all = Vec::new();
+    for flag in flags {
+        // A name may have a comma of its own.
+        match find(flag) {
+            Ok(at) => all.push(at),
+            Err(_) => all.extend(flag.split(',').map(find).collect::<Result<Vec<_>, _>>()?),
+        }
+    }
+    Ok(all)
 }
 
 /// Refuses an output that would replace one of `inputs`, or that cannot be written.
@@ -70,7 +109,7 @@ pub(crate) fn check_output<'a>(
         && inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == target))
     {
         let output = output.display();
-        return Err(usage(format!("-o {output} would replace an input; choose another name")));
+        return Err(usage(format!("writing {output} would replace an input; choose another name")));
     }
     // Better to find out now than after an hour's work.
     Ok(mercer::internal::AtomicFile::create(output).map(drop)?)
@@ -79,14 +118,14 @@ pub(crate) fn check_output<'a>(
 #[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "Reading files (all found from the file unless given)")]
 pub(crate) struct ReadArgs {
-    /// The kind of file: csv, tsv, excel, parquet, npy, arff, libsvm, fasta or fastq
-    #[arg(long, value_name = "KIND")]
+    /// The kind of file
+    #[arg(long, value_name = "KIND", value_parser = choices(FORMATS, str::parse::<Format>))]
     format: Option<Format>,
     /// The character between cells, or `tab`, `space`, or `none` for one column
     #[arg(long, value_name = "CHAR", value_parser = parse_separator)]
     separator: Option<char>,
-    /// The decimal mark: point or comma
-    #[arg(long, value_name = "MARK", value_parser = parse_decimal)]
+    /// The decimal mark
+    #[arg(long, value_name = "MARK", value_parser = choices(&["point", "comma"], parse_decimal))]
     decimal: Option<char>,
     /// The first row names the columns
     #[arg(long, conflicts_with = "no_header")]

@@ -2,7 +2,11 @@
 //!
 //! Each command is one file in `commands`, with an `Args` and a `run`. Results go to standard
 //! output, and progress, notices and errors to standard error.
+//!
+//! The command is the public interface. This library serves the Python package and the tests, and
+//! may change in any release.
 
+mod choices;
 mod commands;
 mod evaluation;
 mod failure;
@@ -20,19 +24,31 @@ mod tuning;
 
 use std::ffi::OsString;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 use commands::Command;
 use session::Session;
 
+const EXAMPLES: &str = "\
+Examples:
+  mercer train flowers.csv --target species --test 0.2 -o flowers.mercer
+  mercer predict flowers.mercer new.csv
+  mercer tune flowers.csv --target species -o best.mercer";
+
 /// Fast, exact support vector machines and other kernel methods.
 #[derive(Parser)]
 #[command(name = "mercer", bin_name = "mercer", version, max_term_width = 100)]
+#[command(after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
     #[command(flatten)]
     session: Session,
+}
+
+/// Every command and flag.
+pub fn definition() -> clap::Command {
+    Cli::command()
 }
 
 /// Runs the command line `args`, which begins with the program's name, and gives the exit status:
@@ -41,6 +57,7 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
     let Cli { command, session } = match Cli::try_parse_from(commands::through_link(args)) {
         Ok(cli) => cli,
         Err(help_or_error) => {
+            let help_or_error = failure::with_tip(help_or_error);
             // Printing fails only if nobody is reading.
             let _ = help_or_error.print();
             return if help_or_error.use_stderr() { failure::USAGE } else { 0 };

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use mercer::{Model, Options};
 
-use crate::{progress, text};
+use crate::{failure, progress, text};
 
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Common options", next_display_order = 900)]
@@ -62,12 +62,8 @@ impl Session {
     /// Passes on the warnings of a fit, and says what to change if it did not converge.
     pub(crate) fn warn_about(&self, model: &Model) {
         model.notices().iter().for_each(|notice| self.warn(notice));
-        if let Some(advice) = model.report().status.advice() {
-            let flags =
-                [("tol", "--tol"), ("max_iter", "--max-iter"), ("landmarks", "--landmarks")];
-            let spell =
-                |text: String, (name, flag)| text.replace(&format!(" {name}"), &format!(" {flag}"));
-            self.warn(flags.into_iter().fold(advice.into(), spell));
+        if let Some(advice) = failure::advice(model.report().status) {
+            self.warn(advice);
         }
     }
 }

@@ -10,8 +10,7 @@ use crate::input::class_names;
 use crate::text::{aligned, counted, grouped, listed, rounded};
 
 /// The parameters that shape a model. The others only steer its solver.
-const MAIN_PARAMETERS: [&str; 8] =
-    ["C", "nu", "epsilon", "alpha", "loss", "penalty", "class_weight", "landmarks"];
+const MAIN_PARAMETERS: [&str; 7] = ["C", "nu", "epsilon", "alpha", "loss", "penalty", "landmarks"];
 const NAMES_SHOWN: usize = 6;
 
 /// Lines of a heading and some text.
@@ -32,14 +31,14 @@ impl Summary {
         let mut learner = model.learner().to_string();
         learner.extend(reason.map(|reason| format!(" (chosen as {reason})")));
         for name in MAIN_PARAMETERS {
-            let value = model.parts().parameters.get(name).filter(|value| match value {
-                Parameter::PerClass(weights) => weights.iter().any(|&weight| weight != 1.0),
-                _ => true,
-            });
+            let value = model.parts().parameters.get(name);
             learner.extend(value.map(|value| format!(", {name} = {}", spelled(value))));
         }
         self.add("learner", learner);
-        self.add("kernel", model.kernel().to_string());
+        if let Some(weights) = class_weights(model) {
+            self.add("weights", weights);
+        }
+        self.add("kernel", with_short_gammas(&model.kernel().to_string()));
         self.add("model", size(model));
         if let Some(fit) = fit(model) {
             self.add("fit", fit);
@@ -119,7 +118,26 @@ fn columns(model: &Model) -> Vec<String> {
     groups.into_iter().flatten().collect()
 }
 
-fn is_linear(model: &Model) -> bool {
+/// How much each class counts, unless they all count once.
+fn class_weights(model: &Model) -> Option<String> {
+    let Parameter::PerClass(weights) = model.parts().parameters.get("class_weight")? else {
+        return None;
+    };
+    let each = model.classes().iter().zip(weights);
+    let each = each.map(|(class, &weight)| format!("{class} = {}", rounded(weight, 3)));
+    weights.iter().any(|&weight| weight != 1.0).then(|| listed(each, NAMES_SHOWN))
+}
+
+/// A γ that the data chose has 17 digits, of which a person needs few.
+fn with_short_gammas(expression: &str) -> String {
+    let shortened = |piece: &str| {
+        let (number, rest) = piece.split_at(piece.find([',', ')']).unwrap_or(0));
+        number.parse().map_or_else(|_| piece.to_owned(), |gamma| rounded(gamma, 6) + rest)
+    };
+    expression.split("gamma=").map(shortened).collect::<Vec<_>>().join("gamma=")
+}
+
+pub(crate) fn is_linear(model: &Model) -> bool {
     matches!(model.learner(), LearnerKind::LinearSvc | LearnerKind::LinearSvr)
 }
 

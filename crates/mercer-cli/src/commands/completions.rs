@@ -1,9 +1,8 @@
 //! `mercer completions`
 
 use anyhow::Result;
-use clap::CommandFactory;
 
-use crate::{Cli, output};
+use crate::{definition, output};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -14,6 +13,6 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> Result<()> {
     // The generator panics when a write fails, as it does on a closed pipe.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "mercer", &mut script);
+    clap_complete::generate(args.shell, &mut definition(), "mercer", &mut script);
     output::write(None, |out| Ok(out.write_all(&script)?))
 }

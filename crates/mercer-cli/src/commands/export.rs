@@ -33,8 +33,11 @@ pub(crate) struct Args {
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Format {
+    /// A graph for any ONNX runtime, with the model's preparation of columns
     Onnx,
+    /// A model for LIBSVM's svm-predict
     Libsvm,
+    /// A .mercer file, to convert a LIBSVM model
     Mercer,
 }
 

@@ -39,7 +39,8 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
     }
     let batch = Input::open(&model, &args.input, Labelled::Yes, session)?.read_all()?;
     let rows = Rows::new(&model, batch.without_unknown_labels(&model))?;
-    report.add_margins(rows.margins.as_ref());
+    report.json["rows"] = rows.batch.rows.len().into();
+    report.add_margins(rows.margins.as_ref(), model.parts().task == Task::Regress);
     let Some(path) = args.output.as_deref() else { return report.print(Some(&rows), session) };
     output::write(Some(path), |out| {
         let header = rows.header();
@@ -90,7 +91,7 @@ impl Report {
         Ok(())
     }
 
-    fn add_margins(&mut self, margins: Option<&Margins>) {
+    fn add_margins(&mut self, margins: Option<&Margins>, has_tube: bool) {
         let Some(margins) = margins else { return };
         let (functional, geometric) = (margins.smallest_functional(), margins.smallest_geometric());
         let slack: f64 = margins.slack.iter().sum();
@@ -103,14 +104,22 @@ impl Report {
             json!({ "outside": outside, "on": on, "inside": inside, "wrong": wrong });
 
         let [functional, geometric, slack] = [functional, geometric, slack].map(|v| rounded(v, 4));
-        let [outside, on, inside, wrong] = [outside, on, inside, wrong].map(grouped);
+        let [outside, on, inside, wrong, beyond] =
+            [outside, on, inside, wrong, inside + wrong].map(grouped);
         self.summary
             .add("‖w‖", listed(margins.weight_norms.iter().map(|&norm| rounded(norm, 4)), 6));
         self.summary.add(
             "margin",
             format!("geometric {geometric}, functional {functional}, total slack {slack}"),
         );
-        self.summary.add("rows", format!("{outside} outside the margin, {on} on it, {inside} inside it, {wrong} on the wrong side"));
+        let sides = match has_tube {
+            true => format!("{outside} within the tube, {on} on its edge, {beyond} beyond it"),
+            false => format!(
+                "{outside} outside the margin, {on} on it, {inside} inside it, {wrong} on the \
+                 wrong side"
+            ),
+        };
+        self.summary.add("rows", sides);
     }
 
     fn print(mut self, rows: Option<&Rows>, session: &Session) -> Result<()> {
@@ -130,7 +139,7 @@ impl Report {
                     .zip(rows.cells(row).iter().map(Cell::json))
                     .collect::<Value>()
             };
-            self.json["rows"] = all.map(object).collect();
+            self.json["by_row"] = all.map(object).collect();
             return output::print_json(&self.json);
         }
         let brief = |cell| match cell {

@@ -1,16 +1,16 @@
 //! `mercer kernel`
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
-use mercer::internal::{Findings, Reason, Recipe, Role, Scaling, choose_column};
+use mercer::internal::{Findings, Reason, Recipe, Role, Scaling};
 use mercer::{Column, ColumnType, Kernel, Matrix, Preparation, Samples, Table, Validity};
 use mercer_io::{Data, Reader};
 use serde_json::json;
 
 use crate::failure::usage;
-use crate::files::{ReadArgs, check_output};
+use crate::files::{ReadArgs, check_output, choose_columns, unusable};
 use crate::records::{Cell, Records};
 use crate::text::{Exact, aligned, listed, rounded};
 use crate::{Session, output};
@@ -64,7 +64,7 @@ struct Subject {
     /// The column of labels, which is left out [default: the last, if it holds categories]
     #[arg(long, short, value_name = "COLUMN")]
     target: Option<String>,
-    /// Leave out a column; may be repeated
+    /// Leave out a column, or several with commas between
     #[arg(long, value_name = "COLUMN")]
     drop: Vec<String>,
     /// Where to write the result [default: standard output]
@@ -111,12 +111,11 @@ impl Subject {
     fn read(&self, session: &Session) -> Result<(Kernel, Samples, Option<Preparation>)> {
         let kernel: Kernel = self.expression.parse().map_err(|e| usage(format!("{e}")))?;
         if let Some(path) = &self.output {
-            check_output(path, [Path::new(&self.data)])?;
+            check_output(path, [self.data.as_path()])?;
         }
         let mut reader = Reader::open(&self.data, &self.reading.options())?;
-        let left_out = self.target.iter().chain(&self.drop);
-        let left_out = left_out.map(|name| choose_column(reader.names(), name, reader.name()));
-        let left_out = left_out.collect::<mercer::Result<Vec<_>>>()?;
+        let left_out = choose_columns(&reader, &[self.target.as_slice(), &self.drop].concat())?;
+        left_out.iter().for_each(|&at| reader.set_type(at, ColumnType::Text));
         let data = reader.read_all()?;
         reader.take_notices().iter().for_each(|notice| session.notice(notice));
         let table = match data {
@@ -127,6 +126,7 @@ impl Subject {
                 return Ok((kernel, data.features.into(), Some(preparation)));
             }
             Data::Sequences(records) => return Ok((kernel, records.sequences.into(), None)),
+            _ => return Err(unusable(&reader)),
         };
         let roles = self.roles(&table, &kernel, &left_out, session);
         let recipe = Recipe {
@@ -161,7 +161,8 @@ impl Subject {
             let is_named = needs.number_columns.iter().any(|column| own.contains(column));
             let takes_text = needs.text || !needs.text_columns.is_empty();
             let is_label = last.column_type() == ColumnType::Text && needs.numbers && !takes_text;
-            if is_label && !is_named && left_out.is_empty() {
+            let is_open = self.target.is_none() && !left_out.contains(&(columns.len() - 1));
+            if is_label && !is_named && is_open {
                 session.notice(format_args!(
                     "the last column, {:?}, is taken to be the labels and left out; --target \
                      names another",

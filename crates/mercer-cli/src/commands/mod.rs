@@ -30,8 +30,12 @@ pub(crate) enum Command {
     Evaluate(evaluate::Args),
     /// Describe a model and, given data, each row's margin and slack
     Inspect(inspect::Args),
+    /// Show which columns, training rows and letters make a prediction
+    Explain(explain::Args),
     /// Draw a model, as SVG or PNG
     Plot(plot::Args),
+    /// Compute a kernel's Gram matrix or features, or check that it is valid
+    Kernel(kernel::Args),
     /// Write a model as ONNX or in LIBSVM's format
     Export(export::Args),
     /// LIBSVM's svm-train, with its flags, files and output
@@ -40,10 +44,6 @@ pub(crate) enum Command {
     SvmPredict(svm::Args),
     /// LIBSVM's svm-scale
     SvmScale(svm::Args),
-    /// Show which columns, training rows and letters make a prediction
-    Explain(explain::Args),
-    /// Compute a kernel's Gram matrix or features, or check that it is valid
-    Kernel(kernel::Args),
     /// Print a script that completes mercer's commands and flags in a shell
     Completions(completions::Args),
 }

@@ -6,11 +6,11 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use mercer::Model;
-use mercer::internal::{Scheme, Task, choose_column};
+use mercer::internal::{Scheme, Task};
 use mercer_io::{Format, Reader};
 
 use crate::failure::usage;
-use crate::files::check_output;
+use crate::files::{check_output, choose_columns};
 use crate::input::{Batch, Input, InputArgs, Labelled, ModelArg, class_names};
 use crate::records::{Cell, Records};
 use crate::summary::target_names;
@@ -27,9 +27,9 @@ pub(crate) struct Args {
     #[arg(long)]
     scores: bool,
     /// Add the probability of each class
-    #[arg(long, alias = "probability")]
+    #[arg(long)]
     probabilities: bool,
-    /// Copy a column of the table, such as an identifier; may be repeated
+    /// Copy a column of the table, such as an identifier, or several with commas between
     #[arg(long, value_name = "COLUMN")]
     keep: Vec<String>,
     #[command(flatten)]
@@ -39,10 +39,11 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
     let model = args.model.load()?;
     if args.probabilities && !model.has_probabilities() {
-        bail!(
-            "{} has no probabilities; train it with --probabilities, or ask for --scores",
-            args.model.path.display()
-        );
+        let remedy = match model.parts().task {
+            Task::Regress => "it predicts a quantity, so leave out --probabilities",
+            _ => "train it with --probabilities, or ask for --scores",
+        };
+        bail!("{} has no probabilities; {remedy}", args.model.path.display());
     }
     if let Some(path) = &args.output {
         check_output(path, args.input.paths().chain([args.model.path.as_path()]))?;
@@ -80,8 +81,7 @@ impl<'a> Layout<'a> {
                 reader.name()
             )));
         }
-        let kept = args.keep.iter().map(|name| choose_column(reader.names(), name, reader.name()));
-        let kept = kept.collect::<mercer::Result<Vec<_>>>()?;
+        let kept = choose_columns(reader, &args.keep)?;
         let classes = class_names(model);
         let mut header = if classes.is_empty() {
             function_names(model, "prediction")

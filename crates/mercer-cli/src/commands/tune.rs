@@ -8,9 +8,12 @@ use serde_json::json;
 
 use super::train::{self, Addition};
 use crate::Session;
-use crate::failure::usage;
+use crate::choices::choices;
+use crate::failure::{advice, usage};
 use crate::text::{counted, rounded};
 use crate::tuning::{Candidate, DEFAULT_FOLDS, GridAxis, Results, Search, shown};
+
+const METRICS: &[&str] = &["accuracy", "balanced-accuracy", "f1", "auc", "r2", "rmse", "mae"];
 
 #[derive(clap::Args)]
 #[group(id = "tune")]
@@ -19,9 +22,8 @@ pub(crate) struct Args {
     /// [default: search C and gamma, coarse to fine]
     #[arg(long, value_name = "NAME=VALUES")]
     grid: Vec<GridAxis>,
-    /// What to rank by: accuracy, balanced-accuracy, f1, auc, r2, rmse or mae [default: accuracy
-    /// for classes, r2 for a quantity]
-    #[arg(long, value_name = "NAME")]
+    /// What to rank by [default: accuracy for classes, r2 for a quantity]
+    #[arg(long, value_name = "NAME", value_parser = choices(METRICS, str::parse::<Metric>))]
     metric: Option<Metric>,
     /// Draw the scores as a heat map, in SVG or PNG
     #[arg(long, value_name = "FILE")]
@@ -84,7 +86,7 @@ fn warn_about(results: &Results, best: &Candidate, session: &Session) {
         session.notice(format_args!("{count} could not be trained; with {settings}: {error}"));
     }
     let status = best.scores.as_ref().map_or(Status::Converged, mercer::Scores::status);
-    if let Some(advice) = status.advice() {
+    if let Some(advice) = advice(status) {
         session.warn(format_args!("on some folds of the best setting, {advice}"));
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use anyhow::{Result, bail};
-use mercer::internal::{Findings, Origin, Step, Task, Values, choose_column};
+use mercer::internal::{Findings, Origin, Step, Task, Values, Vocabulary, choose_column};
 use mercer::{ColumnType, Model, Preparation, Samples, Table, TableColumn};
 use mercer_io::Reader;
 
@@ -115,6 +115,28 @@ impl Columns {
             "the labels of {source} seem to be in column {found}, and in training they were in \
              column {target}; say which it is, as in --target {found}"
         )
+    }
+
+    /// A target that was found by its position and holds no label may be the start of each text,
+    /// cut off at a comma.
+    pub(super) fn warn_of_cut_texts(&self, table: &Table, session: &Session) {
+        let (&[target], [_, _], labels @ [_, ..]) =
+            (&self.targets[..], table.columns(), &self.expected_labels[..])
+        else {
+            return;
+        };
+        let Values::Text { distinct, .. } = table.columns()[target].values() else { return };
+        let known = Vocabulary::new(labels.iter().map(String::as_str));
+        let has_text = self.preparation.columns().iter().any(|column| column.step == Step::Text);
+        if has_text && distinct.rows() > 0 && distinct.iter().all(|c| known.find(c).is_none()) {
+            session.warn(format_args!(
+                "{} is read as two columns, and column {}, which starts {:?}, is passed over as \
+                 the labels; if each line is one text, pass --separator none",
+                table.source(),
+                target + 1,
+                distinct.row(0).chars().take(30).collect::<String>()
+            ));
+        }
     }
 
     /// For each column of the preparation, its position in the file.

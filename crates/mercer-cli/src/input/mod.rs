@@ -10,12 +10,12 @@ use mercer::internal::{self, Findings, ShortStrings, Task};
 use mercer::{Model, Samples, Strings, Table, TableColumn, Target};
 use mercer_io::{Data, ReadOptions, Reader};
 
-use crate::files::{DataFile, ReadArgs};
+use crate::files::{DataFile, ReadArgs, unusable};
 use crate::text::counted;
 use crate::{Session, interrupt};
 use columns::Columns;
 use truth::Truth;
-pub(crate) use truth::class_names;
+pub(crate) use truth::{class_names, two_classes};
 
 const MOST_ROWS_IN_A_BATCH: usize = 1 << 14;
 const MOST_VALUES_IN_A_BATCH: usize = 1 << 22;
@@ -211,6 +211,9 @@ impl<'a> Input<'a> {
             Data::Table(table) => {
                 let columns = self.columns.as_ref().expect("a table's columns were matched");
                 let samples = columns.samples(&table, &mut self.findings)?;
+                if self.rows_read == 0 && self.labelled == Labelled::No {
+                    columns.warn_of_cut_texts(&table, self.session);
+                }
                 let targets = columns.targets.clone();
                 let mut batch = self.with_truth(samples, &table, &targets)?;
                 batch.table = Some(table);
@@ -224,6 +227,7 @@ impl<'a> Input<'a> {
                 let labels = std::iter::repeat_n(class.as_str(), records.names.rows());
                 self.sequences(records.names, records.sequences, labels)
             }
+            _ => Err(unusable(&self.reader)),
         }
     }
 
@@ -292,7 +296,7 @@ fn open_file(
 ) -> Result<(Reader, Option<Columns>)> {
     let file = &args.files[file];
     let mut reader = Reader::open(&file.path, &read_options(model, &args.reading))?;
-    file.check_format(reader.format(), args.files.len() == 1)?;
+    file.check_format(reader.format(), &args.files)?;
     if reader.format().is_table() {
         let columns = Columns::find(model, &mut reader, args.target.as_deref(), labelled, session)?;
         return Ok((reader, Some(columns)));

@@ -7,6 +7,7 @@ use mercer::internal::{Task, Values, Vocabulary, numbers_of};
 use mercer::{Label, Labels, Matrix, Model, Table, TableColumn, Target};
 
 use crate::Session;
+use crate::failure::usage;
 use crate::text::{counted, listed};
 
 /// Bounds the memory that a column of other things than labels can take.
@@ -17,6 +18,21 @@ pub(crate) fn class_names(model: &Model) -> Vec<String> {
     match model.parts().task {
         Task::Detect => vec!["-1".into(), "1".into()],
         _ => model.classes().iter().map(Label::to_string).collect(),
+    }
+}
+
+/// The two of the model's classes that `--classes A,B` names. A class may hold a comma itself.
+pub(crate) fn two_classes(pair: &str, model: &Model) -> Result<[String; 2]> {
+    let names = class_names(model);
+    let known = Vocabulary::new(names.iter().map(String::as_str));
+    let cut_at = |at: usize| Some([known.find(&pair[..at])?, known.find(&pair[at + 1..])?]);
+    match pair.match_indices(',').find_map(|(at, _)| cut_at(at)) {
+        Some([a, b]) if a != b => Ok([names[a].clone(), names[b].clone()]),
+        _ if names.is_empty() => Err(usage("a regression has no classes; leave out --classes")),
+        _ => Err(usage(format!(
+            "--classes must be two of {} with a comma between, not {pair:?}",
+            listed(names.iter().map(|name| format!("{name:?}")), 20)
+        ))),
     }
 }
 

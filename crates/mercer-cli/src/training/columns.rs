@@ -7,6 +7,7 @@ use mercer::internal::{Reason, Role, Scaling, choose_column};
 use mercer_io::Reader;
 
 use crate::failure::usage;
+use crate::files::choose_columns;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Columns (by name, or counted from 1)")]
@@ -24,7 +25,7 @@ pub(crate) struct ColumnArgs {
     #[arg(long = "type", value_name = "COLUMN=TYPE", value_parser = parse_type)]
     types: Vec<(String, Role)>,
     /// The column that says how much each row counts
-    #[arg(long, value_name = "COLUMN", alias = "weight")]
+    #[arg(long, value_name = "COLUMN")]
     weights: Option<String>,
     /// How to scale numbers [default: standard; none for LIBSVM files and histogram kernels]
     #[arg(long, value_name = "RULE")]
@@ -65,15 +66,8 @@ impl ColumnArgs {
             return self.refuse_for(reader).map(|()| Chosen::default());
         }
         let find = |name: &str| choose_column(reader.names(), name, reader.name());
-        let list = |flags: &[String]| -> mercer::Result<Vec<usize>> {
-            let mut all = Vec::new();
-            for flag in flags {
-                // A name may have a comma of its own.
-                match find(flag) {
-                    Ok(at) => all.push(at),
-                    Err(_) => all.extend(flag.split(',').map(find).collect::<Result<Vec<_>, _>>()?),
-                }
-            }
+        let list = |flags: &[String]| -> Result<Vec<usize>> {
+            let mut all = choose_columns(reader, flags)?;
             all.sort_unstable();
             all.dedup();
             Ok(all)
@@ -149,7 +143,7 @@ fn parse_type(text: &str) -> Result<(String, Role), &'static str> {
     let role = match kind.trim().to_lowercase().as_str() {
         "number" => Role::Number,
         "category" => Role::Category,
-        "text" | "sequence" => Role::Text,
+        "text" => Role::Text,
         "date" => Role::Date,
         _ => return Err(advice),
     };

@@ -168,7 +168,7 @@ impl Prepared {
     pub(crate) fn fit(&self, learner: &Learner) -> Result<Model> {
         let model = learner.fit(&self.samples, &self.target, self.weights.as_deref())?;
         // An explanation names its examples by their rows in the file.
-        let mut parts = model.with_preparation(self.preparation.clone())?.parts().clone();
+        let mut parts = model.in_raw_units(self.preparation.clone())?.parts().clone();
         parts.support.iter_mut().flatten().for_each(|row| *row = self.file_rows[*row as usize]);
         Ok(Model::from_parts(parts)?)
     }

@@ -7,10 +7,10 @@ use mercer_io::{Data, LibsvmData, ReadOptions, Reader, Sequences};
 
 use super::columns::{Chosen, ColumnArgs};
 use super::dataset::{Dataset, Rows};
-use super::target::{Goal, is_too_varied_for_classes};
+use super::target::{Goal, is_label_of};
 use crate::Session;
 use crate::failure::usage;
-use crate::files::{DataFile, ReadArgs};
+use crate::files::{DataFile, ReadArgs, unusable};
 use crate::text::{counted, listed};
 
 #[derive(clap::Args)]
@@ -65,7 +65,7 @@ impl DataArgs {
         let mut classes = Vec::new();
         for file in &self.files {
             let mut reader = Reader::open(&file.path, &options)?;
-            file.check_format(reader.format(), self.files.len() == 1)?;
+            file.check_format(reader.format(), &self.files)?;
             let chosen = self.columns.choose(&mut reader)?;
             let data = reader.read_all()?;
             reader.take_notices().iter().for_each(|notice| wishes.session.notice(notice));
@@ -75,6 +75,7 @@ impl DataArgs {
                 Data::Sequences(records) => {
                     classes.push((file.class(), reader.name().into(), records))
                 }
+                _ => return Err(unusable(&reader)),
             }
         }
         wishes.sequences(&classes)
@@ -88,7 +89,7 @@ impl Wishes<'_> {
 
     fn table(&self, mut table: Table, mut chosen: Chosen) -> Result<Dataset> {
         if chosen.targets.is_empty() && !self.is_one_class() {
-            chosen.targets.push(self.default_target(&table, &chosen)?);
+            self.choose_target(&table, &mut chosen)?;
         }
         let kept = self.rows_with_a_target(&table, &chosen.targets)?;
         if let Some(rows) = &kept {
@@ -109,30 +110,35 @@ impl Wishes<'_> {
         Ok(Dataset { name, goal, weights, kernel, kept, rows: Rows::Table(table, plan) })
     }
 
-    /// The last column that the flags leave free, unless that is the text beside a label.
-    fn default_target(&self, table: &Table, chosen: &Chosen) -> Result<usize> {
+    /// Takes the last column that the flags leave free, unless that is the text beside a label.
+    fn choose_target(&self, table: &Table, chosen: &mut Chosen) -> Result<()> {
         let is_free = |at: &usize| !chosen.dropped.contains(at) && chosen.weights != Some(*at);
         let free: Vec<_> = (0..table.columns().len()).filter(is_free).collect();
         let column = |at: usize| &table.columns()[at];
-        match free[..] {
+        let target = match free[..] {
             [label, text]
-                if is_too_varied_for_classes(column(text))
-                    && !is_too_varied_for_classes(column(label)) =>
+                if matches!(chosen.type_of(text), None | Some(Role::Text))
+                    && is_label_of(column(label), column(text)) =>
             {
                 self.session.notice(format_args!(
-                    "the last column holds text or sequences, so the target is {:?}",
+                    "the last column holds text or sequences, so the target is {:?}; --target \
+                     names another",
                     column(label).name()
                 ));
-                Ok(label)
+                // So few or so short, the texts might otherwise pass for categories.
+                chosen.types.extend(self.kernel.is_none().then_some((text, Role::Text)));
+                label
             }
-            [_, .., last] => Ok(last),
+            [_, .., last] => last,
             _ => bail!(
                 "{} has only {}, and training needs a target and another; check --separator and \
                  --drop",
                 table.source(),
                 counted(free.len(), "column")
             ),
-        }
+        };
+        chosen.targets.push(target);
+        Ok(())
     }
 
     /// The rows to keep, unless that is all of them.

@@ -9,18 +9,32 @@ use mercer::{Kernel, Label, Learner, Target};
 
 use super::{DataArgs, Dataset};
 use crate::Session;
+use crate::choices::choices;
 use crate::failure::{flag, usage};
 use crate::text::listed;
 
+const LEARNERS: &[&str] = &[
+    "svc",
+    "nu-svc",
+    "svr",
+    "nu-svr",
+    "one-class",
+    "ridge",
+    "perceptron",
+    "linear-svc",
+    "linear-svr",
+];
+const LOSSES: [&str; 4] =
+    ["hinge", "squared_hinge", "epsilon_insensitive", "squared_epsilon_insensitive"];
 const TAKES_C: &[LearnerKind] = &[Svc, Svr, NuSvr, LinearSvc, LinearSvr];
 const TAKES_LANDMARKS: &[LearnerKind] = &[Svc, Svr, Ridge, OneClass];
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Learning (parameters are in the scaled units)")]
 pub(crate) struct LearnerArgs {
-    /// svc, nu-svc, svr, nu-svr, one-class, ridge, perceptron, linear-svc or linear-svr [default:
-    /// svc for classes, svr for a quantity]
+    /// The kind of model [default: svc for classes, svr for a quantity]
     #[arg(long, short, value_name = "NAME")]
+    #[arg(value_parser = choices(LEARNERS, str::parse::<LearnerKind>))]
     pub(crate) learner: Option<LearnerKind>,
     /// A kernel expression, such as 'poly(degree=2)' [default: rbf(), and a string kernel for text]
     #[arg(long, short, value_name = "EXPR")]
@@ -46,7 +60,8 @@ pub(crate) struct LearnerArgs {
     /// The strength of ridge's penalty [default: 1]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     alpha: Option<f64>,
-    /// How close to the optimum a fit has to come [default: 0.001; linear learners: 0.0001]
+    /// How close to the optimum a fit has to come [default: 0.001; linear learners: 0.0001;
+    /// ridge: 1e-6]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     tol: Option<f64>,
     /// The most iterations, or passes over the data
@@ -61,20 +76,19 @@ pub(crate) struct LearnerArgs {
     /// Also learn probabilities, for `predict --probabilities`
     #[arg(long, alias = "probability")]
     probabilities: bool,
-    /// A linear learner's loss: hinge, squared_hinge, epsilon_insensitive or
-    /// squared_epsilon_insensitive
-    #[arg(long, value_name = "NAME")]
+    /// A linear learner's loss [default: squared_hinge; linear-svr: epsilon_insensitive]
+    #[arg(long, value_name = "NAME", value_parser = LOSSES)]
     loss: Option<String>,
-    /// linear-svc's penalty: l2 or l1
-    #[arg(long, value_name = "NAME")]
+    /// linear-svc's penalty [default: l2]
+    #[arg(long, value_name = "NAME", value_parser = ["l2", "l1"])]
     penalty: Option<String>,
     /// Whether ridge, the perceptron or a linear learner has an intercept
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     fit_intercept: Option<bool>,
-    /// Whether the perceptron averages over all its steps
+    /// Whether the perceptron averages over all its steps [default: false]
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     average: Option<bool>,
-    /// Whether the perceptron shuffles the rows before each pass
+    /// Whether the perceptron shuffles the rows before each pass [default: true]
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     shuffle: Option<bool>,
 }
@@ -111,8 +125,6 @@ impl LearnerArgs {
         let kind = dataset.goal.learner;
         let c = if self.hard_margin { Some(f64::INFINITY) } else { self.c };
         let class_weight = self.class_weight.as_deref().map(|text| class_weights(text, dataset));
-        let choice =
-            |name: &Option<String>| name.as_ref().map(|name| Choice(name.replace('-', "_")));
         let given: [(&str, _, &[LearnerKind]); _] = [
             ("C", c.map(Number), TAKES_C),
             ("epsilon", self.epsilon.map(Number), &[Svr, LinearSvr]),
@@ -131,8 +143,8 @@ impl LearnerArgs {
             ),
             ("landmarks", self.landmarks.map(Count), TAKES_LANDMARKS),
             ("probability", self.probabilities.then_some(Flag(true)), &[Svc, NuSvc, OneClass]),
-            ("loss", choice(&self.loss), &[LinearSvc, LinearSvr]),
-            ("penalty", choice(&self.penalty), &[LinearSvc]),
+            ("loss", self.loss.clone().map(Choice), &[LinearSvc, LinearSvr]),
+            ("penalty", self.penalty.clone().map(Choice), &[LinearSvc]),
             (
                 "fit_intercept",
                 self.fit_intercept.map(Flag),
@@ -141,6 +153,12 @@ impl LearnerArgs {
             ("average", self.average.map(Flag), &[Perceptron]),
             ("shuffle", self.shuffle.map(Flag), &[Perceptron]),
         ];
+        if self.probabilities && matches!(dataset.goal.target, Target::Values(_)) {
+            return Err(usage(format!(
+                "--probabilities are those of classes, and this {kind} predicts a quantity; leave \
+                 the flag out, or set --learner to svc if the target holds classes"
+            )));
+        }
         let mut parameters = Parameters::new();
         for (name, value, learners) in given {
             let Some(value) = value else { continue };

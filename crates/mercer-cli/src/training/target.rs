@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use anyhow::{Result, bail};
 use mercer::internal::{Role, Values, Vocabulary, numbers_of};
-use mercer::{Label, Labels, LearnerKind, Matrix, Table, TableColumn, Target};
+use mercer::{Label, LearnerKind, Matrix, Table, TableColumn, Target};
 
 use crate::Session;
 use crate::failure::usage;
@@ -12,6 +12,8 @@ use crate::text::{counted, grouped, listed};
 
 /// A target of more whole numbers than this is a quantity, unless the learner says otherwise.
 const MOST_NUMBERED_CLASSES: usize = 30;
+/// More whole numbers than this are a quantity even to a learner that fits each pair of classes.
+const MOST_CLASSES_IN_PAIRS: usize = 2000;
 /// The mean length, in bytes, past which a few rows' texts are no labels.
 const LONGEST_LABELS: usize = 20;
 
@@ -53,7 +55,10 @@ impl Goal {
             Some(_) => true,
         };
         let target = if classify {
-            Target::Classes(classes(table, columns[0], role.is_some())?)
+            if role.is_none() {
+                check_classes(table, columns[0], learner)?;
+            }
+            Target::Classes(columns[0].to_labels())
         } else {
             Target::Values(quantities(table, &columns)?)
         };
@@ -90,8 +95,19 @@ impl Goal {
     }
 }
 
+/// Whether, of a table's only two columns, `label` is the class of `text`.
+pub(super) fn is_label_of(label: &TableColumn, text: &TableColumn) -> bool {
+    let Values::Text { distinct, codes } = text.values() else { return false };
+    // A few short texts could be classes too, but not if they hardly repeat and the labels do.
+    let labels_repeat_more = || {
+        let labels: HashSet<_> = (0..label.rows()).map(|row| label.spelled(row)).collect();
+        4 * distinct.rows() > 3 * codes.len() && labels.len() < distinct.rows()
+    };
+    !is_too_varied_for_classes(label) && (is_too_varied_for_classes(text) || labels_repeat_more())
+}
+
 /// Whether most rows have a text of their own, as messages and sequences do and classes do not.
-pub(super) fn is_too_varied_for_classes(column: &TableColumn) -> bool {
+fn is_too_varied_for_classes(column: &TableColumn) -> bool {
     let Values::Text { distinct, codes } = column.values() else { return false };
     let is_long =
         || distinct.iter().map(str::len).sum::<usize>() > LONGEST_LABELS * distinct.rows();
@@ -106,26 +122,27 @@ fn are_few_and_whole(values: &[f64]) -> bool {
     })
 }
 
-fn classes(table: &Table, column: &TableColumn, insisted: bool) -> Result<Labels> {
+/// Refuses a column whose many values are a quantity or a text, and would take an age as classes.
+fn check_classes(table: &Table, column: &TableColumn, learner: Option<LearnerKind>) -> Result<()> {
     let (text, name) = (column.to_text(), column.name());
-    let Values::Text { distinct, codes } = text.values() else { unreachable!("it was made text") };
-    if distinct.rows() > MOST_NUMBERED_CLASSES && is_too_varied_for_classes(&text) && !insisted {
+    let Values::Text { distinct, .. } = text.values() else { unreachable!("it was made text") };
+    let in_pairs = !matches!(learner, Some(LearnerKind::LinearSvc | LearnerKind::Ridge));
+    let is_quantity = column.as_numbers().is_some_and(|values| {
+        (in_pairs && distinct.rows() > MOST_CLASSES_IN_PAIRS)
+            || values.iter().any(|value| value.fract() != 0.0)
+    });
+    if distinct.rows() > MOST_NUMBERED_CLASSES && (is_quantity || is_too_varied_for_classes(&text))
+    {
         bail!(
             "the target {name:?} of {} has {} different values in {}, too many for classes; name \
              another column with --target, use --learner svr for a quantity, or insist with --type \
              {name:?}=category",
             table.source(),
             grouped(distinct.rows()),
-            counted(codes.len(), "row")
+            counted(column.rows(), "row")
         );
     }
-    // Plain whole numbers stay numbers for Python and Rust. `+1` has to keep its spelling.
-    let whole = |text: &str| text.parse().ok().filter(|n: &i64| n.to_string() == text);
-    let sorted = match distinct.iter().map(whole).collect::<Option<Vec<_>>>() {
-        Some(numbers) => Labels::new(numbers),
-        None => Labels::new(distinct.iter()),
-    };
-    Ok(sorted.select(codes))
+    Ok(())
 }
 
 fn quantities(table: &Table, columns: &[&TableColumn]) -> Result<Matrix> {

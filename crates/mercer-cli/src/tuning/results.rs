@@ -124,7 +124,7 @@ impl Results {
                 "parameters": parameters,
                 "score": scores.mean(),
                 "deviation": scores.deviation(),
-                "folds": scores.folds(),
+                "fold_scores": scores.folds(),
                 "status": scores.status().name(),
             }),
             Err(error) => {

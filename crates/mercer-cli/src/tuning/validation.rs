@@ -6,7 +6,7 @@ use mercer::{Error, Folds, Learner, Matrix, Metric, Options, Scores, Target};
 use serde_json::{Value, json};
 
 use crate::Session;
-use crate::failure::usage;
+use crate::failure::{advice, usage};
 use crate::text::{counted, rounded};
 use crate::training::{Dataset, Prepared};
 
@@ -86,7 +86,7 @@ impl Validation {
             }
             scores => scores.context("a fold could not be trained")?,
         };
-        if let Some(advice) = scores[0].status().advice() {
+        if let Some(advice) = advice(scores[0].status()) {
             session.warn(format_args!("on some folds, {advice}"));
         }
         let (mut words, mut object) = (Vec::new(), json!({ "folds": self.folds() }));
@@ -97,7 +97,11 @@ impl Validation {
                 String::new()
             };
             words.push(format!("{metric} {}{spread}", shown(metric, scores.mean())));
-            object[metric.to_string().replace('-', "_")] = json!({ "score": scores.mean(), "deviation": scores.deviation(), "folds": scores.folds() });
+            object[metric.to_string().replace('-', "_")] = json!({
+                "score": scores.mean(),
+                "deviation": scores.deviation(),
+                "fold_scores": scores.folds(),
+            });
         }
         Ok((format!("{}: {}", self.folds(), words.join(", ")), object))
     }

@@ -34,13 +34,17 @@ fn faulty_data_is_named_and_leaves_the_earlier_model_whole() {
         2,
         &["--nu"],
     );
+    here.fails("train penguins.csv -t bill_depth_mm --learner svc", 1, &["too many for classes"]);
     assert_eq!(here.files(), 3);
 }
 
 #[test]
 fn wrong_flags_are_usage_errors() {
     let here = Workspace::new();
-    let cases: [(&str, &[&str]); 11] = [
+    let cases: [(&str, &[&str]); 14] = [
+        ("m.mercer", &["m.mercer is taken for more data", "-o"]),
+        ("--gamma 0.5", &["rbf(gamma=0.5)", "--kernel"]),
+        ("-c 10", &["is -C"]),
         ("-C -1", &["-C must be", "-1"]),
         ("--tol 0", &["--tol must be"]),
         ("--learner forest", &["one of svc, nu-svc"]),

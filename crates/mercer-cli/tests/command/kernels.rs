@@ -15,6 +15,7 @@ fn the_kernel_trick_by_hand() {
     assert_eq!(features.stdout, "a*a,a*b,b*a,b*b\n1,2,2,4\n9,3,3,1\n");
     let distances = here.json("kernel gram linear() points.csv --distance --drop b --drop label");
     assert_eq!(distances["distance"][0][1], 2.0);
+    assert_eq!(here.succeeds("kernel gram linear() points.csv --drop b").stdout, "1,3\n3,9\n");
 
     assert_says(&here.succeeds("kernel check rbf() points.csv").stdout, &["by construction"]);
     let found = here.json("kernel check sigmoid(coef0=-7) points.csv");
@@ -30,7 +31,7 @@ fn a_row_is_explained_in_the_tables_own_terms() {
     let told = here.succeeds("explain m penguins.csv --row 1").stdout;
     assert_says(&told, &["speaks for Adelie", "exact", "39.1", "Torgersen", "training row"]);
 
-    let found = here.json("explain m penguins.csv --row 1 --classes Gentoo Adelie --background 20");
+    let found = here.json("explain m penguins.csv --row 1 --classes Gentoo,Adelie --background 20");
     let number = |value: &Value| value.as_f64().unwrap();
     let shares = found["features"].as_array().unwrap().iter().map(|f| number(&f["share"]));
     let score =
@@ -39,6 +40,16 @@ fn a_row_is_explained_in_the_tables_own_terms() {
 
     assert_says(&here.succeeds("explain m penguins.csv --sample 9").stdout, &["9 rows", "island"]);
     here.fails("explain m penguins.csv --row 345", 2, &["344 rows"]);
+}
+
+#[test]
+fn a_class_in_a_pair_may_hold_a_comma() {
+    let here = Workspace::new();
+    here.write("t.csv", "x;y\n1;a,b\n2;a,b\n5;c\n6;c\n8;d\n9;d\n");
+    here.succeeds("train t.csv -o m");
+    let found = here.json("explain m t.csv --row 1 --classes a,b,d");
+    assert_eq!([&found["class"], &found["against"]], ["a,b", "d"]);
+    here.fails("explain m t.csv --classes a,d", 2, &["two of \"a,b\", \"c\", \"d\""]);
 }
 
 #[test]

@@ -69,3 +69,16 @@ fn a_column_of_text_gets_a_string_kernel_beside_the_numbers() {
     let scores = here.json("evaluate m plain.tsv");
     assert_eq!((&scores["rows"], &scores["accuracy"]), (&60.into(), &1.0.into()));
 }
+
+#[test]
+fn short_texts_are_not_taken_for_labels_in_silence() {
+    let here = Workspace::new();
+    here.write("words.tsv", "ham\thi there\nspam\twin cash\nham\tsee you\nspam\tfree prize\n");
+    assert_eq!(here.json("train words.tsv")["classes"], serde_json::json!(["ham", "spam"]));
+    here.succeeds("train words.tsv -o m");
+    here.write("lines.txt", "hi, see you\nok, free prize\n");
+    assert_says(&here.succeeds("predict m lines.txt").stderr, &["\"hi\"", "--separator none"]);
+    assert!(!here.succeeds("predict m words.tsv").stderr.contains("warning"));
+    here.write("bases.tsv", "1\tACGTTA\n0\tGGCATA\n1\tACGTAA\n");
+    assert_eq!(here.json("train bases.tsv")["classes"], serde_json::json!(["0", "1"]));
+}

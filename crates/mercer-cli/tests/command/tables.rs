@@ -24,6 +24,11 @@ fn penguins_train_with_a_summary_that_a_person_can_read() {
     assert_says(&outcome.stderr, &["8 gaps filled", "11 in \"sex\""]);
     assert_eq!(here.files(), 1);
 
+    let flags = "--kernel rbf(gamma=0.123456789) --class-weight Gentoo=2.5";
+    let weighted = here.succeeds(&format!("train penguins.csv -t species {flags}")).stdout;
+    assert_says(&weighted, &["rbf(gamma=0.123457)\n", "Chinstrap = 1, Gentoo = 2.5\n"]);
+    assert!(!outcome.stdout.contains("weight"));
+
     let report = here.json("train penguins.csv --target species --test 0.2 --quiet");
     assert_eq!(report["status"], "converged");
     assert!(report["test"]["accuracy"].as_f64().unwrap() > 0.95);
@@ -41,7 +46,7 @@ fn every_learner_trains_saves_and_evaluates() {
             here.json("evaluate m penguins.csv")["accuracy"].as_f64().unwrap() > 0.95,
             "{learner}"
         );
-        assert_eq!(here.json("inspect m penguins.csv")["rows"].as_array().unwrap().len(), 344);
+        assert_eq!(here.json("inspect m penguins.csv")["by_row"].as_array().unwrap().len(), 344);
     }
     for learner in ["svr", "nu-svr", "ridge", "linear-svr"] {
         here.succeeds(&format!("train penguins.csv -t body_mass_g --learner {learner} -o m"));
@@ -249,6 +254,9 @@ fn scores_margins_and_probabilities_follow_the_positive_class() {
     );
 
     here.fails("predict m t.csv --probabilities", 1, &["train it with --probabilities"]);
+    here.succeeds("train penguins.csv -t body_mass_g -o m");
+    here.fails("predict m penguins.csv --probabilities", 1, &["predicts a quantity"]);
+    here.fails("train penguins.csv -t body_mass_g --probabilities", 2, &["predicts a quantity"]);
     here.succeeds("train penguins.csv -t species --probabilities -o m");
     let predicted = here.succeeds("predict m penguins.csv --probabilities");
     let shares = ["Adelie", "Chinstrap", "Gentoo"]

@@ -48,7 +48,7 @@ fn a_grid_scores_a_setting_as_train_does_and_shows_a_table() {
     let alone = here.json(&format!("train {data} -C 1 --kernel rbf(sigma=8)"));
     let alone = &alone["cross_validation"]["balanced_accuracy"];
     assert_near(&[number(&tuned["score"])], &[number(&alone["score"])], 1e-12);
-    assert_eq!(alone["folds"].as_array().unwrap().len(), 4);
+    assert_eq!(alone["fold_scores"].as_array().unwrap().len(), 4);
 }
 
 #[test]

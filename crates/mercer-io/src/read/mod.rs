@@ -47,6 +47,7 @@ use table::TableReader;
 
 /// The rows of a file, or one batch of them.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub enum Data {
     /// Named, typed columns.
     Table(Table),

@@ -106,5 +106,6 @@ pub struct ReadOptions {
     /// The types of some columns, each named as for [`Table::position`](mercer::Table::position).
     pub types: Vec<(String, ColumnType)>,
     /// Names that the header may hold, such as a model's columns. They help to find it.
+    #[doc(hidden)]
     pub expected_names: Vec<String>,
 }

@@ -5,10 +5,11 @@ mod prose;
 
 use anyhow::{Result, bail};
 use mercer::internal::Random;
-use mercer::{Error, Explainer, Explanation, LearnerKind, Model, Samples};
+use mercer::{Error, Explainer, Explanation, Model, Samples};
 
 use crate::failure::usage;
-use crate::input::{Input, InputArgs, Labelled, ModelArg};
+use crate::input::{Input, InputArgs, Labelled, ModelArg, two_classes};
+use crate::summary::is_linear;
 use crate::text::counted;
 use crate::{Session, output};
 
@@ -29,9 +30,9 @@ pub(crate) struct Args {
     /// Compare with this many rows drawn from the data [default: 100 support vectors]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     background: Option<u32>,
-    /// Explain the first class against the second [default: the winner against the runner-up]
-    #[arg(long, num_args = 2, value_names = ["CLASS", "AGAINST"], allow_negative_numbers = true)]
-    classes: Option<Vec<String>>,
+    /// Explain class A against class B [default: the winner against the runner-up]
+    #[arg(long, value_name = "A,B", allow_hyphen_values = true)]
+    classes: Option<String>,
     /// Which of a model's several targets to explain, counted from 1
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     output_number: Option<u32>,
@@ -81,12 +82,12 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
 impl Args {
     fn explainer(&self, model: &Model, x: &Samples, session: &Session) -> Result<Explainer> {
         let mut explainer = model.explainer().options(session.options(false));
-        let is_linear = matches!(model.learner(), LearnerKind::LinearSvc | LearnerKind::LinearSvr);
-        let needs_rows = is_linear && x.rows() > 1;
+        let needs_rows = is_linear(model) && x.rows() > 1;
         if let Some(count) = self.background.or(needs_rows.then_some(BACKGROUND_ROWS)) {
             explainer = explainer.background(drawn(x, count, session.seed.wrapping_add(1)));
         }
-        if let Some([class, against]) = self.classes.as_deref() {
+        if let Some(pair) = &self.classes {
+            let [class, against] = two_classes(pair, model)?;
             explainer = explainer.classes(class.as_str(), against.as_str());
         }
         let targets = if model.classes().is_empty() { model.intercepts().len() } else { 0 };
@@ -108,13 +109,13 @@ fn overview(explainer: Explainer, x: &Samples, top: usize) -> Result<Overview> {
         Err(Error::Unsupported(_) | Error::TooLarge(_) | Error::Parameter { .. }) => Ok(Vec::new()),
         other => other,
     };
-    let mut tuples = if_any(explainer.tuples())?;
+    let mut tuples = if_any(explainer.tuple_weights())?;
     tuples.truncate(top);
     Ok(Overview {
         rows: x.rows(),
         exact: explanations.iter().all(|explanation| explanation.exact),
         importance: Explanation::importance(&explanations),
-        monomials: if_any(explainer.monomials())?,
+        monomials: if_any(explainer.monomial_weights())?,
         tuples,
     })
 }

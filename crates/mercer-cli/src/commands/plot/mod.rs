@@ -10,7 +10,7 @@ use mercer_plot::{Picture, Subject};
 use crate::Session;
 use crate::failure::usage;
 use crate::files::check_output;
-use crate::input::{Batch, Input, InputArgs, Labelled, ModelArg};
+use crate::input::{Batch, Input, InputArgs, Labelled, ModelArg, two_classes};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -26,8 +26,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     columns: Vec<String>,
     /// The two classes to tell apart, where the picture shows one decision function
-    #[arg(long, value_name = "A,B", value_delimiter = ',', allow_hyphen_values = true)]
-    classes: Vec<String>,
+    #[arg(long, value_name = "A,B", allow_hyphen_values = true)]
+    classes: Option<String>,
     /// The row to explain, counted from 1
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
     row: u32,
@@ -57,6 +57,8 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
     Picture::is_png(&args.output).map_err(|error| usage(error.to_string()))?;
     check_output(&args.output, args.input.paths().chain([args.model.path.as_path()]))?;
     let model = args.model.load()?;
+    let pair = args.classes.as_ref().map(|pair| two_classes(pair, &model)).transpose()?;
+    let classes = pair.map(Vec::from).unwrap_or_default();
     let read = |labelled| -> Result<Batch> {
         let batch = Input::open(&model, &args.input, labelled, session)?.read_all()?;
         Ok(batch.without_unknown_labels(&model))
@@ -64,7 +66,7 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
     let subject = |labelled| -> Result<Subject> {
         let batch = read(labelled)?;
         let subject = Subject::new(&model, &batch.samples, &batch.truth)?;
-        Ok(subject.columns(&args.columns)?.classes(&args.classes)?.seed(session.seed))
+        Ok(subject.columns(&args.columns)?.classes(&classes)?.seed(session.seed))
     };
     let picture = match args.kind {
         Kind::Boundary => mercer_plot::boundary(&subject(Labelled::IfPresent)?)?,

@@ -7,6 +7,7 @@ use mercer_plot::{Picture, Trial};
 
 use crate::Session;
 use crate::input::Batch;
+use crate::text::rounded;
 
 const FACTORS: [f64; 5] = [1.0 / 16.0, 0.25, 1.0, 4.0, 16.0];
 const FOLDS: usize = 5;
@@ -26,7 +27,7 @@ pub(super) fn around(model: &Model, batch: Batch, session: &Session) -> Result<P
         let (classify, options) = (!model.classes().is_empty(), session.options(false));
         learners.push(learner(model.learner(), kernel, &parameters, classify, options)?);
         let spelled =
-            strength.into_iter().chain(gamma).map(|(name, value)| (name.into(), value.to_string()));
+            strength.into_iter().chain(gamma).map(|(name, value)| (name.into(), rounded(value, 4)));
         settings.push(spelled.collect());
     }
     let (rows, metric) = (batch.samples.rows(), Metric::all_for(&target)[0]);

@@ -177,7 +177,8 @@ fn fit(problem: &Problem, rows: &[u32], session: &Session) -> Result<Fitted> {
                 session.warn(advice);
             }
             if !problem.settings.quiet {
-                output::print(log::describe(problem, model, rows)?)?;
+                // The model has to be written whether or not anybody reads the log.
+                let _ = output::print(log::describe(problem, model, rows)?);
             }
         }
     }
