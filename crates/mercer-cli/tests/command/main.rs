@@ -5,6 +5,7 @@ mod kernels;
 mod libsvm_files;
 mod pictures;
 mod processes;
+mod public_names;
 mod saved_files;
 mod sequences;
 mod tables;
