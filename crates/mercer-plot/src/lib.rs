@@ -6,6 +6,7 @@ mod draw;
 mod kinds;
 mod picture;
 mod plane;
+mod shown;
 mod subject;
 
 pub use kinds::{

@@ -1,17 +1,9 @@
 //! What a picture is of: a model and some rows.
 
-use std::collections::HashSet;
-use std::hash::{DefaultHasher, Hash, Hasher};
-
-use mercer::internal::{Random, Scheme, Step, Task, Vocabulary};
+use mercer::internal::{Scheme, Step, Task, Vocabulary};
 use mercer::{Error, Label, LearnerKind, Model, Result, Samples, Target};
 
-use crate::draw::{Canvas, Key, Legend, Point, words};
-
-/// More marks than this hide one another.
-const MOST_ROWS_SHOWN: usize = 3000;
-/// However rare a class is, this many of its rows are shown.
-const FEWEST_OF_A_CLASS: usize = 5;
+use crate::draw::words;
 
 /// A model, some rows, and what to show of them.
 pub struct Subject {
@@ -30,14 +22,6 @@ pub struct Subject {
     pub(crate) columns: Vec<usize>,
     pub(crate) pair: Option<[usize; 2]>,
     pub(crate) seed: u64,
-}
-
-/// The rows that get a mark.
-pub(crate) struct Shown {
-    pub(crate) rows: Vec<u32>,
-    pub(crate) samples: Samples,
-    pub(crate) is_support: Vec<bool>,
-    out_of: usize,
 }
 
 impl Subject {
@@ -177,6 +161,11 @@ impl Subject {
         )
     }
 
+    /// The half-width of a regression's tube, if it has any.
+    pub(crate) fn tube(&self) -> Option<f64> {
+        self.model.tube().filter(|&half_width| half_width > 0.0)
+    }
+
     pub(crate) fn target_name(&self) -> String {
         let first =
             self.model.preparation().and_then(|p| Some(&p.columns()[*p.target_columns().first()?]));
@@ -222,86 +211,6 @@ impl Subject {
         let values = self.bare.decision_values(samples)?;
         Ok(values.to_vec().chunks(values.columns()).map(|row| self.lead(row, high, low)).collect())
     }
-
-    /// The rows to mark, in random order so that no class hides another. With a `pair`, only theirs.
-    pub(crate) fn shown(&self, pair: Option<[usize; 2]>) -> Result<Shown> {
-        let class = |row: u32| self.classes.get(row as usize).map(|&class| class as usize);
-        let belongs =
-            |&row: &u32| pair.zip(class(row)).is_none_or(|(pair, class)| pair.contains(&class));
-        let mut rows: Vec<u32> = (0..self.samples.rows() as u32).filter(belongs).collect();
-        let (out_of, mut kept, mut seen) = (rows.len(), 0, vec![0; self.names.len().max(1)]);
-        if rows.is_empty() {
-            return Err(Error::Data(
-                "no row is of either of those classes; name two others".into(),
-            ));
-        }
-        Random::new(self.seed).shuffle(&mut rows);
-        rows.retain(|&row| {
-            let seen = &mut seen[class(row).unwrap_or(0)];
-            (*seen, kept) = (*seen + 1, kept + 1);
-            kept <= MOST_ROWS_SHOWN || *seen <= FEWEST_OF_A_CLASS
-        });
-        let (samples, basis) = (self.samples.select(&rows), self.model.support_vectors());
-        // By content, since the rows need not be the training rows in their order.
-        let vectors: HashSet<u64> = (0..basis.rows()).map(|row| fingerprint(basis, row)).collect();
-        // Every row is in a least-squares expansion, so rings would say nothing.
-        let is_sparse = self.model.learner() != LearnerKind::Ridge;
-        let is_support = |row| is_sparse && vectors.contains(&fingerprint(&samples, row));
-        let is_support = (0..rows.len()).map(is_support).collect();
-        Ok(Shown { rows, samples, is_support, out_of })
-    }
-}
-
-impl Shown {
-    /// A sentence to add to a caption.
-    pub(crate) fn remark(&self) -> String {
-        if self.rows.len() == self.out_of {
-            return String::new();
-        }
-        format!(
-            " A random {} of the {} rows are shown.",
-            words::count(self.rows.len()),
-            words::count(self.out_of)
-        )
-    }
-
-    /// Marks shrink as they get more.
-    pub(crate) fn radius(&self) -> f64 {
-        (11.0 / (self.rows.len() as f64).powf(0.22)).clamp(1.9, 5.0)
-    }
-
-    /// Draws the mark of the `at`th row shown.
-    pub(crate) fn mark(&self, subject: &Subject, canvas: &mut Canvas, at: usize, place: Point) {
-        let class = subject.classes.get(self.rows[at] as usize).map_or(0, |&class| class as usize);
-        canvas.marker(place, class, self.radius());
-        if self.is_support[at] {
-            canvas.ring(place, self.radius());
-        }
-    }
-
-    /// Adds the keys of the marks to `legend`.
-    pub(crate) fn explain(&self, subject: &Subject, legend: &mut Legend) {
-        legend.add_classes(
-            &subject.names,
-            &subject.present(self.rows.iter().copied()),
-            Key::Marker,
-        );
-        if self.is_support.contains(&true) {
-            let is_approximate = subject.model.parts().parameters.contains_key("landmarks");
-            legend.add(Key::Ring, if is_approximate { "landmark" } else { "support vector" });
-        }
-    }
-}
-
-fn fingerprint(samples: &Samples, row: usize) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    samples.numbers().row(row).for_each(|column, value| {
-        if value != 0.0 {
-            (column, value.to_bits()).hash(&mut hasher);
-        }
-    });
-    samples.texts().iter().for_each(|text| text.row(row).hash(&mut hasher));
-    hasher.finish()
 }
 
 fn unknown_class(label: &str, names: &[String]) -> Error {

@@ -76,6 +76,10 @@ impl Axis {
             .map(|value| (self.units.apply(value), label(value)))
             .collect()
     }
+
+    fn widest_label(&self) -> f64 {
+        self.ticks(8).iter().map(|tick| words::width(&tick.1, 11.0)).fold(0.0, f64::max)
+    }
 }
 
 /// A rectangle of the page with an axis along each of two sides.
@@ -88,8 +92,7 @@ pub(crate) struct Frame {
 impl Frame {
     /// Fills `room`, labels included.
     pub(crate) fn new(room: Rect, x: Axis, y: Axis) -> Self {
-        let labels = y.ticks(8).iter().map(|tick| words::width(&tick.1, 11.0)).fold(0.0, f64::max);
-        Self { area: room.inset(labels + 32.0, 0.0, 0.0, 46.0), x, y }
+        Self { area: room.inset(y.widest_label() + 32.0, 0.0, 0.0, 46.0), x, y }
     }
 
     pub(crate) fn place(&self, (x, y): Point) -> Point {
@@ -122,10 +125,8 @@ impl Frame {
             canvas.line((x, y), (x - 4.0, y), thin);
             canvas.text((x - 7.0, y), &label, 11.0, Anchor::End, MUTED);
         }
-        let labels =
-            self.y.ticks(8).iter().map(|tick| words::width(&tick.1, 11.0)).fold(0.0, f64::max);
         let fitted = |title: &str, room: f64| words::shortened(title, (room / 6.8) as usize);
-        let ((x, y), side) = (area.centre(), area.left - labels - 24.0);
+        let ((x, y), side) = (area.centre(), area.left - self.y.widest_label() - 24.0);
         canvas.text(
             (x, area.bottom() + 35.0),
             &fitted(&self.x.title, area.width),

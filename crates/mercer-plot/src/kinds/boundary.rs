@@ -7,7 +7,7 @@ use super::{HEIGHT, WIDTH, feature_view, regression};
 use crate::draw::colour::{self, WHITE};
 use crate::draw::{Axis, Canvas, Field, Frame, Key, Legend, Point, Stroke};
 use crate::plane::Plane;
-use crate::subject::Shown;
+use crate::shown::Shown;
 use crate::{Picture, Subject};
 
 /// The multiplications that the grid may take, which is a few seconds' worth.
@@ -60,10 +60,7 @@ fn regions(subject: &Subject, shown: &Shown, plane: &Plane, caption: &str) -> Re
     let grid = Grid::new(subject, plane, &frame)?;
     canvas.clipped(frame.area, |canvas| {
         draw_regions(subject, &grid, &frame, canvas);
-        points
-            .iter()
-            .enumerate()
-            .for_each(|(at, &point)| shown.mark(subject, canvas, at, frame.place(point)));
+        shown.mark_all(subject, canvas, &frame, &points);
     });
     frame.draw(&mut canvas);
     Ok(canvas.finish())

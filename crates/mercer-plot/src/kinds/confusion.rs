@@ -76,7 +76,7 @@ pub(super) fn predicted_against_true(subject: &Subject) -> Result<Picture> {
     let mut legend = Legend::default();
     legend.add(Key::Marker(0), "row");
     legend.add(Key::Line(Stroke::BOLD), "no error");
-    let tube = subject.model.tube().filter(|&half_width| half_width > 0.0);
+    let tube = subject.tube();
     tube.inspect(|_| legend.add(Key::Line(Stroke::DASHED), "tube"));
     let mut canvas = Canvas::new(WIDTH - 80.0, HEIGHT, &subject.title("Predictions"), &caption);
     let axis = |what| {

@@ -9,7 +9,7 @@ use super::{HEIGHT, WIDTH, confusion};
 use crate::draw::colour::{self, WHITE};
 use crate::draw::{Axis, Canvas, Frame, Key, Legend, Point, Stroke};
 use crate::plane::{dot, leading_direction};
-use crate::subject::Shown;
+use crate::shown::Shown;
 use crate::{Picture, Subject};
 
 /// The rows from which the second axis is found.
@@ -55,10 +55,7 @@ pub(super) fn draw(subject: &Subject) -> Result<Picture> {
     }
     margins.iter().for_each(|&margin| frame.upright(&mut canvas, margin, Stroke::DASHED));
     frame.upright(&mut canvas, 0.0, Stroke::BOLD);
-    points
-        .iter()
-        .enumerate()
-        .for_each(|(at, &point)| shown.mark(subject, &mut canvas, at, frame.place(point)));
+    shown.mark_all(subject, &mut canvas, &frame, &points);
     frame.draw(&mut canvas);
     Ok(canvas.finish())
 }

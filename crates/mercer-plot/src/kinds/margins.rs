@@ -64,7 +64,7 @@ fn of_errors(subject: &Subject) -> Result<Histogram> {
         subject.values.iter().zip(&predicted).map(|(truth, f)| truth - f).collect();
     let rmse = words::number(mercer::metrics::rmse(&subject.values, &predicted), 3);
     let mut caption = format!("The RMSE on {} rows is {rmse}.", words::count(errors.len()));
-    let tube = subject.model.tube().filter(|&half_width| half_width > 0.0);
+    let tube = subject.tube();
     if let Some(half_width) = tube {
         let inside = errors.iter().filter(|error| error.abs() <= half_width).count();
         let share = words::percent(inside as f64 / errors.len() as f64);

@@ -7,7 +7,7 @@ use super::{HEIGHT, WIDTH};
 use crate::draw::colour::{self, INK, WHITE};
 use crate::draw::{Axis, Canvas, Field, Frame, Key, Legend, Point, Stroke};
 use crate::plane::Plane;
-use crate::subject::Shown;
+use crate::shown::Shown;
 use crate::{Picture, Subject};
 
 const POINTS_ON_A_CURVE: usize = 400;
@@ -29,7 +29,7 @@ pub(super) fn curve(
     let steps: Vec<Point> =
         Field::steps(&x, POINTS_ON_A_CURVE).into_iter().map(|x| (x, 0.0)).collect();
     let fitted = plane.evaluate(subject, &steps)?;
-    let tube = subject.model.tube().filter(|&half_width| half_width > 0.0);
+    let tube = subject.tube();
 
     // Past the rows the curve may shoot off, and should not squash them.
     let among_rows = &fitted[POINTS_ON_A_CURVE / 15..POINTS_ON_A_CURVE * 14 / 15];
@@ -54,10 +54,7 @@ pub(super) fn curve(
             canvas.fill(&[edges.concat()], tint, 1.0);
             canvas.lines(&edges, Stroke::DASHED);
         }
-        points
-            .iter()
-            .enumerate()
-            .for_each(|(at, &point)| shown.mark(subject, canvas, at, frame.place(point)));
+        shown.mark_all(subject, canvas, &frame, &points);
         canvas.lines(&[raised(0.0)], Stroke::BOLD);
     });
     frame.draw(&mut canvas);

@@ -8,7 +8,7 @@ use mercer::{Error, Result};
 use crate::draw::colour::{MUTED, WHITE};
 use crate::draw::{Axis, Canvas, Field, Frame, Key, Legend, Point, Rect, Stroke, words};
 use crate::plane::Plane;
-use crate::subject::Shown;
+use crate::shown::Shown;
 use crate::{Picture, Subject};
 use quadratic::Quadratic;
 use scene::Scene;
@@ -125,10 +125,7 @@ fn draw_flat(
             &frame.place_all(Field { xs: &xs, ys: &ys, values }.outlines(0.0)),
             Stroke::BOLD,
         );
-        points
-            .iter()
-            .enumerate()
-            .for_each(|(at, &point)| shown.mark(subject, canvas, at, frame.place(point)));
+        shown.mark_all(subject, canvas, frame, points);
     });
     frame.draw(canvas);
 }
