@@ -107,6 +107,13 @@ def test_one_class_strings_and_precomputed_kernels(alone):
     assert not alone
 
 
+@pytest.mark.filterwarnings("ignore:.*(singular|valid|definite)")
+def test_a_gram_matrix_from_python_follows_each_candidates_parameters(alone):
+    grid = {"kernel": ["poly"], "degree": [0.5, 1.5], "gamma": [0.1, 1], "alpha": [1, 10]}
+    compare(mercer.KernelRidge(), grid, np.abs(XR), YR, peer=kernel_ridge.KernelRidge())
+    assert not alone
+
+
 def test_a_pipeline_runs_its_first_steps_once_for_each_fold(alone):
     calls = []
 
@@ -167,6 +174,7 @@ def test_failures_and_warnings_are_reported_as_scikit_learn_does():
 
 
 @pytest.mark.filterwarnings("ignore")
+@pytest.mark.usefixtures("_array_api")
 @parametrize_with_checks([mercer.GridSearchCV(mercer.SVR(), {"C": [9]}, cv=2, error_score="raise")])
 def test_estimator_checks(estimator, check):
     check(estimator)

@@ -55,11 +55,14 @@ def families(job: Job) -> list[Family]:
         if is_pipeline and getattr(whole, "transform_input", None):
             continue
         own = {key for key in candidate if key.startswith(prefix) or key == name}
-        family = (type(last), _reading(last), _identity(candidate, candidate.keys() - own))
+        along_path = {prefix + key for key in _PATH_PARAMETERS}
+        # A Gram matrix that Python makes is the family's input, and may depend on any parameter.
+        free = along_path if _reading(last) == "function" else own
+        family = (type(last), _reading(last), _identity(candidate, candidate.keys() - free))
         if family not in found:
             head = whole[:-1] if is_pipeline and len(whole.steps) > 1 else None
             found[family] = Family(head, *routed)
-        path = (family, _identity(candidate, own - {prefix + key for key in _PATH_PARAMETERS}))
+        path = (family, _identity(candidate, own - along_path))
         if path not in paths:
             paths[path] = {}
             found[family].paths.append(paths[path])
@@ -78,7 +81,7 @@ def _reading(estimator: Estimator) -> Any:
     if not isinstance(estimator, KernelEstimator):
         return None
     if estimator._gram_function():
-        return id(estimator.kernel), repr(getattr(estimator, "kernel_params", None))
+        return "function"
     return estimator._is_named(), estimator._is_precomputed()
 
 
