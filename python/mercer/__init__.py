@@ -72,7 +72,8 @@ else:
         return value
 
     def __dir__() -> list[str]:
-        return sorted([*_HOMES, *_SUBMODULES, "__version__"])
+        # Without "dask", since `help` gets every name listed and Dask may not be installed.
+        return sorted([*_HOMES, "kernels", "__version__"])
 
     __all__ = sorted(_HOMES)
 

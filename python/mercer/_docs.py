@@ -19,6 +19,7 @@ degree : int
     The degree of "poly".
 gamma : float, "scale" or "auto"
     γ of a named kernel. "auto" is 1 / columns, and "scale" divides that by the variance of X.
+    For "chi2" both mean 1.
 coef0 : float
     The constant in "poly" and "sigmoid".""",
     "solver": """

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import inspect
-import warnings
 from collections.abc import Callable
-from functools import cache
 from numbers import Integral, Real
 from typing import Any, ClassVar, NamedTuple, TypeAlias, TypeVar
 
@@ -19,10 +17,12 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mercer import _mercer
 from mercer._input import check_numbers, column_names, is_plain, number_samples
+from mercer._pickles import PickledByName, defaults
 from mercer._progress import ProgressBar
 from mercer._raw_input import raw_samples
 from mercer._report import Report
 from mercer._targets import Floats, check_values, check_weights, encode_labels
+from mercer._warnings import warn
 
 Seed: TypeAlias = int | np.random.RandomState | None
 ClassWeight: TypeAlias = dict[Any, float] | str | None
@@ -66,7 +66,7 @@ class Problem(NamedTuple):
     weights: Floats | None
 
 
-class Estimator(BaseEstimator):
+class Estimator(PickledByName, BaseEstimator):
     """The base of mercer's estimators.
 
     `fit` is three steps, which a search also takes one by one: `_problem` checks the data,
@@ -129,9 +129,9 @@ class Estimator(BaseEstimator):
         if bar:
             bar.summarise(self.report_)
         for notice in model.notices:
-            warnings.warn(notice, UserWarning, stacklevel=3)
+            warn(notice)
         if message := self._convergence_warning():
-            warnings.warn(message, ConvergenceWarning, stacklevel=3)
+            warn(message, ConvergenceWarning)
         return self
 
     def _progress_bar(self) -> ProgressBar:
@@ -146,15 +146,15 @@ class Estimator(BaseEstimator):
         )
 
     @classmethod
-    @cache
     def _defaults(cls) -> dict[str, Any]:
-        parameters = inspect.signature(cls).parameters.values()
-        return {p.name: p.default for p in parameters if p.kind is not p.VAR_KEYWORD}
+        kind: type = cls
+        return defaults(kind)
 
     def _changed(self) -> dict[str, Any]:
         """The parameters that are not their very defaults."""
-        values = ((name, getattr(self, name), usual) for name, usual in self._defaults().items())
-        return {name: value for name, value, usual in values if value is not usual}
+        usual = self._defaults()
+        values = ((name, getattr(self, name)) for name in self._parameter_constraints)
+        return {n: value for n, value in values if n not in usual or value is not usual[n]}
 
     def _problem(self, X: Any, y: Any, sample_weight: Any) -> Problem:
         """Forget any earlier fit, check the data, and note its columns and classes."""

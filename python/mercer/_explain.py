@@ -91,13 +91,6 @@ class Explanation:
         sizes: NDArray[np.float64] = np.abs(self.features).mean(axis=0)
         return sizes
 
-    @property
-    def positions(self) -> list[NDArray[np.float64]]:
-        """For each row, the score of each position in its first string."""
-        if not all(self.texts):
-            raise AttributeError("positions are scored only under a string kernel")
-        return [texts[0].positions for texts in self.texts]
-
 
 def explain(
     model: Any,

@@ -17,6 +17,7 @@ from mercer._perceptron import KernelPerceptron
 from mercer._ridge import KernelRidge, KernelRidgeClassifier
 from mercer._svc import SVC, NuSVC
 from mercer._svr import SVR, NuSVR
+from mercer._warnings import warn
 
 _ESTIMATORS: tuple[type[Estimator], ...] = (
     SVC,
@@ -58,7 +59,14 @@ def save(model: object, path: str | os.PathLike[str]) -> None:
             "the kernel is a Python function, and a model file holds no code; write the kernel as "
             "an expression, or pickle the model"
         )
-    _mercer.save(model._fitted(), path)
+    fitted = model._fitted()
+    counts_votes = len(fitted.classes) > 2 and not fitted.has_probabilities
+    if counts_votes and getattr(model, "break_ties", False):
+        warn(
+            "a model file does not hold break_ties, so a tie in votes will go to the earliest "
+            "class; set it again after mercer.load, or pickle the model"
+        )
+    _mercer.save(fitted, path)
 
 
 def load(path: str | os.PathLike[str]) -> Any:
@@ -67,11 +75,7 @@ def load(path: str | os.PathLike[str]) -> Any:
     A model that the `mercer` command trained takes raw frames: it finds its columns by name, and
     scales, encodes and fills them as it did in training.
     """
-    return from_model(_mercer.load(path))
-
-
-def from_model(model: _mercer.Model) -> Estimator:
-    """The fitted estimator that holds `model`."""
+    model = _mercer.load(path)
     classifies = model.task == "classify"
     kind = next(
         estimator
@@ -102,12 +106,16 @@ def from_model(model: _mercer.Model) -> Estimator:
 
 
 def _classes(model: _mercer.Model) -> NDArray[Any]:
-    """The classes. Those read from a data file are text, and become numbers if they spell them."""
+    """The classes. Those from a data file are text, and become what a frame's reader would make."""
     classes = np.array(model.classes)
+    if not (model.reads_raw_input and classes.dtype.kind == "U"):
+        return classes
+    words = [label.lower() for label in classes.tolist()]
+    if sorted(words) == ["false", "true"]:
+        return np.array([word == "true" for word in words])
     for number in (np.int64, np.float64):
-        if model.reads_raw_input and classes.dtype.kind == "U":
-            with suppress(ValueError, OverflowError):
-                numbers = classes.astype(number)
-                if len(np.unique(numbers)) == len(classes) and np.isfinite(numbers).all():
-                    return numbers
+        with suppress(ValueError, OverflowError):
+            numbers = classes.astype(number)
+            if len(np.unique(numbers)) == len(classes) and np.isfinite(numbers).all():
+                return numbers
     return classes

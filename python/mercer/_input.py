@@ -42,8 +42,7 @@ def check_numbers(X: Any, estimator: object = None) -> Any:
 def number_samples(X: Any, names: Sequence[str] | None = None) -> Samples:
     """Shares the memory of what `check_numbers` returned, wherever its layout allows."""
     if isinstance(X, np.ndarray):
-        usable = X.flags.aligned and X.flags.forc
-        samples = Samples.dense(X if usable else np.array(X, order="C"))
+        samples = _dense(X, names)
     else:
         stored = X.indptr[-1]
         samples = Samples.sparse(
@@ -79,10 +78,18 @@ def text_samples(X: Any) -> Samples | None:
         if is_text[position]:
             texts.append(_strings(column, where))
         else:
-            numbers[:, position - len(texts)] = _numbers(column)
+            numbers[:, position - len(texts)] = _numbers(column, where)
     if names is None and len(columns) == 1:
         return Samples.dense(numbers).with_texts(texts, None)
-    return Samples.dense(numbers).with_texts(texts, list(zip(labels, is_text, strict=True)))
+    layout = list(zip(labels, is_text, strict=True))
+    return _dense(numbers, [name for name, text in layout if not text]).with_texts(texts, layout)
+
+
+def first_text_column(X: Any) -> str | int | None:
+    """The name or position of the first column of `X` that holds text."""
+    texts = (at for at, column in enumerate(split_columns(X)) if _holds_text(column))
+    names = column_names(X)
+    return next((names[at] if names else at for at in texts), None)
 
 
 def split_columns(X: Any) -> list[NDArray[Any]]:
@@ -125,6 +132,20 @@ def from_samples(samples: Samples) -> Any:
     return table
 
 
+def _dense(X: NDArray[Any], names: Sequence[str] | None) -> Samples:
+    try:
+        return Samples.dense(X if X.flags.aligned and X.flags.forc else np.array(X, order="C"))
+    except ValueError:
+        if names is None or np.isfinite(X).all():
+            raise
+    row, column = np.argwhere(~np.isfinite(X))[0]
+    raise ValueError(
+        f"row {row} (counting from 0) of column {names[column]!r} is "
+        f"{'NaN' if np.isnan(X[row, column]) else 'infinity'}; fill in a finite number, as "
+        "SimpleImputer does for gaps, or drop the row"
+    )
+
+
 def _unsigned(indices: NDArray[Any], dtype: type[np.unsignedinteger[Any]]) -> NDArray[Any]:
     indices = np.require(indices, requirements=["C", "A"])
     if indices.itemsize == np.dtype(dtype).itemsize:
@@ -138,7 +159,10 @@ def _holds_text(column: NDArray[Any]) -> bool:
     return column.dtype.kind in "OSUT" and any(isinstance(cell, str | bytes) for cell in column)
 
 
-def _numbers(column: NDArray[Any]) -> NDArray[Any]:
+def _numbers(column: NDArray[Any], where: str) -> NDArray[Any]:
+    if column.dtype.kind in "Mm":
+        # They would become counts of a unit that differs from frame to frame.
+        raise ValueError(f"X{where} holds dates or durations; turn them into numbers, such as days")
     numbers: NDArray[Any] = check_array(
         column, dtype=np.float64, ensure_2d=False, ensure_all_finite=False
     )

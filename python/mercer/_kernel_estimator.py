@@ -11,7 +11,8 @@ from sklearn.utils.validation import _num_samples, validate_data
 
 from mercer import _mercer, kernels
 from mercer._estimator import Estimator
-from mercer._input import number_samples, text_samples
+from mercer._input import first_text_column, number_samples, text_samples
+from mercer._warnings import warn
 
 KernelLike: TypeAlias = str | kernels.Kernel | Callable[..., Any]
 
@@ -72,6 +73,9 @@ class KernelEstimator(Estimator):
 
     def _training_samples(self, X: Any) -> _mercer.Samples:
         self.__dict__.pop("_function_input", None)
+        if isinstance(self.kernel, type):
+            name = self.kernel.__name__
+            raise TypeError(f"kernel={name} is a class; give an object, as in kernel={name}()")
         if self._gram_function():
             validate_data(self, X, skip_check_array=True)
             self._function_input = X
@@ -81,11 +85,12 @@ class KernelEstimator(Estimator):
         try:
             samples = self._read(X, reset=True)
         except ValueError as error:
-            if not (self._is_named() and text_samples(X)):
+            if not self._is_named() or (column := first_text_column(X)) is None:
                 raise
             raise ValueError(
-                f"{error}. X holds text, and kernel={self.kernel!r} takes numbers; encode the "
-                "text, or use a string kernel such as kernel='normalized(spectrum(k=3))'"
+                f"{error}\nColumn {column!r} holds text, and kernel={self.kernel!r} takes numbers. "
+                "Encode categories with OneHotEncoder; for free text or sequences, use a string "
+                "kernel such as kernel='normalized(spectrum(k=3))'"
             ) from None
         if self._is_precomputed() and samples.rows != samples.shape[1]:
             raise ValueError(
@@ -98,8 +103,17 @@ class KernelEstimator(Estimator):
         if self._function_input is not None:
             return self._gram(X)
         model = self._fitted()
-        takes_text = model.takes_text and not model.reads_raw_input
-        return (takes_text and self._read_text(X, reset=False)) or super()._samples(X)
+        if not model.takes_text:
+            return super()._samples(X)
+        samples = super()._samples(X) if model.reads_raw_input else self._read_text(X, reset=False)
+        if samples is None:
+            raise ValueError(
+                "the model was trained on strings, and X holds none; give it one or more rows "
+                "like those of training, with an empty string for a gap"
+            )
+        for notice in model.short_strings(samples):
+            warn(notice)
+        return samples
 
     def _read_text(self, X: Any, *, reset: bool) -> _mercer.Samples | None:
         samples = text_samples(X)

@@ -80,7 +80,8 @@ class LinearSvm(Estimator):
     def intercept_(self) -> Any:
         """The constant of each decision function."""
         intercepts = self._trained().intercepts()
-        return intercepts if self.fit_intercept else 0.0
+        # A model of a standardised target has its mean here, whatever `fit_intercept` says.
+        return intercepts if self.fit_intercept or intercepts.any() else 0.0
 
     def _fitted(self) -> _mercer.Model:
         model = self._trained()

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from mercer import _mercer
 from mercer._inner import unwrap
 from mercer._input import to_array
+from mercer._targets import true_values
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,21 +58,12 @@ def margins(model: Any, X: Any, y: Any = None) -> Margins:
     """
     estimator, samples = unwrap(model)
     fitted = estimator._fitted()
-    found = _mercer.margins(fitted, samples(X), _target(fitted.task, y), estimator.n_jobs)
+    if y is None and fitted.task != "detect":
+        raise ValueError("margins needs y: the class or target of each row")
+    found = _mercer.margins(fitted, samples(X), true_values(fitted.task, y), estimator.n_jobs)
     norms, weights = found.pop("weight_norm"), found.pop("weights")
     weights = None if weights is None else to_array(weights)
     if len(norms) == 1:
         norms, weights = float(norms[0]), None if weights is None else weights[0]
     side = np.array(found.pop("side"), dtype=str)
     return Margins(**found, side=side, weight_norm=norms, weights=weights)
-
-
-def _target(task: str, y: Any) -> _mercer.Target:
-    if task == "detect":
-        return _mercer.Target.none()
-    if y is None:
-        raise ValueError("margins needs y: the class or target of each row")
-    if task == "regress":
-        return _mercer.Target.values(np.array(y, dtype=np.float64).reshape(len(y), -1))
-    classes, indices = np.unique(np.ravel(y), return_inverse=True)
-    return _mercer.Target.classes(classes.tolist(), indices.astype(np.uint32))

@@ -45,7 +45,8 @@ class OneClassSVM(OutlierMixin, Svm):
     """
 
     _kind = "one-class"
-    _passed: ClassVar[dict[str, type]] = {"nu": float, **SOLVER}
+    _passed: ClassVar[dict[str, type]] = {"nu": float, "landmarks": int, **SOLVER}
+    landmarks: int | None
     nu: float
 
     def __init__(

@@ -25,7 +25,7 @@ class KernelPerceptron(Classifier, Expansion):
     Parameters
     ----------
     {kernel}
-    max_iter : int, default=1000
+    max_iter : int, default=100
         The most passes over the rows. Where no boundary separates the classes, it makes them all.
     average : bool, default=False
         Keep the mean of the model over all steps, which does better on noisy data.
@@ -77,7 +77,7 @@ class KernelPerceptron(Classifier, Expansion):
         degree: int = 3,
         gamma: float | str = "scale",
         coef0: float = 0.0,
-        max_iter: int = 1000,
+        max_iter: int = 100,
         average: bool = False,
         shuffle: bool = True,
         fit_intercept: bool = True,
@@ -108,3 +108,8 @@ class KernelPerceptron(Classifier, Expansion):
     def _adopt(self, model: _mercer.Model) -> None:
         super()._adopt(model)
         self.n_iter_ = self.report_.iterations or 0
+
+    def _convergence_warning(self) -> str | None:
+        if self.report_.status != "iteration_limit":
+            return super()._convergence_warning()
+        return f"The perceptron reached max_iter={self.max_iter}; raise it, or change the kernel."

@@ -13,7 +13,7 @@ from sklearn.utils.multiclass import type_of_target
 from mercer import _mercer
 from mercer._inner import unwrap
 from mercer._input import as_samples
-from mercer._margins import _target
+from mercer._targets import true_values
 from mercer.kernels import Kernel
 
 Kind = Literal["boundary", "lift", "margins", "confusion", "gram", "search", "explanation"]
@@ -96,22 +96,22 @@ def plot(
     estimator, samples = unwrap(model)
     fitted = estimator._fitted()
     names = [_spelled(estimator, label) for label in ([] if classes is None else classes)]
-    axes = (
-        [columns]
-        if isinstance(columns, int | np.integer | str)
-        else []
-        if columns is None
-        else columns
-    )
     x = samples(X)
     if not -x.rows <= row < max(x.rows, 1):
         raise IndexError(f"row is {row}, and X has {x.rows} rows")
-    spelled = [axis if isinstance(axis, str) else str(axis + 1) for axis in axes]
-    view = (spelled, names, row + x.rows if row < 0 else row, seed)
-    target = _mercer.Target.none() if y is None else _target(fitted.task, y)
+    view = (_axes(columns), names, row + x.rows if row < 0 else row, seed)
+    target = true_values(fitted.task, y)
     return Picture(
         _mercer.Picture.of_model(kind or "boundary", fitted, x, target, view, estimator.n_jobs)
     )
+
+
+def _axes(columns: Any) -> list[str]:
+    """The columns as the extension spells them: a name, or a position from 1."""
+    listed = [] if columns is None else [columns] if np.ndim(columns) == 0 else list(columns)
+    if any(not isinstance(column, str) and column < 0 for column in listed):
+        raise ValueError(f"columns takes names or positions counted from 0, not {columns!r}")
+    return [column if isinstance(column, str) else str(column + 1) for column in listed]
 
 
 def _spelled(estimator: Any, label: Any) -> str:
@@ -124,17 +124,15 @@ def _spelled(estimator: Any, label: Any) -> str:
 def _of_kernel(kernel: Kernel, X: Any, y: Any, kind: Kind | None, seed: int) -> _mercer.Picture:
     if kind not in (None, "gram"):
         raise ValueError(f'a kernel has only kind="gram"; for {kind!r}, pass a fitted model')
-    if y is None:
-        target = _mercer.Target.none()
-    else:
-        target = _target("regress" if type_of_target(y) == "continuous" else "classify", y)
+    is_continuous = y is not None and type_of_target(y) == "continuous"
+    target = true_values("regress" if is_continuous else "classify", y)
     return _mercer.Picture.of_kernel(kernel._build(), as_samples(X), target, seed)
 
 
 def _of_search(search: Any) -> _mercer.Picture:
     results = getattr(search, "cv_results_", None)
     if results is None:
-        raise ValueError(f'kind="search" needs a fitted GridSearchCV, not {type(search).__name__}')
+        raise ValueError('kind="search" needs a GridSearchCV that has been fitted')
     metrics = [key.removeprefix("mean_test_") for key in results if key.startswith("mean_test_")]
     metric = search.refit if getattr(search, "refit", None) in metrics else metrics[0]
     trials = [

@@ -13,6 +13,7 @@ from scipy import sparse
 from mercer import _mercer
 from mercer._input import check_numbers, column_names, number_samples, split_columns
 from mercer._targets import is_gap
+from mercer._warnings import warn
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?)?")
 
@@ -27,7 +28,10 @@ def raw_samples(model: _mercer.Model, X: Any) -> _mercer.Samples:
         wider = numbers.shape[1] > model.basis.shape[1]
         return number_samples(sparse.csr_matrix(numbers) if wider else numbers)
     columns = split_columns(X) or list(np.atleast_2d(np.transpose(X)))
-    return model.prepare([_cells(column) for column in columns], column_names(X))
+    samples, notices = model.prepare([_cells(column) for column in columns], column_names(X))
+    for notice in notices:
+        warn(notice)
+    return samples
 
 
 def _cells(column: NDArray[Any]) -> tuple[NDArray[np.float64] | list[str | None], bool]:

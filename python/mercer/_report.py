@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from mercer._pickles import PickledByName
+
 
 @dataclass(frozen=True)
-class Report:
+class Report(PickledByName):
     """What a fit achieved and what it cost. A figure that the learner does not have is None.
 
     Attributes

@@ -170,9 +170,10 @@ class SVC(SvmClassifier):
     """
 
     _kind = "svc"
-    _passed: ClassVar[dict[str, type]] = {"C": float, **SOLVER}
+    _passed: ClassVar[dict[str, type]] = {"C": float, "landmarks": int, **SOLVER}
     _one_class_left = "Invalid input -"
     C: float
+    landmarks: int | None
 
     def __init__(
         self,
@@ -214,7 +215,6 @@ class NuSVC(SvmClassifier):
     {class_weight}
     {solver}
     {cache_size}
-    {landmarks}
     {running}
 
     Attributes
@@ -257,6 +257,5 @@ class NuSVC(SvmClassifier):
         n_jobs: int | None = None,
         time_limit: float | None = None,
         warm_start: bool = False,
-        landmarks: int | None = None,
     ) -> None:
         self._store(locals())

@@ -11,13 +11,12 @@ from mercer import _mercer
 from mercer._estimator import Problem
 from mercer._expansion import Expansion
 
-SOLVER: dict[str, type] = {"tol": float, "max_iter": int, "landmarks": int}
+SOLVER: dict[str, type] = {"tol": float, "max_iter": int}
 
 
 class Svm(Expansion):
     """The base of the five kernel SVMs."""
 
-    landmarks: int | None
     max_iter: int
     shrinking: bool
     tol: float
@@ -67,7 +66,8 @@ class Svm(Expansion):
 
     def _used_every_iteration(self) -> bool:
         if self.report_.status == "converged":
-            return self.landmarks is None and bool(np.max(self.n_iter_) >= self.max_iter)
+            is_exact = getattr(self, "landmarks", None) is None
+            return is_exact and bool(np.max(self.n_iter_) >= self.max_iter)
         return self.report_.status == "iteration_limit"
 
     def _samples(self, X: Any) -> _mercer.Samples:

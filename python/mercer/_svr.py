@@ -52,8 +52,9 @@ class SVR(SvmRegressor):
     """
 
     _kind = "svr"
-    _passed: ClassVar[dict[str, type]] = {"C": float, "epsilon": float, **SOLVER}
+    _passed: ClassVar[dict[str, type]] = {"C": float, "epsilon": float, "landmarks": int, **SOLVER}
     epsilon: float
+    landmarks: int | None
 
     def __init__(
         self,
@@ -92,7 +93,6 @@ class NuSVR(SvmRegressor):
     {kernel}
     {solver}
     {cache_size}
-    {landmarks}
     {running}
 
     Attributes
@@ -129,6 +129,5 @@ class NuSVR(SvmRegressor):
         n_jobs: int | None = None,
         time_limit: float | None = None,
         warm_start: bool = False,
-        landmarks: int | None = None,
     ) -> None:
         self._store(locals())

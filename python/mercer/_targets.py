@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from sklearn.utils import check_array, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
+from mercer import _mercer
+
 Floats = NDArray[np.float64]
 
 
@@ -52,6 +54,18 @@ def check_weights(sample_weight: Any, rows: int) -> Floats | None:
             "each row"
         )
     return np.require(weights, requirements=["C", "A"])
+
+
+def true_values(task: str, y: Any) -> _mercer.Target:
+    """`y`, if there is one, to compare with what a model for `task` says."""
+    if y is None or task == "detect":
+        return _mercer.Target.none()
+    if task == "regress":
+        return _mercer.Target.values(check_values(y, many=True).reshape(len(y), -1))
+    if (y := np.ravel(y)).dtype.kind in "fO":
+        _reject_gaps(y)
+    classes, indices = np.unique(y, return_inverse=True)
+    return _mercer.Target.classes(classes.tolist(), indices.astype(np.uint32))
 
 
 def _reject_gaps(y: NDArray[Any]) -> None:

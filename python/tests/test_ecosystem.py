@@ -98,9 +98,41 @@ def test_strings_in_any_container(container):
     assert model.support_vectors_.tolist() == [WORDS[row] for row in model.support_]
 
 
-def test_a_search_reaches_into_a_string_kernel():
-    search = GridSearchCV(mercer.SVC(kernel=Spectrum()), {"kernel__k": [5, 1]}, cv=3)
+@pytest.mark.filterwarnings("ignore:.*too short")
+@pytest.mark.parametrize("kernel", [Spectrum(), 2 * Spectrum().normalized()], ids=str)
+def test_a_search_reaches_into_a_string_kernel(kernel):
+    search = GridSearchCV(mercer.SVC(kernel=kernel), {"kernel__k": [5, 1]}, cv=3)
     assert search.fit(WORDS, KINDS).best_params_ == {"kernel__k": 1}
+
+
+def test_a_frame_with_categories_and_gaps_is_told_what_to_do():
+    frame = pd.DataFrame({"age": [1, 2, 3], "sex": ["f", None, "m"]})
+    with pytest.raises(ValueError, match=r"'sex' holds text.* OneHotEncoder"):
+        mercer.SVC().fit(frame, [0, 1, 1])
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        ({"age": [1, np.nan]}, "row 1 .* column 'age' is NaN"),
+        ({"note": ["ab", "cd"], "age": [np.inf, 1]}, "row 0 .* column 'age' is infinity"),
+        ({"note": ["ab", "cd"], "day": pd.date_range("2020", periods=2)}, "'day' holds dates"),
+    ],
+)
+def test_a_fault_in_a_frame_is_named_by_its_column(columns, message):
+    with pytest.raises(ValueError, match=message):
+        mercer.SVC(kernel="rbf() + spectrum(k=1)").fit(pd.DataFrame(columns), [0, 1])
+
+
+@pytest.mark.parametrize("rows", [[], [None], [[1.0]]])
+def test_a_model_of_strings_asks_for_strings(rows):
+    with pytest.raises(ValueError, match="trained on strings"):
+        mercer.SVC(kernel="spectrum()").fit(WORDS, KINDS).predict(rows)
+
+
+def test_a_kernel_class_is_not_a_kernel():
+    with pytest.raises(TypeError, match=r"kernel=RBF\(\)"):
+        mercer.SVC(kernel=RBF).fit(X, Y)
 
 
 def test_a_gap_among_strings_is_named():

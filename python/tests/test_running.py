@@ -1,5 +1,6 @@
 """Threads, signals, forks, limits and progress."""
 
+import inspect
 import io
 import os
 import signal
@@ -191,3 +192,10 @@ sys.argv[1:] = ["--version"]
 print(main(), "sklearn" in sys.modules, "numpy" in sys.modules)
 """
     assert python(script).split() == ["mercer", mercer.__version__, "0", "False", "False"]
+
+
+def test_help_needs_no_dask(monkeypatch):
+    monkeypatch.setitem(sys.modules, "dask", None)
+    monkeypatch.delitem(sys.modules, "mercer.dask", raising=False)
+    monkeypatch.delitem(vars(mercer), "dask", raising=False)
+    assert "SVC" in dict(inspect.getmembers(mercer))

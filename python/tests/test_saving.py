@@ -1,6 +1,7 @@
 """Model files and pickles."""
 
 import copy
+import io
 import pickle
 import subprocess
 import sys
@@ -16,7 +17,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.metrics.pairwise import rbf_kernel
 
 import mercer
-from mercer.kernels import RBF, Custom
+from mercer.kernels import RBF, Custom, FromFeatures
 
 X, Y = load_iris(return_X_y=True, as_frame=True)
 NAMES = Y.map(["1", "b", "c"].__getitem__)
@@ -79,6 +80,45 @@ def test_a_function_can_be_pickled_and_not_saved(tmp_path, kernel):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_pickle_names_nothing_that_may_move():
+    named = set()
+
+    class Watched(pickle.Unpickler):
+        def find_class(self, module, name):
+            named.add(f"{module}.{name}")
+            return super().find_class(module, name)
+
+    kernel = Custom(np.inner) + 2 * FromFeatures(np.square).normalized()
+    search = mercer.GridSearchCV(mercer.SVC(kernel=kernel), {"C": [1]}, cv=2).fit(X, Y)
+    again = Watched(io.BytesIO(pickle.dumps(search))).load()
+    assert_array_equal(again.decision_function(X), search.decision_function(X))
+    ours = {name for name in named if name.startswith("mercer")}
+    assert ours == {"mercer._pickles.instance", "mercer._pickles.model"}
+
+
+def test_a_parameter_that_is_newer_than_a_pickle_gets_its_default():
+    model = mercer.SVC(C=3).fit(X, Y)
+    del model.break_ties
+    again = pickle.loads(pickle.dumps(model))
+    assert again.get_params() == mercer.SVC(C=3).get_params()
+
+
+class Tagged(mercer.SVC):
+    def __init__(self, tag, C=1.0):
+        super().__init__(C=C)
+        self.tag = tag
+
+
+def test_a_subclass_is_pickled_as_itself():
+    again = pickle.loads(pickle.dumps(Tagged("iris", C=3).fit(X, Y)))
+    assert (type(again), again.get_params()) == (Tagged, {"C": 3, "tag": "iris"})
+
+
+def test_a_file_that_would_break_ties_differently_says_so(tmp_path):
+    with pytest.warns(UserWarning, match="break_ties"):
+        mercer.save(mercer.SVC(break_ties=True).fit(X, Y), tmp_path / "model.mercer")
+
+
 def test_what_cannot_be_saved_or_loaded(tmp_path):
     path = tmp_path / "model.mercer"
     with pytest.raises(NotFittedError):
@@ -95,6 +135,7 @@ def test_what_cannot_be_saved_or_loaded(tmp_path):
 
 @pytest.mark.parametrize("read", [pd.read_csv, pl.read_csv])
 @pytest.mark.parametrize("target", ["kind", "width"])
+@pytest.mark.filterwarnings("ignore:.* gaps")
 def test_a_model_from_the_command_predicts_from_a_raw_frame(tmp_path, read, target):
     data, path = tmp_path / "data.csv", tmp_path / "model.mercer"
     table = {
@@ -112,6 +153,35 @@ def test_a_model_from_the_command_predicts_from_a_raw_frame(tmp_path, read, targ
     assert_allclose(model.predict(frame[list(frame.columns)[::-1]]), expected, rtol=1e-5)
     assert_allclose(model.predict(pd.DataFrame(table)), expected, rtol=1e-5)
     assert pickle.loads(pickle.dumps(model)).score(frame, frame[target]) > 0.85
+
+
+def trained_by_the_command(folder, table, *flags):
+    table.to_csv(folder / "data.csv", index=False)
+    command("train", folder / "data.csv", "-o", folder / "model.mercer", *flags)
+    return mercer.load(folder / "model.mercer")
+
+
+def test_a_model_from_the_command_has_boolean_classes_and_names_new_categories(tmp_path):
+    table = X.assign(site=NAMES, wide=X.iloc[:, 3] > 1)
+    model = trained_by_the_command(tmp_path, table)
+    assert model.score(table, table.wide) > 0.9
+    with pytest.warns(UserWarning, match="new category in 150 rows.*moon"):
+        model.predict(table.assign(site="moon"))
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_model_of_one_column_takes_a_plain_list(tmp_path):
+    table = pd.DataFrame({"dna": ["GATTACA", "ATTACAG", "CCGGCCG"], "y": ["a", "a", "b"]})
+    model = trained_by_the_command(tmp_path, table, "--kernel", "spectrum()", "--target", "y")
+    assert model.predict(["CCGGC", "TTACA"]).tolist() == ["b", "a"]
+
+
+def test_looking_at_an_intercept_changes_no_prediction(tmp_path):
+    flags = "--learner", "linear-svr", "--fit-intercept=false"
+    model = trained_by_the_command(tmp_path, X.assign(y=Y + 100.5), *flags)
+    before = model.predict(X)
+    assert model.intercept_ == pytest.approx(101.5)
+    assert_array_equal(model.predict(X), before)
 
 
 def test_a_libsvm_model_loads(tmp_path):

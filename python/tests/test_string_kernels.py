@@ -104,7 +104,17 @@ def test_short_strings_warn_once_and_predict_the_intercept():
             ["abc", "", "xyz", "x"], [0, 0, 1, 1]
         )
     assert len(caught) == 1
-    assert model.decision_function(["", "ab"]).tolist() == [model.intercept_[0]] * 2
+    with pytest.warns(UserWarning, match="2 strings.* too short") as caught:
+        assert model.decision_function(["", "ab"]).tolist() == [model.intercept_[0]] * 2
+    assert [warning.filename for warning in caught] == [__file__]
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_long_string_is_short_only_if_all_of_it_is_unknown():
+    model = mercer.SVC(kernel=Spectrum(alphabet="dna")).fit(["GATTACA", "CCGGCCG"], [1, 0])
+    assert model.predict(["N" * 63 + "é" * 40 + "GATTACA"]).tolist() == [1]
+    with pytest.warns(UserWarning, match="1 string.* too short"):
+        model.predict(["GATTACA", "N" * 200])
 
 
 def command(*words):

@@ -54,11 +54,11 @@ impl Explainer {
     }
 
     fn monomials(&self, py: Python<'_>) -> PyResult<Vec<(String, f64)>> {
-        self.watched(py, 0, |explainer| explainer.monomials())
+        self.watched(py, 0, |explainer| explainer.monomial_weights())
     }
 
     fn tuples(&self, py: Python<'_>) -> PyResult<Vec<(String, f64)>> {
-        self.watched(py, 0, |explainer| explainer.tuples())
+        self.watched(py, 0, |explainer| explainer.tuple_weights())
     }
 }
 

@@ -10,7 +10,7 @@ use crate::error::to_python;
 use crate::samples::Samples;
 
 /// A function from `Samples` to `Samples`, and whether it is a Φ and not a k.
-type UserFunction = (Py<PyAny>, bool);
+pub(crate) type UserFunction = (Py<PyAny>, bool);
 
 #[pyclass(frozen, module = "mercer._mercer")]
 pub(crate) struct Kernel(pub(crate) mercer::Kernel);
@@ -22,13 +22,6 @@ impl Kernel {
     fn new(expression: &str, functions: Vec<UserFunction>) -> PyResult<Self> {
         let functions: Vec<_> = functions.into_iter().map(user_kernel).collect();
         mercer::Kernel::parse_with(expression, &functions).map(Self).map_err(to_python)
-    }
-
-    fn __getnewargs__(&self, py: Python<'_>) -> (String, Vec<UserFunction>) {
-        let leaves = self.0.user_functions();
-        let origins =
-            leaves.iter().filter_map(|leaf| leaf.origin()?.downcast_ref::<UserFunction>());
-        (self.0.to_string(), origins.map(|(f, is_map)| (f.clone_ref(py), *is_map)).collect())
     }
 
     #[getter]
@@ -64,7 +57,14 @@ impl Kernel {
     }
 }
 
-fn user_kernel(function: UserFunction) -> mercer::Kernel {
+/// The functions that [`user_kernel`] made parts of `kernel`, in the order of its expression.
+pub(crate) fn user_functions(py: Python<'_>, kernel: &mercer::Kernel) -> Vec<UserFunction> {
+    let leaves = kernel.user_functions();
+    let origins = leaves.iter().filter_map(|leaf| leaf.origin()?.downcast_ref::<UserFunction>());
+    origins.map(|(function, is_map)| (function.clone_ref(py), *is_map)).collect()
+}
+
+pub(crate) fn user_kernel(function: UserFunction) -> mercer::Kernel {
     let origin = Arc::new(function);
     let held = Arc::clone(&origin);
     let call = move |arguments: &[&mercer::Samples]| {
@@ -83,7 +83,7 @@ fn user_kernel(function: UserFunction) -> mercer::Kernel {
 }
 
 /// γ from a number, `"scale"` or `"auto"`.
-pub(crate) fn to_gamma(gamma: &Bound<'_, PyAny>) -> PyResult<Gamma> {
+fn to_gamma(gamma: &Bound<'_, PyAny>) -> PyResult<Gamma> {
     match gamma.extract::<&str>() {
         Ok("scale") => Ok(Gamma::Scale),
         Ok("auto") => Ok(Gamma::Auto),

@@ -78,8 +78,8 @@ impl FeatureMap {
         dense(py, &watched(py, |_| self.0.apply(&x.0))?)
     }
 
-    fn names(&self, x: &Samples, columns: Option<Vec<String>>) -> PyResult<Vec<String>> {
-        self.0.names_given(&x.0, columns).map_err(to_python)
+    fn names(&self, x: &Samples) -> PyResult<Vec<String>> {
+        self.0.names(&x.0).map_err(to_python)
     }
 
     /// The number's bytes, lowest first, or `None` if it is infinite.

@@ -16,6 +16,7 @@ mod remote;
 mod runner;
 mod samples;
 mod search;
+mod short_strings;
 mod table;
 mod target;
 

@@ -1,17 +1,17 @@
 //! A trained model: its parts and its predictions.
 
-use mercer::internal::{Calibration, Parameter, Task};
+use mercer::internal::{Calibration, Findings, Parameter, Task};
 use numpy::prelude::*;
 use numpy::{PyArray1, PyArray2};
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::{PyBytes, PyDict};
 
 use crate::arrays::{from_matrix, table};
 use crate::error::to_python;
-use crate::files::{Pickle, from_pickle, to_pickle};
-use crate::kernel::Kernel;
+use crate::kernel::{UserFunction, user_functions, user_kernel};
 use crate::runner::{run, run_by_rows};
 use crate::samples::Samples;
+use crate::short_strings;
 use crate::table::to_table;
 use crate::target::from_label;
 
@@ -20,14 +20,16 @@ pub(crate) struct Model(pub(crate) mercer::Model);
 
 #[pymethods]
 impl Model {
-    /// For unpickling.
-    #[new]
-    fn new(bytes: &[u8], functions: Vec<PyRef<'_, Kernel>>) -> PyResult<Self> {
-        from_pickle(bytes, &functions).map(Self)
+    /// The bytes of the model's file, and the user's functions in its kernel.
+    fn to_bytes<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyBytes>, Vec<UserFunction>)> {
+        let file = self.0.to_bytes_with_functions().map_err(to_python)?;
+        Ok((PyBytes::new(py, &file), user_functions(py, self.0.kernel())))
     }
 
-    fn __getnewargs__<'py>(&self, py: Python<'py>) -> PyResult<Pickle<'py>> {
-        to_pickle(py, &self.0)
+    #[staticmethod]
+    fn from_bytes(file: &[u8], functions: Vec<UserFunction>) -> PyResult<Self> {
+        let functions: Vec<_> = functions.into_iter().map(user_kernel).collect();
+        mercer::Model::from_bytes_with_functions(file, &functions).map(Self).map_err(to_python)
     }
 
     #[getter]
@@ -57,11 +59,6 @@ impl Model {
             }?;
         }
         Ok(parameters)
-    }
-
-    #[getter]
-    fn kernel(&self) -> Kernel {
-        Kernel(self.0.kernel().clone())
     }
 
     /// The kernel as an estimator's parameter.
@@ -180,14 +177,26 @@ impl Model {
         mercer::Model::from_parts(parts).map(Self).map_err(to_python)
     }
 
+    /// The samples for raw columns, and notices of the gaps and new categories in them.
     fn prepare(
         &self,
         py: Python<'_>,
         columns: Vec<(Bound<'_, PyAny>, bool)>,
         names: Option<Vec<String>>,
-    ) -> PyResult<Samples> {
-        let table = to_table(columns, names)?;
-        run(py, None, None, |_| self.0.prepare(&table)).map(Samples)
+    ) -> PyResult<(Samples, Vec<String>)> {
+        // A lone column needs no name to be the right one.
+        let lone = self.0.preparation().filter(|steps| steps.has_header() && columns.len() == 1);
+        let lone = lone.map(|steps| steps.column_names()).filter(|wanted| wanted.len() == 1);
+        let names = names.or_else(|| lone.map(|wanted| vec![wanted[0].into()]));
+        let (table, mut findings) = (to_table(columns, names)?, Findings::default());
+        let samples =
+            run(py, None, None, |_| self.0.table_preparation()?.apply(&table, &mut findings))?;
+        Ok((Samples(samples), findings.notices()))
+    }
+
+    fn short_strings(&self, py: Python<'_>, x: &Samples) -> Vec<String> {
+        // Rows that do not suit the kernel are for the prediction to refuse.
+        py.detach(|| short_strings::notices(self.0.kernel(), &x.0)).unwrap_or_default()
     }
 
     #[pyo3(signature = (x, n_jobs=None))]

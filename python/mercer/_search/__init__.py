@@ -15,12 +15,13 @@ from sklearn.model_selection._validation import (
 )
 from sklearn.utils.validation import _check_method_params, indexable
 
+from mercer._pickles import PickledByName
 from mercer._search.cells import Job
 from mercer._search.plan import can_share
 from mercer._search.spread import evaluate
 
 
-class GridSearchCV(model_selection.GridSearchCV):
+class GridSearchCV(PickledByName, model_selection.GridSearchCV):
     """scikit-learn's grid search, with its arguments, attributes and scores, in less time.
 
     On mercer's estimators, alone or at the end of a `Pipeline`, the fits share their work. The

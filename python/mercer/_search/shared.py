@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-import warnings
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -19,6 +18,7 @@ from mercer._estimator import Estimator
 from mercer._kernel_estimator import KernelEstimator
 from mercer._search.cells import Cell, Job, Judge, Place
 from mercer._search.plan import Family
+from mercer._warnings import warn
 
 # The bytes of transformed folds, and of decision values, that are held at a time.
 _MOST_BYTES = 1 << 28
@@ -163,9 +163,9 @@ def _learners(
 
 def _pass_on_warnings(estimator: Estimator, model: _mercer.Model) -> None:
     for notice in model.notices:
-        warnings.warn(notice, UserWarning, stacklevel=2)
+        warn(notice)
     if model.advice:
         fitted = copy.copy(estimator)
         fitted._adopt(model)
         if message := fitted._convergence_warning():
-            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+            warn(message, ConvergenceWarning)

@@ -7,19 +7,7 @@ array([[25.]])
 0.5 * on(rbf(gamma=0.125), age, income) + normalized(poly(degree=2, gamma=1, coef0=0))
 """
 
-from mercer.kernels._base import (
-    Constant,
-    Exp,
-    Expression,
-    Kernel,
-    Normalized,
-    On,
-    Power,
-    Product,
-    Scaled,
-    Sum,
-    parse,
-)
+from mercer.kernels._base import Kernel, parse
 from mercer.kernels._string import GappedKmer, Mismatch, Spectrum, Subsequence, WeightedDegree
 from mercer.kernels._user import Custom, FromFeatures
 from mercer.kernels._validity import Validity
@@ -37,10 +25,7 @@ from mercer.kernels._vector import (
 __all__ = [
     "RBF",
     "ChiSquared",
-    "Constant",
     "Custom",
-    "Exp",
-    "Expression",
     "FromFeatures",
     "GappedKmer",
     "Intersection",
@@ -49,16 +34,10 @@ __all__ = [
     "Linear",
     "Matern",
     "Mismatch",
-    "Normalized",
-    "On",
     "Polynomial",
-    "Power",
-    "Product",
-    "Scaled",
     "Sigmoid",
     "Spectrum",
     "Subsequence",
-    "Sum",
     "Validity",
     "WeightedDegree",
     "parse",

@@ -8,20 +8,20 @@ from numbers import Integral, Real
 from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 
 from mercer import _mercer
 from mercer._input import as_samples
+from mercer._pickles import PickledByName
+from mercer._targets import Floats
 from mercer.kernels._text import spell, spell_column
 from mercer.kernels._validity import Validity
 
-Floats: TypeAlias = NDArray[np.float64]
 # The user's function at the border, and whether it is a Φ and not a k.
 UserFunction: TypeAlias = tuple[Callable[..., _mercer.Samples], bool]
 
 
-class Kernel(BaseEstimator):
+class Kernel(PickledByName, BaseEstimator):
     """The base of all kernels. `str` gives the expression, and `get_params` works in a search.
 
     Rows are an array, a sparse matrix, a list of strings or a frame. Parameters are checked when
@@ -73,12 +73,12 @@ class Kernel(BaseEstimator):
         """
         phi = self._map(ordered, degree)
         if isinstance(columns, Integral):
-            return phi.names(_no_rows(_whole("columns", columns)), None)
+            return phi.names(_no_rows(_whole("columns", columns)))
         is_list = not hasattr(columns, "columns") and np.ndim(columns) == 1
         if is_list and not self._build().takes_text:
             names = [str(name) for name in columns]
-            return phi.names(_no_rows(len(names)).named(names), None)
-        return phi.names(as_samples(columns), None)
+            return phi.names(_no_rows(len(names)).named(names))
+        return phi.names(as_samples(columns))
 
     def dimension(
         self, columns: int | None = None, degree: int | None = None, *, ordered: bool = False
@@ -89,18 +89,27 @@ class Kernel(BaseEstimator):
         count = self._map(ordered, degree).dimension(_whole("columns", columns))
         return math.inf if count is None else int.from_bytes(count, "little")
 
-    def normalized(self) -> Normalized:
+    def normalized(self) -> Kernel:
         """k(x, z) / √(k(x, x) k(z, z)), and 0 where that is 0/0."""
         return Normalized(self)
 
-    def exp(self) -> Exp:
+    def exp(self) -> Kernel:
         """exp(k(x, z))"""
         return Exp(self)
 
-    def on(self, *columns: int | str | Iterable[int | str]) -> On:
+    def on(self, *columns: int | str | Iterable[int | str]) -> Kernel:
         """This kernel on some columns alone, given by name or by position from 0."""
         listed = ([c] if isinstance(c, str) or not isinstance(c, Iterable) else c for c in columns)
         return On(self, tuple(column for some in listed for column in some))
+
+    def set_params(self, **params: Any) -> Kernel:
+        """Set parameters. A rule such as `normalized` passes on those that are not its own."""
+        own = self.get_params(deep=False)
+        for name in list(params) if "kernel" in own else []:
+            if name.partition("__")[0] not in own:
+                params[f"kernel__{name}"] = params.pop(name)
+        super().set_params(**params)
+        return self
 
     def __add__(self, other: Kernel | float) -> Kernel:
         if isinstance(other, Kernel):
@@ -120,7 +129,7 @@ class Kernel(BaseEstimator):
 
     __rmul__ = __mul__
 
-    def __pow__(self, exponent: int) -> Power:
+    def __pow__(self, exponent: int) -> Kernel:
         return Power(self, exponent)
 
     def __str__(self) -> str:

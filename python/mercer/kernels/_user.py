@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from mercer._input import number_samples, to_array
+from mercer._input import from_samples, number_samples
 from mercer._mercer import Samples
 from mercer.kernels._base import Kernel, UserFunction
 
@@ -93,6 +93,9 @@ class _Values:
             )
         return _checked("kernel", values.reshape(x.rows, z.rows))
 
+    def as_kernel(self) -> Custom:
+        return Custom(self.k, self.pairwise)
+
 
 @dataclass
 class _Features:
@@ -109,6 +112,9 @@ class _Features:
         if not self.by_row:
             return _checked("feature map", self.phi(_block(x)))
         return _checked("feature map", [np.ravel(self.phi(row)) for row in _rows(x)])
+
+    def as_kernel(self) -> FromFeatures:
+        return FromFeatures(self.phi)
 
 
 def _callable(name: str, function: Any) -> Any:
@@ -135,18 +141,8 @@ def _shape_of(function: Callable[..., Any], *blocks: Any) -> tuple[int, ...]:
 
 
 def _block(x: Samples) -> Any:
-    numbers, texts = to_array(x.numbers()), x.texts()
-    if not texts:
-        return numbers
-    if x.shape[1] == 1:
-        return texts[0]
-    layout = x.layout or []
-    sources = iter(numbers.toarray().T if x.is_sparse else numbers.T), iter(texts)
-    kinds = [is_text for _, is_text in layout] or [False] * numbers.shape[1] + [True] * len(texts)
-    block = np.empty(x.shape, dtype=object)
-    for column, is_text in enumerate(kinds):
-        block[:, column] = next(sources[is_text])
-    return block
+    block = from_samples(x)
+    return block.tolist() if block.ndim == 1 else block
 
 
 def _rows(x: Samples) -> list[Any]:
