@@ -77,3 +77,14 @@ fn words_are_scored_as_words() {
     assert!(text.positions[0] > 0.0 && text.positions[1].abs() < 1e-12 && text.positions[2] < 0.0);
     assert!(found[1].texts[0].positions.is_empty());
 }
+
+#[test]
+fn a_change_keeps_the_length_where_a_letter_and_an_accent_would_fuse() {
+    // Unicode has one character for an e with an acute accent, and none for such an x.
+    let rows = Strings::new(["x\u{301}b", "eab"]);
+    let model = Ridge::new(kernel("weighted_degree(degree=2)")).fit(&rows, &[1.0, -1.0]).unwrap();
+    let found = model.explain(&rows).unwrap().remove(1);
+    let text = &found.texts[0];
+    let accent = text.alphabet.iter().position(|letter| letter == "\u{301}").unwrap();
+    assert_close(&[text.changes[1][accent]], &[value(&model, "e?b") - found.value], 1e-12, "é");
+}

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use unicode_normalization::is_nfc;
+
 use super::TextExplanation;
 use super::expansion::Expansion;
 use super::explanation::largest_first;
@@ -34,6 +36,8 @@ struct Column {
     /// The first string kernel on it, which says what a letter is.
     leaf: StringKernel,
     substitutes: Vec<String>,
+    /// Whether some kernel on it takes only strings of one length.
+    is_aligned: bool,
     expansion: Expansion,
     /// The terms, if all are sums over windows.
     windows: Option<Vec<Windows>>,
@@ -57,6 +61,10 @@ impl<'a> Texts<'a> {
                 index,
                 leaf,
                 substitutes: substitutes(leaf.alphabet, strings),
+                is_aligned: sum.any(&|node| {
+                    matches!(node, Node::String(leaf)
+                        if matches!(leaf.family, Family::WeightedDegree { .. }))
+                }),
                 expansion: function.expansion(&sum)?,
                 windows: windows.collect::<Result<_>>()?,
             });
@@ -125,12 +133,7 @@ impl Editor<'_> {
 
     /// How far the value falls when each window of `length` letters in turn is made unknown.
     fn falls_without(&self, length: usize) -> Result<Vec<f64>> {
-        let unknown = match self.column.leaf.alphabet {
-            Alphabet::Protein => "X",
-            Alphabet::Dna | Alphabet::DnaBothStrands => "N",
-            // A letter of a script that nobody writes any more, and so a word too.
-            _ => "\u{10600}",
-        };
+        let unknown = unknown_letter(self.column.leaf.alphabet);
         let windows = if self.affords(1) { self.letters.windows(length).len() } else { 0 };
         let edits: Vec<_> = (0..windows).map(|at| (at..at + length, unknown)).collect();
         Ok(self.rises(&edits)?.into_iter().map(|rise| -rise).collect())
@@ -156,10 +159,17 @@ impl Editor<'_> {
 
     /// How far the value rises when, for each edit in turn, its letter is put all over its span.
     fn rises(&self, edits: &[(Range<usize>, &str)]) -> Result<Vec<f64>> {
+        let alphabet = self.column.leaf.alphabet;
         let edited = |(span, letter): &(Range<usize>, &str)| {
             let mut letters: Vec<&str> = self.letters.iter().map(String::as_str).collect();
             letters[span.clone()].fill(letter);
-            joined(self.column.leaf.alphabet, &letters)
+            let text = joined(alphabet, &letters);
+            if !self.column.is_aligned || is_nfc(&text) {
+                return text;
+            }
+            // The letter would fuse with an accent beside it, and so shorten the string.
+            letters[span.clone()].fill(unknown_letter(alphabet));
+            joined(alphabet, &letters)
         };
         let mut rises = Vec::with_capacity(edits.len());
         for some in edits.chunks((LETTERS_AT_A_TIME / self.letters.len().max(1)).max(1)) {
@@ -174,6 +184,15 @@ impl Editor<'_> {
             rises.extend(values.iter().map(|value| value - self.value));
         }
         Ok(rises)
+    }
+}
+
+fn unknown_letter(alphabet: Alphabet) -> &'static str {
+    match alphabet {
+        Alphabet::Protein => "X",
+        Alphabet::Dna | Alphabet::DnaBothStrands => "N",
+        // A letter of a script that nobody writes any more, and so a word too.
+        _ => "\u{10600}",
     }
 }
 
