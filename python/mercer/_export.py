@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from mercer import _mercer
-from mercer._estimator import Estimator
+from mercer._inner import model_to_write
 
 
 def to_onnx(model: object, *, dtype: DTypeLike = "float64") -> bytes:
@@ -32,13 +32,8 @@ def to_onnx(model: object, *, dtype: DTypeLike = "float64") -> bytes:
     >>> session.run(["label"], {"X": numpy.array([[0.9]])})[0].tolist()
     ['yes']
     """
-    model = getattr(model, "best_estimator_", model)
-    if not isinstance(model, Estimator):
-        raise TypeError(
-            f"to_onnx takes a fitted mercer estimator, not {type(model).__name__}; of a pipeline, "
-            "pass the last step"
-        )
+    fitted = model_to_write(model, "to_onnx", "of a pipeline, pass the last step")
     precision = np.dtype(dtype)
     if precision not in (np.float64, np.float32):
         raise ValueError(f"dtype must be float64 or float32, not {precision}")
-    return _mercer.to_onnx(model._fitted(), precision == np.float32)
+    return _mercer.to_onnx(fitted, precision == np.float32)

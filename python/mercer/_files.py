@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 
 from mercer import _mercer
 from mercer._estimator import Classifier, Estimator
+from mercer._inner import model_to_write
 from mercer._linear import LinearSVC, LinearSVR
 from mercer._one_class import OneClassSVM
 from mercer._perceptron import KernelPerceptron
 from mercer._ridge import KernelRidge, KernelRidgeClassifier
 from mercer._svc import SVC, NuSVC
 from mercer._svr import SVR, NuSVR
-from mercer._warnings import warn
 
 _ESTIMATORS: tuple[type[Estimator], ...] = (
     SVC,
@@ -48,25 +48,7 @@ def save(model: object, path: str | os.PathLike[str]) -> None:
     ...     mercer.load(path).predict([[0.9]]).tolist()
     ['yes']
     """
-    model = getattr(model, "best_estimator_", model)
-    if not isinstance(model, Estimator):
-        raise TypeError(
-            f"save takes a fitted mercer estimator, not {type(model).__name__}; pickle anything "
-            "else, such as a pipeline"
-        )
-    if getattr(model, "_function_input", None) is not None:
-        raise ValueError(
-            "the kernel is a Python function, and a model file holds no code; write the kernel as "
-            "an expression, or pickle the model"
-        )
-    fitted = model._fitted()
-    counts_votes = len(fitted.classes) > 2 and not fitted.has_probabilities
-    if counts_votes and getattr(model, "break_ties", False):
-        warn(
-            "a model file does not hold break_ties, so a tie in votes will go to the earliest "
-            "class; set it again after mercer.load, or pickle the model"
-        )
-    _mercer.save(fitted, path)
+    _mercer.save(model_to_write(model, "save", "pickle anything else, such as a pipeline"), path)
 
 
 def load(path: str | os.PathLike[str]) -> Any:

@@ -115,8 +115,11 @@ def test_a_subclass_is_pickled_as_itself():
 
 
 def test_a_file_that_would_break_ties_differently_says_so(tmp_path):
+    model = mercer.SVC(break_ties=True).fit(X, Y)
     with pytest.warns(UserWarning, match="break_ties"):
-        mercer.save(mercer.SVC(break_ties=True).fit(X, Y), tmp_path / "model.mercer")
+        mercer.save(model, tmp_path / "model.mercer")
+    with pytest.warns(UserWarning, match="break_ties"):
+        mercer.to_onnx(model)
 
 
 def test_what_cannot_be_saved_or_loaded(tmp_path):
