@@ -1,0 +1,272 @@
+"""Saves those of the models below that no release has saved yet. It never changes one that exists.
+
+Run it with the package built: python python/tests/compatibility/add_models.py
+"""
+
+import json
+import pickle
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from sklearn.datasets import dump_svmlight_file
+from stored import (
+    INDEX,
+    MODELS,
+    command_predictions,
+    description,
+    open_model,
+    predictions,
+    run_commands,
+)
+
+import mercer
+from mercer import kernels
+
+TRAINED, KEPT = 18, 4
+ROWS = TRAINED + KEPT
+GROUP = np.arange(ROWS) % 3
+TWO = np.where(GROUP == 0, "yes", "no")
+THREE = np.array(["ash", "birch", "céder"])[GROUP]
+VALUES = np.round(GROUP + np.sin(np.arange(ROWS)) / 2, 2)
+
+
+def tables():
+    """The made-up data, by the name of the file that gets its last rows."""
+    random = np.random.RandomState(0)
+
+    def strings(letters, motifs, length):
+        noise = ("".join(random.choice(list(letters), length)) for _ in GROUP)
+        return [
+            text[:3] + motifs[group] + text[3:] for text, group in zip(noise, GROUP, strict=True)
+        ]
+
+    numbers = np.round(np.eye(3)[GROUP] + random.uniform(0, 1.2, (ROWS, 3)), 2)
+    frame = pd.DataFrame(numbers, columns=["a", "b", "c d"])
+    thin = np.c_[numbers * (numbers > 0.7), np.zeros((ROWS, 8)), 1 + GROUP]
+    words = [["win a", "prize", "café"], ["see you", "at the", "café"], ["at the", "Ωmega", "win"]]
+    notes = [" ".join(random.choice(words[group], 4)) for group in GROUP]
+    table = frame.assign(
+        id=np.arange(1, ROWS + 1),
+        a=frame.a.where(np.arange(ROWS) % 5 != 4),
+        b=(100 * frame.b).round().where(np.arange(ROWS) % 7 != 5, -999),
+        site=[*np.resize(["north", "south", "east", None], ROWS - 1), "new"],
+        seen=(pd.Timestamp("2020-02-27") + pd.to_timedelta(9 * GROUP + TRAINED, "D")).astype(str),
+        constant=7,
+        weight=1 + np.arange(ROWS) % 2,
+        note=[*notes[:-1], None],
+        price=1000 + 250 * VALUES,
+        kind=THREE,
+    )
+    return {
+        "frame.csv": frame,
+        "array.txt": numbers,
+        "gram.txt": np.round(numbers @ numbers[:TRAINED].T, 4),
+        "sparse.libsvm": sparse.csr_matrix(thin),
+        "text.csv": pd.DataFrame({"note": [*notes[:-1], "a"]}),
+        "mixed.csv": frame.assign(note=notes)[["a", "note", "b", "c d"]],
+        "dna.fa": strings("ACGT" * 5 + "Nu", ["GATTACA", "CCGGCCG", "TTAGGGT"], 9),
+        "protein.fa": strings("ACDEFGHIKLMNPQRSTVWYX", ["WHYCMK", "GPGPGP", "DEADQL"], 8),
+        "table.csv": table,
+    }
+
+
+def estimators():
+    """Each file's name, and the estimator, rows and target that make it."""
+    svc, ridge, linear = mercer.SVC, mercer.KernelRidge, mercer.LinearSVC
+    on_numbers = {
+        "svc": (svc(), TWO),
+        "svc-many": (svc(C=3.0, class_weight={"ash": 2}), THREE),
+        "svc-probability": (svc(probability=True), GROUP == 1),
+        "svc-many-probability": (svc(probability=True, class_weight="balanced"), GROUP - 1),
+        "svc-hard-margin": (svc(C=np.inf, kernel="linear"), TWO),
+        "svc-landmarks": (svc(landmarks=6), TWO),
+        "svc-many-landmarks": (svc(landmarks=6, probability=True), THREE),
+        "nu-svc": (mercer.NuSVC(nu=0.3), (GROUP == 2) * 1.0),
+        "nu-svc-many": (mercer.NuSVC(probability=True), THREE),
+        "svr": (mercer.SVR(epsilon=0.3), VALUES),
+        "svr-constant": (mercer.SVR(epsilon=9.0), VALUES),
+        "svr-landmarks": (mercer.SVR(landmarks=6), VALUES),
+        "nu-svr": (mercer.NuSVR(), VALUES),
+        "one-class": (mercer.OneClassSVM(nu=0.3), None),
+        "one-class-landmarks": (mercer.OneClassSVM(landmarks=6), None),
+        "ridge": (ridge(kernel="rbf"), VALUES),
+        "ridge-intercept": (ridge(kernel="rbf", fit_intercept=True), VALUES),
+        "ridge-targets": (ridge(alpha=[0.5, 2.0]), np.c_[VALUES, GROUP]),
+        "ridge-landmarks": (ridge(kernel="rbf", landmarks=6), VALUES),
+        "ridge-classes": (mercer.KernelRidgeClassifier(), TWO),
+        "ridge-many": (mercer.KernelRidgeClassifier(kernel="rbf", fit_intercept=False), THREE),
+        "perceptron": (mercer.KernelPerceptron(), TWO),
+        "perceptron-many": (mercer.KernelPerceptron(average=True, fit_intercept=False), THREE),
+        "linear-svc": (linear(), TWO),
+        "linear-svc-many": (linear(loss="hinge", intercept_scaling=2.0), THREE),
+        "linear-svc-l1": (linear(penalty="l1", fit_intercept=False), TWO),
+        "linear-svc-jointly": (linear(multi_class="crammer_singer"), THREE),
+        "linear-svr": (mercer.LinearSVR(epsilon=0.1), VALUES),
+        "linear-svr-squared": (mercer.LinearSVR(loss="squared_epsilon_insensitive"), VALUES),
+    }
+    found = {f"{name}.mercer": (model, "frame.csv", y) for name, (model, y) in on_numbers.items()}
+    found |= {
+        "svc-array.mercer": (svc(), "array.txt", TWO),
+        "svc-precomputed.mercer": (svc(kernel="precomputed"), "gram.txt", THREE),
+        "svc-sparse.mercer": (svc(), "sparse.libsvm", THREE),
+        "linear-svc-sparse.mercer": (linear(), "sparse.libsvm", THREE),
+    }
+    for name, (kernel, rows) in KERNELS.items():
+        found[f"kernel-{name}.mercer"] = (svc(kernel=kernel), rows, TWO)
+    return found | pickled_estimators()
+
+
+KERNELS = {
+    "poly": ("poly(degree=2, gamma=0.5, coef0=1)", "frame.csv"),
+    "laplacian": ("laplacian()", "frame.csv"),
+    "matern": ("matern(nu=0.5) + matern() + matern(nu=2.5, length_scale=2)", "frame.csv"),
+    "chi2": ("chi2(gamma=0.5)", "frame.csv"),
+    "intersection": ("intersection()", "frame.csv"),
+    "sigmoid": ("sigmoid(gamma=0.1, coef0=-0.2)", "frame.csv"),
+    "algebra": ("0.5 * (linear() + 1) ^ 2 * rbf(sigma=2) + exp(normalized(linear()))", "frame.csv"),
+    "on-positions": ("on(rbf(), 1, 3) + on(linear(), 2)", "array.txt"),
+    "on-names": ('on(rbf(), a, "c d") + on(normalized(spectrum(k=2)), note)', "mixed.csv"),
+    "spectrum-text": ("spectrum(k=3, min_k=2)", "text.csv"),
+    "spectrum-words": ("normalized(spectrum(k=2, min_k=1, alphabet=words))", "text.csv"),
+    "spectrum-dna": ("spectrum(k=3, alphabet=dna, reverse_complement=true)", "dna.fa"),
+    "spectrum-protein": ("spectrum(k=2, alphabet=protein)", "protein.fa"),
+    "mismatch-dna": ("mismatch(k=4, m=1, alphabet=dna, reverse_complement=true)", "dna.fa"),
+    "mismatch-protein": ("normalized(mismatch(k=3, m=1, alphabet=protein))", "protein.fa"),
+    "gapped-text": ("gapped(length=4, k=3)", "text.csv"),
+    "gapped-dna": ("normalized(gapped(alphabet=dna))", "dna.fa"),
+    "gapped-filter": (
+        "normalized(gapped(length=6, k=4, max_mismatches=3, weights=filter, alphabet=dna))",
+        "dna.fa",
+    ),
+    "subsequence-text": ("normalized(subsequence(k=3, decay=0.7))", "text.csv"),
+    "subsequence-protein": ("normalized(subsequence(alphabet=protein))", "protein.fa"),
+    "weighted-degree": ("weighted_degree(degree=3, alphabet=dna)", "dna.fa"),
+}
+
+
+def pickled_estimators():
+    """Every estimator, every class of kernel, and each kind of function."""
+    k = kernels
+    numbers = 2 * (k.Linear() + 1) ** 2 * k.RBF().on(0, 1) + k.Polynomial(2).normalized().exp()
+    numbers += k.Laplacian() + k.Matern() + k.ChiSquared() + k.Intersection() + k.Sigmoid(0.01)
+    numbers += k.parse("rbf(sigma=2)")
+    strings = k.Spectrum() + k.Mismatch(alphabet="dna") + k.GappedKmer(5, 3) + k.Subsequence(2)
+    own = k.Custom(np.inner) + k.FromFeatures(np.square)
+    svc = mercer.SVC(probability=True, break_ties=True)
+    recipes = {
+        "svc": (svc, "frame.csv", THREE),
+        "svc-kernels": (mercer.SVC(kernel=numbers), "array.txt", TWO),
+        "svc-strings": (mercer.SVC(kernel=strings + k.WeightedDegree()), "dna.fa", TWO),
+        "nu-svc": (mercer.NuSVC(decision_function_shape="ovo"), "sparse.libsvm", GROUP),
+        "svr-custom": (mercer.SVR(kernel=own), "array.txt", VALUES),
+        "nu-svr-function": (mercer.NuSVR(kernel=np.inner), "array.txt", VALUES),
+        "one-class": (mercer.OneClassSVM(), "array.txt", None),
+        "ridge": (mercer.KernelRidge(kernel="rbf"), "array.txt", VALUES[:, None]),
+        "ridge-classes": (mercer.KernelRidgeClassifier(), "array.txt", TWO),
+        "perceptron": (mercer.KernelPerceptron(), "array.txt", TWO),
+        "linear-svc": (mercer.LinearSVC(), "array.txt", THREE),
+        "linear-svr": (mercer.LinearSVR(), "array.txt", VALUES),
+    }
+    return {f"{name}.pickle": recipe for name, recipe in recipes.items()}
+
+
+# The rows of each, and its command. {data} is the training rows of the same kind.
+TABLE = "train {data} --missing=-999 --weights weight"
+COMMANDS = {
+    "table-classes": ("table.csv", f"{TABLE} --target kind --drop note,price --probabilities"),
+    "table-text": ("table.csv", f"{TABLE} --target kind --type note=text --scale range"),
+    "table-target": ("table.csv", f"{TABLE} --target price --drop note --learner svr"),
+    "table-targets": (
+        "table.csv",
+        f"{TABLE} --target price --target id --drop note --learner ridge",
+    ),
+    "table-linear": ("table.csv", f"{TABLE} --target price --drop note --learner linear-svr"),
+    "table-outliers": ("table.csv", f"{TABLE} --drop note --learner one-class --probabilities"),
+    "table-headerless": ("array.txt", "train {data} --positive no"),
+    "fasta": ("dna.fa", "train yes={data}.yes.fa no={data}.no.fa"),
+    "libsvm-scaled": ("sparse.libsvm", "train {data} --scale range"),
+    "svm-train-classes": ("sparse.libsvm", "svm-train -q -b 1 {data}"),
+    "svm-train-values": ("sparse.libsvm", "svm-train -q -s 3 -b 1 {data}"),
+}
+
+
+def write_rows(rows, path):
+    if path.suffix == ".libsvm":
+        dump_svmlight_file(rows, GROUP[: rows.shape[0]], str(path), zero_based=False)
+    elif path.suffix == ".fa":
+        path.write_text("".join(f">s{at}\n{row}\n" for at, row in enumerate(rows)), "utf-8")
+    elif path.suffix == ".txt":
+        np.savetxt(path, rows, "%s")
+    else:
+        rows.to_csv(path, index=False)
+
+
+def train_by_command(command, rows, data, model):
+    """Writes the training `rows` to `data`, and runs the command on them."""
+    if data.suffix == ".fa":
+        for label in ("yes", "no"):
+            write_rows(np.array(rows)[TWO[:TRAINED] == label], Path(f"{data}.{label}.fa"))
+    else:
+        write_rows(np.c_[rows.astype(str), TWO[:TRAINED]] if data.suffix == ".txt" else rows, data)
+    words = [word.format(data=data) for word in command.split()]
+    run_commands([[*words, model] if words[0] == "svm-train" else [*words, "-o", model]])
+    if words[0] == "svm-train":
+        mercer.save(mercer.load(model), model)
+
+
+def rounded(value):
+    if isinstance(value, dict):
+        return {key: rounded(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [rounded(each) for each in value]
+    return float(f"{value:.9g}") if isinstance(value, float) else value
+
+
+def add(folder, draft, rows, fitted):
+    """Copies the model `draft` into `folder`, and records what it says. `fitted` is its origin."""
+    opened = open_model(draft)
+    said = predictions(opened, rows)
+    assert fitted is None or said == predictions(fitted, rows), draft.name
+    usual = type(opened)().get_params()
+    changed = [name for name in usual if name != "kernel" and getattr(opened, name) != usual[name]]
+    record = {"model": draft.name, "rows": rows.name, "is": description(opened, changed)}
+    record["python"] = said
+    if draft.suffix == ".mercer":
+        (record["command"],) = command_predictions([(draft, rows)])
+    with (folder / draft.name).open("xb") as file:
+        file.write(draft.read_bytes())
+    with (folder / INDEX).open("a", encoding="utf-8") as index:
+        print(json.dumps(rounded(record), separators=(",", ":")), file=index)
+    print("added", draft.name)
+
+
+def main(scratch):
+    folder, data = MODELS / mercer.__version__.rpartition(".")[0], tables()
+    saved = {path.name for path in MODELS.glob("*/*")}
+
+    def rows_file(name):
+        folder.mkdir(parents=True, exist_ok=True)
+        if not (folder / name).exists():
+            write_rows(data[name][TRAINED:], folder / name)
+        return folder / name
+
+    for name, (model, rows, y) in estimators().items():
+        if name not in saved:
+            model.fit(data[rows][:TRAINED], None if y is None else y[:TRAINED])
+            if name.endswith(".pickle"):
+                (scratch / name).write_bytes(pickle.dumps(model, protocol=5))
+            else:
+                mercer.save(model, scratch / name)
+            add(folder, scratch / name, rows_file(rows), model)
+    for stem, (rows, command) in COMMANDS.items():
+        if (name := f"{stem}.mercer") not in saved:
+            train_by_command(command, data[rows][:TRAINED], scratch / rows, scratch / name)
+            add(folder, scratch / name, rows_file(rows), None)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as temporary:
+        main(Path(temporary))

@@ -1,0 +1,98 @@
+"""The saved models of earlier releases, their rows, and what a model says about those."""
+
+import json
+import pickle
+import subprocess
+import sys
+import tempfile
+import warnings
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.datasets import load_svmlight_file
+
+import mercer
+
+# A folder for each release, with a line in its index for each model.
+MODELS = Path(__file__).with_name("models")
+INDEX = "expected.jsonl"
+
+_RUN_EACH = """
+import json, sys
+from mercer import _mercer
+sys.exit(max(_mercer.command(["mercer", *words]) for words in json.load(sys.stdin)))
+"""
+
+
+def records():
+    """Each model's path, the path of its rows, and what it said about them."""
+    for index in sorted(MODELS.glob(f"*/{INDEX}")):
+        for line in index.read_text(encoding="utf-8").splitlines():
+            said = json.loads(line)
+            yield index.with_name(said.pop("model")), index.with_name(said.pop("rows")), said
+
+
+def open_model(path):
+    return pickle.loads(path.read_bytes()) if path.suffix == ".pickle" else mercer.load(path)
+
+
+def read_rows(path):
+    """The rows of a file, as a Python program would pass them."""
+    if path.suffix == ".libsvm":
+        return load_svmlight_file(path, zero_based=False)[0]
+    if path.suffix == ".fa":
+        return path.read_text(encoding="utf-8").split()[1::2]
+    return np.loadtxt(path) if path.suffix == ".txt" else pd.read_csv(path)
+
+
+def description(model, parameters):
+    """What a model is, apart from its predictions, with the `parameters` named."""
+    kernel = getattr(model, "kernel", None)
+    names = ("classes_", "n_features_in_", "feature_names_in_", "support_")
+    return {
+        "estimator": type(model).__name__,
+        "kernel": str(kernel) if isinstance(kernel, str | mercer.kernels.Kernel) else "",
+        "parameters": {name: repr(getattr(model, name)) for name in parameters},
+        "report": asdict(model.report_),
+        **{n: np.asarray(getattr(model, n)).tolist() for n in names if hasattr(model, n)},
+    }
+
+
+def predictions(model, rows):
+    """What each of the model's methods gives for the rows in the file `rows`."""
+    methods = ("predict", "decision_function", "predict_proba")
+    with warnings.catch_warnings():
+        # Some rows have gaps, new categories and short strings on purpose.
+        warnings.simplefilter("ignore", UserWarning)
+        X = read_rows(rows)
+        return {name: getattr(model, name)(X).tolist() for name in methods if hasattr(model, name)}
+
+
+def run_commands(commands):
+    """Runs them all in one process, since starting one takes longer than these commands do."""
+    words = json.dumps([[str(word) for word in command] for command in commands])
+    done = subprocess.run(
+        [sys.executable, "-c", _RUN_EACH], input=words, capture_output=True, encoding="utf-8"
+    )
+    assert done.returncode == 0, done.stderr
+
+
+def command_predictions(pairs):
+    """For each model and file of rows, the columns that `mercer predict` writes."""
+    with tempfile.TemporaryDirectory() as folder:
+        outputs = [Path(folder, f"{number}.json") for number in range(len(pairs))]
+        run_commands(
+            ["predict", model, rows, "--json", "--quiet", "-o", output, *_extra_columns(model)]
+            for (model, rows), output in zip(pairs, outputs, strict=True)
+        )
+        tables = [list(map(json.loads, o.read_text("utf-8").splitlines())) for o in outputs]
+    return [{name: [row[name] for row in table] for name in table[0]} for table in tables]
+
+
+def _extra_columns(path):
+    model = mercer.load(path)._model
+    if model.task == "regress":
+        return []
+    return ["--scores", "--probabilities"] if model.has_probabilities else ["--scores"]
