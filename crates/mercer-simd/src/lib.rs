@@ -18,6 +18,7 @@ mod statistics;
 pub mod strings;
 mod sums;
 mod tile;
+mod words;
 
 pub use aligned::Aligned;
 pub use formula::{Function, Measure};
@@ -29,3 +30,4 @@ pub use smo::{Extremes, Variables};
 pub use statistics::{Bounds, count_non_zeros};
 pub use sums::add_sparse_columns;
 pub use tile::{DenseRows, SparseRows};
+pub use words::{Levels, Packing, Totals, WordMeasure, WordRows};

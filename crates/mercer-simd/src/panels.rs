@@ -1,6 +1,6 @@
 //! Rows packed so that a tile reads them in order.
 
-use crate::{Aligned, Isa, Real};
+use crate::{Aligned, Isa};
 
 /// Lengths given to vector routines are multiples of this, which every vector's length divides.
 pub const PADDING: usize = 16;
@@ -26,7 +26,7 @@ pub struct Panels<T> {
     padded_rows: usize,
 }
 
-impl<T: Real> Panels<T> {
+impl<T: Copy + Default> Panels<T> {
     /// Zeros, laid out to meet [`DenseRows`](crate::DenseRows).
     pub fn for_dense(isa: Isa, rows: usize, depth: usize) -> Self {
         Self::new(isa, rows, depth, dense_vectors(isa.vector_bytes()))

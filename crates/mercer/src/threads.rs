@@ -1,10 +1,12 @@
 //! A private thread pool, made anew after `fork`, where a shared one would deadlock.
 
 use std::cell::Cell;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::{Error, Result};
@@ -79,6 +81,27 @@ pub(crate) fn abandonable<R: Send + 'static>(
             ended => return Ok(ended.expect("the work sends its result unless it panics")),
         }
     }
+}
+
+/// `job(worker, 0)`, `job(worker, 1)`, … with one under way for each of `workers`, which are what
+/// the jobs work with. Stops at the first error.
+pub(crate) fn side_by_side<W: Send, T: Send>(
+    workers: &mut [W],
+    jobs: usize,
+    job: impl Fn(&mut W, usize) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let next = AtomicUsize::new(0);
+    let work = |worker: &mut W| {
+        let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+        let stop_all = |_: &Error| next.store(jobs, Ordering::Relaxed);
+        indices
+            .take_while(|&index| index < jobs)
+            .map(|index| (index, job(worker, index).inspect_err(stop_all)))
+            .collect::<Vec<_>>()
+    };
+    let mut results: Vec<_> = workers.par_iter_mut().with_max_len(1).flat_map_iter(work).collect();
+    results.sort_by_key(|result| result.0);
+    results.into_iter().map(|result| result.1).collect()
 }
 
 fn pool(threads: usize) -> Arc<ThreadPool> {

@@ -45,6 +45,10 @@ impl Gram for Metered {
         self.inner.sums_quickly()
     }
 
+    fn ranks(&self) -> Option<&[u32]> {
+        self.inner.ranks()
+    }
+
     fn diagonal(&self, rows: Rows) -> Result<Vec<f64>> {
         self.meter.values.fetch_add(rows.len() as u64, Ordering::Relaxed);
         self.inner.diagonal(rows)

@@ -54,6 +54,12 @@ pub(crate) trait Gram: Send + Sync {
         false
     }
 
+    /// Each sample's place in an order that keeps near ones together, if the kernel is so narrow
+    /// that far ones hardly interact.
+    fn ranks(&self) -> Option<&[u32]> {
+        None
+    }
+
     /// k(x, x) for each of `rows`.
     fn diagonal(&self, rows: Rows) -> Result<Vec<f64>>;
 

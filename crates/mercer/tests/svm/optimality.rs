@@ -1,7 +1,9 @@
 //! Every formulation, on every path of the solver, against the KKT conditions computed plainly.
 
 use mercer::internal::Random;
-use mercer::{Kernel, Matrix, Model, NuSvc, NuSvr, OneClass, Options, Status, Svc, Svr};
+use mercer::{
+    Kernel, Matrix, Model, NuSvc, NuSvr, OneClass, Options, Status, Svc, Svr, with_threads,
+};
 
 use crate::{assert_close, blobs, decisions};
 
@@ -105,6 +107,27 @@ fn svc_in_single_precision_is_converged_in_double() {
         let model = Svc::new(Kernel::rbf(gamma)).c(c).tol(tol).fit(&x, &y).unwrap();
         check_classifier(&model, (&x, &y), gamma, Some(c), tol);
     }
+}
+
+#[test]
+fn working_sets_in_several_parts_reach_the_optimum_on_any_threads() {
+    // A narrow kernel, and thousands of free variables.
+    let (x, y) = blobs(4000, 3, 2, 13);
+    let svc = Svc::new(Kernel::rbf(12.0)).c(20.0);
+    let [one, three] = [1, 3].map(|threads| with_threads(threads, || svc.fit(&x, &y).unwrap()));
+    check_classifier(&one, (&x, &y), 12.0, Some(20.0), 1e-3);
+    assert_eq!(one.coefficients().to_vec(), three.coefficients().to_vec());
+    let stopped = svc.max_iter(5000).fit(&x, &y).unwrap();
+    assert_eq!(stopped.report().iterations, Some(5000));
+
+    // Two variables a row, and two sums to keep.
+    let targets: Vec<f64> = (0..4000).map(|row| x.row(row).get(0).sin() + y[row] as f64).collect();
+    let model = NuSvr::new(Kernel::rbf(12.0)).c(3.0).nu(0.4).fit(&x, &targets).unwrap();
+    let (beta, fitted) = expansion(&model, 0, &x, 12.0);
+    let free = beta.iter().position(|beta| *beta != 0.0 && beta.abs() < 2.999).unwrap();
+    let tube = (targets[free] - fitted[free] - model.intercepts()[0]).abs();
+    let variables = (0..4000).map(|row| [beta[row], -3.0, 3.0, targets[row] - fitted[row]]);
+    assert!(violation(variables, tube) <= 3e-3 && beta.iter().sum::<f64>().abs() < 1e-8);
 }
 
 #[test]

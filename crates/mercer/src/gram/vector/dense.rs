@@ -8,14 +8,14 @@ use std::sync::Arc;
 use mercer_simd::{Bounds, DenseRows, Measure, Panels, Real};
 use rayon::prelude::*;
 
-use super::Formula;
 use super::order::Order;
 use super::packed::{Extent, Leaves, Packed, Scratch, Strip, cut};
 use super::sides::{self, Separator, Sides};
 use super::slots::Slots;
 use super::survey::Survey;
+use super::{Formula, matrix_of};
 use crate::Matrix;
-use crate::gram::{Columns, Precision};
+use crate::gram::{Columns, Precision, Rows};
 
 const LEAF_ROWS: usize = 1024;
 /// A strip of these many visitors, and this many bytes for each, stays in the first-level cache.
@@ -25,6 +25,8 @@ const STRIP_BYTES: usize = 1024;
 const WIDE: usize = 128;
 /// Up to this depth f64 takes differences, which give exactly 0 for equal rows at little cost.
 const NARROW: usize = 32;
+/// Finding the sides of fewer rows is over before another thread wakes.
+const FEWEST_VISITORS_TO_SHARE: usize = 512;
 
 pub(super) struct DensePlan {
     formula: Formula,
@@ -64,6 +66,10 @@ impl DensePlan {
         0.5 + self.depth as f64 * per_column
     }
 
+    pub(super) fn ranks(&self) -> Option<&[u32]> {
+        self.order.as_ref().map(Order::ranks)
+    }
+
     pub(super) fn pack(
         self: &Arc<Self>,
         columns: &[u32],
@@ -82,6 +88,7 @@ impl DensePlan {
         precision: Precision,
     ) -> Option<Box<dyn Columns>> {
         let (order, runs) = self.order.as_ref().map(|order| order.arrange(columns)).unzip();
+        let order = order.filter(|order| !order.is_sorted());
         let row_at = |packed: usize| columns[order.as_ref().map_or(packed, |o| o[packed] as usize)];
         let longest = if self.depth >= WIDE { LEAF_ROWS / 2 } else { LEAF_ROWS };
         let spans = cut(&runs.unwrap_or_else(|| vec![columns.len()]), longest);
@@ -97,16 +104,9 @@ impl DensePlan {
         let extents = spans.into_iter().zip(&leaves).map(extent).collect();
         // Values under e⁻³⁰ and e⁻³⁷ are far below the rounding errors of their neighbours.
         let exponent = if precision == Precision::Single { 30.0 } else { 37.0 };
-        let reach = order.as_ref().and(self.formula.rbf_gamma()).map(|gamma| exponent / gamma);
+        let reach = self.ranks().and(self.formula.rbf_gamma()).map(|gamma| exponent / gamma);
         let leaves = DenseLeaves { plan: Arc::clone(self), leaves, reach };
-        Some(Box::new(Packed {
-            formula: self.formula,
-            own: self.x.clone(),
-            leaves,
-            extents,
-            order,
-            float: PhantomData,
-        }))
+        Some(Box::new(Packed { formula: self.formula, leaves, extents, order, float: PhantomData }))
     }
 }
 
@@ -202,13 +202,26 @@ impl<T> DenseLeaves<T> {
 impl<T: Real> Leaves<T> for DenseLeaves<T> {
     type Visitors<'a> = Vec<Visitor<'a>>;
 
-    fn visitors<'a>(&self, x: &'a Matrix, rows: &[u32]) -> Self::Visitors<'a> {
-        let DensePlan { slots, formula, separators, .. } = &*self.plan;
+    fn visitors<'a>(&'a self, rows: Rows<'a>) -> Self::Visitors<'a> {
+        let DensePlan { x, slots, formula, separators, .. } = &*self.plan;
+        let x = matrix_of(rows, x);
         let visitor = |&row: &u32| {
             let (values, outside) = slots.spread(x.row(row as usize), formula.measure);
             Visitor { sides: Sides::new(separators, &values, &values), values, outside }
         };
-        rows.iter().map(visitor).collect()
+        if separators.is_empty() || rows.len() < FEWEST_VISITORS_TO_SHARE {
+            rows.indices().iter().map(visitor).collect()
+        } else {
+            rows.indices()
+                .par_iter()
+                .with_min_len(FEWEST_VISITORS_TO_SHARE / 2)
+                .map(visitor)
+                .collect()
+        }
+    }
+
+    fn skips(&self) -> bool {
+        self.reach.is_some()
     }
 
     fn run(

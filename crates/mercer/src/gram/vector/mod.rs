@@ -4,6 +4,7 @@
 //! in *leaves* of a few hundred rows. The rows that meet them, the *visitors*, are read in place.
 
 mod dense;
+mod grid;
 mod linear;
 mod order;
 mod packed;
@@ -23,6 +24,7 @@ use mercer_simd::{Function, Isa, Measure};
 use super::{Columns, Folded, Gram, Precision, Rows};
 use crate::{Error, Matrix, Result};
 use dense::DensePlan;
+use grid::GridPlan;
 use sparse::SparsePlan;
 use survey::Survey;
 
@@ -48,8 +50,11 @@ pub(crate) struct VectorGram {
     formula: Formula,
     x: Matrix,
     plan: OnceLock<Plan>,
+    /// A quicker plan for single precision, if the data allows one.
+    grid: OnceLock<Option<Arc<GridPlan>>>,
 }
 
+#[derive(Clone)]
 enum Plan {
     Dense(Arc<DensePlan>),
     Sparse(Arc<SparsePlan>),
@@ -61,11 +66,21 @@ impl VectorGram {
     pub(crate) fn new((measure, function): (Measure, Function), x: &Matrix) -> Result<Self> {
         let isa = Isa::chosen()
             .map_err(|problem| Error::Parameter { name: "MERCER_SIMD", problem: problem.into() })?;
-        Ok(Self {
-            formula: Formula { measure, function, isa },
-            x: x.clone(),
-            plan: OnceLock::new(),
-        })
+        Ok(Self::with_formula(Formula { measure, function, isa }, x))
+    }
+
+    fn with_formula(formula: Formula, x: &Matrix) -> Self {
+        Self { formula, x: x.clone(), plan: OnceLock::new(), grid: OnceLock::new() }
+    }
+
+    fn grid(&self) -> Option<&Arc<GridPlan>> {
+        if self.grid.get().is_none() {
+            // Built outside the lock: a worker that waits on it could be asked to help.
+            let is_open = self.ranks().is_none();
+            let built = is_open.then(|| GridPlan::new(self.formula, &self.x, self.cost()));
+            self.grid.get_or_init(|| built.flatten().map(Arc::new));
+        }
+        self.grid.get()?.as_ref()
     }
 
     fn plan(&self) -> &Plan {
@@ -87,12 +102,35 @@ impl VectorGram {
     }
 }
 
+impl Plan {
+    fn pack(
+        &self,
+        formula: Formula,
+        x: &Matrix,
+        columns: &[u32],
+        precision: Precision,
+    ) -> Box<dyn Columns> {
+        match self {
+            Self::Dense(plan) => plan.pack(columns, precision),
+            Self::Sparse(plan) => plan.pack(columns, precision),
+            Self::Pairwise(_) => Box::new(pairwise::Pairwise::new(formula, x, columns)),
+        }
+    }
+}
+
 impl Gram for VectorGram {
     fn cost(&self) -> f64 {
         match self.plan() {
             Plan::Dense(plan) => plan.cost(),
             Plan::Sparse(plan) => plan.cost(),
             Plan::Pairwise(cost) => *cost,
+        }
+    }
+
+    fn ranks(&self) -> Option<&[u32]> {
+        match self.plan() {
+            Plan::Dense(plan) => plan.ranks(),
+            Plan::Sparse(_) | Plan::Pairwise(_) => None,
         }
     }
 
@@ -111,10 +149,9 @@ impl Gram for VectorGram {
     }
 
     fn columns(&self, columns: &[u32], precision: Precision) -> Result<Box<dyn Columns>> {
-        Ok(match self.plan() {
-            Plan::Dense(plan) => plan.pack(columns, precision),
-            Plan::Sparse(plan) => plan.pack(columns, precision),
-            Plan::Pairwise(_) => Box::new(pairwise::Pairwise::new(self.formula, &self.x, columns)),
+        Ok(match (precision == Precision::Single).then(|| self.grid()).flatten() {
+            Some(grid) => grid.pack(columns, self.plan().clone()),
+            None => self.plan().pack(self.formula, &self.x, columns, precision),
         })
     }
 

@@ -49,6 +49,10 @@ impl Order {
         sorted.then_some(Self { rank, group })
     }
 
+    pub(super) fn ranks(&self) -> &[u32] {
+        &self.rank
+    }
+
     /// The positions in `rows` with near rows together, and the lengths of the runs in that list
     /// that should not share a leaf.
     pub(super) fn arrange(&self, rows: &[u32]) -> (Vec<u32>, Vec<usize>) {

@@ -5,9 +5,9 @@ use std::ops::Range;
 use mercer_simd::{Aligned, Real};
 use rayon::prelude::*;
 
-use super::{Formula, matrix_of};
+use super::Formula;
+use crate::Result;
 use crate::gram::{Columns, Rows};
-use crate::{Matrix, Result};
 
 /// Visitors that one thread takes through all the leaves at a time.
 const VISITORS_PER_TASK: usize = 192;
@@ -21,7 +21,12 @@ pub(super) trait Leaves<T>: Send + Sync {
     /// Rows made ready to meet any leaf.
     type Visitors<'a>: Sync;
 
-    fn visitors<'a>(&self, x: &'a Matrix, rows: &[u32]) -> Self::Visitors<'a>;
+    fn visitors<'a>(&'a self, rows: Rows<'a>) -> Self::Visitors<'a>;
+
+    /// Whether [`Leaves::run`] may leave visitors out.
+    fn skips(&self) -> bool {
+        false
+    }
 
     /// Hands `sink` the measures between a leaf and the visitors, but for those too far to matter.
     fn run(
@@ -58,10 +63,10 @@ pub(super) struct Extent {
 
 pub(super) struct Packed<L, T> {
     pub(super) formula: Formula,
-    pub(super) own: Matrix,
+
     pub(super) leaves: L,
     pub(super) extents: Vec<Extent>,
-    /// The caller's position of each packed column, where leaves are sorted and may be skipped.
+    /// The caller's position of each packed column, where packing has changed their order.
     pub(super) order: Option<Vec<u32>>,
     pub(super) float: std::marker::PhantomData<T>,
 }
@@ -107,11 +112,14 @@ impl<L: Leaves<T>, T: Real> Packed<L, T> {
         let share = rows.len().div_ceil(rayon::current_num_threads());
         let least = FEWEST_VALUES_PER_TASK / self.width();
         let size = share.max(least).clamp(1, VISITORS_PER_TASK).next_multiple_of(6);
-        let x = matrix_of(rows, &self.own);
-        let tasks = rows.indices().par_chunks(size).zip(out.par_chunks_mut(size * per_row));
-        tasks.with_min_len(least / size).for_each_init(Scratch::default, |scratch, (rows, out)| {
-            task(&self.leaves.visitors(x, rows), scratch, out);
-        });
+        let tasks = out[..rows.len() * per_row].par_chunks_mut(size * per_row).enumerate();
+        tasks.with_min_len(least / size).for_each_init(
+            Scratch::default,
+            |scratch, (index, out)| {
+                let rows = rows.slice(index * size..index * size + out.len() / per_row);
+                task(&self.leaves.visitors(rows), scratch, out);
+            },
+        );
     }
 
     fn store<O: Real>(&self, rows: Rows, out: &mut [O]) {
@@ -119,37 +127,33 @@ impl<L: Leaves<T>, T: Real> Packed<L, T> {
         if width == 0 {
             return;
         }
-        self.for_each_task(
-            rows,
-            (&mut out[..rows.len() * width], width),
-            |visitors, scratch, out| {
-                if self.order.is_some() {
-                    out.fill(O::of(0.0));
-                }
-                for (leaf, Extent { columns, .. }) in self.extents.iter().enumerate() {
-                    self.run(leaf, visitors, scratch, |Strip { visitors, span, values }| {
-                        let end = columns.end.min(columns.start + span.end);
-                        let packed = end.min(columns.start + span.start)..end;
-                        for (&visitor, values) in visitors.iter().zip(values.chunks(span.len())) {
-                            let row = &mut out[visitor as usize * width..][..width];
-                            let values = values.iter().map(|&value| O::of(value.into()));
-                            match &self.order {
-                                None => row[packed.clone()]
-                                    .iter_mut()
+        self.for_each_task(rows, (out, width), |visitors, scratch, out| {
+            if self.leaves.skips() {
+                out.fill(O::of(0.0));
+            }
+            for (leaf, Extent { columns, .. }) in self.extents.iter().enumerate() {
+                self.run(leaf, visitors, scratch, |Strip { visitors, span, values }| {
+                    let end = columns.end.min(columns.start + span.end);
+                    let packed = end.min(columns.start + span.start)..end;
+                    for (&visitor, values) in visitors.iter().zip(values.chunks(span.len())) {
+                        let row = &mut out[visitor as usize * width..][..width];
+                        let values = values.iter().map(|&value| O::of(value.into()));
+                        match &self.order {
+                            None => row[packed.clone()]
+                                .iter_mut()
+                                .zip(values)
+                                .for_each(|(slot, v)| *slot = v),
+                            Some(order) => {
+                                order[packed.clone()]
+                                    .iter()
                                     .zip(values)
-                                    .for_each(|(slot, v)| *slot = v),
-                                Some(order) => {
-                                    order[packed.clone()]
-                                        .iter()
-                                        .zip(values)
-                                        .for_each(|(&at, v)| row[at as usize] = v);
-                                }
+                                    .for_each(|(&at, v)| row[at as usize] = v);
                             }
                         }
-                    });
-                }
-            },
-        );
+                    }
+                });
+            }
+        });
     }
 }
 
@@ -194,16 +198,16 @@ impl<L: Leaves<T>, T: Real> Columns for Packed<L, T> {
     }
 
     fn add_weighted_rows(&self, rows: Rows, weights: &[f64], out: &mut [f64]) -> Result<()> {
-        let x = matrix_of(rows, &self.own);
         let mut totals: Vec<_> =
             self.extents.iter().map(|extent| vec![0.0; extent.padded]).collect();
-        for (rows, weights) in
-            rows.indices().chunks(VISITORS_PER_PASS).zip(weights.chunks(VISITORS_PER_PASS))
-        {
-            let visitors = self.leaves.visitors(x, rows);
+        // A leaf that turns most visitors away needs many, to keep all threads busy.
+        let pass = if self.leaves.skips() { 8 * VISITORS_PER_PASS } else { VISITORS_PER_PASS };
+        for (first, weights) in (0..).step_by(pass).zip(weights[..rows.len()].chunks(pass)) {
+            let rows = rows.slice(first..first + weights.len());
+            let visitors = self.leaves.visitors(rows);
             let least = totals.len() * FEWEST_VALUES_PER_TASK / (rows.len() * self.width()).max(1);
             let start = || (Scratch::default(), Vec::new());
-            let leaves = totals.par_iter_mut().enumerate().with_min_len(least);
+            let leaves = totals.par_iter_mut().enumerate().with_min_len(least).with_max_len(4);
             leaves.for_each_init(start, |(scratch, chosen), (leaf, totals)| {
                 self.run(leaf, &visitors, scratch, |Strip { visitors, span, values }| {
                     chosen.clear();

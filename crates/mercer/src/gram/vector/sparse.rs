@@ -7,11 +7,11 @@ use std::sync::Arc;
 use mercer_simd::{Measure, Panels, Real, SparseRows};
 use rayon::prelude::*;
 
-use super::Formula;
 use super::packed::{Extent, Leaves, Packed, Scratch, Strip, cut};
 use super::slots::Slots;
 use super::survey::Survey;
-use crate::gram::{Columns, Precision};
+use super::{Formula, matrix_of};
+use crate::gram::{Columns, Precision, Rows};
 use crate::{Matrix, Row};
 
 const LEAF_ROWS: usize = 1024;
@@ -97,14 +97,7 @@ impl SparsePlan {
             |(columns, leaf): (_, &Leaf<T>)| Extent { columns, padded: leaf.panels.padded_rows() };
         let extents = spans.into_iter().zip(&leaves).map(extent).collect();
         let leaves = SparseLeaves { plan: Arc::clone(self), leaves };
-        Box::new(Packed {
-            formula: self.formula,
-            own: self.x.clone(),
-            leaves,
-            extents,
-            order: None,
-            float: PhantomData,
-        })
+        Box::new(Packed { formula: self.formula, leaves, extents, order: None, float: PhantomData })
     }
 
     fn leaf<T: Real>(&self, rows: &[u32]) -> Leaf<T> {
@@ -202,8 +195,8 @@ struct SparseLeaves<T> {
 impl<T: Real> Leaves<T> for SparseLeaves<T> {
     type Visitors<'a> = Coded<T>;
 
-    fn visitors(&self, x: &Matrix, rows: &[u32]) -> Coded<T> {
-        self.plan.code(x, rows, 1.0)
+    fn visitors(&self, rows: Rows) -> Coded<T> {
+        self.plan.code(matrix_of(rows, &self.plan.x), rows.indices(), 1.0)
     }
 
     fn run(

@@ -55,11 +55,7 @@ fn check((measure, function): (Measure, Function), x: &Matrix, visitors: &Matrix
 
     let mut plan = None;
     for isa in Isa::available() {
-        let gram = VectorGram {
-            formula: Formula { measure, function, isa },
-            x: x.clone(),
-            plan: OnceLock::new(),
-        };
+        let gram = VectorGram::with_formula(Formula { measure, function, isa }, x);
         for (precision, tolerance) in [(Precision::Single, 3e-5), (Precision::Double, 1e-12)] {
             let agree = |found: &[f64], wanted: &[f64], tolerance: f64| {
                 let same =
@@ -83,6 +79,10 @@ fn check((measure, function): (Measure, Function), x: &Matrix, visitors: &Matrix
                 let mut sums = vec![0.0; width];
                 packed.add_weighted_rows(rows, &weights[..rows.len()], &mut sums).unwrap();
                 agree(&sums, &down, 30.0 * tolerance);
+                let (mut own, mut anew) = (vec![0.0; width], vec![0.0; width]);
+                packed.fill(Rows::Own(&columns[..1]), &mut own).unwrap();
+                packed.fill(Rows::New(&x.into(), &columns[..1]), &mut anew).unwrap();
+                assert_eq!(own, anew, "a row's values depend on where it comes from");
             });
         }
         plan = gram.plan.into_inner();
@@ -141,6 +141,35 @@ fn rows_far_from_the_origin_and_from_each_other_stay_exact() {
         });
         check(RBF, &as_sparse(&wide), &wide.select(&[0, 1, 2, 3]));
     }
+}
+
+#[test]
+fn whole_steps_take_exact_products_and_other_rows_do_not() {
+    let gamma = (Measure::SquaredDistance, Function::Decay { gamma: 0.05 });
+    for (levels, low, step, columns) in
+        [(2, 0.0, 1.0, 70), (2, -0.5, 1.0, 33), (256, 0.0, 1.0 / 255.0, 37), (5, 0.25, 0.125, 18)]
+    {
+        let on_grid = |random: &mut Random, _| low + step * random.below(levels) as f64;
+        let x = random_matrix(grid::FEWEST_ROWS + 3, columns, on_grid);
+        // One value in a hundred is between two levels, or beyond them all.
+        let visitors = random_matrix(21, columns, |random, column| match random.below(200) {
+            0 => low + step / 2.0,
+            1 => low + step * levels.max(256) as f64,
+            _ => on_grid(random, column),
+        });
+        for (measure, function) in [gamma, FORMULAS[2]] {
+            check((measure, function), &x, &visitors);
+            for isa in Isa::available() {
+                let gram = VectorGram::with_formula(Formula { measure, function, isa }, &x);
+                let wanted = isa.has_word_products() && (low == 0.0 || measure != Measure::Dot);
+                assert_eq!(with_threads(1, || gram.grid().is_some()), wanted);
+            }
+        }
+    }
+    // Sparse visitors may have columns that the packed rows lack.
+    let bit = |random: &mut Random, _| f64::from(random.below(6) == 0);
+    let x = as_sparse(&random_matrix(grid::FEWEST_ROWS, 60, bit));
+    check(gamma, &x, &as_sparse(&random_matrix(9, 80, bit)));
 }
 
 #[test]

@@ -3,8 +3,6 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use rayon::prelude::*;
-
 use super::formulation::precision_for;
 use super::shares::Shares;
 use super::{Fit, Formulation, Subproblem, Svm};
@@ -12,7 +10,8 @@ use crate::control::Control;
 use crate::gram::{Cached, Gram, Precision};
 use crate::learner::one_against_one::{check_pairs_fit, pairs_of};
 use crate::solver::smo::LARGEST_TILE_BYTES;
-use crate::{Error, Labels, Result};
+use crate::threads::side_by_side;
+use crate::{Labels, Result};
 
 /// Up to this many rows, a pair is too small to gain from a cache by class.
 const SMALL_PAIR: usize = 768;
@@ -68,7 +67,8 @@ pub(super) fn for_each_pair(
         return Ok(vec![solve(0, control)?]);
     }
     let (part, done) = (control.part(plan.bytes_per_pair), AtomicUsize::new(0));
-    side_by_side(pairs.len(), plan.most_at_once, |index| {
+    let mut workers = vec![(); plan.most_at_once.min(rayon::current_num_threads())];
+    side_by_side(&mut workers, pairs.len(), |(), index| {
         let found = solve(index, &part);
         control.progress(
             "training",
@@ -122,26 +122,4 @@ impl Plan {
             most_at_once: (for_pairs / bytes_per_pair.max(1)).max(1),
         }
     }
-}
-
-/// `job(0)`, `job(1)`, … with at most `most_at_once` under way, stopping at the first error.
-fn side_by_side<T: Send>(
-    jobs: usize,
-    most_at_once: usize,
-    job: impl Fn(usize) -> Result<T> + Sync,
-) -> Result<Vec<T>> {
-    let next = AtomicUsize::new(0);
-    let work = |_| {
-        let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-        let stop_all = |_: &Error| next.store(jobs, Ordering::Relaxed);
-        indices
-            .take_while(|&index| index < jobs)
-            .map(|index| (index, job(index).inspect_err(stop_all)))
-            .collect::<Vec<_>>()
-    };
-    let workers = most_at_once.min(rayon::current_num_threads());
-    let mut results: Vec<_> =
-        (0..workers).into_par_iter().with_max_len(1).flat_map_iter(work).collect();
-    results.sort_by_key(|result| result.0);
-    results.into_iter().map(|result| result.1).collect()
 }

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::Problem;
 use super::state::State;
 use crate::Result;
@@ -10,7 +12,11 @@ use crate::gram::{Cached, Columns, Gram, Precision, Rows};
 
 /// Packing the rest again pays once this share of the active rows can leave.
 const LEAST_SHARE_TO_DROP: f64 = 0.2;
+/// That share is judged on this many rows.
+const ROWS_SAMPLED: usize = 2048;
 const FEWEST_ROWS_TO_SHRINK: usize = 128;
+/// A pass over fewer rows than this is over before another thread wakes.
+const ROWS_PER_TASK: usize = 8192;
 
 /// The rows whose residuals are kept up to date.
 pub(super) struct Active {
@@ -36,6 +42,14 @@ impl Active {
 
     pub(super) fn positions(&self) -> &[u32] {
         &self.positions
+    }
+
+    /// The results of `pass` on one run of the positions after another, made on all threads.
+    pub(super) fn map_runs<R: Send>(&self, pass: impl Fn(&[u32]) -> R + Sync) -> Vec<R> {
+        if self.positions.len() < 2 * ROWS_PER_TASK {
+            return vec![pass(&self.positions)];
+        }
+        self.positions.par_chunks(ROWS_PER_TASK).map(&pass).collect()
     }
 
     pub(super) fn is_everything(&self) -> bool {
@@ -89,7 +103,8 @@ impl State<'_> {
             return;
         }
         let stays = |&position: &u32| self.is_within(position, 0.0);
-        if self.active.positions.iter().filter(|position| stays(position)).count() > most_staying {
+        let sample = self.active.positions.iter().step_by(rows.div_ceil(ROWS_SAMPLED));
+        if sample.clone().filter(|at| stays(at)).count() * rows > most_staying * sample.len() {
             return;
         }
         let (staying, positions): (Vec<u32>, Vec<u32>) =
@@ -103,9 +118,9 @@ impl State<'_> {
     /// Whether a row is in a violating pair, or would be if its residual were off by `slack`.
     #[inline]
     pub(super) fn is_within(&self, position: u32, slack: f64) -> bool {
-        self.problem.variables_of(position).any(|variable| {
+        self.problem.variables_of(position).fold(false, |any, variable| {
             let (group, gain, loss) = self.slopes(variable);
-            (gain + slack > self.scan.lowest[group])
+            any | (gain + slack > self.scan.lowest[group])
                 | (loss - slack < self.scan.highest[group])
                 | (gain == loss)
         })

@@ -16,6 +16,7 @@ mod problem;
 mod refine;
 mod select;
 mod solution;
+mod split;
 mod state;
 mod stop;
 mod working_set;
@@ -37,15 +38,16 @@ pub(crate) fn solve(
     problem: &Problem,
     control: &Control,
 ) -> Result<Solution> {
-    let mut state = State::new(gram, problem, control)?;
+    let sorted = gram.ranks().map(|ranks| problem.sorted_by(ranks));
+    let mut state = State::new(gram, sorted.as_ref().unwrap_or(problem), control)?;
     let mut tiles = Tiles::default();
     let status = loop {
         if let Some(status) = state.should_stop()? {
             break status;
         }
         state.shrink();
-        state.select();
-        let round = tiles.optimise(&mut state)?;
+        let parts = state.select();
+        let round = tiles.optimise(&mut state, &parts)?;
         state.apply(round)?;
     };
     Ok(state.into_solution(status))

@@ -98,6 +98,24 @@ impl Problem {
         std::iter::once(position as usize).chain((second < self.variables.len()).then_some(second))
     }
 
+    /// Calls `visit` on the variables of the rows at `positions`.
+    #[inline]
+    pub(super) fn for_each_variable(&self, positions: &[u32], mut visit: impl FnMut(usize)) {
+        for first in (0..self.variables.len()).step_by(self.rows.len()) {
+            positions.iter().for_each(|&position| visit(first + position as usize));
+        }
+    }
+
+    /// The same problem, with its rows in the order of their `ranks`.
+    pub(super) fn sorted_by(&self, ranks: &[u32]) -> Self {
+        let mut order: Vec<_> = self.rows.iter().map(|&row| ranks[row as usize]).zip(0..).collect();
+        order.sort_unstable();
+        let positions: Vec<u32> = order.into_iter().map(|entry| entry.1).collect();
+        let mut variables = Vec::with_capacity(self.variables.len());
+        self.for_each_variable(&positions, |variable| variables.push(self.variables[variable]));
+        Self { rows: self.rows_at(&positions), variables, ..*self }
+    }
+
     /// The position of a variable's row.
     #[inline]
     pub(super) fn position(&self, variable: usize) -> usize {

@@ -1,7 +1,10 @@
 //! Chooses the working set: free variables kept from the last round, and the worst violators.
 
+use rayon::prelude::*;
+
+use super::split::PART_SIZE;
 use super::state::State;
-use super::working_set::LARGEST_TILE_BYTES;
+use super::working_set::{LARGEST_TILE_BYTES, STEPS_PER_VARIABLE};
 use crate::gram::Precision;
 
 const LARGEST: usize = 2048;
@@ -18,10 +21,32 @@ impl State<'_> {
         self.control.memory - self.tile_budget()
     }
 
+    /// The most variables that one tile may have.
+    fn largest_tile(&self) -> usize {
+        let bytes = if self.precision == Precision::Single { 4 } else { 8 };
+        (self.tile_budget() / bytes).isqrt().clamp(SMALLEST, LARGEST)
+    }
+
+    /// How many tiles of `size` variables fit in the budget together.
+    pub(super) fn tiles_at_once(&self, size: usize) -> usize {
+        let share = if self.may_cache() { self.tile_budget() } else { self.control.memory };
+        (share / (size_of::<f64>() * size * size).max(1)).max(1)
+    }
+
+    /// The size of the working set and the number of its parts, where it pays to have several.
+    fn split_size(&mut self, variables: usize) -> Option<(usize, usize)> {
+        let part = PART_SIZE.min(self.largest_tile());
+        let wanted = (2 * self.scan.free).max(variables / 32).min(variables);
+        let parts = wanted.div_ceil(part).min(self.split.allowed());
+        // Near a limit on the iterations, one part is the only way to meet it exactly.
+        let has_room = self.iterations_left() >= (STEPS_PER_VARIABLE * 2 * wanted) as u64;
+        let pays = wanted > LARGEST && self.gram.ranks().is_some() && !self.source().keeps_rows();
+        (pays && has_room && parts > 1).then_some((wanted.min(parts * part), parts))
+    }
+
     /// Few variables a round waste fewer steps; many let the free ones settle among themselves.
     fn working_set_size(&mut self, variables: usize) -> usize {
-        let bytes = if self.precision == Precision::Single { 4 } else { 8 };
-        let largest = (self.tile_budget() / bytes).isqrt().clamp(SMALLEST, LARGEST);
+        let largest = self.largest_tile();
         let is_dear = self.gram.is_dear();
         let is_cached = self.source().keeps_rows() || self.gram.sums_quickly();
         let least = match variables {
@@ -40,42 +65,63 @@ impl State<'_> {
         if all_at_once && variables <= largest { variables } else { wanted.min(largest) }
     }
 
-    pub(super) fn select(&mut self) {
-        let problem = self.problem;
+    /// Chooses the next working set, and returns its parts.
+    pub(super) fn select(&mut self) -> Vec<Vec<u32>> {
         let count = self.active.positions().len() * (self.variables.len() / self.fitted.len());
-        let size = self.working_set_size(count);
-        let active =
-            self.active.positions().iter().flat_map(|&position| problem.variables_of(position));
-        if size >= count {
-            self.chosen = active.map(|variable| variable as u32).collect();
-            return;
-        }
+        let (size, parts) =
+            self.split_size(count).unwrap_or_else(|| (self.working_set_size(count), 1));
         let mut chosen = std::mem::take(&mut self.chosen);
-        chosen.retain(|&variable| self.variables[variable as usize].is_free());
-        chosen.drain(..chosen.len().saturating_sub(size / 2));
-        let mut taken = vec![false; self.variables.len()];
-        chosen.iter().for_each(|&variable| taken[variable as usize] = true);
-
-        // Risers and fallers of each group, by how far they are on the wrong side of its level.
-        let levels = [0, 1].map(|group| self.scan.level(group));
-        let mut lists: [Vec<(f32, u32)>; 4] = Default::default();
-        for variable in active.filter(|&variable| !taken[variable]) {
-            let (group, gain, loss) = self.slopes(variable);
-            let (rises, falls) = (gain - levels[group], levels[group] - loss);
-            if (gain > self.scan.lowest[group]) | (loss < self.scan.highest[group]) {
-                let urgency = rises.max(falls) / self.scan.violation();
-                lists[2 * group + usize::from(falls > rises)]
-                    .push((-urgency as f32, variable as u32));
-            }
+        if size >= count {
+            chosen.clear();
+            self.problem.for_each_variable(self.active.positions(), |v| chosen.push(v as u32));
+        } else {
+            chosen.retain(|&variable| self.variables[variable as usize].is_free());
+            chosen.drain(..chosen.len().saturating_sub(size / 2));
+            let violators = self.worst_violators(size - chosen.len(), &chosen);
+            chosen.extend(violators);
         }
-        lists.sort_by_key(Vec::len);
-        for (index, list) in lists.iter_mut().enumerate() {
-            let share = (size - chosen.len()) / (4 - index);
+        self.chosen = chosen;
+        self.cut(parts.min(self.chosen.len() / 2).max(1))
+    }
+
+    /// Up to `count` violators that are not `kept`, shared evenly among the risers and fallers of
+    /// each group. The worst are those furthest on the wrong side of their group's level.
+    fn worst_violators(&self, mut count: usize, kept: &[u32]) -> Vec<u32> {
+        let mut is_kept = vec![false; self.variables.len()];
+        kept.iter().for_each(|&variable| is_kept[variable as usize] = true);
+        let (levels, unit) = ([0, 1].map(|group| self.scan.level(group)), self.scan.violation());
+        let runs = self.active.map_runs(|positions| {
+            let mut lists: [Vec<(f32, u32)>; 4] = Default::default();
+            self.problem.for_each_variable(positions, |variable| {
+                let (group, gain, loss) = self.slopes(variable);
+                let (rises, falls) = (gain - levels[group], levels[group] - loss);
+                let violates = (gain > self.scan.lowest[group]) | (loss < self.scan.highest[group]);
+                if violates & !is_kept[variable] {
+                    let urgency = rises.max(falls) / unit;
+                    lists[2 * group + usize::from(falls > rises)]
+                        .push((-urgency as f32, variable as u32));
+                }
+            });
+            lists
+        });
+        let length = |list: usize| runs.iter().map(|run| run[list].len()).sum::<usize>();
+        let mut shares = [0, 1, 2, 3].map(|list| (length(list), list));
+        shares.sort_unstable();
+        for (index, (share, _)) in shares.iter_mut().enumerate() {
+            *share = (*share).min(count / (4 - index));
+            count -= *share;
+        }
+        let worst = |&(share, list): &(usize, usize)| {
+            let mut list = runs.iter().map(|run| &run[list][..]).collect::<Vec<_>>().concat();
             if share < list.len() {
                 list.select_nth_unstable_by(share, |a, b| a.0.total_cmp(&b.0));
             }
-            chosen.extend(list.iter().take(share).map(|entry| entry.1));
+            list.into_iter().take(share).map(|entry| entry.1)
+        };
+        if runs.len() == 1 {
+            shares.iter().flat_map(worst).collect()
+        } else {
+            shares.par_iter().flat_map_iter(worst).collect()
         }
-        self.chosen = chosen;
     }
 }

@@ -7,7 +7,7 @@ use crate::{Report, Status};
 const DUST: f64 = 1e-9;
 
 pub(crate) struct Solution {
-    /// The Gram matrix's rows whose coefficients are not 0, with those coefficients.
+    /// The Gram matrix's rows whose coefficients are not 0, in order, with those coefficients.
     pub(crate) terms: Vec<(u32, f64)>,
     /// The residual t − Kβ of the free variables, for each kept sum. With one sum, the intercept.
     pub(crate) levels: [f64; 2],
@@ -24,11 +24,12 @@ pub(crate) struct Solution {
 
 impl State<'_> {
     pub(super) fn into_solution(mut self, status: Status) -> Solution {
-        let terms = self
+        let mut terms: Vec<_> = self
             .terms()
             .into_iter()
             .map(|(at, beta)| (self.problem.rows[at as usize], beta))
             .collect();
+        terms.sort_by_key(|term| term.0);
         let (scan, squared_norm, collapsed) =
             (self.scan, self.squared_norm(), self.has_collapsed());
         let objective = self.linear_term() - squared_norm / 2.0;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::active::Active;
 use super::refine::Refinement;
+use super::split::Split;
 use super::stop::Watch;
 use super::working_set::Round;
 use super::{Problem, Sums, Variable};
@@ -25,6 +26,7 @@ pub(super) struct State<'a> {
     pub(super) active: Active,
     /// The variables of the working set, the longest-serving first.
     pub(super) chosen: Vec<u32>,
+    pub(super) split: Split,
     pub(super) scan: Scan,
     pub(super) iterations: u64,
     /// Σ k(xᵢ, xᵢ) βᵢ², which sets the size of rounding errors in Kβ.
@@ -34,15 +36,32 @@ pub(super) struct State<'a> {
 }
 
 /// What a pass over the active variables finds, for each group.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Scan {
     /// The largest gain from a rise, and the smallest loss from a fall.
     pub(super) highest: [f64; 2],
     pub(super) lowest: [f64; 2],
     pub(super) free: usize,
+    is_finite: bool,
 }
 
 impl Scan {
+    const EMPTY: Self = Self {
+        highest: [f64::NEG_INFINITY; 2],
+        lowest: [f64::INFINITY; 2],
+        free: 0,
+        is_finite: true,
+    };
+
+    fn merged(self, other: Self) -> Self {
+        Self {
+            highest: [0, 1].map(|group| self.highest[group].max(other.highest[group])),
+            lowest: [0, 1].map(|group| self.lowest[group].min(other.lowest[group])),
+            free: self.free + other.free,
+            is_finite: self.is_finite && other.is_finite,
+        }
+    }
+
     /// LIBSVM's measure of distance from the optimum.
     pub(super) fn violation(&self) -> f64 {
         (self.highest[0] - self.lowest[0]).max(self.highest[1] - self.lowest[1]).max(0.0)
@@ -80,7 +99,8 @@ impl<'a> State<'a> {
             precision: if fits_single { problem.precision } else { Precision::Double },
             active: Active::everything(problem.rows.len()),
             chosen: Vec::new(),
-            scan: Scan::default(),
+            split: Split::default(),
+            scan: Scan::EMPTY,
             iterations: 0,
             spread: 0.0,
             refinement: Refinement::default(),
@@ -166,10 +186,9 @@ impl<'a> State<'a> {
     }
 
     pub(super) fn scan(&mut self) {
-        let mut scan =
-            Scan { highest: [f64::NEG_INFINITY; 2], lowest: [f64::INFINITY; 2], free: 0 };
-        for &position in self.active.positions() {
-            for variable in self.problem.variables_of(position) {
+        let scans = self.active.map_runs(|positions| {
+            let mut scan = Scan::EMPTY;
+            self.problem.for_each_variable(positions, |variable| {
                 let (group, gain, loss) = self.slopes(variable);
                 if gain > scan.highest[group] {
                     scan.highest[group] = gain;
@@ -178,15 +197,48 @@ impl<'a> State<'a> {
                     scan.lowest[group] = loss;
                 }
                 scan.free += usize::from(gain == loss);
-            }
-        }
-        self.scan = scan;
+                scan.is_finite &= self.fitted[self.problem.position(variable)].is_finite();
+            });
+            scan
+        });
+        self.scan = scans.into_iter().fold(Scan::EMPTY, Scan::merged);
     }
 
     /// Takes over the new values of a working set, and brings the active rows up to date.
     pub(super) fn apply(&mut self, round: Round) -> Result<()> {
-        let mut moves = Vec::with_capacity(round.values.len());
-        for (variable, value) in round.values {
+        let Round { values, changes, iterations, parts } = round;
+        let before: Vec<_> = values
+            .iter()
+            .map(|&(v, _)| (self.variables[v as usize].value, self.residual(v as usize)))
+            .collect();
+        self.set_values(&values, changes)?;
+        let best = self.best_length(&values, &before);
+        if values.is_empty() && parts > 1 {
+            self.split.join();
+        } else if let Some(length) = self.split.learn(parts, best) {
+            let shortened = values.iter().zip(&before).map(|(&(v, to), &(from, _))| {
+                (v, (from + length * (to - from)).clamp(from.min(to), from.max(to)))
+            });
+            self.set_values(&shortened.collect::<Vec<_>>(), None)?;
+        }
+        self.iterations += iterations;
+        self.watch.stuck = values.is_empty() && parts == 1;
+        self.scan();
+        match (self.scan.is_finite, self.precision) {
+            (true, _) => Ok(()),
+            (false, Precision::Single) => self.use_double(),
+            (false, Precision::Double) => Err(overflow()),
+        }
+    }
+
+    /// Moves variables. `changes` are the resulting changes in Kβ, if those are already known.
+    fn set_values(
+        &mut self,
+        values: &[(u32, f64)],
+        changes: Option<Vec<(u32, f64)>>,
+    ) -> Result<()> {
+        let mut moves = Vec::with_capacity(values.len());
+        for &(variable, value) in values {
             let step =
                 value - std::mem::replace(&mut self.variables[variable as usize].value, value);
             moves.push((self.problem.position(variable as usize) as u32, step));
@@ -196,22 +248,22 @@ impl<'a> State<'a> {
         let moves: Vec<_> =
             by_row.map(|steps| (steps[0].0, steps.iter().map(|step| step.1).sum())).collect();
         self.note_moves(&moves);
-        match round.changes {
-            Some(changes) => {
-                changes.into_iter().for_each(|(at, change)| self.fitted[at as usize] += change)
-            }
-            None => self.update_active(&moves)?,
-        }
-        if !self.active.positions().iter().all(|&at| self.fitted[at as usize].is_finite()) {
-            if self.precision == Precision::Double {
-                return Err(overflow());
-            }
-            self.use_double()?;
-        }
-        self.iterations += round.iterations;
-        self.watch.stuck = moves.is_empty();
-        self.scan();
+        let Some(changes) = changes else { return self.update_active(&moves) };
+        changes.into_iter().for_each(|(at, change)| self.fitted[at as usize] += change);
         Ok(())
+    }
+
+    /// The multiple of the steps just made that would have gained most, bounds aside. `before` has
+    /// the value and the residual that each variable had.
+    fn best_length(&self, values: &[(u32, f64)], before: &[(f64, f64)]) -> f64 {
+        let levels = [0, 1].map(|group| self.scan.level(group));
+        let (mut slope, mut curvature) = (0.0, 0.0);
+        for (&(variable, to), &(from, residual)) in values.iter().zip(before) {
+            let level = levels[self.problem.group(&self.variables[variable as usize])];
+            slope += (to - from) * (residual - level) - self.problem.tube * (to.abs() - from.abs());
+            curvature += (to - from) * (residual - self.residual(variable as usize));
+        }
+        if curvature > 0.0 { slope / curvature } else { f64::INFINITY }
     }
 
     /// Keeps `spread` in step with moves that have been made.

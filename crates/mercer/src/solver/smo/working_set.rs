@@ -7,13 +7,16 @@ use mercer_simd::{Aligned, Extremes, Isa, PADDING, Real, Variables};
 use super::Variable;
 use super::state::{State, overflow};
 use crate::Result;
-use crate::gram::{Columns, Precision, Rows};
+use crate::gram::{Columns, Gram, Precision, Rows};
+use crate::threads::side_by_side;
 
 pub(crate) const LARGEST_TILE_BYTES: usize = 36 << 20;
 /// A round ends when its own violation is this share of the whole problem's.
 const SHARE_OF_VIOLATION: f64 = 0.1;
+/// One of several parts goes this much further, since the others will disturb it.
+const PART_THOROUGHNESS: f64 = 2.0;
 /// A round that takes more steps than this for each variable is going slowly.
-const STEPS_PER_VARIABLE: usize = 12;
+pub(super) const STEPS_PER_VARIABLE: usize = 12;
 /// Stands in a tile's padding, and can move neither way.
 const FIXED: Variable = Variable { target: 0.0, lower: 0.0, upper: 0.0, value: 0.0 };
 
@@ -24,13 +27,14 @@ pub(super) struct Round {
     /// The change in Kβ by position, where the tile held every active row.
     pub(super) changes: Option<Vec<(u32, f64)>>,
     pub(super) iterations: u64,
+    pub(super) parts: usize,
 }
 
-/// Storage for tiles, kept from round to round.
+/// Storage for tiles, kept from round to round: one for each part that is under way at a time.
 #[derive(Default)]
 pub(super) struct Tiles {
-    single: Tile<f32>,
-    double: Tile<f64>,
+    single: Vec<Tile<f32>>,
+    double: Vec<Tile<f64>>,
 }
 
 #[derive(Default)]
@@ -39,48 +43,80 @@ struct Tile<T> {
     values: Aligned<T>,
 }
 
+type Fill<T> = fn(&dyn Columns, Rows, &mut [T]) -> Result<()>;
+
 impl Tiles {
-    pub(super) fn optimise(&mut self, state: &mut State) -> Result<Round> {
+    pub(super) fn optimise(&mut self, state: &mut State, parts: &[Vec<u32>]) -> Result<Round> {
         if state.precision == Precision::Single {
-            self.single.optimise(state, |columns, rows, out| columns.fill_single(rows, out))
+            let fill: Fill<f32> = |columns, rows, out| columns.fill_single(rows, out);
+            optimise_parts(&mut self.single, state, parts, fill)
         } else {
-            self.single = Tile::default();
-            self.double.optimise(state, |columns, rows, out| columns.fill(rows, out))
+            self.single.clear();
+            let fill: Fill<f64> = |columns, rows, out| columns.fill(rows, out);
+            optimise_parts(&mut self.double, state, parts, fill)
         }
     }
+}
+
+fn optimise_parts<T: Real>(
+    tiles: &mut Vec<Tile<T>>,
+    state: &mut State,
+    parts: &[Vec<u32>],
+    fill: Fill<T>,
+) -> Result<Round> {
+    let source = state.source();
+    let at_once = state.tiles_at_once(parts[0].len()).min(rayon::current_num_threads());
+    tiles.resize_with(at_once.min(parts.len()), Tile::default);
+    if let [whole] = parts {
+        return tiles[0].optimise(state, source.as_ref(), whole, fill);
+    }
+    let rounds = side_by_side(tiles, parts.len(), |tile, part| {
+        tile.optimise(state, source.as_ref(), &parts[part], fill)
+    })?;
+    Ok(Round {
+        iterations: rounds.iter().map(|round| round.iterations).sum(),
+        values: rounds.into_iter().flat_map(|round| round.values).collect(),
+        changes: None,
+        parts: parts.len(),
+    })
 }
 
 impl<T: Real> Tile<T> {
     fn optimise(
         &mut self,
-        state: &mut State,
-        fill: fn(&dyn Columns, Rows, &mut [T]) -> Result<()>,
+        state: &State,
+        source: &dyn Gram,
+        chosen: &[u32],
+        fill: Fill<T>,
     ) -> Result<Round> {
         let problem = state.problem;
-        let (members, groups) = arrange(state);
-        let position = |member: &Option<u32>| {
-            problem.position(member.unwrap_or(state.chosen[0]) as usize) as u32
-        };
+        let (members, groups) = arrange(state, chosen);
+        // Padding repeats the last row, which keeps rows that are in order so.
+        let last = chosen.iter().copied().max().unwrap_or_default();
+        let position =
+            |member: &Option<u32>| problem.position(member.unwrap_or(last) as usize) as u32;
         let positions: Vec<u32> = members.iter().map(position).collect();
         let rows = problem.rows_at(&positions);
         let values = self.values.scratch(rows.len() * rows.len());
         if rows != self.rows {
-            fill(
-                state.source().columns(&rows, state.precision)?.as_ref(),
-                Rows::Own(&rows),
-                values,
-            )?;
+            fill(source.columns(&rows, state.precision)?.as_ref(), Rows::Own(&rows), values)?;
             self.rows = rows;
         }
 
-        let is_whole = state.chosen.len() * state.fitted.len()
+        let is_whole = chosen.len() * state.fitted.len()
             == state.active.positions().len() * state.variables.len();
-        let share = if is_whole { 1e-3 } else { SHARE_OF_VIOLATION };
-        let goal = (share * state.scan.violation()).max(0.9 * state.aim());
         let most_steps =
             (STEPS_PER_VARIABLE * members.len()).max(if is_whole { 1000 } else { 0 }) as u64;
         let allowed = state.iterations_left();
         let mut set = WorkingSet::new(state, &members, groups, values);
+        let goal = if chosen.len() < state.chosen.len() {
+            let (_, own) = set.advance(0.0, 0, 0);
+            let violation = state.scan.violation().min(own.highest - own.lowest);
+            (SHARE_OF_VIOLATION * violation).max(state.aim()) / PART_THOROUGHNESS
+        } else {
+            let share = if is_whole { 1e-3 } else { SHARE_OF_VIOLATION };
+            (share * state.scan.violation()).max(0.9 * state.aim())
+        };
         let iterations = set.descend(goal, most_steps.min(allowed));
         if iterations == most_steps && iterations < allowed {
             set.polish(goal, 4 * iterations as usize * members.len());
@@ -89,7 +125,7 @@ impl<T: Real> Tile<T> {
             return Err(overflow());
         }
 
-        let mut round = Round { values: Vec::new(), changes: None, iterations };
+        let mut round = Round { values: Vec::new(), changes: None, iterations, parts: 1 };
         let mut changes = vec![0.0; members.len()];
         for (slot, member) in members.iter().enumerate() {
             let Some(variable) = *member else { continue };
@@ -112,13 +148,13 @@ impl<T: Real> Tile<T> {
 }
 
 /// The chosen variables by group, each group padded to whole vectors, and the groups' spans.
-fn arrange(state: &State) -> (Vec<Option<u32>>, Vec<Range<usize>>) {
+fn arrange(state: &State, chosen: &[u32]) -> (Vec<Option<u32>>, Vec<Range<usize>>) {
     let (mut members, mut groups) = (Vec::new(), Vec::new());
     for group in 0..2 {
         let belongs =
             |&&variable: &&u32| state.problem.group(&state.variables[variable as usize]) == group;
         let start = members.len();
-        members.extend(state.chosen.iter().filter(belongs).map(|&variable| Some(variable)));
+        members.extend(chosen.iter().filter(belongs).map(|&variable| Some(variable)));
         members[start..].sort_unstable();
         members.resize(members.len().next_multiple_of(PADDING), None);
         groups.extend((members.len() > start).then_some(start..members.len()));

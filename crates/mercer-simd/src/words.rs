@@ -1,0 +1,290 @@
+//! Exact products of rows of small whole numbers, packed as bits or bytes in 32-bit words.
+//!
+//! Only AVX-512 has the instructions that make these pay. Elsewhere the plain definition runs.
+
+use crate::isa::with_simd;
+use crate::{Isa, Panels};
+
+/// How levels are packed in a word.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Packing {
+    /// 32 levels of 0 or 1.
+    Bits,
+    /// Four levels from 0 to 255.
+    Bytes,
+}
+
+impl Packing {
+    /// The words that hold a row of `columns` levels.
+    pub fn words(self, columns: usize) -> usize {
+        columns.div_ceil(if self == Self::Bits { 32 } else { 4 })
+    }
+
+    /// What [`Packing::for_panel`] takes off each level.
+    pub fn bias(self) -> u32 {
+        if self == Self::Bits { 0 } else { 128 }
+    }
+
+    /// A word as a panel holds it. The processor multiplies unsigned bytes by signed ones.
+    pub fn for_panel(self, word: u32) -> u32 {
+        word ^ (self.bias() * 0x0101_0101)
+    }
+
+    /// The dot product of a row's word with a panel's.
+    fn product(self, x: u32, z: u32) -> u32 {
+        let bytes = x.to_le_bytes().into_iter().zip(z.to_le_bytes());
+        match self {
+            Self::Bits => (x & z).count_ones(),
+            Self::Bytes => {
+                bytes.map(|(x, z)| i32::from(x) * i32::from(z as i8)).sum::<i32>() as u32
+            }
+        }
+    }
+}
+
+/// The values `low` + k × `step`, for each level k that the packing holds.
+#[derive(Clone, Copy, Debug)]
+pub struct Levels {
+    pub packing: Packing,
+    pub low: f64,
+    pub step: f64,
+    /// How far from a level, in steps, a value may be.
+    pub slack: f64,
+}
+
+/// The sum of a row's levels, and that of their squares.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Totals {
+    pub sum: u32,
+    pub squares: u32,
+}
+
+impl Levels {
+    /// Packs `row` into `words`, unless a value is at no level. `bytes` is scratch space.
+    pub fn pack(
+        &self,
+        isa: Isa,
+        row: &[f64],
+        bytes: &mut Vec<u8>,
+        words: &mut [u32],
+    ) -> Option<Totals> {
+        /// Adding this rounds to a whole number, and leaves that number in the low bits.
+        const ROUNDER: f64 = 6_755_399_441_055_744.0;
+        let Self { packing, low, step, slack } = *self;
+        let (scale, top) = (1.0 / step, if packing == Packing::Bits { 1.0 } else { 255.0 });
+        bytes.clear();
+        bytes.resize(row.len().next_multiple_of(32), 0);
+        with_simd!(isa, _simd => {
+            let mut strays = 0u64;
+            for (byte, &value) in bytes.iter_mut().zip(row) {
+                let exact = (value - low) * scale;
+                let rounded = exact + ROUNDER;
+                let level = rounded - ROUNDER;
+                let fits = ((exact - level).abs() <= slack) & (level >= 0.0) & (level <= top);
+                strays += u64::from(!fits);
+                *byte = rounded.to_bits() as u8;
+            }
+            let mut totals = Totals::default();
+            for &byte in bytes.iter() {
+                totals.sum += u32::from(byte);
+                totals.squares += u32::from(byte) * u32::from(byte);
+            }
+            let fours = bytes.as_chunks::<4>().0;
+            if packing == Packing::Bytes {
+                words.iter_mut().zip(fours).for_each(|(word, four)| *word = u32::from_le_bytes(*four));
+            } else {
+                for (word, eight) in words.iter_mut().zip(fours.as_chunks::<8>().0) {
+                    *word = eight.iter().fold(0, |bits, four| bits << 1 | u32::from_le_bytes(*four));
+                }
+            }
+            (strays == 0).then_some(totals)
+        })
+    }
+}
+
+/// Rows of as many words as the panels that they meet, with a whole and a real offset for each.
+#[derive(Clone, Copy)]
+pub struct WordRows<'a> {
+    pub words: &'a [u32],
+    pub offsets: &'a [(u32, f32)],
+}
+
+/// `scale` × (both whole offsets + `factor` × the dot product) + the row's real offset.
+///
+/// The sum in brackets may wrap round on its way, and has to end between 0 and 2³¹.
+#[derive(Clone, Copy, Debug)]
+pub struct WordMeasure {
+    pub packing: Packing,
+    pub factor: i32,
+    pub scale: f32,
+}
+
+impl WordMeasure {
+    /// Sets `strip[i][j]` to the measure between row i and packed row `first + j`.
+    pub fn strip(self, panels: &Panels<u32>, first: usize, rows: WordRows, strip: &mut [f32]) {
+        match (panels.isa, self.packing) {
+            #[cfg(target_arch = "x86_64")]
+            (Isa::Avx512(simd), Packing::Bits) => {
+                avx512::strip::<true>(simd, self, panels, first, rows, strip);
+            }
+            #[cfg(target_arch = "x86_64")]
+            (Isa::Avx512(simd), Packing::Bytes) => {
+                avx512::strip::<false>(simd, self, panels, first, rows, strip);
+            }
+            _ => self.plain_strip(panels, first, rows, strip),
+        }
+    }
+
+    fn plain_strip(self, panels: &Panels<u32>, first: usize, rows: WordRows, strip: &mut [f32]) {
+        let (width, stride) = (panels.width, strip.len() / rows.offsets.len());
+        for (index, panel) in panels.span(first, stride).enumerate() {
+            for (row, words) in rows.words.chunks(panels.depth).enumerate() {
+                let (whole, real) = rows.offsets[row];
+                for lane in 0..width {
+                    let lines = words.iter().zip(panel[width + lane..].iter().step_by(width));
+                    let product = lines
+                        .fold(0u32, |sum, (&x, &z)| sum.wrapping_add(self.packing.product(x, z)));
+                    let offsets = whole.wrapping_add(panel[lane]);
+                    let sum = product.wrapping_mul(self.factor as u32).wrapping_add(offsets);
+                    strip[row * stride + index * width + lane] =
+                        (sum as i32 as f32).mul_add(self.scale, real);
+                }
+            }
+        }
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+mod avx512 {
+    use std::arch::x86_64::*;
+
+    use fearless_simd::prelude::*;
+    use fearless_simd::{Avx512, f32x16, u32x16};
+
+    use super::{WordMeasure, WordRows};
+    use crate::Panels;
+
+    const LANES: usize = 16;
+    const VECTORS: usize = 4;
+    const WIDTH: usize = VECTORS * LANES;
+
+    pub(super) fn strip<const BITS: bool>(
+        simd: Avx512,
+        measure: WordMeasure,
+        panels: &Panels<u32>,
+        first: usize,
+        rows: WordRows,
+        out: &mut [f32],
+    ) {
+        assert_eq!(panels.width, WIDTH);
+        let count = rows.offsets.len();
+        let stride = out.len() / count;
+        for (index, panel) in panels.span(first, stride).enumerate() {
+            let mut row = 0;
+            while row < count {
+                let (words, offsets) = (&rows.words[row * panels.depth..], &rows.offsets[row..]);
+                let (rest, out) =
+                    (WordRows { words, offsets }, &mut out[row * stride + index * WIDTH..]);
+                // Counting bits needs spare registers, which six rows would not leave.
+                row += match count - row {
+                    6.. if !BITS => tile::<6, BITS>(simd, measure, panel, rest, out, stride),
+                    4.. => tile::<4, BITS>(simd, measure, panel, rest, out, stride),
+                    _ => tile::<1, BITS>(simd, measure, panel, rest, out, stride),
+                };
+            }
+        }
+    }
+
+    fearless_simd::kernel!(
+        /// One tile of the first `ROWS` rows, whose number it returns.
+        fn tile<const ROWS: usize, const BITS: bool>(
+            simd: Avx512,
+            measure: WordMeasure,
+            panel: &[u32],
+            rows: WordRows<'_>,
+            out: &mut [f32],
+            stride: usize,
+        ) -> usize {
+            let load = |line: &[u32; WIDTH], vector: usize| -> __m512i {
+                u32x16::from_slice(simd, &line[vector * LANES..][..LANES]).into()
+            };
+            let (offsets, lines) = panel.as_chunks::<WIDTH>().0.split_first().expect("offsets");
+            let depth = lines.len();
+            let words = &rows.words[..ROWS * depth];
+            let mut sums = [[_mm512_setzero_si512(); VECTORS]; ROWS];
+            for (column, line) in lines.iter().enumerate() {
+                for (row, sums) in sums.iter_mut().enumerate() {
+                    // SAFETY: row < ROWS and column < depth, and `words` has ROWS × depth elements.
+                    // The compiler does not see this, and would check every load.
+                    let x = _mm512_set1_epi32(
+                        unsafe { *words.get_unchecked(row * depth + column) } as i32,
+                    );
+                    for (vector, sum) in sums.iter_mut().enumerate() {
+                        let z = load(line, vector);
+                        *sum = if BITS {
+                            _mm512_add_epi32(*sum, _mm512_popcnt_epi32(_mm512_and_si512(x, z)))
+                        } else {
+                            _mm512_dpbusd_epi32(*sum, x, z)
+                        };
+                    }
+                }
+            }
+            let (factor, scale) =
+                (_mm512_set1_epi32(measure.factor), _mm512_set1_ps(measure.scale));
+            let (own, out) = (&rows.offsets[..ROWS], &mut out[..(ROWS - 1) * stride + WIDTH]);
+            for (row, sums) in sums.into_iter().enumerate() {
+                let (whole, real) =
+                    (_mm512_set1_epi32(own[row].0 as i32), _mm512_set1_ps(own[row].1));
+                let out = &mut out[row * stride..][..WIDTH];
+                for (vector, sum) in sums.into_iter().enumerate() {
+                    let offsets = _mm512_add_epi32(whole, load(offsets, vector));
+                    let sum = _mm512_add_epi32(_mm512_mullo_epi32(sum, factor), offsets);
+                    let value: f32x16<Avx512> =
+                        _mm512_fmadd_ps(_mm512_cvtepi32_ps(sum), scale, real).simd_into(simd);
+                    value.store_slice(&mut out[vector * LANES..][..LANES]);
+                }
+            }
+            ROWS
+        }
+    );
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn products_of_packed_rows_are_exact() {
+        let isas = Isa::available().into_iter();
+        for (isa, packing) in isas.flat_map(|isa| [(isa, Packing::Bits), (isa, Packing::Bytes)]) {
+            let (count, columns) = (11, 45);
+            let top = if packing == Packing::Bits { 2 } else { 256 };
+            let level = |row: usize, column: usize| (row * 97 + column * column * 31 / 7) % top;
+            let levels = Levels { packing, low: -3.0, step: 0.1, slack: 1e-6 };
+            let depth = packing.words(columns);
+            let (mut panels, mut words) =
+                (Panels::for_dense(isa, count, depth), vec![0; count * depth]);
+            let mut offsets = Vec::new();
+            for (row, words) in words.chunks_mut(depth).enumerate() {
+                let mut values: Vec<_> =
+                    (0..columns).map(|column| 0.1 * level(row, column) as f64 - 3.0).collect();
+                let totals = levels.pack(isa, &values, &mut Vec::new(), words).unwrap();
+                panels.set(row, 5, words.iter().map(|&word| packing.for_panel(word)).enumerate());
+                offsets.push((packing.bias() * totals.sum, 0.5));
+                for stray in [-3.1, -2.95, 23.0, f64::NAN] {
+                    values[row] = stray;
+                    assert!(
+                        levels.pack(isa, &values, &mut Vec::new(), &mut vec![0; depth]).is_none()
+                    );
+                }
+            }
+            let mut strip = vec![0.0; count * panels.padded_rows()];
+            let rows = WordRows { words: &words, offsets: &offsets };
+            WordMeasure { packing, factor: 1, scale: 2.0 }.strip(&panels, 0, rows, &mut strip);
+            for (i, j) in (0..count).flat_map(|i| (0..count).map(move |j| (i, j))) {
+                let product: usize = (0..columns).map(|c| level(i, c) * level(j, c)).sum();
+                assert_eq!(strip[i * panels.padded_rows() + j], 2.0 * (product + 5) as f32 + 0.5);
+            }
+        }
+    }
+}

@@ -1,0 +1,317 @@
+//! Leaves for data whose values are all whole steps above one lowest value, as are indicators,
+//! small counts and pixels. Their products are exact in bits or bytes, and several times quicker.
+//!
+//! A new row that is off the grid goes to the ordinary leaves, in double precision.
+
+use std::marker::PhantomData;
+use std::sync::{Arc, OnceLock};
+
+use mercer_simd::{Levels, Measure, Packing, Panels, Totals, WordMeasure, WordRows};
+use rayon::prelude::*;
+
+use super::packed::{Extent, Leaves, Packed, Scratch, Strip, cut};
+use super::slots::Slots;
+use super::{Formula, Plan};
+use crate::gram::{Columns, Precision, Rows};
+use crate::{Matrix, Result};
+
+/// With fewer rows or columns, coding them costs more than it saves.
+pub(super) const FEWEST_ROWS: usize = 1000;
+const FEWEST_COLUMNS: usize = 12;
+/// With more, a squared distance could pass 2³¹.
+const MOST_COLUMNS: usize = 32_768;
+const SAMPLED_VALUES: usize = 1 << 14;
+const ROWS_PER_TASK: usize = 64;
+const LEAF_ROWS: usize = 1024;
+/// A strip of these many visitors and packed rows stays in the first-level cache.
+const STRIP_VISITORS: usize = 24;
+const STRIP_WIDTH: usize = 256;
+
+pub(super) struct GridPlan {
+    coder: Coder,
+    x: Matrix,
+    /// The packed rows of `x`, and their totals.
+    words: Vec<u32>,
+    totals: Vec<Totals>,
+}
+
+struct Coder {
+    formula: Formula,
+    slots: Slots,
+    levels: Levels,
+    /// The words in a row.
+    depth: usize,
+}
+
+impl GridPlan {
+    /// The plan, if all of `x` is on a grid and a value then costs less than `rival` cycles.
+    pub(super) fn new(formula: Formula, x: &Matrix, rival: f64) -> Option<Self> {
+        let is_product = matches!(formula.measure, Measure::Dot | Measure::SquaredDistance);
+        if !is_product || !formula.isa.has_word_products() || x.rows() < FEWEST_ROWS {
+            return None;
+        }
+        let slots = Slots::of(x);
+        let pays = |packing: &Packing| {
+            let per_word = if *packing == Packing::Bits { 1.0 / 24.0 } else { 1.0 / 28.0 };
+            0.5 + packing.words(slots.len()) as f64 * per_word < rival
+        };
+        if !(FEWEST_COLUMNS..=MOST_COLUMNS).contains(&slots.len()) || !pays(&Packing::Bits) {
+            return None;
+        }
+        let (low, step, top) = guess_grid(x, &slots)?;
+        if formula.measure == Measure::Dot && low != 0.0 {
+            return None;
+        }
+        // Data that was once in f32 is off its levels by that much, which f32 could not show anyway.
+        let slack = top * f64::from(f32::EPSILON);
+        let packings = [Packing::Bits, Packing::Bytes].into_iter().skip(usize::from(top > 1.0));
+        packings.filter(pays).find_map(|packing| {
+            let (levels, depth) =
+                (Levels { packing, low, step, slack }, packing.words(slots.len()));
+            Self::pack_all(Coder { formula, slots: slots.clone(), levels, depth }, x)
+        })
+    }
+
+    fn pack_all(coder: Coder, x: &Matrix) -> Option<Self> {
+        let mut words = vec![0; x.rows() * coder.depth];
+        let rows = words.par_chunks_mut(coder.depth).enumerate().with_min_len(ROWS_PER_TASK);
+        let totals: Vec<Totals> = rows
+            .map_init(Vec::new, |bytes, (row, words)| {
+                Some(coder.code(x, row as u32, bytes, words)?.0)
+            })
+            .collect::<Option<_>>()?;
+        let square = coder.levels.step.powi(2);
+        let radius2 = square * f64::from(totals.iter().map(|totals| totals.squares).max()?);
+        (square > 1e-15 && coder.formula.single_is_safe(radius2, 1)).then(|| Self {
+            coder,
+            x: x.clone(),
+            words,
+            totals,
+        })
+    }
+
+    fn row(&self, row: u32) -> (&[u32], Totals) {
+        let depth = self.coder.depth;
+        (&self.words[row as usize * depth..][..depth], self.totals[row as usize])
+    }
+
+    /// `plan` serves the rows that are off the grid.
+    pub(super) fn pack(self: &Arc<Self>, columns: &[u32], plan: Plan) -> Box<dyn Columns> {
+        let Coder { formula, levels, depth, .. } = self.coder;
+        let spans = cut(&[columns.len()], LEAF_ROWS);
+        let leaf = |span: &std::ops::Range<usize>| {
+            let mut panels = Panels::for_dense(formula.isa, span.len(), depth);
+            for (index, &row) in columns[span.clone()].iter().enumerate() {
+                let (words, totals) = self.row(row);
+                let words = words.iter().map(|&word| levels.packing.for_panel(word));
+                panels.set(index, self.coder.norm(totals), words.enumerate());
+            }
+            panels
+        };
+        let panels: Vec<_> = spans.par_iter().map(leaf).collect();
+        let extent =
+            |(columns, panels): (_, &Panels<u32>)| Extent { columns, padded: panels.padded_rows() };
+        let extents = spans.into_iter().zip(&panels).map(extent).collect();
+        let leaves = GridLeaves { plan: Arc::clone(self), panels };
+        let on_grid = Packed { formula, leaves, extents, order: None, float: PhantomData };
+        Box::new(GridColumns {
+            on_grid,
+            off_grid: OnceLock::new(),
+            plan,
+            columns: columns.to_vec(),
+        })
+    }
+}
+
+/// The lowest value, the step and the highest level of the grid that a sample of `x` suggests.
+fn guess_grid(x: &Matrix, slots: &Slots) -> Option<(f64, f64, f64)> {
+    let mut seen: Vec<f64> = Vec::new();
+    for row in
+        (0..x.rows()).step_by((x.rows() * slots.len() / SAMPLED_VALUES).clamp(1, x.rows() / 16))
+    {
+        for &value in slots.spread(x.row(row), Measure::Dot).0.iter() {
+            let at = seen.partition_point(|&known| known < value);
+            if seen.get(at) != Some(&value) {
+                seen.insert(at, value);
+            }
+            if seen.len() > 256 {
+                return None;
+            }
+        }
+    }
+    let gap = seen.windows(2).map(|pair| pair[1] - pair[0]).min_by(f64::total_cmp)?;
+    let range = seen[seen.len() - 1] - seen[0];
+    let top = (range / gap).round();
+    (top <= 255.0).then_some((seen[0], range / top, top))
+}
+
+impl Coder {
+    /// Packs a row that is on the grid. Returns its totals, and what its other columns add.
+    fn code(
+        &self,
+        x: &Matrix,
+        row: u32,
+        bytes: &mut Vec<u8>,
+        words: &mut [u32],
+    ) -> Option<(Totals, f64)> {
+        let (values, outside) = self.slots.spread(x.row(row as usize), self.formula.measure);
+        Some((self.levels.pack(self.formula.isa, &values, bytes, words)?, outside))
+    }
+
+    fn measure(&self) -> WordMeasure {
+        let factor = if self.formula.measure == Measure::Dot { 1 } else { -2 };
+        WordMeasure { packing: self.levels.packing, factor, scale: self.levels.step.powi(2) as f32 }
+    }
+
+    /// What a row adds to the measure on its own.
+    fn norm(&self, totals: Totals) -> u32 {
+        if self.formula.measure == Measure::Dot { 0 } else { totals.squares }
+    }
+
+    /// As [`Coder::norm`] for a visitor, which also makes up for the bias of the panels.
+    fn offset(&self, totals: Totals) -> u32 {
+        let missing = self.levels.packing.bias() * totals.sum;
+        self.norm(totals).wrapping_add(missing.wrapping_mul(self.measure().factor as u32))
+    }
+}
+
+struct GridLeaves {
+    plan: Arc<GridPlan>,
+    panels: Vec<Panels<u32>>,
+}
+
+impl Leaves<f32> for GridLeaves {
+    /// The words and the offsets of rows that are known to be on the grid.
+    type Visitors<'a> = (Vec<u32>, Vec<(u32, f32)>);
+
+    fn visitors<'a>(&'a self, rows: Rows<'a>) -> Self::Visitors<'a> {
+        let (coder, mut bytes) = (&self.plan.coder, Vec::new());
+        let mut words = vec![0; rows.len() * coder.depth];
+        let visitor = |(&row, words): (&u32, &mut [u32])| {
+            let (totals, outside) = match rows {
+                Rows::New(x, _) => {
+                    coder.code(x.numbers(), row, &mut bytes, words).expect("a row on the grid")
+                }
+                Rows::Own(_) => {
+                    let (own, totals) = self.plan.row(row);
+                    words.copy_from_slice(own);
+                    (totals, 0.0)
+                }
+            };
+            (coder.offset(totals), outside as f32)
+        };
+        let offsets =
+            rows.indices().iter().zip(words.chunks_mut(coder.depth)).map(visitor).collect();
+        (words, offsets)
+    }
+
+    fn run(
+        &self,
+        leaf: usize,
+        (words, offsets): &Self::Visitors<'_>,
+        scratch: &mut Scratch<f32>,
+        sink: &mut dyn FnMut(Strip<f32>),
+    ) {
+        let (panels, coder, Scratch { strip, near, .. }) =
+            (&self.panels[leaf], &self.plan.coder, scratch);
+        near.clear();
+        near.extend(0..offsets.len() as u32);
+        for first in (0..panels.padded_rows()).step_by(STRIP_WIDTH) {
+            let span = first..panels.padded_rows().min(first + STRIP_WIDTH);
+            let batches =
+                words.chunks(STRIP_VISITORS * coder.depth).zip(offsets.chunks(STRIP_VISITORS));
+            for (visitors, (words, offsets)) in near.chunks(STRIP_VISITORS).zip(batches) {
+                let values = strip.scratch(visitors.len() * span.len());
+                coder.measure().strip(panels, first, WordRows { words, offsets }, values);
+                sink(Strip { visitors, span: span.clone(), values });
+            }
+        }
+    }
+}
+
+struct GridColumns {
+    on_grid: Packed<GridLeaves, f32>,
+    /// Packed by `plan` when first needed.
+    off_grid: OnceLock<Box<dyn Columns>>,
+    plan: Plan,
+    columns: Vec<u32>,
+}
+
+impl GridColumns {
+    /// Calls `work` on the rows that are on the grid and on those that are not, each time with the
+    /// columns that serve them. Where they are not all of `rows`, it is told their places there.
+    fn sort_out(
+        &self,
+        rows: Rows,
+        mut work: impl FnMut(&dyn Columns, Rows, Option<&[usize]>) -> Result<()>,
+    ) -> Result<()> {
+        let Rows::New(samples, indices) = rows else { return work(&self.on_grid, rows, None) };
+        let GridPlan { coder, x, .. } = &*self.on_grid.leaves.plan;
+        let scratch = || (Vec::new(), vec![0; coder.depth]);
+        let fits: Vec<bool> = (indices.par_iter().with_min_len(ROWS_PER_TASK))
+            .map_init(scratch, |(bytes, words), &row| {
+                coder.code(samples.numbers(), row, bytes, words).is_some()
+            })
+            .collect();
+        let (on, off): (Vec<usize>, Vec<usize>) = (0..fits.len()).partition(|&at| fits[at]);
+        if off.is_empty() {
+            return work(&self.on_grid, rows, None);
+        }
+        if self.off_grid.get().is_none() {
+            // Packed outside the lock: a worker that waits on it could be asked to help.
+            let packed = self.plan.pack(coder.formula, x, &self.columns, Precision::Double);
+            self.off_grid.get_or_init(|| packed);
+        }
+        let off_grid = self.off_grid.get().expect("just packed").as_ref();
+        [(&self.on_grid as &dyn Columns, on), (off_grid, off)].iter().try_for_each(
+            |(columns, places)| {
+                let indices: Vec<u32> = places.iter().map(|&at| indices[at]).collect();
+                work(*columns, Rows::New(samples, &indices), Some(places))
+            },
+        )
+    }
+
+    /// Has `work` write `per_row` values for each row.
+    fn write<T: Copy + Default>(
+        &self,
+        rows: Rows,
+        (out, per_row): (&mut [T], usize),
+        work: impl Fn(&dyn Columns, Rows, &mut [T]) -> Result<()>,
+    ) -> Result<()> {
+        self.sort_out(rows, |columns, rows, places| {
+            let Some(places) = places else { return work(columns, rows, out) };
+            let mut part = vec![T::default(); places.len() * per_row];
+            work(columns, rows, &mut part)?;
+            for (index, &at) in places.iter().enumerate() {
+                out[at * per_row..][..per_row].copy_from_slice(&part[index * per_row..][..per_row]);
+            }
+            Ok(())
+        })
+    }
+}
+
+impl Columns for GridColumns {
+    fn width(&self) -> usize {
+        self.columns.len()
+    }
+
+    fn fill(&self, rows: Rows, out: &mut [f64]) -> Result<()> {
+        self.write(rows, (out, self.width()), |columns, rows, out| columns.fill(rows, out))
+    }
+
+    fn fill_single(&self, rows: Rows, out: &mut [f32]) -> Result<()> {
+        self.write(rows, (out, self.width()), |columns, rows, out| columns.fill_single(rows, out))
+    }
+
+    fn times(&self, rows: Rows, coefficients: &[f64], out: &mut [f64]) -> Result<()> {
+        self.write(rows, (out, 1), |columns, rows, out| columns.times(rows, coefficients, out))
+    }
+
+    fn add_weighted_rows(&self, rows: Rows, weights: &[f64], out: &mut [f64]) -> Result<()> {
+        self.sort_out(rows, |columns, rows, places| {
+            let Some(places) = places else { return columns.add_weighted_rows(rows, weights, out) };
+            let weights: Vec<f64> = places.iter().map(|&at| weights[at]).collect();
+            columns.add_weighted_rows(rows, &weights, out)
+        })
+    }
+}

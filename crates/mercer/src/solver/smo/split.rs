@@ -1,0 +1,79 @@
+//! Under a narrow kernel, far rows hardly interact. A working set can then be much larger than one
+//! tile: it is cut into parts of near rows, which are optimised side by side.
+//!
+//! The steps of the parts are added up, as in parallel block minimisation (Hsieh, Si and Dhillon,
+//! 2017). Where they prove to overshoot, they are shortened and the next round has fewer parts.
+//! The number of parts depends on the data alone, never on the number of threads.
+
+use super::state::State;
+
+/// The variables in a part.
+pub(super) const PART_SIZE: usize = 1024;
+const MOST_PARTS: usize = 64;
+/// Steps are shortened when the best length is under this share of theirs.
+const OVERSHOOT: f64 = 0.6;
+/// There may be more parts while the best length is at least this share.
+const HARMLESS: f64 = 0.8;
+
+/// How many parts the next working set may have.
+pub(super) struct Split {
+    allowed: usize,
+}
+
+impl Default for Split {
+    fn default() -> Self {
+        Self { allowed: 2 }
+    }
+}
+
+impl Split {
+    pub(super) fn allowed(&self) -> usize {
+        self.allowed
+    }
+
+    /// Learns from a round of `parts` parts, whose steps would best be `best` times as long.
+    /// Returns the factor to shorten them by, if they need one.
+    pub(super) fn learn(&mut self, parts: usize, best: f64) -> Option<f64> {
+        if parts > 1 && best < OVERSHOOT {
+            self.allowed = parts / 2;
+            return Some(best.max(0.0));
+        }
+        if parts == 1 || best >= HARMLESS {
+            self.allowed = self.allowed.max(parts + parts.div_ceil(4)).min(MOST_PARTS);
+        } else {
+            self.allowed = parts - 1;
+        }
+        None
+    }
+
+    /// The parts are each at their optimum, and only one set can even out their levels.
+    pub(super) fn join(&mut self) {
+        self.allowed = 1;
+    }
+}
+
+impl State<'_> {
+    /// Cuts the working set into `count` parts.
+    ///
+    /// A part keeps its own sum, so each is made of two runs of near rows: one whose variables want
+    /// to rise on the whole, and one whose variables want to fall.
+    pub(super) fn cut(&self, count: usize) -> Vec<Vec<u32>> {
+        let mut chosen = self.chosen.clone();
+        if count == 1 {
+            return vec![chosen];
+        }
+        chosen.sort_unstable_by_key(|&variable| self.problem.position(variable as usize));
+        let levels = [0, 1].map(|group| self.scan.level(group));
+        let pull = |&variable: &u32| {
+            let (group, gain, loss) = self.slopes(variable as usize);
+            (gain - levels[group]).max(0.0) + (loss - levels[group]).min(0.0)
+        };
+        let edge = |index: usize| index * chosen.len() / (2 * count);
+        let mut runs: Vec<(f64, &[u32])> = (0..2 * count)
+            .map(|index| &chosen[edge(index)..edge(index + 1)])
+            .map(|run| (run.iter().map(pull).sum(), run))
+            .collect();
+        runs.sort_by(|a, b| a.0.total_cmp(&b.0));
+        runs.iter().zip(runs.iter().rev()).take(count).map(|(a, b)| [a.1, b.1].concat()).collect()
+    }
+}
