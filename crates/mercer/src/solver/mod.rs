@@ -11,5 +11,3 @@ mod vectors;
 pub(crate) mod watch;
 
 pub use report::{Report, Status};
-
-pub(crate) use crate::control::Control;

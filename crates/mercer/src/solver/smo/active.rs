@@ -60,9 +60,7 @@ impl Active {
 impl State<'_> {
     pub(super) fn may_cache(&self) -> bool {
         self.precision == Precision::Single
-            && self.gram.is_dear()
-            && !self.gram.keeps_rows()
-            && !self.gram.sums_quickly()
+            && Cached::pays(self.gram.as_ref(), self.fitted.len(), usize::MAX)
     }
 
     /// The Gram matrix to ask for values among the active rows: a cache, once one pays.

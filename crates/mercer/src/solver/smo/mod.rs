@@ -27,8 +27,8 @@ pub(crate) use problem::{Problem, Sums, Variable};
 pub(crate) use solution::Solution;
 pub(crate) use working_set::LARGEST_TILE_BYTES;
 
-use super::Control;
 use crate::Result;
+use crate::control::Control;
 use crate::gram::Gram;
 use state::State;
 use working_set::Tiles;

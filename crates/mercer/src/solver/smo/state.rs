@@ -10,7 +10,7 @@ use super::working_set::Round;
 use super::{Problem, Sums, Variable};
 use crate::data::all_rows;
 use crate::gram::{Gram, Precision, Rows};
-use crate::solver::Control;
+use crate::control::Control;
 use crate::{Error, Result};
 
 pub(super) struct State<'a> {
