@@ -1,5 +1,7 @@
 //! What learners take in: numbers, strings, both at once, and labels.
 
+#[cfg(feature = "ndarray")]
+mod arrays;
 mod buffer;
 mod column;
 mod labels;

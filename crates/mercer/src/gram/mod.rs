@@ -6,25 +6,27 @@
 mod build;
 mod cached;
 mod composite;
+mod matrices;
 mod metered;
 mod precomputed;
 mod shelf;
 mod stored;
 mod string;
 mod user;
+mod validity;
 mod vector;
-pub(crate) mod worth;
+mod worth;
 
 use std::ops::Range;
 
 pub(crate) use build::build;
 pub(crate) use cached::Cached;
 pub(crate) use metered::Metered;
-pub(crate) use precomputed::indicated_columns;
 pub(crate) use shelf::Shelf;
 pub(crate) use stored::{Stored, Values};
 pub use string::ShortStrings;
 pub(crate) use string::{letters_of, store_dear_strings};
+pub use validity::Validity;
 
 use crate::{Matrix, Result, Samples};
 

@@ -2,6 +2,7 @@
 
 use super::{Columns, Gram, Precision, Rows};
 use crate::data::all_rows;
+use crate::kernel::indicated_columns;
 use crate::{Error, Matrix, Result};
 
 pub(super) struct Precomputed {
@@ -13,15 +14,6 @@ pub(super) struct Precomputed {
 struct Chosen {
     values: Matrix,
     training_rows: Vec<u32>,
-}
-
-/// The column of each row's lone 1, if `x` is the basis of a model with a precomputed kernel.
-pub(crate) fn indicated_columns(x: &Matrix) -> Option<Vec<u32>> {
-    let lone_one = |row| match x.row(row).non_zeros()[..] {
-        [(column, 1.0)] => Some(column),
-        _ => None,
-    };
-    (x.is_sparse() || x.rows() == 0).then(|| (0..x.rows()).map(lone_one).collect())?
 }
 
 impl Precomputed {

@@ -7,7 +7,7 @@ pub(super) const WORTH_CACHING: f64 = 3.0;
 /// From here on, reading a value in double precision is clearly quicker than computing it again.
 const WORTH_SHARING: f64 = 8.0;
 /// From here on, it pays to compute half of a symmetric block and copy the other half.
-pub(crate) const WORTH_MIRRORING: f64 = 100.0;
+pub(super) const WORTH_MIRRORING: f64 = 100.0;
 /// From here on, one SVM on strings gains from having the whole matrix computed first.
 const WORTH_STORING: f64 = 300.0;
 /// Where sums go through feature space, a fit computes only some hundreds of values for each row.

@@ -10,8 +10,6 @@ mod needs;
 mod resolve;
 mod string;
 mod user;
-mod validity;
-mod values;
 mod vector;
 
 pub use classic::ClassicKernel;
@@ -20,11 +18,10 @@ pub(crate) use columns::Projection;
 pub use features::{Dimension, FeatureMap};
 pub(crate) use features::{arrangements, binomial, for_each_tuple, monomial_name};
 pub use needs::Needs;
-pub(crate) use resolve::require_histograms;
+pub(crate) use resolve::{indicated_columns, require_histograms};
 pub use string::{Alphabet, GapWeights};
 pub(crate) use string::{Family, StringKernel};
 pub(crate) use user::{UserFeatures, UserKernel};
-pub use validity::Validity;
 pub use vector::Gamma;
 pub(crate) use vector::VectorKernel;
 
@@ -107,6 +104,18 @@ impl Kernel {
     /// Takes each row to hold its kernel values against all the training rows, in order.
     pub fn precomputed() -> Self {
         Self(Node::Precomputed)
+    }
+
+    /// Whether the algebra proves this kernel valid, whatever the data.
+    pub(crate) fn is_valid_by_construction(&self) -> bool {
+        !self.any(&|node| match node {
+            Node::Vector(VectorKernel::Polynomial { coef0, .. }) => *coef0 < 0.0,
+            Node::Vector(VectorKernel::Sigmoid { .. }) | Node::Custom(_) | Node::Precomputed => {
+                true
+            }
+            Node::String(leaf) => !leaf.is_always_valid(),
+            _ => false,
+        })
     }
 
     /// The kernels that this one is made of.

@@ -175,12 +175,21 @@ fn require_one_text(leaf: &StringKernel, samples: &Samples) -> Result<()> {
     }
 }
 
+/// The column of each row's lone 1, if `x` is the basis of a model with a precomputed kernel.
+pub(crate) fn indicated_columns(x: &Matrix) -> Option<Vec<u32>> {
+    let lone_one = |row| match x.row(row).non_zeros()[..] {
+        [(column, 1.0)] => Some(column),
+        _ => None,
+    };
+    (x.is_sparse() || x.rows() == 0).then(|| (0..x.rows()).map(lone_one).collect())?
+}
+
 fn require_square(samples: &Samples) -> Result<()> {
     let x = samples.numbers();
     if !samples.texts().is_empty() {
         return Err(Error::Data("a precomputed kernel takes numbers, not strings".into()));
     }
-    if x.rows() == x.columns() || crate::gram::indicated_columns(x).is_some() {
+    if x.rows() == x.columns() || indicated_columns(x).is_some() {
         return Ok(());
     }
     Err(Error::Data(format!(

@@ -99,8 +99,13 @@ fn allowed_error(parts: &Parts) -> Option<f64> {
         _ => DEFAULT_TOL,
     };
     let has_tolerance = matches!(parts.learner, Svc | NuSvc | Svr | NuSvr | OneClass);
-    // A one-class model with a small ν has decision values that are small throughout.
-    let scale = if parts.learner == OneClass { parts.intercepts[0].abs().min(1.0) } else { 1.0 };
+    let target = parts.preparation.as_ref().and_then(|preparation| preparation.targets().first());
+    let scale = match parts.learner {
+        // A one-class model with a small ν has decision values that are small throughout.
+        OneClass => parts.intercepts[0].abs().min(1.0),
+        // `tol` was in the units of the scaled target, and the sums are in the target's own.
+        _ => target.map_or(1.0, |target| target.scale.abs()),
+    };
     (has_tolerance && parts.basis.rows() >= FEWEST_VECTORS_FOR_SINGLE)
         .then_some(SHARE_OF_TOL * tol * scale)
 }

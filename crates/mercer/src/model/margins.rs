@@ -5,6 +5,7 @@ use std::fmt;
 
 use super::{Model, Parameter, Scheme, Task};
 use crate::gram::{self, Precision, Rows};
+use crate::kernel::indicated_columns;
 use crate::threads::in_pool;
 use crate::{Error, Kernel, Label, Labels, Matrix, Result, Samples, Target};
 
@@ -159,7 +160,7 @@ impl Model {
             return self.weight_norms();
         }
         let k = x.numbers();
-        let rows = gram::indicated_columns(self.parts.basis.numbers()).unwrap_or_default();
+        let rows = indicated_columns(self.parts.basis.numbers()).unwrap_or_default();
         let mirrored = |pair: &[u32]| {
             let (i, j) = (pair[0] as usize, pair[1] as usize);
             (k.row(i).get(j) - k.row(j).get(i)).abs() <= 1e-5 * k.row(i).get(i).abs()

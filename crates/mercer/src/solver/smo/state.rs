@@ -8,9 +8,9 @@ use super::split::Split;
 use super::stop::Watch;
 use super::working_set::Round;
 use super::{Problem, Sums, Variable};
+use crate::control::Control;
 use crate::data::all_rows;
 use crate::gram::{Gram, Precision, Rows};
-use crate::control::Control;
 use crate::{Error, Result};
 
 pub(super) struct State<'a> {

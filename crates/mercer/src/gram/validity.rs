@@ -5,12 +5,13 @@ use std::fmt;
 
 use mercer_linalg::{symmetric_eigen, symmetric_eigenvalues};
 
-use super::{Kernel, Node, VectorKernel};
+use super::build;
 use crate::control::Control;
 use crate::data::all_rows;
+use crate::kernel::Node;
 use crate::random::Random;
 use crate::threads::in_pool;
-use crate::{Error, Options, Result, Samples, gram};
+use crate::{Error, Kernel, Options, Result, Samples};
 
 /// How many rows a check looks at, and what share of the largest value it puts down to rounding.
 #[derive(Clone, Copy)]
@@ -45,18 +46,6 @@ pub struct Validity {
 }
 
 impl Kernel {
-    /// Whether the algebra proves this kernel valid, whatever the data.
-    pub(crate) fn is_valid_by_construction(&self) -> bool {
-        !self.any(&|node| match node {
-            Node::Vector(VectorKernel::Polynomial { coef0, .. }) => *coef0 < 0.0,
-            Node::Vector(VectorKernel::Sigmoid { .. }) | Node::Custom(_) | Node::Precomputed => {
-                true
-            }
-            Node::String(leaf) => !leaf.is_always_valid(),
-            _ => false,
-        })
-    }
-
     /// Tests Mercer's condition on the rows `x`.
     ///
     /// Data can prove a kernel invalid, and can never prove it valid.
@@ -117,8 +106,8 @@ impl Kernel {
         }
         let n = rows.len();
         let mut k = in_pool(|| match self.0 {
-            Node::Precomputed => self.square(&*gram::build(self, samples)?, &rows, control),
-            _ => self.square(&*gram::build(self, &samples.select(&rows))?, &all_rows(n), control),
+            Node::Precomputed => self.square(&*build(self, samples)?, &rows, control),
+            _ => self.square(&*build(self, &samples.select(&rows))?, &all_rows(n), control),
         })?;
         let symmetric = symmetrise(&mut k, n) <= effort.rounding * largest(&k);
         let failed = || Error::Data("the Gram matrix has no eigenvalues; scale the rows".into());

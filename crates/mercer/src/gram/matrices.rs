@@ -1,12 +1,12 @@
 //! Kernel values and distances, as whole matrices for the user.
 
-use super::{Kernel, Node};
+use super::worth::WORTH_MIRRORING;
+use super::{Gram, Precision, Rows, build};
 use crate::control::Control;
 use crate::data::all_rows;
-use crate::gram::worth::WORTH_MIRRORING;
-use crate::gram::{self, Gram, Precision, Rows};
+use crate::kernel::Node;
 use crate::threads::in_pool;
-use crate::{Error, Matrix, Options, Result, Samples, memory};
+use crate::{Error, Kernel, Matrix, Options, Result, Samples, memory};
 
 impl Kernel {
     /// The Gram matrix: k(xᵢ, xⱼ) for every pair of rows.
@@ -92,7 +92,7 @@ impl Kernel {
         require_alike(x, own)?;
         let what = format!("a Gram matrix of {} × {}", x.rows(), own.rows());
         memory::reserve(8.0 * x.rows() as f64 * own.rows() as f64, &what, "pass fewer rows")?;
-        let gram = gram::build(&self.resolve(own, None)?, own)?;
+        let gram = build(&self.resolve(own, None)?, own)?;
         let (rows, columns) = (all_rows(x.rows()), all_rows(own.rows()));
         let values = match z {
             None => self.square(gram.as_ref(), &rows, control)?,
