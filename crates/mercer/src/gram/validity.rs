@@ -5,7 +5,7 @@ use std::fmt;
 
 use mercer_linalg::{symmetric_eigen, symmetric_eigenvalues};
 
-use super::build;
+use super::{ShortStrings, build};
 use crate::control::Control;
 use crate::data::all_rows;
 use crate::kernel::Node;
@@ -76,7 +76,7 @@ impl Kernel {
                  use them too, add a kernel such as rbf() to it"
             )
         }));
-        let mut short = gram::ShortStrings::default();
+        let mut short = ShortStrings::default();
         short.include(self, samples)?;
         notices.extend(short.notices());
         if !self.is_valid_by_construction() {

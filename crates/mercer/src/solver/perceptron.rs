@@ -5,8 +5,9 @@
 
 use super::vectors::add_scaled;
 use super::watch::overflow;
-use super::{Control, Report, Status};
+use super::{Report, Status};
 use crate::Result;
+use crate::control::Control;
 use crate::gram::{Gram, Precision, Rows};
 use crate::random::Random;
 

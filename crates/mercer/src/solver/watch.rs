@@ -1,6 +1,7 @@
 //! Decides when an iterative solver stops, and why.
 
-use super::{Control, Report, Status};
+use super::{Report, Status};
+use crate::control::Control;
 use crate::{Error, Result};
 
 /// What a tiny problem is solved to whatever `tol` is, since that takes no time.

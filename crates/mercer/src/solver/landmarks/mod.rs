@@ -16,8 +16,9 @@ pub(crate) use question::{Goal, Question, Shard};
 
 use super::vectors::{add_scaled, dot};
 use super::watch::{Limits, Watch, overflow};
-use super::{Control, Report, Status};
+use super::{Report, Status};
 use crate::Result;
+use crate::control::Control;
 
 /// How many times more rows each stage sees than the one before.
 const GROWTH: f64 = 8.0;

@@ -13,10 +13,11 @@ mod sweep;
 
 pub(crate) use design::{Design, Prepared};
 
+use super::Report;
 use super::loss::Loss;
 use super::watch::{Limits, Watch};
-use super::{Control, Report};
 use crate::Result;
+use crate::control::Control;
 
 /// Problems with at most this many values are solved well past `tol`.
 const TINY_VALUES: usize = 20_000;
