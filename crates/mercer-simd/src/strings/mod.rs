@@ -10,7 +10,7 @@ pub use counts::add_counts;
 pub use packed::PackedTuples;
 pub use runs::RunPanel;
 pub use sliding::WindowPanel;
-pub use subsequence::SubsequencePanel;
+pub use subsequence::SubsequenceTape;
 
 use crate::Aligned;
 

@@ -131,17 +131,35 @@ fn plain_subsequence(x: &[u32], z: &[u32], k: usize, decay: f64) -> f64 {
 fn subsequences_follow_the_recurrence_across_strips() {
     let mut source = Source::new();
     for isa in Isa::available() {
-        for k in 1..=9 {
+        for (k, decay) in (1..=9).flat_map(|k| [1.0, 0.7, 0.02, 1e-7].map(|decay| (k, decay))) {
             let x = source.string(6, 30, 5, true);
-            let lanes = SubsequencePanel::lanes(isa);
-            let mut strings: Vec<_> = (1..lanes).map(|_| source.string(0, 1200, 5, true)).collect();
-            strings.push(vec![9; 20]);
-            let mut out = vec![0.0; lanes];
-            SubsequencePanel::new(isa, &slices(&strings)).add_values(isa, &x, k, 0.7, &mut out);
+            let mut strings: Vec<_> =
+                [700, 3, 40, 300, 40, 100].map(|most| source.string(0, most, 5, true)).into();
+            strings.extend([vec![], vec![9; 20], x.clone()]);
+            let tape = SubsequenceTape::new(isa, &slices(&strings), k, decay);
+            let mut out = vec![0.0; strings.len()];
+            tape.add_values(&x, &|_| true, &mut out);
             for (z, value) in strings.iter().zip(out) {
-                let expected = plain_subsequence(&x, z, k, 0.7);
-                assert!((value - expected).abs() <= 1e-12 * expected, "{} k = {k}", isa.name());
+                let expected = plain_subsequence(&x, z, k, decay) * decay.powi(k as i32 - 1);
+                let allowed = 1e-12 * expected + if expected > 0.0 { 1e-198 } else { 0.0 };
+                assert!((value - expected).abs() <= allowed, "{} {k} {decay}", isa.name());
             }
+        }
+    }
+}
+
+#[test]
+fn a_subsequence_value_does_not_depend_on_its_neighbours() {
+    let mut source = Source::new();
+    for isa in Isa::available() {
+        let x = source.string(50, 90, 5, true);
+        let strings: Vec<_> = (0..12).map(|_| source.string(0, 500, 5, true)).collect();
+        let tape = SubsequenceTape::new(isa, &slices(&strings), 4, 0.9);
+        for (at, z) in strings.iter().enumerate() {
+            let (mut alone, mut among) = ([0.0], vec![0.0; strings.len()]);
+            SubsequenceTape::new(isa, &[z], 4, 0.9).add_values(&x, &|_| true, &mut alone);
+            tape.add_values(&x, &|other| other == 0 || other == at, &mut among);
+            assert_eq!(among[at], alone[0], "{}", isa.name());
         }
     }
 }
