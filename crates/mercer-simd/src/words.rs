@@ -3,6 +3,7 @@
 //! Only AVX-512 has the instructions that make these pay. Elsewhere the plain definition runs.
 
 use crate::isa::with_simd;
+use crate::lanes::Lanes;
 use crate::{Isa, Panels};
 
 /// How levels are packed in a word.
@@ -68,8 +69,6 @@ impl Levels {
         bytes: &mut Vec<u8>,
         words: &mut [u32],
     ) -> Option<Totals> {
-        /// Adding this rounds to a whole number, and leaves that number in the low bits.
-        const ROUNDER: f64 = 6_755_399_441_055_744.0;
         let Self { packing, low, step, slack } = *self;
         let (scale, top) = (1.0 / step, if packing == Packing::Bits { 1.0 } else { 255.0 });
         bytes.clear();
@@ -78,8 +77,8 @@ impl Levels {
             let mut strays = 0u64;
             for (byte, &value) in bytes.iter_mut().zip(row) {
                 let exact = (value - low) * scale;
-                let rounded = exact + ROUNDER;
-                let level = rounded - ROUNDER;
+                let rounded = exact + f64::ROUNDER;
+                let level = rounded - f64::ROUNDER;
                 let fits = ((exact - level).abs() <= slack) & (level >= 0.0) & (level <= top);
                 strays += u64::from(!fits);
                 *byte = rounded.to_bits() as u8;

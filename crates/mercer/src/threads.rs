@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use rayon::prelude::*;
@@ -83,6 +83,17 @@ pub(crate) fn abandonable<R: Send + 'static>(
     }
 }
 
+/// What `cell` holds, which comes from `build` the first time.
+///
+/// `build` may use the pool. It runs outside the cell's lock, since a worker that holds the lock
+/// could take up a task that waits for it. So two threads may both build, and one result is kept.
+pub(crate) fn get_or_build<T>(cell: &OnceLock<T>, build: impl FnOnce() -> Result<T>) -> Result<&T> {
+    match cell.get() {
+        Some(value) => Ok(value),
+        None => build().map(|built| cell.get_or_init(|| built)),
+    }
+}
+
 /// `job(worker, 0)`, `job(worker, 1)`, … with one under way for each of `workers`, which are what
 /// the jobs work with. Stops at the first error.
 pub(crate) fn side_by_side<W: Send, T: Send>(
@@ -105,7 +116,7 @@ pub(crate) fn side_by_side<W: Send, T: Send>(
 }
 
 fn pool(threads: usize) -> Arc<ThreadPool> {
-    static CORES: std::sync::OnceLock<usize> = std::sync::OnceLock::new();
+    static CORES: OnceLock<usize> = OnceLock::new();
     let cores = *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, usize::from));
     let threads = if threads == 0 { cores } else { threads.min(MOST_THREADS_PER_CORE * cores) };
 

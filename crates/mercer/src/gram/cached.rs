@@ -11,6 +11,7 @@ use mercer_simd::{Isa, Real};
 
 use super::{Columns, Gram, Precision, Rows, worth};
 use crate::Result;
+use crate::threads::get_or_build;
 
 /// Most rows of an SVM are never asked for, so a cache for this share of them is enough.
 const LEAST_SHARE_KEPT: f64 = 0.3;
@@ -45,6 +46,11 @@ struct Store {
 }
 
 impl Cached {
+    /// Whether a fit on `rows` rows would gain from a cache, were it large enough.
+    pub(crate) fn suits(gram: &dyn Gram, rows: usize) -> bool {
+        worth::caching(gram, rows, 1)
+    }
+
     /// Whether a fit on `rows` rows gains from a cache of `budget` bytes.
     pub(crate) fn pays(gram: &dyn Gram, rows: usize, budget: usize) -> bool {
         Self::pays_over(1, gram, rows, budget)
@@ -87,12 +93,7 @@ impl Cache {
 
     fn packed(&self, block: u32) -> Result<&dyn Columns> {
         let Block { samples, packed } = &self.blocks[block as usize];
-        if let Some(packed) = packed.get() {
-            return Ok(packed.as_ref());
-        }
-        // Packed outside the lock: a worker that waits on it could be asked to help.
-        let columns = self.inner.columns(samples, Precision::Single)?;
-        Ok(packed.get_or_init(|| columns).as_ref())
+        Ok(get_or_build(packed, || self.inner.columns(samples, Precision::Single))?.as_ref())
     }
 
     /// Calls `visit(position in rows, values against the block)` for each of `rows`, in order.

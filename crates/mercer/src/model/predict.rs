@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::{Evaluator, Model, Scheme, Task};
 use crate::data::{Field, Place, all_rows};
 use crate::gram::Rows;
-use crate::threads::in_pool;
+use crate::threads::{get_or_build, in_pool};
 use crate::{Error, Label, Matrix, Result, Samples, memory};
 
 /// The decision values held at a time where only the predictions are wanted.
@@ -91,14 +91,7 @@ impl Model {
         self.check_columns(x)?;
         let mut values = vec![0.0; rows.len() * self.intercepts().len()];
         in_pool(|| {
-            let evaluator = match self.evaluator.get() {
-                Some(evaluator) => evaluator,
-                None => {
-                    // Built outside the lock: a worker that waits on it could be asked to help.
-                    let built = Evaluator::new(&self.parts)?;
-                    self.evaluator.get_or_init(|| built)
-                }
-            };
+            let evaluator = get_or_build(&self.evaluator, || Evaluator::new(&self.parts))?;
             evaluator.evaluate(Rows::New(x, rows), &mut values)
         })?;
         match self.intercepts() {

@@ -2,14 +2,13 @@
 //! away visitors that its bounding box proves too far to matter.
 
 use std::borrow::Cow;
-use std::marker::PhantomData;
 use std::sync::Arc;
 
 use mercer_simd::{Bounds, DenseRows, Measure, Panels, Real};
 use rayon::prelude::*;
 
 use super::order::Order;
-use super::packed::{Extent, Leaves, Packed, Scratch, Strip, cut};
+use super::packed::{Leaves, Packed, Scratch, Strip, cut};
 use super::sides::{self, Separator, Sides};
 use super::slots::Slots;
 use super::survey::Survey;
@@ -99,14 +98,11 @@ impl DensePlan {
             Leaf::<T>::new(self.formula, &span.clone().map(spread).collect::<Vec<_>>(), precision)
         });
         let leaves: Vec<_> = leaves.collect::<Option<_>>()?;
-        let extent =
-            |(columns, leaf): (_, &Leaf<T>)| Extent { columns, padded: leaf.panels.padded_rows() };
-        let extents = spans.into_iter().zip(&leaves).map(extent).collect();
         // Values under e⁻³⁰ and e⁻³⁷ are far below the rounding errors of their neighbours.
         let exponent = if precision == Precision::Single { 30.0 } else { 37.0 };
         let reach = self.ranks().and(self.formula.rbf_gamma()).map(|gamma| exponent / gamma);
         let leaves = DenseLeaves { plan: Arc::clone(self), leaves, reach };
-        Some(Box::new(Packed { formula: self.formula, leaves, extents, order, float: PhantomData }))
+        Some(Box::new(Packed::new(self.formula, leaves, spans, order)))
     }
 }
 
@@ -222,6 +218,10 @@ impl<T: Real> Leaves<T> for DenseLeaves<T> {
 
     fn skips(&self) -> bool {
         self.reach.is_some()
+    }
+
+    fn padded_rows(&self, leaf: usize) -> usize {
+        self.leaves[leaf].panels.padded_rows()
     }
 
     fn run(

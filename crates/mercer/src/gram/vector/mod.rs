@@ -22,9 +22,11 @@ use std::sync::{Arc, OnceLock};
 use mercer_simd::{Function, Isa, Measure};
 
 use super::{Columns, Folded, Gram, Precision, Rows};
+use crate::threads::get_or_build;
 use crate::{Error, Matrix, Result};
 use dense::DensePlan;
 use grid::GridPlan;
+use pairwise::PairwisePlan;
 use sparse::SparsePlan;
 use survey::Survey;
 
@@ -58,8 +60,8 @@ pub(crate) struct VectorGram {
 enum Plan {
     Dense(Arc<DensePlan>),
     Sparse(Arc<SparsePlan>),
-    /// Too wide to make dense, and out of reach of sparse dot products. Holds the cost of a value.
-    Pairwise(f64),
+    /// Too wide to make dense, and out of reach of sparse dot products.
+    Pairwise(Arc<PairwisePlan>),
 }
 
 impl VectorGram {
@@ -74,13 +76,12 @@ impl VectorGram {
     }
 
     fn grid(&self) -> Option<&Arc<GridPlan>> {
-        if self.grid.get().is_none() {
-            // Built outside the lock: a worker that waits on it could be asked to help.
+        let build = || {
             let is_open = self.ranks().is_none();
             let built = is_open.then(|| GridPlan::new(self.formula, &self.x, self.cost()));
-            self.grid.get_or_init(|| built.flatten().map(Arc::new));
-        }
-        self.grid.get()?.as_ref()
+            Ok(built.flatten().map(Arc::new))
+        };
+        get_or_build(&self.grid, build).ok()?.as_ref()
     }
 
     fn plan(&self) -> &Plan {
@@ -96,24 +97,18 @@ impl VectorGram {
             } else if survey.fits_dense() {
                 Plan::Dense(Arc::new(DensePlan::new(formula, x, survey, separators)))
             } else {
-                Plan::Pairwise(10.0 * survey.entries_per_row())
+                Plan::Pairwise(Arc::new(PairwisePlan::new(formula, x, &survey)))
             }
         })
     }
 }
 
 impl Plan {
-    fn pack(
-        &self,
-        formula: Formula,
-        x: &Matrix,
-        columns: &[u32],
-        precision: Precision,
-    ) -> Box<dyn Columns> {
+    fn pack(&self, columns: &[u32], precision: Precision) -> Box<dyn Columns> {
         match self {
             Self::Dense(plan) => plan.pack(columns, precision),
             Self::Sparse(plan) => plan.pack(columns, precision),
-            Self::Pairwise(_) => Box::new(pairwise::Pairwise::new(formula, x, columns)),
+            Self::Pairwise(plan) => plan.pack(columns),
         }
     }
 }
@@ -123,7 +118,7 @@ impl Gram for VectorGram {
         match self.plan() {
             Plan::Dense(plan) => plan.cost(),
             Plan::Sparse(plan) => plan.cost(),
-            Plan::Pairwise(cost) => *cost,
+            Plan::Pairwise(plan) => plan.cost(),
         }
     }
 
@@ -151,7 +146,7 @@ impl Gram for VectorGram {
     fn columns(&self, columns: &[u32], precision: Precision) -> Result<Box<dyn Columns>> {
         Ok(match (precision == Precision::Single).then(|| self.grid()).flatten() {
             Some(grid) => grid.pack(columns, self.plan().clone()),
-            None => self.plan().pack(self.formula, &self.x, columns, precision),
+            None => self.plan().pack(columns, precision),
         })
     }
 

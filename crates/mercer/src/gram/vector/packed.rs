@@ -1,5 +1,6 @@
 //! Runs visitors past packed leaves, and stores or sums each strip of values while it is in cache.
 
+use std::marker::PhantomData;
 use std::ops::Range;
 
 use mercer_simd::{Aligned, Real};
@@ -22,6 +23,9 @@ pub(super) trait Leaves<T>: Send + Sync {
     type Visitors<'a>: Sync;
 
     fn visitors<'a>(&'a self, rows: Rows<'a>) -> Self::Visitors<'a>;
+
+    /// The rows of a leaf, with its padding.
+    fn padded_rows(&self, leaf: usize) -> usize;
 
     /// Whether [`Leaves::run`] may leave visitors out.
     fn skips(&self) -> bool {
@@ -56,19 +60,18 @@ pub(super) struct Scratch<T> {
 }
 
 /// Which columns of the Gram matrix a leaf holds, in packed order, and its length with padding.
-pub(super) struct Extent {
-    pub(super) columns: Range<usize>,
-    pub(super) padded: usize,
+struct Extent {
+    columns: Range<usize>,
+    padded: usize,
 }
 
 pub(super) struct Packed<L, T> {
-    pub(super) formula: Formula,
-
-    pub(super) leaves: L,
-    pub(super) extents: Vec<Extent>,
+    formula: Formula,
+    leaves: L,
+    extents: Vec<Extent>,
     /// The caller's position of each packed column, where packing has changed their order.
-    pub(super) order: Option<Vec<u32>>,
-    pub(super) float: std::marker::PhantomData<T>,
+    order: Option<Vec<u32>>,
+    float: PhantomData<T>,
 }
 
 /// Cuts runs of columns into leaves of at most `longest`, as equal as whole panels allow.
@@ -84,6 +87,22 @@ pub(super) fn cut(runs: &[usize], longest: usize) -> Vec<Range<usize>> {
 }
 
 impl<L: Leaves<T>, T: Real> Packed<L, T> {
+    /// `spans` has the packed columns of each leaf.
+    pub(super) fn new(
+        formula: Formula,
+        leaves: L,
+        spans: Vec<Range<usize>>,
+        order: Option<Vec<u32>>,
+    ) -> Self {
+        let extent = |(leaf, columns)| Extent { columns, padded: leaves.padded_rows(leaf) };
+        let extents = spans.into_iter().enumerate().map(extent).collect();
+        Self { formula, leaves, extents, order, float: PhantomData }
+    }
+
+    pub(super) fn leaves(&self) -> &L {
+        &self.leaves
+    }
+
     fn position(&self, packed: usize) -> usize {
         self.order.as_ref().map_or(packed, |order| order[packed] as usize)
     }

@@ -1,23 +1,33 @@
 //! One pair of rows at a time, by merging their entries: slow, but exact for any data and measure.
 
 use std::cmp::Ordering;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::survey::Survey;
 use super::{Formula, matrix_of};
 use crate::gram::{Columns, Rows};
 use crate::{Matrix, Result};
 
-pub(super) struct Pairwise {
+pub(super) struct PairwisePlan {
     formula: Formula,
-    own: Matrix,
-    columns: Vec<Vec<(u32, f64)>>,
+    x: Matrix,
+    cost: f64,
 }
 
-impl Pairwise {
-    pub(super) fn new(formula: Formula, x: &Matrix, columns: &[u32]) -> Self {
-        let columns = columns.iter().map(|&row| x.row(row as usize).non_zeros()).collect();
-        Self { formula, own: x.clone(), columns }
+impl PairwisePlan {
+    pub(super) fn new(formula: Formula, x: &Matrix, survey: &Survey) -> Self {
+        Self { formula, x: x.clone(), cost: 10.0 * survey.entries_per_row() }
+    }
+
+    pub(super) fn cost(&self) -> f64 {
+        self.cost
+    }
+
+    pub(super) fn pack(self: &Arc<Self>, columns: &[u32]) -> Box<dyn Columns> {
+        let columns = columns.iter().map(|&row| self.x.row(row as usize).non_zeros()).collect();
+        Box::new(Pairwise { plan: Arc::clone(self), columns })
     }
 
     fn value(&self, x: &[(u32, f64)], z: &[(u32, f64)]) -> f64 {
@@ -37,16 +47,23 @@ impl Pairwise {
     }
 }
 
+struct Pairwise {
+    plan: Arc<PairwisePlan>,
+    columns: Vec<Vec<(u32, f64)>>,
+}
+
 impl Columns for Pairwise {
     fn width(&self) -> usize {
         self.columns.len()
     }
 
     fn fill(&self, rows: Rows, out: &mut [f64]) -> Result<()> {
-        let x = matrix_of(rows, &self.own);
+        let x = matrix_of(rows, &self.plan.x);
         out.par_chunks_mut(self.width().max(1)).zip(rows.indices()).for_each(|(out, &row)| {
             let entries = x.row(row as usize).non_zeros();
-            out.iter_mut().zip(&self.columns).for_each(|(slot, z)| *slot = self.value(&entries, z));
+            out.iter_mut()
+                .zip(&self.columns)
+                .for_each(|(slot, z)| *slot = self.plan.value(&entries, z));
         });
         Ok(())
     }

@@ -1,13 +1,12 @@
 //! Sparse leaves, for dot products and RBF. Frequent columns are packed dense, and a visitor reads
 //! one line for each of its entries. Rare columns go in an inverted index.
 
-use std::marker::PhantomData;
 use std::sync::Arc;
 
 use mercer_simd::{Measure, Panels, Real, SparseRows};
 use rayon::prelude::*;
 
-use super::packed::{Extent, Leaves, Packed, Scratch, Strip, cut};
+use super::packed::{Leaves, Packed, Scratch, Strip, cut};
 use super::slots::Slots;
 use super::survey::Survey;
 use super::{Formula, matrix_of};
@@ -93,11 +92,8 @@ impl SparsePlan {
         let spans = cut(&[columns.len()], self.leaf_rows);
         let leaves: Vec<Leaf<T>> =
             spans.par_iter().map(|span| self.leaf(&columns[span.clone()])).collect();
-        let extent =
-            |(columns, leaf): (_, &Leaf<T>)| Extent { columns, padded: leaf.panels.padded_rows() };
-        let extents = spans.into_iter().zip(&leaves).map(extent).collect();
         let leaves = SparseLeaves { plan: Arc::clone(self), leaves };
-        Box::new(Packed { formula: self.formula, leaves, extents, order: None, float: PhantomData })
+        Box::new(Packed::new(self.formula, leaves, spans, None))
     }
 
     fn leaf<T: Real>(&self, rows: &[u32]) -> Leaf<T> {
@@ -197,6 +193,10 @@ impl<T: Real> Leaves<T> for SparseLeaves<T> {
 
     fn visitors(&self, rows: Rows) -> Coded<T> {
         self.plan.code(matrix_of(rows, &self.plan.x), rows.indices(), 1.0)
+    }
+
+    fn padded_rows(&self, leaf: usize) -> usize {
+        self.leaves[leaf].panels.padded_rows()
     }
 
     fn run(

@@ -100,7 +100,7 @@ impl Plan {
         let largest_pair: usize = sizes.iter().rev().take(2).sum();
         let tile = (8 * (largest_pair + 32).pow(2)).min(LARGEST_TILE_BYTES);
         let can_cache =
-            precision == Precision::Single && Cached::pays(gram.as_ref(), largest_pair, usize::MAX);
+            precision == Precision::Single && Cached::suits(gram.as_ref(), largest_pair);
         let (for_cache, rows) = (budget - budget / 8, sizes.iter().sum::<usize>());
         let sharing =
             |blocks| (Some(Cached::new(Arc::clone(gram), blocks, for_cache)), budget / 8, tile / 2);

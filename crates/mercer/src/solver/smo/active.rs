@@ -59,8 +59,7 @@ impl Active {
 
 impl State<'_> {
     pub(super) fn may_cache(&self) -> bool {
-        self.precision == Precision::Single
-            && Cached::pays(self.gram.as_ref(), self.fitted.len(), usize::MAX)
+        self.precision == Precision::Single && Cached::suits(self.gram.as_ref(), self.fitted.len())
     }
 
     /// The Gram matrix to ask for values among the active rows: a cache, once one pays.

@@ -3,13 +3,12 @@
 
 mod strays;
 
-use std::marker::PhantomData;
 use std::sync::Arc;
 
 use mercer_simd::{Levels, Measure, Packing, Panels, Totals, WordMeasure, WordRows};
 use rayon::prelude::*;
 
-use super::packed::{Extent, Leaves, Packed, Scratch, Strip, cut};
+use super::packed::{Leaves, Packed, Scratch, Strip, cut};
 use super::slots::Slots;
 use super::{Formula, Plan};
 use crate::Matrix;
@@ -30,7 +29,6 @@ const STRIP_WIDTH: usize = 256;
 
 pub(super) struct GridPlan {
     coder: Coder,
-    x: Matrix,
     /// The packed rows of `x`, and their totals.
     words: Vec<u32>,
     totals: Vec<Totals>,
@@ -85,7 +83,6 @@ impl GridPlan {
         let radius2 = square * f64::from(totals.iter().map(|totals| totals.squares).max()?);
         (square > 1e-15 && coder.formula.single_is_safe(radius2, 1)).then(|| Self {
             coder,
-            x: x.clone(),
             words,
             totals,
         })
@@ -110,11 +107,8 @@ impl GridPlan {
             panels
         };
         let panels: Vec<_> = spans.par_iter().map(leaf).collect();
-        let extent =
-            |(columns, panels): (_, &Panels<u32>)| Extent { columns, padded: panels.padded_rows() };
-        let extents = spans.into_iter().zip(&panels).map(extent).collect();
         let leaves = GridLeaves { plan: Arc::clone(self), panels };
-        let on_grid = Packed { formula, leaves, extents, order: None, float: PhantomData };
+        let on_grid = Packed::new(formula, leaves, spans, None);
         Box::new(GridColumns::new(on_grid, plan, columns))
     }
 }
@@ -199,6 +193,10 @@ impl Leaves<f32> for GridLeaves {
         let offsets =
             rows.indices().iter().zip(words.chunks_mut(coder.depth)).map(visitor).collect();
         (words, offsets)
+    }
+
+    fn padded_rows(&self, leaf: usize) -> usize {
+        self.panels[leaf].padded_rows()
     }
 
     fn run(

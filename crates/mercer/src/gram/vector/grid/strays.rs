@@ -4,11 +4,12 @@ use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
-use super::{GridLeaves, GridPlan, ROWS_PER_TASK};
+use super::{GridLeaves, ROWS_PER_TASK};
 use crate::Result;
 use crate::gram::vector::Plan;
 use crate::gram::vector::packed::Packed;
 use crate::gram::{Columns, Precision, Rows};
+use crate::threads::get_or_build;
 
 pub(super) struct GridColumns {
     on_grid: Packed<GridLeaves, f32>,
@@ -31,7 +32,7 @@ impl GridColumns {
         mut work: impl FnMut(&dyn Columns, Rows, Option<&[usize]>) -> Result<()>,
     ) -> Result<()> {
         let Rows::New(samples, indices) = rows else { return work(&self.on_grid, rows, None) };
-        let GridPlan { coder, x, .. } = &*self.on_grid.leaves.plan;
+        let coder = &self.on_grid.leaves().plan.coder;
         let scratch = || (Vec::new(), vec![0; coder.depth]);
         let fits: Vec<bool> = (indices.par_iter().with_min_len(ROWS_PER_TASK))
             .map_init(scratch, |(bytes, words), &row| {
@@ -42,12 +43,8 @@ impl GridColumns {
         if off.is_empty() {
             return work(&self.on_grid, rows, None);
         }
-        if self.off_grid.get().is_none() {
-            // Packed outside the lock: a worker that waits on it could be asked to help.
-            let packed = self.plan.pack(coder.formula, x, &self.columns, Precision::Double);
-            self.off_grid.get_or_init(|| packed);
-        }
-        let off_grid = self.off_grid.get().expect("just packed").as_ref();
+        let pack = || Ok(self.plan.pack(&self.columns, Precision::Double));
+        let off_grid = get_or_build(&self.off_grid, pack)?.as_ref();
         [(&self.on_grid as &dyn Columns, on), (off_grid, off)].iter().try_for_each(
             |(columns, places)| {
                 let indices: Vec<u32> = places.iter().map(|&at| indices[at]).collect();
