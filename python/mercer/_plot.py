@@ -99,18 +99,19 @@ def plot(
     x = samples(X)
     if not -x.rows <= row < max(x.rows, 1):
         raise IndexError(f"row is {row}, and X has {x.rows} rows")
-    view = (_axes(columns), names, row + x.rows if row < 0 else row, seed)
+    view = (_axes(columns, sum(x.shape)), names, row + x.rows if row < 0 else row, seed)
     target = true_values(fitted.task, y)
     return Picture(
         _mercer.Picture.of_model(kind or "boundary", fitted, x, target, view, estimator.n_jobs)
     )
 
 
-def _axes(columns: Any) -> list[str]:
+def _axes(columns: Any, width: int) -> list[str]:
     """The columns as the extension spells them: a name, or a position from 1."""
     listed = [] if columns is None else [columns] if np.ndim(columns) == 0 else list(columns)
-    if any(not isinstance(column, str) and column < 0 for column in listed):
-        raise ValueError(f"columns takes names or positions counted from 0, not {columns!r}")
+    for column in listed:
+        if not isinstance(column, str) and not 0 <= column < width:
+            raise ValueError(f"X has no column {column}; give names, or positions 0 to {width - 1}")
     return [column if isinstance(column, str) else str(column + 1) for column in listed]
 
 

@@ -99,5 +99,5 @@ def test_files_notebooks_and_mistakes(tmp_path):
         mercer.plot(model, X, kind="confusion")
     with pytest.raises(ValueError, match="one target for each"):
         mercer.plot(model, X, Y[:5])
-    with pytest.raises(ValueError, match="no column"):
+    with pytest.raises(ValueError, match="no column 7; give names, or positions 0 to 1"):
         mercer.plot(model, X, Y, columns=[0, 7])

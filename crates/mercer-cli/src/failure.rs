@@ -61,7 +61,7 @@ pub(crate) fn flag(name: &str) -> String {
 /// What to change after a fit that did not converge, in terms of flags.
 pub(crate) fn advice(status: mercer::Status) -> Option<String> {
     let spell = |text: String, name| text.replace(&format!(" {name}"), &format!(" {}", flag(name)));
-    Some(["tol", "max_iter", "landmarks"].into_iter().fold(status.advice()?.into(), spell))
+    Some(["tol", "max_iter", "landmarks", "alpha"].into_iter().fold(status.advice()?.into(), spell))
 }
 
 /// Adds a tip to the error for a flag that users of scikit-learn or LIBSVM would expect.

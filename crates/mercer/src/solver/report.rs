@@ -35,11 +35,11 @@ impl Status {
             Self::Converged => None,
             Self::Stalled => Some(
                 "the solver stalled before it reached tol, as rounding errors outweigh its \
-                 steps; scale the columns, lower C or raise tol",
+                 steps; scale the columns, raise tol, or regularise more (a lower C, a higher alpha)",
             ),
             Self::IterationLimit => Some(
-                "the solver reached its iteration limit before it reached tol; scale the \
-                 columns, lower C or raise max_iter",
+                "the solver reached its iteration limit before it converged; scale the \
+                 columns, raise max_iter, or lower C if the learner has one",
             ),
             Self::TimeLimit => Some(
                 "the solver reached its time limit before it reached tol; allow more time, or \
