@@ -141,6 +141,22 @@ impl<L: Leaves<T>, T: Real> Packed<L, T> {
         );
     }
 
+    /// Adds each leaf's sums, which may be missing or run into its padding, to their columns.
+    fn add_totals(&self, totals: Vec<Vec<f64>>, mut out: &mut [f64]) {
+        let spans = self.extents.iter().map(|extent| extent.columns.clone());
+        if let Some(order) = &self.order {
+            for (span, totals) in spans.zip(totals) {
+                order[span].iter().zip(totals).for_each(|(&at, sum)| out[at as usize] += sum);
+            }
+            return;
+        }
+        let least = FEWEST_VALUES_PER_TASK * totals.len() / self.width().max(1);
+        let parts: Vec<_> = spans.filter_map(|span| out.split_off_mut(..span.len())).collect();
+        parts.into_par_iter().zip(totals).with_min_len(least).for_each(|(out, totals)| {
+            out.iter_mut().zip(totals).for_each(|(slot, sum)| *slot += sum);
+        });
+    }
+
     fn store<O: Real>(&self, rows: Rows, out: &mut [O]) {
         let width = self.width();
         if width == 0 {
@@ -217,8 +233,8 @@ impl<L: Leaves<T>, T: Real> Columns for Packed<L, T> {
     }
 
     fn add_weighted_rows(&self, rows: Rows, weights: &[f64], out: &mut [f64]) -> Result<()> {
-        let mut totals: Vec<_> =
-            self.extents.iter().map(|extent| vec![0.0; extent.padded]).collect();
+        // A leaf's sums are made when a visitor first reaches it, on the thread that adds to them.
+        let mut totals = vec![Vec::new(); self.extents.len()];
         // A leaf that turns most visitors away needs many, to keep all threads busy.
         let pass = if self.leaves.skips() { 8 * VISITORS_PER_PASS } else { VISITORS_PER_PASS };
         for (first, weights) in (0..).step_by(pass).zip(weights[..rows.len()].chunks(pass)) {
@@ -229,19 +245,14 @@ impl<L: Leaves<T>, T: Real> Columns for Packed<L, T> {
             let leaves = totals.par_iter_mut().enumerate().with_min_len(least).with_max_len(4);
             leaves.for_each_init(start, |(scratch, chosen), (leaf, totals)| {
                 self.run(leaf, &visitors, scratch, |Strip { visitors, span, values }| {
+                    totals.resize(self.extents[leaf].padded, 0.0);
                     chosen.clear();
                     chosen.extend(visitors.iter().map(|&at| T::of(weights[at as usize])));
                     T::add_column_sums(self.formula.isa, values, chosen, &mut totals[span]);
                 });
             });
         }
-        for (extent, totals) in self.extents.iter().zip(totals) {
-            extent
-                .columns
-                .clone()
-                .zip(totals)
-                .for_each(|(packed, sum)| out[self.position(packed)] += sum);
-        }
+        self.add_totals(totals, out);
         Ok(())
     }
 }

@@ -76,10 +76,10 @@ impl State<'_> {
         Arc::clone(active.cache.as_ref().unwrap_or(self.gram))
     }
 
-    /// Adds the effect of `moves`, by position, to the active rows.
-    pub(super) fn update_active(&mut self, moves: &[(u32, f64)]) -> Result<()> {
+    /// What `moves`, by position, add to Kβ at each active row.
+    pub(super) fn effect_on_active(&mut self, moves: &[(u32, f64)]) -> Result<Vec<f64>> {
         if moves.is_empty() {
-            return Ok(());
+            return Ok(vec![0.0; self.active.positions.len()]);
         }
         let packed = match self.active.packed.take() {
             Some(packed) => packed,
@@ -87,9 +87,11 @@ impl State<'_> {
                 .source()
                 .columns(&self.problem.rows_at(&self.active.positions), self.precision)?,
         };
-        add_moves(self.problem, packed.as_ref(), moves, &self.active.positions, &mut self.fitted)?;
-        self.active.packed = Some(packed);
-        Ok(())
+        effect(self.problem, self.active.packed.insert(packed).as_ref(), moves)
+    }
+
+    pub(super) fn add_to_active(&mut self, factor: f64, changes: &[f64]) {
+        add_at(&self.active.positions, factor, changes, &mut self.fitted, 0);
     }
 
     /// Drops the rows whose variables are at a bound and in no violating pair.
@@ -104,8 +106,9 @@ impl State<'_> {
         if sample.clone().filter(|at| stays(at)).count() * rows > most_staying * sample.len() {
             return;
         }
-        let (staying, positions): (Vec<u32>, Vec<u32>) =
-            self.active.positions.iter().partition(|p| stays(p));
+        let runs = self.active.map_runs(|run| run.iter().partition(|p| stays(p)));
+        let (staying, leaving): (Vec<Vec<u32>>, Vec<Vec<u32>>) = runs.into_iter().unzip();
+        let (staying, positions) = (staying.concat(), leaving.concat());
         let coefficients =
             staying.iter().map(|&position| (position, self.coefficient(position))).collect();
         self.active.departures.push(Departure { positions, coefficients });
@@ -140,7 +143,8 @@ impl State<'_> {
             let moves: Vec<_> = changes.filter(|change| change.1 != 0.0).collect();
             if !moves.is_empty() {
                 let packed = gram.columns(&self.problem.rows_at(&positions), self.precision)?;
-                add_moves(self.problem, packed.as_ref(), &moves, &positions, &mut self.fitted)?;
+                let changes = effect(self.problem, packed.as_ref(), &moves)?;
+                add_at(&positions, 1.0, &changes, &mut self.fitted, 0);
             }
         }
         self.active.cache = cache;
@@ -149,18 +153,29 @@ impl State<'_> {
     }
 }
 
-/// Adds Σ step × k(moved row, ·) to `fitted` at `positions`, whose rows are `packed`.
-pub(super) fn add_moves(
+/// Σ step × k(moved row, ·) at each of the `packed` rows.
+pub(super) fn effect(
     problem: &Problem,
     packed: &dyn Columns,
     moves: &[(u32, f64)],
-    positions: &[u32],
-    fitted: &mut [f64],
-) -> Result<()> {
+) -> Result<Vec<f64>> {
     let (rows, steps): (Vec<u32>, Vec<f64>) =
         moves.iter().map(|&(at, step)| (problem.rows[at as usize], step)).unzip();
-    let mut changes = vec![0.0; positions.len()];
+    let mut changes = vec![0.0; packed.width()];
     packed.add_weighted_rows(Rows::Own(&rows), &steps, &mut changes)?;
-    positions.iter().zip(changes).for_each(|(&at, change)| fitted[at as usize] += change);
-    Ok(())
+    Ok(changes)
+}
+
+/// Adds `factor` × `changes` at the rising `positions` to `fitted`, which starts at `first`.
+fn add_at(positions: &[u32], factor: f64, changes: &[f64], fitted: &mut [f64], first: u32) {
+    if positions.len() < 4 * ROWS_PER_TASK {
+        let places = positions.iter().map(|&at| (at - first) as usize);
+        return places.zip(changes).for_each(|(at, change)| fitted[at] += factor * change);
+    }
+    let half = positions.len() / 2;
+    let (low, high) = fitted.split_at_mut((positions[half] - first) as usize);
+    rayon::join(
+        || add_at(&positions[..half], factor, &changes[..half], low, first),
+        || add_at(&positions[half..], factor, &changes[half..], high, positions[half]),
+    );
 }

@@ -91,6 +91,13 @@ impl Problem {
         usize::from(self.sums != Sums::Total && variable.lower < 0.0)
     }
 
+    /// A variable's group, its gain from a rise and its loss from a fall.
+    #[inline]
+    pub(super) fn slopes(&self, variable: &Variable, residual: f64) -> (usize, f64, f64) {
+        let (rise, fall) = (variable.rise(self.tube), variable.fall(self.tube));
+        (self.group(variable), residual + rise, residual + fall)
+    }
+
     /// The variables of the row at `position`.
     #[inline]
     pub(super) fn variables_of(&self, position: u32) -> impl Iterator<Item = usize> + use<> {

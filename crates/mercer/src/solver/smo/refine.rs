@@ -4,7 +4,7 @@
 //! lower aim. Larger ones have every row that could still violate recomputed; the steps after that
 //! are small, and so are their errors. If that does not settle, the fit goes on in f64.
 
-use super::active::add_moves;
+use super::active::effect;
 use super::state::State;
 use crate::Result;
 use crate::gram::Precision;
@@ -77,14 +77,6 @@ impl State<'_> {
     /// Kβ at `positions`, in f64.
     fn exact(&self, positions: &[u32]) -> Result<Vec<f64>> {
         let packed = self.gram.columns(&self.problem.rows_at(positions), Precision::Double)?;
-        let mut exact = vec![0.0; positions.len()];
-        add_moves(
-            self.problem,
-            packed.as_ref(),
-            &self.terms(),
-            &crate::data::all_rows(positions.len()),
-            &mut exact,
-        )?;
-        Ok(exact)
+        effect(self.problem, packed.as_ref(), &self.terms())
     }
 }

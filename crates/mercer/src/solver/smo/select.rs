@@ -1,7 +1,5 @@
 //! Chooses the working set: free variables kept from the last round, and the worst violators.
 
-use rayon::prelude::*;
-
 use super::split::PART_SIZE;
 use super::state::State;
 use super::working_set::{LARGEST_TILE_BYTES, STEPS_PER_VARIABLE};
@@ -82,46 +80,5 @@ impl State<'_> {
         }
         self.chosen = chosen;
         self.cut(parts.min(self.chosen.len() / 2).max(1))
-    }
-
-    /// Up to `count` violators that are not `kept`, shared evenly among the risers and fallers of
-    /// each group. The worst are those furthest on the wrong side of their group's level.
-    fn worst_violators(&self, mut count: usize, kept: &[u32]) -> Vec<u32> {
-        let mut is_kept = vec![false; self.variables.len()];
-        kept.iter().for_each(|&variable| is_kept[variable as usize] = true);
-        let (levels, unit) = ([0, 1].map(|group| self.scan.level(group)), self.scan.violation());
-        let runs = self.active.map_runs(|positions| {
-            let mut lists: [Vec<(f32, u32)>; 4] = Default::default();
-            self.problem.for_each_variable(positions, |variable| {
-                let (group, gain, loss) = self.slopes(variable);
-                let (rises, falls) = (gain - levels[group], levels[group] - loss);
-                let violates = (gain > self.scan.lowest[group]) | (loss < self.scan.highest[group]);
-                if violates & !is_kept[variable] {
-                    let urgency = rises.max(falls) / unit;
-                    lists[2 * group + usize::from(falls > rises)]
-                        .push((-urgency as f32, variable as u32));
-                }
-            });
-            lists
-        });
-        let length = |list: usize| runs.iter().map(|run| run[list].len()).sum::<usize>();
-        let mut shares = [0, 1, 2, 3].map(|list| (length(list), list));
-        shares.sort_unstable();
-        for (index, (share, _)) in shares.iter_mut().enumerate() {
-            *share = (*share).min(count / (4 - index));
-            count -= *share;
-        }
-        let worst = |&(share, list): &(usize, usize)| {
-            let mut list = runs.iter().map(|run| &run[list][..]).collect::<Vec<_>>().concat();
-            if share < list.len() {
-                list.select_nth_unstable_by(share, |a, b| a.0.total_cmp(&b.0));
-            }
-            list.into_iter().take(share).map(|entry| entry.1)
-        };
-        if runs.len() == 1 {
-            shares.iter().flat_map(worst).collect()
-        } else {
-            shares.par_iter().flat_map_iter(worst).collect()
-        }
     }
 }

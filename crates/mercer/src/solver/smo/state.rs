@@ -13,6 +13,8 @@ use crate::data::all_rows;
 use crate::gram::{Gram, Precision, Rows};
 use crate::{Error, Result};
 
+const FETCHED_TOGETHER: usize = 128;
+
 pub(super) struct State<'a> {
     pub(super) gram: &'a Arc<dyn Gram>,
     pub(super) problem: &'a Problem,
@@ -121,7 +123,9 @@ impl<'a> State<'a> {
         self.spread = 0.0;
         let terms = self.terms();
         self.note_moves(&terms);
-        self.update_active(&terms)
+        let changes = self.effect_on_active(&terms)?;
+        self.add_to_active(1.0, &changes);
+        Ok(())
     }
 
     /// Scales a warm start, whose sum is 0, to the best size that the bounds allow. That carries a
@@ -159,16 +163,30 @@ impl<'a> State<'a> {
         self.variables[variable].target - self.fitted[self.problem.position(variable)]
     }
 
-    /// A variable's group, its gain from a rise and its loss from a fall.
     #[inline]
     pub(super) fn slopes(&self, index: usize) -> (usize, f64, f64) {
-        let (variable, residual, tube) =
-            (&self.variables[index], self.residual(index), self.problem.tube);
-        (
-            self.problem.group(variable),
-            residual + variable.rise(tube),
-            residual + variable.fall(tube),
-        )
+        self.problem.slopes(&self.variables[index], self.residual(index))
+    }
+
+    /// Calls `visit` with the index, a copy and the residual of each variable at `positions`.
+    #[inline]
+    pub(super) fn for_each_residual(
+        &self,
+        positions: &[u32],
+        mut visit: impl FnMut(usize, &Variable, f64),
+    ) {
+        // Rows that are still active lie far apart. A loop that only fetches has many under way.
+        let mut fetched = [(Variable::up_to(0.0, 0.0), 0.0); FETCHED_TOGETHER];
+        for (kind, variables) in self.variables.chunks(self.fitted.len().max(1)).enumerate() {
+            for block in positions.chunks(FETCHED_TOGETHER) {
+                for (slot, &at) in fetched.iter_mut().zip(block) {
+                    *slot = (variables[at as usize], self.fitted[at as usize]);
+                }
+                for ((variable, fitted), &at) in fetched.iter().zip(block) {
+                    visit(kind * variables.len() + at as usize, variable, variable.target - fitted);
+                }
+            }
+        }
     }
 
     /// tᵀβ − ε‖β‖₁.
@@ -188,8 +206,8 @@ impl<'a> State<'a> {
     pub(super) fn scan(&mut self) {
         let scans = self.active.map_runs(|positions| {
             let mut scan = Scan::EMPTY;
-            self.problem.for_each_variable(positions, |variable| {
-                let (group, gain, loss) = self.slopes(variable);
+            self.for_each_residual(positions, |_, variable, residual| {
+                let (group, gain, loss) = self.problem.slopes(variable, residual);
                 if gain > scan.highest[group] {
                     scan.highest[group] = gain;
                 }
@@ -197,7 +215,7 @@ impl<'a> State<'a> {
                     scan.lowest[group] = loss;
                 }
                 scan.free += usize::from(gain == loss);
-                scan.is_finite &= self.fitted[self.problem.position(variable)].is_finite();
+                scan.is_finite &= residual.is_finite();
             });
             scan
         });
@@ -211,7 +229,9 @@ impl<'a> State<'a> {
             .iter()
             .map(|&(v, _)| (self.variables[v as usize].value, self.residual(v as usize)))
             .collect();
-        self.set_values(&values, changes)?;
+        let moves = self.set_values(&values);
+        let changes = changes.map_or_else(|| self.effect_on_active(&moves), Ok)?;
+        self.add_to_active(1.0, &changes);
         let best = self.best_length(&values, &before);
         if values.is_empty() && parts > 1 {
             self.split.join();
@@ -219,7 +239,8 @@ impl<'a> State<'a> {
             let shortened = values.iter().zip(&before).map(|(&(v, to), &(from, _))| {
                 (v, (from + length * (to - from)).clamp(from.min(to), from.max(to)))
             });
-            self.set_values(&shortened.collect::<Vec<_>>(), None)?;
+            self.set_values(&shortened.collect::<Vec<_>>());
+            self.add_to_active(length - 1.0, &changes);
         }
         self.iterations += iterations;
         self.watch.stuck = values.is_empty() && parts == 1;
@@ -231,12 +252,8 @@ impl<'a> State<'a> {
         }
     }
 
-    /// Moves variables. `changes` are the resulting changes in Kβ, if those are already known.
-    fn set_values(
-        &mut self,
-        values: &[(u32, f64)],
-        changes: Option<Vec<(u32, f64)>>,
-    ) -> Result<()> {
+    /// Moves variables, and returns the step of each row's coefficient, by position.
+    fn set_values(&mut self, values: &[(u32, f64)]) -> Vec<(u32, f64)> {
         let mut moves = Vec::with_capacity(values.len());
         for &(variable, value) in values {
             let step =
@@ -248,9 +265,7 @@ impl<'a> State<'a> {
         let moves: Vec<_> =
             by_row.map(|steps| (steps[0].0, steps.iter().map(|step| step.1).sum())).collect();
         self.note_moves(&moves);
-        let Some(changes) = changes else { return self.update_active(&moves) };
-        changes.into_iter().for_each(|(at, change)| self.fitted[at as usize] += change);
-        Ok(())
+        moves
     }
 
     /// The multiple of the steps just made that would have gained most, bounds aside. `before` has

@@ -24,8 +24,8 @@ const FIXED: Variable = Variable { target: 0.0, lower: 0.0, upper: 0.0, value: 0
 pub(super) struct Round {
     /// The variables that moved, with their new values.
     pub(super) values: Vec<(u32, f64)>,
-    /// The change in Kβ by position, where the tile held every active row.
-    pub(super) changes: Option<Vec<(u32, f64)>>,
+    /// The change in Kβ at each active row, where the tile held them all.
+    pub(super) changes: Option<Vec<f64>>,
     pub(super) iterations: u64,
     pub(super) parts: usize,
 }
@@ -141,8 +141,11 @@ impl<T: Real> Tile<T> {
         let first_of_row = |(member, change): (&Option<u32>, f64)| {
             member.filter(|&v| (v as usize) < state.fitted.len()).zip(Some(change))
         };
-        round.changes =
-            is_whole.then(|| members.iter().zip(changes).filter_map(first_of_row).collect());
+        round.changes = is_whole.then(|| {
+            let mut by_row: Vec<_> = members.iter().zip(changes).filter_map(first_of_row).collect();
+            by_row.sort_by_key(|change| change.0);
+            by_row.into_iter().map(|change| change.1).collect()
+        });
         Ok(round)
     }
 }

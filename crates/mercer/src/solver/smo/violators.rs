@@ -1,0 +1,82 @@
+//! Finds the worst violators: those furthest on the wrong side of their group's level.
+
+use rayon::prelude::*;
+
+use super::state::State;
+
+/// One row in this many is sampled. It is prime, so that a pattern in the rows seldom matches it.
+const STRIDE: usize = 37;
+/// A bar is set this many sampled violators lower than it needs to be, to allow for chance.
+const SPARE: usize = 8;
+
+/// For the risers and the fallers of each group, some variables with their urgency.
+type Lists = [Vec<(f32, u32)>; 4];
+
+impl State<'_> {
+    /// Up to `count` violators that are not `kept`, shared evenly among the risers and fallers of
+    /// each group.
+    pub(super) fn worst_violators(&self, mut count: usize, kept: &[u32]) -> Vec<u32> {
+        let mut is_kept = vec![false; self.variables.len()];
+        kept.iter().for_each(|&variable| is_kept[variable as usize] = true);
+        let bars = self.bars(count, &is_kept);
+        let runs = self.active.map_runs(|positions| self.violators(positions, bars, &is_kept));
+        let length = |list: usize| runs.iter().map(|run| run[list].len()).sum::<usize>();
+        let mut shares = [0, 1, 2, 3].map(|list| (length(list), list));
+        shares.sort_unstable();
+        for (index, (share, _)) in shares.iter_mut().enumerate() {
+            *share = (*share).min(count / (4 - index));
+            count -= *share;
+        }
+        let worst = |&(share, list): &(usize, usize)| {
+            let mut list = runs.iter().map(|run| &run[list][..]).collect::<Vec<_>>().concat();
+            put_worst_first(&mut list, share);
+            list.into_iter().take(share).map(|entry| entry.1)
+        };
+        if runs.len() == 1 {
+            shares.iter().flat_map(worst).collect()
+        } else {
+            shares.par_iter().flat_map_iter(worst).collect()
+        }
+    }
+
+    /// For each list, an urgency that rather more than `count` variables reach, going by a sample.
+    fn bars(&self, count: usize, is_kept: &[bool]) -> [f32; 4] {
+        let (positions, rank) = (self.active.positions(), count / STRIDE + SPARE);
+        let open = [f32::NEG_INFINITY; 4];
+        if positions.len() < 4 * rank * STRIDE {
+            return open;
+        }
+        let sample: Vec<u32> = positions.iter().copied().step_by(STRIDE).collect();
+        self.violators(&sample, open, is_kept).map(|mut list| {
+            put_worst_first(&mut list, rank);
+            list.get(rank).map_or(f32::NEG_INFINITY, |entry| entry.0)
+        })
+    }
+
+    /// The violators at `positions` that reach the bar of their list.
+    fn violators(&self, positions: &[u32], bars: [f32; 4], is_kept: &[bool]) -> Lists {
+        let (levels, unit) = ([0, 1].map(|group| self.scan.level(group)), self.scan.violation());
+        let mut lists = Lists::default();
+        self.for_each_residual(positions, |index, variable, residual| {
+            let (group, gain, loss) = self.problem.slopes(variable, residual);
+            let (rises, falls) = (gain - levels[group], levels[group] - loss);
+            let (list, urgency) =
+                (2 * group + usize::from(falls > rises), (rises.max(falls) / unit) as f32);
+            if urgency < bars[list] {
+                return;
+            }
+            let violates = (gain > self.scan.lowest[group]) | (loss < self.scan.highest[group]);
+            if violates & !is_kept[index] {
+                lists[list].push((urgency, index as u32));
+            }
+        });
+        lists
+    }
+}
+
+/// Moves the `count` most urgent to the front, and the next one after them.
+fn put_worst_first(list: &mut [(f32, u32)], count: usize) {
+    if count < list.len() {
+        list.select_nth_unstable_by(count, |a, b| b.0.total_cmp(&a.0));
+    }
+}
