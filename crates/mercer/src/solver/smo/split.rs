@@ -27,21 +27,23 @@ impl Default for Split {
 }
 
 impl Split {
+    /// One, or an even number, which threads share without a part left over.
     pub(super) fn allowed(&self) -> usize {
-        self.allowed
+        if self.allowed > 1 { self.allowed.next_multiple_of(2) } else { 1 }
     }
 
     /// Learns from a round of `parts` parts, whose steps would best be `best` times as long.
     /// Returns the factor to shorten them by, if they need one.
     pub(super) fn learn(&mut self, parts: usize, best: f64) -> Option<f64> {
         if parts > 1 && best < OVERSHOOT {
-            self.allowed = parts / 2;
+            // Far back, since it takes rounds of few parts to even out the levels between regions.
+            self.allowed = parts / 4;
             return Some(best.max(0.0));
         }
         if parts == 1 || best >= HARMLESS {
             self.allowed = self.allowed.max(parts + parts.div_ceil(4)).min(MOST_PARTS);
         } else {
-            self.allowed = parts - 1;
+            self.allowed = parts - 2;
         }
         None
     }
