@@ -81,7 +81,7 @@ impl GridPlan {
             .collect::<Option<_>>()?;
         let square = coder.levels.step.powi(2);
         let radius2 = square * f64::from(totals.iter().map(|totals| totals.squares).max()?);
-        (square > 1e-15 && coder.formula.single_is_safe(radius2, 1)).then(|| Self {
+        (square > 1e-15 && coder.formula.single_is_safe(radius2, 1)).then_some(Self {
             coder,
             words,
             totals,
