@@ -49,9 +49,10 @@ pub struct SubsequenceTape {
 }
 
 impl SubsequenceTape {
-    /// About how many cycles a pair of letters takes.
-    pub fn cycles_per_cell(isa: Isa, k: usize) -> f64 {
-        0.7 * k.max(3) as f64 / lanes(isa) as f64
+    /// About how many cycles two strings of `length` letters take, with their lag and padding.
+    pub fn cycles(isa: Isa, k: usize, length: f64) -> f64 {
+        let cells = (length + (STEP * lanes(isa)) as f64) * (length + LONGEST_STRIP as f64 / 2.0);
+        0.8 * cells * k.max(3) as f64 / lanes(isa) as f64
     }
 
     /// Packs `strings` for subsequences of `k` letters.

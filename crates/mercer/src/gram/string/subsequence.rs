@@ -22,8 +22,7 @@ impl Subsequence {
 
 impl Method for Subsequence {
     fn cost(&self) -> f64 {
-        let cells = self.corpus.mean_length().powi(2);
-        20.0 + cells * SubsequenceTape::cycles_per_cell(Isa::current(), self.k)
+        SubsequenceTape::cycles(Isa::current(), self.k, self.corpus.mean_length())
     }
 
     fn factor(&self) -> f64 {
