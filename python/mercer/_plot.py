@@ -99,7 +99,7 @@ def plot(
     x = samples(X)
     if not -x.rows <= row < max(x.rows, 1):
         raise IndexError(f"row is {row}, and X has {x.rows} rows")
-    view = (_axes(columns, sum(x.shape)), names, row + x.rows if row < 0 else row, seed)
+    view = (_axes(columns, x.shape[1]), names, row + x.rows if row < 0 else row, seed)
     target = true_values(fitted.task, y)
     return Picture(
         _mercer.Picture.of_model(kind or "boundary", fitted, x, target, view, estimator.n_jobs)
