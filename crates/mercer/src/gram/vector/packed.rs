@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
 use mercer_simd::{Aligned, Real};
 use rayon::prelude::*;
@@ -240,16 +241,21 @@ impl<L: Leaves<T>, T: Real> Columns for Packed<L, T> {
         for (first, weights) in (0..).step_by(pass).zip(weights[..rows.len()].chunks(pass)) {
             let rows = rows.slice(first..first + weights.len());
             let visitors = self.leaves.visitors(rows);
-            let least = totals.len() * FEWEST_VALUES_PER_TASK / (rows.len() * self.width()).max(1);
-            let start = || (Scratch::default(), Vec::new());
-            let leaves = totals.par_iter_mut().enumerate().with_min_len(least).with_max_len(4);
-            leaves.for_each_init(start, |(scratch, chosen), (leaf, totals)| {
-                self.run(leaf, &visitors, scratch, |Strip { visitors, span, values }| {
-                    totals.resize(self.extents[leaf].padded, 0.0);
-                    chosen.clear();
-                    chosen.extend(visitors.iter().map(|&at| T::of(weights[at as usize])));
-                    T::add_column_sums(self.formula.isa, values, chosen, &mut totals[span]);
-                });
+            // Leaves differ widely in their work, so each thread takes one at a time.
+            let queue = Mutex::new(totals.iter_mut().enumerate());
+            let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+            let workers = (rows.len() * self.width() / FEWEST_VALUES_PER_TASK)
+                .clamp(1, rayon::current_num_threads());
+            (0..workers).into_par_iter().with_max_len(1).for_each(|_| {
+                let (mut scratch, mut chosen) = (Scratch::default(), Vec::new());
+                while let Some((leaf, totals)) = next() {
+                    self.run(leaf, &visitors, &mut scratch, |Strip { visitors, span, values }| {
+                        totals.resize(self.extents[leaf].padded, 0.0);
+                        chosen.clear();
+                        chosen.extend(visitors.iter().map(|&at| T::of(weights[at as usize])));
+                        T::add_column_sums(self.formula.isa, values, &chosen, &mut totals[span]);
+                    });
+                }
             });
         }
         self.add_totals(totals, out);

@@ -6,7 +6,7 @@ use super::active::Active;
 use super::refine::Refinement;
 use super::split::Split;
 use super::stop::Watch;
-use super::working_set::Round;
+use super::working_set::{Round, Step};
 use super::{Problem, Sums, Variable};
 use crate::control::Control;
 use crate::data::all_rows;
@@ -224,26 +224,21 @@ impl<'a> State<'a> {
 
     /// Takes over the new values of a working set, and brings the active rows up to date.
     pub(super) fn apply(&mut self, round: Round) -> Result<()> {
-        let Round { values, changes, iterations, parts } = round;
-        let before: Vec<_> = values
-            .iter()
-            .map(|&(v, _)| (self.variables[v as usize].value, self.residual(v as usize)))
-            .collect();
-        let moves = self.set_values(&values);
+        let Round { steps, changes, iterations, parts } = round;
+        let moves = self.set_values(&steps, |step| step.to);
         let changes = changes.map_or_else(|| self.effect_on_active(&moves), Ok)?;
         self.add_to_active(1.0, &changes);
-        let best = self.best_length(&values, &before);
-        if values.is_empty() && parts > 1 {
+        let best = if parts > 1 { self.best_length(&steps) } else { 1.0 };
+        if steps.is_empty() && parts > 1 {
             self.split.join();
         } else if let Some(length) = self.split.learn(parts, best) {
-            let shortened = values.iter().zip(&before).map(|(&(v, to), &(from, _))| {
-                (v, (from + length * (to - from)).clamp(from.min(to), from.max(to)))
+            self.set_values(&steps, |&Step { from, to, .. }| {
+                (from + length * (to - from)).clamp(from.min(to), from.max(to))
             });
-            self.set_values(&shortened.collect::<Vec<_>>());
             self.add_to_active(length - 1.0, &changes);
         }
         self.iterations += iterations;
-        self.watch.stuck = values.is_empty() && parts == 1;
+        self.watch.stuck = steps.is_empty() && parts == 1;
         self.scan();
         match (self.scan.is_finite, self.precision) {
             (true, _) => Ok(()),
@@ -253,12 +248,11 @@ impl<'a> State<'a> {
     }
 
     /// Moves variables, and returns the step of each row's coefficient, by position.
-    fn set_values(&mut self, values: &[(u32, f64)]) -> Vec<(u32, f64)> {
-        let mut moves = Vec::with_capacity(values.len());
-        for &(variable, value) in values {
-            let step =
-                value - std::mem::replace(&mut self.variables[variable as usize].value, value);
-            moves.push((self.problem.position(variable as usize) as u32, step));
+    fn set_values(&mut self, steps: &[Step], end: impl Fn(&Step) -> f64) -> Vec<(u32, f64)> {
+        let mut moves = Vec::with_capacity(steps.len());
+        for step in steps {
+            let before = std::mem::replace(&mut self.variables[step.variable].value, end(step));
+            moves.push((self.problem.position(step.variable) as u32, end(step) - before));
         }
         moves.sort_by_key(|step| step.0);
         let by_row = moves.chunk_by(|a, b| a.0 == b.0);
@@ -268,15 +262,14 @@ impl<'a> State<'a> {
         moves
     }
 
-    /// The multiple of the steps just made that would have gained most, bounds aside. `before` has
-    /// the value and the residual that each variable had.
-    fn best_length(&self, values: &[(u32, f64)], before: &[(f64, f64)]) -> f64 {
+    /// The multiple of the steps just made that would have gained most, bounds aside.
+    fn best_length(&self, steps: &[Step]) -> f64 {
         let levels = [0, 1].map(|group| self.scan.level(group));
         let (mut slope, mut curvature) = (0.0, 0.0);
-        for (&(variable, to), &(from, residual)) in values.iter().zip(before) {
-            let level = levels[self.problem.group(&self.variables[variable as usize])];
-            slope += (to - from) * (residual - level) - self.problem.tube * (to.abs() - from.abs());
-            curvature += (to - from) * (residual - self.residual(variable as usize));
+        for &Step { variable, group, from, to, residual } in steps {
+            slope += (to - from) * (residual - levels[group])
+                - self.problem.tube * (to.abs() - from.abs());
+            curvature += (to - from) * (residual - self.residual(variable));
         }
         if curvature > 0.0 { slope / curvature } else { f64::INFINITY }
     }

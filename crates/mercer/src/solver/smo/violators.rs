@@ -8,6 +8,7 @@ use super::state::State;
 const STRIDE: usize = 37;
 /// A bar is set this many sampled violators lower than it needs to be, to allow for chance.
 const SPARE: usize = 8;
+const SAMPLED_PER_TASK: usize = 2048;
 
 /// For the risers and the fallers of each group, some variables with their urgency.
 type Lists = [Vec<(f32, u32)>; 4];
@@ -28,7 +29,7 @@ impl State<'_> {
             count -= *share;
         }
         let worst = |&(share, list): &(usize, usize)| {
-            let mut list = runs.iter().map(|run| &run[list][..]).collect::<Vec<_>>().concat();
+            let mut list = joined(&runs, list);
             put_worst_first(&mut list, share);
             list.into_iter().take(share).map(|entry| entry.1)
         };
@@ -47,7 +48,11 @@ impl State<'_> {
             return open;
         }
         let sample: Vec<u32> = positions.iter().copied().step_by(STRIDE).collect();
-        self.violators(&sample, open, is_kept).map(|mut list| {
+        let runs =
+            sample.par_chunks(SAMPLED_PER_TASK).map(|run| self.violators(run, open, is_kept));
+        let runs: Vec<_> = runs.collect();
+        [0, 1, 2, 3].map(|list| {
+            let mut list = joined(&runs, list);
             put_worst_first(&mut list, rank);
             list.get(rank).map_or(f32::NEG_INFINITY, |entry| entry.0)
         })
@@ -72,6 +77,10 @@ impl State<'_> {
         });
         lists
     }
+}
+
+fn joined(runs: &[Lists], list: usize) -> Vec<(f32, u32)> {
+    runs.iter().map(|run| &run[list][..]).collect::<Vec<_>>().concat()
 }
 
 /// Moves the `count` most urgent to the front, and the next one after them.

@@ -20,10 +20,19 @@ pub(super) const STEPS_PER_VARIABLE: usize = 12;
 /// Stands in a tile's padding, and can move neither way.
 const FIXED: Variable = Variable { target: 0.0, lower: 0.0, upper: 0.0, value: 0.0 };
 
+/// A variable that moved.
+pub(super) struct Step {
+    pub(super) variable: usize,
+    pub(super) group: usize,
+    pub(super) from: f64,
+    pub(super) to: f64,
+    /// As it was before the round.
+    pub(super) residual: f64,
+}
+
 /// What a round has changed.
 pub(super) struct Round {
-    /// The variables that moved, with their new values.
-    pub(super) values: Vec<(u32, f64)>,
+    pub(super) steps: Vec<Step>,
     /// The change in Kβ at each active row, where the tile held them all.
     pub(super) changes: Option<Vec<f64>>,
     pub(super) iterations: u64,
@@ -75,7 +84,7 @@ fn optimise_parts<T: Real>(
     })?;
     Ok(Round {
         iterations: rounds.iter().map(|round| round.iterations).sum(),
-        values: rounds.into_iter().flat_map(|round| round.values).collect(),
+        steps: rounds.into_iter().flat_map(|round| round.steps).collect(),
         changes: None,
         parts: parts.len(),
     })
@@ -125,16 +134,17 @@ impl<T: Real> Tile<T> {
             return Err(overflow());
         }
 
-        let mut round = Round { values: Vec::new(), changes: None, iterations, parts: 1 };
+        let mut round = Round { steps: Vec::new(), changes: None, iterations, parts: 1 };
         let mut changes = vec![0.0; members.len()];
         for (slot, member) in members.iter().enumerate() {
-            let Some(variable) = *member else { continue };
-            let (value, before) =
-                (set.variables[slot].value, state.variables[variable as usize].value);
-            if value != before {
-                round.values.push((variable, value));
+            let Some(variable) = member.map(|variable| variable as usize) else { continue };
+            let (from, to) = (state.variables[variable].value, set.variables[slot].value);
+            if to != from {
+                let (group, residual) =
+                    (problem.group(&set.variables[slot]), state.residual(variable));
+                round.steps.push(Step { variable, group, from, to, residual });
                 if is_whole {
-                    T::add_scaled(set.isa, value - before, set.row(slot), &mut changes);
+                    T::add_scaled(set.isa, to - from, set.row(slot), &mut changes);
                 }
             }
         }
