@@ -73,8 +73,10 @@ def test_strings_come_back_from_a_file(tmp_path):
 )
 def test_a_function_can_be_pickled_and_not_saved(tmp_path, kernel):
     model = mercer.SVC(kernel=kernel).fit(X.to_numpy(), Y)
+    # NumPy rounds the product of an array with itself differently, so score a copy.
+    rows = X.to_numpy().copy()
     for again in (pickle.loads(pickle.dumps(model)), copy.deepcopy(model)):
-        assert_array_equal(scores(again, X.to_numpy()), scores(model, X.to_numpy()))
+        assert_array_equal(scores(again, rows), scores(model, rows))
     with pytest.raises(ValueError, match="pickle"):
         mercer.save(model, tmp_path / "model.mercer")
     assert not list(tmp_path.iterdir())
