@@ -29,7 +29,7 @@
 #![warn(missing_docs)]
 
 mod atomic;
-mod control;
+mod context;
 mod data;
 mod error;
 mod gram;

@@ -2,7 +2,7 @@
 
 use super::worth::WORTH_MIRRORING;
 use super::{Gram, Precision, Rows, build};
-use crate::control::Control;
+use crate::context::Context;
 use crate::data::all_rows;
 use crate::kernel::Node;
 use crate::threads::in_pool;
@@ -50,7 +50,7 @@ impl Kernel {
         z: Option<&Samples>,
         options: &Options,
     ) -> Result<Vec<f64>> {
-        Ok(in_pool(|| self.values(x, z, &Control::start(options)))?.1)
+        Ok(in_pool(|| self.values(x, z, &Context::start(options)))?.1)
     }
 
     /// The values of [`Kernel::distance`], watched by the observer in `options`.
@@ -63,7 +63,7 @@ impl Kernel {
     ) -> Result<Vec<f64>> {
         let (left, right) = (all_rows(x.rows()), all_rows(z.unwrap_or(x).rows()));
         in_pool(|| {
-            let (gram, mut values) = self.values(x, z, &Control::start(options))?;
+            let (gram, mut values) = self.values(x, z, &Context::start(options))?;
             let own = gram.diagonal(Rows::Own(&right))?;
             let new = if z.is_some() { gram.diagonal(Rows::New(x, &left))? } else { own.clone() };
             for (at, value) in values.iter_mut().enumerate() {
@@ -86,7 +86,7 @@ impl Kernel {
         &self,
         x: &Samples,
         z: Option<&Samples>,
-        control: &Control,
+        context: &Context,
     ) -> Result<(std::sync::Arc<dyn Gram>, Vec<f64>)> {
         let own = z.unwrap_or(x);
         require_alike(x, own)?;
@@ -95,31 +95,36 @@ impl Kernel {
         let gram = build(&self.resolve(own, None)?, own)?;
         let (rows, columns) = (all_rows(x.rows()), all_rows(own.rows()));
         let values = match z {
-            None => self.square(gram.as_ref(), &rows, control)?,
-            Some(_) => block(gram.as_ref(), Rows::New(x, &rows), &columns, control)?,
+            None => self.square(gram.as_ref(), &rows, context)?,
+            Some(_) => block(gram.as_ref(), Rows::New(x, &rows), &columns, context)?,
         };
         Ok((gram, values))
     }
 
     /// The matrix among some of the rows of `gram`, which is this kernel's.
-    pub(super) fn square(&self, gram: &dyn Gram, rows: &[u32], ctl: &Control) -> Result<Vec<f64>> {
-        let (n, whole) = (rows.len(), || block(gram, Rows::Own(rows), rows, ctl));
+    pub(super) fn square(
+        &self,
+        gram: &dyn Gram,
+        rows: &[u32],
+        context: &Context,
+    ) -> Result<Vec<f64>> {
+        let (n, whole) = (rows.len(), || block(gram, Rows::Own(rows), rows, context));
         if self.any(&|node| matches!(node, Node::Custom(_) | Node::Precomputed)) {
             return whole();
         }
         let mut values =
-            if gram.cost() < WORTH_MIRRORING { whole()? } else { upper_part(gram, rows, ctl)? };
+            if gram.cost() < WORTH_MIRRORING { whole()? } else { upper_part(gram, rows, context)? };
         mercer_linalg::mirror_upper(&mut values, n);
         Ok(values)
     }
 }
 
 /// The upper triangle and a little more, in a few bands of columns.
-fn upper_part(gram: &dyn Gram, rows: &[u32], control: &Control) -> Result<Vec<f64>> {
+fn upper_part(gram: &dyn Gram, rows: &[u32], context: &Context) -> Result<Vec<f64>> {
     let n = rows.len();
     let (mut values, step) = (vec![0.0; n * n], n.div_ceil(12).next_multiple_of(16).max(16));
     for (start, columns) in (0..).step_by(step).zip(rows.chunks(step)) {
-        let band = block(gram, Rows::Own(&rows[..start + columns.len()]), columns, control)?;
+        let band = block(gram, Rows::Own(&rows[..start + columns.len()]), columns, context)?;
         for (row, part) in values.chunks_mut(n).zip(band.chunks(columns.len())) {
             row[start..][..part.len()].copy_from_slice(part);
         }
@@ -127,15 +132,15 @@ fn upper_part(gram: &dyn Gram, rows: &[u32], control: &Control) -> Result<Vec<f6
     Ok(values)
 }
 
-fn block(gram: &dyn Gram, rows: Rows, columns: &[u32], control: &Control) -> Result<Vec<f64>> {
+fn block(gram: &dyn Gram, rows: Rows, columns: &[u32], context: &Context) -> Result<Vec<f64>> {
     let mut values = vec![0.0; rows.len() * columns.len()];
     if values.is_empty() {
         return Ok(values);
     }
     let packed = gram.columns(columns, Precision::Double)?;
-    let step = Control::between_checks(gram.cost().max(1.0) * columns.len() as f64).max(8);
+    let step = Context::between_checks(gram.cost().max(1.0) * columns.len() as f64).max(8);
     for (start, out) in (0..).step_by(step).zip(values.chunks_mut(step * columns.len())) {
-        control.check()?;
+        context.check()?;
         packed.fill(rows.slice(start..start + out.len() / columns.len()), out)?;
     }
     require_finite(&values)?;

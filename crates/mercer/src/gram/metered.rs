@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::{Columns, Gram, Precision, Rows};
 use crate::Result;
-use crate::control::Control;
+use crate::context::Context;
 
 pub(crate) struct Metered {
     inner: Arc<dyn Gram>,
@@ -15,14 +15,14 @@ pub(crate) struct Metered {
 
 struct Meter {
     values: AtomicU64,
-    control: Control,
+    context: Context,
 }
 
 impl Metered {
-    pub(crate) fn new(inner: Arc<dyn Gram>, control: &Control) -> Self {
+    pub(crate) fn new(inner: Arc<dyn Gram>, context: &Context) -> Self {
         Self {
             inner,
-            meter: Arc::new(Meter { values: AtomicU64::new(0), control: control.clone() }),
+            meter: Arc::new(Meter { values: AtomicU64::new(0), context: context.clone() }),
         }
     }
 
@@ -56,7 +56,7 @@ impl Gram for Metered {
 
     fn columns(&self, columns: &[u32], precision: Precision) -> Result<Box<dyn Columns>> {
         let cost = self.cost() * if precision == Precision::Double { 2.0 } else { 1.0 };
-        let rows_per_check = Control::between_checks(cost * columns.len() as f64).max(2);
+        let rows_per_check = Context::between_checks(cost * columns.len() as f64).max(2);
         let (inner, meter) = (self.inner.columns(columns, precision)?, Arc::clone(&self.meter));
         // A sum through feature space is quick as a whole, and as slow again for each part.
         let terms_per_check = if self.sums_quickly() { usize::MAX } else { rows_per_check };
@@ -80,7 +80,7 @@ impl MeteredColumns {
     ) -> Result<()> {
         self.meter.values.fetch_add((rows.len() * self.width()) as u64, Ordering::Relaxed);
         (0..rows.len()).step_by(step).try_for_each(|start| {
-            self.meter.control.check()?;
+            self.meter.context.check()?;
             let span = start..rows.len().min(start.saturating_add(step));
             work(rows.slice(span.clone()), span)
         })

@@ -9,7 +9,7 @@ use super::build::{build, build_from};
 use super::stored::{Stored, Values};
 use super::vector::VectorGram;
 use super::{Gram, Precision, worth};
-use crate::control::Control;
+use crate::context::Context;
 use crate::data::all_rows;
 use crate::kernel::Node;
 use crate::{Kernel, Result, Samples};
@@ -27,18 +27,18 @@ pub(crate) struct Shelf(Vec<(Piece, Arc<Values>)>);
 
 impl Shelf {
     /// Keeps or computes the pieces that are dear and occur in several of `kernels`, as many as
-    /// `control.memory` holds. A kernel is listed once for each of its fits, and may be such a
+    /// `context.memory` holds. A kernel is listed once for each of its fits, and may be such a
     /// piece itself.
     pub(crate) fn stock(
         &mut self,
         kernels: &[&Kernel],
         samples: &Samples,
-        control: &Control,
+        context: &Context,
     ) -> Result<()> {
         let mut wanted = Vec::new();
         choose(kernels, &mut wanted);
         let is_used = |piece: &Piece| kernels.iter().any(|kernel| piece.occurs_in(kernel));
-        let room = control.memory / Values::bytes(samples.rows()).max(1);
+        let room = context.memory / Values::bytes(samples.rows()).max(1);
         self.0.retain(|(piece, _)| is_used(piece));
         self.0.truncate(room);
         for piece in wanted {
@@ -55,11 +55,11 @@ impl Shelf {
             let fits = piece.fits_among(kernels);
             // A kernel that fails will fail again in its own fits, which say why.
             let dear = gram.ok().filter(|gram| worth::sharing(gram.as_ref(), samples.rows(), fits));
-            let (rows, timed) = (all_rows(samples.rows()), control.all_or_nothing());
+            let (rows, timed) = (all_rows(samples.rows()), context.all_or_nothing());
             let values = dear.and_then(|gram| {
                 Values::compute(gram.as_ref(), &rows, Precision::Double, &timed).ok()
             });
-            control.check()?;
+            context.check()?;
             self.0.extend(values.map(|values| (piece, Arc::new(values))));
         }
         Ok(())

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::{Columns, Gram, Precision, Rows};
 use crate::Result;
-use crate::control::Control;
+use crate::context::Context;
 
 /// The columns that are computed at a time.
 const BAND: usize = 512;
@@ -44,7 +44,7 @@ impl Values {
         gram: &dyn Gram,
         all: &[u32],
         precision: Precision,
-        control: &Control,
+        context: &Context,
     ) -> Result<Self> {
         let (rows, mut values) = (all.len(), vec![0.0; all.len() * all.len()]);
         let step = rows_at_a_time(gram, BAND);
@@ -53,13 +53,13 @@ impl Values {
             let right = rows.min(left + BAND);
             let columns = gram.columns(&all[left..right], precision)?;
             for (some, out) in all[..right].chunks(step).zip(values.chunks_mut(step * rows)) {
-                control.check()?;
+                context.check()?;
                 let tile = &mut tile[..some.len() * (right - left)];
                 columns.fill(Rows::Own(some), tile)?;
                 let lines = out.par_chunks_mut(rows).zip(tile.par_chunks(right - left));
                 lines.with_min_len(64).for_each(|(row, new)| row[left..right].copy_from_slice(new));
             }
-            control.progress("computing the kernel", (right as f64 / rows as f64).powi(2), None);
+            context.progress("computing the kernel", (right as f64 / rows as f64).powi(2), None);
         }
         mirror_upper(&mut values, rows);
         Ok(Self { rows, values })
@@ -70,7 +70,7 @@ impl Values {
         gram: &dyn Gram,
         order: &[u32],
         band: usize,
-        control: &Control,
+        context: &Context,
     ) -> Result<Self> {
         let rows = order.len();
         let step = rows_at_a_time(gram, band);
@@ -78,7 +78,7 @@ impl Values {
         for (left, chosen) in (0..).step_by(band).zip(order.chunks(band)) {
             let (columns, right) = (gram.columns(chosen, Precision::Double)?, left + chosen.len());
             for some in order[..right].chunks(step) {
-                control.check()?;
+                context.check()?;
                 let tile = &mut tile[..some.len() * chosen.len()];
                 columns.fill(Rows::Own(some), tile)?;
                 for (&i, line) in some.iter().zip(tile.chunks(chosen.len())) {
@@ -88,7 +88,7 @@ impl Values {
                     }
                 }
             }
-            control.progress("computing the kernel", (right as f64 / rows as f64).powi(2), None);
+            context.progress("computing the kernel", (right as f64 / rows as f64).powi(2), None);
         }
         Ok(Self { rows, values })
     }
@@ -99,7 +99,7 @@ impl Values {
 }
 
 fn rows_at_a_time(gram: &dyn Gram, columns: usize) -> usize {
-    Control::between_checks(gram.cost() * columns as f64).clamp(16, 2048)
+    Context::between_checks(gram.cost() * columns as f64).clamp(16, 2048)
 }
 
 impl Stored {

@@ -6,7 +6,7 @@ use std::fmt;
 use mercer_linalg::{symmetric_eigen, symmetric_eigenvalues};
 
 use super::{ShortStrings, build};
-use crate::control::Control;
+use crate::context::Context;
 use crate::data::all_rows;
 use crate::kernel::Node;
 use crate::random::Random;
@@ -60,7 +60,7 @@ impl Kernel {
             return Err(Error::Data("there are no rows to check the kernel on".into()));
         }
         let effort = if self.is_valid_by_construction() { CONFIRMING } else { THOROUGH };
-        self.resolve(x, None)?.examine(x, all_rows(x.rows()), effort, &Control::start(options))
+        self.resolve(x, None)?.examine(x, all_rows(x.rows()), effort, &Context::start(options))
     }
 
     /// What the user should know before this resolved kernel is trained on `samples`.
@@ -68,7 +68,7 @@ impl Kernel {
         &self,
         samples: &Samples,
         weights: &[f64],
-        control: &Control,
+        context: &Context,
     ) -> Result<Vec<String>> {
         let mut notices = Vec::from_iter(self.unread_numbers(samples).map(|column| {
             format!(
@@ -81,7 +81,7 @@ impl Kernel {
         notices.extend(short.notices());
         if !self.is_valid_by_construction() {
             let rows = (0..).zip(weights).filter(|row| *row.1 > 0.0).map(|row| row.0).collect();
-            let found = self.examine(samples, rows, BEFORE_TRAINING, control)?;
+            let found = self.examine(samples, rows, BEFORE_TRAINING, context)?;
             notices.extend((!found.valid).then(|| {
                 format!(
                     "the kernel {self} is {found}. The problem may have no single optimum, and \
@@ -97,17 +97,17 @@ impl Kernel {
         samples: &Samples,
         mut rows: Vec<u32>,
         effort: Effort,
-        control: &Control,
+        context: &Context,
     ) -> Result<Validity> {
         if rows.len() > effort.rows {
-            Random::new(control.seed()).shuffle(&mut rows);
+            Random::new(context.seed()).shuffle(&mut rows);
             rows.truncate(effort.rows);
             rows.sort_unstable();
         }
         let n = rows.len();
         let mut k = in_pool(|| match self.0 {
-            Node::Precomputed => self.square(&*build(self, samples)?, &rows, control),
-            _ => self.square(&*build(self, &samples.select(&rows))?, &all_rows(n), control),
+            Node::Precomputed => self.square(&*build(self, samples)?, &rows, context),
+            _ => self.square(&*build(self, &samples.select(&rows))?, &all_rows(n), context),
         })?;
         let symmetric = symmetrise(&mut k, n) <= effort.rounding * largest(&k);
         let failed = || Error::Data("the Gram matrix has no eigenvalues; scale the rows".into());
@@ -115,7 +115,7 @@ impl Kernel {
         let by_construction = self.is_valid_by_construction();
         let mut witness = None;
         if !by_construction && eigenvalues[0] < -effort.rounding * largest(&eigenvalues) {
-            control.check()?;
+            context.check()?;
             let (c, eigen) = (witness.insert(vec![0.0; samples.rows()]), symmetric_eigen(&k, n));
             for (&row, entry) in rows.iter().zip(eigen.ok_or_else(failed)?.vectors) {
                 c[row as usize] = entry;

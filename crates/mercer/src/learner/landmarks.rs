@@ -50,11 +50,11 @@ pub(super) fn fit(
     if let Aim::Classes { y, .. } = aim {
         check_pairs_fit(y.classes().len())?;
     }
-    let control = &training.control;
+    let context = &training.context;
     let remote = training.remote.as_ref();
     let chosen = match remote {
         Some(_) => all_rows(training.samples.rows()),
-        None => choose(&training.weights, count, control.seed()),
+        None => choose(&training.weights, count, context.seed()),
     };
     let m = chosen.len();
     let bytes = 8.0 * m as f64 * (4.0 * m as f64 + aim.functions() as f64);
@@ -63,10 +63,10 @@ pub(super) fn fit(
     let (columns, cost) = pack(&training.kernel, &basis)?;
     let mut matrix = vec![0.0; m * m];
     for (rows, out) in chosen.chunks(256).zip(matrix.chunks_mut(256 * m)) {
-        control.check()?;
+        context.check()?;
         columns.fill(Rows::New(&training.samples, rows), out)?;
     }
-    let penalty = Penalty::new(matrix, m, cost, control)?;
+    let penalty = Penalty::new(matrix, m, cost, context)?;
 
     let own_targets = match aim {
         Aim::Classes { y, .. } => vec![y.indices().iter().map(|&class| class.into()).collect()],
@@ -83,12 +83,12 @@ pub(super) fn fit(
         samples: &training.samples,
         targets: &targets[target],
         weights: &training.weights,
-        seed: control.seed(),
-        control,
+        seed: context.seed(),
+        context,
         evaluated_rows: AtomicUsize::new(0),
     };
     let functions = aim.list(&remote.map_or_else(|| aim.count_rows(&training), |r| r.rows.clone()));
-    let each = if functions.len() == 1 { control.clone() } else { control.part(control.memory) };
+    let each = if functions.len() == 1 { context.clone() } else { context.part(context.memory) };
     let (mut coefficients, mut intercepts, mut reports) = (Vec::new(), Vec::new(), Vec::new());
     for &Function { goal, target, rows } in &functions {
         let shard = shard(target);
@@ -107,10 +107,10 @@ pub(super) fn fit(
         intercepts.extend(found.pop());
         coefficients.extend(found);
         reports.push(report);
-        control.progress("training", reports.len() as f64 / functions.len() as f64, None);
+        context.progress("training", reports.len() as f64 / functions.len() as f64, None);
     }
 
-    let report = Report { seconds: control.seconds(), ..Report::side_by_side(&reports) };
+    let report = Report { seconds: context.seconds(), ..Report::side_by_side(&reports) };
     let support = remote.is_none().then_some(chosen);
     if penalty.was_indefinite {
         training.notices.push(

@@ -81,7 +81,7 @@ impl Linear {
         let identity =
             Matrix::from_entries(weights.len(), (0..weights.len() as u32).map(|k| [(k, 1.0)]));
         let mut parts = Parts::new(learner, task, training.kernel, basis, identity, intercepts);
-        parts.report = Report { seconds: training.control.seconds(), ..report };
+        parts.report = Report { seconds: training.context.seconds(), ..report };
         (parts.parameters, parts.notices) = (parameters, training.notices);
         Model::from_parts(parts)
     }

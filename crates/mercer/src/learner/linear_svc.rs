@@ -116,8 +116,8 @@ impl LinearSvc {
         let method =
             if self.l1_penalty { Method::Lasso } else { Method::choose(design, squared, dual) };
         let solver = Solver::new(design, method, limits);
-        let (is_pair, whole) = (factors.len() == 2, &training.control);
-        let control = if is_pair { whole.clone() } else { whole.part(whole.memory) };
+        let (is_pair, whole) = (factors.len() == 2, &training.context);
+        let context = if is_pair { whole.clone() } else { whole.part(whole.memory) };
         let done = AtomicUsize::new(0);
         let solve = |positive: u32| {
             let loss = |&(class, c): &(u32, f64)| {
@@ -125,7 +125,7 @@ impl LinearSvc {
                     if is_pair || class == positive { factors[class as usize] } else { 1.0 };
                 Loss::new(beyond_margin(class == positive), c * factor, squared)
             };
-            let found = solver.solve(&rows.iter().map(loss).collect::<Vec<_>>(), &control)?;
+            let found = solver.solve(&rows.iter().map(loss).collect::<Vec<_>>(), &context)?;
             let done = done.fetch_add(1, Ordering::Relaxed) + 1;
             whole.progress("training", done as f64 / y.against_the_rest().len() as f64, None);
             Ok((found.weights, found.report))
@@ -148,7 +148,7 @@ impl LinearSvc {
             &rows,
             factors.len(),
             self.linear.limits,
-            &training.control,
+            &training.context,
         )?;
         if let [first, second] = &weights[..] {
             weights = vec![second.iter().zip(first).map(|(b, a)| b - a).collect()];

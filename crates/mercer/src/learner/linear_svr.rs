@@ -58,7 +58,7 @@ impl LinearSvr {
             let prepared = Prepared::new(training.samples.numbers(), rows);
             let design = prepared.design(self.linear.constant());
             let solver = Solver::new(&design, Method::choose(&design, squared, dual), limits);
-            let found = solver.solve(&losses, &training.control)?;
+            let found = solver.solve(&losses, &training.context)?;
 
             let mut parameters = self.linear.parameters("epsilon_insensitive");
             parameters.insert("epsilon".into(), Parameter::Number(self.epsilon));

@@ -88,8 +88,8 @@ impl Perceptron {
             let members = self.members(&training, y);
             check_pairs_fit(classes)?;
             let pairs: Vec<_> = pairs_of(classes).collect();
-            let control = &training.control;
-            let control = if classes == 2 { control.clone() } else { control.part(control.memory) };
+            let context = &training.context;
+            let context = if classes == 2 { context.clone() } else { context.part(context.memory) };
             let solve = |&[i, j]: &[usize; 2]| {
                 let mut visits = [&members[i][..], &members[j][..]].concat();
                 visits.sort_unstable();
@@ -103,7 +103,7 @@ impl Perceptron {
                     return Ok(((Vec::new(), intercept), Report::default()));
                 }
                 let problem = Problem { rows, signed_weights, keys };
-                let found = perceptron::solve(gram.as_ref(), &problem, self.settings, &control)?;
+                let found = perceptron::solve(gram.as_ref(), &problem, self.settings, &context)?;
                 let terms = problem.rows.into_iter().zip(found.coefficients);
                 Ok(((terms.filter(|term| term.1 != 0.0).collect(), found.intercept), found.report))
             };

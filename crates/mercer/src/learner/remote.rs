@@ -8,7 +8,7 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 
 use super::training::check_weights;
-use crate::control::Control;
+use crate::context::Context;
 use crate::solver::landmarks::{Question, Shard};
 use crate::threads::in_pool;
 use crate::{Error, Kernel, Options, Result, Samples};
@@ -69,9 +69,9 @@ pub fn answer(
     let question = Question::from_numbers(question, landmarks.rows())?;
     in_pool(|| {
         let (columns, cost) = super::landmarks::pack(&kernel.resolve(landmarks, None)?, landmarks)?;
-        let (control, evaluated_rows) = (&Control::start(&Options::new()), AtomicUsize::new(0));
+        let (context, evaluated_rows) = (&Context::start(&Options::new()), AtomicUsize::new(0));
         let landmarks = columns.as_ref();
-        Shard { landmarks, cost, samples: x, targets, weights, seed, control, evaluated_rows }
+        Shard { landmarks, cost, samples: x, targets, weights, seed, context, evaluated_rows }
             .answer(&question)
     })
 }

@@ -129,7 +129,7 @@ impl Ridge {
             let (mut residuals, mut sums) = (y.to_vec(), vec![0.0; idle.len()]);
             for (alpha, members) in groups {
                 let weighted = (&rows[..], &training.weights[..]);
-                let system = System::new(gram.as_ref(), weighted, alpha, &training.control)?;
+                let system = System::new(gram.as_ref(), weighted, alpha, &training.context)?;
                 let values = gather(&targets, &members, &rows);
                 let (left_out, fit) =
                     least_squares::leave_one_out(&system, &values, self.intercept)?;
@@ -177,7 +177,7 @@ impl Ridge {
         let (mut intercepts, mut reports) = (vec![0.0; targets.len()], Vec::new());
         for (alpha, members) in groups {
             let weighted = (&rows[..], &training.weights[..]);
-            let mut system = System::new(gram.as_ref(), weighted, alpha, &training.control)?;
+            let mut system = System::new(gram.as_ref(), weighted, alpha, &training.context)?;
             let values = gather(targets, &members, &rows);
             let spectrum = training.loan.as_ref().and_then(|loan| loan.spectrum.as_ref());
             let shared = spectrum.map(|spectrum| spectrum.solve(&system, &values, self.intercept));

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::remote::Remote;
 use super::{ClassWeights, LearnerKind, Loan};
-use crate::control::Control;
+use crate::context::Context;
 use crate::gram::{self, Gram};
 use crate::model::{Calibration, Parameters, Parts, Task};
 use crate::{Error, Kernel, Labels, Matrix, Model, Options, Report, Result, Samples};
@@ -16,7 +16,7 @@ pub(crate) struct Training {
     /// One for each row: finite, not negative, and not all 0.
     pub(crate) weights: Vec<f64>,
     pub(crate) kernel: Kernel,
-    pub(crate) control: Control,
+    pub(crate) context: Context,
     /// Warnings for the user, which end up in the model.
     pub(crate) notices: Vec<String>,
     /// The iterations spent on each function, which end up there too.
@@ -35,7 +35,7 @@ impl Training {
         weights: Option<&[f64]>,
         options: &Options,
     ) -> Result<Self> {
-        let control = Control::start(options);
+        let context = Context::start(options);
         if samples.rows() == 0 {
             return Err(Error::Data("there are no rows to train on".into()));
         }
@@ -45,13 +45,13 @@ impl Training {
         let checked = weights.map(|weights| check_weights(weights, samples.rows())).transpose()?;
         let kernel = kernel.resolve(&samples, weights)?;
         let weights = checked.unwrap_or_else(|| vec![1.0; samples.rows()]);
-        let mut notices = kernel.notices(&samples, &weights, &control)?;
+        let mut notices = kernel.notices(&samples, &weights, &context)?;
         notices.extend(super::scale_notice::outsized_column(&kernel, &samples));
         Ok(Self {
             samples,
             weights,
             kernel,
-            control,
+            context,
             notices,
             iterations: Vec::new(),
             calibration: None,
@@ -141,7 +141,7 @@ impl Training {
         });
         let coefficients = Matrix::from_entries(support.len(), by_position);
         let basis = self.basis(&support);
-        let report = Report { seconds: self.control.seconds(), ..report };
+        let report = Report { seconds: self.context.seconds(), ..report };
         let mut parts = Parts::new(learner, task, self.kernel, basis, coefficients, intercepts);
         (parts.parameters, parts.support, parts.report) = (parameters, Some(support), report);
         (parts.notices, parts.iterations) = (self.notices, self.iterations);

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::Experiment;
 use super::plan::{Path, Plan};
 use super::trial::{Judging, Trial};
-use crate::control::Control;
+use crate::context::Context;
 use crate::gram::{Gram, Shelf, Values};
 use crate::learner::{Loan, Sharing};
 use crate::solver::least_squares::Spectrum;
@@ -34,15 +34,15 @@ pub fn try_all<T: Send>(
     options: &Options,
     digest: impl Fn(usize, Trial) -> Result<T> + Sync,
 ) -> Result<Vec<Vec<Result<T>>>> {
-    let mut control = Control::start(options);
-    let budgets = learners.iter().map(|learner| Control::start(learner.settings()).memory);
-    control.memory =
-        options.memory.or(budgets.min()).unwrap_or(control.memory).min(crate::memory::total());
+    let mut context = Context::start(options);
+    let budgets = learners.iter().map(|learner| Context::start(learner.settings()).memory);
+    context.memory =
+        options.memory.or(budgets.min()).unwrap_or(context.memory).min(crate::memory::total());
     in_pool(|| {
         let plan = Plan::new(learners, experiments);
         let mut shelves: Vec<Shelf> =
             experiments.iter().map(|e| std::mem::take(&mut *e.shelf())).collect();
-        let left = stock(&mut shelves, &plan, experiments, &control)?;
+        let left = stock(&mut shelves, &plan, experiments, &context)?;
         let most_rows = experiments.iter().map(|e| e.samples.rows()).max().unwrap_or(0);
         let search = Search {
             learners,
@@ -51,13 +51,13 @@ pub fn try_all<T: Send>(
             shelves: &shelves,
             with_train,
             options,
-            control: &control,
+            context: &context,
             share: share(left, most_rows, learners, experiments),
             done: AtomicUsize::new(0),
         };
         let found = search.run(left, &digest);
         experiments.iter().zip(shelves).for_each(|(experiment, shelf)| *experiment.shelf() = shelf);
-        control.check().map(|()| found)
+        context.check().map(|()| found)
     })
 }
 
@@ -66,18 +66,18 @@ fn stock(
     shelves: &mut [Shelf],
     plan: &Plan,
     experiments: &[&Experiment],
-    control: &Control,
+    context: &Context,
 ) -> Result<usize> {
     let mut used = 0;
     for (at, (shelf, experiment)) in shelves.iter_mut().zip(experiments).enumerate() {
         let groups = plan.groups.iter().filter(|group| group.experiment == at);
         let kernels: Vec<_> = groups.flat_map(|group| vec![&group.kernel; group.fits]).collect();
-        let mut part = control.clone();
-        part.memory = control.memory / 2 - used;
+        let mut part = context.clone();
+        part.memory = context.memory / 2 - used;
         shelf.stock(&kernels, &experiment.samples, &part)?;
         used += shelf.bytes(&experiment.samples);
     }
-    Ok(control.memory - used)
+    Ok(context.memory - used)
 }
 
 /// The bytes for one path: what it can use, so that as many as possible can run at once.
@@ -101,7 +101,7 @@ struct Search<'a> {
     shelves: &'a [Shelf],
     with_train: bool,
     options: &'a Options,
-    control: &'a Control,
+    context: &'a Context,
     /// The bytes of kernel values that one path may keep.
     share: usize,
     done: AtomicUsize,
@@ -154,8 +154,8 @@ impl Search<'_> {
         let mut last: Option<Model> = None;
         let mut attempt = |learner: &Learner| {
             let (started, mut learner) = (Instant::now(), learner.clone());
-            self.control.check()?;
-            if self.control.out_of_time() {
+            self.context.check()?;
+            if self.context.out_of_time() {
                 return Err(Error::Cancelled);
             }
             self.equip(
@@ -172,7 +172,7 @@ impl Search<'_> {
                 let (samples, target, weights) = experiment.copy_of(split);
                 learner.fit(samples, &target, weights.as_deref())?
             };
-            if self.control.out_of_time() && model.report().status == crate::Status::TimeLimit {
+            if self.context.out_of_time() && model.report().status == crate::Status::TimeLimit {
                 return Err(Error::Cancelled);
             }
             digest(number, judging.trial(last.insert(model), started)?)
@@ -180,7 +180,7 @@ impl Search<'_> {
         let outcomes = path.learners.iter().map(|&at| {
             let outcome = attempt(&self.learners[at]);
             let done = self.done.fetch_add(1, Ordering::Relaxed) + 1;
-            self.control.progress("cross-validating", done as f64 / fits as f64, None);
+            self.context.progress("cross-validating", done as f64 / fits as f64, None);
             ((at, number), outcome)
         });
         let outcomes = outcomes.collect();
@@ -192,7 +192,7 @@ impl Search<'_> {
     fn equip(&self, learner: &mut Learner, loan: Option<Loan>) {
         let keeps_rows = loan.as_ref().is_some_and(|loan| Gram::keeps_rows(loan.gram.as_ref()));
         let is_svm = matches!(learner.sharing(), Sharing::Svm(_));
-        let elapsed = Duration::from_secs_f64(self.control.seconds());
+        let elapsed = Duration::from_secs_f64(self.context.seconds());
         let time_left = self.options.time_limit.map(|limit| limit.saturating_sub(elapsed));
         let options = learner.settings_mut();
         options.memory = Some(if keeps_rows && is_svm { self.share / 4 } else { self.share });

@@ -7,7 +7,7 @@ use super::vectors::add_scaled;
 use super::watch::overflow;
 use super::{Report, Status};
 use crate::Result;
-use crate::control::Control;
+use crate::context::Context;
 use crate::gram::{Gram, Precision, Rows};
 use crate::random::Random;
 
@@ -41,7 +41,7 @@ pub(crate) fn solve(
     gram: &dyn Gram,
     problem: &Problem,
     settings: Settings,
-    control: &Control,
+    context: &Context,
 ) -> Result<Solution> {
     let (rows, weights) = (&problem.rows, &problem.signed_weights);
     let (n, constant) = (rows.len(), f64::from(settings.intercept));
@@ -49,7 +49,7 @@ pub(crate) fn solve(
     let positions: Vec<usize> = (0..n).collect();
     let mut runs: Vec<_> =
         positions.chunk_by(|&a, &b| problem.keys[a] == problem.keys[b]).collect();
-    let mut random = Random::new(control.seed());
+    let mut random = Random::new(context.seed());
 
     let (mut coefficients, mut scores) = (vec![0.0; n], vec![0.0; n]);
     // The average over all visits is the last value less Σ step · (visits before it) / visits.
@@ -66,7 +66,7 @@ pub(crate) fn solve(
         }
         let mut flawless = true;
         for block in runs.concat().chunks(BLOCK) {
-            control.check()?;
+            context.check()?;
             let mut local: Vec<f64> = block.iter().map(|&i| scores[i] + intercept).collect();
             if block.iter().zip(&local).all(|(&i, score)| weights[i].signum() * score > 0.0) {
                 visits += block.iter().map(|&i| weights[i].abs()).sum::<f64>();
@@ -95,16 +95,16 @@ pub(crate) fn solve(
             }
             everything.add_weighted_rows(Rows::Own(&mistaken), &steps, &mut scores)?;
             evaluations += (tile.len() + mistaken.len() * n) as u64;
-            if control.out_of_time() {
+            if context.out_of_time() {
                 break;
             }
         }
-        control.progress("training", epochs as f64 / settings.max_iter as f64, None);
+        context.progress("training", epochs as f64 / settings.max_iter as f64, None);
         if !scores.iter().all(|score| score.is_finite()) {
             return Err(overflow());
         } else if flawless {
             break Status::Converged;
-        } else if control.out_of_time() {
+        } else if context.out_of_time() {
             break Status::TimeLimit;
         }
     };

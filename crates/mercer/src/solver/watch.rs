@@ -1,7 +1,7 @@
 //! Decides when an iterative solver stops, and why.
 
 use super::{Report, Status};
-use crate::control::Control;
+use crate::context::Context;
 use crate::{Error, Result};
 
 /// What a tiny problem is solved to whatever `tol` is, since that takes no time.
@@ -15,7 +15,7 @@ pub(crate) struct Limits {
 }
 
 pub(crate) struct Watch<'a> {
-    pub(crate) control: &'a Control,
+    pub(crate) context: &'a Context,
     limits: Limits,
     /// How many iterations may pass with no gain in the violation or the objective.
     patience: u32,
@@ -31,9 +31,9 @@ pub(crate) struct Watch<'a> {
 }
 
 impl<'a> Watch<'a> {
-    pub(crate) fn new(control: &'a Control, limits: Limits, patience: u32) -> Self {
+    pub(crate) fn new(context: &'a Context, limits: Limits, patience: u32) -> Self {
         Self {
-            control,
+            context,
             limits,
             patience,
             spare: 0,
@@ -58,7 +58,7 @@ impl<'a> Watch<'a> {
 
     /// Takes the state before an iteration, and says why not to make it, if there is a reason.
     pub(crate) fn verdict(&mut self, violation: f64, objective: f64) -> Result<Option<Status>> {
-        self.control.check()?;
+        self.context.check()?;
         if violation.is_nan() || !objective.is_finite() {
             return Err(overflow());
         }
@@ -72,7 +72,7 @@ impl<'a> Watch<'a> {
 
         let met = violation <= self.limits.tol;
         self.polishing |= met;
-        let obstacle = if self.control.out_of_time() {
+        let obstacle = if self.context.out_of_time() {
             Status::TimeLimit
         } else if self.idle > self.patience {
             Status::Stalled
@@ -102,7 +102,7 @@ impl<'a> Watch<'a> {
         let way = |to: f64| (self.first_violation / to).ln();
         let fraction = (way(self.least_violation) / way(self.limits.tol))
             .max(self.iterations as f64 / self.limits.max_iter.max(1) as f64);
-        self.control.progress("training", fraction, Some(self.violation));
+        self.context.progress("training", fraction, Some(self.violation));
     }
 }
 

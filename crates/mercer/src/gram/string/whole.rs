@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use mercer_simd::Function;
 
-use crate::control::Control;
+use crate::context::Context;
 use crate::data::all_rows;
 use crate::gram::stored::{Stored, Values};
 use crate::gram::{Gram, worth};
@@ -22,12 +22,12 @@ const NARROW_PANELS_FROM: f64 = 20_000.0;
 pub(crate) fn store_dear_strings(
     gram: Arc<dyn Gram>,
     (kernel, samples): (&Kernel, &Samples),
-    control: &mut Control,
+    context: &mut Context,
 ) -> Result<Arc<dyn Gram>> {
     let (rows, bytes) = (samples.rows(), Values::bytes(samples.rows()));
     let suits = kernel.any(&Node::reads_text) && !kernel.any(&Node::is_user);
     let pays = worth::storing(gram.as_ref(), rows);
-    if !(suits && pays && rows <= MOST_ROWS && bytes <= control.memory / 2) {
+    if !(suits && pays && rows <= MOST_ROWS && bytes <= context.memory / 2) {
         return Ok(gram);
     }
     // A panel takes as long as its longest string.
@@ -36,7 +36,7 @@ pub(crate) fn store_dear_strings(
     order.sort_by_key(|row| length(row).sum::<usize>());
     let lanes = if gram.cost() >= NARROW_PANELS_FROM { 16 } else { 64 };
     let band = rows.div_ceil(24).next_multiple_of(lanes);
-    let values = Values::compute_in_order(gram.as_ref(), &order, band, control)?;
-    control.memory -= bytes;
+    let values = Values::compute_in_order(gram.as_ref(), &order, band, context)?;
+    context.memory -= bytes;
     Ok(Arc::new(Stored::new(Arc::new(values), Function::Identity, gram)))
 }

@@ -16,15 +16,15 @@ impl Subproblem<'_> {
     /// As [`Subproblem::solve`], with the function's calibration if there is a `dealing`.
     pub(super) fn solve_calibrated(&self, dealing: Option<&Dealing>) -> Result<Fit> {
         let Some(dealing) = dealing else { return self.solve() };
-        let (mut gram, mut control) = (Arc::clone(self.gram), self.control.clone());
-        let for_cache = control.memory - control.memory / 8;
+        let (mut gram, mut context) = (Arc::clone(self.gram), self.context.clone());
+        let for_cache = context.memory - context.memory / 8;
         if self.precision == Precision::Single
             && Cached::pays_over(FOLDS, gram.as_ref(), self.rows.len(), for_cache)
         {
             gram = Arc::new(Cached::new(gram, vec![self.rows.clone()], for_cache));
-            control.memory -= for_cache;
+            context.memory -= for_cache;
         }
-        let whole = Subproblem { gram: &gram, control: &control, ..self.clone() };
+        let whole = Subproblem { gram: &gram, context: &context, ..self.clone() };
         let mut fit = whole.solve()?;
 
         let mut folds = Refits::new(&whole, &fit, dealing)?;
@@ -57,8 +57,8 @@ pub(super) fn by_refitting(
     if training.remote.is_some() {
         return Err(Error::parameter("probability", "off for rows that lie on a cluster", "on"));
     }
-    let Training { samples, weights, control, .. } = &training;
-    let (model, dealing) = (fit(training.clone())?, deal(samples, y, weights, control.seed()));
+    let Training { samples, weights, context, .. } = &training;
+    let (model, dealing) = (fit(training.clone())?, deal(samples, y, weights, context.seed()));
     let (mut parts, weighted) = (model.parts().clone(), training.weighted_rows());
     // For each fold that is needed, its rows and the values there of every function.
     let mut folds: BTreeMap<u8, (Vec<u32>, Matrix)> = BTreeMap::new();
@@ -119,7 +119,7 @@ pub(super) fn by_refitting(
         Target::None => vec![calibrate(0, weighted.iter().map(|&row| (row, 0.0)).unzip())?],
     };
     parts.calibration = joined(&fits, &parts.task, &mut parts.notices);
-    parts.report.seconds = control.seconds();
+    parts.report.seconds = context.seconds();
     Model::from_parts(parts)
 }
 

@@ -14,7 +14,7 @@
 use std::sync::Arc;
 
 use super::Svm;
-use crate::control::Control;
+use crate::context::Context;
 use crate::error::{require_non_negative, require_positive};
 use crate::gram::{Gram, Precision};
 use crate::model::Calibration;
@@ -63,7 +63,7 @@ pub(crate) struct Subproblem<'a> {
     /// An earlier solution, which need not be feasible.
     pub(crate) start: &'a [(u32, f64)],
     pub(crate) precision: Precision,
-    pub(crate) control: &'a Control,
+    pub(crate) context: &'a Context,
 }
 
 pub(super) fn precision_for(training_rows: usize) -> Precision {
@@ -125,7 +125,7 @@ impl Subproblem<'_> {
         let mut problem = Problem { tube, ..self.problem(variables, Sums::Total)? };
         let total = problem.sum(1.0).min(problem.sum(-1.0));
         [1.0, -1.0].into_iter().for_each(|sign| problem.fill(sign, total));
-        let solution = smo::solve(self.gram, &problem, self.control)?;
+        let solution = smo::solve(self.gram, &problem, self.context)?;
         Ok(Fit::new(solution.levels[0], solution))
     }
 
@@ -153,7 +153,7 @@ impl Subproblem<'_> {
         let variables = self.variables(|y, w| Variable::up_to(y * w, 0.0));
         let mut problem = self.problem(variables, Sums::EachSignToMargin)?;
         [1.0, -1.0].into_iter().for_each(|sign| problem.fill(sign, nu * self.total_weight() / 2.0));
-        Ok(Fit::with_unit_margin(smo::solve(self.gram, &problem, self.control)?))
+        Ok(Fit::with_unit_margin(smo::solve(self.gram, &problem, self.context)?))
     }
 
     fn nu_svr(&self, c: f64, nu: f64) -> Result<Fit> {
@@ -162,7 +162,7 @@ impl Subproblem<'_> {
         [1.0, -1.0]
             .into_iter()
             .for_each(|sign| problem.fill(sign, c * nu * self.total_weight() / 2.0));
-        let solution = smo::solve(self.gram, &problem, self.control)?;
+        let solution = smo::solve(self.gram, &problem, self.context)?;
         Ok(Fit::new(solution.levels[0].midpoint(solution.levels[1]), solution))
     }
 
@@ -173,7 +173,7 @@ impl Subproblem<'_> {
         problem.fill(1.0, total);
         // Decision values shrink with the total, and the tolerance has to shrink with them.
         problem.tolerance *= total.min(1.0);
-        let solution = smo::solve(self.gram, &problem, self.control)?;
+        let solution = smo::solve(self.gram, &problem, self.context)?;
         // Only rows at their bound are outliers, so those on the boundary go just inside it.
         let boundary = solution.levels[0].max(solution.highest);
         let rounding = match self.precision {

@@ -25,7 +25,7 @@ impl Subproblem<'_> {
         let mut problem = self.problem(variables, Sums::EachSignToMargin)?;
         [1.0, -1.0].into_iter().for_each(|sign| problem.fill(sign, 1.0));
         problem.precision = Precision::Double;
-        let solution = smo::solve(self.gram, &problem, self.control)?;
+        let solution = smo::solve(self.gram, &problem, self.context)?;
 
         // w scaled until no row is inside the margin is feasible, and so bounds the primal.
         let (squared_norm, clearance) = (solution.squared_norm, solution.clearance / 2.0);

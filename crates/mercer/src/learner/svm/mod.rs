@@ -18,7 +18,7 @@ use formulation::{Fit, Subproblem};
 
 use super::probability::{Dealing, deal};
 use super::{ClassWeights, Training};
-use crate::control::Control;
+use crate::context::Context;
 use crate::error::require_positive;
 use crate::gram::{self, Gram, Metered};
 use crate::model::{Parameter, Parameters, Scheme, Task};
@@ -80,19 +80,19 @@ impl Svm {
                 Some(centred) => gram::build(&training.kernel, centred)?,
                 None => training.gram()?,
             };
-            let metered = Arc::new(Metered::new(gram, &training.control));
+            let metered = Arc::new(Metered::new(gram, &training.context));
             let mut gram: Arc<dyn Gram> = metered.clone();
             // A fit that is to be cut short may never need most of the values.
             if self.options.time_limit.is_none() && self.max_iter.is_none() {
                 let bound = (&training.kernel, &training.samples);
-                gram = gram::store_dear_strings(gram, bound, &mut training.control)?;
+                gram = gram::store_dear_strings(gram, bound, &mut training.context)?;
             }
 
             let start = self.start.as_ref().map(functions_of).unwrap_or_default();
-            let (weights, control) = (&training.weights, &training.control);
+            let (weights, context) = (&training.weights, &training.context);
             let dealing =
-                self.probability.then(|| deal(&training.samples, y, weights, control.seed()));
-            let fits = self.solve(&gram, (y, weights), &start, dealing.as_ref(), control)?;
+                self.probability.then(|| deal(&training.samples, y, weights, context.seed()));
+            let fits = self.solve(&gram, (y, weights), &start, dealing.as_ref(), context)?;
             if self.probability {
                 training.calibration = calibrate::joined(&fits, &task, &mut training.notices);
             }
@@ -123,10 +123,10 @@ impl Svm {
         (y, weights): (&Target, &[f64]),
         start: &[Vec<(u32, f64)>],
         dealing: Option<&Dealing>,
-        control: &Control,
+        context: &Context,
     ) -> Result<Vec<Fit>> {
         if let Target::Classes(labels) = y {
-            return pairs::for_each_pair(self, gram, (labels, weights), start, control, |pair| {
+            return pairs::for_each_pair(self, gram, (labels, weights), start, context, |pair| {
                 pair.solve_calibrated(dealing)
             });
         }
@@ -138,7 +138,7 @@ impl Svm {
         let (start, precision) =
             (start.first().map_or(&[][..], Vec::as_slice), formulation::precision_for(rows.len()));
         Ok(vec![
-            Subproblem { svm: self, gram, rows, targets, weights, start, precision, control }
+            Subproblem { svm: self, gram, rows, targets, weights, start, precision, context }
                 .solve_calibrated(dealing)?,
         ])
     }

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use super::formulation::precision_for;
 use super::shares::Shares;
 use super::{Fit, Formulation, Subproblem, Svm};
-use crate::control::Control;
+use crate::context::Context;
 use crate::gram::{Cached, Gram, Precision};
 use crate::learner::one_against_one::{check_pairs_fit, pairs_of};
 use crate::solver::smo::LARGEST_TILE_BYTES;
@@ -22,7 +22,7 @@ pub(super) fn for_each_pair(
     gram: &Arc<dyn Gram>,
     (labels, weights): (&Labels, &[f64]),
     start: &[Vec<(u32, f64)>],
-    control: &Control,
+    context: &Context,
     fit: impl Fn(&Subproblem) -> Result<Fit> + Sync,
 ) -> Result<Vec<Fit>> {
     let mut members = vec![Vec::new(); labels.classes().len()];
@@ -35,10 +35,10 @@ pub(super) fn for_each_pair(
     };
     let precision = precision_for(members.iter().map(Vec::len).sum());
     let pairs: Vec<_> = pairs_of(members.len()).collect();
-    let plan = Plan::new(gram, &members, precision, control.memory);
+    let plan = Plan::new(gram, &members, precision, context.memory);
     let source = plan.shared.clone().map_or_else(|| Arc::clone(gram), |cache| Arc::new(cache));
 
-    let solve = |index: usize, control: &Control| {
+    let solve = |index: usize, context: &Context| {
         let [first, second] = pairs[index];
         if members[first].is_empty() || members[second].is_empty() {
             return Ok(Fit {
@@ -53,7 +53,7 @@ pub(super) fn for_each_pair(
         let targets = rows.iter().map(sign).collect();
         let start = if start.len() == pairs.len() { &start[index][..] } else { &[] };
         let pair =
-            Subproblem { svm, gram: &source, rows, targets, weights, start, precision, control };
+            Subproblem { svm, gram: &source, rows, targets, weights, start, precision, context };
         let found = match shares.as_ref().filter(|shares| shares.out_of_reach(pairs[index])) {
             Some(shares) => {
                 shares.as_c_svc(&pair).and_then(|svm| fit(&Subproblem { svm: &svm, ..pair }))
@@ -64,13 +64,13 @@ pub(super) fn for_each_pair(
         found
     };
     if pairs.len() == 1 {
-        return Ok(vec![solve(0, control)?]);
+        return Ok(vec![solve(0, context)?]);
     }
-    let (part, done) = (control.part(plan.bytes_per_pair), AtomicUsize::new(0));
+    let (part, done) = (context.part(plan.bytes_per_pair), AtomicUsize::new(0));
     let mut workers = vec![(); plan.most_at_once.min(rayon::current_num_threads())];
     side_by_side(&mut workers, pairs.len(), |(), index| {
         let found = solve(index, &part);
-        control.progress(
+        context.progress(
             "training",
             (done.fetch_add(1, Ordering::Relaxed) + 1) as f64 / pairs.len() as f64,
             None,

@@ -85,7 +85,7 @@ impl<'a> Refits<'a> {
         let near: Vec<u32> = held.iter().filter_map(|&at| self.rows[at]).collect();
         let Some(kept) = kept.filter(|_| !near.is_empty()) else { return Ok(found) };
         let progress = self.held_so_far as f64 / self.rows.len() as f64;
-        self.whole.control.progress("calibrating", progress, None);
+        self.whole.context.progress("calibrating", progress, None);
         self.held_so_far += held.len();
 
         let fold = self.solve(kept)?;
@@ -127,7 +127,7 @@ impl<'a> Refits<'a> {
             Some((weights, start)) => (&weights[..], &start[..]),
             None => (whole.weights, &self.fit.terms[..]),
         };
-        let (control, precision) = (&whole.control.part(whole.control.memory / 2), self.precision);
+        let (context, precision) = (&whole.context.part(whole.context.memory / 2), self.precision);
         Subproblem {
             svm: &svm,
             gram: &self.gram,
@@ -136,7 +136,7 @@ impl<'a> Refits<'a> {
             weights,
             start,
             precision,
-            control,
+            context,
         }
         .solve()
     }
@@ -166,10 +166,10 @@ impl<'a> Refits<'a> {
     /// Computes the kernel values among the folds' rows once for them all, if they are few.
     fn store(&mut self, precision: Precision) -> Result<()> {
         let (whole, rows) = (self.whole, self.rows.iter().flatten().copied().collect::<Vec<u32>>());
-        if rows.len() > MOST_ROWS_STORED || Values::bytes(rows.len()) > whole.control.memory / 2 {
+        if rows.len() > MOST_ROWS_STORED || Values::bytes(rows.len()) > whole.context.memory / 2 {
             return Ok(());
         }
-        let values = Values::compute(self.gram.as_ref(), &rows, precision, &whole.control.part(0))?;
+        let values = Values::compute(self.gram.as_ref(), &rows, precision, &whole.context.part(0))?;
         self.gram =
             Arc::new(Stored::new(Arc::new(values), Function::Identity, Arc::clone(&self.gram)));
         self.rows.iter_mut().flatten().zip(0..).for_each(|(row, number)| *row = number);

@@ -11,7 +11,7 @@ use super::expansion::Expansion;
 use super::function::Function;
 use super::players::{Players, Shares};
 use super::terms::Term;
-use crate::control::Control;
+use crate::context::Context;
 use crate::kernel::binomial;
 use crate::random::Random;
 use crate::{Matrix, Result, Samples, Strings};
@@ -31,7 +31,7 @@ pub(super) struct Coalitions<'a> {
     /// The term's value on each background row.
     starts: Vec<f64>,
     basis: &'a Samples,
-    control: &'a Control,
+    context: &'a Context,
 }
 
 /// The row and one background row.
@@ -52,15 +52,15 @@ impl<'a> Coalitions<'a> {
         term: Term,
         function: &'a Function,
         background: &'a Samples,
-        control: &'a Control,
+        context: &'a Context,
     ) -> Result<Self> {
         let expansion = function.expansion(&term.kernel)?;
-        let starts = expansion.values(background, control)?;
-        Ok(Self { term, expansion, background, starts, basis: &function.basis, control })
+        let starts = expansion.values(background, context)?;
+        Ok(Self { term, expansion, background, starts, basis: &function.basis, context })
     }
 
     pub(super) fn play(&self, x: &Samples, players: &Players, shares: &mut Shares) -> Result<bool> {
-        let (rows, end) = (self.background.rows(), self.expansion.values(x, self.control)?[0]);
+        let (rows, end) = (self.background.rows(), self.expansion.values(x, self.context)?[0]);
         let most_exact = ((EXACT_BUDGET / rows).max(1).ilog2() as usize).max(ALWAYS_EXACT);
         let play = |row: usize| {
             let pair = self.pair(x, row, end, players);
@@ -69,7 +69,7 @@ impl<'a> Coalitions<'a> {
                 pair.enumerate()?
             } else {
                 let orderings = (ESTIMATE_BUDGET / (2 * rows * pair.players.len())).max(1);
-                let seed = self.control.seed().wrapping_add((row as u64) << 32);
+                let seed = self.context.seed().wrapping_add((row as u64) << 32);
                 pair.estimate(orderings, &mut Random::new(seed))?
             };
             Ok((pair.players, values, exact))
@@ -146,7 +146,7 @@ impl Pair<'_> {
     fn worth(&self, last: usize, holds: impl Fn(usize, usize) -> bool) -> Result<Vec<f64>> {
         let side =
             |coalition, seat: Option<usize>| seat.is_some_and(|s| holds(coalition, s)) as usize;
-        let (Coalitions { expansion, basis, control, .. }, mut worth) =
+        let (Coalitions { expansion, basis, context, .. }, mut worth) =
             (self.game, vec![self.ends[0]]);
         for start in (1..last).step_by(ROWS_AT_A_TIME) {
             let some = || start..last.min(start + ROWS_AT_A_TIME);
@@ -162,7 +162,7 @@ impl Pair<'_> {
             if let Some(fields) = basis.fields() {
                 mixed = mixed.with_fields(fields.clone())?;
             }
-            worth.extend(expansion.values(&mixed, control)?);
+            worth.extend(expansion.values(&mixed, context)?);
         }
         worth.push(self.ends[1]);
         Ok(worth)

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::control::Control;
+use crate::context::Context;
 use crate::data::all_rows;
 use crate::gram::{self, Columns, Folded, Gram, Precision, Rows};
 use crate::{Error, Kernel, Matrix, Result, Samples};
@@ -38,11 +38,11 @@ impl Expansion {
         self.gram.cost().max(1.0) * values as f64
     }
 
-    pub(super) fn values(&self, x: &Samples, control: &Control) -> Result<Vec<f64>> {
+    pub(super) fn values(&self, x: &Samples, context: &Context) -> Result<Vec<f64>> {
         let (rows, mut values) = (all_rows(x.rows()), vec![0.0; x.rows()]);
-        let step = Control::between_checks(self.cost()).max(8);
+        let step = Context::between_checks(self.cost()).max(8);
         for (rows, out) in rows.chunks(step).zip(values.chunks_mut(step)) {
-            control.check()?;
+            context.check()?;
             match &self.form {
                 Form::Empty => {}
                 Form::Folded(folded) => folded.evaluate(Rows::New(x, rows), out)?,

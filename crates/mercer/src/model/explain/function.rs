@@ -7,7 +7,7 @@ use super::players::{Players, Shares};
 use super::terms::{Game, Term};
 use super::texts::Texts;
 use super::{ExampleShare, Explanation};
-use crate::control::Control;
+use crate::context::Context;
 use crate::data::all_rows;
 use crate::gram::{self, Columns, Precision, Rows};
 use crate::model::margins::pair_index;
@@ -132,15 +132,15 @@ impl<'a> Function<'a> {
         &'a self,
         background: &'a Samples,
         texts: bool,
-        control: &'a Control,
+        context: &'a Context,
     ) -> Result<Prepared<'a>> {
         let (kernel, mut games, mut baseline) = (self.model.kernel(), Vec::new(), f64::NAN);
         // A precomputed row has no columns of the user's to share anything among.
         if *kernel != Kernel::precomputed() {
-            let values = self.expansion(kernel)?.values(background, control)?;
+            let values = self.expansion(kernel)?.values(background, context)?;
             baseline = self.intercept + values.iter().sum::<f64>() / values.len() as f64;
             for term in Term::all(self)? {
-                games.push(term.game(self, background, control)?);
+                games.push(term.game(self, background, context)?);
             }
         }
         let gram = gram::build(kernel, &self.basis)?;
@@ -151,7 +151,7 @@ impl<'a> Function<'a> {
             columns: gram.columns(&all_rows(self.beta.len()), Precision::Double)?,
             players: Players::new(self.model),
             games,
-            texts: texts.then(|| Texts::new(self, control)).transpose()?,
+            texts: texts.then(|| Texts::new(self, context)).transpose()?,
         })
     }
 

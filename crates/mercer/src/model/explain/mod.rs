@@ -23,7 +23,7 @@ use function::{Choice, Function};
 use rayon::prelude::*;
 
 use super::Model;
-use crate::control::Control;
+use crate::context::Context;
 use crate::data::all_rows;
 use crate::random::Random;
 use crate::threads::in_pool;
@@ -104,8 +104,8 @@ impl Explainer {
 
     /// An explanation of each row of `x`.
     pub fn explain(&self, x: impl Into<Samples>) -> Result<Vec<Explanation>> {
-        let (x, control) = (self.model.prepared(x)?, Control::start(&self.options));
-        let background = self.background_rows(&control)?;
+        let (x, context) = (self.model.prepared(x)?, Context::start(&self.options));
+        let background = self.background_rows(&context)?;
         let listed = self.examples.min(self.model.coefficients().columns()) + players::most(&x);
         let bytes = 100.0 * listed as f64 * x.rows() as f64;
         memory::reserve(bytes, "this explanation", "explain fewer rows, or list fewer examples")?;
@@ -122,12 +122,12 @@ impl Explainer {
         in_pool(|| {
             for (choice, rows) in rows_of {
                 let function = Function::new(&self.model, choice);
-                let games = function.against(&background, self.texts, &control)?;
+                let games = function.against(&background, self.texts, &context)?;
                 let explain = |&row: &u32| {
-                    control.check()?;
+                    context.check()?;
                     let explanation = games.explain(&x.select(&[row]), self.examples)?;
                     let done = done.fetch_add(1, Ordering::Relaxed) + 1;
-                    control.progress("explaining", done as f64 / x.rows() as f64, None);
+                    context.progress("explaining", done as f64 / x.rows() as f64, None);
                     Ok((row, explanation))
                 };
                 explained.extend(rows.par_iter().map(explain).collect::<Result<Vec<_>>>()?);
@@ -141,14 +141,14 @@ impl Explainer {
     /// For a linear or polynomial kernel, the decision function as a polynomial in the user's own
     /// units: each monomial's name and weight, the highest degree first and the constant last.
     pub fn monomial_weights(&self) -> Result<Vec<(String, f64)>> {
-        monomials::weights(&self.one_function()?, &Control::start(&self.options))
+        monomials::weights(&self.one_function()?, &Context::start(&self.options))
     }
 
     /// For a spectrum, mismatch or gapped kernel, the tuples of the support vectors with what one
     /// occurrence adds to the value, the largest either way first. Under `normalized`, that is
     /// before the division by the string's own length in feature space.
     pub fn tuple_weights(&self) -> Result<Vec<(String, f64)>> {
-        in_pool(|| tuples::of_model(&self.one_function()?, &Control::start(&self.options)))
+        in_pool(|| tuples::of_model(&self.one_function()?, &Context::start(&self.options)))
     }
 
     fn one_function(&self) -> Result<Function<'_>> {
@@ -163,7 +163,7 @@ impl Explainer {
         Choice::asked(&self.model, self.classes.as_ref(), self.target)
     }
 
-    fn background_rows(&self, control: &Control) -> Result<Samples> {
+    fn background_rows(&self, context: &Context) -> Result<Samples> {
         let basis = self.model.support_vectors();
         if let Some(given) = &self.background {
             let rows = self.model.prepared(given)?;
@@ -178,7 +178,7 @@ impl Explainer {
             return Samples::mixed(zeros, vec![Strings::new([""]); basis.texts().len()]);
         }
         let mut rows = all_rows(basis.rows());
-        Random::new(control.seed()).shuffle(&mut rows);
+        Random::new(context.seed()).shuffle(&mut rows);
         rows.truncate(BACKGROUND_ROWS);
         rows.sort_unstable();
         Ok(basis.select(&rows))

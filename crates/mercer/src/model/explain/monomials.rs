@@ -3,7 +3,7 @@
 //! Scaling is affine, so in the user's own units support vector i still gives (⟨uᵢ, x⟩ + cᵢ)^degree.
 
 use super::function::Function;
-use crate::control::Control;
+use crate::context::Context;
 use crate::data::Affine;
 use crate::kernel::{Node, VectorKernel, arrangements, binomial, for_each_tuple, monomial_name};
 use crate::{Error, Kernel, Result, memory};
@@ -11,7 +11,7 @@ use crate::{Error, Kernel, Result, memory};
 const MOST_MONOMIALS: u64 = 1_000_000;
 const HIGHEST_DEGREE: u32 = 100;
 
-pub(super) fn weights(function: &Function, control: &Control) -> Result<Vec<(String, f64)>> {
+pub(super) fn weights(function: &Function, context: &Context) -> Result<Vec<(String, f64)>> {
     let (kernel, preparation) = (function.model.kernel(), function.model.preparation());
     let (degree, gamma, coef0) = match kernel.0 {
         Node::Vector(VectorKernel::Linear) => (1, 1.0, 0.0),
@@ -54,7 +54,7 @@ pub(super) fn weights(function: &Function, control: &Control) -> Result<Vec<(Str
             continue;
         }
         for_each_tuple(width, power, false, |tuple| {
-            if control.check().is_ok() {
+            if context.check().is_ok() {
                 let term = |i: usize| tuple.iter().fold(leads[i], |all, j| all * u[j * rows + i]);
                 let repeats = binomial(degree, power) * arrangements(tuple);
                 let constant = if power == 0 { function.intercept } else { 0.0 };
@@ -63,5 +63,5 @@ pub(super) fn weights(function: &Function, control: &Control) -> Result<Vec<(Str
             }
         });
     }
-    control.check().map(|()| weights)
+    context.check().map(|()| weights)
 }

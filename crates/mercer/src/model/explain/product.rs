@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use super::function::Function;
 use super::players::{Players, Shares};
 use super::terms::Leaf;
-use crate::control::Control;
+use crate::context::Context;
 use crate::kernel::Node;
 use crate::{Result, Row, Samples};
 
@@ -30,7 +30,7 @@ pub(super) struct Product<'a> {
     pub(super) factor: f64,
     pub(super) rates: Vec<Rate>,
     pub(super) background: &'a Samples,
-    pub(super) control: &'a Control,
+    pub(super) context: &'a Context,
 }
 
 /// The row and some of the background, over the columns in which any of them has a value.
@@ -67,7 +67,7 @@ impl Product<'_> {
         for start in (0..rows).step_by(ROUND_ROWS) {
             let round = self.round(x, start..rows.min(start + ROUND_ROWS), players);
             let strips = self.function.beta.par_chunks(STRIP).enumerate().map(|(strip, beta)| {
-                self.control.check().map(|()| self.play_strip(&round, strip * STRIP, beta))
+                self.context.check().map(|()| self.play_strip(&round, strip * STRIP, beta))
             });
             let strips = strips.collect::<Result<Vec<_>>>()?;
             for (at, seat) in round.seats.iter().enumerate() {

@@ -7,7 +7,7 @@ use super::coalitions::Coalitions;
 use super::function::Function;
 use super::players::{Players, Shares};
 use super::product::Product;
-use crate::control::Control;
+use crate::context::Context;
 use crate::kernel::{Node, Projection, VectorKernel};
 use crate::{Kernel, Result, Samples};
 
@@ -75,7 +75,7 @@ impl Term {
         self,
         function: &'a Function,
         background: &'a Samples,
-        control: &'a Control,
+        context: &'a Context,
     ) -> Result<Game<'a>> {
         let additive = match self.leaves.as_slice() {
             [Leaf { node: Node::Vector(leaf), power: 1.0, .. }] => match leaf {
@@ -92,9 +92,9 @@ impl Term {
                 Game::Additive(game)
             }
             (Some(factor), _, Some(rates)) => {
-                Game::Product(Product { function, factor, rates, background, control })
+                Game::Product(Product { function, factor, rates, background, context })
             }
-            _ => Game::Coalitions(Coalitions::new(self, function, background, control)?),
+            _ => Game::Coalitions(Coalitions::new(self, function, background, context)?),
         })
     }
 }

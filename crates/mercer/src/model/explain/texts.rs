@@ -12,7 +12,7 @@ use super::function::Function;
 use super::players::Players;
 use super::terms::Term;
 use super::tuples::{Windows, joined};
-use crate::control::Control;
+use crate::context::Context;
 use crate::gram::letters_of;
 use crate::kernel::{Family, Node, StringKernel};
 use crate::{Alphabet, Result, Samples, Strings};
@@ -27,7 +27,7 @@ const COMMONEST_LETTERS: usize = 30;
 
 pub(super) struct Texts<'a> {
     columns: Vec<Column>,
-    control: &'a Control,
+    context: &'a Context,
 }
 
 /// A column of text, and the part of the function that reads it.
@@ -44,7 +44,7 @@ struct Column {
 }
 
 impl<'a> Texts<'a> {
-    pub(super) fn new(function: &Function, control: &'a Control) -> Result<Self> {
+    pub(super) fn new(function: &Function, context: &'a Context) -> Result<Self> {
         let mut columns = Vec::new();
         for (index, strings) in function.basis.texts().iter().enumerate() {
             let mut terms = Term::all(function)?;
@@ -69,16 +69,16 @@ impl<'a> Texts<'a> {
                 windows: windows.collect::<Result<_>>()?,
             });
         }
-        Ok(Self { columns, control })
+        Ok(Self { columns, context })
     }
 
     pub(super) fn explain(&self, x: &Samples, players: &Players) -> Result<Vec<TextExplanation>> {
         let explain = |column: &Column| {
             let text = x.texts()[column.index].row(0);
-            let value = column.expansion.values(x, self.control)?[0];
+            let value = column.expansion.values(x, self.context)?[0];
             let letters = letters_of(column.leaf.alphabet, text);
             let name = players.name(players.of_text(column.index));
-            Editor { column, x, value, letters, control: self.control }.explain(name)
+            Editor { column, x, value, letters, context: self.context }.explain(name)
         };
         self.columns.iter().map(explain).collect()
     }
@@ -90,7 +90,7 @@ struct Editor<'a> {
     x: &'a Samples,
     value: f64,
     letters: Vec<String>,
-    control: &'a Control,
+    context: &'a Context,
 }
 
 impl Editor<'_> {
@@ -153,7 +153,7 @@ impl Editor<'_> {
             return Ok(largest_first(shares));
         };
         let text = self.x.texts()[self.column.index].row(0);
-        terms.iter().try_for_each(|term| term.add_shares(text, &mut shares, self.control))?;
+        terms.iter().try_for_each(|term| term.add_shares(text, &mut shares, self.context))?;
         Ok(largest_first(shares))
     }
 
@@ -180,7 +180,7 @@ impl Editor<'_> {
             if let Some(fields) = copies.fields() {
                 rows = rows.with_fields(fields.clone())?;
             }
-            let values = self.column.expansion.values(&rows, self.control)?;
+            let values = self.column.expansion.values(&rows, self.context)?;
             rises.extend(values.iter().map(|value| value - self.value));
         }
         Ok(rises)

@@ -8,7 +8,7 @@ use super::expansion::Expansion;
 use super::explanation::largest_first;
 use super::function::Function;
 use super::terms::Term;
-use crate::control::Control;
+use crate::context::Context;
 use crate::data::all_rows;
 use crate::gram::{self, Gram, Rows, letters_of};
 use crate::kernel::{Family, Node, StringKernel};
@@ -65,19 +65,19 @@ impl Windows {
         &self,
         text: &str,
         shares: &mut BTreeMap<String, f64>,
-        control: &Control,
+        context: &Context,
     ) -> Result<()> {
         let scale = scales(self.norm.as_deref(), Rows::New(&Strings::new([text]).into(), &[0]))?[0];
         let letters = letters_of(self.alphabet, text);
         for (length, expansion) in &self.lengths {
             let tuples = letters.windows(*length).map(|tuple| joined(self.alphabet, tuple));
-            add_values(expansion, tuples.collect(), scale, shares, control)?;
+            add_values(expansion, tuples.collect(), scale, shares, context)?;
         }
         Ok(())
     }
 }
 
-pub(super) fn of_model(function: &Function, control: &Control) -> Result<Vec<(String, f64)>> {
+pub(super) fn of_model(function: &Function, context: &Context) -> Result<Vec<(String, f64)>> {
     let (mut weights, mut found) = (BTreeMap::new(), false);
     for term in Term::all(function)? {
         let Some(windows) = Windows::new(&term, function)? else { continue };
@@ -85,11 +85,11 @@ pub(super) fn of_model(function: &Function, control: &Control) -> Result<Vec<(St
         for (length, expansion) in &windows.lengths {
             let mut tuples = BTreeSet::new();
             for text in function.basis.texts()[windows.column].iter() {
-                control.check()?;
+                context.check()?;
                 let letters = letters_of(windows.alphabet, text);
                 tuples.extend(letters.windows(*length).map(|t| joined(windows.alphabet, t)));
             }
-            add_values(expansion, Vec::from_iter(tuples), 1.0, &mut weights, control)?;
+            add_values(expansion, Vec::from_iter(tuples), 1.0, &mut weights, context)?;
         }
     }
     found.then(|| largest_first(weights)).ok_or_else(|| {
@@ -110,9 +110,9 @@ fn add_values(
     tuples: Vec<String>,
     scale: f64,
     totals: &mut BTreeMap<String, f64>,
-    control: &Control,
+    context: &Context,
 ) -> Result<()> {
-    let values = expansion.values(&Strings::new(&tuples).into(), control)?;
+    let values = expansion.values(&Strings::new(&tuples).into(), context)?;
     for (tuple, value) in tuples.into_iter().zip(values).filter(|pair| pair.1 != 0.0) {
         *totals.entry(tuple).or_default() += scale * value;
     }

@@ -4,7 +4,7 @@ use mercer_linalg::{Cholesky, View, add_upper_product};
 
 use super::{Point, Problem, Question, Stage, question};
 use crate::Result;
-use crate::control::Control;
+use crate::context::Context;
 use crate::solver::vectors::{add_scaled, dot};
 use crate::solver::watch::overflow;
 
@@ -30,7 +30,7 @@ impl Metric {
         problem: &Problem,
         stage: Stage,
         at: &Point,
-        control: &Control,
+        context: &Context,
     ) -> Result<Self> {
         let (penalty, (count, curvature)) = (problem.penalty, at.curved);
         let (m, width) = (penalty.size, penalty.size + 1);
@@ -65,12 +65,12 @@ impl Metric {
         let mut jitter = 1e-15 * (m as f64).sqrt();
         let factor = loop {
             hessian.iter_mut().step_by(width + 1).for_each(|entry| *entry *= 1.0 + jitter);
-            match Cholesky::new(hessian.clone(), width, &mut || control.check().is_err()) {
+            match Cholesky::new(hessian.clone(), width, &mut || context.check().is_err()) {
                 Ok(factor) => break factor,
                 Err(_) if jitter > 1.0 => return Err(overflow()),
                 Err(_) => jitter *= 30.0,
             }
-            control.check()?;
+            context.check()?;
         };
         let slack = if count + m as f64 / 3.0 <= affordable { 0.0 } else { 0.25 };
         Ok(Self { factor, curvature, slack, steps: Vec::new() })

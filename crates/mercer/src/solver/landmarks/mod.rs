@@ -18,7 +18,7 @@ use super::vectors::{add_scaled, dot};
 use super::watch::{Limits, Watch, overflow};
 use super::{Report, Status};
 use crate::Result;
-use crate::control::Control;
+use crate::context::Context;
 
 /// How many times more rows each stage sees than the one before.
 const GROWTH: f64 = 8.0;
@@ -51,7 +51,7 @@ impl Penalty {
         mut matrix: Vec<f64>,
         size: usize,
         cost: f64,
-        control: &Control,
+        context: &Context,
     ) -> Result<Self> {
         let largest = matrix.iter().fold(1e-100, |top: f64, value| top.max(value.abs()));
         let mut jitter = 1e-14 * size as f64 * largest;
@@ -60,10 +60,10 @@ impl Penalty {
                 return Err(overflow());
             }
             matrix.iter_mut().step_by(size + 1).for_each(|entry| *entry += jitter);
-            if Cholesky::new(matrix.clone(), size, &mut || control.check().is_err()).is_ok() {
+            if Cholesky::new(matrix.clone(), size, &mut || context.check().is_err()).is_ok() {
                 return Ok(Self { matrix, size, cost, was_indefinite: jitter > 1e-5 * largest });
             }
-            control.check()?;
+            context.check()?;
             jitter *= 30.0;
         }
     }
@@ -101,15 +101,15 @@ struct Stage {
 
 impl Problem<'_> {
     /// Returns the coefficients, of which b is the last.
-    pub(crate) fn solve(&self, limits: Limits, control: &Control) -> Result<(Vec<f64>, Report)> {
+    pub(crate) fn solve(&self, limits: Limits, context: &Context) -> Result<(Vec<f64>, Report)> {
         let (stages, mut coefficients) = self.plan();
-        let (mut report, quiet) = (Report::default(), control.part(control.memory));
+        let (mut report, quiet) = (Report::default(), context.part(context.memory));
         let mut iterations = 0;
         for (at, &stage) in stages.iter().enumerate() {
             let max_iter = limits.max_iter - iterations;
             let watch = if at + 1 == stages.len() {
                 let spare = if self.rows * self.penalty.size as f64 <= 1e5 { 20 } else { 0 };
-                Watch::new(control, Limits { max_iter, ..limits }, 3).polishing(spare)
+                Watch::new(context, Limits { max_iter, ..limits }, 3).polishing(spare)
             } else {
                 Watch::new(&quiet, Limits { max_iter, tol: limits.tol.max(ROUGH_TOL) }, 3)
             };
@@ -158,9 +158,9 @@ impl Problem<'_> {
         start: Vec<f64>,
         mut watch: Watch,
     ) -> Result<(Vec<f64>, Report)> {
-        let control = watch.control;
+        let context = watch.context;
         let mut point = self.evaluate(stage, start)?;
-        let mut metric = Metric::new(self, stage, &point, control)?;
+        let mut metric = Metric::new(self, stage, &point, context)?;
         loop {
             let direction = metric.direction(&point.gradient);
             // Twice the gain that the quadratic model expects.
@@ -173,7 +173,7 @@ impl Problem<'_> {
             let (next, step) = self.search(stage, &point, &direction)?;
             if step < 0.3 || metric.is_stale(&next) {
                 drop(metric);
-                metric = Metric::new(self, stage, &next, control)?;
+                metric = Metric::new(self, stage, &next, context)?;
             } else {
                 metric.learn(&point, &next);
             }

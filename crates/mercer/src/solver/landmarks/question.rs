@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use mercer_linalg::{View, add_upper_product};
 use rayon::prelude::*;
 
-use crate::control::Control;
+use crate::context::Context;
 use crate::gram::{Columns, Rows};
 use crate::random::scramble;
 use crate::solver::loss::{Loss, beyond_margin};
@@ -116,7 +116,7 @@ pub(crate) struct Shard<'a> {
     pub(crate) weights: &'a [f64],
     /// Decides which rows belong to a share.
     pub(crate) seed: u64,
-    pub(crate) control: &'a Control,
+    pub(crate) context: &'a Context,
     /// How many times a row has met the landmarks.
     pub(crate) evaluated_rows: AtomicUsize,
 }
@@ -175,7 +175,7 @@ impl Shard<'_> {
         let (beta, b) = coefficients.split_at(self.landmarks.width());
         let mut scores = vec![0.0; rows.len()];
         for (rows, out) in rows.chunks(self.step()).zip(scores.chunks_mut(self.step())) {
-            self.control.check()?;
+            self.context.check()?;
             self.landmarks.times(self.counted(rows), beta, out)?;
         }
         scores.iter_mut().for_each(|score| *score += b[0]);
@@ -187,7 +187,7 @@ impl Shard<'_> {
         let (m, held) = (self.landmarks.width(), rows.len().min(HELD_ROWS));
         let (mut values, mut scaled) = (vec![0.0; held * m], vec![0.0; held * (m + 1)]);
         for part in rows.chunks(HELD_ROWS) {
-            self.control.check()?;
+            self.context.check()?;
             let indices: Vec<u32> = part.iter().map(|row| row.0).collect();
             self.landmarks.fill(self.counted(&indices), &mut values[..part.len() * m])?;
             let lines = scaled.par_chunks_mut(m + 1).zip(values.par_chunks(m)).zip(part);
@@ -210,7 +210,7 @@ impl Shard<'_> {
 
     fn step(&self) -> usize {
         let cycles_each = self.cost.max(1.0) * self.landmarks.width() as f64;
-        Control::between_checks(cycles_each).clamp(64, 1 << 16)
+        Context::between_checks(cycles_each).clamp(64, 1 << 16)
     }
 }
 

@@ -23,7 +23,7 @@ pub(super) fn solve(
     };
     let (mut solved, mut residuals) = (vec![0.0; sides.len()], sides.to_vec());
     let (mut searches, mut sizes) = (vec![0.0; sides.len()], vec![0.0; norms.len()]);
-    let (mut watch, mut objective) = (Watch::new(system.control, limits, 20), 0.0);
+    let (mut watch, mut objective) = (Watch::new(system.context, limits, 20), 0.0);
     let status = loop {
         if let Some(status) = watch.verdict(worst(&residuals), objective)? {
             break status;

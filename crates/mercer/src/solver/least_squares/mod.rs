@@ -48,7 +48,7 @@ pub(crate) fn solve(
 ) -> Result<Solution> {
     let sides = Sides::new(system, targets, intercept);
     let n = system.size();
-    let fits = |bytes_each: usize| bytes_each.saturating_mul(n * n) <= system.control.memory;
+    let fits = |bytes_each: usize| bytes_each.saturating_mul(n * n) <= system.context.memory;
     let (fits_single, fits_double) = (fits(4), fits(8));
     let decomposes = n <= ALWAYS_FACTORISED || (n <= 2 * QUICKLY_FACTORISED && fits(48));
     let is_small = n <= ALWAYS_FACTORISED || (n <= QUICKLY_FACTORISED && fits_double);
@@ -67,7 +67,7 @@ pub(crate) fn solve(
         let (solved, report) = iterate::solve(system, &sides.vectors, precondition, limits)?;
         Ok(sides.solution(system, solved, report, notice.clone()))
     };
-    let rank = nystrom::rank(n, system.control.memory);
+    let rank = nystrom::rank(n, system.context.memory);
     if is_small || fits_single {
         if !is_small
             && let Some(sketch) = nystrom::Sketch::new(system, rank)?
@@ -89,7 +89,7 @@ pub(crate) fn solve(
             factor.solve(&mut solved);
             return Ok(sides.solution(system, solved, Report::default(), notice));
         }
-        if decomposes && (is_small || !system.control.out_of_time()) {
+        if decomposes && (is_small || !system.context.out_of_time()) {
             return singular::solve(system, &sides);
         }
     }
@@ -123,7 +123,7 @@ pub(crate) fn leave_one_out(
     let sides = Sides::new(system, targets, intercept);
     let mut solved = sides.vectors.clone();
     factor.solve(&mut solved);
-    let stop = &mut || system.control.check().is_err();
+    let stop = &mut || system.context.check().is_err();
     let mut diagonal = factor.inverse_diagonal(stop).ok_or(Error::Cancelled)?;
     if intercept {
         let unit = &solved[solved.len() - n..];

@@ -29,7 +29,7 @@ impl<'a> Sketch<'a> {
     /// `None` if the kernel is not positive definite on the chosen rows.
     pub(super) fn new(system: &'a System<'a>, rank: usize) -> Result<Option<Self>> {
         let mut order = all_rows(system.size());
-        Random::new(system.control.seed()).shuffle(&mut order);
+        Random::new(system.context.seed()).shuffle(&mut order);
         let chosen: Vec<u32> = order[..rank].iter().map(|&at| system.rows[at as usize]).collect();
         let columns = system.gram.columns(&chosen, Precision::Double)?;
         let mut block = vec![0.0; rank * rank];
@@ -37,8 +37,8 @@ impl<'a> Sketch<'a> {
         system.count(rank * rank);
         let jitter = 1e-14 * block.iter().step_by(rank + 1).sum::<f64>();
         block.iter_mut().step_by(rank + 1).for_each(|entry| *entry += jitter);
-        let Ok(factor) = Cholesky::new(block, rank, &mut || system.control.check().is_err()) else {
-            return system.control.check().map(|()| None);
+        let Ok(factor) = Cholesky::new(block, rank, &mut || system.context.check().is_err()) else {
+            return system.context.check().map(|()| None);
         };
         // A late pivot is what the earlier rows leave unexplained of a random row.
         let late = rank.div_ceil(4);
@@ -64,8 +64,8 @@ impl<'a> Sketch<'a> {
         let mut inner = vec![0.0; rank * rank];
         let step = 4 * mercer_linalg::BLOCK;
         for (top, block) in (0..).step_by(step).zip(features.chunks_mut(step * rank)) {
-            system.control.check()?;
-            if system.control.out_of_time() {
+            system.context.check()?;
+            if system.context.out_of_time() {
                 break;
             }
             let rows = &system.rows[top..top + block.len() / rank];
@@ -81,7 +81,7 @@ impl<'a> Sketch<'a> {
         // What F leaves out acts on average like more of α.
         let shift = (system.alpha + self.missed / system.size() as f64).max(1e-11 * system.trace);
         inner.iter_mut().step_by(rank + 1).for_each(|entry| *entry += shift);
-        let inner = Cholesky::new(inner, rank, &mut || system.control.check().is_err()).ok();
+        let inner = Cholesky::new(inner, rank, &mut || system.context.check().is_err()).ok();
         Ok(Preconditioner { features, inner })
     }
 }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::{ALWAYS_FACTORISED, QUICKLY_FACTORISED};
 use crate::Result;
-use crate::control::Control;
+use crate::context::Context;
 use crate::gram::{Columns, Gram, Precision, Rows, for_each_block};
 use crate::solver::watch::overflow;
 use crate::threads::abandonable;
@@ -23,7 +23,7 @@ pub(crate) struct System<'a> {
     pub(super) alpha: f64,
     /// The trace of S K S, which bounds its eigenvalues.
     pub(super) trace: f64,
-    pub(super) control: &'a Control,
+    pub(super) context: &'a Context,
     evaluations: AtomicU64,
 }
 
@@ -33,7 +33,7 @@ impl<'a> System<'a> {
         gram: &'a dyn Gram,
         (rows, weights): (&'a [u32], &[f64]),
         alpha: f64,
-        control: &'a Control,
+        context: &'a Context,
     ) -> Result<Self> {
         let roots: Vec<f64> = rows.iter().map(|&row| weights[row as usize].sqrt()).collect();
         let diagonal = gram.diagonal(Rows::Own(rows))?;
@@ -41,7 +41,7 @@ impl<'a> System<'a> {
         if !trace.is_finite() {
             return Err(overflow());
         }
-        Ok(Self { gram, rows, roots, alpha, trace, control, evaluations: AtomicU64::new(0) })
+        Ok(Self { gram, rows, roots, alpha, trace, context, evaluations: AtomicU64::new(0) })
     }
 
     pub(super) fn size(&self) -> usize {
@@ -69,7 +69,7 @@ impl<'a> System<'a> {
         };
         let diagonal: Vec<f64> = matrix.iter().step_by(n + 1).copied().collect();
         let factor = Cholesky::new(matrix, n, &mut self.poll(timed)).ok();
-        self.control.check()?;
+        self.context.check()?;
         // A pivot that is no larger than its own rounding error stands for a 0.
         let sound = |(pivot, entry): (f64, &f64)| pivot * pivot > 4e-16 * n as f64 * entry;
         Ok(factor.filter(|factor| factor.diagonal().zip(&diagonal).all(sound)))
@@ -88,7 +88,7 @@ impl<'a> System<'a> {
             return Ok(None);
         };
         let factor = CholeskyF32::new(matrix, self.size(), &mut self.poll(true)).ok();
-        self.control.check()?;
+        self.context.check()?;
         Ok(factor)
     }
 
@@ -106,7 +106,7 @@ impl<'a> System<'a> {
             let columns = self.gram.columns(&self.rows[left..right], precision)?;
             let bands = matrix[..right * n].par_chunks_mut(TILE / 4 * n).enumerate();
             bands.try_for_each(|(band, out)| {
-                self.control.check()?;
+                self.context.check()?;
                 let top = band * TILE / 4;
                 let mut tile = vec![0.0; out.len() / n * (right - left)];
                 columns.fill(Rows::Own(&self.rows[top..][..out.len() / n]), &mut tile)?;
@@ -122,8 +122,8 @@ impl<'a> System<'a> {
                 Result::<()>::Ok(())
             })?;
             self.count(right * (right - left));
-            self.control.progress("computing the kernel", (right as f64 / n as f64).powi(2), None);
-            if timed && self.control.out_of_time() {
+            self.context.progress("computing the kernel", (right as f64 / n as f64).powi(2), None);
+            if timed && self.context.out_of_time() {
                 return Ok(None);
             }
         }
@@ -136,7 +136,7 @@ impl<'a> System<'a> {
         if n <= ALWAYS_FACTORISED {
             return Ok(symmetric_eigen(&matrix, n));
         }
-        abandonable(move || symmetric_eigen(&matrix, n), || self.control.check())
+        abandonable(move || symmetric_eigen(&matrix, n), || self.context.check())
     }
 
     /// A v for each of `vectors`, from kernel values that are computed and dropped.
@@ -145,10 +145,10 @@ impl<'a> System<'a> {
         let scaled: Vec<f64> =
             vectors.iter().zip(self.roots.iter().cycle()).map(|(v, r)| v * r).collect();
         let mut out = vec![0.0; vectors.len()];
-        let step = Control::between_checks(self.gram.cost().max(1.0) * n as f64).max(16);
+        let step = Context::between_checks(self.gram.cost().max(1.0) * n as f64).max(16);
         let fused = count == 1 || (count == 2 && self.gram.cost() < 4.0);
         for (top, rows) in (0..).step_by(step).zip(self.rows.chunks(step)) {
-            self.control.check()?;
+            self.context.check()?;
             if fused {
                 for (vector, out) in scaled.chunks(n).zip(out.chunks_mut(n)) {
                     columns.times(Rows::Own(rows), vector, &mut out[top..top + rows.len()])?;
@@ -174,8 +174,8 @@ impl<'a> System<'a> {
         let mut left = self.size() as f64;
         move || {
             left -= mercer_linalg::BLOCK as f64;
-            self.control.progress("factorising", 1.0 - (left / self.size() as f64).powi(3), None);
-            self.control.check().is_err() || (timed && self.control.out_of_time())
+            self.context.progress("factorising", 1.0 - (left / self.size() as f64).powi(3), None);
+            self.context.check().is_err() || (timed && self.context.out_of_time())
         }
     }
 }

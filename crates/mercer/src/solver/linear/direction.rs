@@ -4,7 +4,7 @@ use mercer_linalg::{Cholesky, View, add_upper_product};
 
 use super::design::{Design, Line};
 use crate::Result;
-use crate::control::Control;
+use crate::context::Context;
 use crate::solver::vectors::{add_scaled, dot};
 
 /// Whether forming and factorising the Hessian beats conjugate gradients. It also copes with any
@@ -68,7 +68,7 @@ pub(super) fn by_iterating(
     design: &Design,
     curvatures: &[f64],
     r: &[f64],
-    control: &Control,
+    context: &Context,
 ) -> Result<Vec<f64>> {
     let curved = |&i: &usize| curvatures[i] > 0.0;
     // Mostly the identity and a little of the diagonal, as Hsia, Chiang and Lin (2018) advise.
@@ -84,8 +84,8 @@ pub(super) fn by_iterating(
     let mut size = dot(&residual, &search);
     let enough = 0.01 * size;
     for _ in 0..(2 * r.len()).min(500) {
-        control.check()?;
-        if size <= enough || control.out_of_time() {
+        context.check()?;
+        if size <= enough || context.out_of_time() {
             break;
         }
         let mut image = design.weighted_sum(|i| {

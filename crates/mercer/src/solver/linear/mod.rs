@@ -17,7 +17,7 @@ use super::Report;
 use super::loss::Loss;
 use super::watch::{Limits, Watch};
 use crate::Result;
-use crate::control::Control;
+use crate::context::Context;
 
 /// Problems with at most this many values are solved well past `tol`.
 const TINY_VALUES: usize = 20_000;
@@ -68,15 +68,15 @@ impl<'a> Solver<'a> {
         Self { design, method, limits, columns }
     }
 
-    pub(crate) fn solve(&self, losses: &[Loss], control: &Control) -> Result<Solution> {
+    pub(crate) fn solve(&self, losses: &[Loss], context: &Context) -> Result<Solution> {
         let (design, limits) = (self.design, self.limits);
         match (&self.columns, self.method) {
-            (Some(columns), _) => lasso::solve(columns, losses, sweeps(design, limits, control)),
-            (_, Method::Dual) => dual::solve(design, losses, sweeps(design, limits, control)),
+            (Some(columns), _) => lasso::solve(columns, losses, sweeps(design, limits, context)),
+            (_, Method::Dual) => dual::solve(design, losses, sweeps(design, limits, context)),
             (_, Method::Lasso) => {
-                lasso_newton::solve(design, losses, steps(design, limits, control))
+                lasso_newton::solve(design, losses, steps(design, limits, context))
             }
-            (_, Method::Newton) => newton::solve(design, losses, steps(design, limits, control)),
+            (_, Method::Newton) => newton::solve(design, losses, steps(design, limits, context)),
         }
     }
 }
@@ -88,18 +88,18 @@ pub(crate) fn solve_jointly(
     rows: &[(u32, f64)],
     classes: usize,
     limits: Limits,
-    control: &Control,
+    context: &Context,
 ) -> Result<(Vec<Vec<f64>>, Report)> {
-    crammer_singer::solve(design, rows, classes, sweeps(design, limits, control))
+    crammer_singer::solve(design, rows, classes, sweeps(design, limits, context))
 }
 
-fn steps<'a>(design: &Design, limits: Limits, control: &'a Control) -> Watch<'a> {
-    Watch::new(control, limits, 12).polishing(if is_tiny(design) { 100 } else { 0 })
+fn steps<'a>(design: &Design, limits: Limits, context: &'a Context) -> Watch<'a> {
+    Watch::new(context, limits, 12).polishing(if is_tiny(design) { 100 } else { 0 })
 }
 
-fn sweeps<'a>(design: &Design, limits: Limits, control: &'a Control) -> Watch<'a> {
+fn sweeps<'a>(design: &Design, limits: Limits, context: &'a Context) -> Watch<'a> {
     let spare = if is_tiny(design) { 200 * TINY_VALUES / design.values() } else { 0 };
-    Watch::new(control, limits, 100).polishing(spare as u64)
+    Watch::new(context, limits, 100).polishing(spare as u64)
 }
 
 fn is_tiny(design: &Design) -> bool {

@@ -54,7 +54,7 @@ pub(super) fn solve(design: &Design, losses: &[Loss], mut watch: Watch) -> Resul
         let exact = factorises.then(|| direction::by_factorising(design, curvatures, &descent));
         let direction = match exact.flatten() {
             Some(direction) => direction,
-            None => direction::by_iterating(design, curvatures, &descent, watch.control)?,
+            None => direction::by_iterating(design, curvatures, &descent, watch.context)?,
         };
         design.scores(&direction, &mut changes);
         let step = best_step(springs, (&w, &scores), (&direction, &changes));

@@ -23,7 +23,7 @@ pub(super) fn descend(
     mut watch: Watch,
     mut visit: impl FnMut(usize, f64) -> Visit,
 ) -> Result<Report> {
-    let mut random = Random::new(watch.control.seed());
+    let mut random = Random::new(watch.context.seed());
     let mut active = all_rows(coordinates);
     let (mut threshold, mut violation, mut objective) = (f64::INFINITY, f64::INFINITY, 0.0);
     // The visits since the last iteration began, and since the last sweep over all coordinates.
@@ -42,7 +42,7 @@ pub(super) fn descend(
         let (mut worst, mut kept) = (0.0f64, 0);
         for at in 0..active.len() {
             if at % 4096 == 4095 {
-                watch.control.check()?;
+                watch.context.check()?;
             }
             if let Visit::Moved { violation, gain } = visit(active[at] as usize, threshold) {
                 (worst, objective) = (worst.max(violation), objective - gain);

@@ -29,7 +29,7 @@ pub(crate) use solution::Solution;
 pub(crate) use working_set::LARGEST_TILE_BYTES;
 
 use crate::Result;
-use crate::control::Control;
+use crate::context::Context;
 use crate::gram::Gram;
 use state::State;
 use working_set::Tiles;
@@ -37,10 +37,10 @@ use working_set::Tiles;
 pub(crate) fn solve(
     gram: &Arc<dyn Gram>,
     problem: &Problem,
-    control: &Control,
+    context: &Context,
 ) -> Result<Solution> {
     let sorted = gram.ranks().map(|ranks| problem.sorted_by(ranks));
-    let mut state = State::new(gram, sorted.as_ref().unwrap_or(problem), control)?;
+    let mut state = State::new(gram, sorted.as_ref().unwrap_or(problem), context)?;
     let mut tiles = Tiles::default();
     let status = loop {
         if let Some(status) = state.should_stop()? {

@@ -12,11 +12,11 @@ const SMALLEST: usize = 32;
 impl State<'_> {
     /// The bytes that the tile may take.
     fn tile_budget(&self) -> usize {
-        (self.control.memory / if self.may_cache() { 8 } else { 1 }).min(LARGEST_TILE_BYTES)
+        (self.context.memory / if self.may_cache() { 8 } else { 1 }).min(LARGEST_TILE_BYTES)
     }
 
     pub(super) fn cache_budget(&self) -> usize {
-        self.control.memory - self.tile_budget()
+        self.context.memory - self.tile_budget()
     }
 
     /// The most variables that one tile may have.
@@ -27,7 +27,7 @@ impl State<'_> {
 
     /// How many tiles of `size` variables fit in the budget together.
     pub(super) fn tiles_at_once(&self, size: usize) -> usize {
-        let share = if self.may_cache() { self.tile_budget() } else { self.control.memory };
+        let share = if self.may_cache() { self.tile_budget() } else { self.context.memory };
         (share / (size_of::<f64>() * size * size).max(1)).max(1)
     }
 

@@ -8,7 +8,7 @@ use super::split::Split;
 use super::stop::Watch;
 use super::working_set::{Round, Step};
 use super::{Problem, Sums, Variable};
-use crate::control::Control;
+use crate::context::Context;
 use crate::data::all_rows;
 use crate::gram::{Gram, Precision, Rows};
 use crate::{Error, Result};
@@ -18,7 +18,7 @@ const FETCHED_TOGETHER: usize = 128;
 pub(super) struct State<'a> {
     pub(super) gram: &'a Arc<dyn Gram>,
     pub(super) problem: &'a Problem,
-    pub(super) control: &'a Control,
+    pub(super) context: &'a Context,
     pub(super) variables: Vec<Variable>,
     /// Kβ for each row. For a row that is not active, it is as it was when the row left.
     pub(super) fitted: Vec<f64>,
@@ -82,7 +82,7 @@ impl<'a> State<'a> {
     pub(super) fn new(
         gram: &'a Arc<dyn Gram>,
         problem: &'a Problem,
-        control: &'a Control,
+        context: &'a Context,
     ) -> Result<Self> {
         let diagonal = gram.diagonal(Rows::Own(&problem.rows))?;
         if !diagonal.iter().all(|value| value.abs() < f64::MAX / 8.0) {
@@ -93,7 +93,7 @@ impl<'a> State<'a> {
         let mut state = Self {
             gram,
             problem,
-            control,
+            context,
             variables: problem.variables.clone(),
             fitted: vec![0.0; problem.rows.len()],
             diagonal,

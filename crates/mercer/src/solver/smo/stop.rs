@@ -37,7 +37,7 @@ impl Watch {
 impl State<'_> {
     pub(super) fn should_stop(&mut self) -> Result<Option<Status>> {
         loop {
-            self.control.check()?;
+            self.context.check()?;
             self.watch.unit = self.unit();
             self.report_progress();
             let violation = self.scan.violation();
@@ -89,7 +89,7 @@ impl State<'_> {
             return Some(Status::IterationLimit);
         }
         // A model needs one round, however short the time.
-        (self.iterations > 0 && self.control.out_of_time()).then_some(Status::TimeLimit)
+        (self.iterations > 0 && self.context.out_of_time()).then_some(Status::TimeLimit)
     }
 
     pub(super) fn iterations_left(&self) -> u64 {
@@ -167,6 +167,6 @@ impl State<'_> {
         if fraction.is_finite() {
             watch.fraction = watch.fraction.max(fraction.min(0.99));
         }
-        self.control.progress("training", watch.fraction, Some(violation));
+        self.context.progress("training", watch.fraction, Some(violation));
     }
 }

@@ -8,7 +8,7 @@ use crate::{Error, Options, Progress, Result, memory};
 const CYCLES_BETWEEN_CHECKS: f64 = 1e9;
 
 #[derive(Clone)]
-pub(crate) struct Control {
+pub(crate) struct Context {
     options: Options,
     started: Instant,
     reports_progress: bool,
@@ -17,19 +17,19 @@ pub(crate) struct Control {
     pub(crate) memory: usize,
 }
 
-impl Control {
+impl Context {
     pub(crate) fn start(options: &Options) -> Self {
         let memory = options.memory.unwrap_or_else(memory::default_budget).min(memory::total());
         let (options, started) = (options.clone(), Instant::now());
         Self { options, started, reports_progress: true, fails_when_late: false, memory }
     }
 
-    /// The control for one of many problems, whose caller reports the progress of them all.
+    /// The context for one of many problems, whose caller reports the progress of them all.
     pub(crate) fn part(&self, memory: usize) -> Self {
         Self { memory, reports_progress: false, ..self.clone() }
     }
 
-    /// The control for work that is of no use unless it is finished, and that the time limit
+    /// The context for work that is of no use unless it is finished, and that the time limit
     /// therefore cancels.
     pub(crate) fn all_or_nothing(&self) -> Self {
         Self { fails_when_late: true, ..self.clone() }
