@@ -52,14 +52,15 @@ impl<'a> Evaluation<'a> {
             Target::Values(values) => self.true_values.extend(values.to_vec()),
             _ => {}
         }
-        let is_regression = self.model.parts().task == Task::Regress;
+        let is_regression = self.model.task() == Task::Regress;
         if !is_regression && self.model.intercepts().len() > 1 {
             self.predicted_classes.extend(self.model.predict_indices(samples)?);
             return Ok(());
         }
         let values = self.model.decision_values(samples)?.to_vec();
         if !is_regression {
-            self.predicted_classes.extend(values.iter().map(|&value| self.model.decide(&[value])));
+            self.predicted_classes
+                .extend(values.iter().map(|&value| self.model.head().decide(&[value])));
         }
         self.values.extend(values);
         Ok(())
@@ -69,7 +70,7 @@ impl<'a> Evaluation<'a> {
     fn confusion(&self) -> Option<Confusion> {
         let classes = class_names(self.model).len();
         let is_known = |&class: &u32| (class as usize) < classes;
-        let has_truth = match self.model.parts().task {
+        let has_truth = match self.model.task() {
             Task::Detect => {
                 self.true_classes.len() == self.rows && self.true_classes.iter().all(is_known)
             }
@@ -86,7 +87,7 @@ impl<'a> Evaluation<'a> {
 
     fn outliers(&self) -> Option<usize> {
         let outliers = self.predicted_classes.iter().filter(|&&class| class == 0);
-        (self.model.parts().task == Task::Detect).then(|| outliers.count())
+        (self.model.task() == Task::Detect).then(|| outliers.count())
     }
 
     /// RMSE, MAE and R², each the mean over the targets.

@@ -31,7 +31,7 @@ impl Summary {
         let mut learner = model.learner().to_string();
         learner.extend(reason.map(|reason| format!(" (chosen as {reason})")));
         for name in MAIN_PARAMETERS {
-            let value = model.parts().parameters.get(name);
+            let value = model.record().parameters.get(name);
             learner.extend(value.map(|value| format!(", {name} = {}", spelled(value))));
         }
         self.add("learner", learner);
@@ -60,7 +60,7 @@ pub(crate) fn target_names(model: &Model) -> Vec<&str> {
 }
 
 fn target(model: &Model) -> String {
-    let what = match (&model.parts().task, model.classes()) {
+    let what = match (model.task(), model.classes()) {
         (Task::Detect, _) => return "none; 1 marks an ordinary row and -1 an outlier".into(),
         (Task::Regress, _) if model.preparation().is_some_and(|p| !p.targets().is_empty()) => {
             "a quantity, standardised for the fit and predicted in its own units".into()
@@ -120,7 +120,7 @@ fn columns(model: &Model) -> Vec<String> {
 
 /// How much each class counts, unless they all count once.
 fn class_weights(model: &Model) -> Option<String> {
-    let Parameter::PerClass(weights) = model.parts().parameters.get("class_weight")? else {
+    let Parameter::PerClass(weights) = model.record().parameters.get("class_weight")? else {
         return None;
     };
     let each = model.classes().iter().zip(weights);
@@ -145,7 +145,7 @@ fn size(model: &Model) -> String {
     let rows = model.support_vectors().rows();
     let size = if is_linear(model) {
         counted(rows, "weight vector")
-    } else if model.parts().parameters.contains_key("landmarks") {
+    } else if model.record().parameters.contains_key("landmarks") {
         format!("approximate, on {}", counted(rows, "landmark"))
     } else {
         counted(rows, "support vector")
@@ -200,7 +200,7 @@ pub(crate) fn json(model: &Model) -> Value {
     let report = model.report();
     json!({
         "learner": model.learner().to_string(),
-        "parameters": model.parts().parameters.iter().map(parameter).collect::<Value>(),
+        "parameters": model.record().parameters.iter().map(parameter).collect::<Value>(),
         "kernel": model.kernel().to_string(),
         "target": target_names(model),
         "classes": class_names(model),

@@ -1,6 +1,6 @@
 //! LIBSVM's model and range files, against values worked by hand.
 
-use mercer::internal::{Parts, Random, Scheme, Task};
+use mercer::internal::{Head, Parts, Random, Scheme};
 use mercer::{Kernel, Label, LearnerKind, Matrix, Model};
 use mercer_io::libsvm::{LibsvmModel, Ranges};
 use mercer_io::{load_model, save_libsvm};
@@ -30,8 +30,8 @@ fn random_classifier(random: &mut Random, classes: Vec<Label>, scheme: Scheme) -
         if count == 2 || scheme == Scheme::OneVsOne { count * (count - 1) / 2 } else { count };
     let (basis, beta) = (random_matrix(random, 5, 3).into(), random_matrix(random, functions, 5));
     let intercepts = (0..functions).map(|_| 0.1 * random.normal()).collect();
-    let task = Task::Classify { classes, scheme };
-    Parts::new(LearnerKind::Ridge, task, Kernel::rbf(0.3), basis, beta, intercepts)
+    let head = Head::vote(classes, scheme);
+    Parts::new(LearnerKind::Ridge, head, Kernel::rbf(0.3), basis, beta, intercepts)
 }
 
 #[test]
@@ -101,11 +101,11 @@ fn what_libsvm_cannot_hold_is_refused_by_name() {
         LibsvmModel::from_model(&Model::from_parts(parts.clone()).unwrap()).unwrap_err().to_string()
     };
     assert!(why(&named).contains("\"cat\""));
-    named.kernel = Kernel::laplacian(1.0);
+    named.expansion.kernel = Kernel::laplacian(1.0);
     assert!(why(&named).contains("laplacian"));
     let mut targets =
         random_classifier(random, (0..3).map(Label::from).collect(), Scheme::OneVsRest);
-    targets.task = Task::Regress;
+    targets.head = Head::regress();
     assert!(why(&targets).contains("several targets"));
 }
 

@@ -185,7 +185,7 @@ impl Plane {
         let decide = |values: &[f64]| -> Vec<u32> {
             values
                 .chunks(subject.model.intercepts().len())
-                .map(|row| subject.model.decide(row))
+                .map(|row| subject.model.head().decide(row))
                 .collect()
         };
         let share = words::percent(mercer::metrics::accuracy(&decide(&full), &decide(&flat)));

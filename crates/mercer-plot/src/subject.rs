@@ -1,6 +1,6 @@
 //! What a picture is of: a model and some rows.
 
-use mercer::internal::{Scheme, Step, Task, Vocabulary};
+use mercer::internal::{Step, Task, Vocabulary};
 use mercer::{Error, Label, LearnerKind, Model, Result, Samples, Target};
 
 use crate::draw::words;
@@ -28,11 +28,11 @@ impl Subject {
     /// `samples` may be raw or prepared. `truth` may be `Target::None`.
     pub fn new(model: &Model, samples: &Samples, truth: &Target) -> Result<Self> {
         let samples = model.prepared(samples)?;
-        let names: Vec<String> = match model.parts().task {
+        let names: Vec<String> = match model.task() {
             Task::Detect => vec!["outlier".into(), "ordinary".into()],
             _ => model.classes().iter().map(Label::to_string).collect(),
         };
-        let (classes, values) = match (&model.parts().task, truth) {
+        let (classes, values) = match (model.task(), truth) {
             (Task::Regress, _) if model.intercepts().len() > 1 => {
                 let advice =
                     "a picture shows one target, and this model has several; fit one alone";
@@ -40,7 +40,7 @@ impl Subject {
             }
             (Task::Regress, Target::Values(values)) => (Vec::new(), values.to_vec()),
             (Task::Regress, _) => (Vec::new(), model.predict_values(&samples)?),
-            (Task::Classify { .. }, Target::Classes(labels)) => {
+            (Task::Classify, Target::Classes(labels)) => {
                 let known = Vocabulary::new(names.iter().map(String::as_str));
                 let labelled: Vec<_> = labels.classes().iter().map(Label::to_string).collect();
                 let found: Vec<_> = labelled.iter().map(|label| known.find(label)).collect();
@@ -141,7 +141,7 @@ impl Subject {
     }
 
     pub(crate) fn is_regression(&self) -> bool {
-        self.model.parts().task == Task::Regress
+        self.model.task() == Task::Regress
     }
 
     pub(crate) fn require_truth(&self, kind: &str) -> Result<()> {
@@ -198,12 +198,8 @@ impl Subject {
 
     /// How far one row's decision `values` favour class `a` over class `b`.
     pub(crate) fn lead(&self, values: &[f64], a: usize, b: usize) -> f64 {
-        let (low, high, sign) = (a.min(b), a.max(b), if a > b { 1.0 } else { -1.0 });
-        match (values, &self.model.parts().task) {
-            ([only], _) => sign * only,
-            (_, Task::Classify { scheme: Scheme::OneVsRest, .. }) => values[a] - values[b],
-            _ => sign * values[low * (2 * self.names.len() - low - 1) / 2 + high - low - 1],
-        }
+        let of_outliers = || if a > b { values[0] } else { -values[0] };
+        self.model.head().as_vote().map_or_else(of_outliers, |vote| vote.lead(values, a, b))
     }
 
     /// The function that tells `pair` apart, or the model's only one, on each of `samples`.

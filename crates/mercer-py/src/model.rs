@@ -1,6 +1,6 @@
 //! A trained model: its parts and its predictions.
 
-use mercer::internal::{Calibration, Findings, Parameter, Task};
+use mercer::internal::{Findings, Parameter, Task};
 use numpy::prelude::*;
 use numpy::{PyArray1, PyArray2};
 use pyo3::prelude::*;
@@ -39,8 +39,8 @@ impl Model {
 
     #[getter]
     fn task(&self) -> &'static str {
-        match self.0.parts().task {
-            Task::Classify { .. } => "classify",
+        match self.0.task() {
+            Task::Classify => "classify",
             Task::Regress => "regress",
             Task::Detect => "detect",
         }
@@ -49,7 +49,7 @@ impl Model {
     #[getter]
     fn parameters<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
         let parameters = PyDict::new(py);
-        for (name, value) in &self.0.parts().parameters {
+        for (name, value) in &self.0.record().parameters {
             match value {
                 Parameter::Flag(value) => parameters.set_item(name, value),
                 Parameter::Count(value) => parameters.set_item(name, value),
@@ -100,10 +100,8 @@ impl Model {
 
     /// Platt's slope and offset for each function.
     fn sigmoids(&self) -> Vec<(f64, f64)> {
-        match &self.0.parts().calibration {
-            Some(Calibration::Sigmoids(all)) => all.iter().map(|each| (each.a, each.b)).collect(),
-            _ => Vec::new(),
-        }
+        let all = self.0.head().as_vote().and_then(|vote| vote.sigmoids.as_ref());
+        all.into_iter().flatten().map(|each| (each.a, each.b)).collect()
     }
 
     #[getter]
@@ -151,7 +149,7 @@ impl Model {
     /// The iterations spent on each function, or in all where the model does not know that.
     fn iterations<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<i64>> {
         let total = [self.0.report().iterations.unwrap_or(0)];
-        let each = &self.0.parts().iterations[..];
+        let each = &self.0.record().iterations[..];
         PyArray1::from_iter(
             py,
             if each.is_empty() { &total } else { each }.iter().map(|&n| n as i64),
@@ -170,9 +168,10 @@ impl Model {
             return Ok(Self(self.0.clone()));
         }
         let mut parts = self.0.parts().clone();
-        (parts.basis, parts.intercepts) = (weights.into(), intercepts);
+        (parts.expansion.basis, parts.expansion.intercepts) = (weights.into(), intercepts);
         if let Some(fields) = basis.fields() {
-            parts.basis = parts.basis.with_fields(fields.clone()).map_err(to_python)?;
+            parts.expansion.basis =
+                parts.expansion.basis.with_fields(fields.clone()).map_err(to_python)?;
         }
         mercer::Model::from_parts(parts).map(Self).map_err(to_python)
     }

@@ -75,8 +75,8 @@ pub mod internal {
     pub use crate::learner::learner;
     pub use crate::learner::remote::{Remote, Request, answer};
     pub use crate::memory::reserve;
-    pub use crate::model::{Calibration, Sigmoid};
-    pub use crate::model::{Parameter, Parameters, Parts, Scheme, Task};
+    pub use crate::model::{Calibration, Detect, Head, Regress, Sigmoid, Vote};
+    pub use crate::model::{Expansion, Parameter, Parameters, Parts, Record, Scheme, Task};
     pub use crate::model::{in_file, is_model_file, read_model_file, seal_model_file};
     pub use crate::random::Random;
     pub use crate::search::{Experiment, Trial, try_all};

@@ -4,7 +4,7 @@ use std::{fs, io};
 
 use mercer::internal::{Affine, Input, InputColumn, Reason, Scaling, Step};
 use mercer::internal::{
-    Calibration, Field, Parameter, Parts, Place, Random, Scheme, Sigmoid, Task, seal_model_file,
+    Calibration, Field, Head, Parameter, Parts, Place, Random, Scheme, Sigmoid, seal_model_file,
     write_atomically,
 };
 use mercer::{Kernel, Label, LearnerKind, Matrix, Model, Preparation, Samples, Status, Strings};
@@ -28,14 +28,14 @@ fn random_matrix(random: &mut Random, rows: usize, columns: usize, sparse: bool)
 /// A model of four classes with every part filled in.
 fn full_parts(random: &mut Random, rows: usize, sparse: bool) -> Parts {
     let classes = vec!["=\"é\"\n".into(), Label::Integer(i64::MIN), 0.1.into(), true.into()];
-    let task = Task::Classify { classes, scheme: Scheme::OneVsOne };
+    let head = Head::vote(classes, Scheme::OneVsOne);
     let fields = [("size", 0..1), ("left out", 1..1), ("colour", 1..3)]
         .map(|(name, span)| Field { name: name.into(), place: Place::Numbers(span) });
     let basis = Samples::from(random_matrix(random, rows, 3, sparse));
     let basis = basis.with_fields(fields.into()).unwrap();
     let (kernel, beta) = (Kernel::rbf(random.uniform()), random_matrix(random, 6, rows, !sparse));
     let intercepts = (0..6).map(|_| random.normal()).collect();
-    let mut parts = Parts::new(LearnerKind::NuSvc, task, kernel, basis, beta, intercepts);
+    let mut parts = Parts::new(LearnerKind::NuSvc, head, kernel, basis, beta, intercepts);
     let parameters = [
         ("C", Parameter::Number(f64::INFINITY)),
         ("max_iter", Parameter::Count(u64::MAX)),
@@ -43,18 +43,18 @@ fn full_parts(random: &mut Random, rows: usize, sparse: bool) -> Parts {
         ("loss", Parameter::Choice("inf".into())),
         ("class_weight", Parameter::PerClass(vec![random.normal(), -0.0, 5e-324, f64::NAN])),
     ];
-    parts.parameters = parameters.map(|(name, value)| (name.into(), value)).into();
-    parts.support = Some((0..rows as u32).map(|row| 3 * row).collect());
+    parts.record.parameters = parameters.map(|(name, value)| (name.into(), value)).into();
+    parts.record.support = Some((0..rows as u32).map(|row| 3 * row).collect());
     let sigmoids = (0..6).map(|_| Sigmoid { a: -random.uniform(), b: random.normal() });
-    parts.calibration = Some(Calibration::Sigmoids(sigmoids.collect()));
-    parts.report.status = Status::TimeLimit;
-    parts.report.objective = Some(random.normal());
-    parts.report.duality_gap = Some(f64::INFINITY);
-    parts.report.violation = Some(random.uniform());
-    parts.report.iterations = Some(7);
-    parts.report.kernel_evaluations = Some(1 << 60);
-    parts.report.seconds = random.uniform();
-    parts.notices = vec!["a notice".into()];
+    parts.head.calibrate(Some(Calibration::Sigmoids(sigmoids.collect()))).unwrap();
+    parts.record.report.status = Status::TimeLimit;
+    parts.record.report.objective = Some(random.normal());
+    parts.record.report.duality_gap = Some(f64::INFINITY);
+    parts.record.report.violation = Some(random.uniform());
+    parts.record.report.iterations = Some(7);
+    parts.record.report.kernel_evaluations = Some(1 << 60);
+    parts.record.report.seconds = random.uniform();
+    parts.record.notices = vec!["a notice".into()];
     parts
 }
 
@@ -130,8 +130,9 @@ fn features_near_a_million_keep_their_decision_values() {
     let beta = Matrix::from_rows(&[[1.0 / 7.0, -0.3]]).unwrap();
     for kernel in [Kernel::rbf(0.1), Kernel::linear(), Kernel::polynomial(2, 1e-7, 1.0 / 3.0)] {
         let (basis, b) = (x.clone().into(), vec![0.1]);
-        let mut parts = Parts::new(LearnerKind::Svr, Task::Regress, kernel, basis, beta.clone(), b);
-        parts.calibration = Some(Calibration::LaplaceScale(0.3));
+        let mut parts =
+            Parts::new(LearnerKind::Svr, Head::regress(), kernel, basis, beta.clone(), b);
+        parts.head.calibrate(Some(Calibration::LaplaceScale(0.3))).unwrap();
         assert_round_trip(&Model::from_parts(parts).unwrap(), &x.clone().into());
     }
 }
@@ -144,8 +145,8 @@ fn texts_come_back_beside_numbers() {
     let kernel = r#"on(rbf(gamma=2), n) + 0.5 * on(spectrum(k=2), "free text")"#.parse().unwrap();
     let beta = Matrix::from_rows(&[[1.0, -2.0, 3.0]]).unwrap();
     let mut parts =
-        Parts::new(LearnerKind::OneClass, Task::Detect, kernel, x.clone(), beta, vec![0.0]);
-    parts.calibration = Some(Calibration::DensityMarks(vec![-0.1, 0.0, 1.0 / 3.0]));
+        Parts::new(LearnerKind::OneClass, Head::detect(), kernel, x.clone(), beta, vec![0.0]);
+    parts.head.calibrate(Some(Calibration::DensityMarks(vec![-0.1, 0.0, 1.0 / 3.0]))).unwrap();
     assert_round_trip(&Model::from_parts(parts).unwrap(), &x);
 }
 
@@ -176,7 +177,7 @@ fn preparations_come_back() {
 #[test]
 fn a_model_with_the_users_own_function_is_no_file() {
     let mut parts = full_parts(&mut Random::new(0), 4, false);
-    parts.kernel = Kernel::pairwise(|x, z| x[0] * z[0]) + Kernel::rbf(0.5);
+    parts.expansion.kernel = Kernel::pairwise(|x, z| x[0] * z[0]) + Kernel::rbf(0.5);
     let model = Model::from_parts(parts).unwrap();
     assert!(model.to_bytes().unwrap_err().to_string().contains("function of your own"));
     let bytes = model.to_bytes_with_functions().unwrap();
@@ -205,7 +206,7 @@ fn files_of_version_1_still_open() {
     // Prepared, the row is (2, 0, 0.5), so (⟨x, z⟩ + 1)² is 9 at (1, 0, 0) and 4 at (0, 0, 2).
     let (x, wanted) = (numbers(&[14.0, 7.0, 0.5]).into(), [9.0, 4.0, 5.0, 1.0, 2.0, 3.0]);
     let model = check(include_bytes!("version_1/classes.mercer"), x, &wanted);
-    assert_eq!(model.parts().parameters["C"], Parameter::Number(f64::INFINITY));
+    assert_eq!(model.record().parameters["C"], Parameter::Number(f64::INFINITY));
     assert_eq!((model.report().status, model.has_probabilities()), (Status::TimeLimit, true));
 
     let (x, wanted) = (numbers(&[0.0, 0.0]), 0.5 * (-2.5f64).exp());

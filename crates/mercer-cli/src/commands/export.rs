@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use mercer::Model;
-use mercer::internal::{Calibration, Step};
+use mercer::internal::{Step, Task};
 use mercer_io::libsvm::{LibsvmModel, Ranges};
 use mercer_io::{OnnxPrecision, to_onnx};
 
@@ -98,7 +98,7 @@ fn libsvm(model: &Model, args: &Args, session: &Session) -> Result<()> {
             text::listed(indices, 30)
         ));
     }
-    if matches!(model.parts().calibration, Some(Calibration::DensityMarks(_))) {
+    if model.task() == Task::Detect && model.has_probabilities() {
         session.notice("a one-class model with probabilities needs LIBSVM 3.31 or later");
     }
     Ok(())

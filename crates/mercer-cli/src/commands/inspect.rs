@@ -40,7 +40,7 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
     let batch = Input::open(&model, &args.input, Labelled::Yes, session)?.read_all()?;
     let rows = Rows::new(&model, batch.without_unknown_labels(&model))?;
     report.json["rows"] = rows.batch.rows.len().into();
-    report.add_margins(rows.margins.as_ref(), model.parts().task == Task::Regress);
+    report.add_margins(rows.margins.as_ref(), model.task() == Task::Regress);
     let Some(path) = args.output.as_deref() else { return report.print(Some(&rows), session) };
     output::write(Some(path), |out| {
         let header = rows.header();
@@ -166,7 +166,7 @@ struct Rows {
 
 impl Rows {
     fn new(model: &Model, batch: Batch) -> Result<Self> {
-        let is_regression = model.parts().task == Task::Regress;
+        let is_regression = model.task() == Task::Regress;
         let margins = match model.margins_for(&batch.samples, &batch.truth) {
             Err(Error::Unsupported(_)) if is_regression => None,
             other => Some(other?),

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use mercer::Model;
-use mercer::internal::{Scheme, Task};
+use mercer::internal::{Head, Scheme, Task, Vote};
 use mercer_io::{Format, Reader};
 
 use crate::failure::usage;
@@ -39,7 +39,7 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
     let model = args.model.load()?;
     if args.probabilities && !model.has_probabilities() {
-        let remedy = match model.parts().task {
+        let remedy = match model.task() {
             Task::Regress => "it predicts a quantity, so leave out --probabilities",
             _ => "train it with --probabilities, or ask for --scores",
         };
@@ -116,8 +116,9 @@ impl<'a> Layout<'a> {
             cells.clear();
             match self.classes.as_slice() {
                 [] => cells.extend(numbers.clone()),
-                classes => cells
-                    .push(Cell::Text(classes[self.model.decide(values) as usize].as_str().into())),
+                classes => cells.push(Cell::Text(
+                    classes[self.model.head().decide(values) as usize].as_str().into(),
+                )),
             }
             cells.extend(batch.names.as_ref().map(|names| Cell::Text(Cow::from(names.row(row)))));
             if let Some(table) = &batch.table {
@@ -128,7 +129,8 @@ impl<'a> Layout<'a> {
                 cells.extend(numbers);
             }
             if self.probabilities {
-                cells.extend(self.model.probabilities_of(values)?.into_iter().map(Cell::Number));
+                cells
+                    .extend(self.model.head().probabilities(values)?.into_iter().map(Cell::Number));
             }
             records.write(&cells)?;
         }
@@ -139,16 +141,16 @@ impl<'a> Layout<'a> {
 /// A name for each decision function: `stem` alone, or with what a high value means.
 fn function_names(model: &Model, stem: &str) -> Vec<String> {
     let (functions, targets) = (model.intercepts().len(), target_names(model));
-    match &model.parts().task {
+    match model.head() {
         _ if functions == 1 => vec![stem.into()],
-        Task::Classify { classes, scheme: Scheme::OneVsOne } => {
+        Head::Vote(Vote { classes, scheme: Scheme::OneVsOne, .. }) => {
             let pairs = classes
                 .iter()
                 .enumerate()
                 .flat_map(|(at, low)| classes[at + 1..].iter().map(move |high| (low, high)));
             pairs.map(|(low, high)| format!("{stem}_{high}_vs_{low}")).collect()
         }
-        Task::Classify { classes, .. } => {
+        Head::Vote(Vote { classes, .. }) => {
             classes.iter().map(|class| format!("{stem}_{class}")).collect()
         }
         _ if targets.len() == functions => {

@@ -71,8 +71,8 @@ impl Columns {
         if given.is_none() && !by_name {
             columns.expected_labels = model.classes().iter().map(ToString::to_string).collect();
         }
-        let task = &model.parts().task;
-        if columns.targets.is_empty() && labelled == Labelled::Yes && *task != Task::Detect {
+        let task = model.task();
+        if columns.targets.is_empty() && labelled == Labelled::Yes && task != Task::Detect {
             let known = trained_on
                 .iter()
                 .map(|&at| format!(" {:?}", columns.preparation.columns()[at].name));
@@ -82,7 +82,7 @@ impl Columns {
                 listed(known, 5)
             );
         }
-        columns.set_types(reader, &places, labelled != Labelled::No && *task == Task::Regress);
+        columns.set_types(reader, &places, labelled != Labelled::No && task == Task::Regress);
         Ok(columns)
     }
 

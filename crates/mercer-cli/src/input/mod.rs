@@ -90,7 +90,7 @@ impl Batch {
         if kept.len() == self.rows.len() {
             return self;
         }
-        if model.parts().task == Task::Detect {
+        if model.task() == Task::Detect {
             return Self { truth: Target::None, ..self };
         }
         Self {
@@ -249,7 +249,7 @@ impl<'a> Input<'a> {
     }
 
     fn needs_truth(&self) -> bool {
-        self.labelled == Labelled::Yes && self.model.parts().task != Task::Detect
+        self.labelled == Labelled::Yes && self.model.task() != Task::Detect
     }
 
     fn with_truth(

@@ -15,7 +15,7 @@ const MOST_LABELS_REMEMBERED: usize = 1000;
 
 /// How the model spells what `Model::decide` gives.
 pub(crate) fn class_names(model: &Model) -> Vec<String> {
-    match model.parts().task {
+    match model.task() {
         Task::Detect => vec!["-1".into(), "1".into()],
         _ => model.classes().iter().map(Label::to_string).collect(),
     }
@@ -52,7 +52,7 @@ pub(super) struct Truth {
 impl Truth {
     pub(super) fn new(model: &Model) -> Self {
         Self {
-            task: model.parts().task.clone(),
+            task: model.task(),
             functions: model.intercepts().len(),
             classes: class_names(model),
             gaps: 0,

@@ -169,7 +169,12 @@ impl Prepared {
         let model = learner.fit(&self.samples, &self.target, self.weights.as_deref())?;
         // An explanation names its examples by their rows in the file.
         let mut parts = model.in_raw_units(self.preparation.clone())?.parts().clone();
-        parts.support.iter_mut().flatten().for_each(|row| *row = self.file_rows[*row as usize]);
+        parts
+            .record
+            .support
+            .iter_mut()
+            .flatten()
+            .for_each(|row| *row = self.file_rows[*row as usize]);
         Ok(Model::from_parts(parts)?)
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use mercer::internal::{Calibration, ClassicKernel, Indexed, Input, Parts, Scheme, Step, Task};
+use mercer::internal::{ClassicKernel, Head, Indexed, Input, Parts, Step, Vote};
 use mercer::{Error, Kernel, Label, LearnerKind, Matrix, Model, Result};
 
 use super::{DENSITY_MARKS, Interval, LibsvmModel, Ranges, SparseRows, class_pairs, swap_classes};
@@ -46,46 +46,46 @@ impl LibsvmModel {
     }
 
     fn from_parts(mut parts: Parts, first_index: usize) -> Result<Self> {
-        let kernel = ClassicKernel::of(&parts.kernel).ok_or_else(|| {
+        let kernel = ClassicKernel::of(&parts.expansion.kernel).ok_or_else(|| {
             refusal(format!(
                 "its kernel is {}, and LIBSVM has only linear, poly, rbf, sigmoid and precomputed",
-                parts.kernel
+                parts.expansion.kernel
             ))
         })?;
-        let (learner, mut labels) = match (&parts.task, parts.learner) {
-            (Task::Classify { classes, .. }, LearnerKind::NuSvc) => {
-                (parts.learner, labels(classes)?)
+        let (learner, mut labels) = match (&parts.head, parts.record.learner) {
+            (Head::Vote(Vote { classes, .. }), LearnerKind::NuSvc) => {
+                (parts.record.learner, labels(classes)?)
             }
-            (Task::Classify { classes, .. }, _) => (LearnerKind::Svc, labels(classes)?),
-            (Task::Detect, _) => (LearnerKind::OneClass, Vec::new()),
-            (Task::Regress, _) if parts.intercepts.len() > 1 => {
+            (Head::Vote(Vote { classes, .. }), _) => (LearnerKind::Svc, labels(classes)?),
+            (Head::Detect(_), _) => (LearnerKind::OneClass, Vec::new()),
+            (Head::Regress(_), _) if parts.expansion.intercepts.len() > 1 => {
                 return Err(refusal(
                     "it has several targets, and LIBSVM has one; train one for each",
                 ));
             }
-            (Task::Regress, LearnerKind::NuSvr) => (parts.learner, Vec::new()),
-            (Task::Regress, _) => (LearnerKind::Svr, Vec::new()),
+            (Head::Regress(_), LearnerKind::NuSvr) => (parts.record.learner, Vec::new()),
+            (Head::Regress(_), _) => (LearnerKind::Svr, Vec::new()),
         };
         if labels == [-1, 1] {
             labels.reverse();
             swap_classes(&mut parts)?;
         }
-        if labels.len() > 2
-            && matches!(parts.task, Task::Classify { scheme: Scheme::OneVsRest, .. })
-        {
+        if parts.head.as_vote().is_some_and(Vote::has_function_per_class) {
             pair_classes(&mut parts)?;
         }
 
         let mut counts = vec![0; labels.len()];
         let (mut coefficients, mut vectors) = (SparseRows::new(), SparseRows::new());
-        let terms = terms(&parts.coefficients, labels.len());
+        let terms = terms(&parts.expansion.coefficients, labels.len());
         for line in terms.chunk_by(|a, b| (a.class, a.vector) == (b.class, b.vector)) {
             line.iter().for_each(|term| coefficients.push(term.other, term.value));
-            parts.basis.numbers().row(line[0].vector).for_each(|column, value| match kernel {
-                ClassicKernel::Precomputed => {
-                    vectors.push(0, value * (column + first_index) as f64)
+            parts.expansion.basis.numbers().row(line[0].vector).for_each(|column, value| {
+                match kernel {
+                    ClassicKernel::Precomputed => {
+                        vectors.push(0, value * (column + first_index) as f64)
+                    }
+                    _ => vectors.push(column + first_index, value),
                 }
-                _ => vectors.push(column + first_index, value),
             });
             coefficients.end_row();
             vectors.end_row();
@@ -99,18 +99,15 @@ impl LibsvmModel {
         }
 
         let (mut prob_a, mut prob_b, mut density_marks) = (Vec::new(), Vec::new(), Vec::new());
-        match parts.calibration {
-            Some(Calibration::Sigmoids(all)) => {
-                (prob_a, prob_b) = all.iter().map(|s| (s.a, -s.b)).unzip()
+        match parts.head {
+            Head::Vote(head) => {
+                (prob_a, prob_b) = head.sigmoids.iter().flatten().map(|s| (s.a, -s.b)).unzip()
             }
-            Some(Calibration::LaplaceScale(scale)) => prob_a.push(scale),
-            Some(Calibration::DensityMarks(marks)) if marks.len() == DENSITY_MARKS => {
-                density_marks = marks
-            }
-            Some(Calibration::DensityMarks(_)) => {
-                return Err(refusal(format!("it does not have {DENSITY_MARKS} density marks")));
-            }
-            None => {}
+            Head::Regress(head) => prob_a.extend(head.laplace_scale),
+            Head::Detect(head) => density_marks = head.density_marks.unwrap_or_default(),
+        }
+        if ![0, DENSITY_MARKS].contains(&density_marks.len()) {
+            return Err(refusal(format!("it does not have {DENSITY_MARKS} density marks")));
         }
         let sign = if labels.is_empty() { -1.0 } else { 1.0 };
         Ok(Self {
@@ -119,7 +116,7 @@ impl LibsvmModel {
             coefficients: coefficients.finish(labels.len().max(2) - 1)?,
             labels,
             counts,
-            rho: parts.intercepts.iter().map(|b| sign * b).collect(),
+            rho: parts.expansion.intercepts.iter().map(|b| sign * b).collect(),
             prob_a,
             prob_b,
             density_marks,
@@ -185,22 +182,22 @@ fn terms(beta: &Matrix, classes: usize) -> Vec<Term> {
 
 /// The highest of the functions fᵢ is the class that wins all its pairs fⱼ − fᵢ.
 fn pair_classes(parts: &mut Parts) -> Result<()> {
-    if parts.calibration.is_some() {
+    if parts.head.has_probabilities() {
         return Err(refusal(
             "its probabilities are for each class, and LIBSVM's are for each pair; train it \
              without probabilities, or as an svc",
         ));
     }
-    let (classes, each) = (parts.intercepts.len(), &parts.coefficients);
+    let (classes, each) = (parts.expansion.intercepts.len(), &parts.expansion.coefficients);
     let mut pairs = SparseRows::new();
     for (i, j) in class_pairs(classes) {
         each.row(j).for_each(|vector, beta| pairs.push(vector, beta));
         each.row(i).for_each(|vector, beta| pairs.push(vector, -beta));
         pairs.end_row();
     }
-    parts.coefficients = pairs.finish(parts.basis.rows())?;
-    let b = &parts.intercepts;
-    parts.intercepts = class_pairs(classes).map(|(i, j)| b[j] - b[i]).collect();
+    parts.expansion.coefficients = pairs.finish(parts.expansion.basis.rows())?;
+    let b = &parts.expansion.intercepts;
+    parts.expansion.intercepts = class_pairs(classes).map(|(i, j)| b[j] - b[i]).collect();
     Ok(())
 }
 

@@ -1,6 +1,6 @@
 //! From LIBSVM's layout to a model.
 
-use mercer::internal::{Calibration, ClassicKernel, Parts, Scaling, Scheme, Sigmoid, Task};
+use mercer::internal::{Calibration, ClassicKernel, Head, Parts, Scaling, Scheme, Sigmoid};
 use mercer::{Error, LearnerKind, Matrix, Model, Preparation, Result};
 
 use super::parse::damaged;
@@ -15,7 +15,7 @@ impl LibsvmModel {
         let uses_zero = (0..self.vectors.rows()).any(|row| self.vectors.row(row).get(0) != 0.0);
         let zero_based = uses_zero && self.kernel != ClassicKernel::Precomputed;
         let mut parts = self.parts(usize::from(!zero_based))?;
-        let (basis, first_index) = (parts.basis.numbers(), u32::from(!zero_based));
+        let (basis, first_index) = (parts.expansion.basis.numbers(), u32::from(!zero_based));
         parts.preparation = Some(Preparation::of_indexed(basis, first_index, Scaling::None));
         if matches!(self.labels[..], [first, second] if first > second) {
             swap_classes(&mut parts)?;
@@ -29,9 +29,9 @@ impl LibsvmModel {
     }
 
     fn parts(&self, first_index: usize) -> Result<Parts> {
-        let task = match self.learner {
-            LearnerKind::OneClass => Task::Detect,
-            _ if self.labels.is_empty() => Task::Regress,
+        let head = match self.learner {
+            LearnerKind::OneClass => Head::detect(),
+            _ if self.labels.is_empty() => Head::regress(),
             _ if self.labels.len() == 1 => {
                 return Err(Error::ModelFile(format!(
                     "the LIBSVM model was trained on one class, so it predicts {} for every row; \
@@ -39,16 +39,18 @@ impl LibsvmModel {
                     self.labels[0]
                 )));
             }
-            _ => Task::Classify {
-                classes: self.labels.iter().map(|&label| label.into()).collect(),
-                scheme: Scheme::OneVsOne,
-            },
+            _ => Head::vote(
+                self.labels.iter().map(|&label| label.into()).collect(),
+                Scheme::OneVsOne,
+            ),
         };
         let sign = if self.labels.is_empty() { -1.0 } else { 1.0 };
         let intercepts = self.rho.iter().map(|rho| sign * rho).collect();
         let (basis, beta) = (self.basis(first_index)?.into(), self.functions()?);
-        let mut parts = Parts::new(self.learner, task, self.kernel.into(), basis, beta, intercepts);
-        parts.calibration = self.calibration();
+        let mut parts = Parts::new(self.learner, head, self.kernel.into(), basis, beta, intercepts);
+        parts.head.calibrate(self.calibration()).map_err(damaged)?;
+        // The file does not say how closely it was solved, and this is LIBSVM's default.
+        parts.set_svm_tolerance(1e-3);
         Ok(parts)
     }
 

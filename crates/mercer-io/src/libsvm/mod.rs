@@ -7,7 +7,7 @@ mod parse;
 mod ranges;
 mod write;
 
-use mercer::internal::{Calibration, ClassicKernel, Parts, Task};
+use mercer::internal::{ClassicKernel, Head, Parts};
 use mercer::{LearnerKind, Matrix, Result};
 
 pub use crate::models::load_as_libsvm;
@@ -88,17 +88,15 @@ pub fn class_pairs(classes: usize) -> impl Iterator<Item = (usize, usize)> {
 
 /// The same model of two classes, with the classes the other way round.
 fn swap_classes(parts: &mut Parts) -> Result<()> {
-    if let Task::Classify { classes, .. } = &mut parts.task {
-        classes.reverse();
+    if let Head::Vote(vote) = &mut parts.head {
+        vote.classes.reverse();
+        vote.sigmoids.iter_mut().flatten().for_each(|sigmoid| sigmoid.b = -sigmoid.b);
     }
     let mut negated = SparseRows::new();
-    parts.coefficients.row(0).for_each(|column, beta| negated.push(column, -beta));
+    parts.expansion.coefficients.row(0).for_each(|column, beta| negated.push(column, -beta));
     negated.end_row();
-    parts.coefficients = negated.finish(parts.basis.rows())?;
-    parts.intercepts[0] = -parts.intercepts[0];
-    if let Some(Calibration::Sigmoids(sigmoids)) = &mut parts.calibration {
-        sigmoids[0].b = -sigmoids[0].b;
-    }
+    parts.expansion.coefficients = negated.finish(parts.expansion.basis.rows())?;
+    parts.expansion.intercepts[0] = -parts.expansion.intercepts[0];
     Ok(())
 }
 

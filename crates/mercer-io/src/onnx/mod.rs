@@ -6,7 +6,7 @@ mod inputs;
 mod outputs;
 mod proto;
 
-use mercer::internal::{ClassicKernel, Scheme, Task};
+use mercer::internal::ClassicKernel;
 use mercer::{Error, Model, Result};
 use prost::Message;
 
@@ -76,10 +76,8 @@ pub fn to_onnx(model: &Model, precision: OnnxPrecision) -> Result<Vec<u8>> {
 fn check_size(model: &Model, kernel: ClassicKernel, precision: OnnxPrecision) -> Result<()> {
     let basis = model.support_vectors().numbers();
     let (vectors, columns, functions) = (basis.rows(), basis.columns(), model.intercepts().len());
-    let votes = match &model.parts().task {
-        Task::Classify { classes, scheme: Scheme::OneVsOne } => functions * classes.len(),
-        _ => 0,
-    };
+    let in_pairs = model.head().as_vote().filter(|vote| !vote.has_function_per_class());
+    let votes = in_pairs.map_or(0, |vote| functions * vote.classes.len());
     let expansion = match expansion::folds(model, kernel) {
         true => columns as f64 * functions as f64,
         false => (vectors + 1) as f64 * (columns + functions + 1) as f64,

@@ -1,6 +1,6 @@
 //! From scores to labels and probabilities, as [`Model::predict`] and [`Model::probabilities`] do.
 
-use mercer::internal::{Calibration, Scheme, Sigmoid, Task};
+use mercer::internal::{Head, Sigmoid};
 use mercer::{Label, Model};
 
 use super::graph::{Graph, Value};
@@ -11,24 +11,21 @@ const LEAST_PAIR_PROBABILITY: f64 = 1e-7;
 
 pub(super) fn declare(graph: &mut Graph, model: &Model, scores: Value) {
     let [prediction, label, scores_name, probabilities_name] = OUTPUTS;
-    let (functions, verdicts) = (model.intercepts().len(), [Label::Integer(-1), Label::Integer(1)]);
-    let (classes, in_pairs) = match &model.parts().task {
-        Task::Regress => return graph.output(prediction, scores, graph.real(), Some(functions)),
-        Task::Detect => (&verdicts[..], true),
-        Task::Classify { classes, scheme } => {
-            (&classes[..], functions == 1 || *scheme == Scheme::OneVsOne)
-        }
-    };
-    let (merits, probabilities) = match &model.parts().calibration {
-        Some(Calibration::Sigmoids(all)) => {
-            let probabilities = calibrated(graph, scores, all, classes.len(), in_pairs);
-            (probabilities, Some(probabilities))
-        }
-        Some(Calibration::DensityMarks(marks)) => {
-            (votes(graph, scores, 2), Some(ordinariness(graph, scores, marks)))
-        }
-        _ if in_pairs => (votes(graph, scores, classes.len()), None),
-        _ => (scores, None),
+    let (functions, classes) = (model.intercepts().len(), model.head().labels());
+    let (merits, probabilities) = match model.head() {
+        Head::Regress(_) => return graph.output(prediction, scores, graph.real(), Some(functions)),
+        Head::Detect(head) => (
+            votes(graph, scores, 2),
+            head.density_marks.as_ref().map(|marks| ordinariness(graph, scores, marks)),
+        ),
+        Head::Vote(head) => match (&head.sigmoids, !head.has_function_per_class()) {
+            (Some(all), in_pairs) => {
+                let probabilities = calibrated(graph, scores, all, classes.len(), in_pairs);
+                (probabilities, Some(probabilities))
+            }
+            (None, true) => (votes(graph, scores, classes.len()), None),
+            (None, false) => (scores, None),
+        },
     };
     let winners = graph.apply_with("ArgMax", &[merits], &[("axis", 1), ("keepdims", 0)]);
     let (names, element) = class_names(graph, classes);

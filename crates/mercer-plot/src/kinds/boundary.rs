@@ -1,6 +1,6 @@
 //! The regions of the classes, their margins, and the rows.
 
-use mercer::internal::{Scheme, Task};
+use mercer::internal::Vote;
 use mercer::{Error, Result};
 
 use super::{HEIGHT, WIDTH, feature_view, regression};
@@ -94,9 +94,8 @@ impl Grid {
 fn draw_regions(subject: &Subject, grid: &Grid, frame: &Frame, canvas: &mut Canvas) {
     let points = || grid.values.chunks(subject.model.intercepts().len());
     let winners: Vec<usize> =
-        points().map(|values| subject.model.decide(values) as usize).collect();
-    let by_rest = subject.names.len() > 2
-        && matches!(subject.model.parts().task, Task::Classify { scheme: Scheme::OneVsRest, .. });
+        points().map(|values| subject.model.head().decide(values) as usize).collect();
+    let by_rest = subject.model.head().as_vote().is_some_and(Vote::has_function_per_class);
     let (mut borders, mut margins) = (Vec::new(), Vec::new());
     for class in (0..subject.names.len()).filter(|class| winners.contains(class)) {
         let rivals = || (0..subject.names.len()).filter(|&other| other != class);
@@ -133,11 +132,11 @@ fn draw_regions(subject: &Subject, grid: &Grid, frame: &Frame, canvas: &mut Canv
 fn edge_between(subject: &Subject, grid: &Grid, from: usize, to: usize) -> f64 {
     let functions = subject.model.intercepts().len();
     let [from, to] = [from, to].map(|point| &grid.values[point * functions..][..functions]);
-    let (class, mut share) = (subject.model.decide(from), 0.5);
+    let (class, mut share) = (subject.model.head().decide(from), 0.5);
     for halving in 2..8 {
         let values: Vec<f64> = from.iter().zip(to).map(|(a, b)| a + share * (b - a)).collect();
-        share +=
-            0.5f64.powi(halving) * if subject.model.decide(&values) == class { 1.0 } else { -1.0 };
+        share += 0.5f64.powi(halving)
+            * if subject.model.head().decide(&values) == class { 1.0 } else { -1.0 };
     }
     share
 }

@@ -12,7 +12,7 @@ use crate::{Picture, Subject};
 
 /// The table of true against predicted classes; for regression, a scatter of the two values.
 pub fn confusion(subject: &Subject) -> Result<Picture> {
-    if subject.model.parts().task == Task::Detect {
+    if subject.model.task() == Task::Detect {
         return Err(Error::Unsupported(
             "a one-class model has no classes to confuse; draw its margins".into(),
         ));

@@ -22,7 +22,7 @@ struct Histogram {
 
 /// The functional margins, stacked by class; for regression, the errors and the tube.
 pub fn margins(subject: &Subject) -> Result<Picture> {
-    if subject.model.parts().task != Task::Detect {
+    if subject.model.task() != Task::Detect {
         subject.require_truth("margins")?;
     }
     let histogram =
@@ -35,7 +35,7 @@ fn of_margins(subject: &Subject) -> Result<Histogram> {
     let [outside, on, inside, wrong] = [Side::Outside, Side::On, Side::Inside, Side::Wrong]
         .map(|side| words::count(margins.sides.iter().filter(|&&found| found == side).count()));
     let (rows, is_one_class) =
-        (words::count(margins.sides.len()), subject.model.parts().task == Task::Detect);
+        (words::count(margins.sides.len()), subject.model.task() == Task::Detect);
     let mut caption = match is_one_class {
         true => format!("Of {rows} rows, {wrong} are outliers and {on} lie on the boundary."),
         false => format!(

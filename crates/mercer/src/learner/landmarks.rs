@@ -6,7 +6,7 @@ use super::one_against_one::{check_pairs_fit, pairs_of};
 use super::{LearnerKind, Training};
 use crate::data::all_rows;
 use crate::gram::{self, Columns, Precision, Rows};
-use crate::model::{Parameter, Parameters, Parts, Task};
+use crate::model::{Head, Parameter, Parameters, Parts};
 use crate::random::Random;
 use crate::solver::landmarks::{Goal, Penalty, Problem, Question, Shard};
 use crate::solver::watch::Limits;
@@ -42,7 +42,7 @@ pub(super) fn fit(
     mut training: Training,
     (count, aim, limits): (usize, Aim, Limits),
     (learner, mut parameters): (LearnerKind, Parameters),
-    task: Task,
+    head: Head,
 ) -> Result<Model> {
     if count == 0 {
         return Err(Error::parameter("landmarks", "1 or more", 0));
@@ -121,9 +121,13 @@ pub(super) fn fit(
     }
     parameters.insert("landmarks".into(), Parameter::Count(count as u64));
     let coefficients = Matrix::from_finite(functions.len(), m, coefficients);
-    let mut parts = Parts::new(learner, task, training.kernel, basis, coefficients, intercepts);
-    (parts.parameters, parts.support, parts.report) = (parameters, support, report);
-    parts.notices = training.notices;
+    let mut parts = Parts::new(learner, head, training.kernel, basis, coefficients, intercepts);
+    (parts.record.parameters, parts.record.support, parts.record.report) =
+        (parameters, support, report);
+    parts.record.notices = training.notices;
+    if let Some(tol) = training.svm_tol {
+        parts.set_svm_tolerance(tol);
+    }
     Model::from_parts(parts)
 }
 

@@ -2,7 +2,7 @@
 
 use super::{LearnerKind, Training};
 use crate::error::require_positive;
-use crate::model::{Parameter, Parameters, Parts, Task};
+use crate::model::{Head, Parameter, Parameters, Parts};
 use crate::solver::linear::Prepared;
 use crate::solver::watch::Limits;
 use crate::{Error, Kernel, Matrix, Model, Options, Report, Result, Samples};
@@ -70,7 +70,7 @@ impl Linear {
         &self,
         (training, prepared): (Training, &Prepared),
         (learner, parameters): (LearnerKind, Parameters),
-        task: Task,
+        head: Head,
         (weights, report): (Vec<Vec<f64>>, Report),
     ) -> Result<Model> {
         let intercepts = weights.iter().map(|w| w[w.len() - 1] * self.constant()).collect();
@@ -80,9 +80,10 @@ impl Linear {
         }
         let identity =
             Matrix::from_entries(weights.len(), (0..weights.len() as u32).map(|k| [(k, 1.0)]));
-        let mut parts = Parts::new(learner, task, training.kernel, basis, identity, intercepts);
-        parts.report = Report { seconds: training.context.seconds(), ..report };
-        (parts.parameters, parts.notices) = (parameters, training.notices);
+        let mut parts = Parts::new(learner, head, training.kernel, basis, identity, intercepts);
+        parts.expansion.basis_is_weights = true;
+        parts.record.report = Report { seconds: training.context.seconds(), ..report };
+        (parts.record.parameters, parts.record.notices) = (parameters, training.notices);
         Model::from_parts(parts)
     }
 }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::fit_methods::fits_classes;
 use super::linear::{Linear, linear_setters};
 use super::{ClassWeights, LearnerKind, Target, Training};
-use crate::model::{Parameter, Scheme, Task};
+use crate::model::{Head, Parameter, Scheme};
 use crate::solver::linear::{self, Design, Method, Prepared, Solver};
 use crate::solver::loss::{Loss, beyond_margin};
 use crate::threads::in_pool;
@@ -86,9 +86,9 @@ impl LinearSvc {
             parameters.insert("penalty".into(), Parameter::Choice(penalty.into()));
             parameters.insert("multi_class".into(), Parameter::Choice(multi_class.into()));
             parameters.insert("class_weight".into(), Parameter::PerClass(factors));
-            let task = Task::Classify { classes: y.classes().to_vec(), scheme: Scheme::OneVsRest };
+            let head = Head::vote(y.classes().to_vec(), Scheme::OneVsRest);
             let learner = (LearnerKind::LinearSvc, parameters);
-            self.linear.finish((training, &prepared), learner, task, solved)
+            self.linear.finish((training, &prepared), learner, head, solved)
         })
     }
 

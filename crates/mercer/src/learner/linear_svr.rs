@@ -4,7 +4,7 @@ use super::fit_methods::fits_numbers;
 use super::linear::{Linear, linear_setters};
 use super::{LearnerKind, Target};
 use crate::error::require_non_negative;
-use crate::model::{Parameter, Task};
+use crate::model::{Head, Parameter};
 use crate::solver::linear::{Method, Prepared, Solver};
 use crate::solver::loss::Loss;
 use crate::threads::in_pool;
@@ -64,7 +64,7 @@ impl LinearSvr {
             parameters.insert("epsilon".into(), Parameter::Number(self.epsilon));
             let (learner, solved) =
                 ((LearnerKind::LinearSvr, parameters), (vec![found.weights], found.report));
-            self.linear.finish((training, &prepared), learner, Task::Regress, solved)
+            self.linear.finish((training, &prepared), learner, Head::regress(), solved)
         })
     }
 }

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::fit_methods::fits_classes;
 use super::one_against_one::{check_pairs_fit, pairs_of};
 use super::{ClassWeights, LearnerKind, Target, Training};
-use crate::model::{Parameter, Parameters, Scheme, Task};
+use crate::model::{Head, Parameter, Parameters, Scheme};
 use crate::random::scramble;
 use crate::solver::perceptron::{self, Problem, Settings};
 use crate::threads::in_pool;
@@ -117,9 +117,9 @@ impl Perceptron {
                     self.settings.max_iter
                 ));
             }
-            let task = Task::Classify { classes: y.classes().to_vec(), scheme: Scheme::OneVsOne };
+            let head = Head::vote(y.classes().to_vec(), Scheme::OneVsOne);
             let learner = (LearnerKind::Perceptron, self.parameters(factors));
-            training.finish(learner, task, functions, intercepts, report)
+            training.finish(learner, head, functions, intercepts, report)
         })
     }
 

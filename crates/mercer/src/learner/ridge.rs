@@ -5,7 +5,7 @@ use super::landmarks::{self, Aim};
 use super::{LearnerKind, Target, Training};
 use crate::error::{require_non_negative, require_positive};
 use crate::gram::{Precision, Rows};
-use crate::model::{Parameter, Parameters, Task};
+use crate::model::{Head, Parameter, Parameters};
 use crate::solver::least_squares::{self, System};
 use crate::solver::watch::Limits;
 use crate::threads::in_pool;
@@ -99,7 +99,7 @@ impl Ridge {
         let (x, targets) = (x.into(), columns_of(y));
         in_pool(|| {
             let training = Training::new(&self.kernel, x, weights, &self.options)?;
-            self.solve(training, &targets, Task::Regress, self.parameters())
+            self.solve(training, &targets, Head::regress(), self.parameters())
         })
     }
 
@@ -158,7 +158,7 @@ impl Ridge {
         &self,
         mut training: Training,
         targets: &[Vec<f64>],
-        task: Task,
+        head: Head,
         parameters: Parameters,
     ) -> Result<Model> {
         let groups = self.groups(&training, targets)?;
@@ -170,7 +170,7 @@ impl Ridge {
                 self.alphas.iter().cycle().take(targets.len()).map(|alpha| 0.5 / alpha).collect();
             let aim = Aim::Values { targets, costs, epsilon: 0.0, intercept: self.intercept };
             let learner = (LearnerKind::Ridge, parameters);
-            return landmarks::fit(training, (count, aim, self.limits), learner, task);
+            return landmarks::fit(training, (count, aim, self.limits), learner, head);
         }
         let (gram, rows) = (training.gram()?, training.weighted_rows());
         let mut functions = vec![Vec::new(); targets.len()];
@@ -196,7 +196,7 @@ impl Ridge {
         }
         training.notices.dedup();
         let report = Report::side_by_side(&reports);
-        training.finish((LearnerKind::Ridge, parameters), task, functions, intercepts, report)
+        training.finish((LearnerKind::Ridge, parameters), head, functions, intercepts, report)
     }
 
     /// Checks the settings and the targets, and lists the targets that share each α.

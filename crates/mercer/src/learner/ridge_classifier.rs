@@ -2,7 +2,7 @@
 
 use super::fit_methods::fits_classes;
 use super::{ClassWeights, Ridge, Target, Training};
-use crate::model::{Parameter, Scheme, Task};
+use crate::model::{Head, Parameter, Scheme};
 use crate::threads::in_pool;
 use crate::{Kernel, Labels, Matrix, Model, Options, Result, Samples, memory};
 
@@ -80,8 +80,8 @@ impl RidgeClassifier {
             let (training, factors) = self.start(x, y, weights)?;
             let mut parameters = self.ridge.parameters();
             parameters.insert("class_weight".into(), Parameter::PerClass(factors));
-            let task = Task::Classify { classes: y.classes().to_vec(), scheme: Scheme::OneVsRest };
-            self.ridge.solve(training, &signs(y), task, parameters)
+            let head = Head::vote(y.classes().to_vec(), Scheme::OneVsRest);
+            self.ridge.solve(training, &signs(y), head, parameters)
         })
     }
 

@@ -6,7 +6,7 @@ use super::remote::Remote;
 use super::{ClassWeights, LearnerKind, Loan};
 use crate::context::Context;
 use crate::gram::{self, Gram};
-use crate::model::{Calibration, Parameters, Parts, Task};
+use crate::model::{Calibration, Head, Parameters, Parts};
 use crate::{Error, Kernel, Labels, Matrix, Model, Options, Report, Result, Samples};
 
 /// Checked training data, with the kernel resolved on it.
@@ -22,6 +22,8 @@ pub(crate) struct Training {
     /// The iterations spent on each function, which end up there too.
     pub(crate) iterations: Vec<u64>,
     pub(crate) calibration: Option<Calibration>,
+    /// How closely an SVM is solved, which says how far its predictions may be rounded.
+    pub(crate) svm_tol: Option<f64>,
     /// What a search has computed already.
     pub(crate) loan: Option<Loan>,
     /// The rows to train on, if `samples` are only the landmarks.
@@ -55,6 +57,7 @@ impl Training {
             notices,
             iterations: Vec::new(),
             calibration: None,
+            svm_tol: None,
             loan: options.loan.clone(),
             remote: options.remote.clone(),
         })
@@ -120,7 +123,7 @@ impl Training {
     pub(crate) fn finish(
         self,
         (learner, parameters): (LearnerKind, Parameters),
-        task: Task,
+        head: Head,
         functions: Vec<Vec<(u32, f64)>>,
         intercepts: Vec<f64>,
         report: Report,
@@ -142,10 +145,14 @@ impl Training {
         let coefficients = Matrix::from_entries(support.len(), by_position);
         let basis = self.basis(&support);
         let report = Report { seconds: self.context.seconds(), ..report };
-        let mut parts = Parts::new(learner, task, self.kernel, basis, coefficients, intercepts);
-        (parts.parameters, parts.support, parts.report) = (parameters, Some(support), report);
-        (parts.notices, parts.iterations) = (self.notices, self.iterations);
-        parts.calibration = self.calibration;
+        let mut parts = Parts::new(learner, head, self.kernel, basis, coefficients, intercepts);
+        (parts.record.parameters, parts.record.support, parts.record.report) =
+            (parameters, Some(support), report);
+        (parts.record.notices, parts.record.iterations) = (self.notices, self.iterations);
+        parts.head.calibrate(self.calibration)?;
+        if let Some(tol) = self.svm_tol {
+            parts.set_svm_tolerance(tol);
+        }
         Model::from_parts(parts)
     }
 }

@@ -3,18 +3,17 @@
 use mercer_simd::{Isa, PADDING, add_sparse_columns};
 use rayon::prelude::*;
 
-use super::{Parameter, Parts};
+use super::Expansion;
 use crate::data::all_rows;
 use crate::gram::{self, Columns, Folded, Gram, Precision, Rows};
-use crate::{LearnerKind, Matrix, Result};
+use crate::{Matrix, Result};
 
 /// Smaller models are quick enough in f64.
 const FEWEST_VECTORS_FOR_SINGLE: usize = 1000;
 /// Support vectors on which f32 is compared with f64.
 const PROBES: usize = 32;
-/// The error that f32 may show on the probes, as a share of the fit's `tol`.
+/// The error that f32 may show on the probes, as a share of the expansion's tolerance.
 const SHARE_OF_TOL: f64 = 0.25;
-const DEFAULT_TOL: f64 = 1e-3;
 /// Kernel values that one thread holds at a time for a model of several functions.
 const VALUES_PER_TASK: usize = 1 << 20;
 
@@ -27,23 +26,27 @@ pub(super) enum Evaluator {
 }
 
 impl Evaluator {
-    pub(super) fn new(parts: &Parts) -> Result<Self> {
-        let gram = gram::build(&parts.kernel, &parts.basis)?;
-        if let Some(folded) = gram.fold(&parts.coefficients)? {
+    pub(super) fn new(expansion: &Expansion) -> Result<Self> {
+        let gram = gram::build(&expansion.kernel, &expansion.basis)?;
+        if let Some(folded) = gram.fold(&expansion.coefficients)? {
             return Ok(Self::Folded(folded));
         }
-        if let Some(allowed) = allowed_error(parts) {
-            let single = Self::with_precision(gram.as_ref(), parts, Precision::Single)?;
-            if single.largest_error(gram.as_ref(), &parts.coefficients)? <= allowed {
+        if let Some(allowed) = allowed_error(expansion) {
+            let single = Self::with_precision(gram.as_ref(), expansion, Precision::Single)?;
+            if single.largest_error(gram.as_ref(), &expansion.coefficients)? <= allowed {
                 return Ok(single);
             }
         }
-        Self::with_precision(gram.as_ref(), parts, Precision::Double)
+        Self::with_precision(gram.as_ref(), expansion, Precision::Double)
     }
 
-    fn with_precision(gram: &dyn Gram, parts: &Parts, precision: Precision) -> Result<Self> {
+    fn with_precision(
+        gram: &dyn Gram,
+        expansion: &Expansion,
+        precision: Precision,
+    ) -> Result<Self> {
         let (columns, beta) =
-            (gram.columns(&all_rows(parts.basis.rows()), precision)?, &parts.coefficients);
+            (gram.columns(&all_rows(expansion.basis.rows()), precision)?, &expansion.coefficients);
         Ok(match beta.rows() {
             1 => Self::Fused(columns, beta.to_vec()),
             _ if beta.is_sparse() => Self::Shared(columns, beta.clone()),
@@ -92,22 +95,9 @@ impl Evaluator {
 }
 
 /// The error that single precision may make, if it may be used at all.
-fn allowed_error(parts: &Parts) -> Option<f64> {
-    use LearnerKind::{NuSvc, NuSvr, OneClass, Svc, Svr};
-    let tol = match parts.parameters.get("tol") {
-        Some(Parameter::Number(tol)) => tol.min(DEFAULT_TOL),
-        _ => DEFAULT_TOL,
-    };
-    let has_tolerance = matches!(parts.learner, Svc | NuSvc | Svr | NuSvr | OneClass);
-    let target = parts.preparation.as_ref().and_then(|preparation| preparation.targets().first());
-    let scale = match parts.learner {
-        // A one-class model with a small ν has decision values that are small throughout.
-        OneClass => parts.intercepts[0].abs().min(1.0),
-        // `tol` was in the units of the scaled target, and the sums are in the target's own.
-        _ => target.map_or(1.0, |target| target.scale.abs()),
-    };
-    (has_tolerance && parts.basis.rows() >= FEWEST_VECTORS_FOR_SINGLE)
-        .then_some(SHARE_OF_TOL * tol * scale)
+fn allowed_error(expansion: &Expansion) -> Option<f64> {
+    (expansion.tolerance > 0.0 && expansion.basis.rows() >= FEWEST_VECTORS_FOR_SINGLE)
+        .then_some(SHARE_OF_TOL * expansion.tolerance)
 }
 
 #[derive(Default)]

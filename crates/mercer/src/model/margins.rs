@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use super::{Model, Parameter, Scheme, Task};
+use super::{Head, Model};
 use crate::gram::{self, Precision, Rows};
 use crate::kernel::indicated_columns;
 use crate::threads::in_pool;
@@ -74,17 +74,17 @@ impl Model {
     pub fn margins_for(&self, x: &Samples, y: &Target) -> Result<Margins> {
         let (values, norms) = (self.decision_values(x)?, self.norms_given(x)?);
         let f = |row: usize, function: usize| values.row(row).get(function);
-        let tolerance = self.number("tol").unwrap_or(1e-3).clamp(1e-9, 0.1);
+        let tolerance = self.record().number("tol").unwrap_or(1e-3).clamp(1e-9, 0.1);
         let target = self.preparation().and_then(|preparation| preparation.targets().first());
         let tolerance = tolerance * target.map_or(1.0, |target| target.scale);
         let lone = |margin: f64| vec![(0, margin, margin < 0.0)];
         let margins = |edge, of_row: &dyn Fn(usize) -> Vec<(usize, f64, bool)>| {
             Ok(collect((0..x.rows()).map(of_row), edge, tolerance, norms.clone()))
         };
-        match (&self.parts.task, y, self.tube()) {
-            (Task::Classify { classes, scheme }, Target::Classes(y), _) => {
+        match (self.head(), y, self.tube()) {
+            (Head::Vote(vote), Target::Classes(y), _) => {
                 require_one_each(y.indices().len(), x)?;
-                let own = positions(y, classes)?;
+                let own = positions(y, &vote.classes)?;
                 margins(1.0, &|row| {
                     let signed = |(function, positive): (usize, bool)| {
                         let value = f(row, function);
@@ -94,16 +94,16 @@ impl Model {
                             (value >= 0.0) != positive,
                         )
                     };
-                    functions_of(own[row], classes.len(), *scheme).into_iter().map(signed).collect()
+                    vote.functions_of(own[row]).into_iter().map(signed).collect()
                 })
             }
-            (Task::Detect, ..) => margins(0.0, &|row| lone(f(row, 0))),
-            (Task::Regress, Target::Values(y), Some(epsilon)) if y.columns() == 1 => {
+            (Head::Detect(_), ..) => margins(0.0, &|row| lone(f(row, 0))),
+            (Head::Regress(_), Target::Values(y), Some(epsilon)) if y.columns() == 1 => {
                 require_one_each(y.rows(), x)?;
                 margins(0.0, &|row| lone(epsilon - (y.row(row).get(0) - f(row, 0)).abs()))
             }
-            (Task::Classify { .. }, ..) => Err(Error::Data("margins need each row's class".into())),
-            (Task::Regress, ..) => Err(Error::Unsupported(
+            (Head::Vote(_), ..) => Err(Error::Data("margins need each row's class".into())),
+            (Head::Regress(_), ..) => Err(Error::Unsupported(
                 "a regression model has margins only if it has an ε-tube, and they need a target \
                  for each row"
                     .into(),
@@ -122,7 +122,7 @@ impl Model {
                 self.kernel()
             )));
         }
-        let (basis, beta) = (self.parts.basis.numbers(), self.coefficients());
+        let (basis, beta) = (self.parts.expansion.basis.numbers(), self.coefficients());
         if basis.is_sparse() {
             let rows = (0..beta.rows()).map(|function| {
                 let mut w = BTreeMap::new();
@@ -152,7 +152,7 @@ impl Model {
             let square = |f| w.row(f).non_zeros().iter().map(|e| e.1 * e.1).sum::<f64>() + 0.0;
             return Ok((0..w.rows()).map(|function| square(function).sqrt()).collect());
         }
-        self.norms_over(&self.parts.basis, |vector| vector)
+        self.norms_over(&self.parts.expansion.basis, |vector| vector)
     }
 
     fn norms_given(&self, x: &Samples) -> Result<Vec<f64>> {
@@ -160,13 +160,13 @@ impl Model {
             return self.weight_norms();
         }
         let k = x.numbers();
-        let rows = indicated_columns(self.parts.basis.numbers()).unwrap_or_default();
+        let rows = indicated_columns(self.parts.expansion.basis.numbers()).unwrap_or_default();
         let mirrored = |pair: &[u32]| {
             let (i, j) = (pair[0] as usize, pair[1] as usize);
             (k.row(i).get(j) - k.row(j).get(i)).abs() <= 1e-5 * k.row(i).get(i).abs()
         };
-        let is_training_matrix = k.rows() == self.parts.basis.numbers().columns()
-            && rows.len() == self.parts.basis.rows()
+        let is_training_matrix = k.rows() == self.parts.expansion.basis.numbers().columns()
+            && rows.len() == self.parts.expansion.basis.rows()
             && rows.windows(2).all(mirrored);
         if !is_training_matrix {
             return Ok(vec![f64::NAN; self.intercepts().len()]);
@@ -201,13 +201,6 @@ impl Model {
             (0..self.intercepts().len()).map(norm).collect()
         })
     }
-
-    fn number(&self, name: &str) -> Option<f64> {
-        match self.parts.parameters.get(name)? {
-            Parameter::Number(value) => Some(*value),
-            _ => None,
-        }
-    }
 }
 
 /// Each row comes as its (function, margin, whether wrong). Slack begins at `edge`.
@@ -234,21 +227,6 @@ fn collect(
         });
     }
     Margins { functional, geometric, slack, sides, weight_norms }
-}
-
-/// The functions that were trained on `class`, each with whether that is its positive class.
-fn functions_of(class: usize, classes: usize, scheme: Scheme) -> Vec<(usize, bool)> {
-    if scheme == Scheme::OneVsRest && classes > 2 {
-        return (0..classes).map(|function| (function, function == class)).collect();
-    }
-    let others = (0..classes).filter(|&other| other != class);
-    others.map(|other| (pair_index(class, other, classes), class > other)).collect()
-}
-
-/// Which function tells two different classes apart, under [`Scheme::OneVsOne`].
-pub(super) fn pair_index(a: usize, b: usize, classes: usize) -> usize {
-    let (first, second) = (a.min(b), a.max(b));
-    first * (2 * classes - first - 1) / 2 + second - first - 1
 }
 
 fn positions(y: &Labels, classes: &[Label]) -> Result<Vec<usize>> {

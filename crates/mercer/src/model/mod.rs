@@ -1,23 +1,28 @@
-//! What every learner ends in: the expansion f(x) = Σ βᵢ k(xᵢ, x) + b.
+//! What every learner ends in: the expansion f(x) = Σ βᵢ k(xᵢ, x) + b, a head that says what its
+//! values mean, and a record of its training.
 
-mod calibration;
 mod evaluator;
+mod expansion;
 mod explain;
 mod file;
+mod head;
 mod margins;
 mod parts;
 mod predict;
 mod prepare;
+mod record;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-pub use calibration::{Calibration, Sigmoid};
 use evaluator::Evaluator;
+pub use expansion::Expansion;
 pub use explain::{ExampleShare, Explainer, Explanation, FeatureShare, TextExplanation};
 pub use file::{in_file, is_model_file, read_model_file, seal_model_file};
+pub use head::{Calibration, Detect, Head, Regress, Scheme, Sigmoid, Task, Vote};
 pub use margins::{Margins, Side};
-pub use parts::{Parameter, Parameters, Parts, Scheme, Task};
+pub use parts::Parts;
+pub use record::{Parameter, Parameters, Record};
 
 use crate::{Kernel, Label, LearnerKind, Matrix, Report, Result, Samples};
 
@@ -34,10 +39,12 @@ impl Model {
     #[doc(hidden)]
     pub fn from_parts(mut parts: Parts) -> Result<Self> {
         parts.check()?;
+        let mut expansion = parts.expansion;
         if let Some(preparation) = &parts.preparation {
-            parts.basis = preparation.adopt(parts.basis, parts.intercepts.len())?;
+            expansion.basis = preparation.adopt(expansion.basis, expansion.intercepts.len())?;
         }
-        parts.kernel = parts.kernel.resolve(&parts.basis, None)?;
+        expansion.kernel = expansion.kernel.resolve(&expansion.basis, None)?;
+        parts.expansion = expansion;
         Ok(Self { parts: Arc::new(parts), evaluator: Arc::default() })
     }
 
@@ -47,58 +54,73 @@ impl Model {
         &self.parts
     }
 
+    /// What the decision values mean.
+    #[doc(hidden)]
+    pub fn head(&self) -> &Head {
+        &self.parts.head
+    }
+
+    /// What the model is for.
+    #[doc(hidden)]
+    pub fn task(&self) -> Task {
+        self.head().task()
+    }
+
+    /// How the model was trained.
+    #[doc(hidden)]
+    pub fn record(&self) -> &Record {
+        &self.parts.record
+    }
+
     /// The learner that made the model.
     pub fn learner(&self) -> LearnerKind {
-        self.parts.learner
+        self.parts.record.learner
     }
 
     /// The kernel, with any γ that was taken from the data as a number.
     pub fn kernel(&self) -> &Kernel {
-        &self.parts.kernel
+        &self.parts.expansion.kernel
     }
 
     /// How the fit ended, and how close to the optimum it is.
     pub fn report(&self) -> &Report {
-        &self.parts.report
+        &self.parts.record.report
     }
 
     /// Whether the model was fitted on landmarks, which are then its support vectors.
     pub fn is_approximate(&self) -> bool {
-        self.parts.parameters.contains_key("landmarks")
+        self.parts.record.parameters.contains_key("landmarks")
     }
 
     /// Warnings from the fit, such as a column that drowns out the others.
     pub fn notices(&self) -> &[String] {
-        &self.parts.notices
+        &self.parts.record.notices
     }
 
     /// The classes in order, or none if the model is not a classifier.
     pub fn classes(&self) -> &[Label] {
-        match &self.parts.task {
-            Task::Classify { classes, .. } => classes,
-            Task::Regress | Task::Detect => &[],
-        }
+        self.head().classes()
     }
 
     /// The rows xᵢ of the expansion, after any [preparation](Model::preparation). For a linear
     /// learner they are the weight vectors.
     pub fn support_vectors(&self) -> &Samples {
-        &self.parts.basis
+        &self.parts.expansion.basis
     }
 
     /// Which training row each support vector was, counted from 0, where that is known.
     pub fn support(&self) -> Option<&[u32]> {
-        self.parts.support.as_deref()
+        self.parts.record.support.as_deref()
     }
 
     /// β: a row for each decision function and a column for each support vector.
     pub fn coefficients(&self) -> &Matrix {
-        &self.parts.coefficients
+        &self.parts.expansion.coefficients
     }
 
     /// b for each decision function.
     pub fn intercepts(&self) -> &[f64] {
-        &self.parts.intercepts
+        &self.parts.expansion.intercepts
     }
 }
 
@@ -108,7 +130,7 @@ impl fmt::Debug for Model {
             .field("learner", &self.learner())
             .field("kernel", self.kernel())
             .field("classes", &self.classes())
-            .field("support_vectors", &self.parts.basis.rows())
+            .field("support_vectors", &self.parts.expansion.basis.rows())
             .field("report", self.report())
             .finish_non_exhaustive()
     }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 
-use super::{Evaluator, Model, Scheme, Task};
+use super::{Evaluator, Model};
 use crate::data::{Field, Place, all_rows};
 use crate::gram::Rows;
 use crate::threads::{get_or_build, in_pool};
@@ -35,15 +35,14 @@ impl Model {
     ///
     /// A classifier that has [probabilities](Model::probabilities) gives the most probable class.
     pub fn predict(&self, x: impl Into<Samples>) -> Result<Vec<Label>> {
-        let verdicts = [Label::Integer(-1), Label::Integer(1)];
-        let classes = if self.parts.task == Task::Detect { &verdicts } else { self.classes() };
+        let classes = self.head().labels();
         Ok(self.predict_indices(x)?.iter().map(|&class| classes[class as usize].clone()).collect())
     }
 
     /// As [`Model::predict`], giving positions in [`Model::classes`]; 0 marks an outlier.
     #[doc(hidden)]
     pub fn predict_indices(&self, x: impl Into<Samples>) -> Result<Vec<u32>> {
-        if self.parts.task == Task::Regress {
+        if self.head().labels().is_empty() {
             let advice = "this is a regression model, which has no classes; use predict_values";
             return Err(Error::Unsupported(advice.into()));
         }
@@ -52,11 +51,11 @@ impl Model {
         self.for_each_batch(&x, |values| {
             if self.has_probabilities() && functions > 1 {
                 let rows = values.par_chunks(functions).with_min_len(64);
-                in_pool(|| classes.par_extend(rows.map(|row| self.decide(row))));
+                in_pool(|| classes.par_extend(rows.map(|row| self.head().decide(row))));
             } else if functions == 1 && !self.has_probabilities() {
                 classes.extend(values.iter().map(|&value| u32::from(value >= 0.0)));
             } else {
-                classes.extend(values.chunks(functions).map(|row| self.decide(row)));
+                classes.extend(values.chunks(functions).map(|row| self.head().decide(row)));
             }
         })?;
         Ok(classes)
@@ -64,17 +63,33 @@ impl Model {
 
     /// The target of each row, for a regression model. Several targets come row by row.
     pub fn predict_values(&self, x: impl Into<Samples>) -> Result<Vec<f64>> {
-        if self.parts.task != Task::Regress {
+        if !self.head().labels().is_empty() {
             let advice = "this model predicts classes; use predict or decision_values";
             return Err(Error::Unsupported(advice.into()));
         }
         Ok(self.decision_values(x)?.to_vec())
     }
 
-    /// The class that one row's decision values point to.
-    #[doc(hidden)]
-    pub fn decide(&self, values: &[f64]) -> u32 {
-        self.most_probable(values).unwrap_or_else(|| self.parts.task.decide(values))
+    /// Whether [`Model::probabilities`] works on this model.
+    pub fn has_probabilities(&self) -> bool {
+        self.head().has_probabilities()
+    }
+
+    /// The probability of each class (the columns) for each row of `x`.
+    ///
+    /// The model must have been trained with `probability(true)`, and a classifier then predicts
+    /// the most probable class. A one-class model has two columns: outlier, then ordinary.
+    pub fn probabilities(&self, x: impl Into<Samples>) -> Result<Matrix> {
+        let (x, functions, head) = (x.into(), self.intercepts().len(), self.head());
+        // A head with no probabilities says why, before any kernel value is computed.
+        let columns = head.probabilities(&vec![0.0; functions])?.len();
+        let mut all = Vec::with_capacity(x.rows() * columns);
+        self.for_each_batch(&x, |values| {
+            let rows = values.par_chunks(functions).with_min_len(64);
+            let of_row = |row| head.probabilities(row).into_iter().flatten();
+            in_pool(|| all.par_extend(rows.flat_map_iter(of_row)));
+        })?;
+        Ok(Matrix::from_finite(x.rows(), columns, all))
     }
 
     /// Calls `visit` on the decision values of one batch of rows after another.
@@ -91,7 +106,8 @@ impl Model {
         self.check_columns(x)?;
         let mut values = vec![0.0; rows.len() * self.intercepts().len()];
         in_pool(|| {
-            let evaluator = get_or_build(&self.evaluator, || Evaluator::new(&self.parts))?;
+            let evaluator =
+                get_or_build(&self.evaluator, || Evaluator::new(&self.parts.expansion))?;
             evaluator.evaluate(Rows::New(x, rows), &mut values)
         })?;
         match self.intercepts() {
@@ -110,9 +126,9 @@ impl Model {
     }
 
     pub(super) fn check_columns(&self, x: &Samples) -> Result<()> {
-        let (found, wanted) = (x.shape(), self.parts.basis.shape());
+        let (found, wanted) = (x.shape(), self.parts.expansion.basis.shape());
         if found == wanted || (x.numbers().is_sparse() && found.1 == wanted.1) {
-            let named = x.fields().zip(self.parts.basis.fields());
+            let named = x.fields().zip(self.parts.expansion.basis.fields());
             return named.map_or(Ok(()), |(found, wanted)| check_order(found, wanted));
         }
         let words = |(numbers, texts)| match texts {
@@ -143,32 +159,4 @@ fn check_order(found: &[Field], wanted: &[Field]) -> Result<()> {
             field.name
         )))
     })
-}
-
-impl Task {
-    /// The class that one row's decision values point to.
-    pub(crate) fn decide(&self, values: &[f64]) -> u32 {
-        match self {
-            Self::Classify { classes, scheme: Scheme::OneVsOne } if values.len() > 1 => {
-                let (mut votes, mut rest) = (vec![0u32; classes.len()], values);
-                for first in 0..classes.len() {
-                    let (against, later) = rest.split_at(classes.len() - first - 1);
-                    let mut lost = 0;
-                    for (vote, &value) in votes[first + 1..].iter_mut().zip(against) {
-                        *vote += u32::from(value >= 0.0);
-                        lost += u32::from(value >= 0.0);
-                    }
-                    votes[first] += against.len() as u32 - lost;
-                    rest = later;
-                }
-                first_largest(&votes)
-            }
-            _ if values.len() > 1 => first_largest(values),
-            _ => u32::from(values[0] >= 0.0),
-        }
-    }
-}
-
-pub(super) fn first_largest<T: PartialOrd>(values: &[T]) -> u32 {
-    (1..values.len()).fold(0, |best, at| if values[at] > values[best] { at } else { best }) as u32
 }

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Model, Parameter, Parts};
+use super::{Model, Parts};
 use crate::data::{Affine, Input, Place, Step};
-use crate::{Error, LearnerKind, Matrix, Preparation, Result, Samples, Table, memory};
+use crate::{Error, Matrix, Preparation, Result, Samples, Table, memory};
 
 impl Model {
     /// What is done to rows before the kernel sees them, if anything.
@@ -25,7 +25,7 @@ impl Model {
     /// This model, which was fitted to rows that `preparation` made, as one that takes raw rows and
     /// keeps the preparation in its file.
     pub fn with_preparation(&self, preparation: &Preparation) -> Result<Self> {
-        if !preparation.may_have_made(&self.parts.basis) {
+        if !preparation.may_have_made(&self.parts.expansion.basis) {
             let problem = "the model was not fitted to rows that this preparation made";
             return Err(Error::Data(format!("{problem}; fit it to the result of `prepare`")));
         }
@@ -39,16 +39,16 @@ impl Model {
         if let Some(preparation) = self.preparation() {
             return Ok(preparation.clone());
         }
-        let bytes = 400.0 * self.parts.basis.numbers().columns() as f64;
+        let bytes = 400.0 * self.parts.expansion.basis.numbers().columns() as f64;
         memory::reserve(bytes, "a table with the model's columns", "pass sparse rows")?;
-        Ok(Preparation::plain(&self.parts.basis))
+        Ok(Preparation::plain(&self.parts.expansion.basis))
     }
 
     /// What the user calls column `index` of the prepared numbers, such as `island=Dream` or `x3`.
     #[doc(hidden)]
     pub fn column_name(&self, index: usize) -> String {
         let mut fields =
-            self.parts.basis.fields().into_iter().flat_map(|all| all.iter().enumerate());
+            self.parts.expansion.basis.fields().into_iter().flat_map(|all| all.iter().enumerate());
         let named = fields.find_map(|(at, field)| match &field.place {
             Place::Numbers(span) if span.contains(&index) => {
                 Some(match self.preparation().and_then(|p| Some(&p.columns().get(at)?.step)) {
@@ -69,7 +69,7 @@ impl Model {
     /// The half-width of a regression model's tube, in the target's own units.
     #[doc(hidden)]
     pub fn tube(&self) -> Option<f64> {
-        let Parameter::Number(epsilon) = self.parts.parameters.get("epsilon")? else { return None };
+        let epsilon = self.record().number("epsilon")?;
         let target = self.preparation().and_then(|preparation| preparation.targets().first());
         Some(epsilon * target.map_or(1.0, |target| target.scale))
     }
@@ -97,14 +97,14 @@ impl Model {
     #[doc(hidden)]
     pub fn in_raw_units(&self, preparation: Preparation) -> Result<Self> {
         let mut parts = Parts::clone(&self.parts);
-        let targets = preparation.targets();
-        if targets.len() == parts.intercepts.len() {
-            parts.intercepts.iter_mut().zip(targets).for_each(|(b, target)| *b = target.undo(*b));
-            if parts.learner == LearnerKind::LinearSvr {
-                // Its basis is w itself.
-                parts.basis = stretched(parts.basis.numbers(), targets).into();
+        let (targets, expansion) = (preparation.targets(), &mut parts.expansion);
+        if targets.len() == expansion.functions() {
+            expansion.intercepts.iter_mut().zip(targets).for_each(|(b, unit)| *b = unit.undo(*b));
+            expansion.tolerance *= targets[0].scale.abs();
+            if expansion.basis_is_weights {
+                expansion.basis = stretched(expansion.basis.numbers(), targets).into();
             } else {
-                parts.coefficients = stretched(&parts.coefficients, targets);
+                expansion.coefficients = stretched(&expansion.coefficients, targets);
             }
         }
         parts.preparation = Some(preparation);

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use crate::learner::pairs_of;
 use crate::metrics::{self, Confusion};
-use crate::model::{Scheme, Task};
+use crate::model::{Head, Scheme, Vote};
 use crate::{Error, Matrix, Model, Result, Target};
 
 /// How held-out predictions are scored. Every row counts once, whatever its weight.
@@ -74,12 +74,13 @@ impl Metric {
     #[doc(hidden)]
     pub fn score(self, model: &Model, values: &Matrix, truth: &Target) -> f64 {
         let (functions, values) = (values.columns(), values.to_vec());
-        match (truth, &model.parts().task) {
-            (Target::Classes(labels), Task::Classify { classes, scheme }) => {
+        match (truth, model.head()) {
+            (Target::Classes(labels), Head::Vote(Vote { classes, scheme, .. })) => {
                 if self == Self::Auc {
                     return mean_auc(labels.indices(), &values, classes.len(), *scheme);
                 }
-                let predicted: Vec<_> = values.chunks(functions).map(|v| model.decide(v)).collect();
+                let predicted: Vec<_> =
+                    values.chunks(functions).map(|v| model.head().decide(v)).collect();
                 let confusion = Confusion::new(classes.len(), labels.indices(), &predicted);
                 match self {
                     Self::Accuracy => confusion.accuracy(),
@@ -89,7 +90,7 @@ impl Metric {
                     _ => f64::NAN,
                 }
             }
-            (Target::Values(truth), Task::Regress) => {
+            (Target::Values(truth), Head::Regress(_)) => {
                 let score = match self {
                     Self::R2 => metrics::r2,
                     Self::Rmse => metrics::rmse,

@@ -7,7 +7,7 @@ use mercer_simd::{Isa, Real};
 
 use super::{Experiment, Split};
 use crate::gram::{Gram, Precision, Rows};
-use crate::model::Parts;
+use crate::model::{Parts, Record};
 use crate::{Kernel, Matrix, Model, Result, Samples};
 
 /// The held-out rows whose kernel values are read together.
@@ -99,10 +99,15 @@ impl Side<'_> {
 fn reader(model: &Model) -> Result<Model> {
     let (full, count) = (model.parts(), model.intercepts().len());
     let identity = Matrix::from_entries(count, (0..count as u32).map(|function| [(function, 1.0)]));
-    let (task, basis) = (full.task.clone(), Samples::from(&identity));
-    let mut parts =
-        Parts::new(full.learner, task, Kernel::precomputed(), basis, identity, vec![0.0; count]);
-    (parts.calibration, parts.parameters) = (full.calibration.clone(), full.parameters.clone());
-    (parts.report, parts.notices) = (full.report.clone(), full.notices.clone());
+    let (head, basis) = (full.head.clone(), Samples::from(&identity));
+    let mut parts = Parts::new(
+        full.record.learner,
+        head,
+        Kernel::precomputed(),
+        basis,
+        identity,
+        vec![0.0; count],
+    );
+    parts.record = Record { support: None, iterations: Vec::new(), ..full.record.clone() };
     Model::from_parts(parts)
 }

@@ -123,7 +123,7 @@ fn a_hard_margin_worked_by_hand() {
         1e-9,
     );
     assert_eq!(model.support().unwrap(), [0, 1, 3]);
-    assert_eq!(model.decide(&[0.0]), 1, "a decision value of 0 is the positive class");
+    assert_eq!(model.head().decide(&[0.0]), 1, "a decision value of 0 is the positive class");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Probabilities against the true ones of known distributions.
 
-use mercer::internal::{Calibration, Random};
+use mercer::internal::{Head, Random, Regress};
 use mercer::{ClassWeights, Kernel, Matrix, Model, NuSvc, OneClass, Samples, Svc, Svr};
 
 use super::{assert_close, blobs, column, decisions};
@@ -109,7 +109,7 @@ fn regression_finds_the_scale_of_laplace_noise() {
     let mut noise = || 0.3 * (1.0 - random.uniform()).ln() * random.normal().signum();
     let y: Vec<f64> = x.to_vec().iter().map(|x| 2.0 * x + noise()).collect();
     let model = Svr::new(Kernel::linear()).probability(true).fit(&x, &y).unwrap();
-    let Some(Calibration::LaplaceScale(scale)) = model.parts().calibration else { panic!() };
+    let &Head::Regress(Regress { laplace_scale: Some(scale) }) = model.head() else { panic!() };
     assert_close(&[scale], &[0.3], 0.025);
 }
 

@@ -18,7 +18,7 @@ pub(super) fn around(model: &Model, batch: Batch, session: &Session) -> Result<P
     if strengths.len() * gammas.len() == 1 {
         bail!("this model has no C, ν, α or γ to vary; choose a grid with `mercer tune --plot`");
     }
-    let mut parameters = model.parts().parameters.clone();
+    let mut parameters = model.record().parameters.clone();
     parameters.remove("probability");
     let (mut learners, mut settings) = (Vec::new(), Vec::new());
     for (&strength, &gamma) in strengths.iter().flat_map(|s| gammas.iter().map(move |g| (s, g))) {
@@ -69,7 +69,7 @@ fn as_trained(model: &Model, truth: &Target) -> Result<Target> {
 type Values = Vec<Option<(&'static str, f64)>>;
 
 fn strengths(model: &Model) -> Values {
-    let own = |name| match model.parts().parameters.get(name) {
+    let own = |name| match model.record().parameters.get(name) {
         Some(&Parameter::Number(value)) if value.is_normal() => value,
         _ => 1.0,
     };

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use anyhow::Result;
-use mercer::internal::Calibration;
+use mercer::internal::{Head, Regress};
 use mercer::{LearnerKind, Model};
 use mercer_io::libsvm::class_pairs;
 
@@ -22,7 +22,7 @@ struct Term {
 pub(super) fn describe(problem: &Problem, model: &Model, rows: &[u32]) -> Result<String> {
     let settings = problem.settings;
     let mut text = String::new();
-    if let Some(Calibration::LaplaceScale(scale)) = model.parts().calibration {
+    if let &Head::Regress(Regress { laplace_scale: Some(scale) }) = model.head() {
         writeln!(text, "{}", laplace_note(scale, " "))?;
     }
     // All pairs of classes are solved together, so there is one count for them all.

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use anyhow::{Result, bail};
-use mercer::internal::{Calibration, Task};
+use mercer::internal::{Head, Task};
 use mercer::{Model, Samples};
 use mercer_io::libsvm::{General, load_as_libsvm};
 
@@ -37,15 +37,21 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
     let file = load_as_libsvm(&files[1])?;
     // A model of one class has no function to compute.
     let mut model = (file.labels().len() != 1).then(|| file.to_literal_model()).transpose()?;
-    match (model.as_ref().and_then(|model| model.parts().calibration.as_ref()), probabilities) {
-        (None, true) => {
+    let laplace_scale = model.as_ref().and_then(|model| match model.head() {
+        Head::Regress(head) => head.laplace_scale,
+        _ => None,
+    });
+    let calibrated =
+        laplace_scale.is_some() || model.as_ref().is_some_and(Model::has_probabilities);
+    match (calibrated, laplace_scale, probabilities) {
+        (false, _, true) => {
             bail!(
                 "{} has no probabilities; train it with -b 1, or leave -b out",
                 files[1].display()
             )
         }
-        (Some(Calibration::LaplaceScale(scale)), true) => say(&laplace_note(*scale, ""))?,
-        (Some(_), false) => {
+        (_, Some(scale), true) => say(&laplace_note(scale, ""))?,
+        (true, _, false) => {
             say("Model supports probability estimates, but disabled in prediction.")?;
             model = model.as_ref().map(score::without_probabilities).transpose()?;
         }
@@ -85,7 +91,7 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
         Ok(())
     })?;
 
-    if model.is_some_and(|model| model.parts().task == Task::Regress) {
+    if model.is_some_and(|model| model.task() == Task::Regress) {
         let (error, fit) = (score.mean_squared_error(), score.squared_correlation());
         say(&format!("Mean squared error = {} (regression)", General(error, 6)))?;
         say(&format!("Squared correlation coefficient = {} (regression)", General(fit, 6)))

@@ -129,14 +129,14 @@ impl<'a> Problem<'a> {
 
         let mut parts = Parts::clone(model.parts());
         let support: Vec<u32> =
-            parts.support.iter().flatten().map(|&at| rows[at as usize]).collect();
+            parts.record.support.iter().flatten().map(|&at| rows[at as usize]).collect();
         if self.kernel == ClassicKernel::Precomputed {
             let (offsets, ones) = ((0..=support.len()).collect(), vec![1.0; support.len()]);
             let columns = support.iter().map(|&row| self.serial(row) as u32).collect();
-            parts.basis =
+            parts.expansion.basis =
                 Matrix::sparse(self.samples.numbers().columns(), offsets, columns, ones)?.into();
         }
-        parts.support = Some(support);
+        parts.record.support = Some(support);
         Ok(Fitted::Model(Model::from_parts(parts)?))
     }
 

@@ -1,7 +1,7 @@
 //! Predictions as LIBSVM makes them, and the figures that it prints about them.
 
 use anyhow::Result;
-use mercer::internal::{Parts, Task};
+use mercer::internal::{Head, Parts, Vote};
 use mercer::{Model, Samples};
 
 /// The decision values held at a time.
@@ -28,26 +28,26 @@ pub(super) fn for_each_row(
 /// The model that votes, where one with probabilities would choose the most probable class.
 pub(super) fn without_probabilities(model: &Model) -> Result<Model> {
     let mut parts = Parts::clone(model.parts());
-    parts.calibration = None;
+    parts.head.calibrate(None)?;
     Ok(Model::from_parts(parts)?)
 }
 
 /// The label or target for one row's decision values, and any probabilities in LIBSVM's order.
 pub(super) fn prediction(model: &Model, values: &[f64]) -> Result<(f64, Vec<f64>)> {
     let mut shares = match model.has_probabilities() {
-        true => model.libsvm_probabilities_of(values)?,
+        true => model.head().libsvm_probabilities(values)?,
         false => Vec::new(),
     };
-    let label = match &model.parts().task {
-        Task::Regress => values[0],
-        Task::Detect => {
+    let label = match model.head() {
+        Head::Regress(_) => values[0],
+        Head::Detect(_) => {
             shares.reverse();
             if values[0] > 0.0 { 1.0 } else { -1.0 }
         }
-        Task::Classify { classes, .. } => {
+        Head::Vote(Vote { classes, .. }) => {
             let most_probable =
                 (0..shares.len()).reduce(|a, b| if shares[b] > shares[a] { b } else { a });
-            let class = most_probable.unwrap_or_else(|| model.decide(values) as usize);
+            let class = most_probable.unwrap_or_else(|| model.head().decide(values) as usize);
             classes[class].as_number().unwrap_or(f64::NAN)
         }
     };

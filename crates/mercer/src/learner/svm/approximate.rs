@@ -3,7 +3,7 @@
 use super::{Formulation, OneClass, Svc, Svm, Svr};
 use crate::learner::Training;
 use crate::learner::landmarks::{self, Aim};
-use crate::model::{Parameters, Task};
+use crate::model::{Head, Parameters};
 use crate::solver::watch::Limits;
 use crate::{Error, Model, Result, Target};
 
@@ -33,7 +33,7 @@ impl Svm {
         count: usize,
         training: Training,
         y: &Target,
-        task: Task,
+        head: Head,
         parameters: Parameters,
     ) -> Result<Model> {
         let targets;
@@ -52,6 +52,6 @@ impl Svm {
             }
         };
         let limits = Limits { tol: self.tol, max_iter: self.max_iter.unwrap_or(1000) };
-        landmarks::fit(training, (count, aim, limits), (self.formulation.kind(), parameters), task)
+        landmarks::fit(training, (count, aim, limits), (self.formulation.kind(), parameters), head)
     }
 }

@@ -8,7 +8,7 @@ use super::{Fit, Formulation, Subproblem};
 use crate::gram::{Cached, Precision};
 use crate::learner::probability::{CERTAIN, Calibrator, Dealing, FOLDS, deal};
 use crate::learner::{Training, pairs_of};
-use crate::model::{Calibration, Task};
+use crate::model::{Calibration, Head};
 use crate::solver::Status;
 use crate::{Error, Matrix, Model, Result, Target};
 
@@ -118,14 +118,14 @@ pub(super) fn by_refitting(
         )?],
         Target::None => vec![calibrate(0, weighted.iter().map(|&row| (row, 0.0)).unzip())?],
     };
-    parts.calibration = joined(&fits, &parts.task, &mut parts.notices);
-    parts.report.seconds = context.seconds();
+    parts.head.calibrate(joined(&fits, &parts.head, &mut parts.record.notices))?;
+    parts.record.report.seconds = context.seconds();
     Model::from_parts(parts)
 }
 
 /// The model's calibration, from those of its functions.
-pub(super) fn joined(fits: &[Fit], task: &Task, notices: &mut Vec<String>) -> Option<Calibration> {
-    if let Task::Classify { .. } = task {
+pub(super) fn joined(fits: &[Fit], head: &Head, notices: &mut Vec<String>) -> Option<Calibration> {
+    if let Head::Vote(_) = head {
         let sigmoid = |fit: &Fit| match &fit.calibration {
             Some(Calibration::Sigmoids(own)) => own[0],
             _ => CERTAIN,

@@ -42,8 +42,8 @@ pub(super) fn subtract(samples: &Samples, centre: &[f64]) -> Samples {
 pub(super) fn move_back(model: &Model, centre: Vec<f64>) -> Result<Model> {
     let mut parts = model.parts().clone();
     let centre = Matrix::from_finite(1, centre.len(), centre);
-    let texts = vec![crate::Strings::new([""]); parts.basis.texts().len()];
+    let texts = vec![crate::Strings::new([""]); parts.expansion.basis.texts().len()];
     let at_centre = model.decision_values(Samples::mixed(centre, texts)?)?.to_vec();
-    parts.intercepts.iter_mut().zip(at_centre).for_each(|(b, value)| *b -= value - *b);
+    parts.expansion.intercepts.iter_mut().zip(at_centre).for_each(|(b, value)| *b -= value - *b);
     Model::from_parts(parts)
 }

@@ -21,7 +21,7 @@ use super::{ClassWeights, Training};
 use crate::context::Context;
 use crate::error::require_positive;
 use crate::gram::{self, Gram, Metered};
-use crate::model::{Parameter, Parameters, Scheme, Task};
+use crate::model::{Head, Parameter, Parameters, Scheme};
 use crate::threads::in_pool;
 use crate::{Kernel, Model, Options, Report, Result, Samples, Target};
 
@@ -60,11 +60,12 @@ impl Svm {
         require_positive("tol", self.tol)?;
         in_pool(|| {
             let mut training = Training::new(&self.kernel, x, weights, &self.options)?;
+            training.svm_tol = Some(self.tol);
             let mut parameters = self.parameters();
-            let task = self.task(&mut training, y, &mut parameters)?;
+            let head = self.head(&mut training, y, &mut parameters)?;
             if let Some(count) = self.landmarks {
                 let fit =
-                    |rows| self.fit_on_landmarks(count, rows, y, task.clone(), parameters.clone());
+                    |rows| self.fit_on_landmarks(count, rows, y, head.clone(), parameters.clone());
                 return if self.probability {
                     calibrate::by_refitting(training, y, fit)
                 } else {
@@ -94,7 +95,7 @@ impl Svm {
                 self.probability.then(|| deal(&training.samples, y, weights, context.seed()));
             let fits = self.solve(&gram, (y, weights), &start, dealing.as_ref(), context)?;
             if self.probability {
-                training.calibration = calibrate::joined(&fits, &task, &mut training.notices);
+                training.calibration = calibrate::joined(&fits, &head, &mut training.notices);
             }
             if let Target::Classes(labels) = y {
                 hard_margin::check_separated(self, &fits, labels, &mut training)?;
@@ -107,7 +108,7 @@ impl Svm {
             let (functions, intercepts) =
                 fits.into_iter().map(|fit| (fit.terms, fit.intercept)).unzip();
             let learner = (self.formulation.kind(), parameters);
-            let model = training.finish(learner, task, functions, intercepts, report)?;
+            let model = training.finish(learner, head, functions, intercepts, report)?;
             match centre {
                 Some(centre) => centre::move_back(&model, centre),
                 None => Ok(model),
@@ -144,24 +145,24 @@ impl Svm {
     }
 
     /// Checks the target, and weighs the classes if there are any.
-    fn task(
+    fn head(
         &self,
         training: &mut Training,
         y: &Target,
         parameters: &mut Parameters,
-    ) -> Result<Task> {
+    ) -> Result<Head> {
         use Formulation::{NuSvc, NuSvr, OneClass, Svc, Svr};
         match self.formulation {
             Svc { .. } | NuSvc { .. } => {
                 let labels = y.labels()?;
                 let factors = training.weigh_classes(labels, &self.class_weights)?;
                 parameters.insert("class_weight".into(), Parameter::PerClass(factors));
-                Ok(Task::Classify { classes: labels.classes().to_vec(), scheme: Scheme::OneVsOne })
+                Ok(Head::vote(labels.classes().to_vec(), Scheme::OneVsOne))
             }
             Svr { .. } | NuSvr { .. } => {
-                training.check_values(&y.single()?).map(|()| Task::Regress)
+                training.check_values(&y.single()?).map(|()| Head::regress())
             }
-            OneClass { .. } if *y == Target::None => Ok(Task::Detect),
+            OneClass { .. } if *y == Target::None => Ok(Head::detect()),
             OneClass { .. } => {
                 Err(crate::Error::Data("a one-class SVM takes no target; leave it out".into()))
             }

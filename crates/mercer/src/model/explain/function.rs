@@ -10,9 +10,8 @@ use super::{ExampleShare, Explanation};
 use crate::context::Context;
 use crate::data::all_rows;
 use crate::gram::{self, Columns, Precision, Rows};
-use crate::model::margins::pair_index;
-use crate::model::{Model, Scheme, Task};
-use crate::{Error, Kernel, Label, LearnerKind, Result, Samples};
+use crate::model::Model;
+use crate::{Error, Kernel, Label, Result, Samples};
 
 /// Which value is explained.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -59,7 +58,7 @@ impl Choice {
 
     /// The winner and the runner-up by one row's decision values.
     pub(super) fn best_two(model: &Model, values: &[f64]) -> Self {
-        let (classes, winner) = (model.classes().len(), model.decide(values) as usize);
+        let (classes, winner) = (model.classes().len(), model.head().decide(values) as usize);
         let lead = |a: usize, b: usize| {
             Self::Pair(a, b).parts(model).iter().map(|&(at, sign)| sign * values[at]).sum::<f64>()
         };
@@ -78,19 +77,18 @@ impl Choice {
 
     /// The model's functions that make up the value, each with its sign.
     fn parts(self, model: &Model) -> Vec<(usize, f64)> {
-        let classes = model.classes().len();
-        let one_each = matches!(model.parts.task, Task::Classify { scheme: Scheme::OneVsRest, .. });
         match self {
             Self::Function(index) => vec![(index, 1.0)],
-            Self::Pair(a, b) if one_each && classes > 2 => vec![(a, 1.0), (b, -1.0)],
-            Self::Pair(a, b) => vec![(pair_index(a, b, classes), if a > b { 1.0 } else { -1.0 })],
+            Self::Pair(a, b) => {
+                model.head().as_vote().into_iter().flat_map(|vote| vote.contrast(a, b)).collect()
+            }
         }
     }
 }
 
 /// A linear learner's basis is w, and holds no training rows.
 pub(super) fn keeps_examples(model: &Model) -> bool {
-    !matches!(model.learner(), LearnerKind::LinearSvc | LearnerKind::LinearSvr)
+    !model.parts.expansion.basis_is_weights
 }
 
 /// Σ βᵢ k(xᵢ, ·) + b, over the support vectors whose β is not 0.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::arrays::ArraysIn;
 use super::{damaged, preparation, schema};
 use crate::data::{Field, Place};
-use crate::model::{Calibration, Parameter, Parts, Scheme, Sigmoid, Task};
+use crate::model::{Calibration, Expansion, Head, Parameter, Parts, Record, Scheme, Sigmoid};
 use crate::{Kernel, Label, Report, Result, Samples, Status};
 
 /// More categories than a header has room for. No bytes stand behind the width of a sparse matrix,
@@ -13,21 +13,41 @@ use crate::{Kernel, Label, Report, Result, Samples, Status};
 const MOST_NAMED_COLUMNS: usize = 1 << 24;
 
 pub(super) fn parts(model: schema::Model, kernel: Kernel, arrays: &ArraysIn) -> Result<Parts> {
-    Ok(Parts {
-        iterations: Vec::new(),
+    let record = Record {
         learner: model.learner.parse().map_err(damaged)?,
         parameters: model.parameters.into_iter().map(|(name, v)| (name, v.into())).collect(),
-        task: model.task.into(),
+        support: arrays.has("support").then(|| arrays.vector("support")).transpose()?,
+        report: model.report.into(),
+        iterations: Vec::new(),
+        notices: model.notices,
+    };
+    let expansion = Expansion {
         kernel,
         basis: samples(model.basis, arrays)?,
+        basis_is_weights: model.basis_is_weights.unwrap_or(model.learner.starts_with("linear-")),
         coefficients: arrays.matrix("coefficients", model.coefficients)?,
         intercepts: arrays.vector("intercepts")?,
-        support: arrays.has("support").then(|| arrays.vector("support")).transpose()?,
-        calibration: model.calibration.map(|kind| calibration(kind, arrays)).transpose()?,
-        preparation: model.preparation.map(|p| preparation::decode(p, arrays)).transpose()?,
-        report: model.report.into(),
-        notices: model.notices,
-    })
+        tolerance: model.tolerance.map_or(0.0, |tolerance| tolerance.0),
+    };
+    let mut head = Head::from(model.task);
+    let figures = model.calibration.map(|kind| calibration(kind, arrays)).transpose()?;
+    head.calibrate(figures).map_err(damaged)?;
+    let preparation = model.preparation.map(|p| preparation::decode(p, arrays)).transpose()?;
+    let mut parts = Parts { preparation, expansion, head, record };
+    if model.tolerance.is_none() {
+        infer_tolerance(&mut parts, &model.learner);
+    }
+    Ok(parts)
+}
+
+/// Gives a file of the first release the tolerance that it was predicted with there.
+fn infer_tolerance(parts: &mut Parts, learner: &str) {
+    if ["svc", "nu-svc", "svr", "nu-svr", "one-class"].contains(&learner) {
+        parts.set_svm_tolerance(parts.record.number("tol").unwrap_or(f64::INFINITY));
+        // `tol` was in the units of the scaled target, and the sums are in the target's own.
+        let target = parts.preparation.as_ref().and_then(|steps| steps.targets().first());
+        parts.expansion.tolerance *= target.map_or(1.0, |target| target.scale.abs());
+    }
 }
 
 fn samples(basis: schema::Basis, arrays: &ArraysIn) -> Result<Samples> {
@@ -91,18 +111,18 @@ impl From<schema::Parameter> for Parameter {
     }
 }
 
-impl From<schema::Task> for Task {
+impl From<schema::Task> for Head {
     fn from(task: schema::Task) -> Self {
         match task {
-            schema::Task::Classify { classes, scheme } => Self::Classify {
-                classes: classes.into_iter().map(Into::into).collect(),
-                scheme: match scheme {
+            schema::Task::Classify { classes, scheme } => Self::vote(
+                classes.into_iter().map(Into::into).collect(),
+                match scheme {
                     schema::Scheme::OneVsOne => Scheme::OneVsOne,
                     schema::Scheme::OneVsRest => Scheme::OneVsRest,
                 },
-            },
-            schema::Task::Regress => Self::Regress,
-            schema::Task::Detect => Self::Detect,
+            ),
+            schema::Task::Regress => Self::regress(),
+            schema::Task::Detect => Self::detect(),
         }
     }
 }

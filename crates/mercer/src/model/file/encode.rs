@@ -4,26 +4,15 @@ use super::arrays::ArraysOut;
 use super::real::Real;
 use super::schema::{self, Layout};
 use crate::data::{Field, Place};
-use crate::model::{Calibration, Parameter, Parts, Scheme, Task};
+use crate::model::{Expansion, Head, Parameter, Parts, Record, Scheme};
 use crate::{Label, Report, Result, Samples, Status};
 
 pub(super) fn model(parts: &Parts, arrays: &mut ArraysOut) -> Result<schema::Model> {
     // No `..` here: a new part must not compile until it is in the file.
-    let Parts {
-        learner,
-        parameters,
-        task,
-        kernel,
-        basis,
-        coefficients,
-        intercepts,
-        support,
-        report,
-        notices,
-        calibration,
-        preparation,
-        iterations: _,
-    } = parts;
+    let Parts { preparation, expansion, head, record } = parts;
+    let Expansion { kernel, basis, basis_is_weights, coefficients, intercepts, tolerance } =
+        expansion;
+    let Record { learner, parameters, support, report, iterations: _, notices } = record;
     arrays.vector("intercepts", intercepts.iter().copied());
     if let Some(support) = support {
         arrays.vector("support", support.iter().copied());
@@ -31,11 +20,13 @@ pub(super) fn model(parts: &Parts, arrays: &mut ArraysOut) -> Result<schema::Mod
     Ok(schema::Model {
         learner: learner.to_string(),
         parameters: parameters.iter().map(|(name, value)| (name.clone(), value.into())).collect(),
-        task: task.into(),
+        task: head.into(),
         kernel: kernel.to_string(),
         basis: samples(basis, arrays)?,
         coefficients: arrays.matrix("coefficients", coefficients)?,
-        calibration: calibration.as_ref().map(|figures| self::calibration(figures, arrays)),
+        tolerance: Some(Real(*tolerance)),
+        basis_is_weights: Some(*basis_is_weights),
+        calibration: calibration(head, arrays),
         preparation: preparation.as_ref().map(|steps| super::preparation::encode(steps, arrays)),
         report: report.into(),
         notices: notices.clone(),
@@ -65,18 +56,18 @@ fn samples(basis: &Samples, arrays: &mut ArraysOut) -> Result<schema::Basis> {
     })
 }
 
-fn calibration(calibration: &Calibration, arrays: &mut ArraysOut) -> schema::Calibration {
-    match calibration {
-        Calibration::Sigmoids(all) => {
+fn calibration(head: &Head, arrays: &mut ArraysOut) -> Option<schema::Calibration> {
+    match head {
+        Head::Vote(head) => head.sigmoids.as_ref().map(|all| {
             arrays.vector("sigmoids.a", all.iter().map(|sigmoid| sigmoid.a));
             arrays.vector("sigmoids.b", all.iter().map(|sigmoid| sigmoid.b));
             schema::Calibration::Sigmoids
-        }
-        Calibration::DensityMarks(marks) => {
+        }),
+        Head::Detect(head) => head.density_marks.as_ref().map(|marks| {
             arrays.vector("density_marks", marks.iter().copied());
             schema::Calibration::DensityMarks
-        }
-        Calibration::LaplaceScale(scale) => schema::Calibration::LaplaceScale(*scale),
+        }),
+        Head::Regress(head) => head.laplace_scale.map(schema::Calibration::LaplaceScale),
     }
 }
 
@@ -104,18 +95,18 @@ impl From<&Parameter> for schema::Parameter {
     }
 }
 
-impl From<&Task> for schema::Task {
-    fn from(task: &Task) -> Self {
-        match task {
-            Task::Classify { classes, scheme } => Self::Classify {
-                classes: classes.iter().map(Into::into).collect(),
-                scheme: match scheme {
+impl From<&Head> for schema::Task {
+    fn from(head: &Head) -> Self {
+        match head {
+            Head::Vote(vote) => Self::Classify {
+                classes: vote.classes.iter().map(Into::into).collect(),
+                scheme: match vote.scheme {
                     Scheme::OneVsOne => schema::Scheme::OneVsOne,
                     Scheme::OneVsRest => schema::Scheme::OneVsRest,
                 },
             },
-            Task::Regress => Self::Regress,
-            Task::Detect => Self::Detect,
+            Head::Regress(_) => Self::Regress,
+            Head::Detect(_) => Self::Detect,
         }
     }
 }

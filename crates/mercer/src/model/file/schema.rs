@@ -41,6 +41,11 @@ pub(super) struct Model {
     pub kernel: String,
     pub basis: Basis,
     pub coefficients: Layout,
+    /// The first release wrote neither this nor the next, which follow from its `learner`.
+    #[serde(default)]
+    pub tolerance: Option<Real>,
+    #[serde(default)]
+    pub basis_is_weights: Option<bool>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub calibration: Option<Calibration>,
     #[serde(default, skip_serializing_if = "Option::is_none")]

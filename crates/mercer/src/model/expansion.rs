@@ -1,0 +1,53 @@
+//! The functions f(x) = Σ βᵢ k(xᵢ, x) + b of a model.
+
+use crate::{Error, Kernel, Matrix, Result, Samples};
+
+/// All that it takes to compute a model's decision values from prepared rows.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Expansion {
+    /// k, with every parameter a number.
+    pub kernel: Kernel,
+    /// The rows xᵢ: support vectors, landmarks, or the vectors w of a linear learner. With a
+    /// precomputed kernel, each has a 1 in the column of its training row.
+    pub basis: Samples,
+    /// Whether the basis holds the vectors w, one for each function, and no training rows.
+    pub basis_is_weights: bool,
+    /// β: a row for each function and a column for each row of the basis.
+    pub coefficients: Matrix,
+    /// b for each function.
+    pub intercepts: Vec<f64>,
+    /// How far the fit may have left the decision values from the optimum's, in their own units.
+    /// Prediction may round by a share of this. At 0 it uses double precision throughout.
+    pub tolerance: f64,
+}
+
+impl Expansion {
+    /// Functions of the training rows `basis`, to be computed in double precision.
+    pub fn new(kernel: Kernel, basis: Samples, coefficients: Matrix, intercepts: Vec<f64>) -> Self {
+        Self { kernel, basis, basis_is_weights: false, coefficients, intercepts, tolerance: 0.0 }
+    }
+
+    /// The number of functions.
+    pub fn functions(&self) -> usize {
+        self.intercepts.len()
+    }
+
+    /// Checks that the numbers fit together, so that no use of them can go out of bounds.
+    pub(super) fn check(&self) -> Result<()> {
+        let (beta, functions) = (&self.coefficients, self.functions());
+        if functions == 0 || (beta.rows(), beta.columns()) != (functions, self.basis.rows()) {
+            let problem = "the model's coefficients and support vectors differ in number";
+            return Err(Error::ModelFile(problem.into()));
+        }
+        let mut finite = self.intercepts.iter().all(|b| b.is_finite());
+        (0..functions).for_each(|f| beta.row(f).for_each(|_, c| finite &= c.is_finite()));
+        finite.then_some(()).ok_or_else(|| {
+            Error::Data(
+                "the model's coefficients are not finite, because the data holds very large \
+                 values; scale the columns"
+                    .into(),
+            )
+        })
+    }
+}

@@ -1,0 +1,60 @@
+//! How a model was trained. Prediction never reads this.
+
+use std::collections::BTreeMap;
+
+use crate::{LearnerKind, Report};
+
+/// What is known of the fit that made a model.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Record {
+    /// The learner that made the model.
+    pub learner: LearnerKind,
+    /// The learner's settings.
+    pub parameters: Parameters,
+    /// Which training row each row of the basis was, where that is known.
+    pub support: Option<Vec<u32>>,
+    /// How the fit ended.
+    pub report: Report,
+    /// The iterations spent on each function of a kernel SVM. A file does not keep them.
+    pub iterations: Vec<u64>,
+    /// Warnings from the fit.
+    pub notices: Vec<String>,
+}
+
+/// A learner's settings by their Python names.
+pub type Parameters = BTreeMap<String, Parameter>;
+
+/// The value of one setting.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Parameter {
+    /// On or off.
+    Flag(bool),
+    /// A count.
+    Count(u64),
+    /// A number, which may be infinite.
+    Number(f64),
+    /// One of several named choices.
+    Choice(String),
+    /// A number for each class.
+    PerClass(Vec<f64>),
+}
+
+impl Record {
+    /// The record of a fit of which only the learner is known.
+    pub fn new(learner: LearnerKind) -> Self {
+        Self {
+            learner,
+            parameters: Parameters::new(),
+            support: None,
+            report: Report::default(),
+            iterations: Vec::new(),
+            notices: Vec::new(),
+        }
+    }
+
+    /// The setting of this name, if the fit had it and it is a number.
+    pub fn number(&self, name: &str) -> Option<f64> {
+        if let Parameter::Number(value) = self.parameters.get(name)? { Some(*value) } else { None }
+    }
+}
