@@ -16,12 +16,12 @@ from sklearn.utils._param_validation import Interval, StrOptions, validate_param
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mercer import _mercer
-from mercer._input import check_numbers, column_names, is_plain, number_samples
+from mercer._input import check_numbers, column_names, in_memory, is_plain, number_samples
 from mercer._pickles import PickledByName, defaults
 from mercer._progress import ProgressBar
 from mercer._raw_input import raw_samples
 from mercer._report import Report
-from mercer._targets import Floats, check_values, check_weights, encode_labels
+from mercer._targets import Floats, check_values, check_weights, class_factors, encode_labels
 from mercer._warnings import warn
 
 Seed: TypeAlias = int | np.random.RandomState | None
@@ -114,7 +114,7 @@ class Estimator(PickledByName, BaseEstimator):
         if not get_config()["skip_parameter_validation"]:
             self._validate_params()
         previous = vars(self).get("_model") if getattr(self, "warm_start", False) else None
-        problem = self._problem(X, y, sample_weight)
+        problem = self._problem(*in_memory(X, y=y, sample_weight=sample_weight))
         learner = self._learner(previous)
         bar = self._progress_bar() if self.verbose else None
         try:
@@ -259,6 +259,10 @@ class Classifier(ClassifierMixin, Estimator):
         indices = self._apply(_mercer.Model.predict_indices, X)
         return self.classes_.take(indices)
 
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The accuracy: the share of the rows of `X` whose predicted class is their `y`."""
+        return float(super().score(*in_memory(X, y=y, sample_weight=sample_weight)))
+
     def _target(
         self, y: Any, rows: int, weights: Floats | None
     ) -> tuple[_mercer.Target, Floats | None]:
@@ -281,13 +285,7 @@ class Classifier(ClassifierMixin, Estimator):
     def _parameters(self) -> dict[str, Any]:
         given = getattr(self, "class_weight", None)
         if isinstance(given, dict):
-            labels = self._labels()
-            missing = [label for label in labels if label not in given]
-            # As in scikit-learn, spare keys are fine once every class has one: a fold may lack a
-            # class.
-            if missing and len(labels) - len(missing) < len(given):
-                raise ValueError(f"The classes, {missing}, are not in class_weight")
-            given = [float(given.get(label, 1)) for label in labels]
+            given = class_factors(given, self._labels())
         return super()._parameters() | ({} if given is None else {"class_weight": given})
 
 
@@ -297,6 +295,10 @@ class Regressor(RegressorMixin, Estimator):
     def predict(self, X: Any) -> Floats:
         """The predicted target of each row of `X`."""
         return self._decision_values(X).ravel()
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """R²: the share of the variance of `y` that the predictions for `X` explain."""
+        return float(super().score(*in_memory(X, y=y, sample_weight=sample_weight)))
 
     def _target(
         self, y: Any, rows: int, weights: Floats | None

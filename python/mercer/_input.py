@@ -20,6 +20,20 @@ def as_samples(X: Any) -> Samples:
     return text_samples(X) or number_samples(check_numbers(X), column_names(X))
 
 
+def is_lazy(values: object) -> bool:
+    """Whether `values` is a Dask collection. This does not import Dask."""
+    return hasattr(values, "__dask_graph__")
+
+
+def in_memory(X: Any, **others: Any) -> tuple[Any, ...]:
+    """The inputs, with any Dask collections computed together so that their rows stay paired."""
+    if not any(map(is_lazy, (X, *others.values()))):
+        return X, *others.values()
+    from mercer._collections import gathered
+
+    return gathered(X, others)
+
+
 def is_plain(X: object) -> bool:
     """Whether `X` is a table of floats that needs no conversion."""
     return type(X) is np.ndarray and X.ndim == 2 and X.dtype in _FLOATS and X.size > 0

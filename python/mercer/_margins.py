@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from mercer import _mercer
 from mercer._inner import unwrap
-from mercer._input import to_array
+from mercer._input import in_memory, to_array
 from mercer._targets import true_values
 
 
@@ -60,6 +60,7 @@ def margins(model: Any, X: Any, y: Any = None) -> Margins:
     fitted = estimator._fitted()
     if y is None and fitted.task != "detect":
         raise ValueError("margins needs y: the class or target of each row")
+    X, y = in_memory(X, y=y)
     found = _mercer.margins(fitted, samples(X), true_values(fitted.task, y), estimator.n_jobs)
     norms, weights = found.pop("weight_norm"), found.pop("weights")
     weights = None if weights is None else to_array(weights)

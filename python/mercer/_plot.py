@@ -12,7 +12,7 @@ from sklearn.utils.multiclass import type_of_target
 
 from mercer import _mercer
 from mercer._inner import unwrap
-from mercer._input import as_samples
+from mercer._input import as_samples, in_memory
 from mercer._targets import true_values
 from mercer.kernels import Kernel
 
@@ -91,6 +91,7 @@ def plot(
         return Picture(_of_search(model))
     if X is None:
         raise ValueError("this picture needs X, the rows to draw")
+    X, y = in_memory(X, y=y)
     if isinstance(model, Kernel):
         return Picture(_of_kernel(model, X, y, kind, seed))
     estimator, samples = unwrap(model)

@@ -17,7 +17,7 @@ from sklearn.utils.validation import _num_samples
 
 from mercer._docs import documented
 from mercer._estimator import CONSTRAINTS, Classifier, ClassWeight, Regressor, Seed
-from mercer._input import from_samples, to_array
+from mercer._input import from_samples, in_memory, to_array
 from mercer._kernel_estimator import KernelEstimator, KernelLike
 from mercer._targets import Floats, check_values, check_weights
 
@@ -47,6 +47,7 @@ class LeastSquares(KernelEstimator):
 
     def fit(self: _Self, X: Any, y: Any, sample_weight: Any = None) -> _Self:
         """Train on the rows of `X` and their `y`. A weight of 2 means a row given twice."""
+        X, y, sample_weight = in_memory(X, y=y, sample_weight=sample_weight)
         self._fit(X, y, sample_weight)
         support, rows = self._model.support(), _num_samples(X)
         self._held = None

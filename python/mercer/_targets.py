@@ -56,6 +56,23 @@ def check_weights(sample_weight: Any, rows: int) -> Floats | None:
     return np.require(weights, requirements=["C", "A"])
 
 
+def class_factors(class_weight: dict[Any, float], labels: list[Any]) -> list[float]:
+    """The weight of each class. As in scikit-learn, the key 1 also serves the label "1"."""
+    keys = [label if label in class_weight else _as_integer(label) for label in labels]
+    missing = [label for label, key in zip(labels, keys, strict=True) if key not in class_weight]
+    # Spare keys are fine once every class has one, since a fold may lack a class.
+    if missing and len(class_weight.keys() & keys) < len(class_weight):
+        raise ValueError(f"The classes, {missing}, are not in class_weight")
+    return [float(class_weight.get(key, 1)) for key in keys]
+
+
+def _as_integer(label: Any) -> Any:
+    try:
+        return int(label) if isinstance(label, str | bytes) else label
+    except ValueError:
+        return label
+
+
 def true_values(task: str, y: Any) -> _mercer.Target:
     """`y`, if there is one, to compare with what a model for `task` says."""
     if y is None or task == "detect":

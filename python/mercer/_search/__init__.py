@@ -15,9 +15,10 @@ from sklearn.model_selection._validation import (
 )
 from sklearn.utils.validation import _check_method_params, indexable
 
+from mercer._input import in_memory, is_lazy
 from mercer._pickles import PickledByName
 from mercer._search.cells import Job
-from mercer._search.plan import can_share
+from mercer._search.plan import can_share, is_ours, last_step
 from mercer._search.spread import evaluate
 
 
@@ -47,6 +48,7 @@ class GridSearchCV(PickledByName, model_selection.GridSearchCV):
     def fit(self, X: Any, y: Any = None, **params: Any) -> GridSearchCV:
         """Score every candidate on every split, then train the best on all of `X` and `y`."""
         self._validate_params()
+        X, y, params = _in_memory(self.estimator, X, y, params)
         scorers, chosen_metric = self._get_scorers()
         candidates = list(ParameterGrid(self.param_grid))
         is_watched = bool(getattr(self, "_skl_callbacks", None))
@@ -115,3 +117,12 @@ class GridSearchCV(PickledByName, model_selection.GridSearchCV):
         self.best_estimator_, self.refit_time_ = best, time.perf_counter() - started
         if hasattr(best, "feature_names_in_"):
             self.feature_names_in_ = best.feature_names_in_
+
+
+def _in_memory(estimator: Any, X: Any, y: Any, params: dict[str, Any]) -> tuple[Any, Any, Any]:
+    """A search's inputs, computed together if they are Dask's and the estimator is local."""
+    if not is_ours(last_step(estimator)):
+        return X, y, params
+    lazy = {name: value for name, value in params.items() if is_lazy(value)}
+    X, y, *values = in_memory(X, y=y, **lazy)
+    return X, y, params | dict(zip(lazy, values, strict=True))

@@ -37,8 +37,11 @@ def can_share(estimator: Any, candidates: list[dict[str, Any]], scorer: Any) -> 
     if not all(type(each) in (_Scorer, _PassthroughScorer) for each in scorers):
         return False
     given = [value for candidate in candidates for value in candidate.values()]
-    last = estimator.steps[-1][1] if type(estimator) is Pipeline and estimator.steps else estimator
-    return bool(candidates) and any(_is_ours(each) for each in [last, *given])
+    return bool(candidates) and any(is_ours(each) for each in [last_step(estimator), *given])
+
+
+def last_step(estimator: Any) -> Any:
+    return estimator.steps[-1][1] if type(estimator) is Pipeline and estimator.steps else estimator
 
 
 def families(job: Job) -> list[Family]:
@@ -50,7 +53,7 @@ def families(job: Job) -> list[Family]:
         is_pipeline = type(whole) is Pipeline
         name, last = whole.steps[-1] if is_pipeline else ("", whole)
         prefix = f"{name}__" if is_pipeline else ""
-        if not _is_ours(last) or (routed := _route(job.fit_params, prefix)) is None:
+        if not is_ours(last) or (routed := _route(job.fit_params, prefix)) is None:
             continue
         if is_pipeline and getattr(whole, "transform_input", None):
             continue
@@ -70,7 +73,7 @@ def families(job: Job) -> list[Family]:
     return list(found.values())
 
 
-def _is_ours(estimator: Any) -> bool:
+def is_ours(estimator: Any) -> bool:
     # A subclass may have its own `fit`.
     home = type(estimator).__module__
     return isinstance(estimator, Estimator) and home.startswith("mercer._")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -11,9 +12,11 @@ import numpy as np
 from sklearn.base import clone, is_classifier
 
 from mercer import _mercer, _ridge, _svc, _svr
+from mercer._collections import blocks_of, paired
 from mercer._kernel_estimator import KernelEstimator
+from mercer._targets import class_factors
 from mercer.dask import _tasks
-from mercer.dask._partitions import Partitions, blocks_of, cut_like, lengths_of
+from mercer.dask._partitions import Partitions
 
 DEFAULT_LANDMARKS = 1000
 _Self = TypeVar("_Self", bound="Spread")
@@ -71,33 +74,33 @@ class Spread(KernelEstimator):
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """A classifier's accuracy or a regressor's R², summed up on the workers."""
-        lengths = lengths_of(X, blocks_of(X))
-        predicted = cut_like(self._by_partition("predict", X, lengths), lengths, "X")
-        y = cut_like(y, lengths, "y").reshape(predicted.shape)
-        weights = None if sample_weight is None else cut_like(sample_weight, lengths, "weights")
-        mean = partial(da.average, axis=0, weights=weights)
+        others = {"y": self._require_y(y), "sample_weight": sample_weight}
+        blocks = paired(X, others, self._delayed("predict"))
         if is_classifier(self):
-            return float(mean(predicted == y))
-        error, spread = dask.compute(mean((y - predicted) ** 2), mean((y - mean(y)) ** 2))
-        # As in scikit-learn, a constant target scores 1 if it is met and 0 if it is not.
-        return float(
-            np.mean(np.where(spread > 0, 1 - error / (spread + (spread == 0)), error == 0))
-        )
+            hits, weight = np.sum(dask.compute(*map(dask.delayed(_tasks.count_hits), blocks)), 0)
+            _check_weight(weight)
+            return float(hits / weight)
+        totals = dask.compute(*map(dask.delayed(_tasks.sum_squares), blocks))
+        return _r_squared([each for each in totals if each is not None])
 
-    def _by_partition(self, method: str, X: Any, lengths: Any = None) -> Any:
-        model = self._fitted()
+    def _by_partition(self, method: str, X: Any) -> Any:
+        empty = self._no_results(method, self._fitted())
         if not dask.is_dask_collection(X):
             return getattr(super(), method)(X)
-        shared = dask.delayed(self, traverse=False)
-        empty = self._no_results(method, model)
-        blocks = blocks_of(X)
-        lengths = lengths or (X.chunks[0] if isinstance(X, da.Array) else [np.nan] * len(blocks))
-        results = (dask.delayed(_tasks.predict)(x, shared, method, empty) for x in blocks)
+        # Nothing is paired with these rows, so Dask may skip the columns that they do not need.
+        blocks = blocks_of(X.optimize() if hasattr(X, "optimize") else X)
+        lengths = X.chunks[0] if isinstance(X, da.Array) else [np.nan] * len(blocks)
         arrays = [
             da.from_delayed(result, (length, *empty.shape[1:]), meta=empty)
-            for result, length in zip(results, lengths, strict=True)
+            for result, length in zip(map(self._delayed(method), blocks), lengths, strict=True)
         ]
         return da.concatenate(arrays)
+
+    def _delayed(self, method: str) -> Callable[[Any], Any]:
+        """`method` as a function from a delayed block of rows to its delayed results."""
+        empty = self._no_results(method, self._fitted())
+        shared = dask.delayed(self, traverse=False)
+        return lambda x: dask.delayed(_tasks.predict)(x, shared, method, empty)
 
     def _no_results(self, method: str, model: _mercer.Model) -> Any:
         """What `method` would return for no rows."""
@@ -107,7 +110,7 @@ class Spread(KernelEstimator):
         given = getattr(self, "class_weight", None)
         if given == "balanced":
             return partitions.weights.mean() / partitions.weights
-        return np.array([(given or {}).get(label, 1) for label in partitions.classes], np.float64)
+        return np.array(class_factors(given or {}, partitions.classes.tolist()))
 
     def _parameters(self) -> dict[str, Any]:
         return {**super()._parameters(), "landmarks": int(self.landmarks or DEFAULT_LANDMARKS)}
@@ -115,6 +118,21 @@ class Spread(KernelEstimator):
     def _learner(self, previous: _mercer.Model | None = None) -> Any:
         learner = super()._learner()
         return _RemoteLearner(learner, *self._remote) if "_remote" in vars(self) else learner
+
+
+def _r_squared(totals: list[_tasks.Totals]) -> float:
+    _check_weight(sum(each.weight for each in totals))
+    weights, means, spreads, errors = map(np.array, zip(*totals, strict=True))
+    shifts = means - means[0]
+    spread = spreads.sum(0) + weights @ (shifts - weights @ shifts / weights.sum()) ** 2
+    error = errors.sum(0)
+    # As in scikit-learn, a constant target scores 1 if it is met and 0 if it is not.
+    return float(np.mean(np.where(spread > 0, 1 - error / (spread + (spread == 0)), error == 0)))
+
+
+def _check_weight(total: float) -> None:
+    if not total > 0:
+        raise ValueError("there are no rows with a weight above zero to score")
 
 
 class SVC(Spread, _svc.SVC):

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Any
 
 import dask
-import dask.array as da
 import numpy as np
-from scipy import sparse
 
+from mercer._collections import paired, stack
 from mercer._targets import Floats
 from mercer.dask import _tasks
 
@@ -17,57 +15,18 @@ from mercer.dask import _tasks
 FAN_IN = 4
 
 
-def blocks_of(X: Any) -> list[Any]:
-    """A delayed array or frame for each run of whole rows."""
-    if not dask.is_dask_collection(X):
-        return [dask.delayed(X if hasattr(X, "shape") else np.asarray(X), traverse=False)]
-    if isinstance(X, da.Array):
-        return list((X.rechunk({1: -1}) if X.ndim == 2 else X).to_delayed().ravel())
-    return list(X.to_delayed())
-
-
-def cut_like(values: Any, lengths: Sequence[int], name: str) -> Any:
-    """`values` as a Dask array, with a block of whole rows for each of `lengths`."""
-    if hasattr(values, "to_dask_array"):
-        # Dask warns of any type of pandas' own, such as its strings.
-        is_own_type = values.ndim == 1 and not isinstance(values.dtype, np.dtype)
-        plain = getattr(values.dtype, "numpy_dtype", object) if is_own_type else None
-        values = (values.astype(plain) if is_own_type else values).to_dask_array(lengths=True)
-    elif not isinstance(values, da.Array):
-        values = da.from_array(np.asarray(values), chunks=-1)
-    elif np.isnan(values.shape[0]):
-        values = values.copy().compute_chunk_sizes()
-    if values.shape[:1] != (sum(lengths),):
-        raise ValueError(
-            f"{name} has shape {values.shape}, and X has {sum(lengths)} rows; give one for each row"
-        )
-    return values.rechunk((tuple(lengths), *values.shape[1:]))
-
-
-def lengths_of(X: Any, blocks: list[Any]) -> Sequence[int]:
-    if isinstance(X, da.Array) and not np.isnan(X.shape[0]):
-        return tuple(X.chunks[0])
-    return tuple(dask.compute(*map(dask.delayed(_tasks.count_rows), blocks)))
-
-
 class Partitions:
     """Training rows, held by the workers. The scheduler makes them again if a worker is lost."""
 
     def __init__(self, X: Any, y: Any, sample_weight: Any, *, classify: bool) -> None:
-        xs = dask.persist(*blocks_of(X))
-        lengths = lengths_of(X, list(xs))
-        y = cut_like(y, lengths, "y")
-        weights: list[Any] = [sample_weight] * len(xs)
-        if np.ndim(sample_weight) > 0:
-            weights = blocks_of(cut_like(sample_weight, lengths, "sample_weight"))
-        rows = zip(xs, blocks_of(y), weights, strict=True)
-        parts = dask.persist(*(dask.delayed(_tasks.prepare)(*row, classify) for row in rows))
+        blocks = paired(X, {"y": y, "sample_weight": sample_weight})
+        parts = dask.persist(*(dask.delayed(_tasks.prepare)(rows, classify) for rows in blocks))
         counted = dask.compute(*(dask.delayed(_tasks.take_census)(p, classify) for p in parts))
         filled = [pair for pair in zip(parts, counted, strict=True) if len(pair[1].rows)]
         if not filled:
             raise ValueError("there are no rows with a weight above zero to train on")
         self._parts, self._censuses = zip(*filled, strict=True)
-        self._classify, self._flat = classify, y.ndim == 1
+        self._classify, self._flat = classify, np.ndim(y) == 1
 
         # A regressor's rows count as one class.
         named = np.concatenate([census.classes for census in self._censuses])
@@ -98,7 +57,7 @@ class Partitions:
         ]
         xs, ys = zip(*dask.compute(*taken), strict=True)
         y = np.concatenate(ys)
-        return _stack(xs), y.ravel() if self._flat else y
+        return stack(xs), y.ravel() if self._flat else y
 
     def ask(self, setting: Any, target: int, question: Floats) -> Floats:
         """The sum of every partition's answer, added up on the workers in a fixed order."""
@@ -111,11 +70,3 @@ class Partitions:
             groups = (answers[at : at + FAN_IN] for at in range(0, len(answers), FAN_IN))
             answers = [dask.delayed(_tasks.add)(*group) for group in groups]
         return _tasks.aligned(answers[0].compute(optimize_graph=False))
-
-
-def _stack(blocks: Sequence[Any]) -> Any:
-    if hasattr(blocks[0], "iloc"):
-        import pandas
-
-        return pandas.concat(blocks)
-    return sparse.vstack(blocks, "csr") if sparse.issparse(blocks[0]) else np.concatenate(blocks)

@@ -42,13 +42,19 @@ class Setting(NamedTuple):
     seed: int
 
 
-def count_rows(block: Any) -> int:
-    return int(block.shape[0])
+class Totals(NamedTuple):
+    """What a partition adds to R², with an entry for each target."""
+
+    weight: float
+    mean: Floats
+    # The weighted sums of squares of y less its mean, and of y less the predictions.
+    spread: Floats
+    error: Floats
 
 
-def prepare(x: Any, y: Any, weights: Any, classify: bool) -> Partition:
-    weights = check_weights(weights, x.shape[0])
-    weights = np.ones(x.shape[0]) if weights is None else weights
+def prepare(rows: tuple[Any, Any, Any], classify: bool) -> Partition:
+    x, y, weights = rows
+    weights = _weights(weights, x.shape[0])
     if not (np.isfinite(weights) & (weights >= 0)).all():
         raise ValueError("sample_weight must hold finite numbers, each 0 or more")
     if not (kept := weights > 0).all():
@@ -105,6 +111,30 @@ def predict(x: Any, estimator: Any, method: str, empty: Any) -> Any:
     local = object.__new__(type(estimator))
     vars(local).update(vars(estimator), n_jobs=_threads(estimator))
     return getattr(local, method)(x)
+
+
+def count_hits(rows: tuple[Any, Any, Any]) -> tuple[float, float]:
+    """The weight of the rows whose predicted class is right, and that of all."""
+    predicted, y, weights = rows
+    weights = _weights(weights, len(y))
+    return weights[predicted == y.reshape(predicted.shape)].sum(), weights.sum()
+
+
+def sum_squares(rows: tuple[Any, Any, Any]) -> Totals | None:
+    predicted, y, weights = rows
+    weights = _weights(weights, len(y))
+    if not weights.any():
+        return None
+    y = check_values(y, many=True).reshape(len(y), -1)
+    # Measured from the first row, a constant target has a spread of exactly 0.
+    mean = y[0] + weights @ (y - y[0]) / weights.sum()
+    errors = y - predicted.reshape(y.shape)
+    return Totals(weights.sum(), mean, weights @ (y - mean) ** 2, weights @ errors**2)
+
+
+def _weights(given: Any, rows: int) -> Floats:
+    weights = check_weights(given, rows)
+    return np.ones(rows) if weights is None else weights
 
 
 def _owners(part: Partition, classify: bool) -> Any:
