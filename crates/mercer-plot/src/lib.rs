@@ -4,6 +4,7 @@
 
 mod draw;
 mod kinds;
+mod mesh;
 mod picture;
 mod plane;
 mod shown;

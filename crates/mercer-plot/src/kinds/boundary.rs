@@ -5,14 +5,11 @@ use mercer::{Error, Result};
 
 use super::{HEIGHT, WIDTH, feature_view, regression};
 use crate::draw::colour::{self, WHITE};
-use crate::draw::{Axis, Canvas, Field, Frame, Key, Legend, Point, Stroke};
+use crate::draw::{Axis, Canvas, Frame, Key, Legend, Stroke};
+use crate::mesh::Mesh;
 use crate::plane::Plane;
 use crate::shown::Shown;
 use crate::{Picture, Subject};
-
-/// The multiplications that the grid may take, which is a few seconds' worth.
-const GRID_BUDGET: f64 = 4e10;
-const MOST_GRID_VALUES: f64 = 2e7;
 
 /// Regions, margins and ringed support vectors; for regression, the fitted function.
 pub fn boundary(subject: &Subject) -> Result<Picture> {
@@ -57,42 +54,17 @@ fn regions(subject: &Subject, shown: &Shown, plane: &Plane, caption: &str) -> Re
     let mut canvas = Canvas::new(WIDTH, HEIGHT, &subject.title("Boundary"), caption);
     let body = canvas.body;
     let frame = Frame::new(legend.draw(&mut canvas, body), plane.axis(subject, 0, &points), y);
-    let grid = Grid::new(subject, plane, &frame)?;
+    let mesh = Mesh::new(subject, plane, &frame)?;
     canvas.clipped(frame.area, |canvas| {
-        draw_regions(subject, &grid, &frame, canvas);
+        draw_regions(subject, &mesh, &frame, canvas);
         shown.mark_all(subject, canvas, &frame, &points);
     });
     frame.draw(&mut canvas);
     Ok(canvas.finish())
 }
 
-/// A model's decision values all over a frame.
-pub(super) struct Grid {
-    xs: Vec<f64>,
-    ys: Vec<f64>,
-    pub(super) values: Vec<f64>,
-}
-
-impl Grid {
-    /// As fine as the model's size allows.
-    pub(super) fn new(subject: &Subject, plane: &Plane, frame: &Frame) -> Result<Self> {
-        let (basis, functions) =
-            (subject.model.support_vectors(), subject.model.intercepts().len());
-        let cost = basis.rows().max(1) as f64 * (basis.numbers().columns() + 20) as f64;
-        let points = (GRID_BUDGET / cost).min(MOST_GRID_VALUES / functions as f64);
-        let side = (points.sqrt() as usize).clamp(12, 160);
-        let (xs, ys) = (Field::steps(&frame.x, side), Field::steps(&frame.y, side));
-        let points: Vec<Point> = ys.iter().flat_map(|&y| xs.iter().map(move |&x| (x, y))).collect();
-        Ok(Self { values: plane.evaluate(subject, &points)?, xs, ys })
-    }
-
-    pub(super) fn field(&self, values: Vec<f64>) -> Field<'_> {
-        Field { xs: &self.xs, ys: &self.ys, values }
-    }
-}
-
-fn draw_regions(subject: &Subject, grid: &Grid, frame: &Frame, canvas: &mut Canvas) {
-    let points = || grid.values.chunks(subject.model.intercepts().len());
+fn draw_regions(subject: &Subject, mesh: &Mesh, frame: &Frame, canvas: &mut Canvas) {
+    let points = || mesh.values.chunks(subject.model.intercepts().len());
     let winners: Vec<usize> =
         points().map(|values| subject.model.head().decide(values) as usize).collect();
     let by_rest = subject.model.head().as_vote().is_some_and(Vote::has_function_per_class);
@@ -102,9 +74,9 @@ fn draw_regions(subject: &Subject, grid: &Grid, frame: &Frame, canvas: &mut Canv
         let least_lead = |values| {
             rivals().map(|other| subject.lead(values, class, other)).fold(f64::MAX, f64::min)
         };
-        let inside = grid.field(winners.iter().map(|&winner| f64::from(winner == class)).collect());
+        let inside = mesh.field(winners.iter().map(|&winner| f64::from(winner == class)).collect());
         let region = frame.place_all(
-            inside.outlines_crossing(0.5, |from, to| edge_between(subject, grid, from, to)),
+            inside.outlines_crossing(0.5, |from, to| edge_between(subject, mesh, from, to)),
         );
         let tint = |share| WHITE.mixed(colour::of_class(class), share);
         canvas.fill(&region, tint(if subject.has_margins() { 0.1 } else { 0.2 }), 1.0);
@@ -116,7 +88,7 @@ fn draw_regions(subject: &Subject, grid: &Grid, frame: &Frame, canvas: &mut Canv
             } else {
                 points().map(least_lead).collect()
             };
-            let beyond = frame.place_all(grid.field(margin).outlines(1.0));
+            let beyond = frame.place_all(mesh.field(margin).outlines(1.0));
             canvas.fill(&beyond, tint(0.22), 1.0);
             margins.extend(beyond);
         }
@@ -126,12 +98,12 @@ fn draw_regions(subject: &Subject, grid: &Grid, frame: &Frame, canvas: &mut Canv
     canvas.lines(&borders, Stroke::BOLD);
 }
 
-/// How far from one point of the grid to its neighbour the winning class changes.
+/// How far from one point of the mesh to its neighbour the winning class changes.
 ///
 /// A vote can turn on any of the functions, so all are interpolated and the change is found by halving.
-fn edge_between(subject: &Subject, grid: &Grid, from: usize, to: usize) -> f64 {
+fn edge_between(subject: &Subject, mesh: &Mesh, from: usize, to: usize) -> f64 {
     let functions = subject.model.intercepts().len();
-    let [from, to] = [from, to].map(|point| &grid.values[point * functions..][..functions]);
+    let [from, to] = [from, to].map(|point| &mesh.values[point * functions..][..functions]);
     let (class, mut share) = (subject.model.head().decide(from), 0.5);
     for halving in 2..8 {
         let values: Vec<f64> = from.iter().zip(to).map(|(a, b)| a + share * (b - a)).collect();

@@ -2,10 +2,10 @@
 
 use mercer::Result;
 
-use super::boundary::Grid;
 use super::{HEIGHT, WIDTH};
 use crate::draw::colour::{self, INK, WHITE};
 use crate::draw::{Axis, Canvas, Field, Frame, Key, Legend, Point, Stroke};
+use crate::mesh::Mesh;
 use crate::plane::Plane;
 use crate::shown::Shown;
 use crate::{Picture, Subject};
@@ -84,8 +84,8 @@ pub(super) fn surface(
     let (body, x, y) =
         (canvas.body, plane.axis(subject, 0, &points), plane.axis(subject, 1, &points));
     let frame = Frame::new(legend.draw(&mut canvas, body), x, y);
-    let grid = Grid::new(subject, plane, &frame)?;
-    let field = grid.field(grid.values.clone());
+    let mesh = Mesh::new(subject, plane, &frame)?;
+    let field = mesh.field(mesh.values.clone());
     canvas.clipped(frame.area, |canvas| {
         let paint = |band: usize| colour::of_share((band as f64 + 0.5) / BANDS as f64);
         canvas.tiles([frame.area], paint(0));

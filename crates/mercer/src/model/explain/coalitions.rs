@@ -7,8 +7,8 @@ use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
-use super::expansion::Expansion;
 use super::function::Function;
+use super::kernel_sum::KernelSum;
 use super::players::{Players, Shares};
 use super::terms::Term;
 use crate::context::Context;
@@ -26,7 +26,7 @@ const ROWS_AT_A_TIME: usize = 512;
 
 pub(super) struct Coalitions<'a> {
     term: Term,
-    expansion: Expansion,
+    kernel_sum: KernelSum,
     background: &'a Samples,
     /// The term's value on each background row.
     starts: Vec<f64>,
@@ -39,7 +39,7 @@ struct Pair<'a> {
     game: &'a Coalitions<'a>,
     /// The players in which they differ, in order.
     players: Vec<usize>,
-    /// Each column with the seat of its player, its value in the background and that in the row.
+    /// Each column with the slot of its player, its value in the background and that in the row.
     numbers: Vec<(u32, Option<usize>, [f64; 2])>,
     texts: Vec<(Option<usize>, [&'a str; 2])>,
     width: usize,
@@ -54,13 +54,13 @@ impl<'a> Coalitions<'a> {
         background: &'a Samples,
         context: &'a Context,
     ) -> Result<Self> {
-        let expansion = function.expansion(&term.kernel)?;
-        let starts = expansion.values(background, context)?;
-        Ok(Self { term, expansion, background, starts, basis: &function.basis, context })
+        let kernel_sum = function.sum_with(&term.kernel)?;
+        let starts = kernel_sum.values(background, context)?;
+        Ok(Self { term, kernel_sum, background, starts, basis: &function.basis, context })
     }
 
     pub(super) fn play(&self, x: &Samples, players: &Players, shares: &mut Shares) -> Result<bool> {
-        let (rows, end) = (self.background.rows(), self.expansion.values(x, self.context)?[0]);
+        let (rows, end) = (self.background.rows(), self.kernel_sum.values(x, self.context)?[0]);
         let most_exact = ((EXACT_BUDGET / rows).max(1).ilog2() as usize).max(ALWAYS_EXACT);
         let play = |row: usize| {
             let pair = self.pair(x, row, end, players);
@@ -96,12 +96,12 @@ impl<'a> Coalitions<'a> {
             .filter(|(index, [a, b])| a != b && leaves().any(|leaf| leaf.reads_text(*index)))
             .map(|(index, _)| all.of_text(index));
         let players = Vec::from_iter(BTreeSet::from_iter(by_number.chain(by_text)));
-        let seat = |player: usize| players.binary_search(&player).ok();
+        let slot = |player: usize| players.binary_search(&player).ok();
         let widths = [x, self.background, self.basis].map(|rows| rows.numbers().columns());
         Pair {
             game: self,
-            numbers: numbers().map(|(j, values)| (j, seat(all.of_number(j)), values)).collect(),
-            texts: texts().map(|(index, values)| (seat(all.of_text(index)), values)).collect(),
+            numbers: numbers().map(|(j, values)| (j, slot(all.of_number(j)), values)).collect(),
+            texts: texts().map(|(index, values)| (slot(all.of_text(index)), values)).collect(),
             players,
             width: widths.into_iter().max().unwrap_or(0),
             ends: [self.starts[row], end],
@@ -112,13 +112,13 @@ impl<'a> Coalitions<'a> {
 impl Pair<'_> {
     fn enumerate(&self) -> Result<Vec<f64>> {
         let count = self.players.len();
-        let worth = self.worth((1 << count) - 1, |members, seat| members >> seat & 1 == 1)?;
+        let payoffs = self.payoffs((1 << count) - 1, |members, slot| members >> slot & 1 == 1)?;
         let others = (count as u32).saturating_sub(1);
         let weight = |size| 1.0 / (count as f64 * binomial(others, size));
         let weights: Vec<_> = (0..=others).map(weight).collect();
-        let share = |seat: usize| {
-            let without = (0..1usize << count).filter(|members| members >> seat & 1 == 0);
-            let gain = |members: usize| worth[members | 1 << seat] - worth[members];
+        let share = |slot: usize| {
+            let without = (0..1usize << count).filter(|members| members >> slot & 1 == 0);
+            let gain = |members: usize| payoffs[members | 1 << slot] - payoffs[members];
             without.map(|members| weights[members.count_ones() as usize] * gain(members)).sum()
         };
         Ok((0..count).map(share).collect())
@@ -133,38 +133,38 @@ impl Pair<'_> {
             } else {
                 turns.iter_mut().for_each(|turn| *turn = count - 1 - *turn);
             }
-            let worth = self.worth(count, |joined, seat| turns[seat] < joined)?;
+            let payoffs = self.payoffs(count, |joined, slot| turns[slot] < joined)?;
             for (share, &turn) in shares.iter_mut().zip(&turns) {
-                *share += (worth[turn + 1] - worth[turn]) / (2 * orderings) as f64;
+                *share += (payoffs[turn + 1] - payoffs[turn]) / (2 * orderings) as f64;
             }
         }
         Ok(shares)
     }
 
-    /// The worth of coalitions 0, which is empty, to `last`, which is full. `holds(coalition, seat)`
+    /// The payoffs of coalitions 0, which is empty, to `last`, which is full. `holds(coalition, slot)`
     /// says who is in those between.
-    fn worth(&self, last: usize, holds: impl Fn(usize, usize) -> bool) -> Result<Vec<f64>> {
+    fn payoffs(&self, last: usize, holds: impl Fn(usize, usize) -> bool) -> Result<Vec<f64>> {
         let side =
-            |coalition, seat: Option<usize>| seat.is_some_and(|s| holds(coalition, s)) as usize;
-        let (Coalitions { expansion, basis, context, .. }, mut worth) =
+            |coalition, slot: Option<usize>| slot.is_some_and(|s| holds(coalition, s)) as usize;
+        let (Coalitions { kernel_sum, basis, context, .. }, mut payoffs) =
             (self.game, vec![self.ends[0]]);
         for start in (1..last).step_by(ROWS_AT_A_TIME) {
             let some = || start..last.min(start + ROWS_AT_A_TIME);
             let row =
-                |c| self.numbers.iter().map(move |(j, seat, both)| (*j, both[side(c, *seat)]));
+                |c| self.numbers.iter().map(move |(j, slot, both)| (*j, both[side(c, *slot)]));
             let mut numbers = Matrix::from_entries(self.width, some().map(row));
             if !basis.numbers().is_sparse() && self.width == basis.numbers().columns() {
                 numbers = Matrix::from_finite(numbers.rows(), self.width, numbers.to_vec());
             }
             let text =
-                |(seat, both): &(_, [&str; 2])| Strings::new(some().map(|c| both[side(c, *seat)]));
+                |(slot, both): &(_, [&str; 2])| Strings::new(some().map(|c| both[side(c, *slot)]));
             let mut mixed = Samples::mixed(numbers, self.texts.iter().map(text).collect())?;
             if let Some(fields) = basis.fields() {
                 mixed = mixed.with_fields(fields.clone())?;
             }
-            worth.extend(expansion.values(&mixed, context)?);
+            payoffs.extend(kernel_sum.values(&mixed, context)?);
         }
-        worth.push(self.ends[1]);
-        Ok(worth)
+        payoffs.push(self.ends[1]);
+        Ok(payoffs)
     }
 }

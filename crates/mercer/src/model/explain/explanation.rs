@@ -28,7 +28,7 @@ pub struct Explanation {
     pub intercept: f64,
     /// The support vectors, the largest push either way first. A linear learner keeps none.
     pub examples: Vec<ExampleShare>,
-    /// For each column of text that a string kernel reads, what in it tells.
+    /// For each column of text that a string kernel reads, the parts of it that move the value.
     pub texts: Vec<TextExplanation>,
 }
 
@@ -60,7 +60,7 @@ pub struct ExampleShare {
     pub share: f64,
 }
 
-/// What tells in one string.
+/// How the letters and n-grams of one string move a decision value.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct TextExplanation {
@@ -77,8 +77,8 @@ pub struct TextExplanation {
     /// For each position and then each letter of `alphabet`, how far the value rises when that
     /// letter is put there.
     pub changes: Vec<Vec<f64>>,
-    /// The string's tuples, each with what it adds to the value, the largest either way first.
-    /// For a kernel that is no sum over windows, it is how far the value falls without the tuple.
+    /// The string's n-grams, each with what it adds to the value, the largest either way first.
+    /// For a kernel that is no sum over windows, it is how far the value falls without the n-gram.
     pub tuples: Vec<(String, f64)>,
 }
 

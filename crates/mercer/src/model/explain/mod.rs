@@ -1,25 +1,30 @@
 //! Exact explanations, which the expansion Σ βᵢ k(xᵢ, x) + b allows.
 //!
 //! Shapley values are linear in the function explained, so a kernel is split into the terms of its
-//! sum, and each term is played as the quickest game that suits it.
+//! sum, and the values of each term are found in the quickest way that suits it.
 
 mod additive;
+mod choice;
 mod coalitions;
-mod expansion;
 mod explanation;
 mod function;
+mod game;
+mod kernel_sum;
 mod monomials;
+mod ngrams;
 mod players;
+mod prepared;
 mod product;
 mod terms;
 mod texts;
-mod tuples;
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use choice::Choice;
 pub use explanation::{ExampleShare, Explanation, FeatureShare, TextExplanation};
-use function::{Choice, Function};
+use function::Function;
+use prepared::Prepared;
 use rayon::prelude::*;
 
 use super::Model;
@@ -92,7 +97,7 @@ impl Explainer {
         Self { examples: count, ..self }
     }
 
-    /// Whether to score the letters and tuples of strings, which is the default.
+    /// Whether to score the letters and n-grams of strings, which is the default.
     pub fn texts(self, wanted: bool) -> Self {
         Self { texts: wanted, ..self }
     }
@@ -122,10 +127,10 @@ impl Explainer {
         in_pool(|| {
             for (choice, rows) in rows_of {
                 let function = Function::new(&self.model, choice);
-                let games = function.against(&background, self.texts, &context)?;
+                let prepared = Prepared::new(&function, &background, self.texts, &context)?;
                 let explain = |&row: &u32| {
                     context.check()?;
-                    let explanation = games.explain(&x.select(&[row]), self.examples)?;
+                    let explanation = prepared.explain(&x.select(&[row]), self.examples)?;
                     let done = done.fetch_add(1, Ordering::Relaxed) + 1;
                     context.progress("explaining", done as f64 / x.rows() as f64, None);
                     Ok((row, explanation))
@@ -144,11 +149,11 @@ impl Explainer {
         monomials::weights(&self.one_function()?, &Context::start(&self.options))
     }
 
-    /// For a spectrum, mismatch or gapped kernel, the tuples of the support vectors with what one
+    /// For a spectrum, mismatch or gapped kernel, the n-grams of the support vectors with what one
     /// occurrence adds to the value, the largest either way first. Under `normalized`, that is
     /// before the division by the string's own length in feature space.
     pub fn tuple_weights(&self) -> Result<Vec<(String, f64)>> {
-        in_pool(|| tuples::of_model(&self.one_function()?, &Context::start(&self.options)))
+        in_pool(|| ngrams::of_model(&self.one_function()?, &Context::start(&self.options)))
     }
 
     fn one_function(&self) -> Result<Function<'_>> {
@@ -173,7 +178,7 @@ impl Explainer {
                 _ => Ok(rows),
             };
         }
-        if basis.rows() == 0 || !function::keeps_examples(&self.model) {
+        if basis.rows() == 0 || self.model.parts.expansion.basis_is_weights {
             let zeros = Matrix::from_entries(basis.numbers().columns(), [[]]);
             return Samples::mixed(zeros, vec![Strings::new([""]); basis.texts().len()]);
         }

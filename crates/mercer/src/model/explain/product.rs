@@ -37,13 +37,13 @@ pub(super) struct Product<'a> {
 struct Round {
     columns: Vec<u32>,
     x: Vec<f64>,
-    /// Each background row, and the seats at which it differs from `x`.
+    /// Each background row, and the slots at which it differs from `x`.
     others: Vec<(Vec<f64>, Vec<usize>)>,
-    seats: Vec<Seat>,
+    slots: Vec<Slot>,
 }
 
 /// A player of a round.
-struct Seat {
+struct Slot {
     player: usize,
     /// Positions in the round's columns, each with a decay that applies there.
     terms: Vec<(usize, (Measure, f64))>,
@@ -70,9 +70,9 @@ impl Product<'_> {
                 self.context.check().map(|()| self.play_strip(&round, strip * STRIP, beta))
             });
             let strips = strips.collect::<Result<Vec<_>>>()?;
-            for (at, seat) in round.seats.iter().enumerate() {
+            for (at, slot) in round.slots.iter().enumerate() {
                 let sum: f64 = strips.iter().map(|strip| strip[at]).sum();
-                *shares.entry(seat.player).or_default() += weight * sum;
+                *shares.entry(slot.player).or_default() += weight * sum;
             }
         }
         Ok(())
@@ -91,60 +91,60 @@ impl Product<'_> {
             columns.extend(0..self.background.numbers().columns() as u32);
         }
         let columns = Vec::from_iter(columns);
-        let mut seats = Vec::<Seat>::new();
+        let mut slots = Vec::<Slot>::new();
         for (at, &column) in columns.iter().enumerate() {
             let (player, terms) = (players.of_number(column), self.decays(column).map(|d| (at, d)));
-            match seats.last_mut() {
-                Some(seat) if seat.player == player => seat.terms.extend(terms),
-                _ => seats.push(Seat { player, terms: terms.collect() }),
+            match slots.last_mut() {
+                Some(slot) if slot.player == player => slot.terms.extend(terms),
+                _ => slots.push(Slot { player, terms: terms.collect() }),
             }
         }
         let values = |row: Row| Vec::from_iter(columns.iter().map(|&j| row.get(j as usize)));
         let x = values(x);
         let others = others().map(values).map(|other| {
-            let differs = |seat: &usize| seats[*seat].terms.iter().any(|t| other[t.0] != x[t.0]);
-            let active = (0..seats.len()).filter(differs).collect();
+            let differs = |slot: &usize| slots[*slot].terms.iter().any(|t| other[t.0] != x[t.0]);
+            let active = (0..slots.len()).filter(differs).collect();
             (other, active)
         });
-        Round { others: others.collect(), columns, x, seats }
+        Round { others: others.collect(), columns, x, slots }
     }
 
-    /// The shares of the round's seats under the support vectors from `first` on.
+    /// The shares of the round's slots under the support vectors from `first` on.
     fn play_strip(&self, round: &Round, first: usize, beta: &[f64]) -> Vec<f64> {
         let isa = Isa::current();
         let (columns, elsewhere) = self.unpack(round, first..first + beta.len());
-        let exponent = |seat: &Seat, row: &[f64], sums: &mut Strip| {
+        let exponent = |slot: &Slot, row: &[f64], sums: &mut Strip| {
             *sums = [0.0; STRIP];
-            for &(at, rate) in &seat.terms {
+            for &(at, rate) in &slot.terms {
                 add_terms(isa, rate, &columns[at], row[at], sums);
             }
         };
-        let mut exponents = vec![[0.0; STRIP]; round.seats.len()];
-        round.seats.iter().zip(&mut exponents).for_each(|(seat, e)| exponent(seat, &round.x, e));
+        let mut exponents = vec![[0.0; STRIP]; round.slots.len()];
+        round.slots.iter().zip(&mut exponents).for_each(|(slot, e)| exponent(slot, &round.x, e));
         let mut factors = exponents.clone();
         decay(isa, &mut factors);
 
         let (mut games, mut shares) = (Games::default(), Vec::new());
-        let mut totals = vec![0.0; round.seats.len()];
+        let mut totals = vec![0.0; round.slots.len()];
         for (other, active) in &round.others {
             let (mut fixed, mut playing) = ([elsewhere], active.iter().peekable());
-            for (seat, exponent) in exponents.iter().enumerate() {
-                if playing.next_if_eq(&&seat).is_none() {
+            for (slot, exponent) in exponents.iter().enumerate() {
+                if playing.next_if_eq(&&slot).is_none() {
                     fixed[0].iter_mut().zip(exponent).for_each(|(sum, more)| *sum += more);
                 }
             }
             decay(isa, &mut fixed);
             let weights = std::array::from_fn(|i| beta.get(i).map_or(0.0, |c| c * fixed[0][i]));
             games.present.clear();
-            games.present.extend(active.iter().map(|&seat| factors[seat]));
+            games.present.extend(active.iter().map(|&slot| factors[slot]));
             games.absent.resize(active.len(), [0.0; STRIP]);
-            for (&seat, sums) in active.iter().zip(&mut games.absent) {
-                exponent(&round.seats[seat], other, sums);
+            for (&slot, sums) in active.iter().zip(&mut games.absent) {
+                exponent(&round.slots[slot], other, sums);
             }
             decay(isa, &mut games.absent);
             shares.resize(active.len(), 0.0);
             games.play(isa, &weights, &mut shares);
-            active.iter().zip(&shares).for_each(|(&seat, share)| totals[seat] += share);
+            active.iter().zip(&shares).for_each(|(&slot, share)| totals[slot] += share);
         }
         totals
     }

@@ -1,14 +1,7 @@
-//! A kernel as a sum of terms, and the game that each is played as.
+//! A kernel as a sum of terms, and the columns that each of them reads.
 
-use mercer_simd::Measure;
-
-use super::additive::Additive;
-use super::coalitions::Coalitions;
 use super::function::Function;
-use super::players::{Players, Shares};
-use super::product::Product;
-use crate::context::Context;
-use crate::kernel::{Node, Projection, VectorKernel};
+use crate::kernel::{Node, Projection};
 use crate::{Kernel, Result, Samples};
 
 /// A term of a kernel's sum.
@@ -40,24 +33,6 @@ impl Leaf {
     }
 }
 
-pub(super) enum Game<'a> {
-    Additive(Additive),
-    Product(Product<'a>),
-    Coalitions(Coalitions<'a>),
-}
-
-impl Game<'_> {
-    /// Adds the Shapley values of the one row of `x` to `shares`, and says whether they are exact.
-    pub(super) fn play(&self, x: &Samples, players: &Players, shares: &mut Shares) -> Result<bool> {
-        match self {
-            Self::Additive(game) => game.play(x.numbers().row(0), players, shares),
-            Self::Product(game) => game.play(x.numbers().row(0), players, shares)?,
-            Self::Coalitions(game) => return game.play(x, players, shares),
-        }
-        Ok(true)
-    }
-}
-
 impl Term {
     pub(super) fn all(function: &Function) -> Result<Vec<Self>> {
         let shape = function.basis.select(&[]);
@@ -69,33 +44,6 @@ impl Term {
             Ok(Self { kernel, leaves })
         };
         split(function.model.kernel()).into_iter().map(term).collect()
-    }
-
-    pub(super) fn game<'a>(
-        self,
-        function: &'a Function,
-        background: &'a Samples,
-        context: &'a Context,
-    ) -> Result<Game<'a>> {
-        let additive = match self.leaves.as_slice() {
-            [Leaf { node: Node::Vector(leaf), power: 1.0, .. }] => match leaf {
-                VectorKernel::Linear => Some(Measure::Dot),
-                VectorKernel::Intersection => Some(Measure::Minimum),
-                _ => None,
-            },
-            _ => None,
-        };
-        let rates = Product::rates(&self.leaves);
-        Ok(match (constant_factor(&self.kernel), additive, rates) {
-            (Some(factor), Some(measure), _) => {
-                let game = Additive::new(function, factor, measure, &self.leaves[0], background);
-                Game::Additive(game)
-            }
-            (Some(factor), _, Some(rates)) => {
-                Game::Product(Product { function, factor, rates, background, context })
-            }
-            _ => Game::Coalitions(Coalitions::new(self, function, background, context)?),
-        })
     }
 }
 
@@ -133,17 +81,5 @@ fn gather(kernel: &Kernel, shape: &Samples, scope: &Leaf, leaves: &mut Vec<Leaf>
             Ok(())
         }
         _ => kernel.children().iter().try_for_each(|part| gather(part, shape, scope, leaves)),
-    }
-}
-
-/// The c for which `kernel` is c times a product of powers of its leaves, if there is one.
-fn constant_factor(kernel: &Kernel) -> Option<f64> {
-    match &kernel.0 {
-        Node::Vector(_) => Some(1.0),
-        Node::On(inner, _) => constant_factor(inner),
-        Node::Scaled(factor, inner) => Some(factor * constant_factor(inner)?),
-        Node::Power(inner, power) => Some(constant_factor(inner)?.powf(f64::from(*power))),
-        Node::Product(factors) => factors.iter().map(constant_factor).product(),
-        _ => None,
     }
 }

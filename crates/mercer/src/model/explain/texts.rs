@@ -1,4 +1,4 @@
-//! What tells in a string, found by changing its letters and asking the model again.
+//! Which parts of a string move its decision value, found by changing letters and predicting again.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -6,12 +6,12 @@ use std::ops::Range;
 use unicode_normalization::is_nfc;
 
 use super::TextExplanation;
-use super::expansion::Expansion;
 use super::explanation::largest_first;
 use super::function::Function;
+use super::kernel_sum::KernelSum;
+use super::ngrams::{Windows, joined};
 use super::players::Players;
 use super::terms::Term;
-use super::tuples::{Windows, joined};
 use crate::context::Context;
 use crate::gram::letters_of;
 use crate::kernel::{Family, Node, StringKernel};
@@ -38,7 +38,7 @@ struct Column {
     substitutes: Vec<String>,
     /// Whether some kernel on it takes only strings of one length.
     is_aligned: bool,
-    expansion: Expansion,
+    kernel_sum: KernelSum,
     /// The terms, if all are sums over windows.
     windows: Option<Vec<Windows>>,
 }
@@ -65,7 +65,7 @@ impl<'a> Texts<'a> {
                     matches!(node, Node::String(leaf)
                         if matches!(leaf.family, Family::WeightedDegree { .. }))
                 }),
-                expansion: function.expansion(&sum)?,
+                kernel_sum: function.sum_with(&sum)?,
                 windows: windows.collect::<Result<_>>()?,
             });
         }
@@ -75,7 +75,7 @@ impl<'a> Texts<'a> {
     pub(super) fn explain(&self, x: &Samples, players: &Players) -> Result<Vec<TextExplanation>> {
         let explain = |column: &Column| {
             let text = x.texts()[column.index].row(0);
-            let value = column.expansion.values(x, self.context)?[0];
+            let value = column.kernel_sum.values(x, self.context)?[0];
             let letters = letters_of(column.leaf.alphabet, text);
             let name = players.name(players.of_text(column.index));
             Editor { column, x, value, letters, context: self.context }.explain(name)
@@ -108,14 +108,14 @@ impl Editor<'_> {
         } else {
             self.falls_without(1)?
         };
-        let tuples = self.tuples()?;
+        let tuples = self.ngrams()?;
         Ok(TextExplanation { name, letters: self.letters, positions, alphabet, changes, tuples })
     }
 
     /// Whether there is time for this many changed strings at each position.
     fn affords(&self, each: usize) -> bool {
         let length = self.letters.len() as f64;
-        each as f64 * length * (self.column.expansion.cost() + LETTER_COST * length) <= BUDGET
+        each as f64 * length * (self.column.kernel_sum.cost() + LETTER_COST * length) <= BUDGET
     }
 
     fn changes(&self, alphabet: &[String]) -> Result<Vec<Vec<f64>>> {
@@ -139,7 +139,7 @@ impl Editor<'_> {
         Ok(self.rises(&edits)?.into_iter().map(|rise| -rise).collect())
     }
 
-    fn tuples(&self) -> Result<Vec<(String, f64)>> {
+    fn ngrams(&self) -> Result<Vec<(String, f64)>> {
         let mut shares = BTreeMap::new();
         let Some(terms) = &self.column.windows else {
             let length = match self.column.leaf.family {
@@ -147,8 +147,8 @@ impl Editor<'_> {
                 Family::Subsequence { k, .. } | Family::WeightedDegree { degree: k } => k,
                 Family::Gapped { length, .. } => length,
             } as usize;
-            for (tuple, fall) in self.letters.windows(length).zip(self.falls_without(length)?) {
-                *shares.entry(joined(self.column.leaf.alphabet, tuple)).or_default() += fall;
+            for (ngram, fall) in self.letters.windows(length).zip(self.falls_without(length)?) {
+                *shares.entry(joined(self.column.leaf.alphabet, ngram)).or_default() += fall;
             }
             return Ok(largest_first(shares));
         };
@@ -180,7 +180,7 @@ impl Editor<'_> {
             if let Some(fields) = copies.fields() {
                 rows = rows.with_fields(fields.clone())?;
             }
-            let values = self.column.expansion.values(&rows, self.context)?;
+            let values = self.column.kernel_sum.values(&rows, self.context)?;
             rises.extend(values.iter().map(|value| value - self.value));
         }
         Ok(rises)

@@ -1,12 +1,12 @@
-//! The weights of tuples. Spectrum, mismatch and gapped kernels are sums over a string's windows,
+//! The weights of n-grams. Spectrum, mismatch and gapped kernels are sums over a string's windows,
 //! so a window's exact share is the model's raw value on that window alone.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::expansion::Expansion;
 use super::explanation::largest_first;
 use super::function::Function;
+use super::kernel_sum::KernelSum;
 use super::terms::Term;
 use crate::context::Context;
 use crate::data::all_rows;
@@ -21,7 +21,7 @@ pub(super) struct Windows {
     /// The raw kernel, if the term is normalized.
     norm: Option<Arc<dyn Gram>>,
     /// The raw expansion for each length of window.
-    lengths: Vec<(usize, Expansion)>,
+    lengths: Vec<(usize, KernelSum)>,
 }
 
 impl Windows {
@@ -54,13 +54,13 @@ impl Windows {
         let beta: Vec<_> = function.beta.iter().zip(scales).map(|(c, s)| factor * c * s).collect();
         let expand = |(length, family): (u32, Family)| {
             let kernel = Kernel(Node::String(StringKernel { family, ..leaf }));
-            Ok((length as usize, Expansion::new(&kernel, &basis, &beta)?))
+            Ok((length as usize, KernelSum::new(&kernel, &basis, &beta)?))
         };
         let lengths = parts.into_iter().map(expand).collect::<Result<_>>()?;
         Ok(Some(Self { column, alphabet: leaf.alphabet, norm, lengths }))
     }
 
-    /// Adds what each tuple of `text` gives, over all its occurrences, to `shares`.
+    /// Adds what each n-gram of `text` gives, over all its occurrences, to `shares`.
     pub(super) fn add_shares(
         &self,
         text: &str,
@@ -69,9 +69,9 @@ impl Windows {
     ) -> Result<()> {
         let scale = scales(self.norm.as_deref(), Rows::New(&Strings::new([text]).into(), &[0]))?[0];
         let letters = letters_of(self.alphabet, text);
-        for (length, expansion) in &self.lengths {
-            let tuples = letters.windows(*length).map(|tuple| joined(self.alphabet, tuple));
-            add_values(expansion, tuples.collect(), scale, shares, context)?;
+        for (length, kernel_sum) in &self.lengths {
+            let ngrams = letters.windows(*length).map(|ngram| joined(self.alphabet, ngram));
+            add_values(kernel_sum, ngrams.collect(), scale, shares, context)?;
         }
         Ok(())
     }
@@ -82,19 +82,19 @@ pub(super) fn of_model(function: &Function, context: &Context) -> Result<Vec<(St
     for term in Term::all(function)? {
         let Some(windows) = Windows::new(&term, function)? else { continue };
         found = true;
-        for (length, expansion) in &windows.lengths {
-            let mut tuples = BTreeSet::new();
+        for (length, kernel_sum) in &windows.lengths {
+            let mut ngrams = BTreeSet::new();
             for text in function.basis.texts()[windows.column].iter() {
                 context.check()?;
                 let letters = letters_of(windows.alphabet, text);
-                tuples.extend(letters.windows(*length).map(|t| joined(windows.alphabet, t)));
+                ngrams.extend(letters.windows(*length).map(|t| joined(windows.alphabet, t)));
             }
-            add_values(expansion, Vec::from_iter(tuples), 1.0, &mut weights, context)?;
+            add_values(kernel_sum, Vec::from_iter(ngrams), 1.0, &mut weights, context)?;
         }
     }
     found.then(|| largest_first(weights)).ok_or_else(|| {
         Error::Unsupported(format!(
-            "tuples have weights only under a spectrum, mismatch or gapped kernel, not {}",
+            "n-grams have weights only under a spectrum, mismatch or gapped kernel, not {}",
             function.model.kernel()
         ))
     })
@@ -106,15 +106,15 @@ pub(super) fn joined<S: std::borrow::Borrow<str>>(alphabet: Alphabet, letters: &
 }
 
 fn add_values(
-    expansion: &Expansion,
-    tuples: Vec<String>,
+    kernel_sum: &KernelSum,
+    ngrams: Vec<String>,
     scale: f64,
     totals: &mut BTreeMap<String, f64>,
     context: &Context,
 ) -> Result<()> {
-    let values = expansion.values(&Strings::new(&tuples).into(), context)?;
-    for (tuple, value) in tuples.into_iter().zip(values).filter(|pair| pair.1 != 0.0) {
-        *totals.entry(tuple).or_default() += scale * value;
+    let values = kernel_sum.values(&Strings::new(&ngrams).into(), context)?;
+    for (ngram, value) in ngrams.into_iter().zip(values).filter(|pair| pair.1 != 0.0) {
+        *totals.entry(ngram).or_default() += scale * value;
     }
     Ok(())
 }

@@ -7,7 +7,7 @@ use crate::data::all_rows;
 use crate::gram::{self, Columns, Folded, Gram, Precision, Rows};
 use crate::{Error, Kernel, Matrix, Result, Samples};
 
-pub(super) struct Expansion {
+pub(super) struct KernelSum {
     gram: Arc<dyn Gram>,
     beta: Vec<f64>,
     form: Form,
@@ -19,7 +19,7 @@ enum Form {
     Sums(Box<dyn Columns>),
 }
 
-impl Expansion {
+impl KernelSum {
     pub(super) fn new(kernel: &Kernel, basis: &Samples, beta: &[f64]) -> Result<Self> {
         let gram = gram::build(kernel, basis)?;
         let form = if beta.is_empty() {

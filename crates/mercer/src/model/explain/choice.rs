@@ -1,0 +1,77 @@
+//! Which of a model's decision values an explanation is about.
+
+use crate::model::Model;
+use crate::{Error, Label, Result};
+
+/// Which value is explained.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Choice {
+    Function(usize),
+    /// The value for the first class and against the second.
+    Pair(usize, usize),
+}
+
+impl Choice {
+    /// What the user asked for, or `None` where that depends on the row.
+    pub(super) fn asked(
+        model: &Model,
+        pair: Option<&(Label, Label)>,
+        target: Option<usize>,
+    ) -> Result<Option<Self>> {
+        let (classes, functions) = (model.classes(), model.intercepts().len());
+        let find = |label: &Label| {
+            label.position_in(classes).ok_or_else(|| {
+                let known: Vec<_> = classes.iter().take(20).map(Label::to_string).collect();
+                let found = format!("{:?}", label.to_string());
+                Error::parameter("classes", &format!("two of the model's, {known:?}"), found)
+            })
+        };
+        match (pair, target, classes.len()) {
+            (Some((class, against)), None, _) => match (find(class)?, find(against)?) {
+                (a, b) if a == b => Err(Error::parameter("classes", "different", "one twice")),
+                (a, b) => Ok(Some(Self::Pair(a, b))),
+            },
+            (None, None, 2) => Ok(Some(Self::Pair(1, 0))),
+            (None, None, 3..) => Ok(None),
+            (None, None, _) if functions == 1 => Ok(Some(Self::Function(0))),
+            (None, Some(target), 0) if target < functions => Ok(Some(Self::Function(target))),
+            (_, _, 0) => Err(Error::Parameter {
+                name: "target",
+                problem: format!("must say which of the model's {functions} targets to explain"),
+            }),
+            _ => Err(Error::Parameter {
+                name: "target",
+                problem: "is for regression; a classifier takes two classes".into(),
+            }),
+        }
+    }
+
+    /// The winner and the runner-up by one row's decision values.
+    pub(super) fn best_two(model: &Model, values: &[f64]) -> Self {
+        let (classes, winner) = (model.classes().len(), model.head().decide(values) as usize);
+        let lead = |a: usize, b: usize| {
+            Self::Pair(a, b).parts(model).iter().map(|&(at, sign)| sign * values[at]).sum::<f64>()
+        };
+        let standing = |class: usize| {
+            let others = (0..classes).filter(|&other| other != class);
+            let wins = |&other: &usize| {
+                let lead = lead(class, other);
+                lead > 0.0 || (lead == 0.0 && class > other)
+            };
+            (others.filter(wins).count(), lead(class, winner), class)
+        };
+        let others = (0..classes).filter(|&class| class != winner).map(standing);
+        let second = others.max_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+        Self::Pair(winner, second.map_or(0, |standing| standing.2))
+    }
+
+    /// The model's functions that make up the value, each with its sign.
+    pub(super) fn parts(self, model: &Model) -> Vec<(usize, f64)> {
+        match self {
+            Self::Function(index) => vec![(index, 1.0)],
+            Self::Pair(a, b) => {
+                model.head().as_vote().into_iter().flat_map(|vote| vote.contrast(a, b)).collect()
+            }
+        }
+    }
+}
