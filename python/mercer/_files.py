@@ -90,7 +90,7 @@ def load(path: str | os.PathLike[str]) -> Any:
 def _classes(model: _mercer.Model) -> NDArray[Any]:
     """The classes. Those from a data file are text, and become what a frame's reader would make."""
     classes = np.array(model.classes)
-    if not (model.reads_raw_input and classes.dtype.kind == "U"):
+    if not model.reads_raw_input or model.has_string_labels or classes.dtype.kind != "U":
         return classes
     words = [label.lower() for label in classes.tolist()]
     if sorted(words) == ["false", "true"]:

@@ -1,6 +1,6 @@
 //! A trained model: its parts and its predictions.
 
-use mercer::internal::{Findings, Parameter, Task};
+use mercer::internal::{Findings, Parameter, Reading, Task};
 use numpy::prelude::*;
 use numpy::{PyArray1, PyArray2};
 use pyo3::prelude::*;
@@ -12,7 +12,7 @@ use crate::kernel::{UserFunction, user_functions, user_kernel};
 use crate::runner::{run, run_by_rows};
 use crate::samples::Samples;
 use crate::short_strings;
-use crate::table::to_table;
+use crate::table::{RawColumn, to_table};
 use crate::target::from_label;
 
 #[pyclass(frozen, module = "mercer._mercer")]
@@ -91,6 +91,18 @@ impl Model {
     #[getter]
     fn takes_tables(&self) -> bool {
         self.0.preparation().is_some_and(|steps| !steps.columns().is_empty())
+    }
+
+    /// Whether it takes durations, times and periods as the counts that a Parquet file stores.
+    #[getter]
+    fn takes_ticks(&self) -> bool {
+        self.0.preparation().is_some_and(|steps| steps.reading() == Reading::Guessed)
+    }
+
+    /// Whether that table declared labels that look like numbers to be strings.
+    #[getter]
+    fn has_string_labels(&self) -> bool {
+        self.0.preparation().is_some_and(mercer::Preparation::has_string_labels)
     }
 
     #[getter]
@@ -180,7 +192,7 @@ impl Model {
     fn prepare(
         &self,
         py: Python<'_>,
-        columns: Vec<(Bound<'_, PyAny>, bool)>,
+        columns: Vec<RawColumn<'_>>,
         names: Option<Vec<String>>,
     ) -> PyResult<(Samples, Vec<String>)> {
         // A lone column needs no name to be the right one.

@@ -67,7 +67,7 @@ pub use threads::with_threads;
 pub mod internal {
     pub use crate::atomic::{AtomicFile, write_atomically};
     pub use crate::data::{Affine, Indexed, Input, InputColumn, Reason, Scaling, Step};
-    pub use crate::data::{Buffer, Field, Place};
+    pub use crate::data::{Buffer, Declared, Field, Place, Reading};
     pub use crate::data::{Findings, GapSpellings, Plan, Recipe, Role, Vocabulary, numbers_of};
     pub use crate::data::{Origin, Values, choose_column, iso_date, loose_key};
     pub use crate::gram::ShortStrings;

@@ -153,22 +153,25 @@ impl Subject {
         let (needs, columns) = (kernel.needs(), table.columns());
         let mut roles =
             Vec::from_iter(left_out.iter().map(|&at| (at, Role::LeftOut(Reason::Dropped))));
+        let data: Vec<_> =
+            (0..columns.len()).filter(|&at| !columns[at].declared().is_index).collect();
         let numbers =
-            (0..columns.len()).filter(|&at| columns[at].column_type() == ColumnType::Number);
+            data.iter().copied().filter(|&at| columns[at].column_type() == ColumnType::Number);
         roles.extend(numbers.map(|at| (at, Role::Number)));
-        if let [_, .., last] = columns {
-            let own = [Column::Position(columns.len() - 1), last.name().into()];
+        if let [_, .., at] = data[..] {
+            let last = &columns[at];
+            let own = [Column::Position(at), last.name().into()];
             let is_named = needs.number_columns.iter().any(|column| own.contains(column));
             let takes_text = needs.text || !needs.text_columns.is_empty();
             let is_label = last.column_type() == ColumnType::Text && needs.numbers && !takes_text;
-            let is_open = self.target.is_none() && !left_out.contains(&(columns.len() - 1));
+            let is_open = self.target.is_none() && !left_out.contains(&at);
             if is_label && !is_named && is_open {
                 session.notice(format_args!(
                     "the last column, {:?}, is taken to be the labels and left out; --target \
                      names another",
                     last.name()
                 ));
-                roles.push((columns.len() - 1, Role::LeftOut(Reason::Target)));
+                roles.push((at, Role::LeftOut(Reason::Target)));
             }
         }
         roles

@@ -112,9 +112,13 @@ impl Wishes<'_> {
 
     /// Takes the last column that the flags leave free, unless that is the text beside a label.
     fn choose_target(&self, table: &Table, chosen: &mut Chosen) -> Result<()> {
-        let is_free = |at: &usize| !chosen.dropped.contains(at) && chosen.weights != Some(*at);
-        let free: Vec<_> = (0..table.columns().len()).filter(is_free).collect();
         let column = |at: usize| &table.columns()[at];
+        let is_free = |&at: &usize| {
+            !chosen.dropped.contains(&at)
+                && chosen.weights != Some(at)
+                && !column(at).declared().is_index
+        };
+        let free: Vec<_> = (0..table.columns().len()).filter(is_free).collect();
         let target = match free[..] {
             [label, text]
                 if matches!(chosen.type_of(text), None | Some(Role::Text))

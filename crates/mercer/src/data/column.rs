@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fmt;
 
+use chrono::{DateTime, Datelike};
 use foldhash::fast::RandomState;
 
 use super::{Labels, Strings};
@@ -35,8 +36,30 @@ impl fmt::Display for ColumnType {
 pub struct TableColumn {
     name: String,
     values: Values,
-    /// How the file wrote a number or a date, by the bits of its value.
-    spellings: HashMap<u64, String>,
+    spellings: Spellings,
+    declared: Declared,
+    /// See [`TableColumn::guessed`].
+    guessed: Option<Box<TableColumn>>,
+}
+
+/// How the file wrote a column's numbers or dates.
+#[derive(Clone, Debug)]
+enum Spellings {
+    /// One spelling for each value, found by its bits.
+    ByValue(HashMap<u64, String>),
+    /// One for each row, where different cells may round to one value, as 64-bit integers do.
+    ByRow(Strings),
+}
+
+/// What a typed file, such as Parquet, says about a column besides its values.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Declared {
+    /// It labels the rows, as the index of a pandas frame does.
+    pub is_index: bool,
+    /// Its values are categories.
+    pub is_category: bool,
+    /// Its values are strings, even those that look like numbers.
+    pub is_string: bool,
 }
 
 /// The cells of a column.
@@ -86,14 +109,65 @@ impl TableColumn {
     }
 
     fn new(name: impl Into<String>, values: Values) -> Self {
-        Self { name: name.into(), values, spellings: HashMap::new() }
+        let spellings = Spellings::ByValue(HashMap::new());
+        Self { name: name.into(), values, spellings, declared: Declared::default(), guessed: None }
     }
 
     /// Records how a file wrote some of the numbers or dates, such as `+1` for 1.
     #[doc(hidden)]
     pub fn with_spellings(mut self, spellings: impl IntoIterator<Item = (f64, String)>) -> Self {
-        self.spellings = spellings.into_iter().map(|(value, text)| (bits(value), text)).collect();
+        let by_value = spellings.into_iter().map(|(value, text)| (bits(value), text));
+        self.spellings = Spellings::ByValue(by_value.collect());
         self
+    }
+
+    /// Records the exact form of each row's number or date.
+    ///
+    /// # Panics
+    /// If there is not one for each row.
+    #[doc(hidden)]
+    pub fn with_exact_spellings(self, spellings: Strings) -> Self {
+        assert_eq!(spellings.rows(), self.rows(), "each row needs a spelling");
+        Self { spellings: Spellings::ByRow(spellings), ..self }
+    }
+
+    /// Records what the file declares about the column.
+    #[doc(hidden)]
+    pub fn with_declared(self, declared: Declared) -> Self {
+        Self { declared, ..self }
+    }
+
+    /// What the file declares about the column.
+    #[doc(hidden)]
+    pub fn declared(&self) -> Declared {
+        self.declared
+    }
+
+    /// Keeps `guessed` as the column's [other reading](TableColumn::guessed), if the two differ.
+    #[doc(hidden)]
+    pub fn with_guessed(self, guessed: Self) -> Self {
+        let is_alike =
+            self.has_values_of(&guessed) && matches!(self.spellings, Spellings::ByValue(_));
+        Self { guessed: (!is_alike).then(|| guessed.into()), ..self }
+    }
+
+    /// The column as release 0.1.0 read it, where that differs. That release ignored most of what
+    /// a typed file declares, and its models still have to be given the values that they learned.
+    pub(crate) fn guessed(&self) -> Option<&Self> {
+        self.guessed.as_deref()
+    }
+
+    /// Whether the two columns have one type and equal cells.
+    pub(crate) fn has_values_of(&self, other: &Self) -> bool {
+        match (&self.values, &other.values) {
+            (Values::Numbers(a), Values::Numbers(b)) | (Values::Dates(a), Values::Dates(b)) => {
+                a.iter().zip(b).all(|(a, b)| a == b || (a.is_nan() && b.is_nan()))
+            }
+            (Values::Text { distinct: a, codes: i }, Values::Text { distinct: b, codes: j }) => {
+                a == b && i == j
+            }
+            _ => false,
+        }
     }
 
     /// The column's name.
@@ -145,7 +219,10 @@ impl TableColumn {
     /// Equal numbers share one spelling, so `+1` and `1.0` are one label. Among thousands of
     /// different numbers, each is written in its shortest form.
     pub fn spelled(&self, row: usize) -> Option<Cow<'_, str>> {
-        let recorded = |value| self.spellings.get(&bits(value)).map(|text| text.as_str().into());
+        let recorded = |value| match &self.spellings {
+            Spellings::ByValue(texts) => texts.get(&bits(value)).map(|text| text.as_str().into()),
+            Spellings::ByRow(texts) => Some(texts.row(row).into()),
+        };
         match &self.values {
             _ if self.is_gap(row) => None,
             Values::Text { distinct, codes } => Some(distinct.row(codes[row] as usize).into()),
@@ -159,6 +236,10 @@ impl TableColumn {
     /// The same column as text, each cell [as the file wrote it](TableColumn::spelled).
     pub fn to_text(&self) -> Self {
         let Some(values) = self.as_numbers() else { return self.clone() };
+        if let Spellings::ByRow(texts) = &self.spellings {
+            let cells = texts.iter().zip(values).map(|(text, v)| (!v.is_nan()).then_some(text));
+            return Self::text(&self.name, cells);
+        }
         let (mut seen, mut distinct) = (HashMap::with_hasher(RandomState::default()), Vec::new());
         let code_of = |(row, &value): (usize, &f64)| {
             if value.is_nan() {
@@ -183,8 +264,8 @@ impl TableColumn {
         // Plain whole numbers stay numbers for Python and Rust. `+1` has to keep its spelling.
         let whole = |text: &str| text.parse().ok().filter(|n: &i64| n.to_string() == text);
         match distinct.iter().map(whole).collect::<Option<Vec<_>>>() {
-            Some(numbers) => Labels::new(numbers).select(codes),
-            None => Labels::new(distinct.iter()).select(codes),
+            Some(numbers) if !self.declared.is_string => Labels::new(numbers).select(codes),
+            _ => Labels::new(distinct.iter()).select(codes),
         }
     }
 
@@ -198,10 +279,15 @@ impl TableColumn {
             Values::Text { distinct, codes } => {
                 let codes = rows.iter().map(|&row| codes[row as usize]);
                 let text = |code| (code != Self::GAP).then(|| distinct.row(code as usize));
-                return Self::text(&self.name, codes.map(text));
+                Self::text("", codes.map(text)).values
             }
         };
-        Self { name: self.name.clone(), values, spellings: self.spellings.clone() }
+        let spellings = match &self.spellings {
+            Spellings::ByRow(texts) => Spellings::ByRow(texts.select(rows)),
+            by_value => by_value.clone(),
+        };
+        let guessed = self.guessed().map(|guessed| guessed.select(rows).into());
+        Self { name: self.name.clone(), values, spellings, declared: self.declared, guessed }
     }
 }
 
@@ -212,20 +298,10 @@ fn bits(value: f64) -> u64 {
 
 /// Days since 1970 as `2024-02-29`, or `2024-02-29 13:05:00` where there is a time of day.
 ///
-/// The calendar arithmetic is Howard Hinnant's `civil_from_days`.
+/// A day that is hundreds of millennia away has no date, and is written as its number.
 pub fn iso_date(days: f64) -> String {
     let seconds = (days * 86_400.0).round() as i64;
-    let (since_march_0000, time) =
-        (seconds.div_euclid(86_400) + 719_468, seconds.rem_euclid(86_400));
-    let (era, in_era) =
-        (since_march_0000.div_euclid(146_097), since_march_0000.rem_euclid(146_097));
-    let years = (in_era - in_era / 1460 + in_era / 36_524 - in_era / 146_096) / 365;
-    let in_year = in_era - (365 * years + years / 4 - years / 100);
-    let months = (5 * in_year + 2) / 153;
-    let (day, month) = (in_year - (153 * months + 2) / 5 + 1, (months + 2) % 12 + 1);
-    let date = format!("{:04}-{month:02}-{day:02}", 400 * era + years + i64::from(month <= 2));
-    match time {
-        0 => date,
-        _ => format!("{date} {:02}:{:02}:{:02}", time / 3600, time / 60 % 60, time % 60),
-    }
+    let Some(moment) = DateTime::from_timestamp(seconds, 0) else { return days.to_string() };
+    let date = format!("{:04}-{:02}-{:02}", moment.year(), moment.month(), moment.day());
+    if seconds % 86_400 == 0 { date } else { format!("{date} {}", moment.time()) }
 }

@@ -13,11 +13,13 @@ mod strings;
 mod table;
 
 pub use buffer::Buffer;
-pub use column::{ColumnType, TableColumn, Values, iso_date};
+pub use column::{ColumnType, Declared, TableColumn, Values, iso_date};
 pub use labels::{Label, Labels};
 pub use matrix::Matrix;
 pub use preparation::{Affine, Indexed, Input, InputColumn, Preparation, Reason, Scaling, Step};
-pub use preparation::{Findings, GapSpellings, Plan, Recipe, Role, Vocabulary, numbers_of};
+pub use preparation::{
+    Findings, GapSpellings, Plan, Reading, Recipe, Role, Vocabulary, numbers_of,
+};
 pub(crate) use row::Entries;
 pub use row::Row;
 pub use samples::{Field, Place, Samples};

@@ -57,6 +57,7 @@ impl Preparation {
         let places = self.locate(table, findings)?;
         for (at, (input, place)) in self.columns().iter().zip(places).enumerate() {
             let Some(column) = place.map(|place| &table.columns()[place]) else { continue };
+            let column = self.as_in_training(column);
             let tally = findings.column(at, &input.name);
             match &input.step {
                 Step::Number { fill, affine, is_date } => {

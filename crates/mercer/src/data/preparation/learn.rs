@@ -31,7 +31,9 @@ impl Plan {
             in_pool(|| table.columns().par_iter().zip(&self.roles).map(learn).collect());
         let columns = columns.into_iter().collect::<Result<_>>()?;
         let input = Input::Table { columns, has_header: table.has_header() };
-        Ok(Preparation::new(input, self.scaling).with_gaps(self.gaps.clone()))
+        Ok(Preparation::new(input, self.scaling)
+            .with_gaps(self.gaps.clone())
+            .with_reading_of(table))
     }
 }
 

@@ -12,6 +12,7 @@ mod matching;
 mod names;
 mod plan;
 mod raw_rows;
+mod reading;
 mod recognise;
 mod scaling;
 
@@ -22,6 +23,7 @@ pub use findings::Findings;
 pub use indexed::Indexed;
 pub use matching::Vocabulary;
 pub use plan::{Plan, Recipe, Role};
+pub use reading::Reading;
 pub use scaling::{Affine, Scaling};
 
 use super::{Field, Place, Samples};
@@ -51,6 +53,8 @@ pub struct Preparation {
     scaling: Scaling,
     targets: Vec<Affine>,
     gaps: GapSpellings,
+    reading: Reading,
+    has_string_labels: bool,
 }
 
 /// What the user said about gaps in the training table, which holds for later ones too.
@@ -149,7 +153,14 @@ impl Preparation {
     /// A preparation of rows alone.
     #[doc(hidden)]
     pub fn new(input: Input, scaling: Scaling) -> Self {
-        Self { input: Arc::new(input), scaling, targets: Vec::new(), gaps: GapSpellings::default() }
+        Self {
+            input: Arc::new(input),
+            scaling,
+            targets: Vec::new(),
+            gaps: GapSpellings::default(),
+            reading: Reading::Either,
+            has_string_labels: false,
+        }
     }
 
     /// Records how the regression targets were scaled for the fit.

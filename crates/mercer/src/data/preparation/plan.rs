@@ -119,7 +119,13 @@ impl Recipe {
         roles: &mut [Role],
     ) -> Result<()> {
         let is_bare = |roles: &[Role]| roles.iter().all(|role| matches!(role, Role::LeftOut(_)));
-        let guessed = || table.columns().iter().enumerate().filter(|c| self.given(c.0).is_none());
+        let guessed = || {
+            table
+                .columns()
+                .iter()
+                .enumerate()
+                .filter(|(at, column)| self.given(*at).is_none() && !column.declared().is_index)
+        };
         let lacks_text = self.kernel.is_some() && !roles.contains(&Role::Text);
         if needs.anywhere.strings && (lacks_text || is_bare(roles)) {
             let lengths = guessed().filter_map(|(at, column)| match column.values() {

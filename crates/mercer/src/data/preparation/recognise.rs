@@ -20,7 +20,9 @@ pub(super) enum Guess {
 }
 
 pub(super) fn guess(column: &TableColumn) -> Guess {
+    let declared = column.declared();
     match column.values() {
+        _ if declared.is_index => Guess::Identifier,
         Values::Numbers(values) | Values::Dates(values) if is_constant(values) => Guess::Constant,
         Values::Numbers(values) if numbers_rows(column.name(), values) => Guess::Identifier,
         Values::Numbers(_) => Guess::Useful(Role::Number),
@@ -31,6 +33,8 @@ pub(super) fn guess(column: &TableColumn) -> Guess {
             // A category that is either there or blank does tell rows apart.
             if distinct.rows() + usize::from(filled < codes.len()) <= 1 {
                 Guess::Constant
+            } else if declared.is_category && distinct.rows() < filled {
+                Guess::Useful(Role::Category)
             } else if (seldom_repeats || distinct.rows() > 500) && is_writing(distinct) {
                 Guess::Useful(Role::Text)
             } else if seldom_repeats

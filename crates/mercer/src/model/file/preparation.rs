@@ -2,6 +2,7 @@
 
 use super::arrays::{ArraysIn, ArraysOut};
 use super::{damaged, schema};
+use crate::data::Reading;
 use crate::data::{Affine, GapSpellings, Indexed, Input, InputColumn, Reason, Scaling, Step};
 use crate::{Preparation, Result};
 
@@ -33,7 +34,22 @@ pub(super) fn encode(preparation: &Preparation, arrays: &mut ArraysOut) -> schem
         .iter()
         .map(|&Affine { shift, scale }| schema::Affine { shift, scale });
     let GapSpellings { missing, not_missing } = preparation.gaps().clone();
-    schema::Preparation { input, scaling, targets: targets.collect(), missing, not_missing }
+    let reading = match preparation.reading() {
+        _ if matches!(input, schema::Input::Indexed { .. }) => None,
+        Reading::Guessed => None,
+        Reading::Either => Some(schema::Reading::Either),
+        Reading::Declared => Some(schema::Reading::Declared),
+    };
+    let string_labels = preparation.has_string_labels();
+    schema::Preparation {
+        input,
+        scaling,
+        targets: targets.collect(),
+        missing,
+        not_missing,
+        reading,
+        string_labels,
+    }
 }
 
 pub(super) fn decode(stored: schema::Preparation, arrays: &ArraysIn) -> Result<Preparation> {
@@ -56,7 +72,13 @@ pub(super) fn decode(stored: schema::Preparation, arrays: &ArraysIn) -> Result<P
     let targets =
         stored.targets.iter().map(|&schema::Affine { shift, scale }| Affine { shift, scale });
     let gaps = GapSpellings { missing: stored.missing, not_missing: stored.not_missing };
-    Ok(Preparation::new(input, scaling).with_targets(targets.collect()).with_gaps(gaps))
+    let reading = match (stored.reading, &input) {
+        (None, Input::Table { .. }) => Reading::Guessed,
+        (None | Some(schema::Reading::Either), _) => Reading::Either,
+        (Some(schema::Reading::Declared), _) => Reading::Declared,
+    };
+    let preparation = Preparation::new(input, scaling).with_targets(targets.collect());
+    Ok(preparation.with_gaps(gaps).with_reading(reading, stored.string_labels))
 }
 
 fn scales(arrays: &ArraysIn) -> Result<Vec<(u32, Affine)>> {

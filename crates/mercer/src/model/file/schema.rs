@@ -17,8 +17,10 @@ pub(super) const TEXT: &str = "text";
 pub(super) const PROBABILITIES: &str = "probabilities";
 pub(super) const PREPARATION: &str = "preparation";
 pub(super) const USER_FUNCTIONS: &str = "user_functions";
+pub(super) const DECLARED_TYPES: &str = "declared_types";
 /// What a file may require of this release.
-pub(super) const FEATURES: &[&str] = &[SPARSE, TEXT, PROBABILITIES, PREPARATION, USER_FUNCTIONS];
+pub(super) const FEATURES: &[&str] =
+    &[SPARSE, TEXT, PROBABILITIES, PREPARATION, USER_FUNCTIONS, DECLARED_TYPES];
 
 /// The same in every version. `M` is the model, or is ignored until the rest has been checked.
 #[derive(Serialize, Deserialize)]
@@ -139,6 +141,18 @@ pub(super) struct Preparation {
     pub missing: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub not_missing: Vec<String>,
+    /// Release 0.1.0 wrote none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub reading: Option<Reading>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub string_labels: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Reading {
+    Either,
+    Declared,
 }
 
 #[derive(Serialize, Deserialize)]
