@@ -36,10 +36,7 @@ impl Learner {
 
     /// The learner itself, reporting to `observer`.
     pub(crate) fn build(&self, observer: Arc<dyn Observer>) -> mercer::Result<mercer::Learner> {
-        self.build_with(self.options(observer))
-    }
-
-    pub(crate) fn build_with(&self, options: Options) -> mercer::Result<mercer::Learner> {
+        let options = self.options(observer);
         let kernel = self.kernel.clone();
         let learner =
             mercer::internal::learner(self.kind, kernel, &self.parameters, self.classify, options)?;

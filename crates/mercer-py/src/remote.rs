@@ -30,8 +30,8 @@ pub(crate) fn fit_remotely(
     let (requests, asked) = mpsc::channel();
     let (landmarks, y, (rows, ask)) = (sample.0.get(), sample.1.get(), remote);
     let fit = |observer| {
-        let options = learner.options(observer).remote(Remote { rows, requests });
-        learner.build_with(options)?.fit(&landmarks.0, &y.0, None)
+        let learner = learner.build(observer)?.with_remote(Remote { rows, requests });
+        learner.fit(&landmarks.0, &y.0, None)
     };
     let serve = |py: Python<'_>, request: Request| {
         let sum = ask.bind(py).call1((request.target, PyArray1::from_vec(py, request.question)))?;

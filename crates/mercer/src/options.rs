@@ -4,9 +4,6 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::learner::Loan;
-use crate::learner::remote::Remote;
-
 /// Settings that every learner takes, and that leave the problem to be solved as it is.
 #[derive(Clone, Default)]
 #[must_use]
@@ -15,9 +12,6 @@ pub struct Options {
     pub(crate) time_limit: Option<Duration>,
     pub(crate) seed: u64,
     pub(crate) observer: Option<Arc<dyn Observer>>,
-    /// Set by a search, for one fit.
-    pub(crate) loan: Option<Loan>,
-    pub(crate) remote: Option<Remote>,
 }
 
 impl Options {
@@ -49,13 +43,6 @@ impl Options {
     /// Reports progress to `observer`, which may also cancel the fit.
     pub fn observer(mut self, observer: Arc<dyn Observer>) -> Self {
         self.observer = Some(observer);
-        self
-    }
-
-    /// Makes a landmark fit take the rows that it is given as the landmarks, and train on others.
-    #[doc(hidden)]
-    pub fn remote(mut self, remote: Remote) -> Self {
-        self.remote = Some(remote);
         self
     }
 }

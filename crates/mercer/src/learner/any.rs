@@ -1,79 +1,193 @@
 //! Any learner as one type, for programs that choose among them at run time.
 
-use super::svm::Svm;
-use super::{
-    LinearSvc, LinearSvr, NuSvc, NuSvr, OneClass, Perceptron, Ridge, RidgeClassifier, Svc, Svr,
-};
-use crate::{Model, Result, Samples, Target};
+use super::remote::Remote;
+use super::{About, Fitted, Learn, Settings, Sharing, Training};
+use crate::context::Context;
+use crate::learner_kind::with_every_learner;
+use crate::model::{Parameter, Parameters, Task};
+use crate::{Error, Kernel, LearnerKind, Model, Options, Result, Samples, Target};
 
 macro_rules! learners {
-    ($($name:ident),*) => {
+    ($($(#[$doc:meta])* $kind:ident $name:literal => $($module:ident::$builder:ident),+;)*) => {
+        /// The learners as users build them.
+        pub mod builders {
+            $($(pub use crate::learner::$module::$builder;)+)*
+        }
+        use builders::*;
+
         /// Any of the learners, each of which converts into it.
         #[derive(Clone, Debug)]
         #[non_exhaustive]
         pub enum Learner {
-            $(
-                #[doc = concat!("See [`", stringify!($name), "`].")]
-                $name($name),
-            )*
+            $($(
+                #[doc = concat!("See [`", stringify!($builder), "`].")]
+                $builder($builder),
+            )+)*
         }
 
-        $(
-            impl From<$name> for Learner {
-                fn from(learner: $name) -> Self {
-                    Self::$name(learner)
+        $($(
+            impl From<$builder> for Learner {
+                fn from(learner: $builder) -> Self {
+                    Self::$builder(learner)
                 }
             }
-        )*
+
+            impl $builder {
+                /// The memory budget, time limit, seed and observer.
+                pub fn options(mut self, options: Options) -> Self {
+                    self.0.options = options;
+                    self
+                }
+            }
+        )+)*
+
+        impl LearnerKind {
+            /// The description of this kind's learner for each of its tasks.
+            #[doc(hidden)]
+            pub fn abouts(self) -> &'static [About] {
+                match self {
+                    $(Self::$kind => &[$($builder::ABOUT),+],)*
+                }
+            }
+        }
 
         impl Learner {
-            /// Learns `y` from the rows `x`, each counting as many times as its weight.
-            pub fn fit(
-                &self,
-                x: impl Into<Samples>,
-                y: &Target,
-                weights: Option<&[f64]>,
-            ) -> Result<Model> {
+            /// The learner of this kind for this task with its defaults, if there is one.
+            fn with_defaults(kind: LearnerKind, task: Task) -> Option<Self> {
+                $($(
+                    if (kind, task) == (LearnerKind::$kind, $builder::ABOUT.task) {
+                        let settings = Settings::new(&$builder::ABOUT, Kernel::linear());
+                        return Some($builder(settings).into());
+                    }
+                )+)*
+                None
+            }
+
+            pub(super) fn settings(&self) -> &Settings {
                 match self {
-                    $(Self::$name(learner) => learner.train(x.into(), y, weights),)*
+                    $($(Self::$builder(learner) => &learner.0,)+)*
+                }
+            }
+
+            pub(super) fn settings_mut(&mut self) -> &mut Settings {
+                match self {
+                    $($(Self::$builder(learner) => &mut learner.0,)+)*
+                }
+            }
+
+            fn fit_checked(&self, data: &Training, context: &Context) -> Result<Fitted> {
+                match self {
+                    $($(Self::$builder(learner) => Learn::fit(learner, data, context),)+)*
+                }
+            }
+
+            pub(super) fn sharing(&self) -> Option<Sharing> {
+                match self {
+                    $($(Self::$builder(learner) => learner.sharing(),)+)*
                 }
             }
         }
     };
 }
+with_every_learner!(learners);
 
-learners!(
-    Svc,
-    NuSvc,
-    Svr,
-    NuSvr,
-    OneClass,
-    Ridge,
-    RidgeClassifier,
-    Perceptron,
-    LinearSvc,
-    LinearSvr
-);
+/// The learner of this `kind`, with `parameters` by their Python names. `classify` chooses among
+/// its tasks, if it has several.
+pub fn learner(
+    kind: LearnerKind,
+    kernel: Kernel,
+    parameters: &Parameters,
+    classify: bool,
+    options: Options,
+) -> Result<Learner> {
+    let suited = kind.tasks().find(|&task| (task == Task::Classify) == classify);
+    let learner = Learner::of_kind(kind, suited.unwrap_or(kind.abouts()[0].task))?;
+    let learner = learner.with_kernel(kernel).with_options(options);
+    parameters.iter().try_fold(learner, |so_far, (name, v)| so_far.with_parameter(name, v.clone()))
+}
 
 impl Learner {
+    /// Learns `y` from the rows `x`, each counting as many times as its weight.
+    pub fn fit(&self, x: impl Into<Samples>, y: &Target, weights: Option<&[f64]>) -> Result<Model> {
+        self.settings().run(x.into(), y, weights, |data, context| {
+            self.fit_checked(data, context)?.into_model(data, context)
+        })
+    }
+
     /// Starts a kernel SVM from an earlier model of the same rows. Other learners start afresh.
     #[must_use]
     pub fn warm_start(mut self, earlier: &Model) -> Self {
-        if let Some(svm) = self.svm_mut() {
-            svm.start = Some(earlier.clone());
+        self.settings_mut().start = Some(earlier.clone());
+        self
+    }
+}
+
+#[doc(hidden)]
+impl Learner {
+    /// The learner of this kind for this task, with its defaults and the linear kernel.
+    pub fn of_kind(kind: LearnerKind, task: Task) -> Result<Self> {
+        Self::with_defaults(kind, task).ok_or_else(|| {
+            Error::Unsupported(format!("{kind} cannot learn this target; choose another learner"))
+        })
+    }
+
+    /// What the learner says of itself.
+    pub fn about(&self) -> &'static About {
+        self.settings().about
+    }
+
+    /// The kernel, which is the linear one if the learner takes no other.
+    pub fn kernel(&self) -> &Kernel {
+        &self.settings().kernel
+    }
+
+    /// Changes the kernel, if the learner takes one.
+    #[must_use]
+    pub fn with_kernel(mut self, kernel: Kernel) -> Self {
+        if self.about().takes_kernel {
+            self.settings_mut().kernel = kernel;
         }
         self
     }
 
-    /// The settings of a kernel SVM.
-    pub(crate) fn svm_mut(&mut self) -> Option<&mut Svm> {
-        match self {
-            Self::Svc(Svc(svm))
-            | Self::NuSvc(NuSvc(svm))
-            | Self::Svr(Svr(svm))
-            | Self::NuSvr(NuSvr(svm))
-            | Self::OneClass(OneClass(svm)) => Some(svm),
-            _ => None,
-        }
+    /// A parameter's value by its Python name: the one that was given, or else its default.
+    pub fn parameter(&self, name: &str) -> Option<Parameter> {
+        self.settings().get(name)
+    }
+
+    /// Whether the parameter was set, even if to its default.
+    pub fn is_given(&self, name: &str) -> bool {
+        self.settings().is_given(name)
+    }
+
+    /// Sets a parameter. A wrong name or type is refused here, and a value out of range by `fit`.
+    pub fn with_parameter(mut self, name: &str, value: Parameter) -> Result<Self> {
+        self.settings_mut().set(name, value).map(|()| self)
+    }
+
+    /// Gives a parameter its default again, if the learner has it.
+    #[must_use]
+    pub fn without_parameter(mut self, name: &str) -> Self {
+        self.settings_mut().unset(name);
+        self
+    }
+
+    /// The memory budget, time limit, seed and observer.
+    pub fn options(&self) -> &Options {
+        &self.settings().options
+    }
+
+    /// Replaces the options.
+    #[must_use]
+    pub fn with_options(mut self, options: Options) -> Self {
+        self.settings_mut().options = options;
+        self
+    }
+
+    /// Makes a landmark fit take the rows that it is given as the landmarks, and train on others.
+    #[must_use]
+    pub fn with_remote(mut self, remote: Remote) -> Self {
+        self.settings_mut().remote = Some(remote);
+        self
     }
 }

@@ -3,14 +3,16 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::one_against_one::{check_pairs_fit, pairs_of};
-use super::{LearnerKind, Training};
+use super::{Fitted, Training};
+use crate::context::Context;
 use crate::data::all_rows;
 use crate::gram::{self, Columns, Precision, Rows};
-use crate::model::{Head, Parameter, Parameters, Parts};
+use crate::model::{Expansion, Head};
 use crate::random::Random;
 use crate::solver::landmarks::{Goal, Penalty, Problem, Question, Shard};
+use crate::solver::scale::{deviation, unit_for};
 use crate::solver::watch::Limits;
-use crate::{Error, Kernel, Labels, Matrix, Model, Report, Result, Samples, memory};
+use crate::{Kernel, Labels, Matrix, Report, Result, Samples, memory};
 
 /// What the functions are to do.
 pub(super) enum Aim<'a> {
@@ -38,58 +40,56 @@ struct Function {
     rows: f64,
 }
 
+/// Also returns what a tolerance is multiplied by, to suit the size of the functions' values.
 pub(super) fn fit(
-    mut training: Training,
-    (count, aim, limits): (usize, Aim, Limits),
-    (learner, mut parameters): (LearnerKind, Parameters),
+    data: &Training,
+    (count, aim, limits): (u64, &Aim, Limits),
     head: Head,
-) -> Result<Model> {
-    if count == 0 {
-        return Err(Error::parameter("landmarks", "1 or more", 0));
-    }
+    context: &Context,
+) -> Result<(Fitted, f64)> {
     if let Aim::Classes { y, .. } = aim {
         check_pairs_fit(y.classes().len())?;
     }
-    let context = &training.context;
-    let remote = training.remote.as_ref();
+    let remote = data.remote;
     let chosen = match remote {
-        Some(_) => all_rows(training.samples.rows()),
-        None => choose(&training.weights, count, context.seed()),
+        Some(_) => all_rows(data.samples.rows()),
+        None => choose(&data.weights, usize::try_from(count).unwrap_or(usize::MAX), context.seed()),
     };
     let m = chosen.len();
     let bytes = 8.0 * m as f64 * (4.0 * m as f64 + aim.functions() as f64);
     memory::reserve(bytes, &format!("a fit on {m} landmarks"), "use fewer")?;
-    let basis = training.basis(&chosen);
-    let (columns, cost) = pack(&training.kernel, &basis)?;
+    let basis = data.basis(&chosen);
+    let (columns, cost) = pack(&data.kernel, &basis)?;
     let mut matrix = vec![0.0; m * m];
     for (rows, out) in chosen.chunks(256).zip(matrix.chunks_mut(256 * m)) {
         context.check()?;
-        columns.fill(Rows::New(&training.samples, rows), out)?;
+        columns.fill(Rows::New(&data.samples, rows), out)?;
     }
     let penalty = Penalty::new(matrix, m, cost, context)?;
 
-    let own_targets = match aim {
+    let own_targets = match *aim {
         Aim::Classes { y, .. } => vec![y.indices().iter().map(|&class| class.into()).collect()],
         Aim::Values { .. } => Vec::new(),
-        Aim::Outliers { .. } => vec![vec![0.0; training.samples.rows()]],
+        Aim::Outliers { .. } => vec![vec![0.0; data.samples.rows()]],
     };
-    let (targets, intercept) = match aim {
+    let (targets, intercept) = match *aim {
         Aim::Values { targets, intercept, .. } => (targets, intercept),
         _ => (&own_targets[..], true),
     };
     let shard = |target: usize| Shard {
         landmarks: columns.as_ref(),
         cost,
-        samples: &training.samples,
+        samples: &data.samples,
         targets: &targets[target],
-        weights: &training.weights,
+        weights: &data.weights,
         seed: context.seed(),
         context,
         evaluated_rows: AtomicUsize::new(0),
     };
-    let functions = aim.list(&remote.map_or_else(|| aim.count_rows(&training), |r| r.rows.clone()));
+    let functions = aim.list(&remote.map_or_else(|| aim.count_rows(data), |r| r.rows.clone()));
     let each = if functions.len() == 1 { context.clone() } else { context.part(context.memory) };
     let (mut coefficients, mut intercepts, mut reports) = (Vec::new(), Vec::new(), Vec::new());
+    let mut unit = 1.0f64;
     for &Function { goal, target, rows } in &functions {
         let shard = shard(target);
         let ask = |question: &Question| match remote {
@@ -98,37 +98,31 @@ pub(super) fn fit(
         };
         let problem = Problem { penalty: &penalty, goal, intercept, rows, ask: &ask };
         let (mut found, mut report) = problem.solve(limits, &each)?;
-        if let Aim::Outliers { nu } = aim {
+        if let Aim::Outliers { nu } = *aim {
             place_threshold(&shard, nu, &mut found)?;
             report.objective = None;
         }
         let evaluations = shard.evaluated_rows.load(Ordering::Relaxed) as u64 * m as u64;
         report.kernel_evaluations = remote.is_none().then_some(evaluations);
         intercepts.extend(found.pop());
+        unit = unit.min(unit_for(deviation(penalty.times(&found))));
         coefficients.extend(found);
         reports.push(report);
         context.progress("training", reports.len() as f64 / functions.len() as f64, None);
     }
 
-    let report = Report { seconds: context.seconds(), ..Report::side_by_side(&reports) };
-    let support = remote.is_none().then_some(chosen);
+    let coefficients = Matrix::from_finite(functions.len(), m, coefficients);
+    let expansion = Expansion::new(data.kernel.clone(), basis, coefficients, intercepts);
+    let mut fitted = Fitted::new(expansion, head, Report::side_by_side(&reports));
+    fitted.support = remote.is_none().then_some(chosen);
     if penalty.was_indefinite {
-        training.notices.push(
+        fitted.notices.push(
             "the kernel is not valid on the landmarks, so a penalty on the size of the \
              coefficients was added; a kernel such as rbf() needs none"
                 .into(),
         );
     }
-    parameters.insert("landmarks".into(), Parameter::Count(count as u64));
-    let coefficients = Matrix::from_finite(functions.len(), m, coefficients);
-    let mut parts = Parts::new(learner, head, training.kernel, basis, coefficients, intercepts);
-    (parts.record.parameters, parts.record.support, parts.record.report) =
-        (parameters, support, report);
-    parts.record.notices = training.notices;
-    if let Some(tol) = training.svm_tol {
-        parts.set_svm_tolerance(tol);
-    }
-    Model::from_parts(parts)
+    Ok((fitted, unit))
 }
 
 /// The landmarks as columns, and about the processor cycles that one kernel value takes.
@@ -186,8 +180,8 @@ impl Aim<'_> {
     }
 
     /// The number of rows with a weight above 0: in each class, or else in all.
-    fn count_rows(&self, training: &Training) -> Vec<f64> {
-        let rows = training.weighted_rows();
+    fn count_rows(&self, data: &Training) -> Vec<f64> {
+        let rows = data.weighted_rows();
         let Self::Classes { y, .. } = self else { return vec![rows.len() as f64] };
         let mut counts = vec![0.0; y.classes().len()];
         rows.iter().for_each(|&row| counts[y.indices()[row as usize] as usize] += 1.0);

@@ -1,37 +1,63 @@
-//! Each learner states its problem to a solver, and makes a model of the answer.
+//! Each learner describes itself, states its problem to a solver, and returns the functions found.
 
+// What a learner is.
+mod about;
 mod any;
-mod by_name;
-mod class_weights;
-mod fit_methods;
-mod kind;
-mod landmarks;
-mod linear;
-mod linear_svc;
-mod linear_svr;
-mod one_against_one;
-mod perceptron;
-mod probability;
-pub(crate) mod remote;
-mod ridge;
-mod ridge_classifier;
-mod scale_notice;
+mod fitted;
+mod methods;
+mod search_range;
+mod settings;
 mod sharing;
-mod svm;
+mod spec;
 mod target;
 mod training;
 
-pub use any::Learner;
-pub use by_name::learner;
+// What several learners use.
+mod class_weights;
+mod landmarks;
+mod linear;
+mod one_against_one;
+mod probability;
+pub(crate) mod remote;
+mod scale_notice;
+
+// The learners.
+mod linear_svc;
+mod linear_svr;
+mod perceptron;
+mod ridge;
+mod ridge_classifier;
+mod svm;
+
+pub use about::About;
+pub use any::{Learner, builders, learner};
 pub use class_weights::ClassWeights;
-pub use kind::LearnerKind;
-pub use linear_svc::LinearSvc;
-pub use linear_svr::LinearSvr;
+use fitted::Fitted;
 pub(crate) use one_against_one::pairs_of;
-pub use perceptron::Perceptron;
-pub use ridge::Ridge;
-pub use ridge_classifier::RidgeClassifier;
-pub(crate) use sharing::{Loan, Sharing};
-pub use svm::{NuSvc, NuSvr, OneClass, Svc, Svr};
+pub use search_range::{Scale, Search, SearchRange};
+use settings::Settings;
+pub(crate) use sharing::SharedWork;
+use sharing::Sharing;
+pub use spec::{Domain, Spec};
 pub use target::Target;
-pub(crate) use training::Training;
+use training::Training;
+
+use crate::Result;
+use crate::context::Context;
+
+/// All that a learner has to state. It is a struct around [`Settings`], with a line in the list in
+/// `learner_kind.rs`.
+trait Learn {
+    /// What the command, the searches, the model's record and Python know of it.
+    const ABOUT: About;
+
+    /// Fits the functions. The parameters and the target have been checked against `ABOUT`, and
+    /// this runs inside the thread pool.
+    fn fit(&self, data: &Training, context: &Context) -> Result<Fitted>;
+
+    /// What it can take over from the other fits of a search. With `None`, which is always right,
+    /// each fit gets a copy of its own rows and works alone.
+    fn sharing(&self) -> Option<Sharing> {
+        None
+    }
+}

@@ -10,11 +10,11 @@ pub(crate) fn pairs_of(classes: usize) -> impl Iterator<Item = [usize; 2]> {
     (0..classes).flat_map(move |first| (first + 1..classes).map(move |second| [first, second]))
 }
 
-/// Refuses more classes than memory has room to pair, as when a quantity is taken for classes.
+/// Refuses more classes than memory has room to pair, as when a regression target is taken for classes.
 pub(super) fn check_pairs_fit(classes: usize) -> Result<()> {
     memory::reserve(
         BYTES_PER_PAIR * (classes as f64).powi(2) / 2.0,
         &format!("a model for each pair of {classes} classes"),
-        "if the target is a quantity, use svr",
+        "if the target is a number to predict, use svr",
     )
 }

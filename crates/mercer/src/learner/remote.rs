@@ -1,6 +1,6 @@
 //! A landmark fit whose rows are on other machines.
 //!
-//! The learner is fitted on the landmarks alone, with a [`Remote`] in its options. Whoever made
+//! The learner is fitted on the landmarks alone, and is given a [`Remote`]. Whoever made
 //! that passes each [`Request`] to the rows, where [`answer`] runs, and sends back the sum.
 
 use std::sync::atomic::AtomicUsize;

@@ -1,134 +1,81 @@
 //! What a learner can take over from the other fits of a search.
 
+use std::fmt;
 use std::sync::Arc;
 
-use super::svm::{Formulation, Svm};
-use super::{Learner, NuSvc, NuSvr, OneClass, Ridge, Svc, Svr};
+use super::Learner;
+use crate::Kernel;
 use crate::gram::Gram;
 use crate::solver::least_squares::Spectrum;
-use crate::{Kernel, Options};
 
-/// What a search lends to one fit.
+/// What a search has computed for several fits at once.
 #[derive(Clone)]
-pub(crate) struct Loan {
+pub(crate) struct SharedWork {
     /// The learner's kernel on the samples that it is given.
     pub(crate) gram: Arc<dyn Gram>,
+    /// Its eigendecomposition, where many fits on the same rows would repay one.
     pub(crate) spectrum: Option<Arc<Spectrum>>,
 }
 
+impl fmt::Debug for SharedWork {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SharedWork").finish_non_exhaustive()
+    }
+}
+
+/// How a learner uses a search's Gram matrix. It is then given all the rows, with a weight of 0 on
+/// those that are held out, and must treat such a row as no row.
 #[derive(Clone, Copy)]
-pub(crate) enum Sharing<'a> {
-    /// Kernel values, and an earlier solution.
-    Svm(&'a Svm),
-    /// Kernel values, and their eigendecomposition.
-    Ridge(&'a Ridge),
-    /// The learner has no Gram matrix, or a row of weight 0 is not the same to it as no row.
-    Nothing,
+pub(super) struct Sharing {
+    /// Whether it reads only some rows of the matrix, so that a cache of rows serves it.
+    pub(super) reads_some_rows: bool,
+    /// The regularisation path that it lies on, if one fit's work is of use to the next.
+    pub(super) path: Option<Path>,
 }
 
-impl<'a> Sharing<'a> {
-    pub(crate) fn kernel(self) -> Option<&'a Kernel> {
-        match self {
-            Self::Svm(svm) => Some(&svm.kernel),
-            Self::Ridge(ridge) => Some(&ridge.kernel),
-            Self::Nothing => None,
-        }
-    }
-
-    /// Whether the two differ only in the strength of their penalty.
-    pub(crate) fn is_on_one_path_with(self, other: Self) -> bool {
-        use Formulation::{NuSvr, Svr};
-        match (self, other) {
-            (Self::Svm(a), Self::Svm(b)) => {
-                let same_problem = match (a.formulation, b.formulation) {
-                    (Svr { epsilon: a, .. }, Svr { epsilon: b, .. }) => a == b,
-                    (NuSvr { nu: a, .. }, NuSvr { nu: b, .. }) => a == b,
-                    (a, b) => a.kind() == b.kind(),
-                };
-                // A fit that is cut short, or has several optima, depends on where it starts.
-                let ends_alike = |svm: &Svm| {
-                    svm.max_iter.is_none() && svm.tol <= 0.01 && svm.kernel.has_one_optimum()
-                };
-                same_problem
-                    && (&a.kernel, &a.class_weights) == (&b.kernel, &b.class_weights)
-                    && ends_alike(a)
-                    && ends_alike(b)
-            }
-            (Self::Ridge(a), Self::Ridge(b)) => a.kernel == b.kernel,
-            _ => false,
-        }
-    }
-
-    /// Paths run from the easy end, where the penalty is strong, to the hard one.
-    pub(crate) fn place_on_path(self) -> f64 {
-        use Formulation::{NuSvc, NuSvr, OneClass, Svc, Svr};
-        match self {
-            Self::Svm(svm) => match svm.formulation {
-                Svc { c } | Svr { c, .. } | NuSvr { c, .. } => c,
-                NuSvc { nu } | OneClass { nu } => -nu,
-            },
-            Self::Ridge(_) | Self::Nothing => 0.0,
-        }
-    }
-}
-
-macro_rules! options_of {
-    ($learner:expr, $($borrow:tt)+) => {
-        match $learner {
-            Self::Svc(learner) => $($borrow)+ learner.0.options,
-            Self::NuSvc(learner) => $($borrow)+ learner.0.options,
-            Self::Svr(learner) => $($borrow)+ learner.0.options,
-            Self::NuSvr(learner) => $($borrow)+ learner.0.options,
-            Self::OneClass(learner) => $($borrow)+ learner.0.options,
-            Self::Ridge(learner) => $($borrow)+ learner.options,
-            Self::RidgeClassifier(learner) => $($borrow)+ learner.ridge.options,
-            Self::Perceptron(learner) => $($borrow)+ learner.options,
-            Self::LinearSvc(learner) => $($borrow)+ learner.linear.options,
-            Self::LinearSvr(learner) => $($borrow)+ learner.linear.options,
-        }
-    };
+/// Fits that differ in one parameter, and are made in order.
+#[derive(Clone, Copy)]
+pub(super) struct Path {
+    pub(super) varied: &'static str,
+    /// Lower places come first. A path starts at the easy end, where the penalty is strong.
+    pub(super) place: f64,
 }
 
 impl Learner {
-    pub(crate) fn sharing(&self) -> Sharing<'_> {
-        let sharing = match self {
-            Self::Svc(learner) => Sharing::Svm(&learner.0),
-            Self::NuSvc(learner) => Sharing::Svm(&learner.0),
-            Self::Svr(learner) => Sharing::Svm(&learner.0),
-            Self::NuSvr(learner) => Sharing::Svm(&learner.0),
-            Self::OneClass(learner) => Sharing::Svm(&learner.0),
-            Self::Ridge(learner) => Sharing::Ridge(learner),
-            Self::RidgeClassifier(learner) => Sharing::Ridge(&learner.ridge),
-            Self::Perceptron(_) | Self::LinearSvc(_) | Self::LinearSvr(_) => Sharing::Nothing,
-        };
-        match sharing {
-            Sharing::Svm(svm) if svm.landmarks.is_some() => Sharing::Nothing,
-            Sharing::Ridge(ridge) if ridge.landmarks.is_some() => Sharing::Nothing,
-            exact => exact,
-        }
+    /// The kernel, if a search may compute its values for this learner.
+    pub(crate) fn shared_kernel(&self) -> Option<&Kernel> {
+        self.sharing().map(|_| self.kernel())
+    }
+
+    /// Whether it reads only some rows of a shared Gram matrix.
+    pub(crate) fn reads_some_rows(&self) -> bool {
+        self.sharing().is_some_and(|sharing| sharing.reads_some_rows)
+    }
+
+    /// Whether the two differ only in the strength of their penalty.
+    pub(crate) fn is_on_one_path_with(&self, other: &Self) -> bool {
+        let (Some(path), Some(_)) = (self.path(), other.path()) else { return false };
+        self.settings().differ_only_in(other.settings(), path.varied)
+    }
+
+    pub(crate) fn place_on_path(&self) -> f64 {
+        self.path().map_or(0.0, |path| path.place)
+    }
+
+    fn path(&self) -> Option<Path> {
+        self.sharing()?.path
     }
 
     /// Whether the rows have a column for each other, so that none can be taken out of them.
     pub(crate) fn is_precomputed(&self) -> bool {
-        let kernel = match self {
-            Self::Svc(Svc(svm))
-            | Self::NuSvc(NuSvc(svm))
-            | Self::Svr(Svr(svm))
-            | Self::NuSvr(NuSvr(svm))
-            | Self::OneClass(OneClass(svm)) => &svm.kernel,
-            Self::Ridge(learner) => &learner.kernel,
-            Self::RidgeClassifier(learner) => &learner.ridge.kernel,
-            Self::Perceptron(learner) => &learner.kernel,
-            Self::LinearSvc(_) | Self::LinearSvr(_) => return false,
-        };
-        *kernel == Kernel::precomputed()
+        *self.kernel() == Kernel::precomputed()
     }
 
-    pub(crate) fn settings(&self) -> &Options {
-        options_of!(self, &)
+    pub(crate) fn share(&mut self, work: Option<SharedWork>) {
+        self.settings_mut().shared = work;
     }
 
-    pub(crate) fn settings_mut(&mut self) -> &mut Options {
-        options_of!(self, &mut)
+    pub(crate) fn options_mut(&mut self) -> &mut crate::Options {
+        &mut self.settings_mut().options
     }
 }

@@ -39,6 +39,12 @@ impl Target {
         }
     }
 
+    /// Each column of numbers.
+    pub(crate) fn columns(&self) -> Result<Vec<Vec<f64>>> {
+        let y = self.values()?;
+        Ok((0..y.columns()).map(|j| (0..y.rows()).map(|i| y.row(i).get(j)).collect()).collect())
+    }
+
     /// The one column of numbers.
     pub(crate) fn single(&self) -> Result<Vec<f64>> {
         match self.values()? {

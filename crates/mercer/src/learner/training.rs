@@ -1,88 +1,120 @@
-//! The checks and the set-up that every learner's `fit` begins with.
+//! The checks and the set-up that every fit begins with.
 
 use std::sync::Arc;
 
 use super::remote::Remote;
-use super::{ClassWeights, LearnerKind, Loan};
+use super::{Settings, SharedWork};
 use crate::context::Context;
 use crate::gram::{self, Gram};
-use crate::model::{Calibration, Head, Parameters, Parts};
-use crate::{Error, Kernel, Labels, Matrix, Model, Options, Report, Result, Samples};
+use crate::model::Task;
+use crate::threads::in_pool;
+use crate::{Error, Kernel, Labels, Matrix, Result, Samples, Target};
 
 /// Checked training data, with the kernel resolved on it.
 #[derive(Clone)]
-pub(crate) struct Training {
-    pub(crate) samples: Samples,
-    /// One for each row: finite, not negative, and not all 0.
-    pub(crate) weights: Vec<f64>,
-    pub(crate) kernel: Kernel,
-    pub(crate) context: Context,
-    /// Warnings for the user, which end up in the model.
-    pub(crate) notices: Vec<String>,
-    /// The iterations spent on each function, which end up there too.
-    pub(crate) iterations: Vec<u64>,
-    pub(crate) calibration: Option<Calibration>,
-    /// How closely an SVM is solved, which says how far its predictions may be rounded.
-    pub(crate) svm_tol: Option<f64>,
-    /// What a search has computed already.
-    pub(crate) loan: Option<Loan>,
+pub(super) struct Training<'a> {
+    /// The learner's settings, with every parameter in its range.
+    pub(super) settings: &'a Settings,
+    pub(super) samples: Samples,
+    /// Of the kind that the learner's task needs, with one for each row.
+    pub(super) target: &'a Target,
+    /// Each row's weight times its class's: finite, not negative, and not all 0.
+    pub(super) weights: Vec<f64>,
+    /// The weights of the rows as they were given, if they were.
+    pub(super) row_weights: Option<&'a [f64]>,
+    /// The weight of each class, if there are classes.
+    pub(super) class_factors: Vec<f64>,
+    pub(super) kernel: Kernel,
+    /// Warnings about the data and the kernel, which end up in the model.
+    pub(super) notices: Vec<String>,
+    /// What a search has computed for these samples.
+    pub(super) shared: Option<&'a SharedWork>,
     /// The rows to train on, if `samples` are only the landmarks.
-    pub(crate) remote: Option<Remote>,
+    pub(super) remote: Option<&'a Remote>,
 }
 
-impl Training {
-    pub(crate) fn new(
-        kernel: &Kernel,
-        samples: Samples,
+impl Settings {
+    /// Checks the parameters and the data, starts the clock, and does `work` in the thread pool.
+    pub(super) fn run<T: Send>(
+        &self,
+        x: Samples,
+        y: &Target,
         weights: Option<&[f64]>,
-        options: &Options,
-    ) -> Result<Self> {
-        let context = Context::start(options);
-        if samples.rows() == 0 {
-            return Err(Error::Data("there are no rows to train on".into()));
-        }
-        if samples.numbers().columns() == 0 && samples.texts().is_empty() {
-            return Err(Error::Data("the rows have no columns to learn from".into()));
-        }
-        let checked = weights.map(|weights| check_weights(weights, samples.rows())).transpose()?;
-        let kernel = kernel.resolve(&samples, weights)?;
-        let weights = checked.unwrap_or_else(|| vec![1.0; samples.rows()]);
-        let mut notices = kernel.notices(&samples, &weights, &context)?;
-        notices.extend(super::scale_notice::outsized_column(&kernel, &samples));
-        Ok(Self {
-            samples,
-            weights,
-            kernel,
-            context,
-            notices,
-            iterations: Vec::new(),
-            calibration: None,
-            svm_tol: None,
-            loan: options.loan.clone(),
-            remote: options.remote.clone(),
+        work: impl FnOnce(&Training, &Context) -> Result<T> + Send,
+    ) -> Result<T> {
+        self.check()?;
+        in_pool(|| {
+            let context = Context::start(&self.options);
+            work(&Training::new(self, x, y, weights, &context)?, &context)
         })
     }
+}
 
-    pub(crate) fn gram(&self) -> Result<Arc<dyn Gram>> {
-        match &self.loan {
-            Some(loan) => Ok(Arc::clone(&loan.gram)),
+impl<'a> Training<'a> {
+    fn new(
+        settings: &'a Settings,
+        samples: Samples,
+        target: &'a Target,
+        row_weights: Option<&'a [f64]>,
+        context: &Context,
+    ) -> Result<Self> {
+        check_samples(&samples, settings.about.takes_kernel)?;
+        let checked = row_weights.map(|given| check_weights(given, samples.rows())).transpose()?;
+        let kernel = settings.kernel.resolve(&samples, row_weights)?;
+        let weights = checked.unwrap_or_else(|| vec![1.0; samples.rows()]);
+        let mut notices = kernel.notices(&samples, &weights, context)?;
+        notices.extend(super::scale_notice::outsized_column(&kernel, &samples));
+        let mut data = Self {
+            settings,
+            samples,
+            target,
+            weights,
+            row_weights,
+            class_factors: Vec::new(),
+            kernel,
+            notices,
+            shared: settings.shared.as_ref(),
+            remote: settings.remote.as_ref(),
+        };
+        match settings.about.task {
+            Task::Classify => data.weigh_classes(target.labels()?)?,
+            Task::Regress => data.check_values()?,
+            Task::Detect if *target == Target::None => {}
+            Task::Detect => {
+                let kind = settings.about.kind;
+                return Err(Error::Data(format!("{kind} takes no target; leave it out")));
+            }
+        }
+        Ok(data)
+    }
+
+    pub(super) fn gram(&self) -> Result<Arc<dyn Gram>> {
+        match self.shared {
+            Some(shared) => Ok(Arc::clone(&shared.gram)),
             None => gram::build(&self.kernel, &self.samples),
         }
     }
 
     /// The rows whose weight is above 0.
-    pub(crate) fn weighted_rows(&self) -> Vec<u32> {
+    pub(super) fn weighted_rows(&self) -> Vec<u32> {
         (0..).zip(&self.weights).filter(|(_, weight)| **weight > 0.0).map(|(row, _)| row).collect()
     }
 
-    /// Checks that there is one finite target for each row.
-    pub(crate) fn check_values(&self, y: &[f64]) -> Result<()> {
-        check_length("targets", y.len(), self.samples.rows())?;
-        check_finite_targets(y)
+    /// Checks that there are as many targets as the learner takes, each finite on every row.
+    fn check_values(&self) -> Result<()> {
+        let columns = match self.settings.about.takes_several_targets {
+            true => self.target.columns()?,
+            false => vec![self.target.single()?],
+        };
+        if columns.is_empty() {
+            return Err(Error::Data("the target has no columns; give it one or more".into()));
+        }
+        check_length("targets", columns[0].len(), self.samples.rows())?;
+        columns.iter().try_for_each(|y| check_finite_targets(y))
     }
 
-    /// Checks the labels, multiplies each row's weight by its class's, and returns the latter.
-    pub(crate) fn weigh_classes(&mut self, y: &Labels, rule: &ClassWeights) -> Result<Vec<f64>> {
+    /// Checks the labels, and multiplies each row's weight by its class's.
+    fn weigh_classes(&mut self, y: &Labels) -> Result<()> {
         check_length("labels", y.indices().len(), self.samples.rows())?;
         if let Some(class) =
             y.classes().iter().position(|c| c.as_number().is_some_and(|v| !v.is_finite()))
@@ -95,7 +127,7 @@ impl Training {
         }
         let mut totals = vec![0.0; y.classes().len()];
         y.indices().iter().zip(&self.weights).for_each(|(&class, w)| totals[class as usize] += w);
-        let factors = rule.factors(y.classes(), &totals)?;
+        let factors = self.settings.class_weights.factors(y.classes(), &totals)?;
         let present: Vec<_> = (0..totals.len()).filter(|&c| totals[c] * factors[c] > 0.0).collect();
         if present.len() < 2 {
             let which = if totals.len() > 1 { " with a weight above 0" } else { "" };
@@ -108,53 +140,30 @@ impl Training {
             }));
         }
         self.weights.iter_mut().zip(y.indices()).for_each(|(w, &c)| *w *= factors[c as usize]);
-        Ok(factors)
+        self.class_factors = factors;
+        Ok(())
     }
 
     /// The given rows as a model holds them.
-    pub(crate) fn basis(&self, rows: &[u32]) -> Samples {
+    pub(super) fn basis(&self, rows: &[u32]) -> Samples {
         if self.kernel != Kernel::precomputed() {
             return self.samples.select(rows);
         }
         Matrix::from_entries(self.samples.rows(), rows.iter().map(|&row| [(row, 1.0)])).into()
     }
+}
 
-    /// Makes the model. Each of `functions` lists its training rows and their coefficients.
-    pub(crate) fn finish(
-        self,
-        (learner, parameters): (LearnerKind, Parameters),
-        head: Head,
-        functions: Vec<Vec<(u32, f64)>>,
-        intercepts: Vec<f64>,
-        report: Report,
-    ) -> Result<Model> {
-        let mut position = vec![None; self.samples.rows()];
-        for &(row, _) in functions.iter().flatten().filter(|term| term.1 != 0.0) {
-            position[row as usize] = Some(0);
-        }
-        let mut support = Vec::new();
-        for (row, slot) in (0..).zip(&mut position).filter(|(_, slot)| slot.is_some()) {
-            *slot = Some(support.len() as u32);
-            support.push(row);
-        }
-        let by_position = functions.into_iter().map(|mut terms| {
-            terms.retain(|term| term.1 != 0.0);
-            terms.sort_unstable_by_key(|term| term.0);
-            terms.into_iter().filter_map(|(row, beta)| Some((position[row as usize]?, beta)))
-        });
-        let coefficients = Matrix::from_entries(support.len(), by_position);
-        let basis = self.basis(&support);
-        let report = Report { seconds: self.context.seconds(), ..report };
-        let mut parts = Parts::new(learner, head, self.kernel, basis, coefficients, intercepts);
-        (parts.record.parameters, parts.record.support, parts.record.report) =
-            (parameters, Some(support), report);
-        (parts.record.notices, parts.record.iterations) = (self.notices, self.iterations);
-        parts.head.calibrate(self.calibration)?;
-        if let Some(tol) = self.svm_tol {
-            parts.set_svm_tolerance(tol);
-        }
-        Model::from_parts(parts)
-    }
+fn check_samples(samples: &Samples, takes_kernel: bool) -> Result<()> {
+    let problem = if !takes_kernel && !samples.texts().is_empty() {
+        "a linear learner takes numbers only, and the rows hold text; use an SVM with a string kernel"
+    } else if samples.rows() == 0 {
+        "there are no rows to train on"
+    } else if samples.numbers().columns() == 0 && samples.texts().is_empty() {
+        "the rows have no columns to learn from"
+    } else {
+        return Ok(());
+    };
+    Err(Error::Data(problem.into()))
 }
 
 pub(super) fn check_finite_targets(y: &[f64]) -> Result<()> {

@@ -1,6 +1,10 @@
 //! The functions f(x) = Σ βᵢ k(xᵢ, x) + b of a model.
 
+use super::Task;
 use crate::{Error, Kernel, Matrix, Result, Samples};
+
+/// A looser `tol` makes the fit rough, and must not make its predictions rough as well.
+const LOOSEST_TOLERANCE: f64 = 1e-3;
 
 /// All that it takes to compute a model's decision values from prepared rows.
 #[derive(Clone, Debug)]
@@ -26,6 +30,13 @@ impl Expansion {
     /// Functions of the training rows `basis`, to be computed in double precision.
     pub fn new(kernel: Kernel, basis: Samples, coefficients: Matrix, intercepts: Vec<f64>) -> Self {
         Self { kernel, basis, basis_is_weights: false, coefficients, intercepts, tolerance: 0.0 }
+    }
+
+    /// Sets the tolerance for an SVM that was solved to within `tol` times `unit`.
+    pub(crate) fn set_svm_tolerance(&mut self, task: Task, tol: f64, unit: f64) {
+        // A one-class model with a small ν has decision values that are small throughout.
+        let threshold = self.intercepts.first().filter(|_| task == Task::Detect);
+        self.tolerance = tol.min(LOOSEST_TOLERANCE) * threshold.map_or(unit, |b| b.abs().min(unit));
     }
 
     /// The number of functions.

@@ -1,10 +1,7 @@
 //! Everything that a model consists of.
 
-use super::{Expansion, Head, Record, Task};
+use super::{Expansion, Head, Record};
 use crate::{Error, Kernel, LearnerKind, Matrix, Preparation, Result, Samples};
-
-/// A looser `tol` makes the fit rough, and must not make its predictions rough as well.
-const LOOSEST_TOLERANCE: f64 = 1e-3;
 
 /// A raw row passes through the preparation, the expansion and the head, in that order.
 #[derive(Clone, Debug)]
@@ -36,11 +33,7 @@ impl Parts {
 
     /// Sets the expansion's tolerance for an SVM that was solved to within `tol`.
     pub fn set_svm_tolerance(&mut self, tol: f64) {
-        // A one-class model with a small ν has decision values that are small throughout.
-        let threshold =
-            self.expansion.intercepts.first().filter(|_| self.head.task() == Task::Detect);
-        let scale = threshold.map_or(1.0, |b| b.abs().min(1.0));
-        self.expansion.tolerance = tol.min(LOOSEST_TOLERANCE) * scale;
+        self.expansion.set_svm_tolerance(self.head.task(), tol, 1.0);
     }
 
     /// Checks that the parts fit together, so that no use of the model can go out of bounds.

@@ -7,7 +7,6 @@ use std::sync::{Arc, Mutex, PoisonError};
 use super::Experiment;
 use crate::data::all_rows;
 use crate::gram::{Cached, Gram, Shelf};
-use crate::learner::Sharing;
 use crate::{Kernel, Learner, Result, Target};
 
 /// Looking up a shorter row in the cache takes longer than reading it.
@@ -50,8 +49,8 @@ impl Plan {
                 let weights = experiment.weights_in(rows);
                 let mut resolved: Vec<(&Kernel, Option<Kernel>)> = Vec::new();
                 for chain in &chains {
-                    let sharing = learners[chain[0]].sharing();
-                    let kernel = sharing.kernel().and_then(|kernel| {
+                    let first = &learners[chain[0]];
+                    let kernel = first.shared_kernel().and_then(|kernel| {
                         if !resolved.iter().any(|known| known.0 == kernel) {
                             resolved.push((
                                 kernel,
@@ -60,7 +59,7 @@ impl Plan {
                         }
                         resolved.iter().find(|known| known.0 == kernel)?.1.clone()
                     });
-                    let is_sparse = matches!(sharing, Sharing::Svm(_));
+                    let is_sparse = first.reads_some_rows();
                     let group = kernel.map(|kernel| plan.join(at, kernel, chain.len(), is_sparse));
                     plan.paths.push(Path { experiment: at, split, learners: chain.clone(), group });
                 }
@@ -92,15 +91,13 @@ impl Plan {
 fn chains(learners: &[Learner]) -> Vec<Vec<usize>> {
     let mut chains: Vec<Vec<usize>> = Vec::new();
     for (at, learner) in learners.iter().enumerate() {
-        let is_kin = |chain: &&mut Vec<usize>| {
-            learners[chain[0]].sharing().is_on_one_path_with(learner.sharing())
-        };
+        let is_kin = |chain: &&mut Vec<usize>| learners[chain[0]].is_on_one_path_with(learner);
         match chains.iter_mut().find(is_kin) {
             Some(chain) => chain.push(at),
             None => chains.push(vec![at]),
         }
     }
-    let place = |at: &usize| learners[*at].sharing().place_on_path();
+    let place = |at: &usize| learners[*at].place_on_path();
     chains.iter_mut().for_each(|chain| chain.sort_by(|a, b| place(a).total_cmp(&place(b))));
     chains
 }

@@ -11,7 +11,7 @@ use super::plan::{Path, Plan};
 use super::trial::{Judging, Trial};
 use crate::context::Context;
 use crate::gram::{Gram, Shelf, Values};
-use crate::learner::{Loan, Sharing};
+use crate::learner::SharedWork;
 use crate::solver::least_squares::Spectrum;
 use crate::threads::in_pool;
 use crate::{Error, Learner, Model, Observer, Options, Result};
@@ -35,7 +35,7 @@ pub fn try_all<T: Send>(
     digest: impl Fn(usize, Trial) -> Result<T> + Sync,
 ) -> Result<Vec<Vec<Result<T>>>> {
     let mut context = Context::start(options);
-    let budgets = learners.iter().map(|learner| Context::start(learner.settings()).memory);
+    let budgets = learners.iter().map(|learner| Context::start(learner.options()).memory);
     context.memory =
         options.memory.or(budgets.min()).unwrap_or(context.memory).min(crate::memory::total());
     in_pool(|| {
@@ -84,8 +84,7 @@ fn stock(
 fn share(budget: usize, rows: usize, learners: &[Learner], experiments: &[&Experiment]) -> usize {
     let is_narrow =
         |e: &&Experiment| e.samples.texts().is_empty() && e.samples.numbers().columns() < 64;
-    let matrices = match learners.iter().all(|learner| matches!(learner.sharing(), Sharing::Svm(_)))
-    {
+    let matrices = match learners.iter().all(Learner::reads_some_rows) {
         true if experiments.iter().all(is_narrow) => 0,
         true => 1,
         false => 6,
@@ -161,7 +160,7 @@ impl Search<'_> {
             self.equip(
                 &mut learner,
                 gram.as_ref()
-                    .map(|gram| Loan { gram: Arc::clone(gram), spectrum: spectrum.clone() }),
+                    .map(|gram| SharedWork { gram: Arc::clone(gram), spectrum: spectrum.clone() }),
             );
             if let Some(last) = &last {
                 learner = learner.warm_start(last);
@@ -189,17 +188,18 @@ impl Search<'_> {
     }
 
     /// Gives a learner its share of the search's memory and time.
-    fn equip(&self, learner: &mut Learner, loan: Option<Loan>) {
-        let keeps_rows = loan.as_ref().is_some_and(|loan| Gram::keeps_rows(loan.gram.as_ref()));
-        let is_svm = matches!(learner.sharing(), Sharing::Svm(_));
+    fn equip(&self, learner: &mut Learner, work: Option<SharedWork>) {
+        let keeps_rows = work.as_ref().is_some_and(|work| Gram::keeps_rows(work.gram.as_ref()));
+        let reads_some_rows = learner.reads_some_rows();
         let elapsed = Duration::from_secs_f64(self.context.seconds());
         let time_left = self.options.time_limit.map(|limit| limit.saturating_sub(elapsed));
-        let options = learner.settings_mut();
-        options.memory = Some(if keeps_rows && is_svm { self.share / 4 } else { self.share });
+        let options = learner.options_mut();
+        options.memory =
+            Some(if keeps_rows && reads_some_rows { self.share / 4 } else { self.share });
         options.time_limit = options.time_limit.into_iter().chain(time_left).min();
         options.observer =
             self.options.observer.clone().map(|watcher| Arc::new(Silent(watcher)) as _);
-        options.loan = loan;
+        learner.share(work);
     }
 }
 

@@ -6,6 +6,7 @@ pub(crate) mod linear;
 pub(crate) mod loss;
 pub(crate) mod perceptron;
 mod report;
+pub(crate) mod scale;
 pub(crate) mod smo;
 mod vectors;
 pub(crate) mod watch;

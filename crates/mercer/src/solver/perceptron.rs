@@ -14,7 +14,7 @@ use crate::random::Random;
 const BLOCK: usize = 256;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Settings {
+pub(crate) struct Rules {
     pub(crate) max_iter: u64,
     pub(crate) average: bool,
     pub(crate) shuffle: bool,
@@ -40,11 +40,11 @@ pub(crate) struct Solution {
 pub(crate) fn solve(
     gram: &dyn Gram,
     problem: &Problem,
-    settings: Settings,
+    rules: Rules,
     context: &Context,
 ) -> Result<Solution> {
     let (rows, weights) = (&problem.rows, &problem.signed_weights);
-    let (n, constant) = (rows.len(), f64::from(settings.intercept));
+    let (n, constant) = (rows.len(), f64::from(rules.intercept));
     let everything = gram.columns(rows, Precision::Double)?;
     let positions: Vec<usize> = (0..n).collect();
     let mut runs: Vec<_> =
@@ -57,11 +57,11 @@ pub(crate) fn solve(
     let (mut epochs, mut evaluations, mut intercept) = (0, 0, 0.0);
     let mut tile = Vec::new();
     let status = loop {
-        if epochs == settings.max_iter {
+        if epochs == rules.max_iter {
             break Status::IterationLimit;
         }
         epochs += 1;
-        if settings.shuffle {
+        if rules.shuffle {
             random.shuffle(&mut runs);
         }
         let mut flawless = true;
@@ -99,7 +99,7 @@ pub(crate) fn solve(
                 break;
             }
         }
-        context.progress("training", epochs as f64 / settings.max_iter as f64, None);
+        context.progress("training", epochs as f64 / rules.max_iter as f64, None);
         if !scores.iter().all(|score| score.is_finite()) {
             return Err(overflow());
         } else if flawless {
@@ -108,7 +108,7 @@ pub(crate) fn solve(
             break Status::TimeLimit;
         }
     };
-    if settings.average {
+    if rules.average {
         add_scaled(&mut coefficients, -1.0 / visits, &delays);
         intercept = constant * coefficients.iter().sum::<f64>();
     }

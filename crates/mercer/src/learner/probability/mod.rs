@@ -1,13 +1,13 @@
 //! Learns how far a function's values can be trusted, from its values on rows that it has not seen.
 
-mod dealing;
+mod folds;
 mod platt;
 
-pub(crate) use dealing::{Dealing, FOLDS, deal};
+pub(crate) use folds::{CalibrationFolds, FOLDS};
 use platt::Observation;
 
 use crate::Result;
-use crate::model::{Calibration, Sigmoid};
+use crate::model::{Calibration, Sigmoid, Task};
 
 /// A calibration has one or two figures, which this many rows of each class fix to a few percent.
 /// Further folds would cost a fit each and change next to nothing.
@@ -22,7 +22,7 @@ pub(crate) const CERTAIN: Sigmoid = Sigmoid { a: -20.0, b: 0.0 };
 
 /// The rows of one function.
 pub(crate) struct Calibrator<'a> {
-    pub(crate) dealing: &'a Dealing,
+    pub(crate) folds: &'a CalibrationFolds,
     pub(crate) rows: &'a [u32],
     /// For each of `rows`: ±1 for a classifier.
     pub(crate) targets: &'a [f64],
@@ -36,8 +36,21 @@ pub(crate) trait Predict: FnMut(Option<&[usize]>, &[usize]) -> Result<Vec<f64>> 
 impl<F: FnMut(Option<&[usize]>, &[usize]) -> Result<Vec<f64>>> Predict for F {}
 
 impl Calibrator<'_> {
+    /// The calibration that a function for this task has, if there are rows enough for one.
+    pub(crate) fn for_task(
+        &self,
+        task: Task,
+        predict: impl Predict,
+    ) -> Result<Option<Calibration>> {
+        match task {
+            Task::Classify => Ok(Some(Calibration::Sigmoids(vec![self.sigmoid(predict)?]))),
+            Task::Regress => self.laplace_scale(predict).map(Some),
+            Task::Detect => self.density_marks(predict),
+        }
+    }
+
     /// Platt's sigmoid.
-    pub(crate) fn sigmoid(&self, predict: impl Predict) -> Result<Sigmoid> {
+    fn sigmoid(&self, predict: impl Predict) -> Result<Sigmoid> {
         let is_high = |at: usize| self.targets[at] > 0.0;
         let observe = |(at, value): (usize, f64)| Observation {
             value,
@@ -56,7 +69,7 @@ impl Calibrator<'_> {
     }
 
     /// The scale of a Laplace distribution of the errors, after Lin and Weng (2004).
-    pub(crate) fn laplace_scale(&self, predict: impl Predict) -> Result<Calibration> {
+    fn laplace_scale(&self, predict: impl Predict) -> Result<Calibration> {
         let error = |(at, value): (usize, f64)| ((self.targets[at] - value).abs(), self.weight(at));
         let errors: Vec<_> = self.held_out(1, |_| 0, predict)?.into_iter().map(error).collect();
         let mean_up_to = |limit: f64| {
@@ -70,7 +83,7 @@ impl Calibrator<'_> {
 
     /// Marks midway between the fifths of the training rows on each side of the boundary, after Que
     /// and Lin. `None` if either side has too few rows.
-    pub(crate) fn density_marks(&self, mut predict: impl Predict) -> Result<Option<Calibration>> {
+    fn density_marks(&self, mut predict: impl Predict) -> Result<Option<Calibration>> {
         let all: Vec<usize> = (0..self.rows.len()).collect();
         let lightest = all.iter().map(|&at| self.weight(at)).fold(1.0, f64::min);
         let counts = all.iter().map(|&at| self.weight(at) / lightest);
@@ -121,7 +134,7 @@ impl Calibrator<'_> {
         }
         for fold in 0..FOLDS as u8 {
             let (held, kept): (Vec<usize>, Vec<usize>) =
-                all.iter().partition(|&&at| self.dealing.fold(self.rows[at]) == fold);
+                all.iter().partition(|&&at| self.folds.of(self.rows[at]) == fold);
             let has_every_class = fewest(&mut kept.iter().copied())[1] > 0;
             if !held.is_empty() {
                 found.extend(
@@ -141,6 +154,6 @@ impl Calibrator<'_> {
     }
 
     fn is_first(&self, at: usize) -> bool {
-        self.dealing.is_first(self.rows[at])
+        self.folds.is_first(self.rows[at])
     }
 }

@@ -15,11 +15,12 @@ use std::sync::Arc;
 
 use super::Svm;
 use crate::context::Context;
-use crate::error::{require_non_negative, require_positive};
 use crate::gram::{Gram, Precision};
-use crate::model::Calibration;
+use crate::learner::fitted::Terms;
+use crate::model::{Calibration, Task};
+use crate::solver::scale::{deviation, unit_for};
 use crate::solver::smo::{self, Problem, Solution, Sums, Variable};
-use crate::{Error, LearnerKind, Report, Result};
+use crate::{Error, Report, Result};
 
 /// Smaller training sets are quick enough in f64 throughout.
 const FEWEST_ROWS_FOR_SINGLE: usize = 1000;
@@ -28,7 +29,7 @@ const FEWEST_ROWS_FOR_SINGLE: usize = 1000;
 const HARD_TUBE_BOUND: f64 = 1e10;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Formulation {
+pub(super) enum Formulation {
     Svc { c: f64 },
     NuSvc { nu: f64 },
     Svr { c: f64, epsilon: f64 },
@@ -38,32 +39,34 @@ pub(crate) enum Formulation {
 
 /// One decision function.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Fit {
+pub(super) struct Fit {
     /// Rows of the Gram matrix and their coefficients.
-    pub(crate) terms: Vec<(u32, f64)>,
-    pub(crate) intercept: f64,
+    pub(super) terms: Terms,
+    pub(super) intercept: f64,
+    /// What `tol` was multiplied by, if the function is of a size of its own.
+    pub(super) unit: Option<f64>,
     /// Whether the margin shrank to nothing, which leaves the function meaningless.
-    pub(crate) collapsed: bool,
-    pub(crate) report: Report,
+    pub(super) collapsed: bool,
+    pub(super) report: Report,
     /// That of this function alone, if one was asked for.
-    pub(crate) calibration: Option<Calibration>,
+    pub(super) calibration: Option<Calibration>,
 }
 
 /// What one decision function is fitted to.
 #[derive(Clone)]
-pub(crate) struct Subproblem<'a> {
-    pub(crate) svm: &'a Svm,
-    pub(crate) gram: &'a Arc<dyn Gram>,
+pub(super) struct Subproblem<'a> {
+    pub(super) svm: &'a Svm,
+    pub(super) gram: &'a Arc<dyn Gram>,
     /// In increasing order.
-    pub(crate) rows: Vec<u32>,
+    pub(super) rows: Vec<u32>,
     /// For each of `rows`: ±1 for a classifier.
-    pub(crate) targets: Vec<f64>,
+    pub(super) targets: Vec<f64>,
     /// For every row of the Gram matrix.
-    pub(crate) weights: &'a [f64],
+    pub(super) weights: &'a [f64],
     /// An earlier solution, which need not be feasible.
-    pub(crate) start: &'a [(u32, f64)],
-    pub(crate) precision: Precision,
-    pub(crate) context: &'a Context,
+    pub(super) start: &'a [(u32, f64)],
+    pub(super) precision: Precision,
+    pub(super) context: &'a Context,
 }
 
 pub(super) fn precision_for(training_rows: usize) -> Precision {
@@ -71,42 +74,21 @@ pub(super) fn precision_for(training_rows: usize) -> Precision {
 }
 
 impl Formulation {
-    pub(crate) fn kind(self) -> LearnerKind {
+    pub(super) fn task(self) -> Task {
         match self {
-            Self::Svc { .. } => LearnerKind::Svc,
-            Self::NuSvc { .. } => LearnerKind::NuSvc,
-            Self::Svr { .. } => LearnerKind::Svr,
-            Self::NuSvr { .. } => LearnerKind::NuSvr,
-            Self::OneClass { .. } => LearnerKind::OneClass,
+            Self::Svc { .. } | Self::NuSvc { .. } => Task::Classify,
+            Self::Svr { .. } | Self::NuSvr { .. } => Task::Regress,
+            Self::OneClass { .. } => Task::Detect,
         }
     }
 
-    pub(super) fn numbers(self) -> Vec<(&'static str, f64)> {
-        match self {
-            Self::Svc { c } => vec![("C", c)],
-            Self::NuSvc { nu } | Self::OneClass { nu } => vec![("nu", nu)],
-            Self::Svr { c, epsilon } => vec![("C", c), ("epsilon", epsilon)],
-            Self::NuSvr { c, nu } => vec![("C", c), ("nu", nu)],
-        }
-    }
-
-    pub(crate) fn is_hard_margin(self) -> bool {
+    pub(super) fn is_hard_margin(self) -> bool {
         self == Self::Svc { c: f64::INFINITY }
-    }
-
-    pub(crate) fn check(self) -> Result<()> {
-        self.numbers().into_iter().try_for_each(|(name, value)| match name {
-            "C" if value == f64::INFINITY && !matches!(self, Self::NuSvr { .. }) => Ok(()),
-            "C" => require_positive(name, value),
-            "epsilon" => require_non_negative(name, value),
-            _ if value > 0.0 && value <= 1.0 => Ok(()),
-            _ => Err(Error::parameter(name, "above 0 and at most 1", value)),
-        })
     }
 }
 
 impl Subproblem<'_> {
-    pub(crate) fn solve(&self) -> Result<Fit> {
+    pub(super) fn solve(&self) -> Result<Fit> {
         match self.svm.formulation {
             formulation if formulation.is_hard_margin() => self.hard_margin(),
             Formulation::Svc { c } => {
@@ -122,7 +104,11 @@ impl Subproblem<'_> {
 
     /// C-SVC and ε-SVR, whose coefficients add up to 0.
     fn balanced(&self, variables: Vec<Variable>, tube: f64) -> Result<Fit> {
-        let mut problem = Problem { tube, ..self.problem(variables, Sums::Total)? };
+        let mut problem = Problem {
+            tube,
+            unit: self.unit_of_targets(tube),
+            ..self.problem(variables, Sums::Total)?
+        };
         let total = problem.sum(1.0).min(problem.sum(-1.0));
         [1.0, -1.0].into_iter().for_each(|sign| problem.fill(sign, total));
         let solution = smo::solve(self.gram, &problem, self.context)?;
@@ -159,6 +145,7 @@ impl Subproblem<'_> {
     fn nu_svr(&self, c: f64, nu: f64) -> Result<Fit> {
         let sides = [1.0, -1.0].map(|sign| self.variables(|y, w| Variable::up_to(sign * c * w, y)));
         let mut problem = self.problem(sides.concat(), Sums::EachSign)?;
+        problem.unit = self.unit_of_targets(0.0);
         [1.0, -1.0]
             .into_iter()
             .for_each(|sign| problem.fill(sign, c * nu * self.total_weight() / 2.0));
@@ -172,12 +159,12 @@ impl Subproblem<'_> {
             self.problem(self.variables(|_, w| Variable::up_to(w, 0.0)), Sums::Total)?;
         problem.fill(1.0, total);
         // Decision values shrink with the total, and the tolerance has to shrink with them.
-        problem.tolerance *= total.min(1.0);
+        problem.unit = total.min(1.0);
         let solution = smo::solve(self.gram, &problem, self.context)?;
         // Only rows at their bound are outliers, so those on the boundary go just inside it.
         let boundary = solution.levels[0].max(solution.highest);
         let rounding = match self.precision {
-            Precision::Single => problem.tolerance.min(1e-3) / 4.0,
+            Precision::Single => problem.tolerance.min(1e-3) * solution.unit / 4.0,
             Precision::Double => 1e-12 * boundary.abs(),
         };
         Ok(Fit::new(boundary + rounding, solution))
@@ -207,7 +194,21 @@ impl Subproblem<'_> {
         }
         let Svm { tol: tolerance, max_iter: max_iterations, .. } = *self.svm;
         let (rows, precision) = (self.rows.clone(), self.precision);
-        Ok(Problem { rows, variables, tube: 0.0, sums, tolerance, max_iterations, precision })
+        Ok(Problem {
+            rows,
+            variables,
+            tube: 0.0,
+            sums,
+            tolerance,
+            unit: 1.0,
+            max_iterations,
+            precision,
+        })
+    }
+
+    /// The unit for a function that follows these targets, to within `tube`.
+    fn unit_of_targets(&self, tube: f64) -> f64 {
+        unit_for(deviation(self.targets.clone()).max(tube))
     }
 
     fn total_weight(&self) -> f64 {
@@ -220,6 +221,7 @@ impl Fit {
         Self {
             terms: solution.terms,
             intercept,
+            unit: Some(solution.unit),
             collapsed: solution.collapsed,
             calibration: None,
             report: solution.report,
@@ -236,6 +238,7 @@ impl Fit {
         let objective = scale * size - scale * scale * solution.squared_norm / 2.0;
         let mut fit = Self::new(scale * positive.midpoint(negative), solution);
         fit.terms.iter_mut().for_each(|term| term.1 *= scale);
+        fit.unit = None;
         fit.report.objective = Some(objective);
         fit.report.duality_gap = fit.report.duality_gap.map(|gap| gap * scale * scale);
         fit.report.violation = fit.report.violation.map(|violation| violation * scale);

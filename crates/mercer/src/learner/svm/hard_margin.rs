@@ -9,12 +9,13 @@
 
 use std::collections::HashMap;
 
-use super::{Fit, Subproblem, Svm};
+use super::{Centre, Fit, Subproblem, Svm};
+use crate::context::Context;
 use crate::gram::Precision;
 use crate::kernel::{Node, VectorKernel};
 use crate::learner::{Training, pairs_of};
 use crate::solver::smo::{self, Sums, Variable};
-use crate::{Error, Kernel, Labels, Matrix, Result, Status, Target};
+use crate::{Error, Kernel, Labels, Matrix, Result, Status};
 
 /// Above what the sums allow, so that it never binds.
 const NO_BOUND: f64 = 2.0;
@@ -40,71 +41,95 @@ impl Subproblem<'_> {
     }
 }
 
-/// Refuses a hard margin on equal rows of different classes, which no kernel can separate.
-pub(super) fn check_no_contradiction(labels: &Labels, training: &Training) -> Result<()> {
-    let samples = &training.samples;
-    let mut seen = HashMap::new();
-    for row in training.weighted_rows().into_iter().map(|row| row as usize) {
-        let numbers: Vec<_> =
-            samples.numbers().row(row).non_zeros().iter().map(|e| (e.0, e.1.to_bits())).collect();
-        let texts: Vec<_> = samples.texts().iter().map(|text| text.row(row)).collect();
-        let twin = *seen.entry((numbers, texts)).or_insert(row);
-        if labels.indices()[twin] != labels.indices()[row] {
-            let why = format!("rows {twin} and {row} (counting from 0) are equal");
-            return Err(not_separable(
-                labels,
-                [twin, row].map(|row| labels.indices()[row] as usize),
-                &why,
-            ));
+impl Svm {
+    /// Refuses a hard margin on equal rows of different classes, which no kernel can separate.
+    pub(super) fn refuse_contradictions(&self, data: &Training) -> Result<()> {
+        if !self.formulation.is_hard_margin() {
+            return Ok(());
         }
+        let (samples, labels) = (&data.samples, data.target.labels()?);
+        let mut seen = HashMap::new();
+        for row in data.weighted_rows().into_iter().map(|row| row as usize) {
+            let numbers: Vec<_> = samples
+                .numbers()
+                .row(row)
+                .non_zeros()
+                .iter()
+                .map(|e| (e.0, e.1.to_bits()))
+                .collect();
+            let texts: Vec<_> = samples.texts().iter().map(|text| text.row(row)).collect();
+            let twin = *seen.entry((numbers, texts)).or_insert(row);
+            if labels.indices()[twin] != labels.indices()[row] {
+                let why = format!("rows {twin} and {row} (counting from 0) are equal");
+                return Err(not_separable(
+                    labels,
+                    [twin, row].map(|row| labels.indices()[row] as usize),
+                    &why,
+                ));
+            }
+        }
+        Ok(())
     }
-    Ok(())
-}
 
-/// Explains a margin that shrank to nothing.
-pub(super) fn check_separated(
-    svm: &Svm,
-    fits: &[Fit],
-    labels: &Labels,
-    training: &mut Training,
-) -> Result<()> {
-    let Some((pair, _)) = pairs_of(labels.classes().len()).zip(fits).find(|(_, fit)| fit.collapsed)
-    else {
-        return Ok(());
-    };
-    use VectorKernel::{ChiSquared, Laplacian, Matern, Rbf};
-    let separates_all = matches!(
-        training.kernel.0,
-        Node::Vector(Rbf { .. } | Laplacian { .. } | Matern { .. } | ChiSquared { .. })
-    );
-    if svm.formulation.is_hard_margin() && !separates_all {
-        if let Some(x) = equalised(training) {
-            let mut retry = Svm { start: None, probability: false, ..svm.clone() };
-            // A search's kernel values are those of the rows as they were.
-            retry.options.loan = None;
-            retry.train(x.into(), &Target::Classes(labels.clone()), Some(&training.weights))?;
-            return Err(Error::Data(
+    /// Explains a margin that shrank to nothing: by an error if the classes overlap under a hard
+    /// margin, and otherwise by the notice that is returned.
+    pub(super) fn check_separated(
+        &self,
+        fits: &[Fit],
+        data: &Training,
+        context: &Context,
+    ) -> Result<Option<String>> {
+        let Ok(labels) = data.target.labels() else { return Ok(None) };
+        let Some(pair) = collapsed_pair(fits, labels) else { return Ok(None) };
+        use VectorKernel::{ChiSquared, Laplacian, Matern, Rbf};
+        let separates_all = matches!(
+            data.kernel.0,
+            Node::Vector(Rbf { .. } | Laplacian { .. } | Matern { .. } | ChiSquared { .. })
+        );
+        if self.formulation.is_hard_margin() && !separates_all {
+            return Err(match self.overlapping_pair(pair, data, context)? {
+            Some(pair) => not_separable(labels, pair, "they overlap under this kernel"),
+            None => Error::Data(
                 "the classes can be separated, but by a margin too thin to find beside the largest \
                  columns; scale the columns, or give a finite C"
                     .into(),
-            ));
+            ),
+        });
         }
-        return Err(not_separable(labels, pair, "they overlap under this kernel"));
+        let remedy = if self.formulation.is_hard_margin() { "give a finite C" } else { "raise nu" };
+        let [first, second] = pair.map(|class| labels.classes()[class].to_string());
+        Ok(Some(format!(
+            "the margin between {first:?} and {second:?} is too thin for double precision, so the \
+         model does not tell them apart; {remedy}"
+        )))
     }
-    let remedy = if svm.formulation.is_hard_margin() { "give a finite C" } else { "raise nu" };
-    let [first, second] = pair.map(|class| labels.classes()[class].to_string());
-    training.notices.push(format!(
-        "the margin between {first:?} and {second:?} is too thin for double precision, so the model \
-         does not tell them apart; {remedy}"
-    ));
-    Ok(())
+
+    /// Two classes that truly overlap, given that the margin of the `suspect` pair has collapsed.
+    fn overlapping_pair(
+        &self,
+        suspect: [usize; 2],
+        data: &Training,
+        context: &Context,
+    ) -> Result<Option<[usize; 2]>> {
+        let Some(x) = equalised(data) else { return Ok(Some(suspect)) };
+        // A search's kernel values are those of the rows as they were.
+        let data = &Training { samples: x.into(), shared: None, ..data.clone() };
+        let gram = Centre::of(data, self.formulation).gram(data)?;
+        let fits = self.for_each_function(&gram, data, &[], context, |pair| pair.solve())?;
+        Ok(collapsed_pair(&fits, data.target.labels()?))
+    }
+}
+
+fn collapsed_pair(fits: &[Fit], labels: &Labels) -> Option<[usize; 2]> {
+    let mut pairs = pairs_of(labels.classes().len()).zip(fits);
+    pairs.find(|(_, fit)| fit.collapsed).map(|(pair, _)| pair)
 }
 
 /// The columns scaled to one range, if they differ much and the kernel is linear. A plane separates
 /// those rows if and only if one separates the originals, and a thin margin is easier to see there.
-fn equalised(training: &Training) -> Option<Matrix> {
-    let x = training.samples.numbers();
-    if training.kernel != Kernel::linear() {
+fn equalised(data: &Training) -> Option<Matrix> {
+    let x = data.samples.numbers();
+    if data.kernel != Kernel::linear() {
         return None;
     }
     let mut ranges = HashMap::new();

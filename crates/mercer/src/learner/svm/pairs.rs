@@ -3,15 +3,17 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use super::feasible_nu::ClassTotals;
 use super::formulation::precision_for;
-use super::shares::Shares;
 use super::{Fit, Formulation, Subproblem, Svm};
+use crate::Result;
 use crate::context::Context;
 use crate::gram::{Cached, Gram, Precision};
+use crate::learner::Training;
+use crate::learner::fitted::Terms;
 use crate::learner::one_against_one::{check_pairs_fit, pairs_of};
 use crate::solver::smo::LARGEST_TILE_BYTES;
 use crate::threads::side_by_side;
-use crate::{Labels, Result};
 
 /// Up to this many rows, a pair is too small to gain from a cache by class.
 const SMALL_PAIR: usize = 768;
@@ -20,17 +22,18 @@ const SMALL_PAIR: usize = 768;
 pub(super) fn for_each_pair(
     svm: &Svm,
     gram: &Arc<dyn Gram>,
-    (labels, weights): (&Labels, &[f64]),
-    start: &[Vec<(u32, f64)>],
+    data: &Training,
+    start: &[Terms],
     context: &Context,
     fit: impl Fn(&Subproblem) -> Result<Fit> + Sync,
 ) -> Result<Vec<Fit>> {
+    let (labels, weights) = (data.target.labels()?, &data.weights[..]);
     let mut members = vec![Vec::new(); labels.classes().len()];
     let weighted = (0..).zip(labels.indices()).filter(|(row, _)| weights[*row as usize] > 0.0);
     weighted.for_each(|(row, &class)| members[class as usize].push(row));
     check_pairs_fit(members.len())?;
-    let shares = match svm.formulation {
-        Formulation::NuSvc { nu } => Some(Shares::new(nu, svm, &members, labels, weights)?),
+    let totals = match svm.formulation {
+        Formulation::NuSvc { nu } => Some(ClassTotals::new(nu, &members, data)?),
         _ => None,
     };
     let precision = precision_for(members.iter().map(Vec::len).sum());
@@ -54,9 +57,9 @@ pub(super) fn for_each_pair(
         let start = if start.len() == pairs.len() { &start[index][..] } else { &[] };
         let pair =
             Subproblem { svm, gram: &source, rows, targets, weights, start, precision, context };
-        let found = match shares.as_ref().filter(|shares| shares.out_of_reach(pairs[index])) {
-            Some(shares) => {
-                shares.as_c_svc(&pair).and_then(|svm| fit(&Subproblem { svm: &svm, ..pair }))
+        let found = match totals.as_ref().filter(|totals| totals.out_of_reach(pairs[index])) {
+            Some(totals) => {
+                totals.as_c_svc(&pair).and_then(|svm| fit(&Subproblem { svm: &svm, ..pair }))
             }
             None => fit(&pair),
         };

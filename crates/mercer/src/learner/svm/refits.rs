@@ -11,11 +11,9 @@ use mercer_simd::Function;
 use super::{Fit, Formulation, Subproblem};
 use crate::Result;
 use crate::gram::{Gram, Precision, Rows, Stored, Values};
-use crate::learner::probability::Dealing;
+use crate::learner::fitted::Terms;
+use crate::learner::probability::CalibrationFolds;
 use crate::solver::Status;
-
-/// Rows and their coefficients.
-type Terms = Vec<(u32, f64)>;
 
 /// A classifier's folds stop here. Their values are then off by about a hundredth of the margin,
 /// in no particular direction, which a sigmoid fitted to hundreds of them does not notice.
@@ -48,7 +46,11 @@ pub(super) struct Refits<'a> {
 }
 
 impl<'a> Refits<'a> {
-    pub(super) fn new(whole: &'a Subproblem<'a>, fit: &'a Fit, dealing: &Dealing) -> Result<Self> {
+    pub(super) fn new(
+        whole: &'a Subproblem<'a>,
+        fit: &'a Fit,
+        folds: &CalibrationFolds,
+    ) -> Result<Self> {
         let is_one_class = matches!(whole.svm.formulation, Formulation::OneClass { .. });
         let precision = if is_one_class {
             Precision::Double
@@ -67,9 +69,9 @@ impl<'a> Refits<'a> {
             ran_out_of_time: false,
         };
         if refits.is_classifier() {
-            let distinct = whole.rows.iter().filter(|&&row| dealing.is_first(row)).count();
+            let distinct = whole.rows.iter().filter(|&&row| folds.is_first(row)).count();
             if distinct < FEWEST_ROWS_KEPT_WHOLE {
-                [1.0, -1.0].into_iter().for_each(|sign| refits.drop_far_rows(sign, dealing));
+                [1.0, -1.0].into_iter().for_each(|sign| refits.drop_far_rows(sign, folds));
             }
             if distinct > MOST_ROWS_SOLVED_EXACTLY {
                 refits.precision = Precision::Single;
@@ -102,7 +104,7 @@ impl<'a> Refits<'a> {
 
     fn solve(&self, kept: &[usize]) -> Result<Fit> {
         let whole = self.whole;
-        let mut svm = whole.svm.clone();
+        let mut svm = *whole.svm;
         if self.is_classifier() {
             svm.tol = svm.tol.max(ROUGH_TOL);
             let weight = |counts: &dyn Fn(usize) -> bool| {
@@ -146,10 +148,10 @@ impl<'a> Refits<'a> {
     }
 
     /// Keeps the rows of one class that are inside its margin or on it, and the nearest of the rest.
-    fn drop_far_rows(&mut self, sign: f64, dealing: &Dealing) {
+    fn drop_far_rows(&mut self, sign: f64, folds: &CalibrationFolds) {
         let whole = self.whole;
         let members = || (0..whole.rows.len()).filter(|&at| whole.targets[at] == sign);
-        let distinct = members().filter(|&at| dealing.is_first(whole.rows[at]));
+        let distinct = members().filter(|&at| folds.is_first(whole.rows[at]));
         let mut margins: Vec<f64> = distinct.map(|at| sign * self.values[at]).collect();
         let slack = whole.svm.tol.max(1e-3);
         let supports = margins.iter().filter(|&&margin| margin <= 1.0 + slack).count();

@@ -67,6 +67,11 @@ impl Penalty {
             jitter *= 30.0;
         }
     }
+
+    /// The values on the landmarks of the function with these coefficients.
+    pub(crate) fn times(&self, coefficients: &[f64]) -> Vec<f64> {
+        self.matrix.chunks(self.size).map(|row| dot(row, coefficients)).collect()
+    }
 }
 
 /// One function to fit.

@@ -2,14 +2,20 @@
 //!
 //! With S the diagonal of the √wᵢ, the coefficients are S u, where A u = S (y − b) and
 //! A = S K S + αI. They sum to 0 if there is an intercept, and that fixes b.
+//!
+//! A valid kernel makes A symmetric and positive definite, which the quickest methods need. Any
+//! other is tried with them too, and goes on to general methods if their answer does not hold.
 
-mod iterate;
+mod conjugate_gradients;
+mod definite;
+mod general;
+mod gmres;
 mod nystrom;
 mod singular;
 mod spectrum;
 mod system;
 
-use mercer_linalg::{Cholesky, CholeskyF32};
+use mercer_linalg::Cholesky;
 pub(crate) use spectrum::Spectrum;
 pub(crate) use system::System;
 
@@ -22,6 +28,14 @@ use crate::{Error, Result, memory};
 const ALWAYS_FACTORISED: usize = 256;
 /// Up to this many rows, a factorisation is too quick for anything else to be worth trying.
 const QUICKLY_FACTORISED: usize = 2000;
+/// By what share of its largest entry the triangles of A may differ, for an eigendecomposition of
+/// one of them to solve the equations.
+const ASYMMETRY_TO_DECOMPOSE: f64 = 1e-10;
+/// The same for leaving a row out, which has to accept a matrix computed in single precision.
+const ASYMMETRY_TO_LEAVE_OUT: f64 = 1e-6;
+
+const NOT_DEFINITE: &str = "the kernel matrix is not positive definite, or not symmetric, so the \
+    model solves the ridge equations but minimises nothing; use a valid kernel or raise alpha";
 
 pub(crate) struct Solution {
     /// One for each row, target after target.
@@ -29,6 +43,12 @@ pub(crate) struct Solution {
     pub(crate) intercepts: Vec<f64>,
     pub(crate) report: Report,
     pub(crate) notice: Option<String>,
+}
+
+/// A⁻¹ of each side, one after another.
+struct Solved {
+    vectors: Vec<f64>,
+    report: Report,
 }
 
 /// The right-hand sides: S (y − mean) for each target, then S 1 if there is an intercept.
@@ -47,14 +67,8 @@ pub(crate) fn solve(
     limits: Limits,
 ) -> Result<Solution> {
     let sides = Sides::new(system, targets, intercept);
-    let n = system.size();
-    let fits = |bytes_each: usize| bytes_each.saturating_mul(n * n) <= system.context.memory;
-    let (fits_single, fits_double) = (fits(4), fits(8));
-    let decomposes = n <= ALWAYS_FACTORISED || (n <= 2 * QUICKLY_FACTORISED && fits(48));
-    let is_small = n <= ALWAYS_FACTORISED || (n <= QUICKLY_FACTORISED && fits_double);
-
     let mut notice = None;
-    if !decomposes && system.alpha < system.least_alpha() {
+    if !system.can_decompose() && system.alpha < system.least_alpha() {
         system.alpha = system.least_alpha();
         notice = Some(format!(
             "alpha was raised to {:.1e}, the least at which this many rows can be solved for in \
@@ -63,43 +77,35 @@ pub(crate) fn solve(
         ));
     }
     let system = &*system;
-    let iterated = |precondition: &dyn Fn(&mut [f64])| {
-        let (solved, report) = iterate::solve(system, &sides.vectors, precondition, limits)?;
-        Ok(sides.solution(system, solved, report, notice.clone()))
+    let finish =
+        |solved: Solved, notice| sides.solution(system, solved.vectors, solved.report, notice);
+
+    let attempt = match definite::solve(system, &sides.vectors, limits)? {
+        Some(solved) if system.is_valid || solved.report.status != Status::Stalled => {
+            return Ok(finish(solved, notice));
+        }
+        failed => failed,
     };
-    let rank = nystrom::rank(n, system.context.memory);
-    if is_small || fits_single {
-        if !is_small
-            && let Some(sketch) = nystrom::Sketch::new(system, rank)?
-            && sketch.beats_factorising(sides.vectors.len() / n, limits.tol)
+    let is_definite = attempt.is_some();
+    let mut solved = None;
+    if !system.is_valid {
+        solved = general::by_factorising(system, &sides.vectors, limits)?;
+    }
+    let solved = match solved {
+        Some(solved) => solved,
+        None if system.can_decompose()
+            && !(system.is_timed() && system.context.out_of_time())
+            && general::is_symmetric(system, ASYMMETRY_TO_DECOMPOSE)? =>
         {
-            let preconditioner = sketch.into_preconditioner()?;
-            return iterated(&|vectors| preconditioner.apply(vectors));
-        }
-        if !is_small && let Some(factor) = system.factorise_roughly()? {
-            let solution = iterated(&|vectors| solve_roughly(&factor, vectors, n))?;
-            if solution.report.status != Status::Stalled || !fits_double {
-                return Ok(solution);
-            }
-        }
-        if (is_small || fits_double)
-            && let Some(factor) = system.factorise(true)?
-        {
-            let mut solved = sides.vectors.clone();
-            factor.solve(&mut solved);
-            return Ok(sides.solution(system, solved, Report::default(), notice));
-        }
-        if decomposes && (is_small || !system.context.out_of_time()) {
             return singular::solve(system, &sides);
         }
-    }
-    match nystrom::Sketch::new(system, rank)? {
-        Some(sketch) => {
-            let preconditioner = sketch.into_preconditioner()?;
-            iterated(&|vectors| preconditioner.apply(vectors))
+        None => {
+            let start = attempt.map_or_else(|| vec![0.0; sides.vectors.len()], |s| s.vectors);
+            gmres::solve(system, &sides.vectors, start, &|_| {}, limits)?
         }
-        None => iterated(&|_| {}),
-    }
+    };
+    let explains = !is_definite && solved.report.status == Status::Converged;
+    Ok(finish(solved, notice.or_else(|| explains.then(|| NOT_DEFINITE.into()))))
 }
 
 /// For each row and target, y less what a fit without that row predicts for it.
@@ -115,6 +121,13 @@ pub(crate) fn leave_one_out(
         return Err(Error::Data("leaving one row out needs two or more rows".into()));
     }
     memory::reserve(8.0 * (n as f64).powi(2), "leaving one row out", "cross-validate instead")?;
+    if !general::is_symmetric(system, ASYMMETRY_TO_LEAVE_OUT)? {
+        return Err(Error::Kernel(
+            "leaving a row out needs a symmetric kernel matrix; use a valid kernel, or \
+             cross-validate instead"
+                .into(),
+        ));
+    }
     let factor: Cholesky = system.factorise(false)?.ok_or_else(|| {
         let expected =
             "large enough to make the kernel matrix positive definite, to leave a row out";
@@ -134,15 +147,6 @@ pub(crate) fn leave_one_out(
     let scales = diagonal.iter().zip(&system.roots).map(|(entry, root)| entry * root * root);
     let residuals = solution.coefficients.iter().zip(scales.cycle()).map(|(beta, s)| beta / s);
     Ok((residuals.collect(), solution))
-}
-
-fn solve_roughly(factor: &CholeskyF32, vectors: &mut [f64], n: usize) {
-    let largest = |vector: &[f64]| vector.iter().fold(f64::MIN_POSITIVE, |top, v| top.max(v.abs()));
-    let scales: Vec<f64> = vectors.chunks(n).map(largest).collect();
-    let mut narrow: Vec<f32> =
-        (0..vectors.len()).map(|i| (vectors[i] / scales[i / n]) as f32).collect();
-    factor.solve(&mut narrow);
-    (0..vectors.len()).for_each(|i| vectors[i] = f64::from(narrow[i]) * scales[i / n]);
 }
 
 impl Sides {

@@ -1,8 +1,8 @@
-//! The least-squares answer of least norm, for a matrix that is singular or indefinite.
+//! The least-squares answer of least norm, for a matrix that is symmetric and singular.
 
 use mercer_linalg::mirror_upper;
 
-use super::{Sides, Solution, System};
+use super::{NOT_DEFINITE, Sides, Solution, System};
 use crate::Result;
 use crate::gram::Precision;
 use crate::solver::Report;
@@ -38,9 +38,10 @@ pub(super) fn solve(system: &System, sides: &Sides) -> Result<Solution> {
         }
     }
     let shifts: Vec<f64> = solved.chunks(n).map(|u| dot(&means, u)).collect();
-    let notice = if eigen.values[0] < -negligible {
-        "the kernel matrix is not positive definite, so the model solves the ridge equations but \
-         minimises nothing; use a valid kernel or raise alpha"
+    // Projecting out S 1 leaves one eigenvalue of 0.
+    let zeros = eigen.values.iter().filter(|value| value.abs() <= negligible).count();
+    let notice = if eigen.values[0] < -negligible && zeros <= usize::from(sides.intercept) {
+        NOT_DEFINITE
     } else {
         "the kernel matrix is singular, as it is when rows repeat, so the model is the \
          least-squares answer of least norm; raise alpha to make the answer unique"

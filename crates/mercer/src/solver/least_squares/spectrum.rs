@@ -34,12 +34,14 @@ impl Spectrum {
             .then(Arc::default)
     }
 
-    /// As [`super::solve`], or `None` where α is too small for the decomposition's accuracy.
+    /// As [`super::solve`], or `None` where α is too small for the decomposition's accuracy, or
+    /// its answer does not hold.
     pub(crate) fn solve(
         &self,
         system: &System,
         targets: &[f64],
         intercept: bool,
+        tol: f64,
     ) -> Result<Option<Solution>> {
         let n = system.size();
         // A large α would swamp the digits of K that the small ones need.
@@ -65,6 +67,7 @@ impl Spectrum {
         let mut turned = product(View::new(&sides.vectors, count, n), vectors.transposed());
         turned.iter_mut().zip(values.iter().cycle()).for_each(|(share, value)| *share /= value);
         let solved = product(View::new(&turned, count, n), vectors);
-        Ok(Some(sides.solution(system, solved, Report::default(), None)))
+        let holds = system.confirms(&solved, &sides.vectors, tol)?;
+        Ok(holds.then(|| sides.solution(system, solved, Report::default(), None)))
     }
 }

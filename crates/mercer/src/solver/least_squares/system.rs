@@ -9,14 +9,24 @@ use super::{ALWAYS_FACTORISED, QUICKLY_FACTORISED};
 use crate::Result;
 use crate::context::Context;
 use crate::gram::{Columns, Gram, Precision, Rows, for_each_block};
+use crate::solver::vectors::dot;
 use crate::solver::watch::overflow;
 use crate::threads::abandonable;
 
 /// The side of the tiles in which the matrix is computed.
 const TILE: usize = 512;
 
+/// Which entries of A are computed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Part {
+    Upper,
+    Whole,
+}
+
 pub(crate) struct System<'a> {
     pub(super) gram: &'a dyn Gram,
+    /// Whether the kernel is known to be valid, so that A is symmetric and not indefinite.
+    pub(super) is_valid: bool,
     pub(super) rows: &'a [u32],
     /// √w for each of the rows.
     pub(super) roots: Vec<f64>,
@@ -30,7 +40,7 @@ pub(crate) struct System<'a> {
 impl<'a> System<'a> {
     /// The system over `rows`, whose entries in `weights` are above 0.
     pub(crate) fn new(
-        gram: &'a dyn Gram,
+        (gram, is_valid): (&'a dyn Gram, bool),
         (rows, weights): (&'a [u32], &[f64]),
         alpha: f64,
         context: &'a Context,
@@ -41,11 +51,36 @@ impl<'a> System<'a> {
         if !trace.is_finite() {
             return Err(overflow());
         }
-        Ok(Self { gram, rows, roots, alpha, trace, context, evaluations: AtomicU64::new(0) })
+        Ok(Self {
+            gram,
+            is_valid,
+            rows,
+            roots,
+            alpha,
+            trace,
+            context,
+            evaluations: AtomicU64::new(0),
+        })
     }
 
     pub(super) fn size(&self) -> usize {
         self.rows.len()
+    }
+
+    /// Whether the budget holds `bytes_each` for every entry of A.
+    pub(super) fn fits(&self, bytes_each: usize) -> bool {
+        let n = self.size();
+        n <= ALWAYS_FACTORISED || bytes_each.saturating_mul(n * n) <= self.context.memory
+    }
+
+    /// Whether an eigendecomposition is affordable.
+    pub(super) fn can_decompose(&self) -> bool {
+        self.size() <= 2 * QUICKLY_FACTORISED && self.fits(48)
+    }
+
+    /// Whether a factorisation takes so long that it gives way to the time limit.
+    pub(super) fn is_timed(&self) -> bool {
+        self.size() > QUICKLY_FACTORISED
     }
 
     /// Below this, the rounding in K outweighs α.
@@ -63,7 +98,7 @@ impl<'a> System<'a> {
 
     /// `None` if A is not clearly positive definite, or if `timed` and the time has run out.
     pub(super) fn factorise(&self, timed: bool) -> Result<Option<Cholesky>> {
-        let (n, timed) = (self.size(), timed && self.size() > QUICKLY_FACTORISED);
+        let (n, timed) = (self.size(), timed && self.is_timed());
         let Some(matrix) = self.upper_triangle(Precision::Double, timed, |value| value)? else {
             return Ok(None);
         };
@@ -99,12 +134,28 @@ impl<'a> System<'a> {
         timed: bool,
         convert: impl Fn(f64) -> T + Sync,
     ) -> Result<Option<Vec<T>>> {
+        self.matrix(Part::Upper, precision, timed, convert)
+    }
+
+    /// All of A. `None` if `timed`, A is large and the time has run out.
+    pub(super) fn whole(&self, timed: bool) -> Result<Option<Vec<f64>>> {
+        self.matrix(Part::Whole, Precision::Double, timed && self.is_timed(), |value| value)
+    }
+
+    fn matrix<T: Copy + Default + Send>(
+        &self,
+        part: Part,
+        precision: Precision,
+        timed: bool,
+        convert: impl Fn(f64) -> T + Sync,
+    ) -> Result<Option<Vec<T>>> {
         let n = self.size();
         let mut matrix = vec![T::default(); n * n];
         for left in (0..n).step_by(TILE) {
             let right = n.min(left + TILE);
             let columns = self.gram.columns(&self.rows[left..right], precision)?;
-            let bands = matrix[..right * n].par_chunks_mut(TILE / 4 * n).enumerate();
+            let bottom = if part == Part::Whole { n } else { right };
+            let bands = matrix[..bottom * n].par_chunks_mut(TILE / 4 * n).enumerate();
             bands.try_for_each(|(band, out)| {
                 self.context.check()?;
                 let top = band * TILE / 4;
@@ -115,13 +166,13 @@ impl<'a> System<'a> {
                 {
                     let entries = row[left..right].iter_mut().zip(values).zip(&self.roots[left..]);
                     entries.for_each(|((slot, k), root)| *slot = convert(self.roots[i] * k * root));
-                    if i >= left {
+                    if (left..right).contains(&i) {
                         row[i] = convert(self.roots[i].powi(2) * values[i - left] + self.alpha);
                     }
                 }
                 Result::<()>::Ok(())
             })?;
-            self.count(right * (right - left));
+            self.count(bottom * (right - left));
             self.context.progress("computing the kernel", (right as f64 / n as f64).powi(2), None);
             if timed && self.context.out_of_time() {
                 return Ok(None);
@@ -170,7 +221,34 @@ impl<'a> System<'a> {
         Ok(out)
     }
 
-    fn poll(&self, timed: bool) -> impl FnMut() -> bool {
+    /// v − A u for each of `sides` and `solved`.
+    pub(super) fn residuals(
+        &self,
+        columns: &dyn Columns,
+        solved: &[f64],
+        sides: &[f64],
+    ) -> Result<Vec<f64>> {
+        Ok(sides.iter().zip(self.times(columns, solved)?).map(|(v, image)| v - image).collect())
+    }
+
+    /// The largest length of one of `residuals`, as a share of its side's.
+    pub(super) fn worst_residual(&self, residuals: &[f64], sides: &[f64]) -> f64 {
+        let each = residuals.chunks(self.size()).zip(sides.chunks(self.size()));
+        let shares = each.map(|(r, v)| (dot(r, r) / dot(v, v).max(f64::MIN_POSITIVE)).sqrt());
+        shares.max_by(|a, b| a.abs().total_cmp(&b.abs())).unwrap_or(0.0)
+    }
+
+    /// Whether an exact solution from the upper triangle of A solves all of it, to within `tol`.
+    pub(super) fn confirms(&self, solved: &[f64], sides: &[f64], tol: f64) -> Result<bool> {
+        if self.is_valid {
+            return Ok(true);
+        }
+        let columns = self.gram.columns(self.rows, Precision::Double)?;
+        Ok(self.worst_residual(&self.residuals(columns.as_ref(), solved, sides)?, sides) <= tol)
+    }
+
+    /// What a factorisation asks between its blocks, to learn whether to stop.
+    pub(super) fn poll(&self, timed: bool) -> impl FnMut() -> bool {
         let mut left = self.size() as f64;
         move || {
             left -= mercer_linalg::BLOCK as f64;

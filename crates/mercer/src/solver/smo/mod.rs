@@ -19,6 +19,7 @@ mod solution;
 mod split;
 mod state;
 mod stop;
+mod unit;
 mod violators;
 mod working_set;
 

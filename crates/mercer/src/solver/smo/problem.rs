@@ -31,7 +31,11 @@ pub(crate) struct Problem {
     /// ε.
     pub(crate) tube: f64,
     pub(crate) sums: Sums,
+    /// The violation at which to stop, where the function's values are of ordinary size.
     pub(crate) tolerance: f64,
+    /// What the tolerance is multiplied by: 1, or less if the values are known to be small. The
+    /// solver lowers it further if the function proves smaller still.
+    pub(crate) unit: f64,
     /// Without one, a generous limit applies, so that every fit ends.
     pub(crate) max_iterations: Option<u64>,
     /// The precision to start in. The solver leaves single precision if it proves too coarse.

@@ -15,6 +15,8 @@ pub(crate) struct Solution {
     pub(crate) highest: f64,
     /// How far that is under the least residual of a variable of the second sum that can fall.
     pub(crate) clearance: f64,
+    /// What the problem's tolerance was multiplied by in the end.
+    pub(crate) unit: f64,
     /// βᵀKβ.
     pub(crate) squared_norm: f64,
     /// Whether the margin shrank to nothing.
@@ -46,7 +48,8 @@ impl State<'_> {
             ..Report::default()
         };
         let (highest, clearance) = (scan.highest[0], scan.lowest[1] - scan.highest[0]);
-        Solution { terms, levels, highest, clearance, squared_norm, collapsed, report }
+        let unit = self.unit.value;
+        Solution { terms, levels, highest, clearance, unit, squared_norm, collapsed, report }
     }
 
     fn sweep_dust(&mut self) {
@@ -77,8 +80,8 @@ impl State<'_> {
     fn duality_gap(&self, levels: [f64; 2]) -> f64 {
         let gap = |(index, variable): (usize, &super::Variable)| {
             let slope = self.residual(index) - levels[self.problem.group(variable)];
-            let worth = |value: f64| value * slope - self.problem.tube * value.abs();
-            worth(variable.lower).max(worth(variable.upper)).max(0.0) - worth(variable.value)
+            let gain_at = |value: f64| value * slope - self.problem.tube * value.abs();
+            gain_at(variable.lower).max(gain_at(variable.upper)).max(0.0) - gain_at(variable.value)
         };
         self.variables.iter().enumerate().map(gap).sum::<f64>().max(0.0)
     }

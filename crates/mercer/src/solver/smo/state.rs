@@ -6,6 +6,7 @@ use super::active::Active;
 use super::refine::Refinement;
 use super::split::Split;
 use super::stop::Watch;
+use super::unit::Unit;
 use super::working_set::{Round, Step};
 use super::{Problem, Sums, Variable};
 use crate::context::Context;
@@ -34,6 +35,7 @@ pub(super) struct State<'a> {
     /// Σ k(xᵢ, xᵢ) βᵢ², which sets the size of rounding errors in Kβ.
     pub(super) spread: f64,
     pub(super) refinement: Refinement,
+    pub(super) unit: Unit,
     pub(super) watch: Watch,
 }
 
@@ -106,6 +108,7 @@ impl<'a> State<'a> {
             iterations: 0,
             spread: 0.0,
             refinement: Refinement::default(),
+            unit: Unit::new(problem.unit),
             watch: Watch::default(),
         };
         state.recompute()?;

@@ -12,6 +12,8 @@ const TINY_TOLERANCE: f64 = 1e-11;
 const TINY_EXTRA_ITERATIONS: u64 = 20_000;
 /// Classes whose hulls are this close, against the size of the data, are taken to touch.
 const TOUCHING: f64 = 1e-7;
+/// The squares of residuals in a smaller unit, by which pairs are chosen, underflow in f32.
+const SMALLEST_UNIT_FOR_SINGLE: f64 = 1e-12;
 
 #[derive(Default)]
 pub(super) struct Watch {
@@ -21,8 +23,6 @@ pub(super) struct Watch {
     restored: bool,
     /// The iteration at which the violation came under the tolerance.
     acceptable_since: Option<u64>,
-    /// What the tolerance is multiplied by.
-    unit: f64,
     worst_violation: f64,
     fraction: f64,
 }
@@ -38,7 +38,7 @@ impl State<'_> {
     pub(super) fn should_stop(&mut self) -> Result<Option<Status>> {
         loop {
             self.context.check()?;
-            self.watch.unit = self.unit();
+            self.measure_unit()?;
             self.report_progress();
             let violation = self.scan.violation();
             let limit = self.limit_reached();
@@ -99,7 +99,7 @@ impl State<'_> {
 
     /// The violation that counts as converged.
     pub(super) fn tolerance(&self) -> f64 {
-        self.problem.tolerance * self.watch.unit
+        self.problem.tolerance * self.unit.value
     }
 
     /// The violation at which to stop.
@@ -109,7 +109,7 @@ impl State<'_> {
                 self.tolerance() - self.refinement.allowance.max(0.05 * self.tolerance())
             }
             Precision::Double if self.is_tiny() => {
-                self.tolerance().min(TINY_TOLERANCE * self.watch.unit)
+                self.tolerance().min(TINY_TOLERANCE * self.unit.value)
             }
             Precision::Double => self.tolerance(),
         };
@@ -129,22 +129,14 @@ impl State<'_> {
 
     fn outgrows_single(&self) -> bool {
         let (epsilon, violation) = (f64::from(f32::EPSILON), self.scan.violation());
-        let resolution = 16.0 * epsilon * (self.watch.unit + self.problem.tube);
+        let resolution = 16.0 * epsilon * (self.unit.value + self.problem.tube);
         let too_fine = self.tolerance() < resolution && violation < 100.0 * resolution;
-        too_fine || self.rounding_error(epsilon) > (100.0 * self.tolerance()).max(0.01 * violation)
+        too_fine
+            || self.unit.value < SMALLEST_UNIT_FOR_SINGLE
+            || self.rounding_error(epsilon) > (100.0 * self.tolerance()).max(0.01 * violation)
     }
 
-    /// The margin between the two signs where the tolerance is relative to it, and otherwise 1.
-    fn unit(&self) -> f64 {
-        if self.problem.sums != Sums::EachSignToMargin {
-            return 1.0;
-        }
-        // The second is a lower bound at the optimum, and positive on the way there.
-        let margin = (self.scan.level(1) - self.scan.level(0)) / 2.0;
-        margin.max(self.squared_norm() / self.total_size()).max(0.0)
-    }
-
-    fn total_size(&self) -> f64 {
+    pub(super) fn total_size(&self) -> f64 {
         self.variables.iter().map(|variable| variable.value.abs()).sum()
     }
 
@@ -157,7 +149,7 @@ impl State<'_> {
     /// The violation stays high until most rows have had their first step. After that it falls
     /// about geometrically, so its logarithm stands for the progress.
     fn report_progress(&mut self) {
-        let violation = self.scan.violation() / self.watch.unit;
+        let violation = self.scan.violation() / self.unit.value;
         let first_steps = (self.iterations as f64 / self.fitted.len() as f64).min(1.0);
         let watch = &mut self.watch;
         watch.fraction = watch.fraction.max(0.2 * first_steps);

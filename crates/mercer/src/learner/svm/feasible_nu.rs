@@ -1,11 +1,11 @@
 //! Which ν a pair of classes allows: each has to supply half of ν × their total weight.
 
 use super::{Formulation, Subproblem, Svm};
-use crate::learner::pairs_of;
+use crate::learner::{Training, pairs_of};
 use crate::{Error, Labels, Result};
 
 /// The total weight of each class of a ν-SVC.
-pub(super) struct Shares {
+pub(super) struct ClassTotals {
     nu: f64,
     weighted: Vec<f64>,
     /// Before the class weights.
@@ -14,33 +14,28 @@ pub(super) struct Shares {
     row_weights: Vec<f64>,
 }
 
-impl Shares {
+impl ClassTotals {
     /// Fails if some pair cannot supply `nu`, neither with the class weights nor without.
-    pub(super) fn new(
-        nu: f64,
-        svm: &Svm,
-        members: &[Vec<u32>],
-        labels: &Labels,
-        weights: &[f64],
-    ) -> Result<Self> {
+    pub(super) fn new(nu: f64, members: &[Vec<u32>], data: &Training) -> Result<Self> {
+        let (labels, weights, factors) =
+            (data.target.labels()?, &data.weights, &data.class_factors);
         let total = |rows: &Vec<u32>| rows.iter().map(|&row| weights[row as usize]).sum::<f64>();
         let weighted: Vec<f64> = members.iter().map(total).collect();
-        let factors = svm.class_weights.factors(labels.classes(), &weighted)?;
-        let plain = weighted.iter().zip(&factors).map(|(total, factor)| total / factor).collect();
+        let plain = weighted.iter().zip(factors).map(|(total, factor)| total / factor).collect();
         let unweigh = |(weight, &class): (&f64, &u32)| {
             weight / factors[class as usize].max(f64::MIN_POSITIVE)
         };
         let row_weights = weights.iter().zip(labels.indices()).map(unweigh).collect();
-        let shares = Self { nu, weighted, plain, row_weights };
+        let totals = Self { nu, weighted, plain, row_weights };
         let present = |pair: &[usize; 2]| pair.iter().all(|&class| !members[class].is_empty());
         let limit =
-            |pair| (largest_nu(&shares.weighted, pair).max(largest_nu(&shares.plain, pair)), pair);
+            |pair| (largest_nu(&totals.weighted, pair).max(largest_nu(&totals.plain, pair)), pair);
         let limits = pairs_of(members.len()).filter(present).map(limit);
         match limits.min_by(|a, b| a.0.total_cmp(&b.0)) {
             Some((largest, pair)) if exceeds(nu, largest) => {
-                Err(shares.infeasible(largest, pair, labels))
+                Err(totals.infeasible(largest, pair, labels))
             }
-            _ => Ok(shares),
+            _ => Ok(totals),
         }
     }
 
@@ -55,7 +50,7 @@ impl Shares {
         let total: f64 = pair.rows.iter().map(|&row| self.row_weights[row as usize]).sum();
         // Σ|β| = CνW
         let c = fit.terms.iter().map(|term| term.1.abs()).sum::<f64>() / (self.nu * total);
-        Ok(Svm { formulation: Formulation::Svc { c }, ..pair.svm.clone() })
+        Ok(Svm { formulation: Formulation::Svc { c }, ..*pair.svm })
     }
 
     fn infeasible(&self, largest: f64, mut pair: [usize; 2], labels: &Labels) -> Error {

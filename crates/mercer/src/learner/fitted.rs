@@ -1,0 +1,66 @@
+//! What a learner returns, and how that becomes a model.
+
+use super::Training;
+use crate::context::Context;
+use crate::model::{Expansion, Head, Parts, Record};
+use crate::{Matrix, Model, Report, Result};
+
+/// A function of the training rows: some of them, each with its coefficient.
+pub(super) type Terms = Vec<(u32, f64)>;
+
+/// The functions that a learner found. The rest of the record comes from its description.
+#[derive(Clone)]
+pub(super) struct Fitted {
+    pub(super) expansion: Expansion,
+    pub(super) head: Head,
+    pub(super) report: Report,
+    /// Which training row each row of the basis is, if they are training rows.
+    pub(super) support: Option<Vec<u32>>,
+    /// The iterations spent on each function, if they are counted apart.
+    pub(super) iterations: Vec<u64>,
+    /// Warnings for the user.
+    pub(super) notices: Vec<String>,
+}
+
+impl Fitted {
+    pub(super) fn new(expansion: Expansion, head: Head, report: Report) -> Self {
+        Self { expansion, head, report, support: None, iterations: Vec::new(), notices: Vec::new() }
+    }
+
+    /// Functions of the training rows. The basis holds the rows that have a coefficient in any.
+    pub(super) fn of_rows(
+        data: &Training,
+        (functions, intercepts): (Vec<Terms>, Vec<f64>),
+        head: Head,
+        report: Report,
+    ) -> Self {
+        let mut position = vec![None; data.samples.rows()];
+        for &(row, _) in functions.iter().flatten().filter(|term| term.1 != 0.0) {
+            position[row as usize] = Some(0);
+        }
+        let mut support = Vec::new();
+        for (row, slot) in (0..).zip(&mut position).filter(|(_, slot)| slot.is_some()) {
+            *slot = Some(support.len() as u32);
+            support.push(row);
+        }
+        let by_position = functions.into_iter().map(|mut terms| {
+            terms.retain(|term| term.1 != 0.0);
+            terms.sort_unstable_by_key(|term| term.0);
+            terms.into_iter().filter_map(|(row, beta)| Some((position[row as usize]?, beta)))
+        });
+        let coefficients = Matrix::from_entries(support.len(), by_position);
+        let basis = data.basis(&support);
+        let expansion = Expansion::new(data.kernel.clone(), basis, coefficients, intercepts);
+        Self { support: Some(support), ..Self::new(expansion, head, report) }
+    }
+
+    pub(super) fn into_model(self, data: &Training, context: &Context) -> Result<Model> {
+        let mut record = Record::new(data.settings.about.kind);
+        record.parameters = data.settings.recorded(&data.class_factors);
+        record.report = Report { seconds: context.seconds(), ..self.report };
+        record.notices = [&data.notices[..], &self.notices].concat();
+        (record.support, record.iterations) = (self.support, self.iterations);
+        let (expansion, head) = (self.expansion, self.head);
+        Model::from_parts(Parts { preparation: None, expansion, head, record })
+    }
+}

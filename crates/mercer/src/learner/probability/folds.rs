@@ -1,0 +1,74 @@
+//! Folds that depend on what the rows hold, not on their order or how often they are repeated.
+//!
+//! Equal rows share a fold. So no row is judged by a function that saw its twin, and a weight of 3
+//! calibrates exactly as three copies do.
+
+use rayon::prelude::*;
+
+use crate::Samples;
+use crate::learner::Training;
+use crate::random::scramble;
+
+pub(crate) const FOLDS: usize = 4;
+
+/// The fold of each row.
+pub(crate) struct CalibrationFolds {
+    fold_of: Vec<u8>,
+    is_first: Vec<bool>,
+}
+
+impl CalibrationFolds {
+    /// Shares out the rows whose weight is above 0, one class after another.
+    pub(in crate::learner) fn new(data: &Training, seed: u64) -> Self {
+        let Training { samples, target: y, weights, .. } = data;
+        let labels = y.labels().ok();
+        let classes = labels.map_or(1, |labels| labels.classes().len());
+        let class_of = |row: usize| labels.map_or(0, |labels| labels.indices()[row]);
+        let rows = (0..samples.rows()).into_par_iter().with_min_len(1024);
+        let mut keyed: Vec<(u64, u32, usize)> = rows
+            .filter(|&row| weights[row] > 0.0)
+            .map(|row| (fingerprint(samples, row, seed), class_of(row), row))
+            .collect();
+        keyed.sort_unstable();
+        let (mut distinct, mut is_first) = (vec![0; classes], vec![false; samples.rows()]);
+        keyed.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)).for_each(|same| {
+            distinct[same[0].1 as usize] += 1;
+            is_first[same[0].2] = true;
+        });
+        // Equal rows of several classes go with the rarest, which can least afford an uneven share.
+        let mut twins: Vec<_> = keyed.chunk_by(|a, b| a.0 == b.0).collect();
+        twins.sort_by_key(|same| same.iter().map(|key| (distinct[key.1 as usize], key.1)).min());
+        let mut fold_of = vec![0; samples.rows()];
+        for (turn, same) in twins.into_iter().enumerate() {
+            same.iter().for_each(|key| fold_of[key.2] = (turn % FOLDS) as u8);
+        }
+        Self { fold_of, is_first }
+    }
+
+    /// Whether no earlier row has the same contents and class.
+    pub(crate) fn is_first(&self, row: u32) -> bool {
+        self.is_first[row as usize]
+    }
+
+    pub(crate) fn of(&self, row: u32) -> u8 {
+        self.fold_of[row as usize]
+    }
+}
+
+/// A hash of the row that is the same for dense and sparse storage, and in every release.
+fn fingerprint(samples: &Samples, row: usize, seed: u64) -> u64 {
+    let mut state = mix(seed, 1);
+    samples.numbers().row(row).for_each(|column, value| {
+        if value != 0.0 {
+            state = mix(state, value.to_bits().wrapping_add(mix(2, column as u64)));
+        }
+    });
+    for text in samples.texts() {
+        state = text.row(row).bytes().fold(mix(state, 256), |state, byte| mix(state, byte.into()));
+    }
+    state
+}
+
+fn mix(state: u64, word: u64) -> u64 {
+    scramble(state ^ word)
+}
