@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use mercer_simd::{Isa, Real};
 
-use super::{Columns, Gram, Precision, Rows, worth};
+use super::{Columns, Gram, Hints, Precision, Rows, worth};
 use crate::Result;
 use crate::threads::get_or_build;
 
@@ -111,12 +111,7 @@ impl Cache {
             let missing = indices.iter().zip(&kept).filter(|(_, kept)| kept.is_none());
             let missing: Vec<u32> = missing.map(|(&row, _)| row).collect();
             let mut computed = vec![0.0; missing.len() * width];
-            match rows {
-                Rows::Own(_) => packed.fill_single(Rows::Own(&missing), &mut computed)?,
-                Rows::New(samples, _) => {
-                    packed.fill_single(Rows::New(samples, &missing), &mut computed)?
-                }
-            }
+            packed.fill_single(rows.with_indices(&missing), &mut computed)?;
             let mut fresh = computed.chunks(width);
             for (at, kept) in kept.iter().enumerate() {
                 visit(
@@ -161,16 +156,17 @@ impl Store {
 }
 
 impl Gram for Cached {
-    fn cost(&self) -> f64 {
-        self.0.inner.cost()
-    }
-
-    fn keeps_rows(&self) -> bool {
-        true
+    fn hints(&self) -> Hints<'_> {
+        // Kept rows are read most quickly in their own order, so ranks are of no use.
+        Hints { keeps_rows: true, sums_quickly: false, ranks: None, ..self.0.inner.hints() }
     }
 
     fn diagonal(&self, rows: Rows) -> Result<Vec<f64>> {
         self.0.inner.diagonal(rows)
+    }
+
+    fn scales(&self, rows: Rows) -> Result<Vec<f64>> {
+        self.0.inner.scales(rows)
     }
 
     fn columns(&self, columns: &[u32], precision: Precision) -> Result<Box<dyn Columns>> {

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::{Columns, Gram, Precision, Rows};
+use super::{Columns, Gram, Hints, Precision, Rows};
 use crate::Result;
 use crate::context::Context;
 
@@ -33,20 +33,8 @@ impl Metered {
 }
 
 impl Gram for Metered {
-    fn cost(&self) -> f64 {
-        self.inner.cost()
-    }
-
-    fn keeps_rows(&self) -> bool {
-        self.inner.keeps_rows()
-    }
-
-    fn sums_quickly(&self) -> bool {
-        self.inner.sums_quickly()
-    }
-
-    fn ranks(&self) -> Option<&[u32]> {
-        self.inner.ranks()
+    fn hints(&self) -> Hints<'_> {
+        self.inner.hints()
     }
 
     fn diagonal(&self, rows: Rows) -> Result<Vec<f64>> {
@@ -54,12 +42,16 @@ impl Gram for Metered {
         self.inner.diagonal(rows)
     }
 
+    fn scales(&self, rows: Rows) -> Result<Vec<f64>> {
+        self.inner.scales(rows)
+    }
+
     fn columns(&self, columns: &[u32], precision: Precision) -> Result<Box<dyn Columns>> {
-        let cost = self.cost() * if precision == Precision::Double { 2.0 } else { 1.0 };
+        let cost = self.hints().cost * if precision == Precision::Double { 2.0 } else { 1.0 };
         let rows_per_check = Context::between_checks(cost * columns.len() as f64).max(2);
         let (inner, meter) = (self.inner.columns(columns, precision)?, Arc::clone(&self.meter));
         // A sum through feature space is quick as a whole, and as slow again for each part.
-        let terms_per_check = if self.sums_quickly() { usize::MAX } else { rows_per_check };
+        let terms_per_check = if self.hints().sums_quickly { usize::MAX } else { rows_per_check };
         Ok(Box::new(MeteredColumns { inner, meter, rows_per_check, terms_per_check }))
     }
 }

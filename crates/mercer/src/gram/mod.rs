@@ -6,9 +6,12 @@
 mod build;
 mod cached;
 mod composite;
+mod hints;
 mod matrices;
 mod metered;
 mod precomputed;
+pub(crate) mod rounding;
+mod rows;
 mod shelf;
 mod stored;
 mod string;
@@ -21,14 +24,16 @@ use std::ops::Range;
 
 pub(crate) use build::build;
 pub(crate) use cached::Cached;
+pub(crate) use hints::Hints;
 pub(crate) use metered::Metered;
+pub(crate) use rows::Rows;
 pub(crate) use shelf::Shelf;
 pub(crate) use stored::{Stored, Values};
 pub use string::ShortStrings;
 pub(crate) use string::{letters_of, store_dear_strings};
 pub use validity::Validity;
 
-use crate::{Matrix, Result, Samples};
+use crate::{Matrix, Result};
 
 /// The kernel values that a block holds at a time, when a larger one is worked through in parts.
 const BLOCK_VALUES: usize = 1 << 20;
@@ -38,32 +43,14 @@ const BLOCK_VALUES: usize = 1 << 20;
 /// Its methods run inside the thread pool and use all of it. A value depends on its two rows and
 /// on the chosen columns alone, never on the other rows asked for or on the number of threads.
 pub(crate) trait Gram: Send + Sync {
-    /// About how many processor cycles one value takes, which decides whether it is worth keeping.
-    fn cost(&self) -> f64;
-
-    /// Whether computing a value twice costs more than storing it once.
-    fn is_dear(&self) -> bool {
-        self.cost() >= worth::WORTH_CACHING
-    }
-
-    /// Whether this keeps the single-precision rows that it computes, so that a solver need not.
-    fn keeps_rows(&self) -> bool {
-        false
-    }
-
-    /// Whether sums over many rows go through feature space, so quickly that no cache would gain.
-    fn sums_quickly(&self) -> bool {
-        false
-    }
-
-    /// Each sample's place in an order that keeps near ones together, if the kernel is so narrow
-    /// that far ones hardly interact.
-    fn ranks(&self) -> Option<&[u32]> {
-        None
-    }
+    fn hints(&self) -> Hints<'_>;
 
     /// k(x, x) for each of `rows`.
     fn diagonal(&self, rows: Rows) -> Result<Vec<f64>>;
+
+    /// The scale s(x) of each of `rows`, which bounds its values and their errors in single
+    /// precision as [`rounding`] says. It is not finite for a row that needs double precision.
+    fn scales(&self, rows: Rows) -> Result<Vec<f64>>;
 
     /// Packs the given samples, in that order, as the columns of a block.
     fn columns(&self, columns: &[u32], precision: Precision) -> Result<Box<dyn Columns>>;
@@ -72,6 +59,13 @@ pub(crate) trait Gram: Send + Sync {
     /// feature space, if the kernel has a form that is quicker to evaluate than the sums.
     fn fold(&self, _coefficients: &Matrix) -> Result<Option<Box<dyn Folded>>> {
         Ok(None)
+    }
+}
+
+impl dyn Gram + '_ {
+    /// See [`Hints::cost`].
+    pub(crate) fn cost(&self) -> f64 {
+        self.hints().cost
     }
 }
 
@@ -117,38 +111,10 @@ pub(crate) trait Folded: Send + Sync {
     fn evaluate(&self, rows: Rows, out: &mut [f64]) -> Result<()>;
 }
 
-/// The rows of a block.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Rows<'a> {
-    /// Some of the Gram matrix's own samples.
-    Own(&'a [u32]),
-    /// Some rows of other samples of the same kind.
-    New(&'a Samples, &'a [u32]),
-}
-
-impl<'a> Rows<'a> {
-    pub(crate) fn indices(self) -> &'a [u32] {
-        match self {
-            Self::Own(indices) | Self::New(_, indices) => indices,
-        }
-    }
-
-    pub(crate) fn len(self) -> usize {
-        self.indices().len()
-    }
-
-    pub(crate) fn slice(self, span: Range<usize>) -> Self {
-        match self {
-            Self::Own(indices) => Self::Own(&indices[span]),
-            Self::New(samples, indices) => Self::New(samples, &indices[span]),
-        }
-    }
-}
-
 /// The arithmetic that the caller can live with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Precision {
-    /// Errors near 1e-6 of the largest value are acceptable. A Gram matrix may do better.
+    /// Errors within the bound of [`rounding`] are acceptable. A Gram matrix may do better.
     Single,
     Double,
 }

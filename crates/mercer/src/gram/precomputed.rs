@@ -1,6 +1,7 @@
 //! A Gram matrix that the user has computed: each row holds its values against the training rows.
 
-use super::{Columns, Gram, Precision, Rows};
+use super::rounding::scales_of_valid;
+use super::{Columns, Gram, Hints, Precision, Rows};
 use crate::data::all_rows;
 use crate::kernel::indicated_columns;
 use crate::{Error, Matrix, Result};
@@ -24,8 +25,8 @@ impl Precomputed {
 }
 
 impl Gram for Precomputed {
-    fn cost(&self) -> f64 {
-        if self.values.is_sparse() { 20.0 } else { 2.0 }
+    fn hints(&self) -> Hints<'_> {
+        Hints::plain(if self.values.is_sparse() { 20.0 } else { 2.0 })
     }
 
     fn diagonal(&self, rows: Rows) -> Result<Vec<f64>> {
@@ -36,6 +37,13 @@ impl Gram for Precomputed {
         };
         let own = |i: usize| self.values.row(i).get(self.training_rows[i] as usize);
         Ok(rows.iter().map(|&row| own(row as usize)).collect())
+    }
+
+    fn scales(&self, rows: Rows) -> Result<Vec<f64>> {
+        match rows {
+            Rows::Own(_) => self.diagonal(rows).map(scales_of_valid),
+            Rows::New(..) => Ok(vec![f64::INFINITY; rows.len()]),
+        }
     }
 
     fn columns(&self, columns: &[u32], _: Precision) -> Result<Box<dyn Columns>> {

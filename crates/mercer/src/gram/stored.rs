@@ -7,7 +7,7 @@ use mercer_linalg::mirror_upper;
 use mercer_simd::{Function, Isa, PADDING, Real};
 use rayon::prelude::*;
 
-use super::{Columns, Gram, Precision, Rows};
+use super::{Columns, Gram, Hints, Precision, Rows};
 use crate::Result;
 use crate::context::Context;
 
@@ -106,20 +106,27 @@ impl Stored {
     pub(crate) fn new(values: Arc<Values>, function: Function, inner: Arc<dyn Gram>) -> Self {
         Self { values, function, inner }
     }
+
+    /// Whether the stored values are the kernel's own.
+    fn is_verbatim(&self) -> bool {
+        self.function == Function::Identity
+    }
 }
 
 impl Gram for Stored {
-    fn cost(&self) -> f64 {
-        if self.keeps_rows() { READING } else { READING + APPLYING }
-    }
-
-    fn keeps_rows(&self) -> bool {
-        self.function == Function::Identity
+    fn hints(&self) -> Hints<'_> {
+        let keeps_rows = self.is_verbatim();
+        let cost = if keeps_rows { READING } else { READING + APPLYING };
+        Hints { keeps_rows, ..Hints::plain(cost) }
     }
 
     fn diagonal(&self, rows: Rows) -> Result<Vec<f64>> {
         let Rows::Own(rows) = rows else { return self.inner.diagonal(rows) };
         Ok(rows.iter().map(|&i| self.function.value(self.values.row(i)[i as usize])).collect())
+    }
+
+    fn scales(&self, rows: Rows) -> Result<Vec<f64>> {
+        self.inner.scales(rows)
     }
 
     fn columns(&self, columns: &[u32], precision: Precision) -> Result<Box<dyn Columns>> {
@@ -138,7 +145,7 @@ impl Chosen {
         let (width, Stored { values, function, .. }) = (self.columns.len(), &self.gram);
         let lines =
             out.par_chunks_mut(width.max(1)).zip(rows).with_min_len(1 + (1 << 15) / width.max(1));
-        if self.gram.keeps_rows() {
+        if self.gram.is_verbatim() {
             return lines.for_each(|(out, &row)| {
                 let stored = values.row(row);
                 out.iter_mut()
@@ -183,7 +190,7 @@ impl Columns for Chosen {
         };
         let (isa, Stored { values, function, .. }) = (Isa::current(), &self.gram);
         // Picking a fifth of a row touches all of its memory anyway.
-        if self.gram.keeps_rows() && 5 * self.columns.len() > values.rows {
+        if self.gram.is_verbatim() && 5 * self.columns.len() > values.rows {
             let mut sums = vec![0.0; values.rows];
             own.iter()
                 .zip(weights)

@@ -1,6 +1,7 @@
 //! The Gram matrix of the user's own k, which is called on blocks.
 
-use super::{BLOCK_VALUES, Columns, Gram, Precision, Rows};
+use super::rounding::scales_of_valid;
+use super::{BLOCK_VALUES, Columns, Gram, Hints, Precision, Rows};
 use crate::kernel::UserKernel;
 use crate::{Result, Samples};
 
@@ -27,8 +28,8 @@ impl Custom {
 }
 
 impl Gram for Custom {
-    fn cost(&self) -> f64 {
-        ASSUMED_COST
+    fn hints(&self) -> Hints<'_> {
+        Hints::plain(ASSUMED_COST)
     }
 
     fn diagonal(&self, rows: Rows) -> Result<Vec<f64>> {
@@ -39,6 +40,10 @@ impl Gram for Custom {
             diagonal.extend((0..some.len()).map(|i| block.row(i).get(i)));
         }
         Ok(diagonal)
+    }
+
+    fn scales(&self, rows: Rows) -> Result<Vec<f64>> {
+        self.diagonal(rows).map(scales_of_valid)
     }
 
     fn columns(&self, columns: &[u32], _: Precision) -> Result<Box<dyn Columns>> {

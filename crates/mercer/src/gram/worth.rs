@@ -2,8 +2,6 @@
 
 use super::Gram;
 
-/// From here on, computing a value twice costs more than caching it once.
-pub(super) const WORTH_CACHING: f64 = 3.0;
 /// From here on, reading a value in double precision is clearly quicker than computing it again.
 const WORTH_SHARING: f64 = 8.0;
 /// From here on, it pays to compute half of a symmetric block and copy the other half.
@@ -16,7 +14,7 @@ const ROWS_REPAID_BY_A_FIT: usize = 1000;
 
 /// Whether `fits` SVMs on the same `rows` rows gain from a cache, if one is large enough.
 pub(super) fn caching(gram: &dyn Gram, rows: usize, fits: usize) -> bool {
-    gram.is_dear() && is_repaid(gram, rows, fits)
+    gram.hints().is_expensive() && is_repaid(gram, rows, fits)
 }
 
 /// Whether so many fits of a search gain from having the whole matrix stored.
@@ -31,5 +29,5 @@ pub(super) fn storing(gram: &dyn Gram, rows: usize) -> bool {
 
 fn is_repaid(gram: &dyn Gram, rows: usize, fits: usize) -> bool {
     let fits_are_many = fits > 1 && rows.div_ceil(ROWS_REPAID_BY_A_FIT) <= fits;
-    !gram.keeps_rows() && (fits_are_many || !gram.sums_quickly())
+    !gram.hints().keeps_rows && (fits_are_many || !gram.hints().sums_quickly)
 }

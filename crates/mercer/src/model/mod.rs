@@ -11,6 +11,7 @@ mod parts;
 mod predict;
 mod prepare;
 mod record;
+mod sums;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};

@@ -189,7 +189,8 @@ impl Search<'_> {
 
     /// Gives a learner its share of the search's memory and time.
     fn equip(&self, learner: &mut Learner, work: Option<SharedWork>) {
-        let keeps_rows = work.as_ref().is_some_and(|work| Gram::keeps_rows(work.gram.as_ref()));
+        let keeps_rows =
+            work.as_ref().is_some_and(|work| Gram::hints(work.gram.as_ref()).keeps_rows);
         let reads_some_rows = learner.reads_some_rows();
         let elapsed = Duration::from_secs_f64(self.context.seconds());
         let time_left = self.options.time_limit.map(|limit| limit.saturating_sub(elapsed));

@@ -1,7 +1,7 @@
 //! k(x, z) = c
 
 use crate::Result;
-use crate::gram::{Columns, Gram, Precision, Rows};
+use crate::gram::{Columns, Gram, Hints, Precision, Rows};
 
 pub(in crate::gram) struct Constant(pub(in crate::gram) f64);
 
@@ -11,12 +11,16 @@ struct Chosen {
 }
 
 impl Gram for Constant {
-    fn cost(&self) -> f64 {
-        0.5
+    fn hints(&self) -> Hints<'_> {
+        Hints::plain(0.5)
     }
 
     fn diagonal(&self, rows: Rows) -> Result<Vec<f64>> {
         Ok(vec![self.0; rows.len()])
+    }
+
+    fn scales(&self, rows: Rows) -> Result<Vec<f64>> {
+        Ok(vec![self.0.abs().sqrt(); rows.len()])
     }
 
     fn columns(&self, columns: &[u32], _: Precision) -> Result<Box<dyn Columns>> {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::data::all_rows;
-use crate::gram::{Columns, Folded, Gram, Precision, Rows};
+use crate::gram::{Columns, Folded, Gram, Hints, Precision, Rows};
 use crate::{Matrix, Result, Samples};
 
 type Map = dyn Fn(&Samples, &[u32]) -> Result<Samples> + Send + Sync;
@@ -39,16 +39,16 @@ impl<T> Mapped<T> {
 }
 
 impl Gram for Mapped<Arc<dyn Gram>> {
-    fn cost(&self) -> f64 {
-        self.inner.cost()
-    }
-
-    fn sums_quickly(&self) -> bool {
-        self.inner.sums_quickly()
+    fn hints(&self) -> Hints<'_> {
+        self.inner.hints()
     }
 
     fn diagonal(&self, rows: Rows) -> Result<Vec<f64>> {
         self.with(rows, |rows| self.inner.diagonal(rows))
+    }
+
+    fn scales(&self, rows: Rows) -> Result<Vec<f64>> {
+        self.with(rows, |rows| self.inner.scales(rows))
     }
 
     fn columns(&self, columns: &[u32], precision: Precision) -> Result<Box<dyn Columns>> {

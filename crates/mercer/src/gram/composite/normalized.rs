@@ -1,18 +1,18 @@
 //! s(x) k(x, z) s(z), where s(x) = 1 / √k(x, x), or 0 where k(x, x) is 0.
 //!
-//! The scales go into the coefficients and the results, so a sum over a row costs no more than it
+//! The factors go into the coefficients and the results, so a sum over a row costs no more than it
 //! does for k.
 
 use std::sync::Arc;
 
 use crate::data::all_rows;
-use crate::gram::{Columns, Folded, Gram, Precision, Rows};
+use crate::gram::{Columns, Folded, Gram, Hints, Precision, Rows};
 use crate::{Error, Matrix, Result};
 
 #[derive(Clone)]
 pub(in crate::gram) struct Normalized {
     inner: Arc<dyn Gram>,
-    own_scales: Arc<[f64]>,
+    own_factors: Arc<[f64]>,
     /// Whether each inner value's rounding error is small beside that value, as with counts. An
     /// error that is small only beside the largest value would swamp the short rows.
     rounds_relatively: bool,
@@ -24,20 +24,20 @@ impl Normalized {
         rows: usize,
         rounds_relatively: bool,
     ) -> Result<Self> {
-        let own_scales = scales_of(inner.diagonal(Rows::Own(&all_rows(rows)))?)?.into();
-        Ok(Self { inner, own_scales, rounds_relatively })
+        let own_factors = factors_of(inner.diagonal(Rows::Own(&all_rows(rows)))?)?.into();
+        Ok(Self { inner, own_factors, rounds_relatively })
     }
 
-    fn scales(&self, rows: Rows) -> Result<Vec<f64>> {
+    fn factors(&self, rows: Rows) -> Result<Vec<f64>> {
         match rows {
-            Rows::Own(rows) => Ok(rows.iter().map(|&row| self.own_scales[row as usize]).collect()),
-            Rows::New(..) => scales_of(self.inner.diagonal(rows)?),
+            Rows::Own(rows) => Ok(rows.iter().map(|&row| self.own_factors[row as usize]).collect()),
+            Rows::New(..) => factors_of(self.inner.diagonal(rows)?),
         }
     }
 }
 
-fn scales_of(diagonal: Vec<f64>) -> Result<Vec<f64>> {
-    let scale = |k: f64| match k {
+fn factors_of(diagonal: Vec<f64>) -> Result<Vec<f64>> {
+    let factor = |k: f64| match k {
         0.0 => Ok(0.0),
         _ if k > 0.0 && k.is_finite() => Ok(1.0 / k.sqrt()),
         _ if k < 0.0 => Err(Error::Kernel(format!(
@@ -46,7 +46,7 @@ fn scales_of(diagonal: Vec<f64>) -> Result<Vec<f64>> {
         ))),
         _ => Err(Error::Data("the kernel inside normalized(...) overflows; scale it".into())),
     };
-    diagonal.into_iter().map(scale).collect()
+    diagonal.into_iter().map(factor).collect()
 }
 
 fn product(a: &[f64], b: &[f64]) -> Vec<f64> {
@@ -54,28 +54,32 @@ fn product(a: &[f64], b: &[f64]) -> Vec<f64> {
 }
 
 impl Gram for Normalized {
-    fn cost(&self) -> f64 {
-        self.inner.cost()
-    }
-
-    fn sums_quickly(&self) -> bool {
-        self.inner.sums_quickly()
+    fn hints(&self) -> Hints<'_> {
+        Hints { gains_from_single: false, ..self.inner.hints() }
     }
 
     fn diagonal(&self, rows: Rows) -> Result<Vec<f64>> {
-        Ok(self.scales(rows)?.iter().map(|&scale| f64::from(scale > 0.0)).collect())
+        Ok(self.factors(rows)?.iter().map(|&factor| f64::from(factor > 0.0)).collect())
+    }
+
+    fn scales(&self, rows: Rows) -> Result<Vec<f64>> {
+        Ok(vec![1.0; rows.len()])
     }
 
     fn columns(&self, columns: &[u32], precision: Precision) -> Result<Box<dyn Columns>> {
         let precision = if self.rounds_relatively { precision } else { Precision::Double };
         let inner = self.inner.columns(columns, precision)?;
-        Ok(Box::new(Chosen { gram: self.clone(), inner, scales: self.scales(Rows::Own(columns))? }))
+        Ok(Box::new(Chosen {
+            gram: self.clone(),
+            inner,
+            factors: self.factors(Rows::Own(columns))?,
+        }))
     }
 
     fn fold(&self, coefficients: &Matrix) -> Result<Option<Box<dyn Folded>>> {
         let scaled = (0..coefficients.rows()).map(|function| {
             let entries = coefficients.row(function).non_zeros().into_iter();
-            entries.map(|(j, c)| (j, c * self.own_scales[j as usize]))
+            entries.map(|(j, c)| (j, c * self.own_factors[j as usize]))
         });
         let folded = self.inner.fold(&Matrix::from_entries(coefficients.columns(), scaled))?;
         let functions = coefficients.rows();
@@ -86,25 +90,25 @@ impl Gram for Normalized {
 struct Chosen {
     gram: Normalized,
     inner: Box<dyn Columns>,
-    scales: Vec<f64>,
+    factors: Vec<f64>,
 }
 
 impl Columns for Chosen {
     fn width(&self) -> usize {
-        self.scales.len()
+        self.factors.len()
     }
 
     fn fill(&self, rows: Rows, out: &mut [f64]) -> Result<()> {
         self.inner.fill(rows, out)?;
-        for (values, row) in out.chunks_mut(self.width().max(1)).zip(self.gram.scales(rows)?) {
-            values.iter_mut().zip(&self.scales).for_each(|(k, column)| *k *= row * column);
+        for (values, row) in out.chunks_mut(self.width().max(1)).zip(self.gram.factors(rows)?) {
+            values.iter_mut().zip(&self.factors).for_each(|(k, column)| *k *= row * column);
         }
         Ok(())
     }
 
     fn times(&self, rows: Rows, coefficients: &[f64], out: &mut [f64]) -> Result<()> {
-        self.inner.times(rows, &product(coefficients, &self.scales), out)?;
-        out.iter_mut().zip(self.gram.scales(rows)?).for_each(|(sum, scale)| *sum *= scale);
+        self.inner.times(rows, &product(coefficients, &self.factors), out)?;
+        out.iter_mut().zip(self.gram.factors(rows)?).for_each(|(sum, factor)| *sum *= factor);
         Ok(())
     }
 
@@ -112,10 +116,10 @@ impl Columns for Chosen {
         let mut raw = vec![0.0; self.width()];
         self.inner.add_weighted_rows(
             rows,
-            &product(weights, &self.gram.scales(rows)?),
+            &product(weights, &self.gram.factors(rows)?),
             &mut raw,
         )?;
-        out.iter_mut().zip(product(&raw, &self.scales)).for_each(|(sum, more)| *sum += more);
+        out.iter_mut().zip(product(&raw, &self.factors)).for_each(|(sum, more)| *sum += more);
         Ok(())
     }
 }
@@ -129,8 +133,8 @@ struct Expansions {
 impl Folded for Expansions {
     fn evaluate(&self, rows: Rows, out: &mut [f64]) -> Result<()> {
         self.inner.evaluate(rows, out)?;
-        for (values, scale) in out.chunks_mut(self.functions).zip(self.gram.scales(rows)?) {
-            values.iter_mut().for_each(|value| *value *= scale);
+        for (values, factor) in out.chunks_mut(self.functions).zip(self.gram.factors(rows)?) {
+            values.iter_mut().for_each(|value| *value *= factor);
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::fill_merged;
-use crate::gram::{Columns, Gram, Precision, Rows};
+use crate::gram::{Columns, Gram, Hints, Precision, Rows};
 use crate::{Error, Result};
 
 /// The values that one thread takes at a time.
@@ -56,9 +56,17 @@ impl<T> Pointwise<T> {
 }
 
 impl Gram for Pointwise<Arc<dyn Gram>> {
-    fn cost(&self) -> f64 {
+    fn hints(&self) -> Hints<'_> {
+        let factors: Vec<_> = self.factors.iter().map(|factor| factor.hints()).collect();
         let own = if self.then == Then::Exp { 20.0 } else { 4.0 };
-        own + self.factors.iter().map(|factor| factor.cost()).sum::<f64>()
+        Hints {
+            cost: own + factors.iter().map(|factor| factor.cost).sum::<f64>(),
+            keeps_rows: false,
+            sums_quickly: false,
+            gains_from_single: self.then == Then::Keep
+                && factors.iter().any(|factor| factor.gains_from_single),
+            ranks: None,
+        }
     }
 
     fn diagonal(&self, rows: Rows) -> Result<Vec<f64>> {
@@ -68,6 +76,20 @@ impl Gram for Pointwise<Arc<dyn Gram>> {
         }
         self.then.apply(&mut diagonal)?;
         Ok(diagonal)
+    }
+
+    fn scales(&self, rows: Rows) -> Result<Vec<f64>> {
+        let mut scales = vec![1.0; rows.len()];
+        for factor in &self.factors {
+            scales.iter_mut().zip(factor.scales(rows)?).for_each(|(all, one)| *all *= one);
+        }
+        let then = |scale: f64| match self.then {
+            Then::Keep => scale,
+            Then::Raise(power) => scale.powf(power.into()),
+            // s(x) s(z) ≤ (s(x)² + s(z)²) / 2
+            Then::Exp => (scale * scale / 2.0).exp(),
+        };
+        Ok(scales.into_iter().map(then).collect())
     }
 
     fn columns(&self, columns: &[u32], precision: Precision) -> Result<Box<dyn Columns>> {

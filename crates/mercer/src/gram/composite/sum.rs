@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::fill_merged;
 use crate::data::all_rows;
-use crate::gram::{Columns, Folded, Gram, Precision, Rows, for_each_block};
+use crate::gram::{Columns, Folded, Gram, Hints, Precision, Rows, for_each_block};
 use crate::{Matrix, Result};
 
 /// A sum of one or more Gram matrices, of their columns or of their folded forms.
@@ -31,20 +31,34 @@ impl<T> Sum<T> {
 }
 
 impl Gram for Sum<Arc<dyn Gram>> {
-    fn cost(&self) -> f64 {
-        self.terms.iter().map(|term| term.cost()).sum()
-    }
-
-    fn sums_quickly(&self) -> bool {
-        let (quick, others): (Vec<_>, Vec<_>) =
-            self.terms.iter().partition(|term| term.sums_quickly());
-        !quick.is_empty() && !others.iter().any(|term| term.is_dear())
+    fn hints(&self) -> Hints<'_> {
+        let terms: Vec<_> = self.terms.iter().map(|term| term.hints()).collect();
+        let any = |has: fn(&Hints) -> bool| terms.iter().any(has);
+        let all_are_sorted = terms.iter().all(|term| term.ranks.is_some());
+        Hints {
+            cost: terms.iter().map(|term| term.cost).sum(),
+            keeps_rows: matches!(terms[..], [only] if only.keeps_rows),
+            sums_quickly: any(|term| term.sums_quickly)
+                && !any(|term| !term.sums_quickly && term.is_expensive()),
+            gains_from_single: any(|term| term.gains_from_single),
+            // One wide term makes all rows interact.
+            ranks: terms[0].ranks.filter(|_| all_are_sorted),
+        }
     }
 
     fn diagonal(&self, rows: Rows) -> Result<Vec<f64>> {
         let mut diagonal = vec![0.0; rows.len()];
         self.add(&mut diagonal, |term, out| term.diagonal(rows).map(|d| out.copy_from_slice(&d)))?;
         Ok(diagonal)
+    }
+
+    fn scales(&self, rows: Rows) -> Result<Vec<f64>> {
+        // Σₜ sₜ(x) sₜ(z) ≤ √(Σₜ sₜ(x)²) √(Σₜ sₜ(z)²), by the Cauchy–Schwarz inequality.
+        let mut squares = vec![0.0; rows.len()];
+        for term in &self.terms {
+            squares.iter_mut().zip(term.scales(rows)?).for_each(|(sum, s)| *sum += s * s);
+        }
+        Ok(squares.into_iter().map(|sum| (self.factor.abs() * sum).sqrt()).collect())
     }
 
     fn columns(&self, columns: &[u32], precision: Precision) -> Result<Box<dyn Columns>> {

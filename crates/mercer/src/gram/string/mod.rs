@@ -29,7 +29,8 @@ use self::method::{Method, Strand, Terms, Weights};
 pub use self::short::ShortStrings;
 pub(crate) use self::survey::letters_of;
 pub(crate) use self::whole::store_dear_strings;
-use super::{Columns, Folded, Gram, Precision, Rows};
+use super::rounding::scales_of_valid;
+use super::{Columns, Folded, Gram, Hints, Precision, Rows};
 use crate::kernel::{Family, StringKernel};
 use crate::{Alphabet, Error, Matrix, Result, Samples, Strings};
 
@@ -161,16 +162,13 @@ impl Bound {
 }
 
 impl Gram for StringGram {
-    fn cost(&self) -> f64 {
-        self.0.cost()
-    }
-
-    fn sums_quickly(&self) -> bool {
-        let rows = self.0.corpus.rows() as f64;
-        let cost = self.0.method.fold_cost(1, ROWS_WORTH_A_PASS);
-        cost.is_some_and(|(once, each)| {
-            once + rows * each < ROWS_WORTH_A_PASS as f64 * rows * self.cost()
-        })
+    fn hints(&self) -> Hints<'_> {
+        let (rows, cost) = (self.0.corpus.rows() as f64, self.0.cost());
+        let sums_quickly =
+            self.0.method.fold_cost(1, ROWS_WORTH_A_PASS).is_some_and(|(once, each)| {
+                once + rows * each < ROWS_WORTH_A_PASS as f64 * rows * cost
+            });
+        Hints { sums_quickly, ..Hints::plain(cost) }
     }
 
     fn diagonal(&self, rows: Rows) -> Result<Vec<f64>> {
@@ -182,6 +180,10 @@ impl Gram for StringGram {
         Ok(values)
     }
 
+    fn scales(&self, rows: Rows) -> Result<Vec<f64>> {
+        self.diagonal(rows).map(scales_of_valid)
+    }
+
     fn columns(&self, columns: &[u32], _precision: Precision) -> Result<Box<dyn Columns>> {
         Ok(Box::new(block::Block::new(Arc::clone(&self.0), columns)))
     }
@@ -189,7 +191,7 @@ impl Gram for StringGram {
     fn fold(&self, coefficients: &Matrix) -> Result<Option<Box<dyn Folded>>> {
         let functions: Vec<_> =
             (0..coefficients.rows()).map(|f| coefficients.row(f).non_zeros()).collect();
-        let sums = EXPECTED_PREDICTIONS * coefficients.columns() as f64 * self.cost();
+        let sums = EXPECTED_PREDICTIONS * coefficients.columns() as f64 * self.0.cost();
         Ok(self.0.fold(&functions, 0.0, sums).map(|fold| Box::new(fold) as _))
     }
 }

@@ -5,6 +5,7 @@
 
 mod dense;
 mod grid;
+mod lengths;
 mod linear;
 mod order;
 mod packed;
@@ -21,7 +22,8 @@ use std::sync::{Arc, OnceLock};
 
 use mercer_simd::{Function, Isa, Measure};
 
-use super::{Columns, Folded, Gram, Precision, Rows};
+use super::{Columns, Folded, Gram, Hints, Precision, Rows};
+use crate::data::all_rows;
 use crate::threads::get_or_build;
 use crate::{Error, Matrix, Result};
 use dense::DensePlan;
@@ -39,6 +41,11 @@ struct Formula {
 }
 
 impl Formula {
+    /// Whether the measure of a row against itself is 0.
+    fn is_distance(self) -> bool {
+        self.measure.term(1.0, 1.0) == 0.0
+    }
+
     /// γ, if the kernel is RBF.
     fn rbf_gamma(self) -> Option<f64> {
         match (self.measure, self.function) {
@@ -52,6 +59,8 @@ pub(crate) struct VectorGram {
     formula: Formula,
     x: Matrix,
     plan: OnceLock<Plan>,
+    /// Each row's measure against itself, which every pair of classes asks for again.
+    own_measures: OnceLock<Vec<f64>>,
     /// A quicker plan for single precision, if the data allows one.
     grid: OnceLock<Option<Arc<GridPlan>>>,
 }
@@ -72,13 +81,29 @@ impl VectorGram {
     }
 
     fn with_formula(formula: Formula, x: &Matrix) -> Self {
-        Self { formula, x: x.clone(), plan: OnceLock::new(), grid: OnceLock::new() }
+        Self {
+            formula,
+            x: x.clone(),
+            plan: OnceLock::new(),
+            own_measures: OnceLock::new(),
+            grid: OnceLock::new(),
+        }
+    }
+
+    /// The measure of each of `rows` against itself.
+    fn self_measures(&self, rows: Rows) -> Result<Vec<f64>> {
+        let of = |x: &Matrix, rows: &[u32]| lengths::self_measures(self.formula.measure, x, rows);
+        if matches!(rows, Rows::New(..)) || self.formula.is_distance() {
+            return Ok(of(matrix_of(rows, &self.x), rows.indices()));
+        }
+        let all = get_or_build(&self.own_measures, || Ok(of(&self.x, &all_rows(self.x.rows()))))?;
+        Ok(rows.indices().iter().map(|&row| all[row as usize]).collect())
     }
 
     fn grid(&self) -> Option<&Arc<GridPlan>> {
         let build = || {
-            let is_open = self.ranks().is_none();
-            let built = is_open.then(|| GridPlan::new(self.formula, &self.x, self.cost()));
+            let is_open = self.plan().ranks().is_none();
+            let built = is_open.then(|| GridPlan::new(self.formula, &self.x, self.plan().cost()));
             Ok(built.flatten().map(Arc::new))
         };
         get_or_build(&self.grid, build).ok()?.as_ref()
@@ -104,6 +129,21 @@ impl VectorGram {
 }
 
 impl Plan {
+    fn cost(&self) -> f64 {
+        match self {
+            Self::Dense(plan) => plan.cost(),
+            Self::Sparse(plan) => plan.cost(),
+            Self::Pairwise(plan) => plan.cost(),
+        }
+    }
+
+    fn ranks(&self) -> Option<&[u32]> {
+        match self {
+            Self::Dense(plan) => plan.ranks(),
+            Self::Sparse(_) | Self::Pairwise(_) => None,
+        }
+    }
+
     fn pack(&self, columns: &[u32], precision: Precision) -> Box<dyn Columns> {
         match self {
             Self::Dense(plan) => plan.pack(columns, precision),
@@ -114,33 +154,21 @@ impl Plan {
 }
 
 impl Gram for VectorGram {
-    fn cost(&self) -> f64 {
-        match self.plan() {
-            Plan::Dense(plan) => plan.cost(),
-            Plan::Sparse(plan) => plan.cost(),
-            Plan::Pairwise(plan) => plan.cost(),
-        }
-    }
-
-    fn ranks(&self) -> Option<&[u32]> {
-        match self.plan() {
-            Plan::Dense(plan) => plan.ranks(),
-            Plan::Sparse(_) | Plan::Pairwise(_) => None,
-        }
+    fn hints(&self) -> Hints<'_> {
+        let plan = self.plan();
+        Hints { gains_from_single: true, ranks: plan.ranks(), ..Hints::plain(plan.cost()) }
     }
 
     fn diagonal(&self, rows: Rows) -> Result<Vec<f64>> {
-        let Formula { measure, function, .. } = self.formula;
-        if measure.term(1.0, 1.0) == 0.0 {
-            return Ok(vec![function.value(0.0); rows.len()]); // a distance
+        let function = self.formula.function;
+        if self.formula.is_distance() {
+            return Ok(vec![function.value(0.0); rows.len()]);
         }
-        let x = matrix_of(rows, &self.x);
-        let value = |&row: &u32| {
-            let mut sum = 0.0;
-            x.row(row as usize).for_each(|_, value| sum += measure.term(value, value));
-            function.value(sum)
-        };
-        Ok(rows.indices().iter().map(value).collect())
+        Ok(self.self_measures(rows)?.into_iter().map(|own| function.value(own)).collect())
+    }
+
+    fn scales(&self, rows: Rows) -> Result<Vec<f64>> {
+        Ok(self.self_measures(rows)?.into_iter().map(|own| self.formula.scale(own)).collect())
     }
 
     fn columns(&self, columns: &[u32], precision: Precision) -> Result<Box<dyn Columns>> {

@@ -1,8 +1,8 @@
 //! Where single precision, and the short cut through dot products, can be trusted.
 //!
-//! Each rule takes `radius2`, the largest squared distance of the packed rows from the centre that
-//! is subtracted from them, and keeps a kernel value's error near 1e-5 at worst in f32, and 1e-12
-//! in f64.
+//! The rules for packed rows take `radius2`, the largest squared distance of those rows from the
+//! centre that is subtracted from them. They keep a value's error, as a share of the scales of its
+//! two rows, near 1e-5 at worst in f32 and 1e-12 in f64.
 
 use mercer_simd::{Function, Measure};
 
@@ -13,6 +13,27 @@ use crate::gram::Precision;
 const TAME: f64 = 1e15;
 
 impl Formula {
+    /// The [scale](crate::gram::Gram::scales) of a row whose measure against itself is `own`.
+    ///
+    /// A dot product and its rounding error are both bounded by multiples of ‖x‖ ‖z‖, and a sum of
+    /// minima by √(Σx Σz). The Cauchy–Schwarz inequality carries that through each function.
+    pub(super) fn scale(self, own: f64) -> f64 {
+        let scale = match self.function {
+            Function::Identity => own.abs().sqrt(),
+            Function::Polynomial { gamma, coef0, degree } => {
+                let base = (gamma * own).abs() + coef0.abs();
+                base.sqrt().powi(i32::try_from(degree).unwrap_or(i32::MAX))
+            }
+            // The value is at most 1, but its error is that of the argument.
+            Function::Tanh { gamma, coef0 } => (1.0 + (gamma * own).abs() + coef0.abs()).sqrt(),
+            // The error of a distance grows as a power of it, and the slope of the function falls
+            // exponentially. A distance that overflows gives 0, as it should.
+            Function::Decay { .. } | Function::Matern { .. } => 1.0,
+        };
+        // Beyond this, a product with a tame packed row could overflow in f32.
+        if own.sqrt().max(scale) <= TAME { scale } else { f64::INFINITY }
+    }
+
     /// Whether ‖x‖² + ‖z‖² − 2⟨x, z⟩ may stand for ‖x − z‖². It cancels for rows far from the centre.
     pub(super) fn expands_safely(self, radius2: f64, precision: Precision) -> bool {
         let limit = if precision == Precision::Single { 64.0 } else { 512.0 };

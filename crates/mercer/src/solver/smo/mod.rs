@@ -40,7 +40,7 @@ pub(crate) fn solve(
     problem: &Problem,
     context: &Context,
 ) -> Result<Solution> {
-    let sorted = gram.ranks().map(|ranks| problem.sorted_by(ranks));
+    let sorted = gram.hints().ranks.map(|ranks| problem.sorted_by(ranks));
     let mut state = State::new(gram, sorted.as_ref().unwrap_or(problem), context)?;
     let mut tiles = Tiles::default();
     let status = loop {

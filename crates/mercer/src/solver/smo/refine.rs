@@ -1,64 +1,120 @@
-//! Checks a single-precision answer in f64 before it is believed.
+//! Checks a single-precision answer before it is believed.
 //!
-//! A sample of residuals shows how large their errors are. Small errors only call for a slightly
-//! lower aim. Larger ones have every row that could still violate recomputed; the steps after that
-//! are small, and so are their errors. If that does not settle, the fit goes on in f64.
+//! Each row's residual has an [error bound](crate::gram::rounding). The fit has converged when the
+//! violation is within the tolerance even with every residual off by its bound, the worst way.
+//! Small bounds only call for a slightly lower aim. A row with a large one is recomputed in f64, if
+//! it could violate; the steps after that are small, and so are their errors. If that does not
+//! settle, the fit goes on in f64.
 
 use super::active::effect;
 use super::state::State;
 use crate::Result;
-use crate::gram::Precision;
+use crate::data::all_rows;
+use crate::gram::rounding::{ErrorBound, probes};
+use crate::gram::{Precision, Rows};
 
-/// The largest error of a sample, times this, bounds the error of the violation.
-const SAFETY: f64 = 4.0;
-const MOST_REFINEMENTS: u32 = 4;
+/// A bound of up to this share of the tolerance is met by a lower aim, which then costs less than
+/// recomputing the row.
+const SMALL_ERROR: f64 = 0.2;
+/// This much more room is left than the bounds need, so that one more check is enough.
+const HEADROOM: f64 = 1.1;
+/// After this many checks that failed, single precision is given up.
+const MOST_CHECKS: u32 = 8;
+/// The probes fill one panel of f64, or two where this many rows are near to violating.
+const PROBES: usize = 32;
+const MANY_NEAR_ROWS: usize = 2000;
 
 #[derive(Default)]
 pub(super) struct Refinement {
     /// What is taken off the tolerance to allow for errors in the residuals.
     pub(super) allowance: f64,
-    /// How far off a residual that was never recomputed may be.
-    slack: f64,
-    recomputed: Vec<bool>,
-    count: u32,
+    /// Each row's scale.
+    scales: Vec<f64>,
+    /// How far off each row's residual may be.
+    errors: Vec<f64>,
+    /// Each row's coefficient at the last check.
+    coefficients: Vec<f64>,
+    /// The rows that every check recomputes, so that they show the errors made since the last.
+    probes: Vec<u32>,
+    checks: u32,
 }
 
 impl State<'_> {
     /// Whether the fit has truly converged. If not, the state is changed so that it can.
     pub(super) fn confirm(&mut self) -> Result<bool> {
-        let (tolerance, violation) = (self.tolerance(), self.scan.violation());
-        let near = self.rows_within(tolerance);
-        let wanted = if near.len() < 2000 { 32 } else { 64 };
-        let sample: Vec<u32> =
-            near.iter().copied().step_by(near.len().div_ceil(wanted).max(1)).collect();
-        let errors = sample
-            .iter()
-            .zip(self.exact(&sample)?)
-            .map(|(&at, exact)| (exact - self.fitted[at as usize]).abs());
-        let doubt = SAFETY * errors.fold(0.0, f64::max);
-        self.refinement.slack = self.refinement.slack.max(doubt);
-
-        let mut suspects = self.rows_within(tolerance + self.refinement.slack);
-        if doubt <= tolerance / 3.0 {
-            let Refinement { recomputed, count, .. } = &self.refinement;
-            suspects = self.rows_within(self.refinement.slack / 2.0);
-            suspects.retain(|&at| *count > 0 && !recomputed[at as usize]);
-            if suspects.is_empty() {
-                self.refinement.allowance = 1.25 * doubt;
-                return Ok(violation + doubt <= tolerance);
+        if self.refinement.checks == MOST_CHECKS {
+            return self.use_double().map(|()| false);
+        }
+        if self.refinement.checks == 0 {
+            self.prepare_checks()?;
+        }
+        self.refinement.checks += 1;
+        self.bound_new_errors()?;
+        let small = SMALL_ERROR * self.tolerance();
+        while self.worst_violation() > self.tolerance() {
+            let mut undecided = self.active.positions().to_vec();
+            undecided.retain(|&at| self.is_undecided(at));
+            let error = |at: &u32| self.refinement.errors[*at as usize];
+            let (minor, major): (Vec<u32>, Vec<u32>) =
+                undecided.iter().partition(|at| error(at) <= small);
+            if major.is_empty() || self.scan.violation() > self.tolerance() {
+                let needed = 2.0 * HEADROOM * minor.iter().map(error).fold(0.0, f64::max);
+                self.refinement.allowance = self.refinement.allowance.max(needed);
+                return Ok(false);
             }
-        } else if self.refinement.count >= MOST_REFINEMENTS {
-            self.use_double()?;
-            return Ok(false);
-        } else {
-            self.refinement.count += 1;
+            self.make_exact(&major)?;
         }
-        self.refinement.recomputed.resize(self.fitted.len(), false);
-        for (&at, exact) in suspects.iter().zip(self.exact(&suspects)?) {
-            (self.fitted[at as usize], self.refinement.recomputed[at as usize]) = (exact, true);
+        Ok(true)
+    }
+
+    /// Whether a row's error could take it about half the tolerance from its group's level.
+    fn is_undecided(&self, position: u32) -> bool {
+        // The level moves a little as other rows are recomputed.
+        let room = self.tolerance() / (2.0 * HEADROOM) - self.refinement.errors[position as usize];
+        self.problem.variables_of(position).any(|variable| {
+            let (group, gain, loss) = self.slopes(variable);
+            let level = self.scan.level(group);
+            gain - level > room || level - loss > room
+        })
+    }
+
+    fn prepare_checks(&mut self) -> Result<()> {
+        let scales = self.gram.scales(Rows::Own(&self.problem.rows))?;
+        let mut near = self.active.positions().to_vec();
+        near.retain(|&at| self.is_within(at, self.tolerance()));
+        let count = if near.len() < MANY_NEAR_ROWS { PROBES } else { 2 * PROBES };
+        let candidates = if near.len() < count { self.active.positions() } else { &near };
+        let probes = probes(candidates, &scales, &self.coefficients(), count);
+        let (errors, coefficients) = (vec![0.0; scales.len()], vec![0.0; scales.len()]);
+        self.refinement = Refinement { scales, errors, coefficients, probes, ..self.refinement };
+        Ok(())
+    }
+
+    /// Adds to each row's bound that of the steps since the last check.
+    fn bound_new_errors(&mut self) -> Result<()> {
+        let (probes, now) = (self.refinement.probes.clone(), self.coefficients());
+        let shown = self.make_exact(&probes)?;
+        let Refinement { scales, errors, coefficients, .. } = &mut self.refinement;
+        let steps: Vec<f64> =
+            now.iter().zip(&*coefficients).map(|(now, then)| now - then).collect();
+        let bound = ErrorBound::measured(scales, &steps, probes.iter().copied().zip(shown));
+        errors.iter_mut().zip(&*scales).for_each(|(error, &scale)| *error += bound.at(scale));
+        probes.iter().for_each(|&at| errors[at as usize] = 0.0);
+        *coefficients = now;
+        Ok(())
+    }
+
+    /// The violation, were every residual off by its bound in the worst direction.
+    fn worst_violation(&self) -> f64 {
+        let (mut highest, mut lowest) = ([f64::NEG_INFINITY; 2], [f64::INFINITY; 2]);
+        for variable in 0..self.variables.len() {
+            let (group, gain, loss) = self.slopes(variable);
+            let error = self.refinement.errors[self.problem.position(variable)];
+            // A variable that cannot move one way gives ∞ − ∞ there at worst, which is passed over.
+            highest[group] = highest[group].max(gain + error);
+            lowest[group] = lowest[group].min(loss - error);
         }
-        self.scan();
-        Ok(false)
+        (highest[0] - lowest[0]).max(highest[1] - lowest[1]).max(0.0)
     }
 
     /// Gives up single precision for the rest of the fit.
@@ -70,13 +126,23 @@ impl State<'_> {
         Ok(())
     }
 
-    fn rows_within(&self, slack: f64) -> Vec<u32> {
-        self.active.positions().iter().copied().filter(|&at| self.is_within(at, slack)).collect()
+    fn coefficients(&self) -> Vec<f64> {
+        all_rows(self.fitted.len()).into_iter().map(|at| self.coefficient(at)).collect()
     }
 
-    /// Kβ at `positions`, in f64.
-    fn exact(&self, positions: &[u32]) -> Result<Vec<f64>> {
+    /// Recomputes Kβ at `positions` in f64, and returns how far off it was at each.
+    fn make_exact(&mut self, positions: &[u32]) -> Result<Vec<f64>> {
+        if positions.is_empty() {
+            return Ok(Vec::new());
+        }
         let packed = self.gram.columns(&self.problem.rows_at(positions), Precision::Double)?;
-        effect(self.problem, packed.as_ref(), &self.terms())
+        let exact = effect(self.problem, packed.as_ref(), &self.terms())?;
+        let correct = |(&at, exact): (&u32, f64)| {
+            self.refinement.errors[at as usize] = 0.0;
+            std::mem::replace(&mut self.fitted[at as usize], exact) - exact
+        };
+        let errors = positions.iter().zip(exact).map(correct).collect();
+        self.scan();
+        Ok(errors)
     }
 }

@@ -38,15 +38,17 @@ impl State<'_> {
         let parts = wanted.div_ceil(part).min(self.split.allowed());
         // Near a limit on the iterations, one part is the only way to meet it exactly.
         let has_room = self.iterations_left() >= (STEPS_PER_VARIABLE * 2 * wanted) as u64;
-        let pays = wanted > LARGEST && self.gram.ranks().is_some() && !self.source().keeps_rows();
+        let pays = wanted > LARGEST
+            && self.gram.hints().ranks.is_some()
+            && !self.source().hints().keeps_rows;
         (pays && has_room && parts > 1).then_some((wanted.min(parts * part), parts))
     }
 
     /// Few variables a round waste fewer steps; many let the free ones settle among themselves.
     fn working_set_size(&mut self, variables: usize) -> usize {
         let largest = self.largest_tile();
-        let is_dear = self.gram.is_dear();
-        let is_cached = self.source().keeps_rows() || self.gram.sums_quickly();
+        let is_expensive = self.gram.hints().is_expensive();
+        let is_cached = self.source().hints().keeps_rows || self.gram.hints().sums_quickly;
         let least = match variables {
             _ if is_cached => 192,
             ..4000 => 192,
@@ -59,7 +61,7 @@ impl State<'_> {
             least.max(2 * self.scan.free)
         };
         let all_at_once =
-            2 * variables <= 3 * wanted || (is_dear && (!is_cached || variables <= 512));
+            2 * variables <= 3 * wanted || (is_expensive && (!is_cached || variables <= 512));
         if all_at_once && variables <= largest { variables } else { wanted.min(largest) }
     }
 

@@ -171,7 +171,7 @@ fn a_dear_square_block_is_mirrored() {
     let Node::String(kernel) = Kernel::mismatch(4, 1, Alphabet::Dna).0 else { unreachable!() };
     let samples = Strings::new(&strings).into();
     let (gram, all) = (StringGram::new(kernel, &samples).unwrap(), all_rows(150));
-    assert!(gram.cost() > crate::gram::worth::WORTH_MIRRORING);
+    assert!(gram.hints().cost > crate::gram::worth::WORTH_MIRRORING);
     let columns = gram.columns(&all, Precision::Double).unwrap();
     let (mut mirrored, mut whole) = (vec![0.0; 150 * 150], vec![0.0; 150 * 150]);
     columns.fill(Rows::Own(&all), &mut mirrored).unwrap();

@@ -24,33 +24,30 @@ impl GridColumns {
         Self { on_grid, off_grid: OnceLock::new(), plan, columns: columns.to_vec() }
     }
 
-    /// Calls `work` on the rows that are on the grid and on those that are not, each time with the
-    /// columns that serve them. Where they are not all of `rows`, it is told their places there.
-    fn sort_out(
+    /// Calls `work` with the columns that serve the rows on the grid, and the positions of those in
+    /// `rows`; and then likewise for the rows off the grid, if there are any.
+    fn partition(
         &self,
         rows: Rows,
-        mut work: impl FnMut(&dyn Columns, Rows, Option<&[usize]>) -> Result<()>,
+        mut work: impl FnMut(&dyn Columns, &[usize]) -> Result<()>,
     ) -> Result<()> {
-        let Rows::New(samples, indices) = rows else { return work(&self.on_grid, rows, None) };
         let coder = &self.on_grid.leaves().plan.coder;
         let scratch = || (Vec::new(), vec![0; coder.depth]);
-        let fits: Vec<bool> = (indices.par_iter().with_min_len(ROWS_PER_TASK))
-            .map_init(scratch, |(bytes, words), &row| {
-                coder.code(samples.numbers(), row, bytes, words).is_some()
-            })
-            .collect();
+        let fits: Vec<bool> = match rows {
+            Rows::Own(_) => vec![true; rows.len()],
+            Rows::New(samples, indices) => (indices.par_iter().with_min_len(ROWS_PER_TASK))
+                .map_init(scratch, |(bytes, words), &row| {
+                    coder.code(samples.numbers(), row, bytes, words).is_some()
+                })
+                .collect(),
+        };
         let (on, off): (Vec<usize>, Vec<usize>) = (0..fits.len()).partition(|&at| fits[at]);
+        work(&self.on_grid, &on)?;
         if off.is_empty() {
-            return work(&self.on_grid, rows, None);
+            return Ok(());
         }
         let pack = || Ok(self.plan.pack(&self.columns, Precision::Double));
-        let off_grid = get_or_build(&self.off_grid, pack)?.as_ref();
-        [(&self.on_grid as &dyn Columns, on), (off_grid, off)].iter().try_for_each(
-            |(columns, places)| {
-                let indices: Vec<u32> = places.iter().map(|&at| indices[at]).collect();
-                work(*columns, Rows::New(samples, &indices), Some(places))
-            },
-        )
+        work(get_or_build(&self.off_grid, pack)?.as_ref(), &off)
     }
 
     /// Has `work` write `per_row` values for each row.
@@ -60,14 +57,8 @@ impl GridColumns {
         (out, per_row): (&mut [T], usize),
         work: impl Fn(&dyn Columns, Rows, &mut [T]) -> Result<()>,
     ) -> Result<()> {
-        self.sort_out(rows, |columns, rows, places| {
-            let Some(places) = places else { return work(columns, rows, out) };
-            let mut part = vec![T::default(); places.len() * per_row];
-            work(columns, rows, &mut part)?;
-            for (index, &at) in places.iter().enumerate() {
-                out[at * per_row..][..per_row].copy_from_slice(&part[index * per_row..][..per_row]);
-            }
-            Ok(())
+        self.partition(rows, |columns, positions| {
+            rows.write_some(positions, (out, per_row), |rows, out| work(columns, rows, out))
         })
     }
 }
@@ -90,10 +81,10 @@ impl Columns for GridColumns {
     }
 
     fn add_weighted_rows(&self, rows: Rows, weights: &[f64], out: &mut [f64]) -> Result<()> {
-        self.sort_out(rows, |columns, rows, places| {
-            let Some(places) = places else { return columns.add_weighted_rows(rows, weights, out) };
-            let weights: Vec<f64> = places.iter().map(|&at| weights[at]).collect();
-            columns.add_weighted_rows(rows, &weights, out)
+        self.partition(rows, |columns, positions| {
+            let (indices, weights): (Vec<u32>, Vec<f64>) =
+                positions.iter().map(|&at| (rows.indices()[at], weights[at])).unzip();
+            columns.add_weighted_rows(rows.with_indices(&indices), &weights, out)
         })
     }
 }
