@@ -4,6 +4,7 @@ use std::fmt;
 use std::io::{self, Write};
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
+use mercer::LearnerKind;
 
 use crate::text;
 
@@ -42,20 +43,47 @@ pub(crate) fn exit_status(outcome: anyhow::Result<()>) -> u8 {
         }
         _ => (if error.is::<Usage>() { USAGE } else { FAILED }, format!("{error:#}")),
     };
-    let _ = writeln!(io::stderr(), "error: {}", text::safe_lines(&message));
+    let _ = writeln!(io::stderr(), "error: {}", text::safe_lines(&with_flags(&message)));
     status
 }
 
-/// How the command line spells the parameter that Python calls `name`.
+/// The settings whose flag is not their name in the library after `--`.
+const RENAMED: [(&str, &str); 6] = [
+    ("C", "-C"),
+    ("probability", "--probabilities"),
+    ("scaling", "--scale"),
+    ("share", "--test"),
+    ("treat_as", "--type"),
+    ("cross_validate", "`mercer train --folds 5`"),
+];
+/// The settings other than a learner's parameters whose flag is their name in the library.
+const ALIKE: [&str; 10] = [
+    "classes",
+    "drop",
+    "folds",
+    "grid",
+    "learner",
+    "metric",
+    "positive",
+    "separator",
+    "target",
+    "time_limit",
+];
+
+/// How the command line spells the setting that the library calls `name`.
 pub(crate) fn flag(name: &str) -> String {
-    match name {
-        "C" => "-C".into(),
-        "probability" => "--probabilities".into(),
-        "alpha" | "average" | "class_weight" | "classes" | "epsilon" | "fit_intercept"
-        | "landmarks" | "learner" | "loss" | "max_iter" | "nu" | "penalty" | "positive"
-        | "shuffle" | "tol" => format!("--{}", name.replace('_', "-")),
-        _ => name.into(),
+    let is_parameter = || LearnerKind::ALL.iter().any(|kind| kind.parameter(name).is_some());
+    match RENAMED.iter().find(|renamed| renamed.0 == name) {
+        Some(renamed) => renamed.1.into(),
+        None if ALIKE.contains(&name) || is_parameter() => format!("--{}", name.replace('_', "-")),
+        None => name.into(),
     }
+}
+
+/// A message of the library, with a flag in place of each setting that it names in backticks.
+pub(crate) fn with_flags(message: &str) -> String {
+    let names = message.split('`').skip(1).filter(|name| flag(name) != *name);
+    names.fold(message.into(), |text, name| text.replace(&format!("`{name}`"), &flag(name)))
 }
 
 /// What to change after a fit that did not converge, in terms of flags.

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use mercer::internal::{Input, Parameter, Reason, Scaling, Step, Task};
+use mercer::internal::{Input, Parameter, Reason, Step, Task};
 use mercer::{LearnerKind, Model, Preparation, Status};
 use serde_json::{Value, json};
 
@@ -85,11 +85,7 @@ fn columns(model: &Model) -> Vec<String> {
             kinds.into_iter().filter(|kind| kind.0 > 0).map(|(count, noun)| counted(count, noun));
         return vec![format!("{}, as given", listed(kinds, 2))];
     };
-    let scaled = match preparation.scaling() {
-        Scaling::None => "not scaled",
-        Scaling::Standard => "standardised",
-        Scaling::Range => "scaled to [-1, 1]",
-    };
+    let scaled = preparation.scaling();
     if let Input::Indexed(indexed) = preparation.input() {
         return vec![format!(
             "{} counted from {}, {scaled}",

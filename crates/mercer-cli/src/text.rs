@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::fmt::{self, Display};
 
+pub(crate) use mercer::internal::{counted, grouped, listed};
+
 /// Control characters, and the marks that turn the direction of the text around them.
 fn steers_a_terminal(letter: char) -> bool {
     letter.is_control() || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
@@ -62,28 +64,6 @@ pub(crate) fn rounded(value: f64, digits: usize) -> String {
     let decimals = (digits as i32 - 1 - value.abs().log10().floor() as i32).max(0) as usize;
     let text = format!("{value:.decimals$}");
     if decimals == 0 { text } else { text.trim_end_matches('0').trim_end_matches('.').into() }
-}
-
-/// A count with its thousands set apart: 32,561.
-pub(crate) fn grouped(count: usize) -> String {
-    let digits: Vec<char> = count.to_string().chars().collect();
-    digits.rchunks(3).rev().map(String::from_iter).collect::<Vec<_>>().join(",")
-}
-
-/// "1 row", or "1,200 rows".
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })
-}
-
-/// The first `most` of `items` with commas between, and how many more there are.
-pub(crate) fn listed<T: Display>(items: impl IntoIterator<Item = T>, most: usize) -> String {
-    let mut items = items.into_iter();
-    let shown: Vec<_> = items.by_ref().take(most).map(|item| item.to_string()).collect();
-    match (items.next(), items.count()) {
-        (None, _) => shown.join(", "),
-        (Some(last), 0) => format!("{}, {last}", shown.join(", ")),
-        (_, more) => format!("{} and {} more", shown.join(", "), grouped(more + 1)),
-    }
 }
 
 /// Lines of `rows` in columns, of which the first `left` align left and the others right.

@@ -177,7 +177,7 @@ impl Plane {
             subject.bare.decision_values(rows)?.to_vec(),
         );
         if subject.is_regression() {
-            let share = words::percent(mercer::metrics::r2(&full, &flat).max(0.0));
+            let share = words::percent(mercer::internal::metrics::r2(&full, &flat).max(0.0));
             return Ok(format!(
                 "{what} It accounts for {share} of the variance of the predictions."
             ));
@@ -188,7 +188,9 @@ impl Plane {
                 .map(|row| subject.model.head().decide(row))
                 .collect()
         };
-        let share = words::percent(mercer::metrics::accuracy(&decide(&full), &decide(&flat)));
+        let labels = subject.model.head().labels().len();
+        let agreement = mercer::Confusion::new(labels, &decide(&full), &decide(&flat));
+        let share = words::percent(agreement.accuracy());
         Ok(format!(
             "{what} Of the rows, {share} lie in the region of the class that the model gives them."
         ))
@@ -223,7 +225,7 @@ impl<'a> Judge<'a> {
 
     fn error(&self, plane: &Plane) -> Result<f64> {
         let flat = plane.evaluate(self.subject, &plane.locate(&self.rows))?;
-        Ok(mercer::metrics::mse(&self.values, &flat))
+        Ok(mercer::internal::metrics::mse(&self.values, &flat))
     }
 }
 

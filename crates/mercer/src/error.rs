@@ -36,6 +36,9 @@ pub enum Error {
     /// The work needs more memory than the machine has.
     #[error("{0}")]
     TooLarge(String),
+    /// The time limit came before there was any result to give.
+    #[error("{0}")]
+    TimeLimit(String),
     /// A file could not be read or written.
     #[error("{context}: {cause}")]
     #[non_exhaustive]
@@ -64,6 +67,19 @@ impl Error {
     pub(crate) fn parameter(name: &'static str, expected: &str, found: impl Display) -> Self {
         let problem = format!("must be {expected}, not {found}");
         Self::Parameter { name, problem }
+    }
+
+    /// Reads as "`task`: `self`", if this is of a kind that holds only a message.
+    pub(crate) fn within(mut self, task: &str) -> Self {
+        if let Self::Data(message)
+        | Self::Kernel(message)
+        | Self::NotSeparable(message)
+        | Self::Unsupported(message)
+        | Self::TooLarge(message) = &mut self
+        {
+            *message = format!("{task}: {message}");
+        }
+        self
     }
 }
 

@@ -19,7 +19,9 @@
 //! | classify | [`Svc`], [`NuSvc`], [`LinearSvc`], [`RidgeClassifier`], [`Perceptron`] |
 //! | predict a number | [`Svr`], [`NuSvr`], [`LinearSvr`], [`Ridge`] |
 //! | find outliers | [`OneClass`] |
-//! | choose settings | [`cross_validate`] |
+//! | train on a raw table, and hold out rows | [`Dataset`] |
+//! | choose settings | [`Tuner`], [`cross_validate`] |
+//! | score a model | [`Evaluation`] |
 //! | look into a model | [`Model::report`], [`Model::margins`], [`Model::explain`] |
 //! | bound or watch a fit | [`Options`], [`with_threads`] |
 //! | read data files and export models | the `mercer-io` crate |
@@ -31,24 +33,27 @@
 mod atomic;
 mod context;
 mod data;
+mod dataset;
 mod error;
+mod evaluation;
 mod gram;
 mod kernel;
 mod learner;
 mod learner_kind;
 mod memory;
-#[doc(hidden)]
-pub mod metrics;
 mod model;
 mod options;
 mod random;
 mod search;
 mod solver;
 mod threads;
+mod words;
 
 pub use data::{ColumnType, Table, TableColumn};
-pub use data::{Label, Labels, Matrix, Preparation, Row, Samples, Strings};
+pub use data::{Label, Labels, Matrix, Preparation, Row, Samples, Scaling, Strings};
+pub use dataset::{ColumnRole, Dataset, DatasetBuilder, Folds, Split};
 pub use error::{Error, Result};
+pub use evaluation::{Confusion, Evaluation, Metric};
 pub use gram::Validity;
 pub use kernel::{Alphabet, Column, Gamma, GapWeights, Kernel};
 pub use kernel::{Dimension, FeatureMap};
@@ -59,7 +64,7 @@ pub use model::Model;
 pub use model::{ExampleShare, Explainer, Explanation, FeatureShare, TextExplanation};
 pub use model::{Margins, Side};
 pub use options::{Observer, Options, Progress};
-pub use search::{Folds, Metric, Scores, Split, cross_validate};
+pub use search::{Candidate, CrossValidation, Scores, Tuner, Tuning, cross_validate};
 pub use solver::{Report, Status};
 pub use threads::with_threads;
 
@@ -71,6 +76,7 @@ pub mod internal {
     pub use crate::data::{Buffer, Declared, Field, Place, Reading};
     pub use crate::data::{Findings, GapSpellings, Plan, Recipe, Role, Vocabulary, numbers_of};
     pub use crate::data::{Origin, Values, choose_column, iso_date, loose_key};
+    pub use crate::evaluation::metrics;
     pub use crate::gram::ShortStrings;
     pub use crate::kernel::{ClassicKernel, Needs};
     pub use crate::learner::remote::{Remote, Request, answer};
@@ -82,4 +88,5 @@ pub mod internal {
     pub use crate::random::Random;
     pub use crate::search::{Experiment, Trial, try_all};
     pub use crate::threads::{in_pool, with_threads_watched};
+    pub use crate::words::{counted, grouped, listed};
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::evaluation::Evaluation;
+use crate::evaluation::Results;
 use crate::input::{Input, InputArgs, Labelled, ModelArg};
 use crate::{Session, output};
 
@@ -17,10 +17,6 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
     let model = args.model.load()?;
     let input = Input::open(&model, &args.input, Labelled::Yes, session)?;
-    let evaluation = Evaluation::of(&model, input)?;
-    if session.json {
-        output::print_json(&evaluation.json())
-    } else {
-        output::print(evaluation.report())
-    }
+    let results = Results::of(&model, input)?;
+    if session.json { output::print_json(&results.json()) } else { output::print(results.report()) }
 }

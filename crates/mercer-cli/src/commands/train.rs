@@ -3,17 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use mercer::internal::Findings;
-use mercer::{Kernel, Learner, Model};
+use mercer::{Dataset, Learner, Model, Scaling};
 
-use crate::evaluation::Evaluation;
-use crate::failure::usage;
+use crate::evaluation::Results;
+use crate::failure::{advice, usage};
 use crate::files::{DataFile, check_output};
 use crate::input::{Input, InputArgs, Labelled};
 use crate::summary::{self, Summary};
 use crate::text::{counted, grouped};
-use crate::training::{DataArgs, Dataset, LearnerArgs, Prepared};
-use crate::tuning::Validation;
+use crate::training::{DataArgs, LearnerArgs};
+use crate::tuning;
 use crate::{Session, output};
 
 #[derive(clap::Args)]
@@ -33,14 +32,12 @@ pub(crate) struct Args {
     data: DataArgs,
 }
 
-/// The data, read and ready for a learner.
+/// The data, read and split.
 pub(super) struct Job {
-    pub(super) dataset: Dataset,
-    /// The rows to train on.
-    pub(super) prepared: Prepared,
-    /// Which rows those are, unless they are all.
-    rows: Option<Vec<u32>>,
-    held_out: Option<(mercer::Samples, mercer::Target)>,
+    /// The file or files.
+    name: String,
+    pub(super) train: Dataset,
+    held_out: Option<Dataset>,
 }
 
 /// What cross-validation adds to the report.
@@ -52,77 +49,64 @@ pub(super) struct Addition {
 }
 
 pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
-    let job = args.start(session, false)?;
-    let learner = args.learning.learner(&job.dataset, session)?;
-    let mut addition = Addition::default();
-    if let Some(folds) = args.folds {
-        let (line, json) = job.validation(folds, session)?.describe(&learner, session)?;
-        (addition.lines, addition.json) = (vec![("folds", line)], Some(("cross_validation", json)));
-    }
-    args.finish(job, &learner, addition, session)
-}
-
-impl Job {
-    pub(super) fn validation(&self, folds: usize, session: &Session) -> Result<Validation> {
-        Validation::new(&self.dataset, (self.rows.as_deref(), &self.prepared), folds, session.seed)
-    }
-}
-
-fn held_out(
-    dataset: &Dataset,
-    preparation: &mercer::Preparation,
-    rows: &[u32],
-    findings: &mut Findings,
-) -> Result<(mercer::Samples, mercer::Target)> {
-    Ok((dataset.samples(preparation, rows, findings)?, dataset.target(rows)))
+    // A LIBSVM file has usually been through svm-scale already.
+    let job = args.start(Some(Scaling::None), session)?;
+    let options = session.options(args.learning.could_use_landmarks(&job.train));
+    let learner = args.learning.learner(&job.train, options)?;
+    let addition = match args.folds {
+        Some(count) => args.cross_validate(&job.train, count, session)?,
+        None => Addition::default(),
+    };
+    args.finish(job, learner, addition, session)
 }
 
 impl Args {
-    /// Reads and prepares the data. With `scales_any_file`, a LIBSVM file is scaled by default too.
-    pub(super) fn start(&self, session: &Session, scales_any_file: bool) -> Result<Job> {
+    /// Reads and splits the data. `libsvm_scaling` is for a LIBSVM file without `--scale`.
+    pub(super) fn start(&self, libsvm_scaling: Option<Scaling>, session: &Session) -> Result<Job> {
         let share = self.share_to_hold_out()?;
         self.check_files(share.is_some())?;
-        let mut dataset = self.learning.load(&self.data, session)?;
-        if scales_any_file && !self.data.names_a_scaling() {
-            dataset.scale_indexed(session);
-        }
-        if share.is_some() && dataset.kernel == Kernel::precomputed() {
-            return Err(usage(
-                "a precomputed kernel has a column for each row, so none can be held out; give \
-                 --test a file",
-            ));
-        }
-        let split = share.map(|share| dataset.hold_out(share, session.seed)).transpose()?;
+        let (learner, kernel) = (self.learning.learner, self.learning.kernel()?);
+        let (name, dataset) = self.data.load(learner, kernel, libsvm_scaling, session)?;
+        let (train, held_out) = match share {
+            Some(share) => dataset.hold_out(share, session.seed).map(|(a, b)| (a, Some(b)))?,
+            None => (dataset, None),
+        };
+        train.preparation_notices()?.iter().for_each(|notice| session.notice(notice));
+        Ok(Job { name, train, held_out })
+    }
 
-        let prepared = dataset.prepare(split.as_ref().map(|split| split.0.as_slice()))?;
-        let mut findings = prepared.findings.clone();
-        let held_out = split
-            .as_ref()
-            .map(|(_, rows)| held_out(&dataset, &prepared.preparation, rows, &mut findings));
-        let held_out = held_out.transpose()?;
-        findings.notices().iter().for_each(|notice| session.notice(notice));
-        Ok(Job { dataset, prepared, rows: split.map(|split| split.0), held_out })
+    fn cross_validate(&self, train: &Dataset, count: usize, session: &Session) -> Result<Addition> {
+        let learner = self.learning.learner(train, session.options(false))?;
+        let validation = train.cross_validate(learner, &train.folds(count, session.seed)?)?;
+        if let Some(advice) = advice(validation.status()) {
+            session.warn(format_args!("on some folds, {advice}"));
+        }
+        Ok(Addition {
+            preface: String::new(),
+            lines: vec![("folds", tuning::folds::line(&validation, count))],
+            json: Some(("cross_validation", tuning::folds::json(&validation, count))),
+        })
     }
 
     /// Trains, saves, tests and reports.
     pub(super) fn finish(
         &self,
         job: Job,
-        learner: &Learner,
+        learner: Learner,
         addition: Addition,
         session: &Session,
     ) -> Result<()> {
-        let model = job.prepared.fit(learner)?;
+        let model = job.train.fit(learner)?;
         session.warn_about(&model);
         if let Some(path) = &self.output {
             model.save(path)?;
         }
         // A test file that turns out to be faulty should not cost the user the summary.
         let test = match &job.held_out {
-            Some((samples, truth)) => {
-                let mut evaluation = Evaluation::new(&model);
-                evaluation.add(samples, truth).map(|()| Some(evaluation))
-            }
+            Some(rows) => rows
+                .evaluate(&model)
+                .map(|evaluation| Some(Results::new(&model, evaluation)))
+                .map_err(Into::into),
             None => self.evaluate_on_files(&model, session),
         };
         self.report(&job, &model, test.as_ref().ok().and_then(Option::as_ref), addition, session)?;
@@ -174,11 +158,7 @@ impl Args {
         }
     }
 
-    fn evaluate_on_files<'a>(
-        &self,
-        model: &'a Model,
-        session: &Session,
-    ) -> Result<Option<Evaluation<'a>>> {
+    fn evaluate_on_files(&self, model: &Model, session: &Session) -> Result<Option<Results>> {
         if self.test.is_empty() {
             return Ok(None);
         }
@@ -187,23 +167,23 @@ impl Args {
             target: None,
             reading: self.data.reading.clone(),
         };
-        Evaluation::of(model, Input::open(model, &files, Labelled::Yes, session)?).map(Some)
+        Results::of(model, Input::open(model, &files, Labelled::Yes, session)?).map(Some)
     }
 
     fn report(
         &self,
         job: &Job,
         model: &Model,
-        test: Option<&Evaluation>,
+        test: Option<&Results>,
         addition: Addition,
         session: &Session,
     ) -> Result<()> {
-        let (dataset, trained_on) = (&job.dataset, job.prepared.samples.rows());
+        let trained_on = job.train.rows();
         let unsaved = "nothing; add -o FILE to keep the model";
         if session.json {
             let mut object = summary::json(model);
             object["rows"] = trained_on.into();
-            object["test"] = test.map(Evaluation::json).into();
+            object["test"] = test.map(Results::json).into();
             if let Some((name, value)) = addition.json {
                 object[name] = value;
             }
@@ -213,8 +193,9 @@ impl Args {
             }
             return output::print_json(&object);
         }
-        let (mut summary, held_out) = (Summary::default(), dataset.rows() - trained_on);
-        let mut rows = format!("{}: {}", dataset.name, counted(dataset.rows(), "row"));
+        let (mut summary, held_out) =
+            (Summary::default(), job.held_out.as_ref().map_or(0, Dataset::rows));
+        let mut rows = format!("{}: {}", job.name, counted(trained_on + held_out, "row"));
         if held_out > 0 {
             rows += &format!(
                 ", {} to train on and {} held out",
@@ -223,7 +204,7 @@ impl Args {
             );
         }
         summary.add("data", rows);
-        summary.add_model(model, dataset.goal.reason);
+        summary.add_model(model, job.train.learner_reason());
         addition.lines.into_iter().for_each(|(heading, text)| summary.add(heading, text));
         if let Some(test) = test {
             summary.add(if held_out > 0 { "held out" } else { "test" }, test.headline());

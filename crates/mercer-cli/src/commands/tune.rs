@@ -3,16 +3,17 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use mercer::{Metric, Status};
-use serde_json::json;
+use mercer::{Metric, Scores, Status, Tuner, Tuning};
 
 use super::train::{self, Addition};
 use crate::Session;
 use crate::choices::choices;
-use crate::failure::{advice, usage};
+use crate::evaluation::shown;
+use crate::failure::{advice, flag, usage};
 use crate::text::{counted, rounded};
-use crate::tuning::{Candidate, DEFAULT_FOLDS, GridAxis, Results, Search, shown};
+use crate::tuning::{GridAxis, results};
 
+const DEFAULT_FOLDS: usize = 5;
 const METRICS: &[&str] = &["accuracy", "balanced-accuracy", "f1", "auc", "r2", "rmse", "mae"];
 
 #[derive(clap::Args)]
@@ -35,58 +36,60 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
     let training = &args.training;
     args.plot.iter().try_for_each(|path| training.check_picture(path))?;
-    let job = training.start(session, true)?;
-    let validation = job.validation(training.folds.unwrap_or(DEFAULT_FOLDS), session)?;
-    let target = &job.dataset.goal.target;
-    let metric = args.metric.unwrap_or(Metric::all_for(target)[0]);
-    metric.check(target).map_err(|error| usage(format!("--{error}")))?;
+    let job = training.start(None, session)?;
+    let count = training.folds.unwrap_or(DEFAULT_FOLDS);
+    let folds = job.train.folds(count, session.seed)?;
+    let given = training.learning.parameters(&job.train)?;
+    let learner = training.learning.learner(&job.train, session.options(false))?;
 
-    let given = training.learning.parameters(&job.dataset)?;
-    let mut search = Search::new(&job.dataset, &validation, given, metric, session);
-    let best = if args.grid.is_empty() {
-        search.climb(&job.prepared)?
-    } else {
-        search.grid(&args.grid)?
-    };
-    let (learner, seconds) = (search.final_learner(&best)?, search.seconds());
-    let results = search.into_results();
-    let best = results.find(&best).expect("the best settings were tried");
-    warn_about(&results, best, session);
-
-    let (tried, folds) = (counted(results.candidates.len(), "setting"), validation.folds());
-    let deviation = best.scores.as_ref().map_or(f64::NAN, mercer::Scores::deviation);
-    let score = format!("{metric} {} ± {}", shown(metric, best.mean()), shown(metric, deviation));
-    let addition = Addition {
-        preface: format!("{metric}, the mean of {folds} folds\n{}\n", results.table(best)),
-        lines: vec![
-            ("search", format!("{tried} on {folds} folds in {} s", rounded(seconds, 2))),
-            ("best", format!("{}: {score}", results.spelled(&best.settings))),
-        ],
-        json: Some((
-            "search",
-            json!({
-                "metric": metric.to_string(),
-                "folds": folds,
-                "seconds": seconds,
-                "best": results.json(best),
-                "candidates": results.candidates.iter().map(|each| results.json(each)).collect::<Vec<_>>(),
-            }),
-        )),
-    };
-    training.finish(job, &learner, addition, session)?;
-    args.plot.iter().try_for_each(|path| Ok(results.picture()?.save(path)?))
+    let mut tuner = Tuner::new(learner).folds(folds);
+    if let Some(metric) = args.metric {
+        tuner = tuner.metric(metric);
+    }
+    for GridAxis { name, values } in args.grid {
+        if given.contains_key(&name) {
+            let flag = flag(&name);
+            return Err(usage(format!(
+                "--grid names {name}, which {flag} fixes; leave one of them out"
+            )));
+        }
+        tuner = tuner.grid(name, values);
+    }
+    let tuning = tuner.tune(&job.train)?;
+    warn_about(&tuning, session);
+    training.finish(job, tuning.learner(), addition(&tuning, count), session)?;
+    args.plot.iter().try_for_each(|path| Ok(results::picture(&tuning)?.save(path)?))
 }
 
-fn warn_about(results: &Results, best: &Candidate, session: &Session) {
-    let failed: Vec<_> =
-        results.candidates.iter().filter_map(|c| Some((c, c.scores.as_ref().err()?))).collect();
-    if let Some((first, error)) = failed.first() {
-        let (count, settings) =
-            (counted(failed.len(), "setting"), results.spelled(&first.settings));
-        session.notice(format_args!("{count} could not be trained; with {settings}: {error}"));
+fn addition(tuning: &Tuning, folds: usize) -> Addition {
+    let (metric, best) = (tuning.metric(), tuning.best());
+    let deviation = best.scores().map_or(f64::NAN, Scores::deviation);
+    let score = format!("{metric} {} ± {}", shown(metric, best.mean()), shown(metric, deviation));
+    let (tried, seconds) =
+        (counted(tuning.candidates().len(), "setting"), rounded(tuning.seconds(), 2));
+    Addition {
+        preface: format!("{metric}, the mean of {folds} folds\n{}\n", results::table(tuning)),
+        lines: vec![
+            ("search", format!("{tried} on {folds} folds in {seconds} s")),
+            ("best", format!("{}: {score}", results::spelled(tuning, best))),
+        ],
+        json: Some(("search", results::json(tuning, folds))),
     }
-    let status = best.scores.as_ref().map_or(Status::Converged, mercer::Scores::status);
-    if let Some(advice) = advice(status) {
+}
+
+fn warn_about(tuning: &Tuning, session: &Session) {
+    if !tuning.is_complete() {
+        session.warn(
+            "the time limit ended the search early, so a better setting may have been missed",
+        );
+    }
+    let failed: Vec<_> =
+        tuning.candidates().iter().filter_map(|c| Some((c, c.scores().err()?))).collect();
+    if let Some((first, error)) = failed.first() {
+        let (count, setting) = (counted(failed.len(), "setting"), results::spelled(tuning, first));
+        session.notice(format_args!("{count} could not be trained; with {setting}: {error}"));
+    }
+    if let Some(advice) = advice(tuning.best().scores().map_or(Status::Converged, Scores::status)) {
         session.warn(format_args!("on some folds of the best setting, {advice}"));
     }
 }

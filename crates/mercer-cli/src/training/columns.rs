@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 use clap::ValueEnum;
-use mercer::ColumnType;
-use mercer::internal::{Reason, Role, Scaling, choose_column};
+use mercer::internal::choose_column;
+use mercer::{ColumnRole, ColumnType, DatasetBuilder, Scaling};
 use mercer_io::Reader;
 
 use crate::failure::usage;
@@ -23,7 +23,7 @@ pub(crate) struct ColumnArgs {
     drop: Vec<String>,
     /// Say that a column is a number, category, text or date; may be repeated
     #[arg(long = "type", value_name = "COLUMN=TYPE", value_parser = parse_type)]
-    types: Vec<(String, Role)>,
+    types: Vec<(String, ColumnRole)>,
     /// The column that says how much each row counts
     #[arg(long, value_name = "COLUMN")]
     weights: Option<String>,
@@ -42,13 +42,13 @@ enum Scale {
     Range,
 }
 
-/// The columns that the flags name, by position from 0.
+/// The columns that the flags name, as the file spells them.
 #[derive(Default)]
 pub(super) struct Chosen {
-    pub(super) targets: Vec<usize>,
-    pub(super) weights: Option<usize>,
-    pub(super) dropped: Vec<usize>,
-    pub(super) types: Vec<(usize, Role)>,
+    targets: Vec<String>,
+    weights: Option<String>,
+    dropped: Vec<String>,
+    roles: Vec<(String, ColumnRole)>,
 }
 
 impl ColumnArgs {
@@ -72,33 +72,35 @@ impl ColumnArgs {
             all.dedup();
             Ok(all)
         };
-        let types = self.types.iter().map(|(name, role)| Ok((find(name)?, *role)));
-        let chosen = Chosen {
-            targets: list(&self.target)?,
-            weights: self.weights.as_deref().map(find).transpose()?,
-            dropped: list(&self.drop)?,
-            types: types.collect::<mercer::Result<_>>()?,
-        };
-        let mut taken: Vec<_> = chosen.left_out().map(|(at, _)| at).collect();
+        let roles = self.types.iter().map(|(name, role)| Ok((find(name)?, *role)));
+        let (targets, weights) =
+            (list(&self.target)?, self.weights.as_deref().map(find).transpose()?);
+        let (dropped, roles) = (list(&self.drop)?, roles.collect::<mercer::Result<Vec<_>>>()?);
+        // The library refuses this too, but only after the file has been read with these types.
+        let mut taken: Vec<_> = targets.iter().chain(&dropped).chain(&weights).collect();
         taken.sort_unstable();
         if let Some(twice) = taken.windows(2).find(|pair| pair[0] == pair[1]) {
-            let name = &reader.names()[twice[0]];
+            let name = &reader.names()[*twice[0]];
             return Err(usage(format!(
                 "column {name:?} is named by more than one of --target, --weights and --drop"
             )));
         }
-        let given = chosen.types.iter().map(|&(at, role)| match role {
-            Role::Number => (at, ColumnType::Number),
-            Role::Date => (at, ColumnType::Date),
+        let given = roles.iter().map(|&(at, role)| match role {
+            ColumnRole::Number => (at, ColumnType::Number),
+            ColumnRole::Date => (at, ColumnType::Date),
             _ => (at, ColumnType::Text),
         });
-        let unread = chosen.dropped.iter().map(|&at| (at, ColumnType::Text));
-        for (at, kind) in
-            given.chain(unread).chain(chosen.weights.map(|at| (at, ColumnType::Number)))
-        {
+        let unread = dropped.iter().map(|&at| (at, ColumnType::Text));
+        for (at, kind) in given.chain(unread).chain(weights.map(|at| (at, ColumnType::Number))) {
             reader.set_type(at, kind);
         }
-        Ok(chosen)
+        let name = |at: usize| reader.names()[at].clone();
+        Ok(Chosen {
+            targets: targets.into_iter().map(name).collect(),
+            weights: weights.map(name),
+            dropped: dropped.into_iter().map(name).collect(),
+            roles: roles.into_iter().map(|(at, role)| (name(at), role)).collect(),
+        })
     }
 
     fn refuse_for(&self, reader: &Reader) -> Result<()> {
@@ -120,31 +122,22 @@ impl ColumnArgs {
 }
 
 impl Chosen {
-    fn left_out(&self) -> impl Iterator<Item = (usize, Role)> {
-        let targets = self.targets.iter().map(|&at| (at, Reason::Target));
-        let dropped = self.dropped.iter().map(|&at| (at, Reason::Dropped));
-        let all = targets.chain(dropped).chain(self.weights.map(|at| (at, Reason::Weights)));
-        all.map(|(at, reason)| (at, Role::LeftOut(reason)))
-    }
-
-    /// What the flags say of each column. The first word on a column is the one that counts.
-    pub(super) fn roles(&self) -> Vec<(usize, Role)> {
-        self.left_out().chain(self.types.iter().rev().copied()).collect()
-    }
-
-    pub(super) fn type_of(&self, column: usize) -> Option<Role> {
-        self.types.iter().rfind(|given| given.0 == column).map(|given| given.1)
+    pub(super) fn describe(self, mut builder: DatasetBuilder) -> DatasetBuilder {
+        builder = self.targets.into_iter().fold(builder, DatasetBuilder::target);
+        builder = self.weights.into_iter().fold(builder, DatasetBuilder::weights);
+        builder = self.dropped.into_iter().fold(builder, DatasetBuilder::drop);
+        self.roles.into_iter().fold(builder, |builder, (name, role)| builder.treat_as(name, role))
     }
 }
 
-fn parse_type(text: &str) -> Result<(String, Role), &'static str> {
+fn parse_type(text: &str) -> Result<(String, ColumnRole), &'static str> {
     let advice = "give COLUMN=TYPE, where TYPE is number, category, text or date";
     let (column, kind) = text.rsplit_once('=').ok_or(advice)?;
     let role = match kind.trim().to_lowercase().as_str() {
-        "number" => Role::Number,
-        "category" => Role::Category,
-        "text" => Role::Text,
-        "date" => Role::Date,
+        "number" => ColumnRole::Number,
+        "category" => ColumnRole::Category,
+        "text" => ColumnRole::Text,
+        "date" => ColumnRole::Date,
         _ => return Err(advice),
     };
     Ok((column.into(), role))

@@ -1,44 +1,24 @@
 //! The flags that choose a learner and set its parameters.
 
 use anyhow::Result;
-use mercer::LearnerKind::{
-    self, LinearSvc, LinearSvr, NuSvc, NuSvr, OneClass, Perceptron, Ridge, Svc, Svr,
-};
-use mercer::internal::{Parameter, Parameters, Vocabulary};
-use mercer::{Kernel, Label, Learner, Target};
+use clap::builder::PossibleValuesParser;
+use mercer::internal::{Domain, Parameter, Parameters, Task, Vocabulary};
+use mercer::{Dataset, Kernel, Label, Learner, LearnerKind, Options, Target};
 
-use super::{DataArgs, Dataset};
-use crate::Session;
 use crate::choices::choices;
 use crate::failure::{flag, usage};
 use crate::text::listed;
-
-const LEARNERS: &[&str] = &[
-    "svc",
-    "nu-svc",
-    "svr",
-    "nu-svr",
-    "one-class",
-    "ridge",
-    "perceptron",
-    "linear-svc",
-    "linear-svr",
-];
-const LOSSES: [&str; 4] =
-    ["hinge", "squared_hinge", "epsilon_insensitive", "squared_epsilon_insensitive"];
-const TAKES_C: &[LearnerKind] = &[Svc, Svr, NuSvr, LinearSvc, LinearSvr];
-const TAKES_LANDMARKS: &[LearnerKind] = &[Svc, Svr, Ridge, OneClass];
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Learning (parameters are in the scaled units)")]
 pub(crate) struct LearnerArgs {
     /// The kind of model [default: svc for classes, svr for a quantity]
     #[arg(long, short, value_name = "NAME")]
-    #[arg(value_parser = choices(LEARNERS, str::parse::<LearnerKind>))]
+    #[arg(value_parser = choices(LearnerKind::NAMES, str::parse::<LearnerKind>))]
     pub(crate) learner: Option<LearnerKind>,
     /// A kernel expression, such as 'poly(degree=2)' [default: rbf(), and a string kernel for text]
     #[arg(long, short, value_name = "EXPR")]
-    pub(crate) kernel: Option<String>,
+    kernel: Option<String>,
     /// The cost of a row on the wrong side of its margin [default: 1]
     #[arg(
         short = 'C',
@@ -77,10 +57,10 @@ pub(crate) struct LearnerArgs {
     #[arg(long, alias = "probability")]
     probabilities: bool,
     /// A linear learner's loss [default: squared_hinge; linear-svr: epsilon_insensitive]
-    #[arg(long, value_name = "NAME", value_parser = LOSSES)]
+    #[arg(long, value_name = "NAME", value_parser = words_for("loss"))]
     loss: Option<String>,
     /// linear-svc's penalty [default: l2]
-    #[arg(long, value_name = "NAME", value_parser = ["l2", "l1"])]
+    #[arg(long, value_name = "NAME", value_parser = words_for("penalty"))]
     penalty: Option<String>,
     /// Whether ridge, the perceptron or a linear learner has an intercept
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
@@ -94,87 +74,82 @@ pub(crate) struct LearnerArgs {
 }
 
 impl LearnerArgs {
-    /// Reads `data` for this learner and kernel.
-    pub(crate) fn load(&self, data: &DataArgs, session: &Session) -> Result<Dataset> {
+    /// The kernel that `--kernel` gives, if the learner takes it.
+    pub(crate) fn kernel(&self) -> Result<Option<Kernel>> {
         let kernel = self.kernel.as_deref().map(parse_kernel).transpose()?;
-        let kernel = match self.learner {
-            Some(linear @ (LinearSvc | LinearSvr)) => match kernel {
-                Some(kernel) if kernel != Kernel::linear() => {
-                    return Err(usage(format!(
-                        "{linear} takes no kernel; leave out --kernel, or use svc or svr"
-                    )));
-                }
-                _ => Some(Kernel::linear()),
-            },
-            _ => kernel,
-        };
-        data.load(self.learner, kernel.as_ref(), session)
+        match self.learner.filter(|kind| !kind.abouts().iter().any(|about| about.takes_kernel)) {
+            Some(kind) if kernel.as_ref().is_some_and(|kernel| *kernel != Kernel::linear()) => {
+                Err(usage(format!("{kind} takes no kernel; leave out --kernel, or use svc or svr")))
+            }
+            _ => Ok(kernel),
+        }
     }
 
     /// The learner that the flags describe.
-    pub(crate) fn learner(&self, dataset: &Dataset, session: &Session) -> Result<Learner> {
-        let (kind, parameters) = (dataset.goal.learner, self.parameters(dataset)?);
-        let options = session.options(self.landmarks.is_none() && TAKES_LANDMARKS.contains(&kind));
-        let classify = matches!(dataset.goal.target, Target::Classes(_));
-        Ok(mercer::internal::learner(kind, dataset.kernel.clone(), &parameters, classify, options)?)
+    pub(crate) fn learner(&self, dataset: &Dataset, options: Options) -> Result<Learner> {
+        let (kind, kernel) = (dataset.learner(), dataset.kernel().clone());
+        let classify = matches!(dataset.target(), Target::Classes(_));
+        Ok(mercer::internal::learner(kind, kernel, &self.parameters(dataset)?, classify, options)?)
+    }
+
+    /// Whether `--landmarks` would make a slow fit quicker.
+    pub(crate) fn could_use_landmarks(&self, dataset: &Dataset) -> bool {
+        self.landmarks.is_none() && dataset.learner().parameter("landmarks").is_some()
     }
 
     /// The parameters that were given, by their Python names. One that the learner lacks is refused.
     pub(crate) fn parameters(&self, dataset: &Dataset) -> Result<Parameters> {
         use Parameter::{Choice, Count, Flag, Number};
-        let kind = dataset.goal.learner;
+        let kind = dataset.learner();
         let c = if self.hard_margin { Some(f64::INFINITY) } else { self.c };
         let class_weight = self.class_weight.as_deref().map(|text| class_weights(text, dataset));
-        let given: [(&str, _, &[LearnerKind]); _] = [
-            ("C", c.map(Number), TAKES_C),
-            ("epsilon", self.epsilon.map(Number), &[Svr, LinearSvr]),
-            ("nu", self.nu.map(Number), &[NuSvc, NuSvr, OneClass]),
-            ("alpha", self.alpha.map(Number), &[Ridge]),
-            (
-                "tol",
-                self.tol.map(Number),
-                &[Svc, NuSvc, Svr, NuSvr, OneClass, Ridge, LinearSvc, LinearSvr],
-            ),
-            ("max_iter", self.max_iter.map(Count), &[kind]),
-            (
-                "class_weight",
-                class_weight.transpose()?,
-                &[Svc, NuSvc, Ridge, Perceptron, LinearSvc],
-            ),
-            ("landmarks", self.landmarks.map(Count), TAKES_LANDMARKS),
-            ("probability", self.probabilities.then_some(Flag(true)), &[Svc, NuSvc, OneClass]),
-            ("loss", self.loss.clone().map(Choice), &[LinearSvc, LinearSvr]),
-            ("penalty", self.penalty.clone().map(Choice), &[LinearSvc]),
-            (
-                "fit_intercept",
-                self.fit_intercept.map(Flag),
-                &[Ridge, Perceptron, LinearSvc, LinearSvr],
-            ),
-            ("average", self.average.map(Flag), &[Perceptron]),
-            ("shuffle", self.shuffle.map(Flag), &[Perceptron]),
+        let flags = [
+            ("C", c.map(Number)),
+            ("epsilon", self.epsilon.map(Number)),
+            ("nu", self.nu.map(Number)),
+            ("alpha", self.alpha.map(Number)),
+            ("tol", self.tol.map(Number)),
+            ("max_iter", self.max_iter.map(Count)),
+            ("class_weight", class_weight.transpose()?),
+            ("landmarks", self.landmarks.map(Count)),
+            ("probability", self.probabilities.then_some(Flag(true))),
+            ("loss", self.loss.clone().map(Choice)),
+            ("penalty", self.penalty.clone().map(Choice)),
+            ("fit_intercept", self.fit_intercept.map(Flag)),
+            ("average", self.average.map(Flag)),
+            ("shuffle", self.shuffle.map(Flag)),
         ];
-        if self.probabilities && matches!(dataset.goal.target, Target::Values(_)) {
+        if self.probabilities && matches!(dataset.target(), Target::Values(_)) {
             return Err(usage(format!(
                 "--probabilities are those of classes, and this {kind} predicts a quantity; leave \
                  the flag out, or set --learner to svc if the target holds classes"
             )));
         }
-        let mut parameters = Parameters::new();
-        for (name, value, learners) in given {
-            let Some(value) = value else { continue };
-            if !learners.contains(&kind) {
-                let why =
-                    dataset.goal.reason.map_or(String::new(), |why| format!(" (chosen as {why})"));
-                return Err(usage(format!(
-                    "{} does not apply to {kind}{why}; leave it out, or set --learner to one of {}",
-                    flag(name),
-                    listed(learners, learners.len())
-                )));
-            }
-            parameters.insert(name.into(), value);
-        }
-        Ok(parameters)
+        let given = flags.into_iter().filter_map(|(name, value)| Some((name, value?)));
+        let checked = given.map(|(name, value)| match takes_flag(kind, name) {
+            true => Ok((name.into(), value)),
+            false => Err(does_not_apply(name, dataset)),
+        });
+        checked.collect()
     }
+}
+
+/// Whether a learner of this `kind` takes the flag for the parameter `name`.
+fn takes_flag(kind: LearnerKind, name: &str) -> bool {
+    // A regressor's `probability` fits LIBSVM's noise model, which `predict` has no use for.
+    let is_of_use = |task| name != "probability" || task != Task::Regress;
+    kind.abouts().iter().any(|about| about.parameter(name).is_some() && is_of_use(about.task))
+}
+
+fn does_not_apply(name: &str, dataset: &Dataset) -> anyhow::Error {
+    let why = dataset.learner_reason().map_or(String::new(), |why| format!(" (chosen as {why})"));
+    let able = LearnerKind::ALL.iter().filter(|&&kind| takes_flag(kind, name));
+    usage(format!(
+        "{} does not apply to {}{why}; leave it out, or set --learner to one of {}",
+        flag(name),
+        dataset.learner(),
+        listed(able, usize::MAX)
+    ))
 }
 
 fn parse_kernel(text: &str) -> Result<Kernel> {
@@ -182,9 +157,21 @@ fn parse_kernel(text: &str) -> Result<Kernel> {
     kernel.map_err(|error| usage(format!("--kernel: {error}")))
 }
 
+/// The words that any learner takes for this parameter.
+fn words_for(name: &str) -> PossibleValuesParser {
+    let mut all: Vec<&str> = Vec::new();
+    for spec in LearnerKind::ALL.iter().filter_map(|kind| kind.parameter(name)) {
+        if let Domain::Choice(words) = spec.domain {
+            all.retain(|known| !words.contains(known));
+            all.extend(words);
+        }
+    }
+    PossibleValuesParser::new(all)
+}
+
 fn class_weights(text: &str, dataset: &Dataset) -> Result<Parameter> {
-    let Target::Classes(labels) = &dataset.goal.target else {
-        let learner = dataset.goal.learner;
+    let Target::Classes(labels) = dataset.target() else {
+        let learner = dataset.learner();
         return Err(usage(format!("--class-weight needs classes, and this {learner} has none")));
     };
     if text == "balanced" {

@@ -1,16 +1,7 @@
-//! Cross-validation, and the search for good settings.
+//! The flags and the reports of cross-validation and of a search.
 
-mod axes;
-mod climb;
-mod results;
-mod search;
-mod validation;
+pub(crate) mod folds;
+mod grid;
+pub(crate) mod results;
 
-use axes::Axis;
-pub(crate) use axes::GridAxis;
-use climb::Height;
-pub(crate) use results::{Candidate, Results, Settings};
-pub(crate) use search::Search;
-pub(crate) use validation::{Validation, shown};
-
-pub(crate) const DEFAULT_FOLDS: usize = 5;
+pub(crate) use grid::GridAxis;

@@ -346,6 +346,102 @@ fn searches<X: Into<Samples>>() {
     implements!(Metric => Copy + Debug + Display + Eq + Hash + FromStr<Err = Error>);
 }
 
+fn datasets<N: Into<String>, P: Into<Label>, L: Into<Learner>, V: IntoIterator<Item = f64>>() {
+    functions! { Dataset:
+        builder(Table) -> DatasetBuilder;
+        rows(&Dataset) -> usize;
+        table_rows(&Dataset) -> Vec<u32>;
+        target(&Dataset) -> Target;
+        kernel(&Dataset) -> &Kernel;
+        learner(&Dataset) -> LearnerKind;
+        learner_reason(&Dataset) -> Option<&str>;
+        notices(&Dataset) -> &[String];
+        warnings(&Dataset) -> &[String];
+        preparation_notices(&Dataset) -> Result<Vec<String>>;
+        hold_out(&Dataset, f64, u64) -> Result<(Dataset, Dataset)>;
+        folds(&Dataset, usize, u64) -> Result<Folds>;
+        fit(&Dataset, L) -> Result<Model>;
+        evaluate(&Dataset, &Model) -> Result<Evaluation>;
+        cross_validate(&Dataset, L, &Folds) -> Result<CrossValidation>;
+    }
+    functions! { DatasetBuilder:
+        target(DatasetBuilder, N) -> DatasetBuilder;
+        weights(DatasetBuilder, N) -> DatasetBuilder;
+        drop(DatasetBuilder, N) -> DatasetBuilder;
+        treat_as(DatasetBuilder, N, ColumnRole) -> DatasetBuilder;
+        positive(DatasetBuilder, P) -> DatasetBuilder;
+        learner(DatasetBuilder, LearnerKind) -> DatasetBuilder;
+        kernel(DatasetBuilder, Kernel) -> DatasetBuilder;
+        scaling(DatasetBuilder, Scaling) -> DatasetBuilder;
+        features(DatasetBuilder, Matrix) -> DatasetBuilder;
+        zero_based(DatasetBuilder, bool) -> DatasetBuilder;
+        build(DatasetBuilder) -> Result<Dataset>;
+    }
+    variants!(ColumnRole: Number, Date, Category, Text);
+    variants!(Scaling: None, Standard, Range);
+    implements!(ColumnRole, Scaling => Copy + Debug + Eq);
+    implements!(Scaling => Display);
+
+    functions! { CrossValidation:
+        scores(&CrossValidation, Metric) -> Option<&Scores>;
+        status(&CrossValidation) -> Status;
+    }
+    let _ = |all: CrossValidation| drop::<Vec<(Metric, &Scores)>>(all.iter().collect());
+    functions! { Tuner:
+        new(L) -> Tuner;
+        metric(Tuner, Metric) -> Tuner;
+        folds(Tuner, Folds) -> Tuner;
+        grid(Tuner, N, V) -> Tuner;
+        tune(&Tuner, &Dataset) -> Result<Tuning>;
+    }
+    functions! { Tuning:
+        learner(&Tuning) -> Learner;
+        best(&Tuning) -> &Candidate;
+        candidates(&Tuning) -> &[Candidate];
+        ranked(&Tuning) -> Vec<&Candidate>;
+        parameters(&Tuning) -> &[String];
+        metric(&Tuning) -> Metric;
+        is_complete(&Tuning) -> bool;
+        seconds(&Tuning) -> f64;
+    }
+    functions! { Candidate:
+        value(&Candidate, &str) -> Option<f64>;
+        scores(&Candidate) -> Result<&Scores, &Error>;
+        mean(&Candidate) -> f64;
+    }
+    functions!(Error: TimeLimit(String) -> Error;);
+    implements!(Dataset, DatasetBuilder, CrossValidation, Tuner => Clone + Debug + Send + Sync);
+    implements!(Tuning, Candidate => Debug + Send + Sync);
+}
+
+fn evaluations<X: Into<Samples>>() {
+    functions! { Evaluation:
+        of(&Model, X, &Target) -> Result<Evaluation>;
+        new(&Model, &[Metric]) -> Evaluation;
+        add(&mut Evaluation, X, &Target) -> Result<()>;
+        rows(&Evaluation) -> usize;
+        score(&Evaluation, Metric) -> Option<f64>;
+        confusion(&Evaluation) -> Option<&Confusion>;
+        outliers(&Evaluation) -> Option<usize>;
+    }
+    functions! { Confusion:
+        classes(&Confusion) -> usize;
+        count(&Confusion, usize, usize) -> u64;
+        actual(&Confusion, usize) -> u64;
+        predicted(&Confusion, usize) -> u64;
+        correct(&Confusion) -> u64;
+        unknown(&Confusion) -> u64;
+        recall(&Confusion, usize) -> f64;
+        precision(&Confusion, usize) -> f64;
+        f1(&Confusion, usize) -> f64;
+        accuracy(&Confusion) -> f64;
+        balanced_accuracy(&Confusion) -> f64;
+        macro_f1(&Confusion) -> f64;
+    }
+    implements!(Evaluation, Confusion => Clone + Debug + Send + Sync);
+    implements!(Confusion => Eq);
+}
+
 fn models<X: Into<Samples>, Y: Into<Labels>, P: AsRef<Path>>() {
     functions! { Model:
         learner(&Model) -> LearnerKind;

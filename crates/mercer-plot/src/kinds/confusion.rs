@@ -1,8 +1,7 @@
 //! What the model says against what is true.
 
-use mercer::internal::{Affine, Task};
-use mercer::metrics::{self, Confusion};
-use mercer::{Error, Result};
+use mercer::internal::{Affine, Task, metrics};
+use mercer::{Confusion, Error, Result};
 
 use super::heat_map::{HeatMap, Side};
 use super::{HEIGHT, WIDTH};

@@ -21,6 +21,24 @@ impl Target {
         Ok(Self::Values(Matrix::from_finite(y.len(), 1, y.to_vec())))
     }
 
+    /// The number of rows, unless there is no target.
+    pub(crate) fn rows(&self) -> Option<usize> {
+        match self {
+            Self::Classes(labels) => Some(labels.indices().len()),
+            Self::Values(values) => Some(values.rows()),
+            Self::None => None,
+        }
+    }
+
+    /// The target of the given rows.
+    pub(crate) fn select(&self, rows: &[u32]) -> Self {
+        match self {
+            Self::Classes(labels) => Self::Classes(labels.select(rows)),
+            Self::Values(values) => Self::Values(values.select(rows)),
+            Self::None => Self::None,
+        }
+    }
+
     pub(crate) fn labels(&self) -> Result<&Labels> {
         match self {
             Self::Classes(labels) => Ok(labels),

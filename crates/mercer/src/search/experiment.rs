@@ -2,10 +2,9 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::{Folds, Split};
 use crate::data::all_rows;
 use crate::gram::Shelf;
-use crate::{Error, Result, Samples, Target};
+use crate::{Error, Folds, Result, Samples, Split, Target};
 
 /// One set of samples, and the splits that are tried on it. They share their kernel values.
 pub struct Experiment {
@@ -31,11 +30,7 @@ impl Experiment {
     /// Tries each of `folds` on these rows.
     pub fn split_by(self, folds: Folds) -> Result<Self> {
         let rows = self.samples.rows();
-        let targets = match &self.target {
-            Target::Classes(labels) => labels.indices().len(),
-            Target::Values(values) => values.rows(),
-            Target::None => rows,
-        };
+        let targets = self.target.rows().unwrap_or(rows);
         let weights = self.weights.as_ref().map_or(rows, Vec::len);
         for (what, count) in
             [("targets", targets), ("weights", weights), ("rows in the folds", folds.rows())]
@@ -79,14 +74,6 @@ impl Experiment {
         let rows = &split.train;
         let weights =
             self.weights.as_ref().map(|all| rows.iter().map(|&row| all[row as usize]).collect());
-        (self.samples.select(rows), self.target_of(rows), weights)
-    }
-
-    pub(super) fn target_of(&self, rows: &[u32]) -> Target {
-        match &self.target {
-            Target::Classes(labels) => Target::Classes(labels.select(rows)),
-            Target::Values(values) => Target::Values(values.select(rows)),
-            Target::None => Target::None,
-        }
+        (self.samples.select(rows), self.target.select(rows), weights)
     }
 }

@@ -16,6 +16,8 @@ use crate::solver::least_squares::Spectrum;
 use crate::threads::in_pool;
 use crate::{Error, Learner, Model, Observer, Options, Result};
 
+/// What a search calls its progress.
+pub(super) const STAGE: &str = "cross-validating";
 /// The budget is cut into shares without regard to the threads, so that results are the same on
 /// any number of them.
 const MOST_SHARES: usize = 64;
@@ -179,7 +181,7 @@ impl Search<'_> {
         let outcomes = path.learners.iter().map(|&at| {
             let outcome = attempt(&self.learners[at]);
             let done = self.done.fetch_add(1, Ordering::Relaxed) + 1;
-            self.context.progress("cross-validating", done as f64 / fits as f64, None);
+            self.context.progress(STAGE, done as f64 / fits as f64, None);
             ((at, number), outcome)
         });
         let outcomes = outcomes.collect();

@@ -5,10 +5,10 @@ use std::time::Instant;
 
 use mercer_simd::{Isa, Real};
 
-use super::{Experiment, Split};
+use super::experiment::Experiment;
 use crate::gram::{Gram, Precision, Rows};
 use crate::model::{Parts, Record};
-use crate::{Kernel, Matrix, Model, Result, Samples};
+use crate::{Kernel, Matrix, Model, Result, Samples, Split};
 
 /// The held-out rows whose kernel values are read together.
 const ROWS_AT_A_TIME: usize = 256;

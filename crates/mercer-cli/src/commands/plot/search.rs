@@ -1,8 +1,8 @@
 //! Cross-validated scores on a grid around a model's own settings.
 
 use anyhow::{Result, bail};
-use mercer::internal::{ClassicKernel, Parameter, learner};
-use mercer::{Folds, Labels, LearnerKind, Matrix, Metric, Model, Target};
+use mercer::internal::{ClassicKernel, Parameter, Scale, learner};
+use mercer::{Folds, Labels, Matrix, Metric, Model, Target};
 use mercer_plot::{Picture, Trial};
 
 use crate::Session;
@@ -10,6 +10,8 @@ use crate::input::Batch;
 use crate::text::rounded;
 
 const FACTORS: [f64; 5] = [1.0 / 16.0, 0.25, 1.0, 4.0, 16.0];
+/// A share cannot be multiplied as freely, so it takes fixed values.
+const SHARES: [f64; 5] = [0.05, 0.1, 0.2, 0.4, 0.6];
 const FOLDS: usize = 5;
 
 pub(super) fn around(model: &Model, batch: Batch, session: &Session) -> Result<Picture> {
@@ -30,9 +32,9 @@ pub(super) fn around(model: &Model, batch: Batch, session: &Session) -> Result<P
             strength.into_iter().chain(gamma).map(|(name, value)| (name.into(), rounded(value, 4)));
         settings.push(spelled.collect());
     }
-    let (rows, metric) = (batch.samples.rows(), Metric::all_for(&target)[0]);
-    let (folds, options) =
-        (Folds::for_target(&target, rows, FOLDS.min(rows), session.seed)?, session.options(false));
+    let (rows, options) = (batch.samples.rows(), session.options(false));
+    let metric = if model.classes().is_empty() { Metric::R2 } else { Metric::Accuracy };
+    let folds = Folds::for_target(&target, rows, FOLDS.min(rows), session.seed)?;
     let scores =
         mercer::cross_validate(&learners, batch.samples, &target, None, &folds, metric, &options)?;
     let trial = |(settings, scores): (_, mercer::Result<mercer::Scores>)| Trial {
@@ -47,7 +49,7 @@ pub(super) fn around(model: &Model, batch: Batch, session: &Session) -> Result<P
 fn as_trained(model: &Model, truth: &Target) -> Result<Target> {
     let scales = model.preparation().map_or(&[][..], |preparation| preparation.targets());
     Ok(match truth {
-        _ if model.learner() == LearnerKind::OneClass => {
+        _ if !model.task().needs_target() => {
             bail!("a one-class model has no target to score a search by")
         }
         Target::Classes(labels) => {
@@ -69,16 +71,14 @@ fn as_trained(model: &Model, truth: &Target) -> Result<Target> {
 type Values = Vec<Option<(&'static str, f64)>>;
 
 fn strengths(model: &Model) -> Values {
-    let own = |name| match model.record().parameters.get(name) {
-        Some(&Parameter::Number(value)) if value.is_normal() => value,
-        _ => 1.0,
+    let about = model.learner().about(model.task());
+    let Some((spec, range)) = about.and_then(|about| about.strength()) else { return vec![None] };
+    let own = model.record().number(spec.name).filter(|value| value.is_normal()).unwrap_or(1.0);
+    let values = match range.scale {
+        Scale::Odds => SHARES,
+        Scale::AgainstKernel | Scale::WithKernel => FACTORS.map(|factor| factor * own),
     };
-    match model.learner() {
-        LearnerKind::Perceptron => vec![None],
-        LearnerKind::NuSvc => [0.05, 0.1, 0.2, 0.4, 0.6].map(|nu| Some(("nu", nu))).into(),
-        LearnerKind::Ridge => FACTORS.map(|factor| Some(("alpha", factor * own("alpha")))).into(),
-        _ => FACTORS.map(|factor| Some(("C", factor * own("C")))).into(),
-    }
+    values.map(|value| Some((spec.name, value))).into()
 }
 
 fn gammas(model: &Model) -> Values {

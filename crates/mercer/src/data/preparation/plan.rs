@@ -168,7 +168,7 @@ impl Recipe {
 
 impl Scaling {
     /// Whether `kernel` compares histograms or kernel values, which scaling would spoil.
-    pub fn would_spoil(kernel: &Kernel) -> bool {
+    pub(crate) fn would_spoil(kernel: &Kernel) -> bool {
         kernel.needs().histograms || *kernel == Kernel::precomputed()
     }
 }

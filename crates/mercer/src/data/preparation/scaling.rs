@@ -1,7 +1,8 @@
 //! Bringing a column of numbers near 1.
 
-/// How numbers are scaled.
+/// How the numbers in each column are scaled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Scaling {
     /// Not at all.
     None,
@@ -18,6 +19,17 @@ pub struct Affine {
     pub shift: f64,
     /// The distance that becomes 1, which is above 0.
     pub scale: f64,
+}
+
+/// What has been done to a column, as in "3 columns standardised".
+impl std::fmt::Display for Scaling {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(match self {
+            Self::None => "not scaled",
+            Self::Standard => "standardised",
+            Self::Range => "scaled to [-1, 1]",
+        })
+    }
 }
 
 impl Affine {

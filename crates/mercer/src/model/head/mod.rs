@@ -36,6 +36,16 @@ pub enum Task {
     Detect,
 }
 
+impl Task {
+    /// Whether training needs a class or a number for each row.
+    pub fn needs_target(self) -> bool {
+        match self {
+            Self::Classify | Self::Regress => true,
+            Self::Detect => false,
+        }
+    }
+}
+
 /// What a fit has learned of its own errors, on its way into the head that uses it.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Calibration {

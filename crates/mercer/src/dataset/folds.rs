@@ -22,16 +22,16 @@ pub struct Split {
 }
 
 impl Folds {
-    /// Deals `rows` rows at random into `count` folds, whose sizes differ by at most one.
+    /// Splits `rows` rows at random into `count` folds, whose sizes differ by at most one.
     pub fn shuffled(rows: usize, count: usize, seed: u64) -> Result<Self> {
-        Self::dealt(&shuffled_rows(rows, seed), count)
+        Self::in_turn(&shuffled_rows(rows, seed), count)
     }
 
     /// As [`Folds::shuffled`], with each class spread as evenly as it can be.
     pub fn stratified(labels: &Labels, count: usize, seed: u64) -> Result<Self> {
         let mut order = shuffled_rows(labels.indices().len(), seed);
         order.sort_by_key(|&row| labels.indices()[row as usize]);
-        Self::dealt(&order, count)
+        Self::in_turn(&order, count)
     }
 
     /// Stratified folds for classes, and shuffled ones for any other target.
@@ -72,7 +72,8 @@ impl Folds {
         &self.splits
     }
 
-    fn dealt(order: &[u32], count: usize) -> Result<Self> {
+    /// Gives the rows in `order` to one fold after another.
+    fn in_turn(order: &[u32], count: usize) -> Result<Self> {
         let rows = order.len();
         if count < 2 || count > rows {
             let expected = format!("at least 2 and at most the number of rows, {rows}");
@@ -87,6 +88,30 @@ impl Folds {
             Split { train, test }
         };
         Ok(Self { rows, splits: (0..count).map(split).collect() })
+    }
+}
+
+impl Split {
+    /// Holds out `share` of the rows at random, and about that share of each class. Every class
+    /// keeps a row to train on.
+    pub(super) fn hold_out(target: &Target, rows: usize, share: f64, seed: u64) -> Self {
+        let class = |row: u32| match target {
+            Target::Classes(labels) => labels.indices()[row as usize],
+            Target::Values(_) | Target::None => 0,
+        };
+        let mut order = shuffled_rows(rows, seed);
+        order.sort_by_key(|&row| class(row));
+        let (mut train, mut test) = (Vec::new(), Vec::new());
+        for rows in order.chunk_by(|&a, &b| class(a) == class(b)) {
+            // Rounding the running total keeps the classes' own roundings from adding up.
+            let due = (share * (train.len() + test.len() + rows.len()) as f64).round() as usize;
+            let (held, kept) = rows.split_at(due.saturating_sub(test.len()).min(rows.len() - 1));
+            test.extend(held);
+            train.extend(kept);
+        }
+        train.sort_unstable();
+        test.sort_unstable();
+        Self { train, test }
     }
 }
 

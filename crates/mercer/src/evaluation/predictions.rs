@@ -1,0 +1,146 @@
+//! Decision values against the truth. Every metric is scored here, for a test set as for a fold.
+
+use rayon::prelude::*;
+
+use super::metrics::{self, mean_of_known};
+use super::{Confusion, Metric};
+use crate::model::{Head, Task};
+use crate::threads::in_pool;
+use crate::{Matrix, Result, Target, memory};
+
+/// Coupling the probabilities of this many rows takes long enough to be worth a thread's task.
+const ROWS_PER_TASK: usize = 64;
+
+/// What the metrics need to know of the rows so far.
+#[derive(Clone)]
+pub(crate) struct Predictions {
+    head: Head,
+    metrics: Vec<Metric>,
+    rows: usize,
+    /// The rows that were given the first label, which for a one-class model are the outliers.
+    given_first_label: usize,
+    confusion: Option<Confusion>,
+    /// For each function that tells classes apart: whether each row that it judges is of its
+    /// positive class (1) or not (0), and its value on that row.
+    rankings: Vec<(Vec<u32>, Vec<f64>)>,
+    /// For each regression target: the true values and the predicted ones.
+    targets: Vec<(Vec<f64>, Vec<f64>)>,
+}
+
+impl Predictions {
+    pub(crate) fn new(head: &Head, metrics: &[Metric]) -> Self {
+        Self {
+            head: head.clone(),
+            metrics: metrics.into(),
+            rows: 0,
+            given_first_label: 0,
+            confusion: None,
+            rankings: Vec::new(),
+            targets: Vec::new(),
+        }
+    }
+
+    /// Adds rows with these decision `values`. The classes of `truth` are numbered as the head's
+    /// labels, and the next number stands for every unknown label.
+    pub(crate) fn add(&mut self, values: &Matrix, truth: &Target) -> Result<()> {
+        let (rows, functions, values) = (values.rows(), values.columns(), values.to_vec());
+        match truth {
+            Target::Values(truth) => self.add_numbers(&values, &truth.to_vec(), functions),
+            Target::Classes(labels) => {
+                if self.metrics.contains(&Metric::Auc) {
+                    self.add_rankings(&values, labels.indices(), functions)?;
+                }
+                let (predicted, classes) = (self.decide(&values, functions), self.classes());
+                let confusion = self.confusion.get_or_insert_with(|| Confusion::empty(classes));
+                confusion.add(labels.indices(), &predicted);
+            }
+            Target::None => drop(self.decide(&values, functions)),
+        }
+        self.rows += rows;
+        Ok(())
+    }
+
+    pub(crate) fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// A one-class model has one only if every row is labelled 1 or −1. Any other labels are the
+    /// classes of some other problem.
+    pub(crate) fn confusion(&self) -> Option<&Confusion> {
+        self.confusion.as_ref().filter(|confusion| {
+            let known = confusion.rows() - confusion.unknown();
+            let is_complete = self.head.task() != Task::Detect || known == self.rows as u64;
+            is_complete && confusion.rows() > 0
+        })
+    }
+
+    pub(crate) fn outliers(&self) -> Option<usize> {
+        (self.head.task() == Task::Detect).then_some(self.given_first_label)
+    }
+
+    /// The score by `metric`, or NaN if there is none.
+    pub(crate) fn score(&self, metric: Metric) -> f64 {
+        let of_classes =
+            |score: &dyn Fn(&Confusion) -> f64| self.confusion().map_or(f64::NAN, score);
+        let of_numbers = |score: fn(&[f64], &[f64]) -> f64| {
+            mean_of_known(self.targets.iter().map(|(truth, predicted)| score(truth, predicted)))
+        };
+        match metric {
+            _ if !self.metrics.contains(&metric) => f64::NAN,
+            Metric::Accuracy => of_classes(&Confusion::accuracy),
+            Metric::BalancedAccuracy => of_classes(&Confusion::balanced_accuracy),
+            Metric::F1 if self.classes() == 2 => of_classes(&|confusion| confusion.f1(1)),
+            Metric::F1 => of_classes(&Confusion::macro_f1),
+            Metric::Auc => of_classes(&|_| {
+                mean_of_known(self.rankings.iter().map(|(truth, all)| metrics::auc(truth, all)))
+            }),
+            Metric::R2 => of_numbers(metrics::r2),
+            Metric::Rmse => of_numbers(metrics::rmse),
+            Metric::Mae => of_numbers(metrics::mae),
+        }
+    }
+
+    fn classes(&self) -> usize {
+        self.head.labels().len()
+    }
+
+    fn decide(&mut self, values: &[f64], functions: usize) -> Vec<u32> {
+        let decide = |row: &[f64]| self.head.decide(row);
+        let predicted: Vec<u32> = if self.head.has_probabilities() && functions > 1 {
+            let rows = values.par_chunks(functions).with_min_len(ROWS_PER_TASK);
+            in_pool(|| rows.map(decide).collect())
+        } else {
+            values.chunks(functions).map(decide).collect()
+        };
+        self.given_first_label += predicted.iter().filter(|&&label| label == 0).count();
+        predicted
+    }
+
+    fn add_numbers(&mut self, values: &[f64], truth: &[f64], functions: usize) {
+        self.targets.resize_with(functions, Default::default);
+        for (at, (all_true, all_predicted)) in self.targets.iter_mut().enumerate() {
+            all_true.extend(truth.iter().skip(at).step_by(functions));
+            all_predicted.extend(values.iter().skip(at).step_by(functions));
+        }
+    }
+
+    /// A function judges only the rows of the classes that it was trained to tell apart.
+    fn add_rankings(&mut self, values: &[f64], truth: &[u32], functions: usize) -> Result<()> {
+        let bytes = 12.0 * (self.rows + truth.len()) as f64 * functions.min(self.classes()) as f64;
+        memory::reserve(bytes, "the table of decision values for the AUC", "score fewer rows")?;
+        let functions_of = |class: usize| match self.head.as_vote() {
+            Some(vote) => vote.functions_of(class),
+            None => vec![(0, class == 1)],
+        };
+        let functions_of: Vec<_> = (0..self.classes()).map(functions_of).collect();
+        self.rankings.resize_with(functions, Default::default);
+        for (row, &class) in values.chunks(functions).zip(truth) {
+            for &(function, is_positive) in functions_of.get(class as usize).into_iter().flatten() {
+                let (sides, scores) = &mut self.rankings[function];
+                sides.push(u32::from(is_positive));
+                scores.push(row[function]);
+            }
+        }
+        Ok(())
+    }
+}
