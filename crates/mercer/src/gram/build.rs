@@ -8,7 +8,7 @@ use super::string::StringGram;
 use super::user::Custom;
 use super::{Gram, vector};
 use crate::data::all_rows;
-use crate::kernel::{Node, Projection, UserFeatures, VectorKernel, require_histograms};
+use crate::kernel::{Leaf, Node, Projection, Reads, Routine, UserFeatures, require_histograms};
 use crate::{Error, Kernel, Result, Samples};
 
 /// Binds a resolved kernel to `samples`.
@@ -24,15 +24,7 @@ pub(super) fn build_from(
 ) -> Result<Arc<dyn Gram>> {
     let parts = || kernel.children().iter().map(part).collect::<Result<_>>();
     Ok(match &kernel.0 {
-        Node::Vector(leaf) if leaf.takes_histograms() => {
-            let name = leaf.name();
-            Arc::new(Mapped::new(numbers(*leaf, samples)?, move |new, rows| {
-                require_histograms(name, new, rows)?;
-                Ok(new.numbers().select(rows).into())
-            }))
-        }
-        Node::Vector(leaf) => numbers(*leaf, samples)?,
-        Node::String(leaf) => Arc::new(StringGram::new(*leaf, samples)?),
+        Node::Leaf(leaf) => named(leaf, samples)?,
         Node::Precomputed => Arc::new(Precomputed::new(samples.numbers())),
         // The user's function need not cope with no rows.
         Node::Custom(_) | Node::Features(_) if samples.rows() == 0 => Arc::new(Constant(0.0)),
@@ -45,7 +37,8 @@ pub(super) fn build_from(
         Node::Power(_, power) => Arc::new(Pointwise::new(parts()?, Then::Raise(*power))),
         Node::Exp(_) => Arc::new(Pointwise::new(parts()?, Then::Exp)),
         Node::Normalized(inner) => {
-            let counts = !inner.any(&|node| matches!(node, Node::Vector(_) | Node::Features(_)));
+            let counts =
+                !inner.any(&|node| node.reads_numbers() || matches!(node, Node::Features(_)));
             Arc::new(Normalized::new(part(inner)?, samples.rows(), counts)?)
         }
         Node::On(inner, columns) => {
@@ -56,15 +49,29 @@ pub(super) fn build_from(
     })
 }
 
-fn numbers(leaf: VectorKernel, samples: &Samples) -> Result<Arc<dyn Gram>> {
-    Ok(Arc::new(vector::VectorGram::new(leaf.formula(), samples.numbers())?))
+/// The Gram matrix of a named kernel.
+fn named(leaf: &Leaf, samples: &Samples) -> Result<Arc<dyn Gram>> {
+    let gram: Arc<dyn Gram> = match leaf.routine() {
+        Routine::Formula(measure, function) => {
+            Arc::new(vector::VectorGram::new((measure, function), samples.numbers())?)
+        }
+        Routine::Strings(kernel) => Arc::new(StringGram::new(kernel, samples)?),
+    };
+    if leaf.reads() != Reads::Histograms {
+        return Ok(gram);
+    }
+    let name = leaf.name();
+    Ok(Arc::new(Mapped::new(gram, move |new, rows| {
+        require_histograms(name, new, rows)?;
+        Ok(new.numbers().select(rows).into())
+    })))
 }
 
 /// The linear kernel on Φ, which is computed once for the samples.
 fn from_features(phi: UserFeatures, samples: &Samples) -> Result<Arc<dyn Gram>> {
     let features = phi.call(samples)?;
     let width = features.columns();
-    let inner = numbers(VectorKernel::Linear, &features.into())?;
+    let inner = build(&Kernel::linear(), &features.into())?;
     Ok(Arc::new(Mapped::new(inner, move |new, rows| {
         let features = phi.call(&new.select(rows))?;
         if features.columns() != width {

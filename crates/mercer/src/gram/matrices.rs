@@ -109,7 +109,7 @@ impl Kernel {
         context: &Context,
     ) -> Result<Vec<f64>> {
         let (n, whole) = (rows.len(), || block(gram, Rows::Own(rows), rows, context));
-        if self.any(&|node| matches!(node, Node::Custom(_) | Node::Precomputed)) {
+        if self.any(&Node::is_unknown) {
             return whole();
         }
         let mut values =

@@ -89,7 +89,7 @@ impl Shelf {
     fn source(&self, kernel: &Kernel) -> Option<(Arc<Values>, Function)> {
         let whole = self.find(&Piece::Kernel(kernel.clone())).map(|v| (v, Function::Identity));
         whole.or_else(|| {
-            formula(kernel).and_then(|(m, f)| Some((self.find(&Piece::Measure(m))?, f)))
+            kernel.formula().and_then(|(m, f)| Some((self.find(&Piece::Measure(m))?, f)))
         })
     }
 
@@ -110,7 +110,7 @@ impl Piece {
     fn occurs_in(&self, kernel: &Kernel) -> bool {
         let is_root = match self {
             Self::Kernel(piece) => piece == kernel,
-            Self::Measure(measure) => formula(kernel).is_some_and(|formula| formula.0 == *measure),
+            Self::Measure(measure) => kernel.formula().is_some_and(|formula| formula.0 == *measure),
         };
         is_root || parts(kernel).iter().any(|part| self.occurs_in(part))
     }
@@ -129,7 +129,7 @@ fn choose(kernels: &[&Kernel], wanted: &mut Vec<Piece>) {
     if !inner.is_empty() {
         choose(&inner, wanted);
     }
-    let measures: Vec<_> = distinct.iter().filter_map(|known| Some(formula(known.0)?.0)).collect();
+    let measures: Vec<_> = distinct.iter().filter_map(|known| Some(known.0.formula()?.0)).collect();
     let repeated = (0..measures.len()).filter(|&at| measures[..at].contains(&measures[at]));
     wanted.extend(repeated.map(|at| Piece::Measure(measures[at])));
     let repeated = distinct.iter().filter(|known| known.1 > 1 && known.0.0 != Node::Precomputed);
@@ -139,11 +139,4 @@ fn choose(kernels: &[&Kernel], wanted: &mut Vec<Piece>) {
 /// The kernels that `kernel` is made of, if they see the same columns as it does.
 fn parts(kernel: &Kernel) -> &[Kernel] {
     if matches!(kernel.0, Node::On(..)) { &[] } else { kernel.children() }
-}
-
-fn formula(kernel: &Kernel) -> Option<(Measure, Function)> {
-    match kernel.0 {
-        Node::Vector(leaf) => Some(leaf.formula()),
-        _ => None,
-    }
 }

@@ -1,6 +1,8 @@
 //! The five kernels that other SVM software has too, in a form that exporters can read.
 
-use super::{Gamma, Kernel, Node, VectorKernel};
+use mercer_simd::{Function, Measure};
+
+use super::{Kernel, Node};
 
 /// One of LIBSVM's kernels, with the parameters of the [`Kernel`] of the same name.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,18 +18,16 @@ pub enum ClassicKernel {
 impl ClassicKernel {
     /// Which of them `kernel` is, if it is one and its γ is a number.
     pub fn of(kernel: &Kernel) -> Option<Self> {
-        Some(match kernel.0 {
-            Node::Precomputed => Self::Precomputed,
-            Node::Vector(VectorKernel::Linear) => Self::Linear,
-            Node::Vector(VectorKernel::Polynomial {
-                degree,
-                gamma: Gamma::Value(gamma),
-                coef0,
-            }) => Self::Polynomial { degree, gamma, coef0 },
-            Node::Vector(VectorKernel::Rbf { gamma: Gamma::Value(gamma) }) => Self::Rbf { gamma },
-            Node::Vector(VectorKernel::Sigmoid { gamma: Gamma::Value(gamma), coef0 }) => {
-                Self::Sigmoid { gamma, coef0 }
+        if kernel.0 == Node::Precomputed {
+            return Some(Self::Precomputed);
+        }
+        Some(match kernel.formula()? {
+            (Measure::Dot, Function::Identity) => Self::Linear,
+            (Measure::Dot, Function::Polynomial { degree, gamma, coef0 }) => {
+                Self::Polynomial { degree, gamma, coef0 }
             }
+            (Measure::SquaredDistance, Function::Decay { gamma }) => Self::Rbf { gamma },
+            (Measure::Dot, Function::Tanh { gamma, coef0 }) => Self::Sigmoid { gamma, coef0 },
             _ => return None,
         })
     }

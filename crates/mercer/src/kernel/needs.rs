@@ -1,6 +1,6 @@
 //! What a kernel asks of the data, for those who prepare a table for it.
 
-use super::{Column, Kernel, Node};
+use super::{Column, Kernel, Node, Reads};
 
 /// Which columns a kernel reads as numbers, and which as text.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -35,10 +35,14 @@ impl Kernel {
             Some(columns) => some.extend_from_slice(columns),
         };
         match &self.0 {
-            Node::Vector(leaf) => {
-                needs.histograms |= leaf.takes_histograms();
-                note(&mut needs.numbers, &mut needs.number_columns);
-            }
+            Node::Leaf(leaf) => match leaf.reads() {
+                Reads::Numbers => note(&mut needs.numbers, &mut needs.number_columns),
+                Reads::Histograms => {
+                    needs.histograms = true;
+                    note(&mut needs.numbers, &mut needs.number_columns);
+                }
+                Reads::Text => note(&mut needs.text, &mut needs.text_columns),
+            },
             Node::Precomputed => needs.numbers = true,
             Node::On(inner, columns) => {
                 // Inside another `on`, a position counts among the columns chosen there.
@@ -49,23 +53,8 @@ impl Kernel {
                 let columns: Vec<_> = columns.iter().filter_map(outermost).collect();
                 inner.add_needs(Some(&columns), needs);
             }
-            node if node.reads_text() => note(&mut needs.text, &mut needs.text_columns),
             node if node.is_user() => note(&mut needs.numbers, &mut needs.number_columns),
             _ => self.children().iter().for_each(|child| child.add_needs(scope, needs)),
         }
-    }
-}
-
-impl Node {
-    pub(crate) fn reads_text(&self) -> bool {
-        matches!(self, Self::String(_))
-    }
-
-    pub(crate) fn is_user(&self) -> bool {
-        matches!(self, Self::Custom(_) | Self::Features(_))
-    }
-
-    pub(super) fn chooses_columns(&self) -> bool {
-        matches!(self, Self::On(..))
     }
 }

@@ -1,6 +1,6 @@
 //! Checks a kernel against its training data, and fixes what it takes from them.
 
-use super::{Gamma, Kernel, Node, Projection, StringKernel, VectorKernel};
+use super::{Gamma, Kernel, Leaf, Node, Projection, Reads};
 use crate::data::all_rows;
 use crate::error::require_non_negative;
 use crate::{Error, Matrix, Result, Samples};
@@ -12,10 +12,12 @@ impl Kernel {
     /// Checks every parameter, as far as that can be done without data.
     #[doc(hidden)]
     pub fn check_parameters(&self) -> Result<()> {
-        if self.is_deeper_than(MOST_LEVELS) {
-            return Err(Error::Kernel(too_deep()));
-        }
+        self.check_depth()?;
         self.check_tree()
+    }
+
+    pub(super) fn check_depth(&self) -> Result<()> {
+        if self.is_deeper_than(MOST_LEVELS) { Err(Error::Kernel(too_deep())) } else { Ok(()) }
     }
 
     pub(super) fn is_deeper_than(&self, levels: usize) -> bool {
@@ -36,8 +38,7 @@ impl Kernel {
             ));
         }
         match &self.0 {
-            Node::Vector(leaf) => leaf.check(),
-            Node::String(leaf) => leaf.check(),
+            Node::Leaf(leaf) => leaf.check(),
             Node::Constant(value) => require_non_negative("a constant in a kernel", *value),
             Node::Scaled(factor, _) => require_non_negative("a kernel's factor", *factor),
             Node::Power(_, 0) => {
@@ -59,15 +60,39 @@ impl Kernel {
         Ok(resolved)
     }
 
+    /// The γ that `samples` suggest, if this kernel leaves any to the data.
+    #[doc(hidden)]
+    pub fn open_gamma(&self, samples: &Samples, weights: Option<&[f64]>) -> Result<Option<f64>> {
+        fn find(open: &Kernel, resolved: &Kernel) -> Option<f64> {
+            match open.0.leaf().zip(resolved.0.leaf()) {
+                Some((open, resolved)) => open.open_gamma().map(|_| resolved.number("gamma")),
+                None => {
+                    open.children().iter().zip(resolved.children()).find_map(|(a, b)| find(a, b))
+                }
+            }
+        }
+        Ok(find(self, &self.resolve(samples, weights)?))
+    }
+
+    /// This kernel with `value` for every γ that it leaves to the data.
+    #[doc(hidden)]
+    pub fn with_open_gamma(&self, value: f64) -> Self {
+        let mut changed = self.clone();
+        if let Node::Leaf(leaf) = &mut changed.0 {
+            leaf.close_gamma(value);
+        }
+        changed.children_mut().iter_mut().for_each(|child| *child = child.with_open_gamma(value));
+        changed
+    }
+
     fn bind(&mut self, samples: &Samples, weights: Option<&[f64]>) -> Result<()> {
         match &mut self.0 {
-            Node::Vector(leaf) => bind_vector(leaf, samples, weights),
-            Node::String(leaf) => require_one_text(leaf, samples),
+            Node::Leaf(leaf) => bind_leaf(leaf, samples, weights),
             Node::Precomputed => require_square(samples),
             Node::On(inner, columns) => {
                 let reads_values = inner.any(&|node| {
-                    matches!(node, Node::Vector(leaf)
-                        if leaf.takes_histograms() || leaf.gamma() == Some(Gamma::Scale))
+                    matches!(node, Node::Leaf(leaf)
+                        if leaf.reads() == Reads::Histograms || leaf.open_gamma() == Some(Gamma::Scale))
                 });
                 let rows = all_rows(if reads_values { samples.rows() } else { 0 });
                 let chosen = Projection::new(columns, samples)?.apply(samples, &rows);
@@ -99,9 +124,8 @@ impl Kernel {
 
     /// A column of numbers that a kernel made of string kernels alone would pass over.
     pub(crate) fn unread_numbers(&self, samples: &Samples) -> Option<String> {
-        let may_read = |node: &Node| {
-            matches!(node, Node::Vector(_)) || node.is_user() || node.chooses_columns()
-        };
+        let may_read =
+            |node: &Node| node.reads_numbers() || node.is_user() || node.chooses_columns();
         let unread =
             samples.numbers().columns() > 0 && self.any(&Node::reads_text) && !self.any(&may_read);
         unread.then(|| samples.describe_column(0))
@@ -112,32 +136,30 @@ pub(super) fn too_deep() -> String {
     format!("the kernel is nested more than {MOST_LEVELS} levels deep; simplify it")
 }
 
-fn bind_vector(leaf: &mut VectorKernel, samples: &Samples, weights: Option<&[f64]>) -> Result<()> {
-    let (x, name) = (samples.numbers(), leaf.name());
-    if x.columns() == 0 && !samples.texts().is_empty() {
-        return Err(Error::Kernel(format!(
-            "{name} compares numbers, and was given strings; use a string kernel, such as \
-             normalized(spectrum(k=3))"
-        )));
-    }
-    if leaf.takes_histograms() {
-        require_histograms(name, samples, &all_rows(samples.rows()))?;
-    }
-    if let Some(gamma) = leaf.gamma_mut() {
-        let value = match *gamma {
-            Gamma::Value(value) => value,
-            Gamma::Auto => 1.0 / x.columns().max(1) as f64,
-            Gamma::Scale => scale_gamma(x, weights)?,
-        };
-        if !value.is_finite() {
-            return Err(Error::Data(
-                "the values lie too close together to choose gamma from them; scale the columns"
-                    .into(),
-            ));
+fn bind_leaf(leaf: &mut Leaf, samples: &Samples, weights: Option<&[f64]>) -> Result<()> {
+    match leaf.reads() {
+        Reads::Numbers => require_numbers(leaf, samples)?,
+        Reads::Histograms => {
+            require_numbers(leaf, samples)?;
+            require_histograms(leaf.name(), samples, &all_rows(samples.rows()))?;
         }
-        *gamma = Gamma::Value(value);
+        Reads::Text => require_one_text(leaf, samples)?,
+    }
+    if let Some(rule) = leaf.open_gamma() {
+        leaf.close_gamma(rule.resolve(samples.numbers(), weights)?);
     }
     Ok(())
+}
+
+fn require_numbers(leaf: &Leaf, samples: &Samples) -> Result<()> {
+    if samples.numbers().columns() > 0 || samples.texts().is_empty() {
+        return Ok(());
+    }
+    Err(Error::Kernel(format!(
+        "{} compares numbers, and was given strings; use a string kernel, such as \
+         normalized(spectrum(k=3))",
+        leaf.name()
+    )))
 }
 
 /// Refuses a negative value in `rows`, which the kernel `name` cannot take.
@@ -161,7 +183,7 @@ pub(crate) fn require_histograms(name: &str, samples: &Samples, rows: &[u32]) ->
     Ok(())
 }
 
-fn require_one_text(leaf: &StringKernel, samples: &Samples) -> Result<()> {
+fn require_one_text(leaf: &Leaf, samples: &Samples) -> Result<()> {
     match samples.texts().len() {
         1 => Ok(()),
         0 => Err(Error::Kernel(format!(
@@ -200,28 +222,16 @@ fn require_square(samples: &Samples) -> Result<()> {
     )))
 }
 
-fn scale_gamma(x: &Matrix, weights: Option<&[f64]>) -> Result<f64> {
-    let weight = |row: usize| weights.map_or(1.0, |weights| weights[row]);
-    let count = (0..x.rows()).map(weight).sum::<f64>() * x.columns() as f64;
-    let average = |term: &dyn Fn(usize) -> f64| {
-        (0..x.rows()).map(|row| weight(row) * term(row)).sum::<f64>() / count
-    };
-    let mean = average(&|row| {
-        let mut sum = 0.0;
-        x.row(row).for_each(|_, value| sum += value);
-        sum
-    });
-    let variance = average(&|row| {
-        let (mut sum, mut absent) = (0.0, x.columns());
-        x.row(row).for_each(|_, value| {
-            sum += (value - mean) * (value - mean);
-            absent -= 1;
-        });
-        sum + absent as f64 * mean * mean
-    });
-    if count > 0.0 && !variance.is_finite() {
-        let problem = "the values are too large to choose gamma from them; scale the columns";
-        return Err(Error::Data(problem.into()));
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_gamma_left_to_the_data_is_open() {
+        let x = Matrix::from_rows(&[[0.0], [4.0]]).unwrap().into();
+        let mixed = Kernel::rbf(7.0) + Kernel::default();
+        assert_eq!(mixed.open_gamma(&x, None).unwrap(), Some(0.25));
+        assert_eq!(mixed.with_open_gamma(2.0), Kernel::rbf(7.0) + Kernel::rbf(2.0));
+        assert_eq!(Kernel::rbf(7.0).open_gamma(&x, None).unwrap(), None);
     }
-    Ok(if variance > 0.0 { 1.0 / (x.columns() as f64 * variance) } else { 1.0 })
 }

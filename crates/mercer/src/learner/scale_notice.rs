@@ -1,6 +1,5 @@
 //! Notices a column so large, such as Unix times, that the kernel sees nothing else.
 
-use crate::kernel::Node;
 use crate::{Kernel, Samples};
 
 /// How many times the typical column's size a column may have before it is named.
@@ -11,7 +10,7 @@ const MOST_COLUMNS: usize = 4096;
 
 pub(super) fn outsized_column(kernel: &Kernel, samples: &Samples) -> Option<String> {
     let x = samples.numbers();
-    if !matches!(kernel.0, Node::Vector(_)) || x.columns() > MOST_COLUMNS {
+    if !kernel.0.reads_numbers() || x.columns() > MOST_COLUMNS {
         return None;
     }
     let mut sizes = vec![0.0f64; x.columns()];

@@ -24,9 +24,13 @@ struct Tally {
 impl ShortStrings {
     /// Counts those of `samples`, which are as the resolved `kernel` sees them.
     pub fn include(&mut self, kernel: &Kernel, samples: &Samples) -> Result<()> {
+        if let Some(leaf) = kernel.string_kernel()
+            && !samples.texts().is_empty()
+        {
+            return only_text(leaf, samples).map(|text| self.count(leaf, text));
+        }
         match &kernel.0 {
             _ if samples.texts().is_empty() || !kernel.any(&Node::reads_text) => Ok(()),
-            Node::String(leaf) => only_text(*leaf, samples).map(|text| self.count(*leaf, text)),
             Node::On(inner, columns) => {
                 let rows = all_rows(samples.rows());
                 self.include(inner, &Projection::new(columns, samples)?.apply(samples, &rows))

@@ -3,7 +3,7 @@
 use hashbrown::HashMap;
 
 use super::letters::{Corpus, UNKNOWN, for_each_tuple, reverse_complement};
-use crate::kernel::{Family, Node, StringKernel};
+use crate::kernel::{Family, StringKernel};
 use crate::{Alphabet, Error, Kernel, Result, Strings};
 
 impl Kernel {
@@ -18,12 +18,12 @@ impl Kernel {
     /// # Ok::<(), mercer::Error>(())
     /// ```
     pub fn counts(&self, text: &str) -> Result<Vec<(String, u64)>> {
-        let Node::String(kernel @ StringKernel { family: Family::Spectrum { min_k, k }, alphabet }) =
-            self.0
+        let Some(StringKernel { family: Family::Spectrum { min_k, k }, alphabet }) =
+            self.string_kernel()
         else {
             return Err(Error::Unsupported("only a spectrum kernel has counts".into()));
         };
-        kernel.check()?;
+        self.check_parameters()?;
         let corpus = Corpus::new(alphabet, &Strings::new([text]));
         let other =
             (alphabet == Alphabet::DnaBothStrands).then(|| reverse_complement(corpus.row(0)));

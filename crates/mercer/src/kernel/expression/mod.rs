@@ -8,7 +8,7 @@
 //!         | "on(" sum "," column {"," column} ")" | name ["(" [name "=" value {"," ...}] ")"]
 //! ```
 
-mod leaves;
+mod call;
 mod parse;
 mod print;
 mod scanner;

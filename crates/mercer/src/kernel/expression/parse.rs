@@ -1,6 +1,6 @@
 //! The grammar, by recursive descent.
 
-use super::leaves::{self, Argument};
+use super::call::{self, Argument};
 use super::scanner::{Fault, Parsed, Scanner, Token};
 use crate::kernel::Node;
 use crate::kernel::resolve::{MOST_LEVELS, too_deep};
@@ -80,7 +80,7 @@ impl<'a> Parser<'a> {
             "normalized" | "normalised" => Ok(self.bracketed()?.normalized()),
             "on" => self.on(),
             "custom" | "from_features" => self.user_function(name),
-            _ => leaves::build(name, self.arguments()?),
+            _ => call::build(name, self.arguments()?),
         }
     }
 

@@ -2,7 +2,8 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use crate::kernel::{Node, VectorKernel};
+use crate::kernel::parameter::Value;
+use crate::kernel::{Leaf, Node};
 use crate::{Column, Gamma, Kernel};
 
 /// How tightly a kernel's outermost operator holds it together.
@@ -24,8 +25,7 @@ struct Number(f64);
 impl Display for Kernel {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match &self.0 {
-            Node::Vector(leaf) => write!(f, "{leaf}"),
-            Node::String(leaf) => write!(f, "{leaf}"),
+            Node::Leaf(leaf) => write!(f, "{leaf}"),
             Node::Precomputed => write!(f, "precomputed()"),
             Node::Custom(_) => write!(f, "custom()"),
             Node::Features(_) => write!(f, "from_features()"),
@@ -67,36 +67,27 @@ impl Display for Operand<'_> {
     }
 }
 
-impl Display for VectorKernel {
+impl Display for Leaf {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write!(f, "{}(", self.name())?;
+        let arguments: Vec<_> =
+            self.printed().map(|(name, value)| format!("{name}={value}")).collect();
+        write!(f, "{}({})", self.name(), arguments.join(", "))
+    }
+}
+
+impl Display for Value {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match *self {
-            Self::Linear
-            | Self::Intersection
-            | Self::Rbf { gamma: Gamma::Scale }
-            | Self::Laplacian { gamma: Gamma::Auto } => {}
-            Self::Polynomial { degree, gamma, coef0 } => {
-                write!(f, "degree={degree}, gamma={gamma}, coef0={}", Number(coef0))?;
-            }
-            Self::Rbf { gamma } | Self::Laplacian { gamma } => write!(f, "gamma={gamma}")?,
-            Self::Matern { nu, length_scale } => {
-                write!(f, "nu={}, length_scale={}", Number(nu), Number(length_scale))?;
-            }
-            Self::ChiSquared { gamma } => write!(f, "gamma={}", Number(gamma))?,
-            Self::Sigmoid { gamma, coef0 } => write!(f, "gamma={gamma}, coef0={}", Number(coef0))?,
+            Self::Number(number) => write!(f, "{}", Number(number)),
+            Self::Word(word) => write!(f, "{word}"),
         }
-        write!(f, ")")
     }
 }
 
 /// The number, `scale` or `auto`.
 impl Display for Gamma {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        match *self {
-            Self::Value(value) => write!(f, "{}", Number(value)),
-            Self::Scale => write!(f, "scale"),
-            Self::Auto => write!(f, "auto"),
-        }
+        write!(f, "{}", Value::from(*self))
     }
 }
 

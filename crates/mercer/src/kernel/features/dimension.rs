@@ -14,9 +14,9 @@ const MOST_BITS: u64 = 1 << 20;
 pub struct Dimension(Option<BigUint>);
 
 impl Dimension {
-    pub(super) const INFINITE: Self = Self(None);
+    pub(in crate::kernel) const INFINITE: Self = Self(None);
 
-    pub(super) fn of(count: usize) -> Self {
+    pub(in crate::kernel) fn of(count: usize) -> Self {
         Self(Some(count.into()))
     }
 
@@ -46,12 +46,12 @@ impl Dimension {
         Self(self.0.zip(other.0).map(|(a, b)| a + b))
     }
 
-    pub(super) fn times(self, other: Self) -> Result<Self> {
+    pub(in crate::kernel) fn times(self, other: Self) -> Result<Self> {
         Ok(Self(self.0.zip(other.0).map(|(a, b)| limited(a * b)).transpose()?))
     }
 
     /// How many tuples of `least` to `most` of these features there are.
-    pub(super) fn tuples(&self, least: u32, most: u32, ordered: bool) -> Result<Self> {
+    pub(in crate::kernel) fn tuples(&self, least: u32, most: u32, ordered: bool) -> Result<Self> {
         let Some(n) = &self.0 else {
             return Ok(if most == 0 { Self::of(1) } else { self.clone() });
         };

@@ -2,12 +2,14 @@
 
 mod dimension;
 mod fourier;
+mod leaf;
 mod names;
 mod plan;
 mod tuples;
 mod values;
 
 pub use dimension::Dimension;
+pub(super) use leaf::Features;
 pub(crate) use names::monomial_name;
 use plan::Plan;
 pub(crate) use tuples::{arrangements, binomial, for_each_tuple};
@@ -70,7 +72,7 @@ impl FeatureMap {
         Self { approximation: Approximation::Truncated { degree }, ..self }
     }
 
-    /// Gives each RBF, Laplacian or Matérn kernel `count` random Fourier features (Rahimi and
+    /// Gives each kernel of x − z, such as RBF, `count` random Fourier features (Rahimi and
     /// Recht, 2007), whose products are right on average, with an error near 1/√`count`.
     pub fn random(self, count: usize, seed: u64) -> Self {
         Self { approximation: Approximation::Random { count, seed }, ..self }

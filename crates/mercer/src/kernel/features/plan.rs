@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::fourier::{Fourier, Spectrum};
-use super::{Approximation, Dimension, FeatureMap, binomial};
-use crate::kernel::{Family, Node, Projection, StringKernel, VectorKernel};
-use crate::{Alphabet, Error, Gamma, Kernel, Matrix, Result, Samples, Strings};
+use super::fourier::{Draw, Fourier};
+use super::{Approximation, Dimension, FeatureMap, Features, binomial};
+use crate::kernel::{Leaf, Node, Projection, Reads};
+use crate::{Alphabet, Error, Kernel, Matrix, Result, Samples, Strings};
 
 /// Above this degree the weights of the monomials overflow.
 const HIGHEST_DEGREE: u32 = 1000;
@@ -69,7 +69,7 @@ impl Plan {
     /// The plan for rows like `x`. One for a kernel that is not resolved serves only to count and
     /// to name.
     pub(super) fn new(kernel: &Kernel, x: &Samples, map: &FeatureMap) -> Result<Self> {
-        Planner { map, leaves: 0 }.plan(kernel, x)
+        Planner { map, random_maps: 0 }.plan(kernel, x)
     }
 
     pub(super) fn dimension(&self) -> Result<Dimension> {
@@ -122,14 +122,13 @@ impl Plan {
 struct Planner<'a> {
     map: &'a FeatureMap,
     /// The random maps so far. Those of a product have to be independent.
-    leaves: u64,
+    random_maps: u64,
 }
 
 impl Planner<'_> {
     fn plan(&mut self, kernel: &Kernel, x: &Samples) -> Result<Plan> {
         Ok(match &kernel.0 {
-            Node::Vector(leaf) => self.vector(*leaf, x.numbers().columns())?,
-            Node::String(leaf) => string(*leaf, x)?,
+            Node::Leaf(leaf) => self.leaf(leaf, x)?,
             Node::Features(phi) if x.rows() > 0 => {
                 let features = phi.call(x)?;
                 let names = (1..=features.columns()).map(|j| format!("phi{j}")).collect();
@@ -173,46 +172,66 @@ impl Planner<'_> {
         Plan::Monomials { inner: inner.into(), series, ordered: self.map.ordered }
     }
 
-    fn vector(&mut self, leaf: VectorKernel, columns: usize) -> Result<Plan> {
-        let gamma = if let Some(Gamma::Value(gamma)) = leaf.gamma() { gamma } else { 1.0 };
-        let (name, columns) = (leaf.name(), Plan::Columns(columns));
-        let spectrum = match leaf {
-            VectorKernel::Linear => return Ok(columns),
-            VectorKernel::Polynomial { degree: 0, .. } => return Ok(Plan::Constant(1.0)),
-            VectorKernel::Polynomial { degree, coef0: coef0 @ 0.0.., .. } => {
-                return Ok(self.monomials(columns, Series::Binomial { gamma, coef0, degree }));
+    fn leaf(&mut self, leaf: &Leaf, x: &Samples) -> Result<Plan> {
+        if !leaf.definiteness().is_valid() {
+            let problem = format!("{leaf} is not a valid kernel, so it has no feature map");
+            return Err(Error::Unsupported(problem));
+        }
+        let (name, columns) = (leaf.name(), Plan::Columns(x.numbers().columns()));
+        let unlisted = match leaf.reads() {
+            Reads::Text => {
+                format!("the features of {leaf} can be listed only for spectrum(...) on strings")
             }
-            VectorKernel::Polynomial { .. } | VectorKernel::Sigmoid { .. } => {
-                let problem = format!("{leaf} is not a valid kernel, so it has no feature map");
-                return Err(Error::Unsupported(problem));
+            Reads::Numbers | Reads::Histograms => {
+                format!("the features of {leaf} cannot be listed")
             }
-            VectorKernel::ChiSquared { .. } | VectorKernel::Intersection => {
-                return Ok(infinite(name, ", and no finite map stands in for them here"));
-            }
-            VectorKernel::Rbf { .. } => Spectrum::Normal { gamma },
-            VectorKernel::Laplacian { .. } => Spectrum::Cauchy { gamma },
-            VectorKernel::Matern { nu, length_scale } => Spectrum::Student { nu, length_scale },
         };
-        Ok(match (self.map.approximation, spectrum) {
-            (Approximation::Random { count: 0, .. }, _) => {
-                return Err(Error::parameter("count", "1 or more", 0));
-            }
-            (Approximation::Random { count, seed }, _) => {
-                self.leaves += 1;
-                let seed = seed.wrapping_add((self.leaves - 1) << 48);
-                Plan::Fourier(Fourier { spectrum, count, seed })
+        // Counting and naming features takes no data, and any γ will do for it.
+        let mut resolved = leaf.clone();
+        resolved.close_gamma(1.0);
+        Ok(match (resolved.features()?, self.map.approximation) {
+            (Features::Columns, _) => columns,
+            (Features::Monomials { gamma, coef0, degree }, _) => {
+                self.monomials(columns, Series::Binomial { gamma, coef0, degree })
             }
             // exp(−γ‖x − z‖²) = exp(−γ‖x‖²) exp(2γ⟨x, z⟩) exp(−γ‖z‖²)
-            (Approximation::Truncated { degree }, Spectrum::Normal { .. }) => {
+            (Features::Gaussian { gamma }, Approximation::Truncated { degree }) => {
                 let series = Series::Exponential { rate: 2.0 * gamma, degree };
                 Plan::Damped(gamma, self.monomials(columns, series).into())
             }
-            (_, Spectrum::Normal { .. }) => infinite(
+            (Features::Gaussian { gamma }, Approximation::Random { count, seed }) => {
+                let deviation = (2.0 * gamma).sqrt();
+                let draw: Draw =
+                    Box::new(move |random, w| w.fill_with(|| deviation * random.normal()));
+                self.fourier(draw, count, seed)?
+            }
+            (Features::Gaussian { .. }, Approximation::None) => infinite(
                 name,
                 "; give a degree at which to cut its series off, or ask for random features",
             ),
-            _ => infinite(name, "; ask for random features"),
+            (Features::Fourier(draw), Approximation::Random { count, seed }) => {
+                self.fourier(draw, count, seed)?
+            }
+            (Features::Fourier(_), _) => infinite(name, "; ask for random features"),
+            (Features::Infinite, _) => {
+                infinite(name, ", and no finite map stands in for them here")
+            }
+            (Features::NgramCounts(dimension), _) => match x.texts() {
+                [strings] => ngram_counts(resolved, strings)?,
+                _ => Plan::Closed(dimension, unlisted),
+            },
+            (Features::Counted(dimension), _) => Plan::Closed(dimension, unlisted),
+            (Features::Unknown, _) => return Err(Error::Unsupported(unlisted)),
         })
+    }
+
+    fn fourier(&mut self, draw: Draw, count: usize, seed: u64) -> Result<Plan> {
+        if count == 0 {
+            return Err(Error::parameter("count", "1 or more", 0));
+        }
+        let seed = seed.wrapping_add(self.random_maps << 48);
+        self.random_maps += 1;
+        Ok(Plan::Fourier(Fourier { draw, count, seed }))
     }
 }
 
@@ -220,33 +239,16 @@ fn infinite(name: &str, advice: &str) -> Plan {
     Plan::Closed(Dimension::INFINITE, format!("{name} has infinitely many features{advice}"))
 }
 
-/// The counts of the tuples that occur in `strings`.
-fn spectrum(leaf: StringKernel, strings: &Strings) -> Result<Plan> {
-    let kernel = Kernel(Node::String(leaf));
+/// The counts of the n-grams that occur in `strings`.
+fn ngram_counts(leaf: Leaf, strings: &Strings) -> Result<Plan> {
+    let (alphabet, kernel) = (leaf.alphabet(), Kernel(Node::Leaf(leaf)));
     let rows = strings.iter().map(|text| kernel.counts(text)).collect::<Result<Vec<_>>>()?;
     let tuples = Vec::from_iter(BTreeSet::from_iter(rows.iter().flatten().map(|t| t.0.clone())));
     // Both rows' counts take in both strands, and the kernel only one row's.
-    let scale = if leaf.alphabet == Alphabet::DnaBothStrands { 0.5f64.sqrt() } else { 1.0 };
+    let scale = if alphabet == Alphabet::DnaBothStrands { 0.5f64.sqrt() } else { 1.0 };
     let entry = |(tuple, count): &(String, u64)| {
         (tuples.partition_point(|other| other < tuple) as u32, scale * *count as f64)
     };
     let counts = Matrix::from_entries(tuples.len(), rows.iter().map(|row| row.iter().map(entry)));
     Ok(Plan::Given(counts, tuples))
-}
-
-fn string(leaf: StringKernel, x: &Samples) -> Result<Plan> {
-    if let (Family::Spectrum { .. }, [strings]) = (leaf.family, x.texts()) {
-        return spectrum(leaf, strings);
-    }
-    let reason = format!("the features of {leaf} can be listed only for spectrum(...) on strings");
-    let letters = leaf.alphabet.size().map_or(Dimension::INFINITE, |n| Dimension::of(n as usize));
-    let dimension = match leaf.family {
-        Family::Spectrum { min_k, k } => letters.tuples(min_k, k, true)?,
-        Family::Mismatch { k, .. } | Family::Subsequence { k, .. } => letters.tuples(k, k, true)?,
-        Family::Gapped { length, k, .. } if leaf.is_always_valid() => {
-            letters.tuples(k, k, true)?.times(Dimension::of(binomial(length, k) as usize))?
-        }
-        _ => return Err(Error::Unsupported(reason)),
-    };
-    Ok(Plan::Closed(dimension, reason))
 }

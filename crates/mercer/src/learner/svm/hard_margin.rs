@@ -12,7 +12,6 @@ use std::collections::HashMap;
 use super::{Centre, Fit, Subproblem, Svm};
 use crate::context::Context;
 use crate::gram::Precision;
-use crate::kernel::{Node, VectorKernel};
 use crate::learner::{Training, pairs_of};
 use crate::solver::smo::{self, Sums, Variable};
 use crate::{Error, Kernel, Labels, Matrix, Result, Status};
@@ -81,12 +80,7 @@ impl Svm {
     ) -> Result<Option<String>> {
         let Ok(labels) = data.target.labels() else { return Ok(None) };
         let Some(pair) = collapsed_pair(fits, labels) else { return Ok(None) };
-        use VectorKernel::{ChiSquared, Laplacian, Matern, Rbf};
-        let separates_all = matches!(
-            data.kernel.0,
-            Node::Vector(Rbf { .. } | Laplacian { .. } | Matern { .. } | ChiSquared { .. })
-        );
-        if self.formulation.is_hard_margin() && !separates_all {
+        if self.formulation.is_hard_margin() && !data.kernel.separates_distinct_rows() {
             return Err(match self.overlapping_pair(pair, data, context)? {
             Some(pair) => not_separable(labels, pair, "they overlap under this kernel"),
             None => Error::Data(

@@ -9,7 +9,7 @@ use super::players::{Players, Shares};
 use super::product::Product;
 use super::terms::{Leaf, Term};
 use crate::context::Context;
-use crate::kernel::{Node, VectorKernel};
+use crate::kernel::Node;
 use crate::{Kernel, Result, Samples};
 
 pub(super) enum Game<'a> {
@@ -26,9 +26,11 @@ impl<'a> Game<'a> {
         context: &'a Context,
     ) -> Result<Self> {
         let additive = match term.leaves.as_slice() {
-            [Leaf { node: Node::Vector(leaf), power: 1.0, .. }] => match leaf {
-                VectorKernel::Linear => Some(Measure::Dot),
-                VectorKernel::Intersection => Some(Measure::Minimum),
+            [Leaf { node, power: 1.0, .. }] => match node.formula() {
+                Some((
+                    measure @ (Measure::Dot | Measure::Minimum),
+                    mercer_simd::Function::Identity,
+                )) => Some(measure),
                 _ => None,
             },
             _ => None,
@@ -60,7 +62,7 @@ impl<'a> Game<'a> {
 /// The c for which `kernel` is c times a product of powers of its leaves, if there is one.
 fn constant_factor(kernel: &Kernel) -> Option<f64> {
     match &kernel.0 {
-        Node::Vector(_) => Some(1.0),
+        node if node.formula().is_some() => Some(1.0),
         Node::On(inner, _) => constant_factor(inner),
         Node::Scaled(factor, inner) => Some(factor * constant_factor(inner)?),
         Node::Power(inner, power) => Some(constant_factor(inner)?.powf(f64::from(*power))),

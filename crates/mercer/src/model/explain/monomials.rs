@@ -2,10 +2,12 @@
 //!
 //! Scaling is affine, so in the user's own units support vector i still gives (⟨uᵢ, x⟩ + cᵢ)^degree.
 
+use mercer_simd::Measure;
+
 use super::function::Function;
 use crate::context::Context;
 use crate::data::Affine;
-use crate::kernel::{Node, VectorKernel, arrangements, binomial, for_each_tuple, monomial_name};
+use crate::kernel::{arrangements, binomial, for_each_tuple, monomial_name};
 use crate::{Error, Kernel, Result, memory};
 
 const MOST_MONOMIALS: u64 = 1_000_000;
@@ -13,10 +15,10 @@ const HIGHEST_DEGREE: u32 = 100;
 
 pub(super) fn weights(function: &Function, context: &Context) -> Result<Vec<(String, f64)>> {
     let (kernel, preparation) = (function.model.kernel(), function.model.preparation());
-    let (degree, gamma, coef0) = match kernel.0 {
-        Node::Vector(VectorKernel::Linear) => (1, 1.0, 0.0),
-        Node::Vector(VectorKernel::Polynomial { degree, gamma, coef0 }) => {
-            (degree, gamma.value(), coef0)
+    let (degree, gamma, coef0) = match kernel.formula() {
+        Some((Measure::Dot, mercer_simd::Function::Identity)) => (1, 1.0, 0.0),
+        Some((Measure::Dot, mercer_simd::Function::Polynomial { degree, gamma, coef0 })) => {
+            (degree, gamma, coef0)
         }
         _ => {
             let problem = format!("only linear() and poly() multiply out, and not {kernel}");

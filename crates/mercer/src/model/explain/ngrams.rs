@@ -28,8 +28,10 @@ impl Windows {
     pub(super) fn new(term: &Term, function: &Function) -> Result<Option<Self>> {
         let (mut kernel, mut factor, mut normalized) = (&term.kernel, 1.0, false);
         let leaf = loop {
+            if let Some(leaf) = kernel.string_kernel() {
+                break leaf;
+            }
             match kernel.0 {
-                Node::String(leaf) => break leaf,
                 Node::On(..) => {}
                 Node::Normalized(_) => normalized = true,
                 Node::Scaled(by, _) if !normalized || by == 0.0 => factor *= by,
@@ -53,7 +55,7 @@ impl Windows {
         let scales = scales(norm.as_deref(), Rows::Own(&all_rows(basis.rows())))?;
         let beta: Vec<_> = function.beta.iter().zip(scales).map(|(c, s)| factor * c * s).collect();
         let expand = |(length, family): (u32, Family)| {
-            let kernel = Kernel(Node::String(StringKernel { family, ..leaf }));
+            let kernel = Kernel::from(StringKernel { family, ..leaf });
             Ok((length as usize, KernelSum::new(&kernel, &basis, &beta)?))
         };
         let lengths = parts.into_iter().map(expand).collect::<Result<_>>()?;

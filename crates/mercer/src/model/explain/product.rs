@@ -13,7 +13,6 @@ use super::function::Function;
 use super::players::{Players, Shares};
 use super::terms::Leaf;
 use crate::context::Context;
-use crate::kernel::Node;
 use crate::{Result, Row, Samples};
 
 /// The background rows of one round, which bounds the columns in play where rows are sparse.
@@ -53,8 +52,7 @@ impl Product<'_> {
     /// The rates of `leaves`, if each is an exponential of a sum over columns.
     pub(super) fn rates(leaves: &[Leaf]) -> Option<Vec<Rate>> {
         let rate = |leaf: &Leaf| {
-            let Node::Vector(vector) = leaf.node else { return None };
-            let (measure, mercer_simd::Function::Decay { gamma }) = vector.formula() else {
+            let (measure, mercer_simd::Function::Decay { gamma }) = leaf.node.formula()? else {
                 return None;
             };
             Some(Rate { leaf: leaf.clone(), decay: (measure, gamma * leaf.power) })

@@ -24,7 +24,7 @@ pub(super) struct Leaf {
 
 impl Leaf {
     pub(super) fn reads_number(&self, column: u32) -> bool {
-        !matches!(self.node, Node::String(_) | Node::Constant(_))
+        (self.node.reads_numbers() || self.node.is_user() || self.node == Node::Precomputed)
             && self.numbers.as_ref().is_none_or(|columns| columns.binary_search(&column).is_ok())
     }
 

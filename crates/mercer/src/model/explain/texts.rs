@@ -14,7 +14,7 @@ use super::players::Players;
 use super::terms::Term;
 use crate::context::Context;
 use crate::gram::letters_of;
-use crate::kernel::{Family, Node, StringKernel};
+use crate::kernel::{Family, StringKernel};
 use crate::{Alphabet, Result, Samples, Strings};
 
 /// The processor cycles, about a minute's, that one kind of score may take for one string.
@@ -49,11 +49,9 @@ impl<'a> Texts<'a> {
         for (index, strings) in function.basis.texts().iter().enumerate() {
             let mut terms = Term::all(function)?;
             terms.retain(|term| term.leaves.iter().any(|leaf| leaf.reads_text(index)));
-            let leaf =
-                terms.iter().flat_map(|term| &term.leaves).find_map(|leaf| match leaf.node {
-                    Node::String(kernel) if leaf.reads_text(index) => Some(kernel),
-                    _ => None,
-                });
+            let readers =
+                terms.iter().flat_map(|term| &term.leaves).filter(|leaf| leaf.reads_text(index));
+            let leaf = readers.filter_map(|leaf| leaf.node.string_kernel()).next();
             let sum = terms.iter().map(|term| term.kernel.clone()).reduce(|a, b| a + b);
             let Some((leaf, sum)) = leaf.zip(sum) else { continue };
             let windows = terms.iter().map(|term| Windows::new(term, function));
@@ -61,10 +59,8 @@ impl<'a> Texts<'a> {
                 index,
                 leaf,
                 substitutes: substitutes(leaf.alphabet, strings),
-                is_aligned: sum.any(&|node| {
-                    matches!(node, Node::String(leaf)
-                        if matches!(leaf.family, Family::WeightedDegree { .. }))
-                }),
+                is_aligned: sum
+                    .any(&|node| node.string_kernel().is_some_and(|leaf| leaf.family.is_aligned())),
                 kernel_sum: function.sum_with(&sum)?,
                 windows: windows.collect::<Result<_>>()?,
             });

@@ -7,7 +7,6 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::data::all_rows;
-use crate::kernel::Node;
 use crate::random::Random;
 use crate::{GapWeights, Kernel};
 
@@ -34,7 +33,7 @@ fn assert_close(found: &[f64], expected: &[f64], scale: f64, what: &str) {
 
 /// Checks blocks, diagonals, sums and folds, for the samples' own rows and for new ones.
 fn check(kernel: Kernel, own: &[String], new: &[String]) {
-    let Node::String(kernel) = kernel.0 else { panic!("not a string kernel") };
+    let kernel = kernel.string_kernel().unwrap();
     let gram = StringGram::new(kernel, &Strings::new(own).into()).unwrap();
     let (all, width) = (all_rows(own.len()), own.len());
     let columns = gram.columns(&all, Precision::Double).unwrap();
@@ -80,7 +79,7 @@ fn check(kernel: Kernel, own: &[String], new: &[String]) {
 }
 
 fn check_random(kernel: Kernel, lengths: std::ops::Range<usize>, seed: u64) {
-    let Node::String(StringKernel { alphabet, .. }) = kernel.0 else {
+    let Some(StringKernel { alphabet, .. }) = kernel.string_kernel() else {
         panic!("not a string kernel")
     };
     let mut random = Random::new(seed);
@@ -168,7 +167,7 @@ fn a_dear_square_block_is_mirrored() {
     let mut random = Random::new(4);
     let strings: Vec<_> =
         (0..150).map(|i| random_string(&mut random, Alphabet::Dna, 60 + i * 7 % 40)).collect();
-    let Node::String(kernel) = Kernel::mismatch(4, 1, Alphabet::Dna).0 else { unreachable!() };
+    let kernel = Kernel::mismatch(4, 1, Alphabet::Dna).string_kernel().unwrap();
     let samples = Strings::new(&strings).into();
     let (gram, all) = (StringGram::new(kernel, &samples).unwrap(), all_rows(150));
     assert!(gram.hints().cost > crate::gram::worth::WORTH_MIRRORING);
@@ -192,7 +191,7 @@ fn frequent_tuples_are_dense_and_may_have_counts_beyond_a_byte() {
 fn tuples_too_long_for_one_table_fold_by_gapped_k_mers() {
     for (length, k, alphabet) in [(6, 2, Alphabet::Protein), (14, 2, Alphabet::DnaBothStrands)] {
         let kernel = Kernel::gapped(length, k, length - k, GapWeights::Count, alphabet);
-        let Node::String(leaf) = kernel.0 else { unreachable!() };
+        let leaf = kernel.string_kernel().unwrap();
         let gram = StringGram::new(leaf, &Strings::new(["A"]).into()).unwrap();
         assert!(gram.0.method.fold_cost(2, 1).is_some());
         check_random(kernel, 40..60, 6);

@@ -1,0 +1,60 @@
+//! What a named kernel says about itself. Everything else that knows kernels reads this.
+//!
+//! No field has a default, so a new kernel does not compile until it has answered every question.
+
+use mercer_simd::{Function, Measure};
+
+use super::features::Features;
+use super::leaf::Leaf;
+use super::parameter::Parameter;
+use super::string::StringKernel;
+use crate::Result;
+
+/// One of the kernels that `leaves` lists.
+pub(super) struct Definition {
+    /// Its names in an expression. It prints with the first.
+    pub(super) names: &'static [&'static str],
+    /// In the order in which they print and are checked.
+    pub(super) parameters: &'static [Parameter],
+    /// Refuses values that are each in range, but do not go together.
+    pub(super) check: fn(&Leaf) -> Result<()>,
+    pub(super) reads: Reads,
+    pub(super) definiteness: fn(&Leaf) -> Definiteness,
+    /// Only a resolved leaf is asked.
+    pub(super) routine: fn(&Leaf) -> Routine,
+    /// Only a resolved leaf is asked, and not on rows where it is known to be indefinite.
+    pub(super) features: fn(&Leaf) -> Result<Features>,
+}
+
+/// What a kernel compares.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reads {
+    /// All the columns of numbers.
+    Numbers,
+    /// All the columns of numbers, which must have no negative value and so must not be centred.
+    Histograms,
+    /// The one column of text.
+    Text,
+}
+
+/// What is known about a kernel's Gram matrices. A kernel is valid where they are all positive
+/// semi-definite.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Definiteness {
+    /// Positive definite on distinct rows, so it separates any labelling of them.
+    Strict,
+    /// Positive semi-definite.
+    Semi,
+    /// Some rows give a negative eigenvalue.
+    Indefinite,
+}
+
+/// How a kernel's values are computed. Exports and exact explanations go by this too: a kernel is
+/// LIBSVM's RBF, or a product over columns, just when its formula is.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Routine {
+    /// A function of a dot product or a distance, from `mercer-simd`.
+    Formula(Measure, Function),
+    /// One of the methods in `gram::string`.
+    Strings(StringKernel),
+}

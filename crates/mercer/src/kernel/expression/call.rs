@@ -1,0 +1,77 @@
+//! A named kernel with its arguments, such as `rbf(gamma=0.5)`.
+
+use super::scanner::{Fault, Parsed, Token};
+use crate::kernel::parameter::Parameter;
+use crate::kernel::{Leaf, Node, leaves};
+use crate::{Error, Kernel};
+
+/// The names that are not those of leaves.
+const OTHER_NAMES: [&str; 4] = ["precomputed", "normalized", "exp", "on"];
+
+/// `name=value`
+pub(super) struct Argument<'a> {
+    pub(super) name: Token<'a>,
+    pub(super) value: String,
+    pub(super) whole: Token<'a>,
+}
+
+pub(super) fn build(name: Token, arguments: Vec<Argument>) -> Parsed<Kernel> {
+    let mut seen = std::collections::HashSet::new();
+    if let Some(again) = arguments.iter().find(|argument| !seen.insert(argument.name.text)) {
+        return Err(again.whole.fault(format!("{} is given twice", again.name.text)));
+    }
+    if name.text == "precomputed" {
+        let refuse = |argument: &Argument| Err(unknown_parameter(name, argument.name, &[]));
+        return arguments.first().map_or(Ok(Kernel::precomputed()), refuse);
+    }
+    let definition = leaves::ALL.iter().find(|known| known.names.contains(&name.text));
+    let mut leaf = Leaf::with_defaults(definition.ok_or_else(|| unknown_kernel(name))?);
+    let mut given = Vec::new();
+    for argument in &arguments {
+        let unknown = || unknown_parameter(name, argument.name, leaf.parameters());
+        let parameter = leaf.parameter(argument.name.text).ok_or_else(unknown)?;
+        let value =
+            parameter.parse(&argument.value).map_err(|error| argument.whole.fault(error))?;
+        given.push((parameter, value));
+    }
+    leaf.set(&given).map_err(|error| blame(name, &arguments, error))?;
+    Ok(Kernel(Node::Leaf(leaf)))
+}
+
+/// Points at the argument that `error` is about, or else at the kernel's name.
+fn blame(kernel: Token, arguments: &[Argument], error: Error) -> Fault {
+    let argument = match &error {
+        Error::Parameter { name, .. } => arguments.iter().find(|given| given.name.text == *name),
+        _ => None,
+    };
+    argument.map_or(kernel, |argument| argument.whole).fault(error)
+}
+
+fn unknown_parameter(kernel: Token, name: Token, known: &[Parameter]) -> Fault {
+    let known: Vec<_> = known.iter().map(|parameter| parameter.name).collect();
+    let known = if known.is_empty() { "none".into() } else { known.join(", ") };
+    name.fault(format!("{} has no parameter {} (it takes {known})", kernel.text, name.text))
+}
+
+fn unknown_kernel(name: Token) -> Fault {
+    let typed = name.text.to_lowercase();
+    let names: Vec<_> = leaves::ALL.iter().map(|known| known.names[0]).chain(OTHER_NAMES).collect();
+    let scored = names.iter().map(|known| (edit_distance(&typed, known), known));
+    let hint = match scored.min().filter(|&(edits, _)| edits <= 2) {
+        Some((_, nearest)) => format!("did you mean {nearest}?"),
+        None => format!("the names are {}", names.join(", ")),
+    };
+    name.fault(format!("there is no kernel called {} ({hint})", name.text))
+}
+
+fn edit_distance(a: &str, b: &str) -> usize {
+    let mut costs: Vec<usize> = (0..=b.len()).collect();
+    for (i, left) in a.bytes().enumerate() {
+        let mut corner = std::mem::replace(&mut costs[0], i + 1);
+        for (j, right) in b.bytes().enumerate() {
+            let best = (corner + usize::from(left != right)).min(costs[j].min(costs[j + 1]) + 1);
+            corner = std::mem::replace(&mut costs[j + 1], best);
+        }
+    }
+    costs[b.len()]
+}

@@ -1,0 +1,24 @@
+//! The histogram intersection kernel.
+
+use mercer_simd::{Function, Measure};
+
+use crate::Kernel;
+use crate::kernel::definition::{Definiteness, Definition, Reads, Routine};
+use crate::kernel::features::Features;
+
+pub(super) static DEFINITION: Definition = Definition {
+    names: &["intersection"],
+    parameters: &[],
+    check: |_| Ok(()),
+    reads: Reads::Histograms,
+    definiteness: |_| Definiteness::Semi,
+    routine: |_| Routine::Formula(Measure::Minimum, Function::Identity),
+    features: |_| Ok(Features::Infinite),
+};
+
+impl Kernel {
+    /// Σ min(xⱼ, zⱼ), for histograms.
+    pub fn intersection() -> Self {
+        Self::leaf(&DEFINITION, &[])
+    }
+}

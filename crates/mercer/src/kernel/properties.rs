@@ -1,0 +1,91 @@
+//! What holds for a whole kernel, from what its leaves say about themselves.
+
+use mercer_simd::{Function, Measure};
+
+use super::definition::{Definiteness, Reads, Routine};
+use super::{Kernel, Node, StringKernel};
+
+impl Kernel {
+    /// Whether the algebra proves this kernel valid, whatever the data.
+    pub(crate) fn is_valid_by_construction(&self) -> bool {
+        !self.any(&Node::is_unknown) && self.has_one_optimum()
+    }
+
+    /// Whether the solver ends in the same place from any start. A kernel that is not valid may
+    /// have several optima; the user's own is taken to be valid.
+    pub(crate) fn has_one_optimum(&self) -> bool {
+        !self.any(&|node| node.leaf().is_some_and(|leaf| !leaf.definiteness().is_valid()))
+    }
+
+    /// Whether any labelling of distinct rows is separable under this kernel.
+    pub(crate) fn separates_distinct_rows(&self) -> bool {
+        self.0.leaf().is_some_and(|leaf| leaf.definiteness() == Definiteness::Strict)
+    }
+
+    /// See [`Node::formula`].
+    pub(crate) fn formula(&self) -> Option<(Measure, Function)> {
+        self.0.formula()
+    }
+
+    /// See [`Node::string_kernel`].
+    pub(crate) fn string_kernel(&self) -> Option<StringKernel> {
+        self.0.string_kernel()
+    }
+}
+
+impl Node {
+    /// The measure and the function of it, if this is a resolved leaf on numbers.
+    pub(crate) fn formula(&self) -> Option<(Measure, Function)> {
+        match self.routine()? {
+            Routine::Formula(measure, function) => Some((measure, function)),
+            Routine::Strings(_) => None,
+        }
+    }
+
+    /// What `gram::string` computes, if this is a leaf on strings.
+    pub(crate) fn string_kernel(&self) -> Option<StringKernel> {
+        match self.routine()? {
+            Routine::Strings(kernel) => Some(kernel),
+            Routine::Formula(..) => None,
+        }
+    }
+
+    pub(crate) fn reads_numbers(&self) -> bool {
+        matches!(self.reads(), Some(Reads::Numbers | Reads::Histograms))
+    }
+
+    pub(crate) fn reads_text(&self) -> bool {
+        self.reads() == Some(Reads::Text)
+    }
+
+    pub(crate) fn is_user(&self) -> bool {
+        matches!(self, Self::Custom(_) | Self::Features(_))
+    }
+
+    /// Whether nothing is known of its values, not even that they are symmetric.
+    pub(crate) fn is_unknown(&self) -> bool {
+        matches!(self, Self::Custom(_) | Self::Precomputed)
+    }
+
+    pub(super) fn chooses_columns(&self) -> bool {
+        matches!(self, Self::On(..))
+    }
+
+    fn reads(&self) -> Option<Reads> {
+        self.leaf().map(|leaf| leaf.reads())
+    }
+
+    fn routine(&self) -> Option<Routine> {
+        self.leaf().filter(|leaf| leaf.open_gamma().is_none()).map(|leaf| leaf.routine())
+    }
+}
+
+impl Definiteness {
+    /// Whether every Gram matrix is positive semi-definite.
+    pub(super) fn is_valid(self) -> bool {
+        match self {
+            Self::Strict | Self::Semi => true,
+            Self::Indefinite => false,
+        }
+    }
+}
