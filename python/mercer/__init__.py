@@ -34,7 +34,7 @@ _HOMES = {
     "to_onnx": "_export",
     "tuple_weights": "_explain",
 }
-_SUBMODULES = ("dask", "kernels")
+_SUBMODULES = ("dask", "kernels", "svm")
 
 if TYPE_CHECKING:
     from mercer._explain import Explanation as Explanation
@@ -73,7 +73,7 @@ else:
 
     def __dir__() -> list[str]:
         # Without "dask", since `help` gets every name listed and Dask may not be installed.
-        return sorted([*_HOMES, "kernels", "__version__"])
+        return sorted([*_HOMES, "kernels", "svm", "__version__"])
 
     __all__ = sorted(_HOMES)
 

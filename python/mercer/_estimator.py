@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable
+from copy import copy
+from dataclasses import replace
+from functools import cached_property
 from numbers import Integral, Real
-from typing import Any, ClassVar, NamedTuple, TypeAlias, TypeVar
+from typing import Any, ClassVar, NamedTuple, SupportsIndex, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,15 +16,31 @@ from sklearn import get_config
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils._param_validation import Interval, StrOptions, validate_parameter_constraints
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import validate_data
 
 from mercer import _mercer
-from mercer._input import check_numbers, column_names, in_memory, is_plain, number_samples
+from mercer._editable import Editable, same
+from mercer._input import (
+    as_sparse_kind,
+    check_numbers,
+    column_names,
+    in_memory,
+    is_plain,
+    number_samples,
+    wants_sparse_arrays,
+)
 from mercer._pickles import PickledByName, defaults
 from mercer._progress import ProgressBar
 from mercer._raw_input import raw_samples
 from mercer._report import Report
-from mercer._targets import Floats, check_values, check_weights, class_factors, encode_labels
+from mercer._targets import (
+    Floats,
+    check_values,
+    check_weights,
+    class_factors,
+    classes_of,
+    encode_labels,
+)
 from mercer._warnings import warn
 
 Seed: TypeAlias = int | np.random.RandomState | None
@@ -29,6 +48,8 @@ ClassWeight: TypeAlias = dict[Any, float] | str | None
 Prediction: TypeAlias = Callable[[_mercer.Model, _mercer.Samples, int | None], NDArray[Any]]
 _Self = TypeVar("_Self", bound="Estimator")
 
+# The pickle protocol of `joblib.hash`. Python's own default is a later one.
+_HASHING_PROTOCOL = 3
 _POSITIVE = Interval(Real, 0, None, closed="neither")
 # A parameter means the same in every estimator that has it, unless the estimator says otherwise.
 CONSTRAINTS: dict[str, list[Any]] = {
@@ -66,15 +87,13 @@ class Problem(NamedTuple):
     weights: Floats | None
 
 
-class Estimator(PickledByName, BaseEstimator):
+class Estimator(PickledByName, Editable, BaseEstimator):
     """The base of mercer's estimators.
 
     `fit` is three steps, which a search also takes one by one: `_problem` checks the data,
     `_learner` states the parameters, and `_adopt` takes the model.
     """
 
-    # The learner's name in the extension.
-    _kind: ClassVar[str]
     # The parameters that go to the learner as they are, with the type that it wants.
     _passed: ClassVar[dict[str, type]]
     _constraints: ClassVar[dict[str, list[Any]]] = CONSTRAINTS
@@ -88,7 +107,8 @@ class Estimator(PickledByName, BaseEstimator):
     feature_names_in_: NDArray[Any]
     n_features_in_: int
     report_: Report
-    _model: _mercer.Model
+    # Whether sparse attributes are SciPy's arrays, as scikit-learn was configured during the fit.
+    _sparse_arrays = False
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
@@ -96,13 +116,25 @@ class Estimator(PickledByName, BaseEstimator):
             own = inspect.signature(cls).parameters
             cls._parameter_constraints = {n: c for n, c in cls._constraints.items() if n in own}
 
-    def __sklearn_is_fitted__(self) -> bool:
-        return "_model" in vars(self)
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        is_hashed = protocol == _HASHING_PROTOCOL and "_model" in vars(self)
+        return super(Estimator, self._repeatable() if is_hashed else self).__reduce_ex__(protocol)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         return tags
+
+    def _repeatable(self) -> Estimator:
+        """A copy without what differs between identical fits: their costs, and what was read."""
+        twin = copy(self)
+        twin._model = _mercer.without_costs(self._model)
+        twin.report_ = replace(self.report_, seconds=0.0, kernel_evaluations=None)
+        for name in vars(self):
+            is_cached = isinstance(getattr(type(self), name, None), cached_property)
+            if is_cached and self._is_derived(name):
+                delattr(twin, name)
+        return twin
 
     def _store(self, arguments: dict[str, Any]) -> None:
         """Keep a constructor's `locals()` under their own names, as scikit-learn requires."""
@@ -205,20 +237,19 @@ class Estimator(PickledByName, BaseEstimator):
     def _adopt(self, model: _mercer.Model) -> None:
         self._model = model
         self.report_ = Report(**model.report)
+        self._sparse_arrays = wants_sparse_arrays()
+
+    def _published(self, matrix: Any) -> Any:
+        """`matrix` as a fitted attribute."""
+        return as_sparse_kind(matrix, arrays=self._sparse_arrays)
 
     def _convergence_warning(self) -> str | None:
         advice = self._model.advice
         return advice and f"{advice[0].upper()}{advice[1:]}."
 
-    def _fitted(self) -> _mercer.Model:
-        """The model to predict with."""
-        return self._trained()
-
-    def _trained(self) -> _mercer.Model:
-        """The model as its fit left it."""
-        if "_model" not in vars(self):
-            check_is_fitted(self)
-        return self._model
+    def _labelled(self) -> _mercer.Model:
+        """The model to predict with, for a caller that reads the classes from it too."""
+        return self._fitted()
 
     def _training_samples(self, X: Any) -> _mercer.Samples:
         return self._read(X, reset=True)
@@ -257,7 +288,7 @@ class Classifier(ClassifierMixin, Estimator):
     def predict(self, X: Any) -> NDArray[Any]:
         """The class of each row of `X`."""
         indices = self._apply(_mercer.Model.predict_indices, X)
-        return self.classes_.take(indices)
+        return np.take(self.classes_, indices)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The accuracy: the share of the rows of `X` whose predicted class is their `y`."""
@@ -280,7 +311,28 @@ class Classifier(ClassifierMixin, Estimator):
         return values.ravel() if len(self.classes_) == 2 else values
 
     def _labels(self) -> list[Any]:
-        return [c.item() if isinstance(c, np.generic) else c for c in self.classes_.tolist()]
+        classes = np.asarray(self.classes_)
+        return [c.item() if isinstance(c, np.generic) else c for c in classes.tolist()]
+
+    def _labelled(self) -> _mercer.Model:
+        model = self._fitted()
+        if same(self.classes_, classes_of(model)):
+            return model
+        intercepts = model.intercepts().tolist()
+        return _mercer.edit(model, None, intercepts, self._classes_of(len(intercepts)))
+
+    def _classes_of(self, functions: int) -> list[Any]:
+        classes = len(self.classes_)
+        wanted = self._count_functions(classes)
+        if classes < 2 or functions != wanted:
+            raise ValueError(
+                f"classes_ has {classes} classes, which take {wanted} decision functions, and the "
+                f"coefficients are those of {functions}; set them to match"
+            )
+        return self._labels()
+
+    def _count_functions(self, classes: int) -> int:
+        return classes if classes > 2 else 1
 
     def _parameters(self) -> dict[str, Any]:
         given = getattr(self, "class_weight", None)

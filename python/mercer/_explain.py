@@ -154,7 +154,7 @@ def explain(
         exact=all(row["exact"] for row in rows),
         examples=[np.rec.fromarrays(r["examples"], dtype=_EXAMPLE) for r in rows],
         intercept=np.array([row["intercept"] for row in rows]),
-        classes=None if known is None else known[np.array([row["classes"] for row in rows])],
+        classes=None if known is None else np.take(known, [row["classes"] for row in rows], axis=0),
         texts=[[TextExplanation(**text) for text in row["texts"]] for row in rows],
     )
 
@@ -194,4 +194,4 @@ def _explainer(
             raise ValueError(f"classes must be a pair, (class, against), not {classes!r}")
         first, second = (c.item() if isinstance(c, np.generic) else c for c in classes)
         pair = (first, second)
-    return _mercer.Explainer(estimator._fitted(), pair, target, estimator.n_jobs)
+    return _mercer.Explainer(estimator._labelled(), pair, target, estimator.n_jobs)

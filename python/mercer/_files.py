@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import os
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mercer import _mercer
 from mercer._estimator import Classifier, Estimator
@@ -18,6 +16,7 @@ from mercer._perceptron import KernelPerceptron
 from mercer._ridge import KernelRidge, KernelRidgeClassifier
 from mercer._svc import SVC, NuSVC
 from mercer._svr import SVR, NuSVR
+from mercer._targets import classes_of
 
 _ESTIMATORS: tuple[type[Estimator], ...] = (
     SVC,
@@ -64,7 +63,7 @@ def load(path: str | os.PathLike[str]) -> Any:
         for estimator in _ESTIMATORS
         if estimator._kind == model.learner and issubclass(estimator, Classifier) == classifies
     )
-    classes = _classes(model)
+    classes = classes_of(model)
     given = {
         **model.parameters,
         "kernel": model.kernel_text,
@@ -85,19 +84,3 @@ def load(path: str | os.PathLike[str]) -> Any:
             estimator.feature_names_in_ = np.array(names, dtype=object)
     estimator._adopt(model)
     return estimator
-
-
-def _classes(model: _mercer.Model) -> NDArray[Any]:
-    """The classes. Those from a data file are text, and become what a frame's reader would make."""
-    classes = np.array(model.classes)
-    if not model.reads_raw_input or model.has_string_labels or classes.dtype.kind != "U":
-        return classes
-    words = [label.lower() for label in classes.tolist()]
-    if sorted(words) == ["false", "true"]:
-        return np.array([word == "true" for word in words])
-    for number in (np.int64, np.float64):
-        with suppress(ValueError, OverflowError):
-            numbers = classes.astype(number)
-            if len(np.unique(numbers)) == len(classes) and np.isfinite(numbers).all():
-                return numbers
-    return classes

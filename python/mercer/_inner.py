@@ -7,6 +7,7 @@ from typing import Any
 
 from mercer import _mercer
 from mercer._estimator import Estimator
+from mercer._kernel_estimator import KernelEstimator
 from mercer._warnings import warn
 
 
@@ -25,7 +26,7 @@ def unwrap(model: Any) -> tuple[Estimator, Callable[[Any], _mercer.Samples]]:
                 f"one, not {type(model).__name__}"
             )
     estimator = model
-    estimator._fitted()
+    estimator._trained()
 
     def samples(X: Any) -> _mercer.Samples:
         for step in steps:
@@ -43,8 +44,8 @@ def model_to_write(model: object, writer: str, pipeline_advice: str) -> _mercer.
             f"{writer} takes a fitted mercer estimator, not {type(model).__name__}; "
             f"{pipeline_advice}"
         )
-    fitted = model._fitted()
-    if getattr(model, "_function_input", None) is not None:
+    fitted = model._labelled()
+    if isinstance(model, KernelEstimator) and model._function_rows() is not None:
         raise ValueError(
             "the kernel is a Python function, and a model file holds no code; write the kernel as "
             "an expression, or pickle the model"

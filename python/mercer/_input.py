@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from sklearn import get_config
 from sklearn.utils import check_array
 
 from mercer._mercer import Samples
@@ -15,9 +16,9 @@ from mercer._mercer import Samples
 _FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 
 
-def as_samples(X: Any) -> Samples:
+def as_samples(X: Any, names: list[str] | None = None) -> Samples:
     """The rows of `X`, which holds numbers, strings, or columns of each."""
-    return text_samples(X) or number_samples(check_numbers(X), column_names(X))
+    return text_samples(X, names) or number_samples(check_numbers(X), names or column_names(X))
 
 
 def is_lazy(values: object) -> bool:
@@ -77,13 +78,13 @@ def column_names(X: object) -> list[str] | None:
     return names if all(isinstance(name, str) for name in names) else None
 
 
-def text_samples(X: Any) -> Samples | None:
+def text_samples(X: Any, names: list[str] | None = None) -> Samples | None:
     """The rows of `X` if some of its columns hold text, and otherwise None."""
     columns = split_columns(X)
     is_text = [_holds_text(column) for column in columns]
     if not any(is_text):
         return None
-    names = column_names(X)
+    names = names or column_names(X)
     labels = names or [str(position) for position in range(len(columns))]
     numbers = np.empty((len(columns[0]), is_text.count(False)), order="F")
     texts: list[list[str]] = []
@@ -128,6 +129,16 @@ def to_array(matrix: Any) -> Any:
     shape, offsets, indices, values = matrix
     index = np.int32 if max(len(values), *shape) < 2**31 else np.int64
     return sparse.csr_matrix((values, indices.astype(index), offsets.astype(index)), shape=shape)
+
+
+def wants_sparse_arrays() -> bool:
+    """Whether scikit-learn is set to return SciPy's sparse arrays, as it can be from 1.9 on."""
+    return bool(get_config().get("sparse_interface") == "sparray")
+
+
+def as_sparse_kind(matrix: Any, *, arrays: bool) -> Any:
+    """A CSR matrix as a sparse array, if `arrays`. Anything else stays as it is."""
+    return sparse.csr_array(matrix) if arrays and sparse.issparse(matrix) else matrix
 
 
 def from_samples(samples: Samples) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
@@ -41,7 +42,21 @@ class KernelEstimator(Estimator):
     @property
     def approximate_(self) -> bool:
         """Whether the model was fitted on landmarks."""
-        return "landmarks" in self._fitted().parameters
+        return "landmarks" in self._trained().parameters
+
+    @property
+    def _gamma(self) -> float:
+        """γ as a number, under the name by which exporters read it from scikit-learn's SVMs."""
+        model = self._trained()
+        found = {float(text) for text in re.findall(r"\bgamma=([-+.\de]+)", model.kernel_text)}
+        if len(found) > 1:
+            raise AttributeError(f"the kernel {model.kernel_text} has more than one gamma")
+        if found:
+            return found.pop()
+        # The kernel does not use it.
+        if self.gamma in (None, "scale") or model.kernel_text == "precomputed":
+            return 0.0
+        return 1 / model.basis.shape[1] if self.gamma == "auto" else float(self.gamma or 0)
 
     def _is_precomputed(self) -> bool:
         return isinstance(self.kernel, str) and self.kernel == "precomputed"
@@ -52,6 +67,13 @@ class KernelEstimator(Estimator):
     def _gram_function(self) -> Callable[[Any, Any], Any] | None:
         """The function from two inputs to their Gram matrix, if the kernel is only that."""
         return None if isinstance(self.kernel, str | kernels.Kernel) else self.kernel
+
+    def _function_rows(self) -> Any:
+        """What that function compares new rows with, or None if the model has no such function."""
+        return self._function_input
+
+    def _kernel_of_terms(self) -> _mercer.Kernel:
+        return self._kernel()
 
     def _kernel(self) -> _mercer.Kernel:
         if self._gram_function():
@@ -100,9 +122,9 @@ class KernelEstimator(Estimator):
         return samples
 
     def _samples(self, X: Any) -> _mercer.Samples:
-        if self._function_input is not None:
+        if self._function_rows() is not None:
             return self._gram(X)
-        model = self._fitted()
+        model = self._trained()
         if not model.takes_text:
             return super()._samples(X)
         samples = super()._samples(X) if model.reads_raw_input else self._read_text(X, reset=False)
@@ -125,9 +147,9 @@ class KernelEstimator(Estimator):
         function = self._gram_function()
         if function is None:
             raise ValueError("kernel has changed since the fit; fit again")
-        gram = function(X, self._function_input)
+        gram = function(X, self._function_rows())
         gram = np.asarray(gram.toarray() if sparse.issparse(gram) else gram, dtype=np.float64)
-        wanted = (_num_samples(X), _num_samples(self._function_input))
+        wanted = (_num_samples(X), _num_samples(self._function_rows()))
         if gram.shape != wanted:
             raise ValueError(
                 f"the kernel function returned shape {gram.shape} for {wanted[0]} rows against "

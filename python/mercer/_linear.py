@@ -10,11 +10,11 @@ from typing import Any, ClassVar, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.linear_model._base import SparseCoefMixin
 from sklearn.utils._param_validation import Interval, StrOptions
 
 from mercer import _mercer
 from mercer._docs import documented
+from mercer._editable import Terms, identity, table
 from mercer._estimator import (
     CONSTRAINTS,
     Classifier,
@@ -24,7 +24,7 @@ from mercer._estimator import (
     Regressor,
     Seed,
 )
-from mercer._input import check_numbers, is_plain, number_samples, to_array
+from mercer._input import as_sparse_kind, is_plain, number_samples, to_array, wants_sparse_arrays
 from mercer._targets import Floats
 
 _Self = TypeVar("_Self", bound="LinearSvm")
@@ -55,8 +55,9 @@ _DUALS = {
 
 
 class LinearSvm(Estimator):
-    """The base of `LinearSVC` and `LinearSVR`. As in scikit-learn, `coef_` may be changed."""
+    """The base of `LinearSVC` and `LinearSVR`."""
 
+    _editable = ("coef_", "intercept_")
     C: float
     dual: bool | str
     fit_intercept: bool
@@ -83,18 +84,11 @@ class LinearSvm(Estimator):
         # A model of a standardised target has its mean here, whatever `fit_intercept` says.
         return intercepts if self.fit_intercept or intercepts.any() else 0.0
 
-    def _fitted(self) -> _mercer.Model:
-        model = self._trained()
-        if "coef_" not in vars(self) and "intercept_" not in vars(self):
-            return model
-        # The user has seen them, and so may have changed them.
-        weights = vars(self).get("coef_")
-        if weights is not None:
-            table = weights if sparse.issparse(weights) else np.atleast_2d(weights)
-            weights = number_samples(check_numbers(table))
-        intercepts = model.intercepts()
-        intercepts[:] = vars(self).get("intercept_", intercepts)
-        return model.with_weights(weights, intercepts.tolist())
+    def _terms(self) -> Terms:
+        weights = number_samples(table("coef_", self.coef_))
+        if weights.rows != 1 and not isinstance(self, Classifier):
+            raise ValueError(f"coef_ has {weights.rows} rows; give one weight for each column")
+        return weights, identity(weights.rows)
 
     def _apply(self, method: Prediction, X: Any) -> NDArray[Any]:
         model = self._fitted()
@@ -138,7 +132,7 @@ def _dense(matrix: Any) -> Any:
 
 
 @documented
-class LinearSVC(Classifier, SparseCoefMixin, LinearSvm):
+class LinearSVC(Classifier, LinearSvm):
     """The linear support vector classifier, for millions of rows or columns.
 
     Parameters
@@ -171,6 +165,7 @@ class LinearSVC(Classifier, SparseCoefMixin, LinearSvm):
     """
 
     _kind = "linear-svc"
+    _sufficient = ("classes_", "coef_", "intercept_")
     _passed: ClassVar[dict[str, type]] = {**_PASSED, "multi_class": str, "penalty": str}
     _constraints: ClassVar[dict[str, list[Any]]] = {
         **_CONSTRAINTS,
@@ -205,6 +200,16 @@ class LinearSVC(Classifier, SparseCoefMixin, LinearSvm):
         """A score for each row and class; with two classes, one that is high for `classes_[1]`."""
         return self._scores(X)
 
+    def sparsify(self) -> LinearSVC:
+        """Hold `coef_` as a sparse matrix, which saves memory if most of the weights are 0."""
+        self.coef_ = as_sparse_kind(sparse.csr_matrix(self.coef_), arrays=wants_sparse_arrays())
+        return self
+
+    def densify(self) -> LinearSVC:
+        """Hold `coef_` as an array again."""
+        self.coef_ = _dense(self.coef_)
+        return self
+
 
 @documented
 class LinearSVR(Regressor, LinearSvm):
@@ -235,6 +240,7 @@ class LinearSVR(Regressor, LinearSvm):
     """
 
     _kind = "linear-svr"
+    _sufficient = ("coef_", "intercept_")
     _passed: ClassVar[dict[str, type]] = {**_PASSED, "epsilon": float}
     _constraints: ClassVar[dict[str, list[Any]]] = {
         **_CONSTRAINTS,

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from mercer import _mercer
 from mercer._inner import unwrap
-from mercer._input import in_memory, to_array
+from mercer._input import as_sparse_kind, in_memory, to_array, wants_sparse_arrays
 from mercer._targets import true_values
 
 
@@ -57,7 +57,7 @@ def margins(model: Any, X: Any, y: Any = None) -> Margins:
     (array([3., 2., 2.]), ['outside', 'on', 'on'])
     """
     estimator, samples = unwrap(model)
-    fitted = estimator._fitted()
+    fitted = estimator._labelled()
     if y is None and fitted.task != "detect":
         raise ValueError("margins needs y: the class or target of each row")
     X, y = in_memory(X, y=y)
@@ -66,5 +66,6 @@ def margins(model: Any, X: Any, y: Any = None) -> Margins:
     weights = None if weights is None else to_array(weights)
     if len(norms) == 1:
         norms, weights = float(norms[0]), None if weights is None else weights[0]
+    weights = as_sparse_kind(weights, arrays=wants_sparse_arrays())
     side = np.array(found.pop("side"), dtype=str)
     return Margins(**found, side=side, weight_norm=norms, weights=weights)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from sklearn.base import OutlierMixin
 
 from mercer._docs import documented
+from mercer._editable import same, table
 from mercer._estimator import Seed
 from mercer._kernel_estimator import KernelLike
 from mercer._svm import SOLVER, Svm
@@ -46,6 +47,7 @@ class OneClassSVM(OutlierMixin, Svm):
 
     _kind = "one-class"
     _passed: ClassVar[dict[str, type]] = {"nu": float, "landmarks": int, **SOLVER}
+    _editable = (*Svm._editable, "offset_")
     landmarks: int | None
     nu: float
 
@@ -84,9 +86,17 @@ class OneClassSVM(OutlierMixin, Svm):
 
     def score_samples(self, X: Any) -> Floats:
         """The sum Σ αᵢ k(xᵢ, x) for each row of `X`, which is low for an outlier."""
-        return self.decision_function(X) + self.offset_
+        return self.decision_function(X) - self._fitted().intercepts()
 
     @cached_property
     def offset_(self) -> Floats:
         """The score below which a row is an outlier."""
-        return -self.intercept_
+        return -self._trained().intercepts()
+
+    def _intercepts(self) -> Any:
+        if not self._is_edited("offset_"):
+            return super()._intercepts()
+        intercepts = -table("offset_", self.offset_)
+        if self._is_edited("intercept_") and not same(intercepts, super()._intercepts()):
+            raise ValueError("offset_ and intercept_ disagree; set one to minus the other")
+        return intercepts

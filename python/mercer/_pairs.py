@@ -52,6 +52,26 @@ def layout(model: _mercer.Model) -> Layout:
     return Layout(order, np.bincount(owner, minlength=classes).astype(np.int32), coefficients)
 
 
+def by_pair(coefficients: Any, counts: NDArray[Any]) -> Any:
+    """Undoes the grouping of `layout`: the coefficients with a row for each pair of classes."""
+    classes, size = len(counts), int(counts.sum())
+    if coefficients.shape != (classes - 1, size):
+        raise ValueError(
+            f"dual_coef_ has shape {coefficients.shape}, and n_support_ counts {size} support "
+            f"vectors in {classes} classes; give it the shape {(classes - 1, size)}"
+        )
+    entries = coefficients.tocoo()
+    own = np.repeat(np.arange(classes), counts)[entries.col]
+    other = entries.row + (entries.row >= own)
+    first, second = np.minimum(own, other), np.maximum(own, other)
+    pair = first * (2 * classes - first - 1) // 2 + second - first - 1
+    return sparse.csr_matrix((entries.data, (pair, entries.col)), (count(classes), size))
+
+
+def count(classes: int) -> int:
+    return classes * (classes - 1) // 2
+
+
 def class_scores(
     model: _mercer.Model, x: _mercer.Samples, n_jobs: int | None, beats: np.ufunc
 ) -> Floats:

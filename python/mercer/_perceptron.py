@@ -95,15 +95,18 @@ class KernelPerceptron(Classifier, Expansion):
 
     def decision_function(self, X: Any) -> Floats:
         """A score for each row and class; with two classes, one that is high for `classes_[1]`."""
-        model = self._fitted()
-        if len(self.classes_) == 2:
+        if len(self._trained().classes) == 2:
             return self._scores(X)
+        model = self._fitted()
         scores = _pairs.class_scores(model, self._samples(X), self.n_jobs, np.greater_equal)
         # A tie in votes goes to the earliest class, so that has to score highest.
         winners = scores.round().argmax(axis=1)
         tied = np.flatnonzero(winners != scores.argmax(axis=1))
         scores[tied, winners[tied]] = np.nextafter(scores[tied].max(axis=1), np.inf)
         return scores
+
+    def _count_functions(self, classes: int) -> int:
+        return _pairs.count(classes)
 
     def _adopt(self, model: _mercer.Model) -> None:
         super()._adopt(model)

@@ -33,7 +33,7 @@ def instance(name: str) -> Any:
 
 def model(file: bytes, own_kernels: Sequence[Any]) -> _mercer.Model:
     """The model in the bytes of a file, given each `Custom` and `FromFeatures` in its kernel."""
-    return _mercer.Model.from_bytes(file, [f for own in own_kernels for f in own._functions()])
+    return _mercer.Model(file, [f for own in own_kernels for f in own._functions()])
 
 
 @cache

@@ -95,7 +95,7 @@ def plot(
     if isinstance(model, Kernel):
         return Picture(_of_kernel(model, X, y, kind, seed))
     estimator, samples = unwrap(model)
-    fitted = estimator._fitted()
+    fitted = estimator._labelled()
     names = [_spelled(estimator, label) for label in ([] if classes is None else classes)]
     x = samples(X)
     if not -x.rows <= row < max(x.rows, 1):

@@ -28,7 +28,9 @@ def raw_samples(model: _mercer.Model, X: Any) -> _mercer.Samples:
         wider = numbers.shape[1] > model.basis.shape[1]
         return number_samples(sparse.csr_matrix(numbers) if wider else numbers)
     columns = split_columns(X) or list(np.atleast_2d(np.transpose(X)))
-    samples, notices = model.prepare([(*_cells(column), None) for column in columns], column_names(X))
+    samples, notices = model.prepare(
+        [(*_cells(column), None) for column in columns], column_names(X)
+    )
     for notice in notices:
         warn(notice)
     return samples

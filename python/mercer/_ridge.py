@@ -16,8 +16,9 @@ from sklearn.utils._param_validation import Interval
 from sklearn.utils.validation import _num_samples
 
 from mercer._docs import documented
+from mercer._editable import Terms, basis_of, check_terms, identity, same, table
 from mercer._estimator import CONSTRAINTS, Classifier, ClassWeight, Regressor, Seed
-from mercer._input import from_samples, in_memory, to_array
+from mercer._input import as_samples, check_numbers, from_samples, in_memory, to_array
 from mercer._kernel_estimator import KernelEstimator, KernelLike
 from mercer._targets import Floats, check_values, check_weights
 
@@ -28,6 +29,7 @@ class LeastSquares(KernelEstimator):
     """The base of `KernelRidge` and `KernelRidgeClassifier`."""
 
     _kind = "ridge"
+    _editable = ("X_fit_", "dual_coef_", "intercept_")
     _passed: ClassVar[dict[str, type]] = {"fit_intercept": bool, "landmarks": int}
     _constraints: ClassVar[dict[str, list[Any]]] = {
         **CONSTRAINTS,
@@ -52,13 +54,10 @@ class LeastSquares(KernelEstimator):
         support, rows = self._model.support(), _num_samples(X)
         self._held = None
         if self.landmarks is None and support is not None:
-            has_rows = not (self._is_precomputed() or self._gram_function())
-            whole = has_rows and len(support) == rows
+            whole = not self._takes_gram() and len(support) == rows
             if not whole:
                 # scikit-learn lists every row, also those of which the model has no copy.
-                beta = np.zeros((rows, *self.dual_coef_.shape[1:]))
-                beta[support] = self.dual_coef_
-                self.__dict__.update(X_fit_=X, dual_coef_=beta)
+                self.X_fit_ = self._listed(X)
             self._held = (np.array(y), copy(check_weights(sample_weight, rows)), whole)
         return self
 
@@ -68,35 +67,86 @@ class LeastSquares(KernelEstimator):
         They are exact, and cost about two fits and memory for the kernel matrix. A classifier's
         targets are 1 and -1, with a column for each of its decision functions.
         """
-        model = self._fitted()
+        model = self._trained()
         if self._held is None:
             raise ValueError(
                 "leave-one-out residuals need the training rows and targets, which a model with "
                 "landmarks or from a file does not have; fit again without landmarks"
             )
         y, weights, whole = self._held
-        samples = model.basis if whole else self._samples(self.X_fit_)
+        if whole or self._gram_function():
+            samples = model.basis if whole else self._gram(self.X_fit_)
+        else:
+            samples = as_samples(self.X_fit_, [name for name, _ in model.basis.layout or []])
         target = self._target(y, samples.rows, weights)
         return self._shaped(self._learner().leave_one_out_residuals(samples, *target, self.n_jobs))
 
     @cached_property
     def X_fit_(self) -> Any:
         """The rows that `dual_coef_` refers to: the training rows, or the landmarks."""
-        return from_samples(self._fitted().basis)
+        return self._published(from_samples(self._trained().basis))
 
     @cached_property
     def dual_coef_(self) -> Floats:
         """The coefficient of each row of `X_fit_`, with a column for each target."""
-        beta = sparse.csr_matrix(to_array(self._fitted().coefficients())).toarray().T
-        return self._shaped(beta)
+        model = self._trained()
+        beta = sparse.csr_matrix(to_array(model.coefficients())).toarray().T
+        if self._held is None:
+            return self._shaped(beta)
+        every_row = np.zeros((len(self._held[0]), beta.shape[1]))
+        every_row[model.support()] = beta
+        return self._shaped(every_row)
 
     @cached_property
     def intercept_(self) -> Any:
         """The constant of each target, which is 0 without `fit_intercept`."""
-        return self._shaped(self._fitted().intercepts()[None])[0]
+        return self._shaped(self._trained().intercepts()[None])[0]
 
     def _shaped(self, columns: Floats) -> Floats:
-        return columns[:, 0] if self._flat and columns.shape[1] == 1 else columns
+        flat = np.ndim(self.dual_coef_) == 1 if "dual_coef_" in vars(self) else self._flat
+        return columns[:, 0] if flat and columns.shape[1] == 1 else columns
+
+    def _listed(self, X: Any) -> Any:
+        """The training input as `X_fit_`. A Gram matrix is too large to copy."""
+        if self._gram_function():
+            return X
+        return check_numbers(X) if self._is_precomputed() else from_samples(as_samples(X))
+
+    def _takes_gram(self) -> bool:
+        """Whether the model is given kernel values, and so holds no rows."""
+        return self._is_precomputed() or self._gram_function() is not None
+
+    def _function_rows(self) -> Any:
+        if "_model" not in vars(self):
+            return vars(self).get("X_fit_", self._function_input) if self._gram_function() else None
+        is_listed = self._function_input is not None and self._held is not None
+        return self.X_fit_ if is_listed else self._function_input
+
+    def _watched(self) -> dict[str, Any]:
+        values = super()._watched()
+        if self._takes_gram():
+            values.pop("X_fit_", None)
+        return values if "_model" in vars(self) else {**values, "kernel": str(self._kernel())}
+
+    def _is_edited(self, name: str) -> bool:
+        if name != "X_fit_" or self._held is None or self._held[2]:
+            return super()._is_edited(name)
+        if self._takes_gram():
+            return False
+        # The model holds only the rows whose weight was above 0.
+        rows, model = as_samples(self.X_fit_), self._model
+        if rows.rows != len(self._held[0]) or (support := model.support()) is None:
+            return True
+        return not same(from_samples(rows.select(support)), from_samples(model.basis))
+
+    def _terms(self) -> Terms:
+        beta = table("dual_coef_", self.dual_coef_)
+        beta = beta if np.ndim(self.dual_coef_) == 1 else beta.T
+        if not self._takes_gram():
+            return check_terms("X_fit_", basis_of(self.X_fit_), beta)
+        on_landmarks = "_model" in vars(self) and self._held is None
+        basis = self._model.basis if on_landmarks else identity(_num_samples(self.X_fit_))
+        return check_terms("X_fit_", basis, beta)
 
     def _gram_function(self) -> Callable[[Any, Any], Any] | None:
         if function := super()._gram_function():
@@ -140,6 +190,8 @@ class KernelRidge(MultiOutputMixin, Regressor, LeastSquares):
     >>> model.predict([[3]]).round(3)
     array([7.])
     """
+
+    _sufficient = ("X_fit_", "dual_coef_")
 
     def __init__(
         self,
@@ -199,6 +251,8 @@ class KernelRidgeClassifier(Classifier, LeastSquares):
     >>> KernelRidgeClassifier(kernel="rbf").fit(X, y).predict(X)
     array([0, 0, 1, 1])
     """
+
+    _sufficient = ("X_fit_", "classes_", "dual_coef_", "intercept_")
 
     def __init__(
         self,

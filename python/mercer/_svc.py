@@ -60,11 +60,11 @@ class SvmClassifier(Classifier, Svm):
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The class of each row of `X`: by votes, or with probabilities the most probable."""
-        model = self._fitted()
+        model = self._trained()
         if self.break_ties and self.decision_function_shape == "ovo":
             raise ValueError("break_ties must be False when decision_function_shape is 'ovo'")
         if self.break_ties and len(self.classes_) > 2 and not model.has_probabilities:
-            return np.asarray(self.classes_[self.decision_function(X).argmax(axis=1)])
+            return np.asarray(np.take(self.classes_, self.decision_function(X).argmax(axis=1)))
         return super().predict(X)
 
     def decision_function(self, X: Any) -> Floats:
@@ -73,13 +73,12 @@ class SvmClassifier(Classifier, Svm):
         With two classes there is one for each row, and 0 or more means `classes_[1]`. With more,
         "ovr" gives a score for each class, and "ovo" a value for each pair, positive for its first.
         """
-        model = self._fitted()
-        if len(self.classes_) == 2:
+        if len(self._trained().classes) == 2:
             return self._scores(X)
         if self.decision_function_shape == "ovo":
             return -self._decision_values(X)
         # In scikit-learn's scores, unlike its predictions, 0 is a vote for the first class.
-        return _pairs.class_scores(model, self._samples(X), self.n_jobs, np.greater)
+        return _pairs.class_scores(self._fitted(), self._samples(X), self.n_jobs, np.greater)
 
     @_with_probabilities
     def predict_proba(self, X: Any) -> Floats:
@@ -100,7 +99,7 @@ class SvmClassifier(Classifier, Svm):
     @cached_property
     def class_weight_(self) -> Floats:
         """What the weight of each class's rows was multiplied by."""
-        factors = self._fitted().parameters.get("class_weight")
+        factors = self._trained().parameters.get("class_weight")
         return np.array(factors) if isinstance(factors, list) else np.ones(len(self.classes_))
 
     @property
@@ -126,6 +125,9 @@ class SvmClassifier(Classifier, Svm):
                 f"class, {left.tolist()[0]!r}"
             )
         return checked
+
+    def _count_functions(self, classes: int) -> int:
+        return _pairs.count(classes)
 
     def _adopt(self, model: _mercer.Model) -> None:
         super()._adopt(model)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,22 @@ def encode_labels(y: Any) -> tuple[NDArray[Any], NDArray[np.uint32]]:
         # Both look like a regression target, of which scikit-learn has its own things to say.
         check_classification_targets(y)
     return classes, indices.astype(np.uint32)
+
+
+def classes_of(model: _mercer.Model) -> NDArray[Any]:
+    """A model's classes. Those from a data file are text, and become what pandas would read."""
+    classes = np.array(model.classes)
+    if not model.reads_raw_input or model.has_string_labels or classes.dtype.kind != "U":
+        return classes
+    words = [label.lower() for label in classes.tolist()]
+    if sorted(words) == ["false", "true"]:
+        return np.array([word == "true" for word in words])
+    for number in (np.int64, np.float64):
+        with suppress(ValueError, OverflowError):
+            numbers = classes.astype(number)
+            if len(np.unique(numbers)) == len(classes) and np.isfinite(numbers).all():
+                return numbers
+    return classes
 
 
 def check_values(y: Any, *, many: bool) -> Floats:

@@ -1,6 +1,7 @@
 //! Internal to mercer: the Python border. It converts, and computes nothing.
 
 mod arrays;
+mod assembly;
 mod command;
 mod error;
 mod explain;
@@ -34,6 +35,7 @@ fn _mercer(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(runner::thread_limit, module)?)?;
     module.add_function(wrap_pyfunction!(runner::set_thread_limit, module)?)?;
     module.add_function(wrap_pyfunction!(margins::margins, module)?)?;
+    assembly::register(module)?;
     kernel_values::register(module)?;
     module.add_class::<explain::Explainer>()?;
     module.add_class::<kernel::Kernel>()?;

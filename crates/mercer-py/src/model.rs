@@ -4,7 +4,7 @@ use mercer::internal::{Findings, Parameter, Reading, Task};
 use numpy::prelude::*;
 use numpy::{PyArray1, PyArray2};
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyDict};
+use pyo3::types::{PyBytes, PyDict, PyTuple};
 
 use crate::arrays::{from_matrix, table};
 use crate::error::to_python;
@@ -26,10 +26,15 @@ impl Model {
         Ok((PyBytes::new(py, &file), user_functions(py, self.0.kernel())))
     }
 
-    #[staticmethod]
+    #[new]
     fn from_bytes(file: &[u8], functions: Vec<UserFunction>) -> PyResult<Self> {
         let functions: Vec<_> = functions.into_iter().map(user_kernel).collect();
         mercer::Model::from_bytes_with_functions(file, &functions).map(Self).map_err(to_python)
+    }
+
+    /// For skops, which takes an object apart only into the arguments of its own constructor.
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        (py.get_type::<Self>(), self.to_bytes(py)?).into_pyobject(py)
     }
 
     #[getter]
@@ -170,22 +175,6 @@ impl Model {
 
     fn intercepts<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<f64>> {
         self.0.intercepts().to_pyarray(py)
-    }
-
-    /// This linear model with the given intercepts and, if there are any, weights.
-    fn with_weights(&self, weights: Option<&Samples>, intercepts: Vec<f64>) -> PyResult<Self> {
-        let basis = self.0.support_vectors();
-        let weights = weights.map_or(basis.numbers(), |weights| weights.0.numbers());
-        if weights == basis.numbers() && intercepts == self.0.intercepts() {
-            return Ok(Self(self.0.clone()));
-        }
-        let mut parts = self.0.parts().clone();
-        (parts.expansion.basis, parts.expansion.intercepts) = (weights.into(), intercepts);
-        if let Some(fields) = basis.fields() {
-            parts.expansion.basis =
-                parts.expansion.basis.with_fields(fields.clone()).map_err(to_python)?;
-        }
-        mercer::Model::from_parts(parts).map(Self).map_err(to_python)
     }
 
     /// The samples for raw columns, and notices of the gaps and new categories in them.

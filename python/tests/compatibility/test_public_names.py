@@ -70,6 +70,7 @@ def members(name, cls):
 
 def facts():
     yield from (["mercer.__version__"], ["mercer.dask"], ["mercer.kernels"])
+    yield from ([f"mercer.svm.{name}"] for name in mercer.svm.__all__)
     for module in map(import_module, ["mercer", "mercer.dask", "mercer.kernels"]):
         for attribute in module.__all__:
             name, thing = f"{module.__name__}.{attribute}", getattr(module, attribute)
