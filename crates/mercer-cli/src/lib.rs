@@ -64,7 +64,7 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
         }
     };
     interrupt::watch();
-    let outcome = mercer::with_threads(session.threads, || command.run(&session));
+    let outcome = session.run(|| command.run(&session));
     progress::clear();
     failure::exit_status(outcome)
 }

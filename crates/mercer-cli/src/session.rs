@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::sync::Arc;
 use std::time::Duration;
 
+use mercer::internal::{allowed_threads, with_threads_watched};
 use mercer::{Model, Options};
 
 use crate::{failure, progress, text};
@@ -11,7 +12,7 @@ use crate::{failure, progress, text};
 #[derive(clap::Args, Default)]
 #[command(next_help_heading = "Common options", next_display_order = 900)]
 pub(crate) struct Session {
-    /// How many threads to use [default: one for each core]
+    /// How many threads to use [default: one for each core, or OMP_NUM_THREADS if that is less]
     #[arg(long, global = true, value_name = "N", default_value_t = 0, hide_default_value = true)]
     pub(crate) threads: usize,
     /// Memory for kernel values, such as 500M or 4G; a bare number is MB [default: a quarter of
@@ -33,6 +34,20 @@ pub(crate) struct Session {
 }
 
 impl Session {
+    /// Runs a command on the threads allowed, where Ctrl-C cancels whatever the library is doing.
+    pub(crate) fn run(
+        &self,
+        command: impl FnOnce() -> anyhow::Result<()> + Send,
+    ) -> anyhow::Result<()> {
+        let threads = if self.threads == 0 { allowed_threads() } else { self.threads };
+        with_threads_watched(
+            threads,
+            Arc::new(progress::Display::new(true, false)),
+            command,
+            || (),
+        )?
+    }
+
     /// The budget, seed, progress bar and Ctrl-C of a fit. If it looks like taking hours and
     /// `suggest_landmarks` is set, a notice names `--landmarks`.
     pub(crate) fn options(&self, suggest_landmarks: bool) -> Options {

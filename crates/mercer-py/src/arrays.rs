@@ -1,7 +1,7 @@
 //! NumPy arrays in, without a copy, and out.
 
 use mercer::Matrix;
-use mercer::internal::Buffer;
+use mercer::internal::{Buffer, reserve};
 use numpy::ndarray::Dimension;
 use numpy::prelude::*;
 use numpy::{Element, PyArray, PyArray1, PyArray2};
@@ -63,6 +63,8 @@ pub(crate) fn table(
 
 /// Every value of `matrix`, zeros included.
 pub(crate) fn dense<'py>(py: Python<'py>, matrix: &Matrix) -> PyResult<Bound<'py, PyArray2<f64>>> {
+    let bytes = 8.0 * matrix.rows() as f64 * matrix.columns() as f64;
+    reserve(bytes, "the array of results", "pass fewer rows at a time").map_err(to_python)?;
     table(py, (matrix.rows(), matrix.columns()), matrix.to_vec())
 }
 

@@ -6,10 +6,10 @@ use numpy::{PyArray1, PyArray2};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyTuple};
 
-use crate::arrays::{from_matrix, table};
+use crate::arrays::{dense, from_matrix};
 use crate::error::to_python;
 use crate::kernel::{UserFunction, user_functions, user_kernel};
-use crate::runner::{run, run_by_rows};
+use crate::runner::run;
 use crate::samples::Samples;
 use crate::short_strings;
 use crate::table::{RawColumn, to_table};
@@ -194,9 +194,14 @@ impl Model {
         Ok((Samples(samples), findings.notices()))
     }
 
-    fn short_strings(&self, py: Python<'_>, x: &Samples) -> Vec<String> {
+    fn short_strings(&self, py: Python<'_>, x: &Samples) -> PyResult<Vec<String>> {
+        if x.0.texts().is_empty() {
+            return Ok(Vec::new());
+        }
         // Rows that do not suit the kernel are for the prediction to refuse.
-        py.detach(|| short_strings::notices(self.0.kernel(), &x.0)).unwrap_or_default()
+        run(py, None, None, |_| {
+            Ok(short_strings::notices(self.0.kernel(), &x.0).unwrap_or_default())
+        })
     }
 
     #[pyo3(signature = (x, n_jobs=None))]
@@ -206,10 +211,7 @@ impl Model {
         x: &Samples,
         n_jobs: Option<isize>,
     ) -> PyResult<Bound<'py, PyArray2<f64>>> {
-        let values = run_by_rows(py, n_jobs, &self.0, &x.0, |rows| {
-            Ok(self.0.probabilities(rows)?.to_vec())
-        })?;
-        table(py, (x.0.rows(), self.0.classes().len().max(2)), values)
+        dense(py, &run(py, n_jobs, None, |_| self.0.probabilities(&x.0))?)
     }
 
     #[pyo3(signature = (x, n_jobs=None))]
@@ -219,10 +221,7 @@ impl Model {
         x: &Samples,
         n_jobs: Option<isize>,
     ) -> PyResult<Bound<'py, PyArray2<f64>>> {
-        let values = run_by_rows(py, n_jobs, &self.0, &x.0, |rows| {
-            Ok(self.0.decision_values(rows)?.to_vec())
-        })?;
-        table(py, (x.0.rows(), self.0.intercepts().len()), values)
+        dense(py, &run(py, n_jobs, None, |_| self.0.decision_values(&x.0))?)
     }
 
     #[pyo3(signature = (x, n_jobs=None))]
@@ -232,7 +231,7 @@ impl Model {
         x: &Samples,
         n_jobs: Option<isize>,
     ) -> PyResult<Bound<'py, PyArray1<u32>>> {
-        let classes = run_by_rows(py, n_jobs, &self.0, &x.0, |rows| self.0.predict_indices(rows))?;
+        let classes = run(py, n_jobs, None, |_| self.0.predict_indices(&x.0))?;
         Ok(PyArray1::from_vec(py, classes))
     }
 }

@@ -3,21 +3,18 @@
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
-use std::sync::{Arc, Mutex, OnceLock};
-use std::time::{Duration, Instant};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
-use mercer::internal::with_threads_watched;
-use mercer::{Error, LearnerKind, Model, Observer, Progress, Result, Samples};
+use mercer::internal::{allowed_threads, with_threads_watched};
+use mercer::{Observer, Progress, Result};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::error::to_python;
 
-/// How often the calling thread looks for a signal and shows progress.
+/// How often a thread that serves requests looks for a signal and shows progress.
 const TICK: Duration = Duration::from_millis(100);
-
-/// The multiplications in the first slab of a prediction, a fraction of a second's worth.
-const FIRST_SLAB_COST: usize = 1 << 33;
 
 /// The limit that threadpoolctl has set, or 0.
 static THREAD_LIMIT: AtomicUsize = AtomicUsize::new(0);
@@ -26,7 +23,7 @@ static THREAD_LIMIT: AtomicUsize = AtomicUsize::new(0);
 #[pyfunction]
 pub(crate) fn thread_limit() -> usize {
     match THREAD_LIMIT.load(Relaxed) {
-        0 => environment_limit(),
+        0 => allowed_threads(),
         limit => limit,
     }
 }
@@ -34,16 +31,7 @@ pub(crate) fn thread_limit() -> usize {
 #[pyfunction]
 pub(crate) fn set_thread_limit(threads: usize) {
     // threadpoolctl ends a limit by setting the number that it found.
-    THREAD_LIMIT.store(if threads == environment_limit() { 0 } else { threads }, Relaxed);
-}
-
-/// Every core, or `OMP_NUM_THREADS` if that is less. joblib sets it in its workers.
-fn environment_limit() -> usize {
-    static CORES: OnceLock<usize> = OnceLock::new();
-    let cores = *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, usize::from));
-    let asked = std::env::var("OMP_NUM_THREADS").ok();
-    let asked = asked.and_then(|levels| levels.split(',').next()?.trim().parse::<usize>().ok());
-    asked.filter(|&threads| threads > 0).map_or(cores, |threads| threads.min(cores))
+    THREAD_LIMIT.store(if threads == allowed_threads() { 0 } else { threads }, Relaxed);
 }
 
 /// As in scikit-learn, −1 is all that are allowed, −2 all but one, and so on.
@@ -86,7 +74,7 @@ impl Watch {
     }
 }
 
-/// Runs `work`, whose observer says when to stop and passes progress on to `show`.
+/// Runs `work` until it ends or Ctrl-C cancels it. Its observer passes progress on to `show`.
 pub(crate) fn run<R: Send>(
     py: Python<'_>,
     n_jobs: Option<isize>,
@@ -102,7 +90,7 @@ pub(crate) fn run<R: Send>(
                 watch.cancelled.store(raised.is_some(), Relaxed);
             }
         };
-        with_threads_watched(threads, || work(watch.clone()), TICK, tick)
+        with_threads_watched(threads, watch.clone(), || work(watch.clone()), tick)?
     });
     raised.map_or_else(|| outcome.map_err(to_python), Err)
 }
@@ -130,54 +118,14 @@ pub(crate) fn run_serving<R: Send, Q: Send>(
     };
     py.detach(|| {
         std::thread::scope(|scope| {
-            let worker = scope.spawn(|| mercer::with_threads(threads, || work(observer)));
+            let worker = scope.spawn(|| {
+                with_threads_watched(threads, observer.clone(), || work(observer), || ())?
+            });
             // Dropping the receiver afterwards releases a worker that waits for a reply.
             let served: PyResult<()> = serve_all();
             drop(serve_all);
             let outcome = worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
             served.and_then(|()| outcome.map_err(to_python))
         })
-    })
-}
-
-/// Joins what `work` makes of the rows of `x`. A long job goes in slabs, so that Ctrl-C stops it.
-pub(crate) fn run_by_rows<T: Send>(
-    py: Python<'_>,
-    n_jobs: Option<isize>,
-    model: &Model,
-    x: &Samples,
-    work: impl Fn(&Samples) -> Result<Vec<T>> + Sync,
-) -> PyResult<Vec<T>> {
-    let basis = model.support_vectors();
-    let stored = basis.numbers().sparse_parts().map(|parts| parts.2.len());
-    let numbers = stored.unwrap_or(basis.rows() * basis.numbers().columns());
-    let letters: usize = basis.texts().iter().flat_map(|text| text.iter()).map(str::len).sum();
-    let row_cost = 1 + 16 * basis.rows() + numbers + 16 * letters;
-    run(py, n_jobs, None, |observer| {
-        let mut slab = (FIRST_SLAB_COST / row_cost).max(256);
-        // A linear learner reads each value once, which is quicker than copying out a slab.
-        let is_linear = matches!(model.learner(), LearnerKind::LinearSvc | LearnerKind::LinearSvr);
-        if x.rows() <= slab || is_linear {
-            return work(x);
-        }
-        let (mut joined, mut done) = (Vec::new(), 0);
-        while done < x.rows() {
-            if observer.cancelled() {
-                return Err(Error::Cancelled);
-            }
-            let (started, end) = (Instant::now(), x.rows().min(done + slab));
-            let rows: Vec<u32> = (done as u32..end as u32).collect();
-            joined.extend(work(&x.select(&rows)).map_err(|error| match error {
-                Error::Data(problem) if done > 0 => {
-                    Error::Data(format!("among the rows from {done} on, {problem}"))
-                }
-                other => other,
-            })?);
-            done = end;
-            if started.elapsed() < 2 * TICK {
-                slab *= 2;
-            }
-        }
-        Ok(joined)
     })
 }

@@ -29,20 +29,28 @@ pub fn write_atomically<T>(
 pub struct AtomicFile {
     path: PathBuf,
     writer: BufWriter<File>,
-    /// The temporary file, and the file that it is to replace.
-    rename: Option<(TempPath, PathBuf)>,
+    /// The file to replace, unless the path is written to directly.
+    target: Option<PathBuf>,
+    /// The new file's name until then, where the system cannot do without one.
+    temporary: Option<TempPath>,
 }
 
 impl AtomicFile {
     /// Begins a file that will replace `path`.
     pub fn create(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let opened = match replaceable(path) {
-            Some(target) => beside(&target).map(|(file, name)| (file, Some((name, target)))),
+        let target = replaceable(path);
+        let opened = match &target {
+            Some(target) => beside(target),
             None => OpenOptions::new().append(true).open(path).map(|file| (file, None)),
         };
-        let (file, rename) = opened.map_err(|cause| cannot_write(path, cause))?;
-        Ok(Self { path: path.into(), writer: BufWriter::with_capacity(1 << 16, file), rename })
+        let (file, temporary) = opened.map_err(|cause| cannot_write(path, cause))?;
+        Ok(Self {
+            path: path.into(),
+            writer: BufWriter::with_capacity(1 << 16, file),
+            target,
+            temporary,
+        })
     }
 
     /// The error to report when a write has failed.
@@ -57,10 +65,13 @@ impl AtomicFile {
 
     fn finish(&mut self) -> io::Result<()> {
         self.writer.flush()?;
-        if let Some((temporary, target)) = self.rename.take() {
+        if let Some(target) = self.target.take() {
             // Without this a crash could leave the new name on data that never reached the disk.
             self.writer.get_ref().sync_all()?;
-            temporary.persist(target)?;
+            match self.temporary.take() {
+                Some(temporary) => temporary.persist(target)?,
+                None => put_in_place(self.writer.get_ref(), &target)?,
+            }
         }
         Ok(())
     }
@@ -101,21 +112,104 @@ fn replaceable(path: &Path) -> Option<PathBuf> {
 }
 
 /// A new file in the folder of `target`, with the permissions that `target` has or would get.
-fn beside(target: &Path) -> io::Result<(File, TempPath)> {
+fn beside(target: &Path) -> io::Result<(File, Option<TempPath>)> {
     // A rename would replace even a read-only file, so ask as an ordinary write would.
     let permissions = match OpenOptions::new().write(true).open(target) {
         Ok(earlier) => Some(earlier.metadata()?.permissions()),
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => None,
         Err(cause) => return Err(cause),
     };
-    let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty());
-    let temporary = tempfile::Builder::new()
-        .prefix(".mercer-")
-        .suffix(".tmp")
-        .make_in(folder.unwrap_or(Path::new(".")), |name| File::create_new(name))?;
+    let (file, name) = match unnamed::create(folder_of(target)) {
+        Ok(file) => (file, None),
+        Err(_) => name_beside(target, |name| File::create_new(name))
+            .map(|(file, name)| (file, Some(name)))?,
+    };
     if let Some(permissions) = permissions {
         // Some file systems have no permissions to set, which is no reason to lose the file.
-        let _ = temporary.as_file().set_permissions(permissions);
+        let _ = file.set_permissions(permissions);
     }
-    Ok(temporary.into_parts())
+    Ok((file, name))
+}
+
+/// Gives a file that has no name the name `target`.
+fn put_in_place(file: &File, target: &Path) -> io::Result<()> {
+    match unnamed::link(file, target) {
+        // A link cannot replace a file, so a temporary name is needed for an instant.
+        Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => {
+            Ok(name_beside(target, |name| unnamed::link(file, name))?.1.persist(target)?)
+        }
+        linked => linked,
+    }
+}
+
+/// Calls `make` on a free name in the folder of `target`.
+fn name_beside<T>(
+    target: &Path,
+    make: impl FnMut(&Path) -> io::Result<T>,
+) -> io::Result<(T, TempPath)> {
+    let made =
+        tempfile::Builder::new().prefix(".mercer-").suffix(".tmp").make_in(folder_of(target), make);
+    Ok(made?.into_parts())
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Files that have no name until they are whole, so that a kill leaves nothing behind.
+#[cfg(target_os = "linux")]
+mod unnamed {
+    use std::os::fd::AsRawFd;
+
+    use rustix::fs::{AtFlags, CWD, Mode, OFlags};
+
+    use super::{File, Path, fs, io};
+
+    /// Fails on a file system that has no such files, and where `/proc` is not there to name one.
+    pub(super) fn create(folder: &Path) -> io::Result<File> {
+        let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
+        let file = File::from(rustix::fs::open(folder, flags, Mode::from_raw_mode(0o666))?);
+        fs::metadata(handle(&file)).map(|_| file)
+    }
+
+    pub(super) fn link(file: &File, name: &Path) -> io::Result<()> {
+        Ok(rustix::fs::linkat(CWD, handle(file), CWD, name, AtFlags::SYMLINK_FOLLOW)?)
+    }
+
+    fn handle(file: &File) -> String {
+        format!("/proc/self/fd/{}", file.as_raw_fd())
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+mod unnamed {
+    use super::{File, Path, io};
+
+    pub(super) fn create(_: &Path) -> io::Result<File> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+
+    pub(super) fn link(_: &File, _: &Path) -> io::Result<()> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_is_being_written_has_no_name_to_leave_behind() {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, files) = (folder.path().join("m"), || fs::read_dir(&folder).unwrap().count());
+        // Some file systems cannot do without a name.
+        let temporaries = usize::from(unnamed::create(folder.path()).is_err());
+        for (earlier, text) in ["first", "second"].into_iter().enumerate() {
+            let mut file = AtomicFile::create(&path).unwrap();
+            file.write_all(text.as_bytes()).and_then(|()| file.flush()).unwrap();
+            assert_eq!(files(), earlier + temporaries);
+            file.commit().unwrap();
+            assert_eq!((files(), fs::read_to_string(&path).unwrap()), (1, text.into()));
+        }
+    }
 }

@@ -1,27 +1,44 @@
 //! The clock, budget and observer of one fit, shared by all its threads.
 
-use std::time::Instant;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-use crate::{Error, Options, Progress, Result, memory};
+use crate::cancel::{self, Signal};
+use crate::options::{Observer, Options, Progress};
+use crate::threads::{in_pool, with_signal};
+use crate::{Error, Result, memory};
 
 /// About a quarter of a second's work for one core.
 const CYCLES_BETWEEN_CHECKS: f64 = 1e9;
 
+/// After the time limit, a solver has this long to end its step and tidy up, or a twentieth of the
+/// limit if that is more. The promise is a second or a tenth.
+const LEAST_GRACE: Duration = Duration::from_millis(600);
+
 #[derive(Clone)]
 pub(crate) struct Context {
-    options: Options,
     started: Instant,
+    time_limit: Option<Duration>,
+    /// When work that is still under way is cut off.
+    deadline: Option<Instant>,
+    observer: Option<Arc<dyn Observer>>,
     reports_progress: bool,
-    fails_when_late: bool,
+    seed: u64,
     /// The bytes of kernel values that this part of the fit may keep.
     pub(crate) memory: usize,
 }
 
 impl Context {
     pub(crate) fn start(options: &Options) -> Self {
-        let memory = options.memory.unwrap_or_else(memory::default_budget).min(memory::total());
-        let (options, started) = (options.clone(), Instant::now());
-        Self { options, started, reports_progress: true, fails_when_late: false, memory }
+        Self {
+            started: Instant::now(),
+            time_limit: options.time_limit,
+            deadline: None,
+            observer: options.observer.clone(),
+            reports_progress: true,
+            seed: options.seed,
+            memory: memory::budget(options.memory),
+        }
     }
 
     /// The context for one of many problems, whose caller reports the progress of them all.
@@ -30,9 +47,26 @@ impl Context {
     }
 
     /// The context for work that is of no use unless it is finished, and that the time limit
-    /// therefore cancels.
+    /// therefore cuts off at once.
     pub(crate) fn all_or_nothing(&self) -> Self {
-        Self { fails_when_late: true, ..self.clone() }
+        let deadline = self.time_limit.and_then(|limit| self.started.checked_add(limit));
+        Self { deadline, ..self.clone() }
+    }
+
+    /// The context for work that should end by itself at the time limit, and is cut off soon after.
+    pub(crate) fn with_deadline(&self) -> Self {
+        let end = |limit: Duration| limit.checked_add(LEAST_GRACE.max(limit / 20));
+        let deadline = self.time_limit.and_then(|limit| self.started.checked_add(end(limit)?));
+        Self { deadline, ..self.clone() }
+    }
+
+    /// Runs `work` on the pool, where every [`cancel::check`] heeds the observer and the deadline.
+    pub(crate) fn run<R: Send>(&self, work: impl FnOnce() -> Result<R> + Send) -> Result<R> {
+        // The fits of a search, and those from Python, are part of a job that is watched already.
+        if self.deadline.is_none() && (self.observer.is_none() || cancel::current().is_some()) {
+            return in_pool(work);
+        }
+        with_signal(Signal::new(self.observer.clone(), self.deadline), work)?
     }
 
     /// How many items of `cycles` each may be worked through between two checks.
@@ -40,17 +74,28 @@ impl Context {
         (CYCLES_BETWEEN_CHECKS / cycles) as usize
     }
 
-    /// Fails if the fit was cancelled. Long work calls this several times a second.
+    /// Fails if the fit was cancelled or is past its deadline.
     pub(crate) fn check(&self) -> Result<()> {
-        match &self.options.observer {
-            Some(observer) if observer.cancelled() => Err(Error::Cancelled),
-            _ if self.fails_when_late && self.out_of_time() => Err(Error::Cancelled),
-            _ => Ok(()),
+        let is_overdue = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
+        if is_overdue || self.is_cancelled() { Err(Error::Cancelled) } else { cancel::check() }
+    }
+
+    /// `None` for work that the deadline cut off, so that the caller can keep what it had before.
+    pub(crate) fn in_time<T>(&self, outcome: Result<T>) -> Result<Option<T>> {
+        let is_cancelled = || self.is_cancelled() || cancel::requested_by_observer();
+        match outcome {
+            Err(Error::Cancelled) if self.out_of_time() && !is_cancelled() => Ok(None),
+            outcome => outcome.map(Some),
         }
     }
 
+    fn is_cancelled(&self) -> bool {
+        self.observer.as_ref().is_some_and(|observer| observer.cancelled())
+    }
+
+    /// Whether the time limit has passed, so that a solver should take no further step.
     pub(crate) fn out_of_time(&self) -> bool {
-        self.options.time_limit.is_some_and(|limit| self.started.elapsed() >= limit)
+        self.time_limit.is_some_and(|limit| self.started.elapsed() >= limit)
     }
 
     pub(crate) fn seconds(&self) -> f64 {
@@ -58,11 +103,11 @@ impl Context {
     }
 
     pub(crate) fn seed(&self) -> u64 {
-        self.options.seed
+        self.seed
     }
 
     pub(crate) fn progress(&self, stage: &'static str, fraction: f64, violation: Option<f64>) {
-        if let Some(observer) = self.options.observer.as_ref().filter(|_| self.reports_progress) {
+        if let Some(observer) = self.observer.as_ref().filter(|_| self.reports_progress) {
             let (fraction, elapsed) = (fraction.clamp(0.0, 1.0), self.started.elapsed());
             observer.progress(&Progress { stage, fraction, elapsed, violation });
         }

@@ -23,7 +23,7 @@
 //! | choose settings | [`Tuner`], [`cross_validate`] |
 //! | score a model | [`Evaluation`] |
 //! | look into a model | [`Model::report`], [`Model::margins`], [`Model::explain`] |
-//! | bound or watch a fit | [`Options`], [`with_threads`] |
+//! | bound, watch or cancel the work | [`Options`], [`with_threads`], [`with_observer`] |
 //! | read data files and export models | the `mercer-io` crate |
 //!
 //! What these pages do not show serves mercer's own crates, and may change in any release.
@@ -31,6 +31,7 @@
 #![warn(missing_docs)]
 
 mod atomic;
+mod cancel;
 mod context;
 mod data;
 mod dataset;
@@ -43,6 +44,7 @@ mod learner_kind;
 mod memory;
 mod model;
 mod options;
+mod pool;
 mod random;
 mod search;
 mod solver;
@@ -66,12 +68,13 @@ pub use model::{Margins, Side};
 pub use options::{Observer, Options, Progress};
 pub use search::{Candidate, CrossValidation, Scores, Tuner, Tuning, cross_validate};
 pub use solver::{Report, Status};
-pub use threads::with_threads;
+pub use threads::{with_observer, with_threads};
 
 /// What mercer's own crates share. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
     pub use crate::atomic::{AtomicFile, write_atomically};
+    pub use crate::cancel::check as check_cancelled;
     pub use crate::data::{Affine, Indexed, Input, InputColumn, Reason, Scaling, Step};
     pub use crate::data::{Buffer, Declared, Field, Place, Reading};
     pub use crate::data::{Findings, GapSpellings, Plan, Recipe, Role, Vocabulary, numbers_of};
@@ -87,6 +90,6 @@ pub mod internal {
     pub use crate::model::{in_file, is_model_file, read_model_file, seal_model_file};
     pub use crate::random::Random;
     pub use crate::search::{Experiment, Trial, try_all};
-    pub use crate::threads::{in_pool, with_threads_watched};
+    pub use crate::threads::{allowed_threads, in_pool, with_threads_watched};
     pub use crate::words::{counted, grouped, listed};
 }

@@ -1,7 +1,8 @@
 //! How much memory there is, so that what cannot fit is refused before it is allocated.
 
-use std::path::Path;
 use std::sync::OnceLock;
+
+use sysinfo::{MemoryRefreshKind, Process, ProcessRefreshKind, ProcessesToUpdate, System};
 
 use crate::{Error, Result};
 
@@ -10,55 +11,80 @@ use crate::{Error, Result};
 const SMALL_MACHINE: u64 = 8 << 30;
 const LARGE_MACHINE: u64 = 256 << 30;
 
-/// The memory of the machine, or of the container or batch job if that is less.
-pub(crate) fn total() -> usize {
-    known_or(LARGE_MACHINE)
+/// Less than this is never refused, which spares small calls the time of asking the system.
+const ALWAYS_GRANTED: f64 = (1 << 20) as f64;
+/// The share of the free address space that one thing may take. The rest is for its buffers.
+const SHARE_OF_ADDRESS_SPACE: f64 = 0.85;
+
+/// The bytes of kernel values that a fit may keep: those `wanted`, or else a quarter of the memory.
+pub(crate) fn budget(wanted: Option<usize>) -> usize {
+    let budget = wanted.unwrap_or(machine_or(SMALL_MACHINE) / 4).min(machine_or(LARGE_MACHINE));
+    let Some(free) = free_address_space() else { return budget };
+    // In whole powers of two, so that the next fit most likely gets the same budget and result.
+    let free: usize = free.checked_ilog2().map_or(0, |power| 1 << power);
+    budget.min(free / if wanted.is_some() { 2 } else { 4 })
 }
 
-/// The bytes of kernel values that a fit may keep unless told otherwise.
-pub(crate) fn default_budget() -> usize {
-    known_or(SMALL_MACHINE) / 4
-}
-
-fn known_or(assumed: u64) -> usize {
-    known().unwrap_or(assumed).try_into().unwrap_or(usize::MAX)
-}
-
-fn known() -> Option<u64> {
-    static KNOWN: OnceLock<Option<u64>> = OnceLock::new();
-    *KNOWN.get_or_init(|| least_limit(|path| std::fs::read_to_string(path).ok()))
-}
-
-/// The least of Linux's memory and the limits on the process's control group and those above it.
-fn least_limit(read: impl Fn(&Path) -> Option<String>) -> Option<u64> {
-    let machine = read(Path::new("/proc/meminfo")).and_then(|text| {
-        let line = text.lines().find_map(|line| line.strip_prefix("MemTotal:"))?;
-        line.split_whitespace().next()?.parse::<u64>().ok()?.checked_mul(1024)
-    });
-    let groups = read(Path::new("/proc/self/cgroup")).unwrap_or_default();
-    let mut limits = Vec::from_iter(machine);
-    // Version 2 has one tree, and version 1 a tree for each controller.
-    for (marker, root, file) in [
-        ("::/", "/sys/fs/cgroup", "memory.max"),
-        (":memory:/", "/sys/fs/cgroup/memory", "memory.limit_in_bytes"),
-    ] {
-        let own = groups.lines().find_map(|line| line.split_once(marker)).unwrap_or_default().1;
-        let texts = Path::new(own).ancestors().map(|at| read(&Path::new(root).join(at).join(file)));
-        limits.extend(texts.filter_map(|text| text?.trim().parse::<u64>().ok()));
-    }
-    limits.into_iter().min()
-}
-
-/// Refuses `what` if its `bytes` exceed the machine's memory. `remedy` says what to do instead.
+/// Refuses `what` if its `bytes` exceed the machine's memory, or what `ulimit` leaves of it.
+/// `remedy` says what to do instead.
 pub fn reserve(bytes: f64, what: &str, remedy: &str) -> Result<()> {
-    if bytes <= total() as f64 {
+    if bytes <= ALWAYS_GRANTED {
         return Ok(());
     }
-    let (needed, present) = (size_in_words(bytes), size_in_words(total() as f64));
-    let has = if known().is_some() { "has" } else { "is taken to have at most" };
-    Err(Error::TooLarge(format!(
-        "{what} needs {needed}, and this machine {has} {present}; {remedy}"
-    )))
+    let total = machine_or(LARGE_MACHINE) as f64;
+    let free = free_address_space().map(|free| SHARE_OF_ADDRESS_SPACE * free as f64);
+    let (present, holder) = match free {
+        Some(free) if free < total => (free, "this process's limit (ulimit) leaves"),
+        _ if machine().is_some() => (total, "this machine has"),
+        _ => (total, "this machine is taken to have at most"),
+    };
+    if bytes <= present {
+        return Ok(());
+    }
+    let (needed, present) = (size_in_words(bytes), size_in_words(present));
+    Err(Error::TooLarge(format!("{what} needs {needed}, and {holder} {present}; {remedy}")))
+}
+
+/// What the process may still map under `ulimit -v`, if that is set. It is asked anew each time,
+/// since both the limit and the use of it change.
+pub(crate) fn free_address_space() -> Option<usize> {
+    let limit = address_space_limit()?;
+    let used = of_this_process(|process| Some(process.virtual_memory())).unwrap_or(0);
+    limit.saturating_sub(used).try_into().ok()
+}
+
+/// Linux is the one system here that enforces the limit.
+#[cfg(target_os = "linux")]
+fn address_space_limit() -> Option<u64> {
+    rlimit::Resource::AS.get_soft().ok().filter(|&limit| limit != rlimit::INFINITY)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn address_space_limit() -> Option<u64> {
+    None
+}
+
+fn machine_or(assumed: u64) -> usize {
+    machine().unwrap_or(assumed).try_into().unwrap_or(usize::MAX)
+}
+
+/// The memory of the machine, or of the container or batch job if that is less.
+fn machine() -> Option<u64> {
+    static MACHINE: OnceLock<Option<u64>> = OnceLock::new();
+    *MACHINE.get_or_init(|| {
+        let mut system = System::new().ok()?;
+        system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
+        let groups = [system.cgroup_limits(), of_this_process(Process::cgroup_limits)];
+        let limits = groups.into_iter().flatten().map(|limits| limits.total_memory);
+        limits.chain([system.total_memory()]).filter(|&bytes| bytes > 0).min()
+    })
+}
+
+fn of_this_process<T>(read: impl FnOnce(&Process) -> Option<T>) -> Option<T> {
+    let (id, mut system) = (sysinfo::get_current_pid().ok()?, System::new().ok()?);
+    let wanted = ProcessRefreshKind::nothing().without_tasks().with_memory();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, wanted);
+    read(system.process(id)?)
 }
 
 /// A number of bytes as a person would say it, such as "76 GB".
@@ -72,33 +98,18 @@ pub(crate) fn size_in_words(bytes: f64) -> String {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, target_os = "linux"))]
 mod tests {
     use super::*;
 
-    fn limit_given(files: &[(&str, &str)]) -> Option<u64> {
-        least_limit(|path| Some(files.iter().find(|file| Path::new(file.0) == path)?.1.into()))
-    }
-
     #[test]
-    fn the_least_limit_above_the_process_counts() {
-        let machine = ("/proc/meminfo", "MemTotal:  100 kB\nMemFree:  1 kB\n");
-        assert_eq!(limit_given(&[]), None);
-        assert_eq!(limit_given(&[machine]), Some(102_400));
-        assert_eq!(limit_given(&[machine, ("/sys/fs/cgroup/memory.max", "900\n")]), Some(900));
-        let job = [
-            machine,
-            ("/proc/self/cgroup", "0::/jobs/7/step\n"),
-            ("/sys/fs/cgroup/jobs/7/step/memory.max", "max\n"),
-            ("/sys/fs/cgroup/jobs/7/memory.max", "500\n"),
-            ("/sys/fs/cgroup/jobs/8/memory.max", "1\n"),
-        ];
-        assert_eq!(limit_given(&job), Some(500));
-        let older = [
-            machine,
-            ("/proc/self/cgroup", "5:cpu:/other\n4:memory:/job\n"),
-            ("/sys/fs/cgroup/memory/job/memory.limit_in_bytes", "300\n"),
-        ];
-        assert_eq!(limit_given(&older), Some(300));
+    fn the_memory_is_within_what_linux_says_of_the_machine_and_the_container() {
+        let first_number = |path| {
+            let text = std::fs::read_to_string(path).ok()?;
+            text.split_whitespace().find_map(|word| word.parse::<u64>().ok())
+        };
+        let installed = 1024 * first_number("/proc/meminfo").unwrap();
+        let container = first_number("/sys/fs/cgroup/memory.max").unwrap_or(installed);
+        assert!((1 << 20..=installed.min(container)).contains(&machine().unwrap()));
     }
 }

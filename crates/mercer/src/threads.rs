@@ -1,68 +1,111 @@
-//! A private thread pool, made anew after `fork`, where a shared one would deadlock.
+//! Runs work on mercer's own threads, where an observer or a deadline can stop it.
 
-use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use rayon::prelude::*;
-use rayon::{ThreadPool, ThreadPoolBuilder};
 
+use crate::cancel::{self, Signal};
+use crate::options::Observer;
+use crate::pool::{Lease, cores};
 use crate::{Error, Result};
 
+/// How often a thread that waits for work looks up from it.
 const POLLING_INTERVAL: Duration = Duration::from_millis(50);
-/// More threads than this per core only add overhead.
-const MOST_THREADS_PER_CORE: usize = 4;
-
-struct Pools {
-    process: u32,
-    pools: Vec<Arc<ThreadPool>>,
-}
-
-static POOLS: Mutex<Pools> = Mutex::new(Pools { process: 0, pools: Vec::new() });
-
-thread_local! {
-    static IS_WORKER: Cell<bool> = const { Cell::new(false) };
-}
 
 /// Runs `work` so that whatever mercer does inside it uses `threads` threads.
 ///
 /// Outside such a call, or with `threads` = 0, mercer uses every core. Results do not depend on
 /// the number of threads.
 pub fn with_threads<R: Send>(threads: usize, work: impl FnOnce() -> R + Send) -> R {
-    pool(threads).install(work)
+    run(threads, cancel::current(), work, || ()).unwrap_or_else(|refusal| panic!("{refusal}"))
 }
 
-/// As [`with_threads`], while the calling thread runs `tick` after every `interval`.
+/// Runs `work` so that `observer` can cancel whatever mercer does inside it: fits, predictions,
+/// margins, explanations and kernel matrices. They then end in [`Error::Cancelled`].
+///
+/// Progress goes only to the observer in a fit's [`Options`](crate::Options).
+///
+/// ```
+/// use std::sync::Arc;
+///
+/// use mercer::{Error, Kernel, Matrix, Observer, with_observer};
+///
+/// struct Impatient;
+/// impl Observer for Impatient {
+///     fn cancelled(&self) -> bool {
+///         true
+///     }
+/// }
+///
+/// let x = Matrix::from_rows(&[[0.0], [1.0]])?;
+/// let gram = with_observer(Arc::new(Impatient), || Kernel::rbf(1.0).gram(&x));
+/// assert!(matches!(gram, Err(Error::Cancelled)));
+/// # Ok::<(), mercer::Error>(())
+/// ```
+pub fn with_observer<R: Send>(observer: Arc<dyn Observer>, work: impl FnOnce() -> R + Send) -> R {
+    with_signal(Signal::new(Some(observer), None), work)
+        .unwrap_or_else(|refusal| panic!("{refusal}"))
+}
+
+/// Runs `work` as a job of its own that `signal` stops, on as many threads as the caller chose.
+pub(crate) fn with_signal<R: Send>(
+    signal: Arc<Signal>,
+    work: impl FnOnce() -> R + Send,
+) -> Result<R> {
+    let threads = if cancel::is_worker() { rayon::current_num_threads() } else { 0 };
+    run(threads, Some(signal), work, || ())
+}
+
+/// [`with_threads`] and [`with_observer`] in one, while the calling thread runs `tick` many times
+/// a second. It fails only if no thread can be started.
 pub fn with_threads_watched<R: Send>(
     threads: usize,
+    observer: Arc<dyn Observer>,
     work: impl FnOnce() -> R + Send,
-    interval: Duration,
-    mut tick: impl FnMut(),
-) -> R {
-    if IS_WORKER.get() {
-        // A user's kernel has called back in, and there may be no other worker to wait for.
-        return work();
+    tick: impl FnMut(),
+) -> Result<R> {
+    if cancel::is_worker() {
+        // A user's kernel has called back in, and is part of the job that called it.
+        return Ok(work());
     }
-    let (sender, receiver) = mpsc::sync_channel(1);
-    let result = pool(threads).in_place_scope(|scope| {
-        scope.spawn(move |_| drop(sender.send(work())));
-        loop {
-            match receiver.recv_timeout(interval) {
-                Err(RecvTimeoutError::Timeout) => tick(),
-                ended => break ended,
-            }
-        }
-    });
-    result.expect("the scope passes on a panic, so the work has sent its result")
+    run(threads, Some(Signal::new(Some(observer), None)), work, tick)
 }
 
 /// Runs `work` on the pool that the caller chose, or else on every core.
 ///
 /// Every public entry that uses rayon goes through here, to keep off rayon's global pool.
 pub fn in_pool<R: Send>(work: impl FnOnce() -> R + Send) -> R {
-    if IS_WORKER.get() { work() } else { with_threads(0, work) }
+    if cancel::is_worker() { work() } else { with_threads(0, work) }
+}
+
+/// One for each core, or `OMP_NUM_THREADS` if that is less. Schedulers and joblib set it.
+pub fn allowed_threads() -> usize {
+    let asked = std::env::var("OMP_NUM_THREADS").ok();
+    let asked = asked.and_then(|levels| levels.split(',').next()?.trim().parse::<usize>().ok());
+    asked.filter(|&threads| threads > 0).map_or(cores(), |threads| threads.min(cores()))
+}
+
+fn run<R: Send>(
+    threads: usize,
+    signal: Option<Arc<Signal>>,
+    work: impl FnOnce() -> R + Send,
+    mut tick: impl FnMut(),
+) -> Result<R> {
+    let lease = Lease::new(threads, signal)?;
+    let (sender, receiver) = mpsc::sync_channel(1);
+    let result = lease.threads().in_place_scope(|scope| {
+        scope.spawn(move |_| drop(sender.send(work())));
+        loop {
+            match receiver.recv_timeout(POLLING_INTERVAL) {
+                Err(RecvTimeoutError::Timeout) => tick(),
+                ended => break ended,
+            }
+        }
+    });
+    Ok(result.expect("the scope passes on a panic, so the work has sent its result"))
 }
 
 /// Waits for `work`, which cannot be interrupted, for as long as `check` succeeds. If that fails,
@@ -113,35 +156,6 @@ pub(crate) fn side_by_side<W: Send, T: Send>(
     let mut results: Vec<_> = workers.par_iter_mut().with_max_len(1).flat_map_iter(work).collect();
     results.sort_by_key(|result| result.0);
     results.into_iter().map(|result| result.1).collect()
-}
-
-fn pool(threads: usize) -> Arc<ThreadPool> {
-    static CORES: OnceLock<usize> = OnceLock::new();
-    let cores = *CORES.get_or_init(|| std::thread::available_parallelism().map_or(1, usize::from));
-    let threads = if threads == 0 { cores } else { threads.min(MOST_THREADS_PER_CORE * cores) };
-
-    let mut known = POOLS.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-    if known.process != std::process::id() {
-        // The parent's workers do not exist here, so dropping their pools could block.
-        std::mem::forget(std::mem::take(&mut known.pools));
-        known.process = std::process::id();
-    }
-    // Callers that each want a few threads get pools of their own, until those fill the machine.
-    let alike = || known.pools.iter().filter(|pool| pool.current_num_threads() == threads);
-    if let Some(pool) = alike().min_by_key(|pool| Arc::strong_count(pool))
-        && (Arc::strong_count(pool) == 1 || alike().count() * threads >= cores)
-    {
-        return Arc::clone(pool);
-    }
-    let pool = ThreadPoolBuilder::new()
-        .num_threads(threads)
-        .thread_name(|index| format!("mercer-{index}"))
-        .start_handler(|_| IS_WORKER.set(true))
-        .build()
-        .expect("the system refused to start a thread");
-    let pool = Arc::new(pool);
-    known.pools.push(Arc::clone(&pool));
-    pool
 }
 
 #[cfg(test)]

@@ -30,7 +30,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
     let model = args.model.load()?;
-    let mut report = Report::new(&model)?;
+    let mut report = Report::new(&model, session)?;
     if args.input.files.is_empty() {
         return report.print(None, session);
     }
@@ -57,12 +57,13 @@ struct Report {
 }
 
 impl Report {
-    fn new(model: &Model) -> Result<Self> {
+    fn new(model: &Model, session: &Session) -> Result<Self> {
         let mut report = Self { summary: Summary::default(), json: summary::json(model) };
         report.summary.add_model(model, None);
         model.notices().iter().for_each(|notice| report.summary.add("warning", notice));
         report.json["intercepts"] = model.intercepts().into();
-        if *model.kernel() == Kernel::linear() {
+        // A person is shown the weights of one function only, and those of many can be large.
+        if *model.kernel() == Kernel::linear() && (session.json || model.intercepts().len() == 1) {
             report.add_weights(model)?;
         }
         Ok(report)

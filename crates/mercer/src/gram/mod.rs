@@ -33,7 +33,7 @@ pub use string::ShortStrings;
 pub(crate) use string::{letters_of, store_dear_strings};
 pub use validity::Validity;
 
-use crate::{Matrix, Result};
+use crate::{Matrix, Result, cancel};
 
 /// The kernel values that a block holds at a time, when a larger one is worked through in parts.
 const BLOCK_VALUES: usize = 1 << 20;
@@ -42,6 +42,7 @@ const BLOCK_VALUES: usize = 1 << 20;
 ///
 /// Its methods run inside the thread pool and use all of it. A value depends on its two rows and
 /// on the chosen columns alone, never on the other rows asked for or on the number of threads.
+/// Whatever computes values calls [`cancel::check`] many times a second, so its callers need not.
 pub(crate) trait Gram: Send + Sync {
     fn hints(&self) -> Hints<'_>;
 
@@ -131,6 +132,7 @@ pub(crate) fn for_each_block<C: Columns + ?Sized>(
     let step = (BLOCK_VALUES / columns.width()).max(16);
     let mut block = vec![0.0; step.min(rows.len()) * columns.width()];
     for start in (0..rows.len()).step_by(step) {
+        cancel::check()?;
         let span = start..rows.len().min(start + step);
         let block = &mut block[..span.len() * columns.width()];
         columns.fill(rows.slice(span.clone()), block)?;

@@ -3,7 +3,7 @@
 use super::rounding::scales_of_valid;
 use super::{BLOCK_VALUES, Columns, Gram, Hints, Precision, Rows};
 use crate::kernel::UserKernel;
-use crate::{Result, Samples};
+use crate::{Result, Samples, cancel};
 
 /// The diagonal comes from square blocks of this size: few calls, and little waste.
 const DIAGONAL_BLOCK: usize = 16;
@@ -35,6 +35,7 @@ impl Gram for Custom {
     fn diagonal(&self, rows: Rows) -> Result<Vec<f64>> {
         let mut diagonal = Vec::with_capacity(rows.len());
         for some in rows.indices().chunks(DIAGONAL_BLOCK) {
+            cancel::check()?;
             let x = self.source(rows).select(some);
             let block = self.k.call(&x, &x)?;
             diagonal.extend((0..some.len()).map(|i| block.row(i).get(i)));
@@ -68,6 +69,7 @@ impl Columns for Chosen {
         }
         let step = (BLOCK_VALUES / width).max(1);
         for (some, out) in rows.indices().chunks(step).zip(out.chunks_mut(step * width)) {
+            cancel::check()?;
             let block = self.gram.k.call(&self.gram.source(rows).select(some), &self.z)?;
             (0..some.len()).zip(out.chunks_mut(width)).for_each(|(i, k)| block.row(i).write_to(k));
         }

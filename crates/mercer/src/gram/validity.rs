@@ -2,6 +2,7 @@
 //! and have no negative eigenvalue.
 
 use std::fmt;
+use std::sync::Arc;
 
 use mercer_linalg::{symmetric_eigen, symmetric_eigenvalues};
 
@@ -10,8 +11,8 @@ use crate::context::Context;
 use crate::data::all_rows;
 use crate::kernel::Node;
 use crate::random::Random;
-use crate::threads::in_pool;
-use crate::{Error, Kernel, Options, Result, Samples};
+use crate::threads::abandonable;
+use crate::{Error, Kernel, Options, Result, Samples, memory};
 
 /// How many rows a check looks at, and what share of the largest value it puts down to rounding.
 #[derive(Clone, Copy)]
@@ -60,11 +61,22 @@ impl Kernel {
             return Err(Error::Data("there are no rows to check the kernel on".into()));
         }
         let effort = if self.is_valid_by_construction() { CONFIRMING } else { THOROUGH };
-        self.resolve(x, None)?.examine(x, all_rows(x.rows()), effort, &Context::start(options))
+        let context = Context::start(options);
+        context.run(|| self.resolve(x, None)?.examine(x, all_rows(x.rows()), effort, &context))
     }
 
-    /// What the user should know before this resolved kernel is trained on `samples`.
+    /// What the user should know before this resolved kernel is trained on `samples`. A fit
+    /// whose time runs out meanwhile does without.
     pub(crate) fn notices(
+        &self,
+        samples: &Samples,
+        weights: &[f64],
+        context: &Context,
+    ) -> Result<Vec<String>> {
+        Ok(context.in_time(self.find_notices(samples, weights, context))?.unwrap_or_default())
+    }
+
+    fn find_notices(
         &self,
         samples: &Samples,
         weights: &[f64],
@@ -78,6 +90,7 @@ impl Kernel {
         }));
         let mut short = ShortStrings::default();
         short.include(self, samples)?;
+        context.check()?;
         notices.extend(short.notices());
         if !self.is_valid_by_construction() {
             let rows = (0..).zip(weights).filter(|row| *row.1 > 0.0).map(|row| row.0).collect();
@@ -105,19 +118,22 @@ impl Kernel {
             rows.sort_unstable();
         }
         let n = rows.len();
-        let mut k = in_pool(|| match self.0 {
+        // The eigenvectors take about five more matrices of this size.
+        memory::reserve(48.0 * (n * n) as f64, "checking the kernel", "pass fewer rows")?;
+        let mut k = match self.0 {
             Node::Precomputed => self.square(&*build(self, samples)?, &rows, context),
             _ => self.square(&*build(self, &samples.select(&rows))?, &all_rows(n), context),
-        })?;
+        }?;
         let symmetric = symmetrise(&mut k, n) <= effort.rounding * largest(&k);
-        let failed = || Error::Data("the Gram matrix has no eigenvalues; scale the rows".into());
-        let eigenvalues = symmetric_eigenvalues(&k, n).ok_or_else(failed)?;
+        let k = Arc::new(k);
+        let eigenvalues = decompose(symmetric_eigenvalues, &k, n, context)?;
         let by_construction = self.is_valid_by_construction();
         let mut witness = None;
         if !by_construction && eigenvalues[0] < -effort.rounding * largest(&eigenvalues) {
-            context.check()?;
-            let (c, eigen) = (witness.insert(vec![0.0; samples.rows()]), symmetric_eigen(&k, n));
-            for (&row, entry) in rows.iter().zip(eigen.ok_or_else(failed)?.vectors) {
+            let c = witness.insert(vec![0.0; samples.rows()]);
+            for (&row, entry) in
+                rows.iter().zip(decompose(symmetric_eigen, &k, n, context)?.vectors)
+            {
                 c[row as usize] = entry;
             }
         }
@@ -130,6 +146,21 @@ impl Kernel {
             rows_checked: n,
         })
     }
+}
+
+/// What `method` makes of the `n` × `n` matrix `k`. It cannot be interrupted, so a cancelled check
+/// stops waiting for it.
+fn decompose<T: Send + 'static>(
+    method: fn(&[f64], usize) -> Option<T>,
+    k: &Arc<Vec<f64>>,
+    n: usize,
+    context: &Context,
+) -> Result<T> {
+    let k = Arc::clone(k);
+    let work = move || method(&k, n);
+    let found =
+        if n <= BEFORE_TRAINING.rows { work() } else { abandonable(work, || context.check())? };
+    found.ok_or_else(|| Error::Data("the Gram matrix has no eigenvalues; scale the rows".into()))
 }
 
 fn largest(values: &[f64]) -> f64 {

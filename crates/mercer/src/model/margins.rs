@@ -7,7 +7,7 @@ use super::{Head, Model};
 use crate::gram::{self, Precision, Rows};
 use crate::kernel::indicated_columns;
 use crate::threads::in_pool;
-use crate::{Error, Kernel, Label, Labels, Matrix, Result, Samples, Target};
+use crate::{Error, Kernel, Label, Labels, Matrix, Result, Samples, Target, cancel, memory};
 
 /// The margins of some rows under a model. Each list has an entry for each row.
 ///
@@ -60,6 +60,22 @@ impl Margins {
     pub fn smallest_geometric(&self) -> f64 {
         self.geometric.iter().copied().fold(f64::NAN, f64::min)
     }
+
+    fn push(&mut self, row: &[(usize, f64, bool)], edge: f64, tolerance: f64) {
+        let least = row.iter().map(|entry| entry.1).fold(f64::INFINITY, f64::min);
+        let distance = |&(function, margin, _): &(usize, f64, bool)| {
+            if margin == 0.0 { 0.0 } else { margin / self.weight_norms[function] }
+        };
+        self.geometric.push(row.iter().map(distance).fold(f64::NAN, f64::min));
+        self.functional.push(least);
+        self.slack.push((edge - least).max(0.0));
+        self.sides.push(match least - edge {
+            beyond if beyond > tolerance => Side::Outside,
+            beyond if beyond >= -tolerance => Side::On,
+            _ if row.iter().any(|entry| entry.2) => Side::Wrong,
+            _ => Side::Inside,
+        });
+    }
 }
 
 impl Model {
@@ -72,35 +88,26 @@ impl Model {
     /// ε-SVR's is ε − |y − f(x)|. Both have slack, and are on the wrong side, below 0.
     #[doc(hidden)]
     pub fn margins_for(&self, x: &Samples, y: &Target) -> Result<Margins> {
-        let (values, norms) = (self.decision_values(x)?, self.norms_given(x)?);
-        let f = |row: usize, function: usize| values.row(row).get(function);
-        let tolerance = self.record().number("tol").unwrap_or(1e-3).clamp(1e-9, 0.1);
-        let target = self.preparation().and_then(|preparation| preparation.targets().first());
-        let tolerance = tolerance * target.map_or(1.0, |target| target.scale);
         let lone = |margin: f64| vec![(0, margin, margin < 0.0)];
-        let margins = |edge, of_row: &dyn Fn(usize) -> Vec<(usize, f64, bool)>| {
-            Ok(collect((0..x.rows()).map(of_row), edge, tolerance, norms.clone()))
-        };
         match (self.head(), y, self.tube()) {
             (Head::Vote(vote), Target::Classes(y), _) => {
                 require_one_each(y.indices().len(), x)?;
                 let own = positions(y, &vote.classes)?;
-                margins(1.0, &|row| {
+                self.measure(x, 1.0, |row, values| {
                     let signed = |(function, positive): (usize, bool)| {
-                        let value = f(row, function);
-                        (
-                            function,
-                            if positive { value } else { -value },
-                            (value >= 0.0) != positive,
-                        )
+                        let value = values[function];
+                        let margin = if positive { value } else { -value };
+                        (function, margin, (value >= 0.0) != positive)
                     };
                     vote.functions_of(own[row]).into_iter().map(signed).collect()
                 })
             }
-            (Head::Detect(_), ..) => margins(0.0, &|row| lone(f(row, 0))),
+            (Head::Detect(_), ..) => self.measure(x, 0.0, |_, values| lone(values[0])),
             (Head::Regress(_), Target::Values(y), Some(epsilon)) if y.columns() == 1 => {
                 require_one_each(y.rows(), x)?;
-                margins(0.0, &|row| lone(epsilon - (y.row(row).get(0) - f(row, 0)).abs()))
+                self.measure(x, 0.0, |row, values| {
+                    lone(epsilon - (y.row(row).get(0) - values[0]).abs())
+                })
             }
             (Head::Vote(_), ..) => Err(Error::Data("margins need each row's class".into())),
             (Head::Regress(_), ..) => Err(Error::Unsupported(
@@ -109,6 +116,28 @@ impl Model {
                     .into(),
             )),
         }
+    }
+
+    /// `of_row` gives the (function, margin, whether wrong) of a row from its number and its
+    /// decision values, of which only a batch is held at a time. Slack begins at `edge`.
+    fn measure(
+        &self,
+        x: &Samples,
+        edge: f64,
+        of_row: impl Fn(usize, &[f64]) -> Vec<(usize, f64, bool)>,
+    ) -> Result<Margins> {
+        let tolerance = self.record().number("tol").unwrap_or(1e-3).clamp(1e-9, 0.1);
+        let target = self.preparation().and_then(|preparation| preparation.targets().first());
+        let tolerance = tolerance * target.map_or(1.0, |target| target.scale);
+        let (functional, geometric, slack, sides) = Default::default();
+        let weight_norms = self.norms_given(x)?;
+        let mut margins = Margins { functional, geometric, slack, sides, weight_norms };
+        self.for_each_batch(x, |batch| {
+            for values in batch.chunks(self.intercepts().len()) {
+                margins.push(&of_row(margins.sides.len(), values), edge, tolerance);
+            }
+        })?;
+        Ok(margins)
     }
 
     /// w = Σ βᵢ xᵢ for a linear kernel: a row for each decision function.
@@ -125,16 +154,20 @@ impl Model {
         let (basis, beta) = (self.parts.expansion.basis.numbers(), self.coefficients());
         if basis.is_sparse() {
             let rows = (0..beta.rows()).map(|function| {
+                cancel::check()?;
                 let mut w = BTreeMap::new();
                 beta.row(function).for_each(|i, c| {
                     basis.row(i).for_each(|j, x| *w.entry(j as u32).or_insert(0.0) += c * x);
                 });
-                w
+                Ok(Vec::from_iter(w))
             });
-            return Ok(Matrix::from_entries(basis.columns(), rows));
+            return Ok(Matrix::from_entries(basis.columns(), rows.collect::<Result<Vec<_>>>()?));
         }
+        let bytes = 8.0 * beta.rows() as f64 * basis.columns() as f64;
+        memory::reserve(bytes, "a w for each decision function", "use fewer classes or columns")?;
         let mut weights = vec![0.0; beta.rows() * basis.columns()];
         for (function, w) in weights.chunks_mut(basis.columns().max(1)).enumerate() {
+            cancel::check()?;
             beta.row(function).for_each(|i, c| basis.row(i).for_each(|j, x| w[j] += c * x));
         }
         Matrix::dense(beta.rows(), basis.columns(), weights)
@@ -201,32 +234,6 @@ impl Model {
             (0..self.intercepts().len()).map(norm).collect()
         })
     }
-}
-
-/// Each row comes as its (function, margin, whether wrong). Slack begins at `edge`.
-fn collect(
-    rows: impl Iterator<Item = Vec<(usize, f64, bool)>>,
-    edge: f64,
-    tolerance: f64,
-    weight_norms: Vec<f64>,
-) -> Margins {
-    let (mut functional, mut geometric, mut slack, mut sides) = (vec![], vec![], vec![], vec![]);
-    for row in rows {
-        let least = row.iter().map(|entry| entry.1).fold(f64::INFINITY, f64::min);
-        let distance = |&(function, margin, _): &(usize, f64, bool)| {
-            if margin == 0.0 { 0.0 } else { margin / weight_norms[function] }
-        };
-        functional.push(least);
-        geometric.push(row.iter().map(distance).fold(f64::NAN, f64::min));
-        slack.push((edge - least).max(0.0));
-        sides.push(match least - edge {
-            beyond if beyond > tolerance => Side::Outside,
-            beyond if beyond >= -tolerance => Side::On,
-            _ if row.iter().any(|entry| entry.2) => Side::Wrong,
-            _ => Side::Inside,
-        });
-    }
-    Margins { functional, geometric, slack, sides, weight_norms }
 }
 
 fn positions(y: &Labels, classes: &[Label]) -> Result<Vec<usize>> {

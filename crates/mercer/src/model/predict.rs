@@ -8,9 +8,9 @@ use super::{Evaluator, Model};
 use crate::data::{Field, Place, all_rows};
 use crate::gram::Rows;
 use crate::threads::{get_or_build, in_pool};
-use crate::{Error, Label, Matrix, Result, Samples, memory};
+use crate::{Error, Label, Matrix, Result, Samples, cancel, memory};
 
-/// The decision values held at a time where only the predictions are wanted.
+/// The decision values that are computed at a time.
 const MOST_VALUES_HELD: usize = 1 << 22;
 
 impl Model {
@@ -27,7 +27,13 @@ impl Model {
         let (x, functions) = (self.prepared(x)?, self.intercepts().len());
         let bytes = 8.0 * x.rows() as f64 * functions as f64;
         memory::reserve(bytes, "the table of decision values", "pass fewer rows at a time")?;
-        let values = self.evaluate(&x, &all_rows(x.rows()))?;
+        self.check_columns(&x)?;
+        let (mut values, batch) = (vec![0.0; x.rows() * functions], self.rows_per_batch());
+        for (rows, out) in
+            all_rows(x.rows()).chunks(batch).zip(values.chunks_mut(batch * functions))
+        {
+            self.evaluate(&x, rows, out)?;
+        }
         Ok(Matrix::from_finite(x.rows(), functions, values))
     }
 
@@ -83,6 +89,8 @@ impl Model {
         let (x, functions, head) = (x.into(), self.intercepts().len(), self.head());
         // A head with no probabilities says why, before any kernel value is computed.
         let columns = head.probabilities(&vec![0.0; functions])?.len();
+        let bytes = 8.0 * x.rows() as f64 * columns as f64;
+        memory::reserve(bytes, "the table of probabilities", "pass fewer rows at a time")?;
         let mut all = Vec::with_capacity(x.rows() * columns);
         self.for_each_batch(&x, |values| {
             let rows = values.par_chunks(functions).with_min_len(64);
@@ -95,20 +103,27 @@ impl Model {
     /// Calls `visit` on the decision values of one batch of rows after another.
     pub(super) fn for_each_batch(&self, x: &Samples, mut visit: impl FnMut(&[f64])) -> Result<()> {
         let x = &self.prepared(x)?;
-        let batch = (MOST_VALUES_HELD / self.intercepts().len()).max(16);
-        for rows in all_rows(x.rows()).chunks(batch) {
-            visit(&self.evaluate(x, rows)?);
+        let mut values = Vec::new();
+        for rows in all_rows(x.rows()).chunks(self.rows_per_batch()) {
+            self.check_columns(x)?;
+            values.clear();
+            values.resize(rows.len() * self.intercepts().len(), 0.0);
+            self.evaluate(x, rows, &mut values)?;
+            visit(&values);
         }
         Ok(())
     }
 
-    fn evaluate(&self, x: &Samples, rows: &[u32]) -> Result<Vec<f64>> {
-        self.check_columns(x)?;
-        let mut values = vec![0.0; rows.len() * self.intercepts().len()];
+    fn rows_per_batch(&self) -> usize {
+        (MOST_VALUES_HELD / self.intercepts().len()).max(16)
+    }
+
+    fn evaluate(&self, x: &Samples, rows: &[u32], values: &mut [f64]) -> Result<()> {
+        cancel::check()?;
         in_pool(|| {
             let evaluator =
                 get_or_build(&self.evaluator, || Evaluator::new(&self.parts.expansion))?;
-            evaluator.evaluate(Rows::New(x, rows), &mut values)
+            evaluator.evaluate(Rows::New(x, rows), values)
         })?;
         match self.intercepts() {
             [b] => values.iter_mut().for_each(|sum| *sum += b),
@@ -122,7 +137,7 @@ impl Model {
                 rows[at / self.intercepts().len()]
             )));
         }
-        Ok(values)
+        Ok(())
     }
 
     pub(super) fn check_columns(&self, x: &Samples) -> Result<()> {

@@ -38,8 +38,7 @@ pub fn try_all<T: Send>(
 ) -> Result<Vec<Vec<Result<T>>>> {
     let mut context = Context::start(options);
     let budgets = learners.iter().map(|learner| Context::start(learner.options()).memory);
-    context.memory =
-        options.memory.or(budgets.min()).unwrap_or(context.memory).min(crate::memory::total());
+    context.memory = budgets.min().filter(|_| options.memory.is_none()).unwrap_or(context.memory);
     in_pool(|| {
         let plan = Plan::new(learners, experiments);
         let mut shelves: Vec<Shelf> =

@@ -1,5 +1,6 @@
 //! The kernel SVMs against hand-worked values and their optimality conditions.
 
+mod cancelling;
 mod hard_cases;
 mod limits;
 mod optimality;

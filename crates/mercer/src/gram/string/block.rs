@@ -1,27 +1,39 @@
 //! Blocks of string kernel values, and sums over them.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::method::Packed;
 use super::{Bound, Fold};
-use crate::Result;
 use crate::gram::worth::WORTH_MIRRORING;
 use crate::gram::{Columns, Folded, Rows, for_each_block};
+use crate::threads::get_or_build;
+use crate::{Result, cancel};
+
+/// A string of this many letters takes long enough, against one panel of columns, that a check for
+/// cancellation before each costs nothing. Against them all it may take seconds.
+const LONG_STRING: usize = 128;
 
 pub(super) struct Block {
     bound: Arc<Bound>,
     columns: Vec<u32>,
     /// Packed on first use, since sums through feature space do without.
     packed: OnceLock<Box<dyn Packed>>,
+    /// Lets one thread pack while the others wait. Packing does not use the pool.
+    packing: Mutex<()>,
 }
 
 impl Block {
     pub(super) fn new(bound: Arc<Bound>, columns: &[u32]) -> Self {
-        Self { bound, columns: columns.to_vec(), packed: OnceLock::new() }
+        Self { bound, columns: columns.to_vec(), packed: OnceLock::new(), packing: Mutex::new(()) }
+    }
+
+    fn packed(&self) -> Result<&dyn Packed> {
+        let _turn = self.packing.lock().unwrap_or_else(PoisonError::into_inner);
+        Ok(get_or_build(&self.packed, || self.bound.method.pack(&self.columns))?.as_ref())
     }
 
     /// The expansion over `samples` as weights, if that is the quicker way to `count` of its values.
-    fn fold(&self, samples: &[u32], coefficients: &[f64], count: usize) -> Option<Fold> {
+    fn fold(&self, samples: &[u32], coefficients: &[f64], count: usize) -> Result<Option<Fold>> {
         let terms = samples.iter().copied().zip(coefficients.iter().copied());
         let direct = (samples.len() * count) as f64 * self.bound.cost();
         self.bound.fold(&[terms.filter(|term| term.1 != 0.0).collect()], count as f64, direct)
@@ -35,13 +47,14 @@ impl Columns for Block {
 
     fn fill(&self, rows: Rows, out: &mut [f64]) -> Result<()> {
         let (bound, width) = (&self.bound, self.width());
-        let packed = self.packed.get_or_init(|| bound.method.pack(&self.columns));
+        let packed = self.packed()?;
         let mirrored =
             matches!(rows, Rows::Own(own) if own == self.columns) && bound.cost() > WORTH_MIRRORING;
         // Panels hold strings in order of length, so in that order whole panels can be skipped.
         let rank = |column: usize| (bound.corpus.row(self.columns[column]).len(), column);
         bound.for_each_row(rows, width, out, |position, query, values| {
-            let wanted = |column| !mirrored || rank(column) <= rank(position);
+            let is_cancelled = || query.letters.len() >= LONG_STRING && cancel::requested();
+            let wanted = |column| (!mirrored || rank(column) <= rank(position)) && !is_cancelled();
             query.strands().for_each(|strand| packed.add_row(strand, &wanted, values));
         })?;
         if mirrored {
@@ -56,7 +69,7 @@ impl Columns for Block {
     fn times(&self, rows: Rows, coefficients: &[f64], out: &mut [f64]) -> Result<()> {
         // New rows always take the same way, so that a prediction does not depend on its batch.
         if let Rows::Own(own) = rows
-            && let Some(fold) = self.fold(&self.columns, coefficients, own.len())
+            && let Some(fold) = self.fold(&self.columns, coefficients, own.len())?
         {
             return fold.evaluate(rows, out);
         }
@@ -73,7 +86,7 @@ impl Columns for Block {
             out.iter_mut().zip(values).for_each(|(sum, value)| *sum += weight * value);
         };
         if let Rows::Own(own) = rows
-            && let Some(fold) = self.fold(own, weights, self.width())
+            && let Some(fold) = self.fold(own, weights, self.width())?
         {
             let mut sums = vec![0.0; self.width()];
             fold.evaluate(Rows::Own(&self.columns), &mut sums)?;

@@ -6,6 +6,8 @@
 use mercer_simd::Isa;
 use mercer_simd::strings::add_counts;
 
+use crate::{Result, cancel, memory};
+
 /// A tuple is dense if one column in this many has it.
 const DENSE_FROM_ONE_IN: usize = 16;
 
@@ -43,14 +45,19 @@ impl Index {
         3.0 + 3.0 * work.sum::<f64>()
     }
 
-    pub(super) fn new(columns: &[&[Count]], features: usize) -> Self {
+    pub(super) fn new(columns: &[&[Count]], features: usize) -> Result<Self> {
+        let bytes = 8 * (features + columns.iter().map(|counts| counts.len()).sum::<usize>());
+        memory::reserve(bytes as f64, "indexing the strings", "use fewer or shorter ones")?;
         let width = columns.len();
         let fits = |c: &Count| c.count <= u8::MAX.into();
         // At first an entry counts the large counts of its feature, and the small ones.
         let mut entries = vec![Entry { start: 0, dense_row: 0 }; features + 1];
-        for count in columns.iter().copied().flatten() {
-            let entry = &mut entries[count.feature as usize];
-            *(if fits(count) { &mut entry.dense_row } else { &mut entry.start }) += 1;
+        for counts in columns {
+            cancel::check()?;
+            for count in *counts {
+                let entry = &mut entries[count.feature as usize];
+                *(if fits(count) { &mut entry.dense_row } else { &mut entry.start }) += 1;
+            }
         }
         let (mut end, mut dense_rows) = (0, 0);
         for entry in &mut entries {
@@ -64,6 +71,7 @@ impl Index {
         let mut lists = vec![(0, 0); end as usize];
         let mut dense = vec![0; dense_rows as usize * width];
         for (column, counts) in columns.iter().enumerate().rev() {
+            cancel::check()?;
             for count in *counts {
                 let entry = &mut entries[count.feature as usize];
                 if entry.dense_row != NOT_DENSE && fits(count) {
@@ -74,7 +82,7 @@ impl Index {
                 }
             }
         }
-        Self { entries, lists, dense }
+        Ok(Self { entries, lists, dense })
     }
 
     /// Adds the dot product of `row` with each column to `out`.

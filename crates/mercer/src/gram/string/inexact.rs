@@ -13,7 +13,10 @@ use super::inexact_tables::Layout;
 use super::inexact_weights;
 use super::letters::{Corpus, UNKNOWN, known_runs};
 use super::method::{Method, Packed, Strand, Terms, Weights};
-use crate::GapWeights;
+use crate::{GapWeights, Result, cancel};
+
+/// The tuples of a string that meet all those of another between two checks for cancellation.
+const TUPLES_BETWEEN_CHECKS: usize = 1024;
 
 #[derive(Clone)]
 pub(super) struct Inexact {
@@ -75,17 +78,24 @@ impl Method for Inexact {
         let known = x.letters.iter().chain(other.unwrap_or(&[])).filter(|&&c| c != UNKNOWN);
         let bits = u32::BITS - known.fold(0, |all, letter| all | letter).leading_zeros();
         let pack = |letters| PackedTuples::new(letters, self.length, bits);
-        let (ours, theirs) = (pack(x.letters), other.map(pack));
-        let mut pairs = vec![0; self.weights.len()];
-        ours.count_distances(Isa::current(), theirs.as_ref().unwrap_or(&ours), &mut pairs);
+        let (theirs, mut pairs) = (pack(other.unwrap_or(x.letters)), vec![0; self.weights.len()]);
+        let starts = (0..x.letters.len()).step_by(TUPLES_BETWEEN_CHECKS);
+        for start in starts.take_while(|_| !cancel::requested()) {
+            let end = x.letters.len().min(start + TUPLES_BETWEEN_CHECKS + self.length - 1);
+            let ours = (end - start < x.letters.len() || other.is_some())
+                .then(|| pack(&x.letters[start..end]));
+            ours.as_ref().unwrap_or(&theirs).count_distances(Isa::current(), &theirs, &mut pairs);
+        }
         self.weigh(&pairs)
     }
 
-    fn pack(&self, columns: &[u32]) -> Box<dyn Packed> {
-        match Sliding::new(self, columns) {
+    fn pack(&self, columns: &[u32]) -> Result<Box<dyn Packed>> {
+        let sliding = Sliding::new(self, columns);
+        cancel::check()?;
+        Ok(match sliding {
             Some(sliding) => Box::new(sliding),
             None => Box::new(PairByPair { kernel: self.clone(), columns: columns.to_vec() }),
-        }
+        })
     }
 
     fn fold_cost(&self, functions: usize, terms: usize) -> Option<(f64, f64)> {
@@ -106,7 +116,7 @@ struct Sliding {
 }
 
 impl Sliding {
-    /// `None` if there are too many different letters or distances.
+    /// `None` if there are too many different letters or distances, or if the job is cancelled.
     fn new(kernel: &Inexact, columns: &[u32]) -> Option<Self> {
         if kernel.weights.len() > WindowPanel::MOST_DISTANCES {
             return None;
@@ -123,6 +133,7 @@ impl Sliding {
         };
         let mut panels = Vec::new();
         for group in pieces.chunks(WindowPanel::lanes(isa)) {
+            cancel::check().ok()?;
             let strings = group.iter().map(|(piece, _)| piece.iter().map(&mut to_byte).collect());
             let strings: Vec<Vec<u8>> = strings.collect::<Option<_>>()?;
             let strings: Vec<&[u8]> = strings.iter().map(Vec::as_slice).collect();
@@ -138,7 +149,7 @@ impl Packed for Sliding {
         let (isa, distances) = (Isa::current(), self.kernel.weights.len());
         let (lanes, shape) = (WindowPanel::lanes(isa), (self.kernel.length, distances));
         let mut pairs = vec![0_u64; out.len() * distances];
-        for piece in self.kernel.pieces(row.letters) {
+        for piece in self.kernel.pieces(row.letters).take_while(|_| !cancel::requested()) {
             let to_byte = |letter| self.bytes.get(letter).copied().unwrap_or(WindowPanel::ABSENT);
             let piece: Vec<u8> = piece.iter().map(to_byte).collect();
             let mut panels = (self.panels.iter().enumerate())

@@ -11,6 +11,7 @@ use super::inexact::Inexact;
 use super::inexact_weights::{choose, krawtchouk};
 use super::letters::known_runs;
 use super::method::{MOST_WEIGHTS, Strand, Terms, Weights};
+use crate::cancel;
 
 /// Parts of a table from this size on are worth a thread each.
 const PARALLEL_FROM: usize = 1 << 14;
@@ -67,7 +68,7 @@ impl Layout {
 
     fn whole_table(self, kernel: &Inexact, terms: &Terms) -> Vec<f64> {
         let mut table = vec![0.0; self.size() as usize];
-        for &(row, coefficient) in terms {
+        for &(row, coefficient) in terms.iter().take_while(|_| !cancel::requested()) {
             self.for_each_whole(kernel.corpus.row(row), |place| table[place] += coefficient);
         }
         let (length, letters) = (self.length as u32, self.letters as u32);
@@ -87,7 +88,7 @@ impl Layout {
         let mut table = vec![0.0; self.size() as usize];
         let parts = table.par_chunks_mut(self.size() as usize / patterns.len()).zip(patterns);
         parts.for_each_init(Vec::new, |places, (part, pattern)| {
-            for &(row, coefficient) in terms {
+            for &(row, coefficient) in terms.iter().take_while(|_| !cancel::requested()) {
                 self.gapped_places(kernel.corpus.row(row), pattern, places);
                 places.iter().for_each(|&place| part[place as usize] += coefficient);
             }
@@ -142,6 +143,9 @@ fn spread<const LETTERS: usize>(table: &mut [f64], eigenvalues: &[f64]) {
         return spread_last(last, eigenvalues[0], eigenvalues[1]);
     }
     let size = table.len() / LETTERS;
+    if size >= PARALLEL_FROM && cancel::requested() {
+        return;
+    }
     // The first part becomes the mean, and each other its difference from the mean.
     across::<LETTERS>(table, |values| {
         let mean = values.iter().sum::<f64>() * (1.0 / LETTERS as f64);

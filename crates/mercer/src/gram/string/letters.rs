@@ -7,7 +7,7 @@ pub(super) use mercer_simd::strings::UNKNOWN;
 use unicode_normalization::char::is_combining_mark;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
-use crate::{Alphabet, Strings};
+use crate::{Alphabet, Strings, cancel};
 
 /// In this order, the complement of base b is 3 − b.
 const BASES: &[u8] = b"ACGT";
@@ -41,10 +41,13 @@ pub(super) struct Corpus {
 }
 
 impl Corpus {
+    /// Once the job is cancelled, the strings after the first are left empty.
     pub(super) fn new(alphabet: Alphabet, strings: &Strings) -> Self {
         let (mut letters, mut starts, mut words) = (Vec::new(), vec![0], Words::new());
         for text in strings.iter() {
-            append(alphabet, text, &mut letters, |word| number_of(word, &mut words));
+            if starts.len() == 1 || !cancel::requested() {
+                append(alphabet, text, &mut letters, |word| number_of(word, &mut words));
+            }
             starts.push(letters.len());
         }
         letters.shrink_to_fit();

@@ -16,6 +16,8 @@ pub(super) struct Strand<'a> {
 pub(super) type Terms = Vec<(u32, f64)>;
 
 /// The algorithm of one family, bound to the samples.
+///
+/// Once the job is cancelled, what cannot fail may skip its work. The caller then drops the result.
 pub(super) trait Method: Send + Sync {
     /// About how many processor cycles one value takes.
     fn cost(&self) -> f64;
@@ -34,7 +36,7 @@ pub(super) trait Method: Send + Sync {
     fn between(&self, x: Strand, other: Option<&[u32]>) -> f64;
 
     /// Prepares the given samples to be the columns of a block.
-    fn pack(&self, columns: &[u32]) -> Box<dyn Packed>;
+    fn pack(&self, columns: &[u32]) -> Result<Box<dyn Packed>>;
 
     /// About how many cycles it takes to fold `functions` expansions of `terms` terms in all, and
     /// then to evaluate one row. `None` if they cannot be folded.

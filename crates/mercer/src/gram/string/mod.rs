@@ -32,7 +32,7 @@ pub(crate) use self::whole::store_dear_strings;
 use super::rounding::scales_of_valid;
 use super::{Columns, Folded, Gram, Hints, Precision, Rows};
 use crate::kernel::{Family, StringKernel};
-use crate::{Alphabet, Error, Matrix, Result, Samples, Strings};
+use crate::{Alphabet, Error, Matrix, Result, Samples, Strings, cancel, memory};
 
 /// A model is folded if that pays for itself within this many predictions.
 const EXPECTED_PREDICTIONS: f64 = 5000.0;
@@ -70,7 +70,11 @@ impl Query<'_> {
 impl StringGram {
     pub(crate) fn new(kernel: StringKernel, samples: &Samples) -> Result<Self> {
         kernel.check()?;
-        let corpus = Arc::new(Corpus::new(kernel.alphabet, only_text(kernel, samples)?));
+        let strings = only_text(kernel, samples)?;
+        let letters: usize = strings.iter().map(str::len).sum();
+        memory::reserve(8.0 * letters as f64, "numbering the letters", "use fewer strings")?;
+        let corpus = Arc::new(Corpus::new(kernel.alphabet, strings));
+        cancel::check()?;
         let shared = Arc::clone(&corpus);
         let method: Box<dyn Method> = match kernel.family {
             Family::Spectrum { min_k, k } => Box::new(spectrum::Spectrum::new(shared, min_k, k)?),
@@ -128,10 +132,11 @@ impl Bound {
         let lines = out[..rows.len() * width].par_chunks_mut(width.max(1)).enumerate();
         let failure = lines.find_map_first(|(position, line)| {
             line.fill(0.0);
-            let written = self.query(rows, position).map(|query| write(position, &query, line));
+            let query = cancel::check().and_then(|()| self.query(rows, position));
+            let written = query.map(|query| write(position, &query, line));
             written.and_then(|()| self.finish(line)).err()
         });
-        failure.map_or(Ok(()), Err)
+        cancel::check().and(failure.map_or(Ok(()), Err))
     }
 
     fn cost(&self) -> f64 {
@@ -150,14 +155,16 @@ impl Bound {
     }
 
     /// Folds the expansions, if that and evaluating `rows` rows takes fewer cycles than `limit`.
-    fn fold(self: &Arc<Self>, functions: &[Terms], rows: f64, limit: f64) -> Option<Fold> {
-        let terms = functions.iter().map(Vec::len).sum();
-        let (once, each) = self.method.fold_cost(functions.len(), terms)?;
-        if once + rows * each > limit {
-            return None;
-        }
-        let weights = self.method.fold(functions)?;
-        Some(Fold { bound: Arc::clone(self), weights, functions: functions.len() })
+    fn fold(self: &Arc<Self>, functions: &[Terms], rows: f64, limit: f64) -> Result<Option<Fold>> {
+        let cost = self.method.fold_cost(functions.len(), functions.iter().map(Vec::len).sum());
+        let pays = cost.is_some_and(|(once, each)| once + rows * each <= limit);
+        let weights = pays.then(|| self.method.fold(functions)).flatten();
+        cancel::check()?;
+        Ok(weights.map(|weights| Fold {
+            bound: Arc::clone(self),
+            weights,
+            functions: functions.len(),
+        }))
     }
 }
 
@@ -192,7 +199,7 @@ impl Gram for StringGram {
         let functions: Vec<_> =
             (0..coefficients.rows()).map(|f| coefficients.row(f).non_zeros()).collect();
         let sums = EXPECTED_PREDICTIONS * coefficients.columns() as f64 * self.0.cost();
-        Ok(self.0.fold(&functions, 0.0, sums).map(|fold| Box::new(fold) as _))
+        Ok(self.0.fold(&functions, 0.0, sums)?.map(|fold| Box::new(fold) as _))
     }
 }
 

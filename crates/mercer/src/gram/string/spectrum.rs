@@ -9,7 +9,15 @@ use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 use super::index::{Count, Index};
 use super::letters::{Corpus, for_each_tuple};
 use super::method::{MOST_WEIGHTS, Method, Packed, Strand, Terms, Weights};
-use crate::{Error, Result, memory};
+use crate::{Error, Result, cancel, memory};
+
+/// The features lie in this many hash tables. One table of millions would take seconds to grow,
+/// and could not be interrupted meanwhile.
+const TABLES: usize = 64;
+/// How many new features are found between two checks for cancellation and for memory.
+const FEATURES_BETWEEN_CHECKS: usize = 1 << 16;
+
+const REMEDY: &str = "use fewer or shorter strings, or a min_k nearer to k";
 
 /// A tuple, by the place in the corpus where it first occurs. Tuples are numbered in that order.
 struct Feature {
@@ -23,7 +31,8 @@ struct Counts {
     corpus: Arc<Corpus>,
     lengths: (usize, usize),
     hasher: DefaultHashBuilder,
-    features: HashTable<Feature>,
+    tables: [HashTable<Feature>; TABLES],
+    features: usize,
     counts: Vec<Count>,
     starts: Vec<usize>,
     cost: f64,
@@ -36,22 +45,29 @@ impl Spectrum {
     pub(super) fn new(corpus: Arc<Corpus>, min_k: u32, k: u32) -> Result<Self> {
         let lengths = (min_k as usize, k as usize);
         check_size(&corpus, lengths)?;
-        let (hasher, mut features) = (DefaultHashBuilder::default(), HashTable::new());
+        let hasher = DefaultHashBuilder::default();
+        let mut tables: [HashTable<Feature>; TABLES] = std::array::from_fn(|_| HashTable::new());
         let (mut counts, mut starts) = (Vec::<Count>::new(), vec![0]);
         // For each feature, its latest place in `counts` and the number of samples that have it.
         let mut seen: Vec<(u32, u32)> = Vec::new();
         let letters_of = |f: &Feature| &corpus.letters[f.start..][..f.length as usize];
         for row in 0..corpus.rows() as u32 {
-            let first = counts.len();
+            let (first, mut going) = (counts.len(), cancel::check());
             for_each_tuple(corpus.row(row), lengths, |position, tuple| {
+                if going.is_err() {
+                    return;
+                }
+                let hash = hasher.hash_one(tuple);
                 let same = |feature: &Feature| equal(letters_of(feature), tuple);
                 let rehash = |feature: &Feature| hasher.hash_one(letters_of(feature));
-                let entry =
-                    features.entry(hasher.hash_one(tuple), same, rehash).or_insert_with(|| {
-                        let (start, number) = (corpus.start(row) + position, seen.len() as u32);
-                        seen.push((0, 0));
-                        Feature { start, length: tuple.len() as u32, number }
-                    });
+                let entry = tables[table_of(hash)].entry(hash, same, rehash).or_insert_with(|| {
+                    let (start, number) = (corpus.start(row) + position, seen.len() as u32);
+                    seen.push((0, 0));
+                    if seen.len().is_multiple_of(FEATURES_BETWEEN_CHECKS) {
+                        going = check_growth(seen.len(), counts.len());
+                    }
+                    Feature { start, length: tuple.len() as u32, number }
+                });
                 let feature = entry.get().number;
                 let (place, samples) = &mut seen[feature as usize];
                 if *samples > 0 && *place as usize >= first {
@@ -61,12 +77,35 @@ impl Spectrum {
                     counts.push(Count { feature, count: 1 });
                 }
             });
+            going?;
             starts.push(counts.len());
         }
         counts.shrink_to_fit();
         let cost = Index::cost(seen.iter().map(|&(_, samples)| samples), corpus.rows());
-        Ok(Self(Arc::new(Counts { corpus, lengths, hasher, features, counts, starts, cost })))
+        let features = seen.len();
+        Ok(Self(Arc::new(Counts {
+            corpus,
+            lengths,
+            hasher,
+            tables,
+            features,
+            counts,
+            starts,
+            cost,
+        })))
     }
+}
+
+/// A table itself reads the lowest and the highest bits of a hash, so this takes others.
+fn table_of(hash: u64) -> usize {
+    (hash >> 40) as usize % TABLES
+}
+
+/// Fails if the job is cancelled, or if what has been counted so far has no room to double.
+fn check_growth(features: usize, counts: usize) -> Result<()> {
+    let bytes = features * 3 * size_of::<Feature>() + counts * size_of::<Count>();
+    memory::reserve(bytes as f64, "counting the tuples", REMEDY)?;
+    cancel::check()
 }
 
 /// Quicker than a call to `memcmp`, for the few letters that a tuple has.
@@ -80,11 +119,10 @@ fn check_size(corpus: &Corpus, (min_k, k): (usize, usize)) -> Result<()> {
         (min_k..=k.min(length)).map(|k| length - k + 1).sum::<usize>()
     };
     let tuples = (0..corpus.rows() as u32).map(in_row).sum::<usize>();
-    let remedy = "use fewer or shorter strings, or a min_k nearer to k";
     if tuples > u32::MAX as usize {
-        return Err(Error::TooLarge(format!("{tuples} tuples are too many to count; {remedy}")));
+        return Err(Error::TooLarge(format!("{tuples} tuples are too many to count; {REMEDY}")));
     }
-    memory::reserve((2 * tuples * size_of::<Count>()) as f64, "counting the tuples", remedy)
+    memory::reserve((2 * tuples * size_of::<Count>()) as f64, "counting the tuples", REMEDY)
 }
 
 impl Counts {
@@ -97,7 +135,8 @@ impl Counts {
         for_each_tuple(letters, self.lengths, |_, tuple| {
             let same =
                 |f: &Feature| equal(&self.corpus.letters[f.start..][..f.length as usize], tuple);
-            if let Some(feature) = self.features.find(self.hasher.hash_one(tuple), same) {
+            let hash = self.hasher.hash_one(tuple);
+            if let Some(feature) = self.tables[table_of(hash)].find(hash, same) {
                 visit(feature.number);
             }
         });
@@ -139,21 +178,22 @@ impl Method for Spectrum {
         sum
     }
 
-    fn pack(&self, columns: &[u32]) -> Box<dyn Packed> {
+    fn pack(&self, columns: &[u32]) -> Result<Box<dyn Packed>> {
         let counts: Vec<_> = columns.iter().map(|&column| self.0.own(column)).collect();
-        Box::new((self.clone(), Index::new(&counts, self.0.features.len())))
+        Ok(Box::new((self.clone(), Index::new(&counts, self.0.features)?)))
     }
 
     fn fold_cost(&self, functions: usize, terms: usize) -> Option<(f64, f64)> {
-        let weights = (functions * self.0.features.len()) as f64;
+        let weights = (functions * self.0.features) as f64;
         let each = 2.0 * self.0.counts.len() as f64 / self.0.corpus.rows().max(1) as f64;
         (functions == 1 || weights <= MOST_WEIGHTS).then_some((weights + terms as f64 * each, each))
     }
 
     fn fold(&self, functions: &[Terms]) -> Option<Box<dyn Weights>> {
-        let mut weights = vec![0.0; self.0.features.len() * functions.len()];
+        let mut weights = vec![0.0; self.0.features * functions.len()];
         for (function, terms) in functions.iter().enumerate() {
             for &(row, coefficient) in terms {
+                cancel::check().ok()?;
                 for &Count { feature, count } in self.0.own(row) {
                     let place = feature as usize * functions.len() + function;
                     weights[place] += coefficient * f64::from(count);

@@ -7,6 +7,7 @@ use mercer_simd::strings::SubsequenceTape;
 
 use super::letters::Corpus;
 use super::method::{Method, Packed, Strand};
+use crate::{Result, cancel};
 
 pub(super) struct Subsequence {
     corpus: Arc<Corpus>,
@@ -31,13 +32,17 @@ impl Method for Subsequence {
 
     fn between(&self, x: Strand, other: Option<&[u32]>) -> f64 {
         let mut value = [0.0];
-        Tape::new(self, &[other.unwrap_or(x.letters)]).add_row(x, &|_| true, &mut value);
+        Tape::new(self, &[other.unwrap_or(x.letters)]).add_row(
+            x,
+            &|_| !cancel::requested(),
+            &mut value,
+        );
         value[0]
     }
 
-    fn pack(&self, columns: &[u32]) -> Box<dyn Packed> {
+    fn pack(&self, columns: &[u32]) -> Result<Box<dyn Packed>> {
         let strings: Vec<_> = columns.iter().map(|&column| self.corpus.row(column)).collect();
-        Box::new(Tape::new(self, &strings))
+        Ok(Box::new(Tape::new(self, &strings)))
     }
 }
 

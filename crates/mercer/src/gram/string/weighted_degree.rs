@@ -9,7 +9,7 @@ use mercer_simd::strings::RunPanel;
 
 use super::letters::{Corpus, UNKNOWN};
 use super::method::{MOST_WEIGHTS, Method, Packed, Strand, Terms, Weights};
-use crate::{Error, Result};
+use crate::{Error, Result, cancel};
 
 /// The cycles of one step down a tree.
 const STEP: f64 = 25.0;
@@ -61,12 +61,12 @@ impl Method for WeightedDegree {
         sum as f64
     }
 
-    fn pack(&self, columns: &[u32]) -> Box<dyn Packed> {
+    fn pack(&self, columns: &[u32]) -> Result<Box<dyn Packed>> {
         let isa = Isa::current();
         let panels = columns.chunks(RunPanel::lanes(isa)).map(|group| {
             RunPanel::new(isa, &group.iter().map(|&row| self.corpus.row(row)).collect::<Vec<_>>())
         });
-        Box::new(Panels { degree: self.degree, panels: panels.collect() })
+        Ok(Box::new(Panels { degree: self.degree, panels: panels.collect() }))
     }
 
     fn fold_cost(&self, functions: usize, terms: usize) -> Option<(f64, f64)> {
@@ -86,6 +86,7 @@ impl Method for WeightedDegree {
             Trees { positions, children: HashMap::new(), weights: vec![0.0; positions * count] };
         for (function, terms) in functions.iter().enumerate() {
             for &(row, coefficient) in terms {
+                cancel::check().ok()?;
                 let letters = self.corpus.row(row);
                 for position in 0..letters.len() {
                     let known = letters[position..].iter().take_while(|&&c| c != UNKNOWN);

@@ -8,8 +8,8 @@ use mercer_simd::{Aligned, Real};
 use rayon::prelude::*;
 
 use super::Formula;
-use crate::Result;
 use crate::gram::{Columns, Rows};
+use crate::{Result, cancel};
 
 /// Visitors that one thread takes through all the leaves at a time.
 const VISITORS_PER_TASK: usize = 192;
@@ -108,7 +108,8 @@ impl<L: Leaves<T>, T: Real> Packed<L, T> {
         self.order.as_ref().map_or(packed, |order| order[packed] as usize)
     }
 
-    /// As [`Leaves::run`], with the measures turned into kernel values.
+    /// As [`Leaves::run`], with the measures turned into kernel values. It does nothing once the
+    /// job is cancelled, so each use ends in a check.
     fn run(
         &self,
         leaf: usize,
@@ -116,6 +117,9 @@ impl<L: Leaves<T>, T: Real> Packed<L, T> {
         scratch: &mut Scratch<T>,
         mut sink: impl FnMut(Strip<T>),
     ) {
+        if cancel::requested() {
+            return;
+        }
         self.leaves.run(leaf, visitors, scratch, &mut |strip| {
             T::apply(self.formula.isa, self.formula.function, strip.values);
             sink(strip);
@@ -136,6 +140,9 @@ impl<L: Leaves<T>, T: Real> Packed<L, T> {
         tasks.with_min_len(least / size).for_each_init(
             Scratch::default,
             |scratch, (index, out)| {
+                if cancel::requested() {
+                    return;
+                }
                 let rows = rows.slice(index * size..index * size + out.len() / per_row);
                 task(&self.leaves.visitors(rows), scratch, out);
             },
@@ -200,12 +207,12 @@ impl<L: Leaves<T>, T: Real> Columns for Packed<L, T> {
 
     fn fill(&self, rows: Rows, out: &mut [f64]) -> Result<()> {
         self.store(rows, out);
-        Ok(())
+        cancel::check()
     }
 
     fn fill_single(&self, rows: Rows, out: &mut [f32]) -> Result<()> {
         self.store(rows, out);
-        Ok(())
+        cancel::check()
     }
 
     fn times(&self, rows: Rows, coefficients: &[f64], out: &mut [f64]) -> Result<()> {
@@ -230,7 +237,7 @@ impl<L: Leaves<T>, T: Real> Columns for Packed<L, T> {
                 });
             }
         });
-        Ok(())
+        cancel::check()
     }
 
     fn add_weighted_rows(&self, rows: Rows, weights: &[f64], out: &mut [f64]) -> Result<()> {
@@ -257,6 +264,7 @@ impl<L: Leaves<T>, T: Real> Columns for Packed<L, T> {
                     });
                 }
             });
+            cancel::check()?;
         }
         self.add_totals(totals, out);
         Ok(())

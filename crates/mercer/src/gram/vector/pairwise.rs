@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::survey::Survey;
 use super::{Formula, matrix_of};
 use crate::gram::{Columns, Rows};
-use crate::{Matrix, Result};
+use crate::{Matrix, Result, cancel};
 
 pub(super) struct PairwisePlan {
     formula: Formula,
@@ -59,12 +59,13 @@ impl Columns for Pairwise {
 
     fn fill(&self, rows: Rows, out: &mut [f64]) -> Result<()> {
         let x = matrix_of(rows, &self.plan.x);
-        out.par_chunks_mut(self.width().max(1)).zip(rows.indices()).for_each(|(out, &row)| {
+        out.par_chunks_mut(self.width().max(1)).zip(rows.indices()).try_for_each(|(out, &row)| {
+            cancel::check()?;
             let entries = x.row(row as usize).non_zeros();
             out.iter_mut()
                 .zip(&self.columns)
                 .for_each(|(slot, z)| *slot = self.plan.value(&entries, z));
-        });
-        Ok(())
+            Ok(())
+        })
     }
 }

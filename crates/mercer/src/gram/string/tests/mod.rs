@@ -70,7 +70,7 @@ fn check(kernel: Kernel, own: &[String], new: &[String]) {
         close(&sums, &products.iter().copied().step_by(2).collect::<Vec<_>>(), "product");
 
         let functions = coefficients.map(|c| (0..).zip(c).collect());
-        if let Some(fold) = gram.0.fold(&functions, 0.0, f64::INFINITY) {
+        if let Some(fold) = gram.0.fold(&functions, 0.0, f64::INFINITY).unwrap() {
             let mut values = vec![f64::NAN; products.len()];
             fold.evaluate(rows, &mut values).unwrap();
             close(&values, &products, "fold");
