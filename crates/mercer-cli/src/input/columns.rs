@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use anyhow::{Result, bail};
-use mercer::internal::{Findings, Origin, Step, Task, Values, Vocabulary, choose_column};
+use mercer::internal::{Findings, Origin, Reading, Step, Task, Values, Vocabulary, choose_column};
 use mercer::{ColumnType, Model, Preparation, Samples, Table, TableColumn};
 use mercer_io::Reader;
 
@@ -31,7 +31,7 @@ impl Columns {
         session: &Session,
     ) -> Result<Self> {
         let (preparation, header) = (model.table_preparation()?, header(reader)?);
-        let (count, basis) = (header.columns().len(), model.support_vectors());
+        let basis = model.support_vectors();
         let trained_on = preparation.target_columns();
         let mut given =
             target.map(|name| choose_column(reader.names(), name, reader.name())).transpose()?;
@@ -40,17 +40,21 @@ impl Columns {
             [] => basis.numbers().columns(),
             columns => columns.len(),
         };
-        if given.is_none() && trained_on.is_empty() && !by_name && count == inputs + 1 {
-            let name = header.columns()[inputs].name();
+        // Without names a stored index is no column, except as release 0.1.0 read it.
+        let skips_index = !by_name && preparation.reading() != Reading::Guessed;
+        let is_index = |at: usize| reader.declared()[at].is_index;
+        let data: Vec<_> =
+            (0..reader.names().len()).filter(|&at| !(skips_index && is_index(at))).collect();
+        if given.is_none() && trained_on.is_empty() && !by_name && data.len() == inputs + 1 {
+            let name = header.columns()[data[inputs]].name();
             session.notice(format_args!(
                 "the last column, {name:?}, is taken to be the target; --target names another"
             ));
-            given = Some(inputs);
+            given = Some(data[inputs]);
         }
         // By position, a target may lie elsewhere than it did in training.
-        let others = given
-            .filter(|_| !by_name)
-            .map(|target| (0..count).filter(|&at| at != target).collect());
+        let others: Vec<_> = data.into_iter().filter(|&at| by_name || Some(at) != given).collect();
+        let others = (others.len() < reader.names().len()).then_some(others);
         let mut columns = Self {
             preparation,
             shown: others,
@@ -61,7 +65,9 @@ impl Columns {
         let places = columns.places(&header)?;
         if given.is_none() {
             let matched: HashSet<_> = places.iter().flatten().collect();
-            let unmatched: Vec<_> = (0..count).filter(|at| !matched.contains(at)).collect();
+            let unmatched: Vec<_> = (0..reader.names().len())
+                .filter(|&at| !matched.contains(&at) && !is_index(at))
+                .collect();
             columns.targets = match trained_on.iter().map(|&at| places[at]).collect() {
                 Some(found) if !trained_on.is_empty() => found,
                 _ if trained_on.is_empty() && by_name && unmatched.len() == 1 => unmatched,
@@ -83,7 +89,14 @@ impl Columns {
             );
         }
         columns.set_types(reader, &places, labelled != Labelled::No && task == Task::Regress);
+        columns.name_categories(reader, &places, model);
         Ok(columns)
+    }
+
+    /// The columns that hold the true values, read as they were for training.
+    pub(super) fn true_values<'t>(&self, table: &'t Table) -> Vec<&'t TableColumn> {
+        let columns = self.targets.iter().map(|&at| &table.columns()[at]);
+        columns.map(|column| self.preparation.as_in_training(column)).collect()
     }
 
     pub(super) fn samples(&self, table: &Table, findings: &mut Findings) -> Result<Samples> {
@@ -148,10 +161,24 @@ impl Columns {
         Ok(places.into_iter().map(|place| Some(shown[place?])).collect())
     }
 
+    /// A category or class that the model knows, such as `NA`, is a value in any kind of file.
+    fn name_categories(&self, reader: &mut Reader, places: &[Option<usize>], model: &Model) {
+        let classes: Vec<_> = model.classes().iter().map(ToString::to_string).collect();
+        self.targets.iter().for_each(|&at| reader.expect_values(at, &classes));
+        for (column, place) in self.preparation.columns().iter().zip(places) {
+            if let (Step::Category(levels), Some(at)) = (&column.step, *place) {
+                reader.expect_values(at, levels);
+            }
+        }
+    }
+
     fn set_types(&self, reader: &mut Reader, places: &[Option<usize>], numeric_target: bool) {
         // A model of a LIBSVM file lists no columns, and takes only numbers.
         let rest = if places.is_empty() { ColumnType::Number } else { ColumnType::Text };
         let mut types = vec![rest; reader.names().len()];
+        for (kind, _) in types.iter_mut().zip(reader.declared()).filter(|(_, d)| d.is_index) {
+            *kind = ColumnType::Text;
+        }
         for &at in &self.targets {
             types[at] = if numeric_target { ColumnType::Number } else { ColumnType::Text };
         }

@@ -214,14 +214,16 @@ impl<'a> Input<'a> {
                 if self.rows_read == 0 && self.labelled == Labelled::No {
                     columns.warn_of_cut_texts(&table, self.session);
                 }
-                let targets = columns.targets.clone();
+                let targets = columns.true_values(&table);
                 let mut batch = self.with_truth(samples, &table, &targets)?;
                 batch.table = Some(table);
                 Ok(batch)
             }
-            Data::Libsvm(data) => {
-                self.with_truth(self.model.prepared(data.features)?, &data.labels, &[0])
-            }
+            Data::Libsvm(data) => self.with_truth(
+                self.model.prepared(data.features)?,
+                &data.labels,
+                &[&data.labels.columns()[0]],
+            ),
             Data::Sequences(records) => {
                 let class = self.args.files[self.file].class();
                 let labels = std::iter::repeat_n(class.as_str(), records.names.rows());
@@ -243,7 +245,7 @@ impl<'a> Input<'a> {
             bail!("sequences carry no labels; say which class {name} holds, as in LABEL={name}");
         }
         let labels = Table::new(vec![TableColumn::text("class", labels.map(Some))])?;
-        let targets: &[usize] = if has_labels { &[0] } else { &[] };
+        let targets: &[_] = if has_labels { &[&labels.columns()[0]] } else { &[] };
         let batch = self.with_truth(self.model.prepared(sequences)?, &labels, targets)?;
         Ok(Batch { names: Some(names), ..batch })
     }
@@ -256,7 +258,7 @@ impl<'a> Input<'a> {
         &mut self,
         mut samples: Samples,
         table: &Table,
-        targets: &[usize],
+        targets: &[&TableColumn],
     ) -> Result<Batch> {
         let (first, mut truth) = (self.rows_read, Target::None);
         self.rows_read += samples.rows();
@@ -312,6 +314,7 @@ fn open_file(
 
 fn read_options(model: &Model, flags: &ReadArgs) -> ReadOptions {
     let mut options = flags.options();
+    options.placeholder_labels = true;
     let fields = model.support_vectors().fields().into_iter().flat_map(|fields| fields.iter());
     options.expected_names = fields.map(|field| field.name.clone()).collect();
     if let Some(gaps) = model.preparation().map(mercer::Preparation::gaps) {

@@ -62,15 +62,14 @@ impl Truth {
         }
     }
 
-    /// The values in the columns `targets`, and the rows that have them. Unless they are `needed`,
+    /// The values in `columns` of `table`, and the rows that have them. Unless they are `needed`,
     /// columns of nothing but gaps are as good as absent.
     pub(super) fn read(
         &mut self,
         table: &Table,
-        targets: &[usize],
+        columns: &[&TableColumn],
         needed: bool,
     ) -> Result<(Target, Vec<u32>)> {
-        let columns: Vec<_> = targets.iter().map(|&at| &table.columns()[at]).collect();
         let all = 0..table.rows() as u32;
         let rows: Vec<u32> =
             all.clone().filter(|&row| columns.iter().all(|c| !c.is_gap(row as usize))).collect();

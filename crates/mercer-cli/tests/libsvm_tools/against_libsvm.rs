@@ -1,6 +1,20 @@
 //! Files pass both ways, and both programs give the same answers.
 
-use crate::{Folder, assert_alike};
+use crate::{Folder, Test, assert_alike};
+
+pub(crate) const TESTS: &[Test] = tests![
+    c_svc,
+    nu_svc,
+    one_class,
+    epsilon_svr,
+    nu_svr,
+    probabilities_pass_both_ways,
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    cross_validation_has_the_same_folds,
+    scaling_gives_the_same_bytes,
+    odd_training_files_give_the_same_model,
+    other_learners_and_scaled_models_export,
+];
 
 /// Each kernel's flags, and the ending of the data files that go with it.
 const KERNELS: [(&str, &str); 5] = [
@@ -30,7 +44,7 @@ fn figures(log: &str) -> String {
 }
 
 fn check_type(flags: &str, labels: &[i32]) {
-    let Some(folder) = Folder::with_libsvm() else { return };
+    let folder = Folder::new();
     folder.write_data(labels);
     for (kernel, ending) in KERNELS {
         let (case, test) = (format!("{flags} {kernel} -e 1e-7"), format!("test{ending}"));
@@ -57,37 +71,31 @@ fn check_type(flags: &str, labels: &[i32]) {
     }
 }
 
-#[test]
 fn c_svc() {
     check_type("-s 0 -c 2", &[-1, 1]);
     check_type("-s 0 -c 2 -w7 3 -w-2 0.5", &[7, -2, 0, 3]);
 }
 
-#[test]
 fn nu_svc() {
     // Where ν times the rows of a class is whole, ρ may be any number in an interval.
     check_type("-s 1 -n 0.71", &[1, 2]);
     check_type("-s 1 -n 0.71", &[3, 1, 2]);
 }
 
-#[test]
 fn one_class() {
     check_type("-s 2 -n 0.25", &[1]);
 }
 
-#[test]
 fn epsilon_svr() {
     check_type("-s 3 -c 2 -p 0.2", &[]);
 }
 
-#[test]
 fn nu_svr() {
     check_type("-s 4 -c 2 -n 0.41", &[]);
 }
 
-#[test]
 fn probabilities_pass_both_ways() {
-    let Some(folder) = Folder::with_libsvm() else { return };
+    let folder = Folder::new();
     let cases: [(&str, &[i32]); 5] = [
         ("-s 0", &[-1, 1]),
         ("-s 0", &[7, -2, 0, 3]),
@@ -120,12 +128,10 @@ fn probabilities_pass_both_ways() {
     }
 }
 
-#[test]
+/// The folds come from glibc's `rand`.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
 fn cross_validation_has_the_same_folds() {
-    if !cfg!(all(target_os = "linux", target_env = "gnu")) {
-        return;
-    }
-    let Some(folder) = Folder::with_libsvm() else { return };
+    let folder = Folder::new();
     let cases: [(&str, &[i32]); 5] = [
         ("-v 5 train", &[-1, 1]),
         ("-v 4 -t 4 train.gram", &[7, -2, 0, 3]),
@@ -142,9 +148,8 @@ fn cross_validation_has_the_same_folds() {
     assert!(!folder.path("train.model").exists());
 }
 
-#[test]
 fn scaling_gives_the_same_bytes() {
-    let Some(folder) = Folder::with_libsvm() else { return };
+    let folder = Folder::new();
     folder.write("train", "1.5 1:3 2:7 4:-1e-7\n-2 2:7 3:0.123456789\n0.1 1:-5 2:7 3:2 4:0\n");
     folder.write("test", "4 1:300000000 2:1 9:1\n0\n");
     for flags in ["", "-l 0", "-l -2 -u 0.25 -y -1 1"] {
@@ -158,9 +163,8 @@ fn scaling_gives_the_same_bytes() {
     }
 }
 
-#[test]
 fn odd_training_files_give_the_same_model() {
-    let Some(folder) = Folder::with_libsvm() else { return };
+    let folder = Folder::new();
     folder.write("test", "1 1:1\n2 0:3 2:1 7:0.5\n2\n");
     for (flags, rows) in [
         ("", "2 1:1\n2 1:2\n"),
@@ -177,9 +181,8 @@ fn odd_training_files_give_the_same_model() {
     }
 }
 
-#[test]
 fn other_learners_and_scaled_models_export() {
-    let Some(folder) = Folder::with_libsvm() else { return };
+    let folder = Folder::new();
     for (learner, labels) in [
         ("svc", &[-1, 1][..]),
         ("svc --landmarks 20", &[1, 2, 3]),

@@ -1,8 +1,20 @@
 //! What scripts rely on, and what goes wrong.
 
-use crate::Folder;
+use crate::{Folder, Test};
 
-#[test]
+pub(crate) const TESTS: &[Test] = tests![
+    the_model_goes_to_the_current_folder_with_libsvms_defaults,
+    #[cfg(unix)]
+    links_answer_to_the_tools_names,
+    one_class_probabilities_are_written_as_libsvm_3_31_does,
+    every_command_opens_a_libsvm_model,
+    mistakes_are_named_and_leave_earlier_files_whole,
+    a_value_that_is_not_used_is_not_checked_and_whole_numbers_may_have_a_point,
+    nan_may_stand_for_a_label_that_is_not_known,
+    #[cfg(unix)]
+    a_kill_while_saving_leaves_the_earlier_model,
+];
+
 fn the_model_goes_to_the_current_folder_with_libsvms_defaults() {
     let folder = Folder::new();
     std::fs::create_dir(folder.path("data")).unwrap();
@@ -15,7 +27,6 @@ fn the_model_goes_to_the_current_folder_with_libsvms_defaults() {
 }
 
 #[cfg(unix)]
-#[test]
 fn links_answer_to_the_tools_names() {
     let folder = Folder::new();
     for tool in ["svm-train", "svm-predict", "svm-scale"] {
@@ -29,7 +40,6 @@ fn links_answer_to_the_tools_names() {
     assert_eq!(printed, "3\n5\n3\n5\nAccuracy = 100% (4/4) (classification)\n");
 }
 
-#[test]
 fn one_class_probabilities_are_written_as_libsvm_3_31_does() {
     let folder = Folder::new();
     folder.write_data(&[1]);
@@ -42,7 +52,6 @@ fn one_class_probabilities_are_written_as_libsvm_3_31_does() {
     assert_eq!(folder.read("out"), "label normal outlier\n-1 0.001 0.999\n");
 }
 
-#[test]
 fn every_command_opens_a_libsvm_model() {
     let folder = Folder::new();
     folder.write_data(&[1, -1]);
@@ -60,7 +69,6 @@ fn every_command_opens_a_libsvm_model() {
     }
 }
 
-#[test]
 fn mistakes_are_named_and_leave_earlier_files_whole() {
     let folder = Folder::new();
     folder.write("rows", "1 1:1\n2 1:2\n");
@@ -92,9 +100,41 @@ fn mistakes_are_named_and_leave_earlier_files_whole() {
     }
 }
 
+fn a_value_that_is_not_used_is_not_checked_and_whole_numbers_may_have_a_point() {
+    let folder = Folder::new();
+    folder.write_data(&[1, -1]);
+    for (odd, plain) in [
+        ("-s 2 -c 0 -w1 -1", "-s 2"),
+        ("-s 1.0 -c -1 -p -1", "-s 1"),
+        ("-t 0 -g -1 -d -1", "-t 0"),
+        ("-t 1.0 -d 2.7 -h 0.0 -b 0.0", "-t 1 -d 2"),
+        ("-w1.0 2 -w-1.0 3", "-w1 2 -w-1 3"),
+    ] {
+        folder.run(&format!("mercer svm-train {odd} train odd"));
+        folder.run(&format!("mercer svm-train {plain} train plain"));
+        assert_eq!(folder.read("odd"), folder.read("plain"), "{odd}");
+    }
+    let validate = |folds| folder.run(&format!("mercer svm-train -q -v {folds} train"));
+    assert_eq!(validate("5.0"), validate("5"));
+    for flags in ["-g -1", "-t 1 -d -1", "-s 3 -p -1", "-w1 -1", "-d 1e1"] {
+        assert!(folder.failure(&format!("mercer svm-train {flags} train")).contains("must be"));
+    }
+}
+
+fn nan_may_stand_for_a_label_that_is_not_known() {
+    let folder = Folder::new();
+    folder.write("rows", "1 1:1\n2 1:-1\n");
+    folder.write("new", "nan 1:1\n-NaN 1:-1\n2 1:-1\n");
+    folder.run("mercer svm-train rows m");
+    assert!(folder.run("mercer svm-predict new m out").contains("(1/3)"));
+    assert_eq!(folder.read("out"), "1\n2\n2\n");
+    assert_eq!(folder.run("mercer predict m new"), "prediction\n1\n2\n2\n");
+    assert!(folder.run("mercer svm-scale new").starts_with("nan 1:1"));
+    assert!(folder.failure("mercer svm-train new m").contains("line 1"));
+}
+
 /// The limit on a file's size ends the process in the middle of its write.
 #[cfg(unix)]
-#[test]
 fn a_kill_while_saving_leaves_the_earlier_model() {
     let folder = Folder::new();
     folder.write_data(&[1, -1]);

@@ -1,5 +1,13 @@
-//! mercer beside LIBSVM's own programs. A test that needs them passes with a note if they are not
-//! installed; `.ci/run` installs them.
+//! mercer beside LIBSVM's own programs, which `.ci/run` installs.
+//!
+//! Without them the comparisons are reported as ignored. Rust's own harness cannot decide that at
+//! run time, so each file lists its tests, and one that is left off its list is dead code.
+
+macro_rules! tests {
+    ($($(#[$only:meta])* $test:ident,)*) => {
+        &[$($(#[$only])* (concat!(module_path!(), "::", stringify!($test)), $test),)*]
+    };
+}
 
 mod against_libsvm;
 mod habits;
@@ -7,11 +15,31 @@ mod habits;
 use std::fmt::Write;
 use std::fs;
 use std::path::PathBuf;
-use std::process::{Command, Output};
+use std::process::{Command, ExitCode, Output};
 
+use libtest_mimic::{Arguments, Trial};
 use mercer::internal::Random;
 
 const MERCER: &str = env!("CARGO_BIN_EXE_mercer");
+
+type Test = (&'static str, fn());
+
+fn main() -> ExitCode {
+    let has_libsvm = Command::new("svm-train").output().is_ok();
+    if !has_libsvm {
+        eprintln!("LIBSVM's svm-train is not installed, so the comparisons with it are ignored");
+    }
+    let trial = |&(name, test): &Test| {
+        Trial::test(name, move || {
+            test();
+            Ok(())
+        })
+    };
+    let comparisons =
+        against_libsvm::TESTS.iter().map(|test| trial(test).with_ignored_flag(!has_libsvm));
+    let trials = habits::TESTS.iter().map(trial).chain(comparisons).collect();
+    libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
+}
 
 /// A folder to run commands in.
 struct Folder(tempfile::TempDir);
@@ -19,14 +47,6 @@ struct Folder(tempfile::TempDir);
 impl Folder {
     fn new() -> Self {
         Self(tempfile::tempdir().unwrap())
-    }
-
-    fn with_libsvm() -> Option<Self> {
-        let found = Command::new("svm-train").output().is_ok();
-        if !found {
-            eprintln!("skipped: LIBSVM's svm-train is not installed");
-        }
-        found.then(Self::new)
     }
 
     fn path(&self, name: &str) -> PathBuf {

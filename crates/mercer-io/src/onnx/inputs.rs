@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use mercer::Model;
 use mercer::internal::{Affine, Input, InputColumn, Step};
+use mercer::{Model, Preparation};
 
 use super::graph::{Graph, PREFIX, Value};
 use super::{OUTPUTS, proto};
@@ -15,7 +15,10 @@ const NUMBERS: &str = "X";
 pub(super) fn prepared_rows(graph: &mut Graph, model: &Model) -> Value {
     let width = model.support_vectors().numbers().columns();
     let scales = match model.preparation().map(|preparation| preparation.input()) {
-        Some(Input::Table { columns, .. }) => return table(graph, columns),
+        Some(Input::Table { columns, .. }) => {
+            let codes = model.preparation().map(Preparation::missing_codes).unwrap_or_default();
+            return table(graph, columns, &codes);
+        }
         Some(Input::Indexed(indexed)) => indexed.scales.as_ref(),
         None => None,
     };
@@ -42,7 +45,7 @@ pub(super) fn column_names(model: &Model) -> Vec<&str> {
     }
 }
 
-fn table(graph: &mut Graph, columns: &[InputColumn]) -> Value {
+fn table(graph: &mut Graph, columns: &[InputColumn], missing_codes: &[f64]) -> Value {
     let number = |column: &InputColumn| match column.step {
         Step::Number { fill, affine, .. } => Some((fill.unwrap_or(f64::NAN), affine)),
         _ => None,
@@ -51,8 +54,9 @@ fn table(graph: &mut Graph, columns: &[InputColumn]) -> Value {
     let mut blocks = Vec::new();
     if !fills.is_empty() {
         let x = graph.input(NUMBERS, graph.real(), Some(fills.len()));
-        let (gaps, fill) = (graph.apply("IsNaN", &[x]), graph.reals(&[fills.len()], &fills));
-        let filled = graph.apply("Where", &[gaps, fill, x]);
+        let missing = is_missing(graph, x, columns, missing_codes);
+        let fill = graph.reals(&[fills.len()], &fills);
+        let filled = graph.apply("Where", &[missing, fill, x]);
         blocks.push(scaled(graph, filled, &affines));
     }
 
@@ -84,6 +88,23 @@ fn table(graph: &mut Graph, columns: &[InputColumn]) -> Value {
     }
     let order = graph.integers(&[order.len()], &order);
     graph.gather(rows, order, 1)
+}
+
+/// Where `x` holds NaN, or a number that stood for a missing value in training.
+fn is_missing(graph: &mut Graph, x: Value, columns: &[InputColumn], codes: &[f64]) -> Value {
+    let mut missing = graph.apply("IsNaN", &[x]);
+    for &code in codes {
+        // The codes do not apply to dates, and nothing equals NaN.
+        let code_of = |column: &InputColumn| match column.step {
+            Step::Number { is_date, .. } => Some(if is_date { f64::NAN } else { code }),
+            _ => None,
+        };
+        let row: Vec<_> = columns.iter().filter_map(code_of).collect();
+        let row = graph.reals(&[row.len()], &row);
+        let is_code = graph.apply("Equal", &[x, row]);
+        missing = graph.apply("Or", &[missing, is_code]);
+    }
+    missing
 }
 
 fn scaled(graph: &mut Graph, x: Value, affines: &[Affine]) -> Value {

@@ -4,6 +4,7 @@ use std::io::{Cursor, Read};
 
 use mercer::{Error, Result};
 use zip::ZipArchive;
+use zip::result::ZipError;
 
 use super::limits::{LARGEST_HELD_FILE, excerpt};
 use super::source::Source;
@@ -38,7 +39,10 @@ pub(super) fn unpack(mut source: Source) -> Result<Source> {
     if members.iter().any(|member| WORKBOOK_PARTS.contains(&member.1.as_str())) {
         return Source::new(name, Box::new(Cursor::new(bytes)));
     }
-    members.retain(|member| may_be_data(&member.1));
+    members.retain(|member| is_visible_file(&member.1));
+    if members.len() > 1 {
+        members.retain(|member| !is_documentation(&member.1));
+    }
     let [(index, _)] = members[..] else {
         let names: Vec<_> = members.iter().take(NAMES_SHOWN).map(|m| excerpt(&m.1)).collect();
         return Err(Error::Data(format!(
@@ -47,13 +51,34 @@ pub(super) fn unpack(mut source: Source) -> Result<Source> {
             names.join(", ")
         )));
     };
-    let (member, mut unpacked) = (archive.by_index(index).map_err(|e| damaged(&e))?, Vec::new());
+    let member = archive.by_index(index).map_err(|cause| match cause {
+        ZipError::CompressionMethodNotSupported(_) => Error::Unsupported(format!(
+            "{name} is compressed by a method that mercer lacks ({cause}); unpack it yourself"
+        )),
+        _ => damaged(&cause),
+    })?;
+    let mut unpacked = Vec::new();
     member.take(LARGEST_HELD_FILE).read_to_end(&mut unpacked).map_err(|e| damaged(&e))?;
     Source::new(name, Box::new(Cursor::new(unpacked)))
 }
 
-/// Whether `path` is not a folder, a hidden file or a README.
-fn may_be_data(path: &str) -> bool {
-    let name = path.rsplit('/').next().unwrap_or_default().to_ascii_lowercase();
-    !(name.is_empty() || [".", "readme", "license"].iter().any(|start| name.starts_with(start)))
+fn file_name(path: &str) -> String {
+    path.rsplit(['/', '\\']).next().unwrap_or_default().to_ascii_lowercase()
+}
+
+/// Whether `path` is neither a folder nor a file that an operating system left behind.
+fn is_visible_file(path: &str) -> bool {
+    let name = file_name(path);
+    !(name.is_empty() || name.starts_with('.') || ["thumbs.db", "desktop.ini"].contains(&&*name))
+}
+
+/// Whether `path` is a README or a licence, and not data such as `licenses.csv`.
+fn is_documentation(path: &str) -> bool {
+    const DATA: [&str; 11] =
+        ["csv", "tsv", "parquet", "arff", "xlsx", "xls", "xlsb", "ods", "npy", "libsvm", "fasta"];
+    let name = file_name(path);
+    let mut parts = name.split('.');
+    let stem = parts.next().unwrap_or_default();
+    ["readme", "license", "licence"].iter().any(|start| stem.starts_with(start))
+        && (stem == "readme" || !parts.any(|ending| DATA.contains(&ending)))
 }

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use mercer::Result;
+use mercer::internal::Declared;
+use mercer::{ColumnType, Result};
 
 /// A length of this or more is stored apart.
 const LONG: u8 = u8::MAX;
@@ -126,7 +127,8 @@ impl Quota {
     }
 }
 
-/// A column as a format delivers it. NaN and empty cells are gaps.
+/// A column as it is stored, whose type and meaning are still to be guessed. NaN and empty cells are
+/// missing values.
 #[derive(Clone)]
 pub(super) enum Raw {
     Cells(Cells),
@@ -134,10 +136,77 @@ pub(super) enum Raw {
     Dates(Vec<f64>),
 }
 
+/// A column as its file declares it. NaN and empty cells are missing values.
+pub(super) enum Typed {
+    /// Strings, which stay strings whatever they look like.
+    Strings(Cells),
+    /// The names of categories.
+    Names(Cells),
+    Numbers(Vec<f64>, Spellings),
+    /// Days since 1970. NaN with a spelling is a cell that does not follow the declared format.
+    Dates(Vec<f64>, Spellings),
+    /// Cells of several types, as a sheet may have in one column, each in its exact form.
+    Mixed(Cells),
+}
+
+/// The exact text of those numbers or dates that a double would not write back as they were.
+#[derive(Default)]
+pub(super) struct Spellings(Cells);
+
+impl Spellings {
+    /// Rows have to be set in ascending order.
+    pub fn set(&mut self, row: usize, text: &str) {
+        (self.0.len()..row).for_each(|_| self.0.push(""));
+        self.0.push(text);
+    }
+
+    /// Spells `value` if a double would round it, and returns that double.
+    #[inline]
+    pub fn integer(&mut self, row: usize, value: i128) -> f64 {
+        if value.unsigned_abs() <= 1 << f64::MANTISSA_DIGITS {
+            return value as i64 as f64;
+        }
+        self.set(row, &value.to_string());
+        value as f64
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.len() == 0
+    }
+
+    #[cfg(feature = "parquet")]
+    pub fn bytes(&self) -> usize {
+        self.0.bytes()
+    }
+
+    /// Each row's spelling, without end. It is empty where none was set.
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().chain(std::iter::repeat(""))
+    }
+}
+
 /// Some rows of a table, and the line or row of the file on which each starts.
 pub(super) struct Block {
     pub columns: Vec<Raw>,
+    /// For each of `columns`, what the file declares it to hold, if that adds anything.
+    pub typed: Vec<Option<Typed>>,
     pub lines: Vec<u64>,
+}
+
+/// What a format knows about its table once it has read the header.
+pub(super) struct Opened {
+    pub blocks: Box<dyn Blocks>,
+    /// One for each column; empty where the file gives none.
+    pub names: Vec<String>,
+    pub has_header: bool,
+    /// What the format calls a place: "line" or "row".
+    pub unit: &'static str,
+    /// The type to read each [`Raw`] column as. It may be shorter than `names`.
+    pub types: Vec<Option<ColumnType>>,
+    /// Which columns are an index or hold categories. It may be shorter than `names`.
+    pub declared: Vec<Declared>,
+    /// The character between cells, which hints at the decimal mark.
+    pub separator: Option<u8>,
 }
 
 /// A table whose columns are known.
@@ -157,6 +226,11 @@ pub(super) trait Records: Send {
     /// Adds as many ordinary rows to `columns` as can be had quickly, and returns their lines.
     fn next_many(&mut self, _: &mut [Cells], _: IsOrdinary) -> Result<Range<u64>> {
         Ok(0..0)
+    }
+
+    /// What the file declares the cells of `column` on `lines` to hold.
+    fn typed(&self, _column: usize, _lines: &[u64]) -> Option<Typed> {
+        None
     }
 
     /// What was assumed about the file since this was last called.

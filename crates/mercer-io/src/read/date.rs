@@ -1,5 +1,9 @@
 //! Dates and times as people write them, to days since 1970.
 
+use chrono::{DateTime, NaiveDate};
+
+pub(super) const SECONDS_IN_A_DAY: f64 = 86_400.0;
+
 const MONTHS: [&str; 12] = [
     "january",
     "february",
@@ -26,7 +30,7 @@ pub(super) fn parse(cell: &str, day_first: bool) -> Option<f64> {
     }
     let Some(colon) = cell.find(':') else { return calendar_day(cell, day_first) };
     let (date, time) = cell.split_at(cell[..colon].rfind([' ', 'T'])?);
-    Some(calendar_day(date, day_first)? + seconds(&time[1..])? / 86_400.0)
+    Some(calendar_day(date, day_first)? + seconds(&time[1..])? / SECONDS_IN_A_DAY)
 }
 
 pub(super) fn is_date(cell: &str) -> bool {
@@ -54,10 +58,14 @@ fn calendar_day(date: &str, day_first: bool) -> Option<f64> {
     };
     let year = match (year.len(), digits(year)?) {
         (4, year) => year,
-        (2, year) => year + if year < CENTURY_PIVOT { 2000 } else { 1900 },
+        (2, year) => full_year(year),
         _ => return None,
     };
-    days_since_1970(year, month, short(day)?).map(|days| days as f64)
+    days_since_1970(year, month, short(day)?)
+}
+
+pub(super) fn full_year(two_digits: i64) -> i64 {
+    two_digits + if two_digits < CENTURY_PIVOT { 2000 } else { 1900 }
 }
 
 fn month_named(word: &str) -> Option<i64> {
@@ -74,20 +82,47 @@ fn short(text: &str) -> Option<i64> {
     digits(text).filter(|_| text.len() <= 2)
 }
 
-/// Howard Hinnant's `days_from_civil`, for days that exist.
-pub(super) fn days_since_1970(year: i64, month: i64, day: i64) -> Option<i64> {
-    let is_leap = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-    let length = match month {
-        2 => 28 + i64::from(is_leap),
-        4 | 6 | 9 | 11 => 30,
-        1..=12 => 31,
-        _ => return None,
-    };
-    let year = year - i64::from(month <= 2);
-    let (era, in_era) = (year.div_euclid(400), year.rem_euclid(400));
-    let in_year = (153 * ((month + 9) % 12) + 2) / 5 + day - 1;
-    let days = 146_097 * era + 365 * in_era + in_era / 4 - in_era / 100 + in_year - 719_468;
-    (1..=length).contains(&day).then_some(days)
+/// `None` for a day that does not exist.
+pub(super) fn days_since_1970(year: i64, month: i64, day: i64) -> Option<f64> {
+    let date = NaiveDate::from_ymd_opt(
+        year.try_into().ok()?,
+        month.try_into().ok()?,
+        day.try_into().ok()?,
+    )?;
+    Some(days_of(date))
+}
+
+pub(super) fn days_of(date: NaiveDate) -> f64 {
+    (date - DateTime::UNIX_EPOCH.date_naive()).num_days() as f64
+}
+
+/// The first day of the month that is `months` after January 1970.
+pub(super) fn start_of_month(months: i64) -> Option<f64> {
+    days_since_1970(1970 + months.div_euclid(12), months.rem_euclid(12) + 1, 1)
+}
+
+/// Nanoseconds as `13:05:09`, with six or nine decimals if they are needed, as Python writes them.
+#[cfg(any(feature = "excel", feature = "parquet"))]
+pub(super) fn clock_time(nanoseconds: i128) -> String {
+    let (sign, size) = (if nanoseconds < 0 { "-" } else { "" }, nanoseconds.unsigned_abs());
+    let (seconds, fraction) = (size / 1_000_000_000, size % 1_000_000_000);
+    let clock = format!("{sign}{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
+    match (fraction, fraction % 1000) {
+        (0, _) => clock,
+        (_, 0) => format!("{clock}.{:06}", fraction / 1000),
+        _ => format!("{clock}.{fraction:09}"),
+    }
+}
+
+/// Nanoseconds since 1970 as a date and a time of day.
+#[cfg(any(feature = "excel", feature = "parquet"))]
+pub(super) fn exact_date(nanoseconds: i128) -> String {
+    const DAY: i128 = 86_400 * 1_000_000_000;
+    let date = mercer::internal::iso_date(nanoseconds.div_euclid(DAY) as f64);
+    match nanoseconds.rem_euclid(DAY) {
+        0 => date,
+        time => format!("{date} {}", clock_time(time)),
+    }
 }
 
 /// The seconds since midnight in `13:05`, `1:05:09 PM` or `13:05:09.5+01:00`.

@@ -2,11 +2,12 @@
 
 use mercer::{Error, Result};
 
+use super::cells::Opened;
 use super::libsvm::{self, LibsvmReader};
 use super::lines::Lines;
 use super::sequences::{self, SequenceReader};
 use super::source::Source;
-use super::table::{Opened, TableReader};
+use super::table::TableReader;
 use super::{Format, ReadOptions, Rows, arff, delimited, npy};
 
 /// Opens `source` with the reader for its format.
@@ -60,11 +61,13 @@ pub(super) fn open(
         None => text_format(lines.head(), &name)?,
     };
     match format {
-        Format::Libsvm => Ok((format, Rows::Libsvm(LibsvmReader::new(lines)))),
+        Format::Libsvm => {
+            Ok((format, Rows::Libsvm(LibsvmReader::new(lines, options.placeholder_labels))))
+        }
         Format::Fasta | Format::Fastq => {
             Ok((format, Rows::Sequences(SequenceReader::new(lines, format == Format::Fastq))))
         }
-        Format::Arff => table(format, arff::open(lines)),
+        Format::Arff => table(format, arff::open(lines, options)),
         _ => table(format, delimited::open(lines, options, notices)),
     }
 }

@@ -25,6 +25,14 @@ impl Gaps {
         Self { added: options.missing.clone(), removed: options.not_missing.clone() }
     }
 
+    /// These spellings without those among `values`, if there are any.
+    pub fn with_values(&self, values: &[String]) -> Option<Self> {
+        let mut changed = self.clone();
+        let clashes = values.iter().filter(|value| !value.is_empty() && self.in_text(value));
+        changed.removed.extend(clashes.cloned());
+        (changed.removed.len() > self.removed.len()).then_some(changed)
+    }
+
     /// Whether the user named `cell` as a gap.
     #[inline]
     pub fn is_added(&self, cell: &str) -> bool {

@@ -4,10 +4,9 @@ use std::collections::{HashSet, VecDeque};
 
 use mercer::{Error, Result};
 
-use super::cells::{Block, Blocks, Cells, Quota, Raw, Records};
+use super::cells::{Block, Blocks, Cells, Opened, Quota, Raw, Records};
 use super::layout::{self, commonest};
 use super::limits::{self, excerpt};
-use super::table::Opened;
 use super::{ReadOptions, number};
 
 /// The layout is found from this many rows, or fewer if they hold this many bytes.
@@ -99,7 +98,15 @@ pub(super) fn open(
     grid.empty_runs.iter_mut().for_each(|runs| runs.retain(|&line| line > above));
     grid.waiting = body.into();
     let (unit, has_header) = (grid.unit(), layout.has_header);
-    Ok(Opened { blocks: Box::new(grid), names, has_header, unit, declared: Vec::new(), separator })
+    Ok(Opened {
+        blocks: Box::new(grid),
+        names,
+        has_header,
+        unit,
+        types: Vec::new(),
+        declared: Vec::new(),
+        separator,
+    })
 }
 
 fn first_filled(record: &Cells) -> &str {
@@ -351,6 +358,8 @@ impl Blocks for Grid {
         }
         self.report_empty_row(lines.last().copied().unwrap_or(0), notices);
         notices.extend(self.records.take_notice());
-        Ok(Block { columns: columns.into_iter().map(Raw::Cells).collect(), lines })
+        let kept = (0..self.kept.len()).filter(|&column| self.kept[column]);
+        let typed = kept.map(|column| self.records.typed(column, &lines)).collect();
+        Ok(Block { columns: columns.into_iter().map(Raw::Cells).collect(), typed, lines })
     }
 }

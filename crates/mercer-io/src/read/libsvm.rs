@@ -30,6 +30,7 @@ pub(super) struct LibsvmReader {
     lines: Lines,
     zero_based: Option<bool>,
     least_columns: usize,
+    placeholder_labels: bool,
 }
 
 /// Compressed rows, with indices as the file gives them.
@@ -40,8 +41,8 @@ struct Entries {
 }
 
 impl LibsvmReader {
-    pub fn new(lines: Lines) -> Self {
-        Self { lines, zero_based: None, least_columns: 0 }
+    pub fn new(lines: Lines, placeholder_labels: bool) -> Self {
+        Self { lines, zero_based: None, least_columns: 0, placeholder_labels }
     }
 
     pub fn align(&mut self, zero_based: bool, columns: usize) {
@@ -58,7 +59,7 @@ impl LibsvmReader {
             if line.is_empty() {
                 continue;
             }
-            let label = entries.push_row(line);
+            let label = entries.push_row(line, self.placeholder_labels);
             labels
                 .push(label.map_err(|why| Error::Data(format!("{source}, line {number}: {why}")))?);
             offsets.push(entries.values.len());
@@ -101,10 +102,10 @@ impl Entries {
     }
 
     /// Adds the pairs of `line` and returns its label, which is empty if it has none.
-    fn push_row<'a>(&mut self, line: &'a str) -> Result<&'a str, String> {
+    fn push_row<'a>(&mut self, line: &'a str, placeholders: bool) -> Result<&'a str, String> {
         let mut words = line.split_ascii_whitespace().peekable();
         let label = words.next_if(|word| !word.contains(':')).unwrap_or_default();
-        check_label(label)?;
+        let label = check_label(label, placeholders)?;
         let start = self.indices.len();
         for word in words.filter(|word| !word.starts_with("qid:")) {
             let (index, value) = parse_pair(word)?;
@@ -123,8 +124,9 @@ impl Entries {
     }
 }
 
-fn check_label(label: &str) -> Result<(), String> {
+fn check_label(label: &str, placeholders: bool) -> Result<&str, String> {
     match label.parse::<f64>() {
+        Ok(value) if !value.is_finite() && placeholders => Ok(""),
         Ok(value) if !value.is_finite() => {
             Err(format!("the label is {label}; give a finite number or remove the row"))
         }
@@ -132,7 +134,7 @@ fn check_label(label: &str) -> Result<(), String> {
             "the label {} holds a comma; give each row one label, with a point as its decimal mark",
             excerpt(label)
         )),
-        _ => Ok(()),
+        _ => Ok(label),
     }
 }
 

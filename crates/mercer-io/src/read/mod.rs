@@ -1,7 +1,8 @@
 //! Data files in: the format is found from the content, and rows come whole or in batches.
 //!
 //! Bytes pass through `source` (decompression) and `encoding` (to UTF-8). Every kind of table
-//! then yields untyped `cells`, and `typing` alone decides what is a number, a date or a gap.
+//! then yields `cells`. What a file says about their types is believed, in `declared`; otherwise
+//! `typing` guesses what is a number, a date or a missing value.
 
 #[cfg(feature = "excel")]
 mod archive;
@@ -9,6 +10,8 @@ mod arff;
 mod cells;
 mod convention;
 mod date;
+mod date_pattern;
+mod declared;
 mod delimited;
 mod detect;
 mod encoding;
@@ -27,6 +30,8 @@ mod options;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod sequences;
+#[cfg(feature = "excel")]
+mod sheet;
 mod source;
 mod table;
 mod typing;
@@ -34,6 +39,7 @@ mod typing;
 use std::io::Read;
 use std::path::Path;
 
+use mercer::internal::Declared;
 use mercer::{ColumnType, Error, Result, Table};
 
 pub use libsvm::LibsvmData;
@@ -145,6 +151,23 @@ impl Reader {
         }
     }
 
+    /// What the file declares about each of a table's columns, before any row is read.
+    #[doc(hidden)]
+    pub fn declared(&self) -> &[Declared] {
+        match &self.rows {
+            Rows::Table(table) => table.declared(),
+            _ => &[],
+        }
+    }
+
+    /// Names the categories of column `index`, so that one such as `NA` is not a missing value.
+    #[doc(hidden)]
+    pub fn expect_values(&mut self, index: usize, values: &[String]) {
+        if let Rows::Table(table) = &mut self.rows {
+            table.expect_values(index, values);
+        }
+    }
+
     /// Lines a LIBSVM file up with the one that a model was trained on, which had `columns`
     /// columns and was [`zero_based`](LibsvmData::zero_based) or not.
     ///
@@ -179,7 +202,9 @@ impl Reader {
         Ok(match &mut self.rows {
             Rows::Table(table) => table.read(quota, &mut self.notices)?.map(Data::Table),
             Rows::Libsvm(libsvm) => libsvm.read(quota)?.map(Data::Libsvm),
-            Rows::Sequences(records) => records.read(quota)?.map(Data::Sequences),
+            Rows::Sequences(records) => {
+                records.read(quota, &mut self.notices)?.map(Data::Sequences)
+            }
         })
     }
 }

@@ -108,4 +108,7 @@ pub struct ReadOptions {
     /// Names that the header may hold, such as a model's columns. They help to find it.
     #[doc(hidden)]
     pub expected_names: Vec<String>,
+    /// Whether a LIBSVM label such as `nan` is a placeholder in rows to be predicted, and no error.
+    #[doc(hidden)]
+    pub placeholder_labels: bool,
 }

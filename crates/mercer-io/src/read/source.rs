@@ -1,10 +1,13 @@
 //! A file's bytes, decompressed, with a look at the first of them.
 
 use std::fs::File;
-use std::io::{self, BufReader, Cursor, Read};
+use std::io::{self, BufRead, BufReader, Cursor, Read};
 use std::path::{Path, PathBuf};
 
+use bzip2::bufread::BzDecoder;
+use flate2::bufread::GzDecoder;
 use mercer::{Error, Result};
+use zstd::zstd_safe::zstd_sys::ZSTD_ErrorCode::ZSTD_error_frameParameter_windowTooLarge;
 
 use super::limits::LARGEST_HELD_FILE;
 
@@ -61,10 +64,12 @@ impl Source {
             let whole: Bytes = Box::new(Cursor::new(magic.clone()).chain(rest));
             // Each decoder reads on through every member, as bgzip and parallel tools write many.
             let (compression, bytes): (_, Bytes) = match magic.as_slice() {
-                [0x1f, 0x8b, ..] => ("gzip", Box::new(flate2::read::MultiGzDecoder::new(whole))),
+                [0x1f, 0x8b, ..] => {
+                    ("gzip", Members::boxed(whole, GzDecoder::new, GzDecoder::into_inner))
+                }
                 [b'B', b'Z', b'h', b'1'..=b'9', 0x31, 0x41, ..]
                 | [b'B', b'Z', b'h', b'1'..=b'9', 0x17, 0x72, ..] => {
-                    ("bzip2", Box::new(bzip2::read::MultiBzDecoder::new(whole)))
+                    ("bzip2", Members::boxed(whole, BzDecoder::new, BzDecoder::into_inner))
                 }
                 [0xfd, b'7', b'z', b'X', b'Z', 0, ..] => {
                     let whole = BufReader::new(whole);
@@ -105,12 +110,64 @@ impl Source {
     }
 
     fn failure(&self, cause: io::Error) -> Error {
+        let in_zstd = cause.get_ref().and_then(|inner| inner.downcast_ref::<zstd::Error>());
         match self.compression {
+            _ if in_zstd.is_some_and(|e| e.is(ZSTD_error_frameParameter_windowTooLarge)) => {
+                Error::TooLarge(format!(
+                    "{} was compressed with a zstd window over the limit of 128 MiB; unpack it \
+                     with `zstd -d --long=31`",
+                    self.name
+                ))
+            }
+            Some("xz") if cause.kind() == io::ErrorKind::OutOfMemory => Error::TooLarge(format!(
+                "{} needs more memory than the limit of {} GiB for xz; unpack it with `xz -d`",
+                self.name,
+                XZ_MEMORY_KB >> 20
+            )),
             Some(kind) if cause.raw_os_error().is_none() => Error::Data(format!(
                 "{} is damaged or cut short ({kind}: {cause}); fetch or save it again",
                 self.name
             )),
             _ => Error::io(format!("cannot read {}", self.name), cause),
         }
+    }
+}
+
+/// Compressed members, one after another. Zeros after a member are padding, which tapes and block
+/// devices add and `gzip` ignores.
+struct Members<D> {
+    decoder: Option<D>,
+    open: fn(BufReader<Bytes>) -> D,
+    close: fn(D) -> BufReader<Bytes>,
+}
+
+impl<D: Read + Send + 'static> Members<D> {
+    fn boxed(
+        bytes: Bytes,
+        open: fn(BufReader<Bytes>) -> D,
+        close: fn(D) -> BufReader<Bytes>,
+    ) -> Bytes {
+        Box::new(Self {
+            decoder: Some(open(BufReader::with_capacity(1 << 15, bytes))),
+            open,
+            close,
+        })
+    }
+}
+
+impl<D: Read> Read for Members<D> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while let Some(decoder) = &mut self.decoder {
+            let count = decoder.read(buffer)?;
+            if count > 0 || buffer.is_empty() {
+                return Ok(count);
+            }
+            let Some(mut rest) = self.decoder.take().map(self.close) else { break };
+            while let zeros @ 1.. = rest.fill_buf()?.iter().take_while(|&&byte| byte == 0).count() {
+                rest.consume(zeros);
+            }
+            self.decoder = (!rest.fill_buf()?.is_empty()).then(|| (self.open)(rest));
+        }
+        Ok(0)
     }
 }

@@ -2,31 +2,18 @@
 
 use std::collections::{HashMap, HashSet};
 
-use mercer::internal::{Origin, choose_column, in_pool};
-use mercer::{ColumnType, Error, Result, Table, TableColumn};
+use mercer::internal::{Declared, Origin, choose_column, in_pool};
+use mercer::{ColumnType, Error, Result, Table};
 use rayon::prelude::*;
 
 use super::ReadOptions;
-use super::cells::{Blocks, Cells, Quota, Raw, trim};
+use super::cells::{Opened, Quota, Raw, Typed, trim};
 use super::convention::{Convention, Survey, Vote};
+use super::declared::Declaration;
 use super::gaps::Gaps;
 use super::limits::{self, excerpt};
 use super::number::Mark;
 use super::typing::{Remark, Typing, tidy};
-
-/// What a format knows about its table once it has read the header.
-pub(super) struct Opened {
-    pub blocks: Box<dyn Blocks>,
-    /// One for each column; empty where the file gives none.
-    pub names: Vec<String>,
-    pub has_header: bool,
-    /// What the format calls a place: "line" or "row".
-    pub unit: &'static str,
-    /// The types that the file declares. It may be shorter than `names`.
-    pub declared: Vec<Option<ColumnType>>,
-    /// The character between cells, which hints at the decimal mark.
-    pub separator: Option<u8>,
-}
 
 pub(super) struct TableReader {
     source: String,
@@ -34,6 +21,8 @@ pub(super) struct TableReader {
     /// The types that the caller set, which overrule the declared ones.
     types: Vec<Option<ColumnType>>,
     gaps: Gaps,
+    /// For the few columns in which a usual spelling of a missing value is a known category.
+    gaps_by_column: HashMap<usize, Gaps>,
     mark: Option<Mark>,
     day_first: Option<bool>,
     marks: Convention,
@@ -47,7 +36,8 @@ impl TableReader {
     pub fn new(source: &str, mut table: Opened, options: &ReadOptions) -> Result<Self> {
         limits::check_columns(source, table.names.len())?;
         table.names = distinct_names(&table.names);
-        table.declared.resize(table.names.len(), None);
+        table.types.resize(table.names.len(), None);
+        table.declared.resize(table.names.len(), Declared::default());
         let mut types = vec![None; table.names.len()];
         for (column, column_type) in &options.types {
             types[choose_column(&table.names, column, source)?] = Some(*column_type);
@@ -65,6 +55,7 @@ impl TableReader {
             table,
             types,
             gaps: Gaps::new(options),
+            gaps_by_column: HashMap::new(),
             mark,
             day_first: options.day_first,
             marks: Convention::default(),
@@ -88,18 +79,33 @@ impl TableReader {
         }
     }
 
+    pub fn declared(&self) -> &[Declared] {
+        &self.table.declared
+    }
+
+    pub fn expect_values(&mut self, index: usize, values: &[String]) {
+        if let Some(gaps) = self.gaps.with_values(values) {
+            self.gaps_by_column.insert(index, gaps);
+        }
+    }
+
+    fn gaps(&self, column: usize) -> &Gaps {
+        self.gaps_by_column.get(&column).unwrap_or(&self.gaps)
+    }
+
     pub fn read(&mut self, quota: Quota, notices: &mut Vec<String>) -> Result<Option<Table>> {
         let block = self.table.blocks.read(quota, notices)?;
         if block.lines.is_empty() {
             return Ok(None);
         }
         let unset = |declared| if quota == Quota::ALL { declared } else { Some(ColumnType::Text) };
-        let types = self.types.iter().zip(&self.table.declared);
+        let types = self.types.iter().zip(&self.table.types);
         let types: Vec<_> = types.map(|(set, &declared)| set.or(unset(declared))).collect();
 
         let gaps = &self.gaps;
         let poll = |(raw, &wanted)| Survey::of(raw, wanted, gaps);
-        let surveys: Vec<_> = in_pool(|| block.columns.par_iter().zip(&types).map(poll).collect());
+        let mut surveys: Vec<_> =
+            in_pool(|| block.columns.par_iter().zip(&types).map(poll).collect());
         self.marks.record(surveys.iter().map(|survey| survey.marks));
         self.date_orders.record(surveys.iter().map(|survey| survey.date_orders));
 
@@ -107,15 +113,27 @@ impl TableReader {
             let (unit, name) = (self.table.unit, excerpt(&self.table.names[column]));
             format!("{}, {unit} {}, column {name}: {text}", self.source, block.lines[row])
         };
-        let (mut jobs, mut assumed) = (Vec::new(), None);
-        for (at, raw) in block.columns.into_iter().enumerate() {
-            let typing = self
-                .typing(at, &raw, &surveys[at], &mut assumed)
-                .map_err(|r| Error::Data(place(at, r)))?;
-            jobs.push((typing, raw, types[at]));
+        let (mut jobs, mut assumed, mut believed) = (Vec::new(), None, Vec::new());
+        for (at, (raw, typed)) in block.columns.into_iter().zip(block.typed).enumerate() {
+            let typed = typed.filter(|typed| typed.can_be(types[at]));
+            let is_guessed = matches!(typed, None | Some(Typed::Mixed(_)));
+            let typing = match is_guessed {
+                true => self.typing(at, &raw, &surveys[at], &mut assumed),
+                false => self.typing(at, &raw, &surveys[at], &mut None),
+            };
+            if let (true, Err(remark)) = (is_guessed, &typing) {
+                return Err(Error::Data(place(at, remark.clone())));
+            }
+            believed.extend((!is_guessed).then_some(at));
+            let (name, declared) = (&self.table.names[at], self.table.declared[at]);
+            let declaration =
+                Declaration { name, gaps: self.gaps(at), declared, wanted: types[at] };
+            jobs.push((declaration, typing, raw, typed));
         }
-        let convert = |(typing, raw, wanted)| convert(&typing, raw, wanted);
-        let converted: Vec<_> = in_pool(|| jobs.into_par_iter().map(convert).collect());
+        let read =
+            |(declaration, typing, raw, typed)| Declaration::read(&declaration, typing, raw, typed);
+        let converted: Vec<_> = in_pool(|| jobs.into_par_iter().map(read).collect());
+        believed.into_iter().for_each(|at| surveys[at].unit.clear());
         let mut columns = Vec::with_capacity(converted.len());
         for (at, result) in converted.into_iter().enumerate() {
             let (column, remark) = result.map_err(|remark| Error::Data(place(at, remark)))?;
@@ -187,35 +205,11 @@ impl TableReader {
         let (mark, day_first) = (mark.unwrap_or(Mark::Point), day_first.unwrap_or(true));
         Ok(Typing {
             name: &self.table.names[at],
-            gaps: &self.gaps,
+            gaps: self.gaps(at),
             mark,
             day_first,
             unit: &survey.unit,
         })
-    }
-}
-
-fn convert(
-    typing: &Typing,
-    raw: Raw,
-    wanted: Option<ColumnType>,
-) -> Result<(TableColumn, Option<Remark>), Remark> {
-    let column = match (raw, wanted) {
-        (Raw::Cells(cells), None) => return typing.infer(&cells),
-        (Raw::Cells(cells), Some(wanted)) => typing.convert(&cells, wanted)?,
-        (Raw::Numbers(mut values), _) => {
-            typing.gaps.mark_numbers(&mut values);
-            TableColumn::numbers(typing.name, values)
-        }
-        (Raw::Dates(days), _) => TableColumn::dates(typing.name, days),
-    };
-    match wanted.filter(|&wanted| wanted != column.column_type()) {
-        None => Ok((column, None)),
-        Some(ColumnType::Text) => Ok((column.to_text(), None)),
-        Some(wanted) => {
-            let spelled = (0..column.rows()).map(|row| column.spelled(row).unwrap_or_default());
-            Ok((typing.convert(&spelled.collect::<Cells>(), wanted)?, None))
-        }
     }
 }
 

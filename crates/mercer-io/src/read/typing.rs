@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use mercer::{ColumnType, TableColumn};
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
-use super::cells::Cells;
+use super::cells::{Cells, Raw};
 use super::date;
 use super::gaps::Gaps;
 use super::limits::{MOST_SPELLINGS, excerpt};
@@ -28,7 +28,11 @@ pub(super) struct Typing<'a> {
     pub unit: &'a str,
 }
 
+/// A column and perhaps a notice about it, or else what is wrong with it.
+pub(super) type Outcome = Result<(TableColumn, Option<Remark>), Remark>;
+
 /// Something to say about a cell.
+#[derive(Clone)]
 pub(super) struct Remark {
     pub row: usize,
     pub text: String,
@@ -44,8 +48,29 @@ struct Attempt<'a> {
 }
 
 impl Typing<'_> {
+    /// The column as `wanted`, or else as the type that its cells seem to have.
+    pub fn read(&self, raw: Raw, wanted: Option<ColumnType>) -> Outcome {
+        let column = match (raw, wanted) {
+            (Raw::Cells(cells), None) => return self.infer(&cells),
+            (Raw::Cells(cells), Some(wanted)) => self.convert(&cells, wanted)?,
+            (Raw::Numbers(mut values), _) => {
+                self.gaps.mark_numbers(&mut values);
+                TableColumn::numbers(self.name, values)
+            }
+            (Raw::Dates(days), _) => TableColumn::dates(self.name, days),
+        };
+        match wanted.filter(|&wanted| wanted != column.column_type()) {
+            None => Ok((column, None)),
+            Some(ColumnType::Text) => Ok((column.to_text(), None)),
+            Some(wanted) => {
+                let spelled = (0..column.rows()).map(|row| column.spelled(row).unwrap_or_default());
+                Ok((self.convert(&spelled.collect::<Cells>(), wanted)?, None))
+            }
+        }
+    }
+
     /// The column as `wanted`. The error is the first cell that does not fit.
-    pub fn convert(&self, cells: &Cells, wanted: ColumnType) -> Result<TableColumn, Remark> {
+    fn convert(&self, cells: &Cells, wanted: ColumnType) -> Result<TableColumn, Remark> {
         if wanted == ColumnType::Text {
             return Ok(self.text(cells));
         }
@@ -57,7 +82,7 @@ impl Typing<'_> {
     }
 
     /// The column as the type that its cells have, with a notice if that is in doubt.
-    pub fn infer(&self, cells: &Cells) -> Result<(TableColumn, Option<Remark>), Remark> {
+    fn infer(&self, cells: &Cells) -> Outcome {
         for kind in [ColumnType::Number, ColumnType::Date] {
             let attempt = self.attempt(cells, kind);
             let Attempt { read, unread, .. } = attempt;

@@ -45,6 +45,46 @@ fn a_zip_archive_of_one_file_is_that_file() {
 }
 
 #[test]
+fn zeros_after_a_member_are_padding() {
+    for pack in [gzip, bzip2] {
+        let file = [pack(b"x,y\n1,a\n"), vec![0; 3], pack(b"2,b\n"), vec![0; 70_000]].concat();
+        assert_eq!(shown(&file), "x: 1 2 | y: 'a' 'b'");
+        assert_refused([&file[..], b"3,c\n"].concat(), &["damaged"]);
+    }
+}
+
+#[test]
+fn a_zstd_window_past_the_limit_is_named() {
+    // A frame's magic number, no flags, a window of 2^28 bytes, and one last block of 4 raw bytes.
+    let frame = |window: u8| {
+        [&[0x28, 0xb5, 0x2f, 0xfd, 0, (window - 10) << 3, 0x21, 0, 0][..], b"x\n1\n"].concat()
+    };
+    assert_eq!(shown(frame(20)), "x: 1");
+    assert_refused(frame(28), &["128 MiB", "--long"]);
+}
+
+#[test]
+#[cfg(feature = "excel")]
+fn a_zip_archive_may_use_any_common_method_and_any_name() {
+    use zip::CompressionMethod::{Bzip2, Stored, Xz, Zstd};
+    let archive = |method, names: &[&str]| {
+        let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+        for name in names {
+            let settings = zip::write::SimpleFileOptions::default().compression_method(method);
+            archive.start_file(*name, settings).unwrap();
+            archive.write_all(format!("x,y\n1,{name}\n").as_bytes()).unwrap();
+        }
+        archive.finish().unwrap().into_inner()
+    };
+    for method in [Bzip2, Xz, Zstd] {
+        assert_eq!(shown(archive(method, &["licenses.txt"])), "x: 1 | y: 'licenses.txt'");
+    }
+    let with_notes = archive(Stored, &["README.md", "LICENSE-MIT", "licenses.csv", "Thumbs.db"]);
+    assert_eq!(shown(with_notes), "x: 1 | y: 'licenses.csv'");
+    assert_refused(archive(Stored, &["licenses.csv", "cars.csv"]), &["2 files"]);
+}
+
+#[test]
 #[cfg(feature = "excel")]
 fn excel() {
     let book = sample("seeds.xlsx");
@@ -103,6 +143,18 @@ fn npy() {
         "size: 1.25 _ | day: 2024-02-29 _ | kind: 'épi' 'rye'"
     );
     assert_refused(sample("cube.npy"), &["[1, 1, 1]", "reshape"]);
+}
+
+#[test]
+fn npy_records_with_padding_odd_names_and_lengths_of_time() {
+    let header = b"{'descr': [('gr\xf6\xdfe)', '|i1'), ('', '|V7'), (\"it's [[[[[\", '<i8'), \
+                   ('wait', '<m8[ms]'), ('month', '<M8[M]')], 'fortran_order': False, 'shape': (1,), }\n";
+    let values = [-3, (1 << 60) + 1, 1500, 649].map(i64::to_le_bytes).concat();
+    let length = (header.len() as u16).to_le_bytes();
+    let table = as_table(read([&b"\x93NUMPY\x01\0"[..], &length, header, &values].concat()));
+    let cells = table.columns().iter().map(|c| format!("{}={}", c.name(), c.spelled(0).unwrap()));
+    let expected = ["größe)=-3", "it's [[[[[=1152921504606846977", "wait=1.5", "month=2024-02-01"];
+    assert_eq!(cells.collect::<Vec<_>>(), expected);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod cells;
 mod containers;
+mod declared;
 mod layouts;
 mod libsvm;
 mod limits;

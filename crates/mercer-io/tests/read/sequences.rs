@@ -29,6 +29,17 @@ fn fastq_with_qualities_that_look_like_headers() {
 }
 
 #[test]
+fn a_title_is_left_out_but_letters_without_a_header_are_not() {
+    for records_of in [">a\nGATTACA\n>b\nMKV\n", "@a\nGATTACA\n+\nIIIIIII\n@b\nMKV\n+\nIII\n"] {
+        let file = format!("Sequences\nExported on 3 May, 2024\n\n{records_of}");
+        assert_eq!(records(read(&file)), ["a=GATTACA", "b=MKV"]);
+        assert!(notices(&file).contains("line 1: left out a title"));
+        assert_refused(format!("GATTACA\n{records_of}"), &["line 1", "must start with"]);
+    }
+    assert_eq!(shown("reply\n> a quote\nthank you\n"), "reply: '> a quote' 'thank you'");
+}
+
+#[test]
 fn damage_is_named() {
     assert_refused(">a\nACGT\n>b\nAC>c\nGG\n", &["record \"b\"", "line 4", "'>'"]);
     assert_refused("@a\nACGT\n+\nIII\n", &["record \"a\"", "cut short"]);

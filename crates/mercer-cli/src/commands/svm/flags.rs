@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::iter::Peekable;
+use std::ops::RangeBounds;
 use std::path::PathBuf;
 use std::str::FromStr;
 use std::vec::IntoIter;
@@ -42,7 +43,7 @@ impl Flags {
     /// The flag's value, which has to be `expected`: something that parses and is `valid`.
     pub(super) fn value<T: FromStr>(&mut self, expected: &str, valid: fn(&T) -> bool) -> Result<T> {
         let word = self.path()?;
-        let value = word.to_str().and_then(|text| text.parse().ok()).filter(valid);
+        let value = word.to_str().and_then(|text| text.trim().parse().ok()).filter(valid);
         value.ok_or_else(|| anyhow!("{} must be {expected}, not {word:?}", self.current))
     }
 
@@ -54,12 +55,15 @@ impl Flags {
         self.value("a finite number above 0", |&value: &f64| value > 0.0 && value.is_finite())
     }
 
-    pub(super) fn non_negative(&mut self) -> Result<f64> {
-        self.value("a finite number, 0 or more", |&value: &f64| value >= 0.0 && value.is_finite())
+    /// The flag's value, read by [`whole_part`], which has to lie in `range`.
+    pub(super) fn integer(&mut self, expected: &str, range: impl RangeBounds<i32>) -> Result<i32> {
+        let word = self.path()?;
+        let value = word.to_str().and_then(whole_part).filter(|value| range.contains(value));
+        value.ok_or_else(|| anyhow!("{} must be {expected}, not {word:?}", self.current))
     }
 
     pub(super) fn switch(&mut self) -> Result<bool> {
-        Ok(self.value::<u8>("0 or 1", |&value| value <= 1)? == 1)
+        Ok(self.integer("0 or 1", 0..=1)? == 1)
     }
 
     pub(super) fn unknown(&self) -> Error {
@@ -86,4 +90,13 @@ impl Flags {
         let _ = output::print(self.usage);
         anyhow!("{problem}")
     }
+}
+
+/// A number without its fraction, as C's `atoi` reads it. Scripts often write `3.0` for 3.
+///
+/// `atoi` would also take 1e1 for 1, which nobody means, so that is refused.
+pub(super) fn whole_part(text: &str) -> Option<i32> {
+    let text = text.trim();
+    let whole: i32 = text.split(['.', 'e', 'E']).next()?.parse().ok()?;
+    (text.parse::<f64>().ok()?.trunc() == f64::from(whole)).then_some(whole)
 }

@@ -40,6 +40,13 @@ pub(crate) fn through_link(args: impl IntoIterator<Item = OsString>) -> Vec<OsSt
     args
 }
 
+/// Whether a row may have a placeholder such as `nan` for its label.
+#[derive(Clone, Copy, PartialEq)]
+enum Labels {
+    Required,
+    Optional,
+}
+
 /// Rows of a data file, whose columns are its indices.
 struct Rows {
     labels: Vec<f64>,
@@ -49,15 +56,16 @@ struct Rows {
 }
 
 impl Rows {
-    fn open(path: &Path) -> Result<Reader> {
+    fn open(path: &Path, labels: Labels) -> Result<Reader> {
         let mut options = ReadOptions::default();
+        options.placeholder_labels = labels == Labels::Optional;
         options.format = Some(Format::Libsvm);
         let mut reader = Reader::open(path, &options)?;
         reader.align(true, 1);
         Ok(reader)
     }
 
-    fn new(data: Data) -> Result<Self> {
+    fn new(data: Data, labels: Labels) -> Result<Self> {
         let Data::Libsvm(data) = data else { bail!("the rows are not in LIBSVM's format") };
         let (table, column) = (&data.labels, &data.labels.columns()[0]);
         let label = |row: usize| {
@@ -67,6 +75,7 @@ impl Rows {
             };
             match number.filter(|number| number.is_finite()) {
                 Some(number) => Ok(number),
+                None if labels == Labels::Optional && column.is_gap(row) => Ok(f64::NAN),
                 None => bail!("{}: the row must begin with a number, its label", table.locate(row)),
             }
         };

@@ -9,7 +9,7 @@ use mercer_io::libsvm::{General, load_as_libsvm};
 
 use super::flags::Flags;
 use super::score::{self, Score};
-use super::{Args, Rows};
+use super::{Args, Labels, Rows};
 use crate::{Session, output};
 
 const USAGE: &str = "\
@@ -33,7 +33,7 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
     let files = flags.files(3, 3)?;
     let say = |line: &str| if quiet { Ok(()) } else { output::print(format_args!("{line}\n")) };
 
-    let mut reader = Rows::open(&files[0])?;
+    let mut reader = Rows::open(&files[0], Labels::Optional)?;
     let file = load_as_libsvm(&files[1])?;
     // A model of one class has no function to compute.
     let mut model = (file.labels().len() != 1).then(|| file.to_literal_model()).transpose()?;
@@ -64,7 +64,7 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
             write_header(model, out)?;
         }
         while let Some(batch) = reader.next_batch(BATCH)? {
-            let rows = Rows::new(batch)?;
+            let rows = Rows::new(batch, Labels::Optional)?;
             let mut write = |row: usize, (label, shares): (f64, Vec<f64>)| {
                 score.add(label, rows.labels[row]);
                 write!(out, "{}", General(label, 17))?;

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 use mercer_io::libsvm::{General, Interval, Ranges};
 
 use super::flags::Flags;
-use super::{Args, Rows};
+use super::{Args, Labels, Rows};
 use crate::{Session, interrupt, output, text};
 
 const USAGE: &str = "\
@@ -43,7 +43,8 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
         bail!("-s saves ranges and -r uses saved ones; give only one of them");
     }
 
-    let rows = Rows::new(Rows::open(&files[0])?.read_all()?)?;
+    let labels = if label_target.is_some() { Labels::Required } else { Labels::Optional };
+    let rows = Rows::new(Rows::open(&files[0], labels)?.read_all()?, labels)?;
     let found = || rows.labels.iter().fold(Interval::EMPTY, |all, &label| all.including(label));
     let labels = label_target.map(|target| (found(), target));
     let mut ranges = Ranges { labels, target, features: Ranges::measure(&rows.features) };

@@ -7,10 +7,10 @@ use mercer::internal::ClassicKernel;
 use mercer::{LearnerKind, Options};
 use mercer_io::libsvm::{General, LibsvmModel, SVM_TYPES};
 
-use super::flags::Flags;
+use super::flags::{Flags, whole_part};
 use super::problem::{Fitted, Problem};
 use super::score::{self, Score};
-use super::{Args, Rows, folds, log};
+use super::{Args, Labels, Rows, folds, log};
 use crate::files::check_output;
 use crate::{Session, output};
 
@@ -37,8 +37,8 @@ options:
 /// The flags, with LIBSVM's defaults.
 pub(super) struct Settings {
     pub(super) learner: LearnerKind,
-    kernel_type: u8,
-    degree: u32,
+    kernel_type: i32,
+    degree: i32,
     gamma: f64,
     coef0: f64,
     pub(super) c: f64,
@@ -74,39 +74,55 @@ impl Settings {
         while let Some(flag) = flags.next() {
             match flag.as_str() {
                 "-s" => {
-                    settings.learner =
-                        SVM_TYPES[flags.value::<usize>("from 0 to 4", |&s| s <= 4)?].0
+                    settings.learner = SVM_TYPES[flags.integer("from 0 to 4", 0..=4)? as usize].0
                 }
-                "-t" => settings.kernel_type = flags.value("from 0 to 4", |&t| t <= 4)?,
-                "-d" => {
-                    settings.degree = flags.value("a whole number, 0 or more", |&d| d < 1 << 31)?
-                }
-                "-g" => settings.gamma = flags.non_negative()?,
+                "-t" => settings.kernel_type = flags.integer("from 0 to 4", 0..=4)?,
+                "-d" => settings.degree = flags.integer("a whole number", ..)?,
+                "-g" => settings.gamma = flags.number()?,
                 "-r" => settings.coef0 = flags.number()?,
-                "-c" => settings.c = flags.value("a number above 0", |&c| c > 0.0)?,
+                "-c" => settings.c = flags.value("a number", |c: &f64| !c.is_nan())?,
                 "-n" => settings.nu = flags.number()?,
-                "-p" => settings.epsilon = flags.non_negative()?,
+                "-p" => settings.epsilon = flags.number()?,
                 "-m" => memory = Some((flags.positive()? * f64::from(1 << 20)) as usize),
                 "-e" => settings.tol = flags.positive()?,
                 "-h" => _ = flags.switch()?,
                 "-b" => settings.probability = flags.switch()?,
-                "-v" => settings.folds = Some(flags.value("2 or more", |&folds| folds >= 2)?),
+                "-v" => settings.folds = Some(flags.integer("2 or more", 2..)? as usize),
                 "-q" => settings.quiet = true,
-                other => match other.strip_prefix("-w").and_then(|label| label.parse().ok()) {
-                    Some(label) => settings.weights.push((label, flags.non_negative()?)),
+                other => match other.strip_prefix("-w").and_then(whole_part) {
+                    Some(label) => settings.weights.push((label, flags.number()?)),
                     None => return Err(flags.unknown()),
                 },
             }
         }
-        let uses_nu = matches!(
-            settings.learner,
-            LearnerKind::NuSvc | LearnerKind::OneClass | LearnerKind::NuSvr
-        );
-        if uses_nu && !(settings.nu > 0.0 && settings.nu <= 1.0) {
-            bail!("-n must be above 0 and at most 1, not {}", settings.nu);
-        }
+        settings.check()?;
         settings.options = Session { memory, quiet: settings.quiet, ..*session }.options(false);
         Ok(settings)
+    }
+
+    /// As in LIBSVM, a value is checked only if the chosen SVM and kernel use it.
+    fn check(&self) -> Result<()> {
+        use LearnerKind::{NuSvc, NuSvr, OneClass, Svc, Svr};
+        let Self { learner, kernel_type, degree, gamma, c, nu, epsilon, .. } = *self;
+        if kernel_type == 1 && degree < 0 {
+            bail!("-d must be 0 or more, not {degree}");
+        }
+        if (1..=3).contains(&kernel_type) && gamma < 0.0 {
+            bail!("-g must be 0 or more, not {gamma}");
+        }
+        if matches!(learner, Svc | Svr | NuSvr) && c <= 0.0 {
+            bail!("-c must be above 0, not {c}");
+        }
+        if matches!(learner, NuSvc | OneClass | NuSvr) && !(nu > 0.0 && nu <= 1.0) {
+            bail!("-n must be above 0 and at most 1, not {nu}");
+        }
+        if learner == Svr && epsilon < 0.0 {
+            bail!("-p must be 0 or more, not {epsilon}");
+        }
+        match self.weights.iter().find(|weight| learner == Svc && weight.1 < 0.0) {
+            Some((label, weight)) => bail!("-w{label} must be 0 or more, not {weight}"),
+            None => Ok(()),
+        }
     }
 
     pub(super) fn classifies(&self) -> bool {
@@ -124,7 +140,7 @@ impl Settings {
     }
 
     pub(super) fn kernel(&self, largest_index: usize) -> ClassicKernel {
-        let Self { degree, coef0, .. } = *self;
+        let (degree, coef0) = (self.degree.unsigned_abs(), self.coef0);
         let by_default = self.gamma == 0.0 && largest_index > 0;
         let gamma = if by_default { 1.0 / largest_index as f64 } else { self.gamma };
         match self.kernel_type {
@@ -146,13 +162,18 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
         name.push(".model");
         PathBuf::from(name)
     });
-    let mut reader = Rows::open(&files[0])?;
+    let mut reader = Rows::open(&files[0], Labels::Required)?;
     if settings.folds.is_none() {
         // LIBSVM's exit status is 1, not that of wrong usage.
         check_output(&model_path, [files[0].as_path()])
             .map_err(|error| anyhow::anyhow!("{error}"))?;
     }
-    let problem = Problem::new(Rows::new(reader.read_all()?)?, reader.name(), &settings, session)?;
+    let problem = Problem::new(
+        Rows::new(reader.read_all()?, Labels::Required)?,
+        reader.name(),
+        &settings,
+        session,
+    )?;
     if let Some(count) = settings.folds {
         return cross_validate(&problem, count, session);
     }

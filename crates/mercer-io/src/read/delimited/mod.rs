@@ -9,9 +9,9 @@ use std::ops::Range;
 use mercer::{Error, Result};
 
 use super::ReadOptions;
+use super::cells::Opened;
 use super::cells::{Cells, IsOrdinary, Records};
 use super::lines::{Lines, count_breaks};
-use super::table::Opened;
 use split::{Dialect, QuoteCounts, Split};
 
 /// The text that is cut on all cores at once.

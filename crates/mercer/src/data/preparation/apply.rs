@@ -84,9 +84,16 @@ impl Preparation {
         self.mark(Samples::mixed(assemble(&sources, table.rows(), width)?, texts)?)
     }
 
+    /// The numbers, such as −999, that stood for a missing value in training.
+    #[doc(hidden)]
+    pub fn missing_codes(&self) -> Vec<f64> {
+        let numbers = self.gaps.missing.iter().filter_map(|spelling| spelling.parse().ok());
+        numbers.filter(|code: &f64| !code.is_nan()).collect()
+    }
+
     /// Makes a gap of each number that stood for one in training, however the table was read.
     fn with_gaps_marked<'a>(&self, mut values: Cow<'a, [f64]>) -> Cow<'a, [f64]> {
-        for code in self.gaps.missing.iter().filter_map(|spelling| spelling.parse().ok()) {
+        for code in self.missing_codes() {
             if values.contains(&code) {
                 values.to_mut().iter_mut().filter(|v| **v == code).for_each(|v| *v = f64::NAN);
             }
@@ -128,7 +135,10 @@ pub fn numbers_of<'a>(
     is_date: bool,
 ) -> Result<Cow<'a, [f64]>> {
     let wanted = if is_date { ColumnType::Date } else { ColumnType::Number };
-    if let Some(values) = column.as_numbers().filter(|_| column.column_type() == wanted) {
+    // Strings that are wanted as numbers or dates are read as a CSV file's cells would be.
+    let mut readings = [Some(column), column.guessed()].into_iter().flatten();
+    let fitting = readings.find(|reading| reading.column_type() == wanted);
+    if let Some(values) = fitting.and_then(TableColumn::as_numbers) {
         return Ok(values.into());
     }
     let read = |row| {

@@ -1,41 +1,34 @@
 //! Apache Parquet, column by column and a part of a row group at a time.
 
+mod meaning;
+mod metadata;
+mod period;
+
 use std::fs::File;
 
+use mercer::internal::Declared;
 use mercer::{Error, Result};
-use parquet::basic::{ConvertedType, LogicalType, TimeUnit, Type};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
-use parquet::data_type::DataType;
+use parquet::data_type::{DataType, Int96};
 use parquet::errors::ParquetError;
 use parquet::file::metadata::ColumnChunkMetaData;
 use parquet::file::reader::{FileReader, SerializedFileReader};
-use parquet::schema::types::ColumnDescriptor;
 
-use super::cells::{Block, Blocks, Cells, Quota, Raw, trim};
+use super::cells::{Block, Blocks, Opened, Quota};
 use super::limits::{self, excerpt};
 use super::source::{Source, guarded};
-use super::table::Opened;
+use meaning::{Column, Meaning, Value};
+use metadata::Metadata;
 
 /// The rows that are decoded at a time.
 const STEP_ROWS: usize = 4096;
-
-/// What a column's stored values stand for.
-#[derive(Clone, Copy)]
-enum Meaning {
-    /// A number, once divided by this.
-    Number(f64),
-    Unsigned,
-    Half,
-    /// A time, in ticks of which a day has this many.
-    Date(f64),
-    Text,
-}
 
 struct Parquet {
     name: String,
     file: Box<dyn FileReader>,
     /// The columns that are read: each one's place in the file, and its meaning.
     columns: Vec<(usize, Meaning)>,
+    declared: Vec<Declared>,
     readers: Vec<ColumnReader>,
     next_group: usize,
     left_in_group: usize,
@@ -52,7 +45,13 @@ pub(super) fn open(mut source: Source, notices: &mut Vec<String>) -> Result<Open
     };
     let name = source.name;
     let file = file.map_err(|cause| unreadable(&name, &cause))?;
-    let (mut names, mut columns) = (Vec::new(), Vec::new());
+    let metadata = Metadata::of(file.metadata().file_metadata());
+    if metadata.is_damaged {
+        notices.push(format!(
+            "{name}: its Arrow schema cannot be read, so durations and periods are plain numbers"
+        ));
+    }
+    let (mut names, mut columns, mut declared) = (Vec::new(), Vec::new(), Vec::new());
     for (index, column) in
         file.metadata().file_metadata().schema_descr().columns().iter().enumerate()
     {
@@ -66,98 +65,49 @@ pub(super) fn open(mut source: Source, notices: &mut Vec<String>) -> Result<Open
             notices.push(format!("{name}: left out the row index that pandas saved"));
         } else {
             names.push(path);
-            columns.push((index, meaning(column)));
+            columns.push((index, Meaning::of(column, metadata.integers(column))));
+            declared.push(metadata.declared(column));
         }
     }
     if columns.is_empty() {
         return Err(Error::Data(format!("{name} has no columns of data")));
     }
     let readers = Vec::new();
-    let table =
-        Parquet { name, file, columns, readers, next_group: 0, left_in_group: 0, rows_read: 0 };
+    let table = Parquet {
+        name,
+        file,
+        columns,
+        declared: declared.clone(),
+        readers,
+        next_group: 0,
+        left_in_group: 0,
+        rows_read: 0,
+    };
     let blocks = Box::new(table);
     Ok(Opened {
         blocks,
         names,
         has_header: true,
         unit: "row",
-        declared: Vec::new(),
+        types: Vec::new(),
+        declared,
         separator: None,
     })
 }
 
 fn unreadable(name: &str, cause: &ParquetError) -> Error {
     Error::Data(format!(
-        "{name} cannot be read ({cause}); save it again, with Snappy or zstd compression"
+        "{name} cannot be read ({cause}); if it is damaged, fetch it again, or else save it with \
+         Snappy or zstd compression"
     ))
 }
 
-fn meaning(column: &ColumnDescriptor) -> Meaning {
-    use ConvertedType as Converted;
-    match (column.logical_type_ref(), column.converted_type(), column.physical_type()) {
-        (Some(LogicalType::Timestamp(time)), ..) => Meaning::Date(match time.unit {
-            TimeUnit::MILLIS => 86_400e3,
-            TimeUnit::MICROS => 86_400e6,
-            TimeUnit::NANOS => 86_400e9,
-        }),
-        (Some(LogicalType::Float16), ..) => Meaning::Half,
-        (_, Converted::DATE, _) => Meaning::Date(1.0),
-        (_, Converted::TIMESTAMP_MILLIS, _) | (.., Type::INT96) => Meaning::Date(86_400e3),
-        (_, Converted::TIMESTAMP_MICROS, _) => Meaning::Date(86_400e6),
-        (_, Converted::DECIMAL, _) => Meaning::Number(10f64.powi(column.type_scale())),
-        (_, Converted::UINT_32 | Converted::UINT_64, _) => Meaning::Unsigned,
-        (.., Type::BOOLEAN | Type::BYTE_ARRAY | Type::FIXED_LEN_BYTE_ARRAY) => Meaning::Text,
-        _ => Meaning::Number(1.0),
-    }
-}
-
-/// One stored value.
-enum Value<'a> {
-    Null,
-    /// An integer, and the same bits without a sign.
-    Integer(i64, u64),
-    Float(f64),
-    Bytes(&'a [u8]),
-}
-
-impl Meaning {
-    fn empty_column(self) -> Raw {
-        match self {
-            Self::Text => Raw::Cells(Cells::default()),
-            Self::Date(_) => Raw::Dates(Vec::new()),
-            _ => Raw::Numbers(Vec::new()),
-        }
-    }
-
-    fn push(self, value: Value, column: &mut Raw) {
-        match (column, value) {
-            (Raw::Cells(cells), Value::Bytes(bytes)) => match str::from_utf8(bytes) {
-                Ok(text) => cells.push(trim(text)),
-                Err(_) => cells.push(&bytes.escape_ascii().to_string()),
-            },
-            (Raw::Cells(cells), _) => cells.push(""),
-            (Raw::Numbers(values) | Raw::Dates(values), value) => values.push(self.number(value)),
-        }
-    }
-
-    fn number(self, value: Value) -> f64 {
-        match (self, value) {
-            (_, Value::Float(value)) => value,
-            (Self::Number(unit) | Self::Date(unit), Value::Integer(value, _)) => {
-                value as f64 / unit
-            }
-            (Self::Unsigned, Value::Integer(_, value)) => value as f64,
-            (Self::Half, Value::Bytes(&[low, high])) => {
-                super::npy::half(u16::from_le_bytes([low, high]))
-            }
-            // A decimal's digits, as a big-endian integer in two's complement.
-            (Self::Number(unit), Value::Bytes([first, rest @ ..])) => {
-                let append = |sum: f64, &byte: &u8| 256.0 * sum + f64::from(byte);
-                rest.iter().fold(f64::from(*first as i8), append) / unit
-            }
-            _ => f64::NAN,
-        }
-    }
+/// The obsolete timestamp of Spark and Impala: the nanoseconds of a day, then its Julian number.
+fn nanoseconds(timestamp: &Int96) -> Value<'_> {
+    let below_a_millisecond =
+        timestamp.data()[..2].iter().rfold(0, |sum, &word| sum << 32 | i128::from(word))
+            % 1_000_000;
+    Value::Integer(i128::from(timestamp.to_millis()) * 1_000_000 + below_a_millisecond)
 }
 
 /// Passes the next `rows` values of a column to `push`. `present` is the level of one that is not null.
@@ -181,7 +131,7 @@ fn decode<T: DataType>(
 
 impl Parquet {
     /// Adds up to `most` rows to `columns` and returns how many, which is 0 only at the end.
-    fn step(&mut self, most: usize, columns: &mut [Raw]) -> Result<usize, ParquetError> {
+    fn step(&mut self, most: usize, columns: &mut [Column]) -> Result<usize, ParquetError> {
         while self.left_in_group == 0 {
             if self.next_group == self.file.num_row_groups() {
                 return Ok(0);
@@ -206,20 +156,25 @@ impl Parquet {
             self.readers.iter_mut().zip(&self.columns).zip(columns)
         {
             let shape = (rows, schema.column(index).max_def_level());
-            let push = |value: Value| meaning.push(value, column);
+            let (push, is_unsigned) =
+                (|value: Value| column.push(value), meaning == Meaning::Unsigned);
             match reader {
                 ColumnReader::BoolColumnReader(r) => {
                     decode(r, shape, |&v| Value::Bytes(if v { b"True" } else { b"False" }), push)
                 }
-                ColumnReader::Int32ColumnReader(r) => {
-                    decode(r, shape, |&v| Value::Integer(v.into(), (v as u32).into()), push)
-                }
-                ColumnReader::Int64ColumnReader(r) => {
-                    decode(r, shape, |&v| Value::Integer(v, v as u64), push)
-                }
-                ColumnReader::Int96ColumnReader(r) => {
-                    decode(r, shape, |v| Value::Integer(v.to_millis(), 0), push)
-                }
+                ColumnReader::Int32ColumnReader(r) => decode(
+                    r,
+                    shape,
+                    |&v| Value::Integer(if is_unsigned { (v as u32).into() } else { v.into() }),
+                    push,
+                ),
+                ColumnReader::Int64ColumnReader(r) => decode(
+                    r,
+                    shape,
+                    |&v| Value::Integer(if is_unsigned { (v as u64).into() } else { v.into() }),
+                    push,
+                ),
+                ColumnReader::Int96ColumnReader(r) => decode(r, shape, nanoseconds, push),
                 ColumnReader::FloatColumnReader(r) => {
                     decode(r, shape, |&v| Value::Float(v.into()), push)
                 }
@@ -239,8 +194,7 @@ impl Parquet {
 
 impl Blocks for Parquet {
     fn read(&mut self, quota: Quota, _: &mut Vec<String>) -> Result<Block> {
-        let mut columns: Vec<_> =
-            self.columns.iter().map(|column| column.1.empty_column()).collect();
+        let mut columns: Vec<_> = self.columns.iter().map(|column| Column::new(column.1)).collect();
         let most = quota.rows_of(size_of::<f64>() * columns.len());
         let (mut rows, mut bytes) = (0, 0);
         while rows < most && !quota.is_met(rows, bytes) {
@@ -251,13 +205,13 @@ impl Blocks for Parquet {
                 0 => break,
                 more => rows += more,
             }
-            let size =
-                |raw: &Raw| if let Raw::Cells(cells) = raw { cells.bytes() } else { 8 * rows };
-            bytes = columns.iter().map(size).sum();
+            bytes = columns.iter().map(Column::bytes).sum();
             limits::check_held(&self.name, rows, bytes)?;
         }
         let first = self.rows_read + 1;
         self.rows_read += rows as u64;
-        Ok(Block { columns, lines: (first..=self.rows_read).collect() })
+        let finish = |(column, declared): (Column, &Declared)| column.finish(declared.is_category);
+        let (columns, typed) = columns.into_iter().zip(&self.declared).map(finish).unzip();
+        Ok(Block { columns, typed, lines: (first..=self.rows_read).collect() })
     }
 }
