@@ -8,7 +8,7 @@ from mercer._mercer import __version__ as __version__
 
 # Each public name and its module. They load on first use, so that the `mercer` command starts
 # without importing scikit-learn. Type checkers need each name imported below as well.
-_HOMES = {
+_MODULES = {
     "Explanation": "_explain",
     "GridSearchCV": "_search",
     "KernelPerceptron": "_perceptron",
@@ -66,15 +66,15 @@ else:
     def __getattr__(name: str) -> object:
         if name in _SUBMODULES:
             return import_module(f"mercer.{name}")
-        if name not in _HOMES:
+        if name not in _MODULES:
             raise AttributeError(f"module 'mercer' has no attribute {name!r}")
-        value = globals()[name] = getattr(import_module(f"mercer.{_HOMES[name]}"), name)
+        value = globals()[name] = getattr(import_module(f"mercer.{_MODULES[name]}"), name)
         return value
 
     def __dir__() -> list[str]:
         # Without "dask", since `help` gets every name listed and Dask may not be installed.
-        return sorted([*_HOMES, "kernels", "svm", "__version__"])
+        return sorted([*_MODULES, "kernels", "svm", "__version__"])
 
-    __all__ = sorted(_HOMES)
+    __all__ = sorted(_MODULES)
 
 _threads.register()

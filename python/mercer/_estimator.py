@@ -1,4 +1,4 @@
-"""What every estimator does: check its input, hand it to a learner and keep the model."""
+"""The base of every estimator, which checks its input, calls a learner and keeps the model."""
 
 from __future__ import annotations
 
@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 from sklearn import get_config
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils._param_validation import Interval, StrOptions, validate_parameter_constraints
 from sklearn.utils.validation import validate_data
 
 from mercer import _mercer
@@ -33,6 +32,7 @@ from mercer._pickles import PickledByName, defaults
 from mercer._progress import ProgressBar
 from mercer._raw_input import raw_samples
 from mercer._report import Report
+from mercer._sklearn import check_parameters, interval, one_of
 from mercer._targets import (
     Floats,
     check_values,
@@ -50,22 +50,22 @@ _Self = TypeVar("_Self", bound="Estimator")
 
 # The pickle protocol of `joblib.hash`. Python's own default is a later one.
 _HASHING_PROTOCOL = 3
-_POSITIVE = Interval(Real, 0, None, closed="neither")
+_POSITIVE = interval(Real, 0, None, closed="neither")
 # A parameter means the same in every estimator that has it, unless the estimator says otherwise.
 CONSTRAINTS: dict[str, list[Any]] = {
-    "C": [Interval(Real, 0, None, closed="right")],
+    "C": [interval(Real, 0, None, closed="right")],
     "cache_size": [_POSITIVE, None],
-    "class_weight": [StrOptions({"balanced"}), dict, None],
-    "coef0": [Interval(Real, None, None, closed="neither")],
-    "degree": [Interval(Integral, 0, None, closed="left")],
-    "epsilon": [Interval(Real, 0, None, closed="left")],
+    "class_weight": [one_of("balanced"), dict, None],
+    "coef0": [interval(Real, None, None, closed="neither")],
+    "degree": [interval(Integral, 0, None, closed="left")],
+    "epsilon": [interval(Real, 0, None, closed="left")],
     "fit_intercept": ["boolean"],
-    "gamma": [StrOptions({"scale", "auto"}), Interval(Real, 0, None, closed="left")],
+    "gamma": [one_of("scale", "auto"), interval(Real, 0, None, closed="left")],
     "kernel": [str, callable],
-    "landmarks": [Interval(Integral, 1, None, closed="left"), None],
-    "max_iter": [Interval(Integral, -1, None, closed="left")],
+    "landmarks": [interval(Integral, 1, None, closed="left"), None],
+    "max_iter": [interval(Integral, -1, None, closed="left")],
     "n_jobs": [Integral, None],
-    "nu": [Interval(Real, 0, 1, closed="right")],
+    "nu": [interval(Real, 0, 1, closed="right")],
     "random_state": ["random_state"],
     "shrinking": ["boolean"],
     "time_limit": [_POSITIVE, None],
@@ -73,7 +73,8 @@ CONSTRAINTS: dict[str, list[Any]] = {
     "verbose": ["verbose"],
     "warm_start": ["boolean"],
 }
-_OPENINGS = {
+# For words in one of mercer's errors, how scikit-learn begins the same error.
+_ERROR_PREFIXES = {
     "the largest feasible nu": "specified nu is infeasible",
     "too large to choose gamma": "The dual coefficients or intercepts are not finite",
 }
@@ -97,7 +98,7 @@ class Estimator(PickledByName, Editable, BaseEstimator):
     # The parameters that go to the learner as they are, with the type that it wants.
     _passed: ClassVar[dict[str, type]]
     _constraints: ClassVar[dict[str, list[Any]]] = CONSTRAINTS
-    # Those of them that are this estimator's parameters, under scikit-learn's name.
+    # The constraints on this estimator's own parameters. scikit-learn's checks read this name.
     _parameter_constraints: ClassVar[dict[str, list[Any]]]
 
     n_jobs: int | None
@@ -152,7 +153,7 @@ class Estimator(PickledByName, Editable, BaseEstimator):
         try:
             model = learner.fit(*problem, self.n_jobs, bar)
         except ValueError as error:
-            _add_scikit_learns_words(error)
+            _add_error_prefix(error)
             raise
         finally:
             if bar:
@@ -167,15 +168,13 @@ class Estimator(PickledByName, Editable, BaseEstimator):
         return self
 
     def _progress_bar(self) -> ProgressBar:
-        has_a_shortcut = self._kind in ("svc", "svr", "ridge", "one-class")
-        suggest = has_a_shortcut and "landmarks" not in self._parameters()
+        takes_landmarks = self._kind in ("svc", "svr", "ridge", "one-class")
+        suggest = takes_landmarks and "landmarks" not in self._parameters()
         return ProgressBar(type(self).__name__, suggest_landmarks=suggest)
 
     def _validate_params(self) -> None:
         # The defaults are known to be valid, and checking them takes as long as a small fit.
-        validate_parameter_constraints(
-            self._parameter_constraints, self._changed(), caller_name=type(self).__name__
-        )
+        check_parameters(self._parameter_constraints, self._changed(), type(self).__name__)
 
     @classmethod
     def _defaults(cls) -> dict[str, Any]:
@@ -183,7 +182,7 @@ class Estimator(PickledByName, Editable, BaseEstimator):
         return defaults(kind)
 
     def _changed(self) -> dict[str, Any]:
-        """The parameters that are not their very defaults."""
+        """The parameters whose values are not the default objects themselves."""
         usual = self._defaults()
         values = ((name, getattr(self, name)) for name in self._parameter_constraints)
         return {n: value for n, value in values if n not in usual or value is not usual[n]}
@@ -363,9 +362,9 @@ class Regressor(RegressorMixin, Estimator):
         return check_values(y, many=False)
 
 
-def _add_scikit_learns_words(error: ValueError) -> None:
-    """Programs written for scikit-learn tell some errors by how they begin."""
-    for ours, theirs in _OPENINGS.items():
+def _add_error_prefix(error: ValueError) -> None:
+    """Programs written for scikit-learn recognise some errors by their first words."""
+    for ours, theirs in _ERROR_PREFIXES.items():
         if ours in str(error):
             error.args = (f"{theirs}: {error}",)
 

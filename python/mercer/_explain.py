@@ -20,7 +20,7 @@ _EXAMPLE = np.dtype([("row", np.int64), ("share", np.float64), ("similarity", np
 
 @dataclass(frozen=True, eq=False)
 class TextExplanation:
-    """What tells in one string.
+    """Which letters and k-mers of one string move the decision value.
 
     Attributes
     ----------
@@ -37,7 +37,7 @@ class TextExplanation:
     changes : ndarray of shape (letters, alphabet)
         How far the value rises when that letter is put at that position.
     tuples : list of (str, float)
-        The string's tuples with what each adds to the value, the largest either way first.
+        The string's k-mers or n-grams, each with what it adds to the value, largest in size first.
     """
 
     name: str
@@ -65,7 +65,7 @@ class Explanation:
     exact : bool
         Whether the Shapley values are exact, and not a seeded estimate.
     examples : list of record arrays
-        For each row, the support vectors with the largest push either way first. Each has its
+        For each row, the support vectors, sorted by the size of their shares. Each has its
         training `row` (−1 if not known), its `share` βᵢ k(xᵢ, x) and its `similarity` k(xᵢ, x).
     intercept : ndarray of shape (rows,)
         The shares of all the examples add up to the value less this.
@@ -111,7 +111,7 @@ def explain(
         In a pipeline, the columns explained are those that reach its last step.
     X : rows
     background : rows or None, default=None
-        The rows that stand in for a column's absence. All are used, and the time grows with them.
+        The typical rows that a row is compared with. All are used, and the time grows with them.
         By default 100 support vectors, or for a linear learner a row of zeros.
     classes : (class, against) or None, default=None
         By default the decision value of two classes, or else each row's winner and runner-up.
@@ -120,7 +120,7 @@ def explain(
     examples : int or None, default=None
         How many examples to list for each row; by default all.
     texts : bool, default=True
-        Whether to score the letters and tuples of strings.
+        Whether to score the letters and k-mers of strings.
     seed : int, default=0
         For the default background, and for estimates.
 
@@ -177,9 +177,9 @@ def monomial_weights(
 def tuple_weights(
     model: Any, *, classes: Sequence[Any] | None = None, target: int | None = None
 ) -> dict[str, float]:
-    """What one occurrence of each tuple adds under a spectrum, mismatch or gapped kernel.
+    """What one occurrence of each k-mer adds under a spectrum, mismatch or gapped kernel.
 
-    The tuples are those of the support vectors, the largest weight either way first. Under
+    The k-mers are those of the support vectors, sorted by the size of their weights. Under
     `normalized`, the weights are before the division by the string's own length in feature space.
     """
     return dict(_explainer(unwrap(model)[0], classes, target).tuples())

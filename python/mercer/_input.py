@@ -69,6 +69,13 @@ def number_samples(X: Any, names: Sequence[str] | None = None) -> Samples:
     return samples if names is None else samples.named(names)
 
 
+def count_rows(X: Any) -> int:
+    """The number of rows of an array, a sparse matrix, a frame or a list."""
+    if hasattr(X, "shape"):
+        return int(X.shape[0])
+    return len(X if hasattr(X, "__len__") else np.asarray(X))
+
+
 def column_names(X: object) -> list[str] | None:
     """The names of a frame's columns, if they are all strings."""
     columns = getattr(X, "column_names", None) or getattr(X, "columns", None)
@@ -167,7 +174,7 @@ def _dense(X: NDArray[Any], names: Sequence[str] | None) -> Samples:
     raise ValueError(
         f"row {row} (counting from 0) of column {names[column]!r} is "
         f"{'NaN' if np.isnan(X[row, column]) else 'infinity'}; fill in a finite number, as "
-        "SimpleImputer does for gaps, or drop the row"
+        "SimpleImputer does, or drop the row"
     )
 
 

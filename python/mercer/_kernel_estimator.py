@@ -8,11 +8,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils.validation import _num_samples, validate_data
+from sklearn.utils.validation import validate_data
 
 from mercer import _mercer, kernels
 from mercer._estimator import Estimator
-from mercer._input import first_text_column, number_samples, text_samples
+from mercer._input import count_rows, first_text_column, number_samples, text_samples
 from mercer._warnings import warn
 
 KernelLike: TypeAlias = str | kernels.Kernel | Callable[..., Any]
@@ -131,7 +131,7 @@ class KernelEstimator(Estimator):
         if samples is None:
             raise ValueError(
                 "the model was trained on strings, and X holds none; give it one or more rows "
-                "like those of training, with an empty string for a gap"
+                "like those of training, with an empty string for a missing value"
             )
         for notice in model.short_strings(samples):
             warn(notice)
@@ -149,7 +149,7 @@ class KernelEstimator(Estimator):
             raise ValueError("kernel has changed since the fit; fit again")
         gram = function(X, self._function_rows())
         gram = np.asarray(gram.toarray() if sparse.issparse(gram) else gram, dtype=np.float64)
-        wanted = (_num_samples(X), _num_samples(self._function_rows()))
+        wanted = (count_rows(X), count_rows(self._function_rows()))
         if gram.shape != wanted:
             raise ValueError(
                 f"the kernel function returned shape {gram.shape} for {wanted[0]} rows against "

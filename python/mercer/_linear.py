@@ -10,7 +10,6 @@ from typing import Any, ClassVar, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.utils._param_validation import Interval, StrOptions
 
 from mercer import _mercer
 from mercer._docs import documented
@@ -25,16 +24,17 @@ from mercer._estimator import (
     Seed,
 )
 from mercer._input import as_sparse_kind, is_plain, number_samples, to_array, wants_sparse_arrays
+from mercer._sklearn import interval, one_of
 from mercer._targets import Floats
 
 _Self = TypeVar("_Self", bound="LinearSvm")
 
 _CONSTRAINTS = {
     **CONSTRAINTS,
-    "C": [Interval(Real, 0, None, closed="neither")],
-    "dual": ["boolean", StrOptions({"auto"})],
-    "intercept_scaling": [Interval(Real, 0, None, closed="neither")],
-    "max_iter": [Interval(Integral, 0, None, closed="left")],
+    "C": [interval(Real, 0, None, closed="neither")],
+    "dual": ["boolean", one_of("auto")],
+    "intercept_scaling": [interval(Real, 0, None, closed="neither")],
+    "max_iter": [interval(Integral, 0, None, closed="left")],
 }
 _PASSED: dict[str, type] = {
     "C": float,
@@ -92,11 +92,11 @@ class LinearSvm(Estimator):
 
     def _apply(self, method: Prediction, X: Any) -> NDArray[Any]:
         model = self._fitted()
-        is_usual = is_plain(X) and X.dtype == np.float64 and X.flags.c_contiguous
+        is_contiguous = is_plain(X) and X.dtype == np.float64 and X.flags.c_contiguous
         has_names = model.reads_raw_input or "feature_names_in_" in vars(self)
-        if is_usual and not has_names and not model.basis.is_sparse:
-            # Looking for NaN first would double the time, and it shows in the result anyway. The
-            # checked way below then says what is wrong.
+        if is_contiguous and not has_names and not model.basis.is_sparse:
+            # A scan for NaN would double the time. A NaN reaches the result and raises there, and
+            # then the checked call below names its row and column.
             with suppress(ValueError):
                 return method(model, _mercer.Samples.unscanned(X), self.n_jobs)
         return method(model, self._samples(X), self.n_jobs)
@@ -169,9 +169,9 @@ class LinearSVC(Classifier, LinearSvm):
     _passed: ClassVar[dict[str, type]] = {**_PASSED, "multi_class": str, "penalty": str}
     _constraints: ClassVar[dict[str, list[Any]]] = {
         **_CONSTRAINTS,
-        "loss": [StrOptions({"hinge", "squared_hinge"})],
-        "multi_class": [StrOptions({"crammer_singer", "ovr"})],
-        "penalty": [StrOptions({"l1", "l2"})],
+        "loss": [one_of("hinge", "squared_hinge")],
+        "multi_class": [one_of("crammer_singer", "ovr")],
+        "penalty": [one_of("l1", "l2")],
     }
     multi_class: str
     penalty: str
@@ -244,7 +244,7 @@ class LinearSVR(Regressor, LinearSvm):
     _passed: ClassVar[dict[str, type]] = {**_PASSED, "epsilon": float}
     _constraints: ClassVar[dict[str, list[Any]]] = {
         **_CONSTRAINTS,
-        "loss": [StrOptions({"epsilon_insensitive", "squared_epsilon_insensitive"})],
+        "loss": [one_of("epsilon_insensitive", "squared_epsilon_insensitive")],
     }
     epsilon: float
 

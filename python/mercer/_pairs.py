@@ -16,6 +16,7 @@ from mercer import _mercer
 from mercer._input import to_array
 from mercer._targets import Floats
 
+# With many classes, rows are scored in batches whose values take at most 32 MB.
 _MOST_VALUES_HELD = 1 << 22
 
 
@@ -30,7 +31,7 @@ class Layout(NamedTuple):
 
 
 def sign(model: _mercer.Model) -> float:
-    """What turns the model's functions into scikit-learn's."""
+    """The factor, 1 or -1, that turns the model's decision functions into scikit-learn's."""
     return -1.0 if len(model.classes) > 2 else 1.0
 
 
@@ -44,7 +45,7 @@ def layout(model: _mercer.Model) -> Layout:
     own, other = np.where(beta.data > 0, (second, first), (first, second))
     owner = np.zeros(size, dtype=np.intp)
     owner[beta.col] = own
-    if (owner[beta.col] != own).any():  # Landmarks serve every pair.
+    if (owner[beta.col] != own).any():  # Landmarks belong to no one class.
         return Layout(np.arange(size), None, sign(model) * beta.tocsr())
     order = np.argsort(owner, kind="stable")
     places = (other - (other > own), np.argsort(order)[beta.col])

@@ -6,13 +6,13 @@ from numbers import Integral
 from typing import Any, ClassVar
 
 import numpy as np
-from sklearn.utils._param_validation import Interval
 
 from mercer import _mercer, _pairs
 from mercer._docs import documented
 from mercer._estimator import CONSTRAINTS, Classifier, Seed
 from mercer._expansion import Expansion
 from mercer._kernel_estimator import KernelLike
+from mercer._sklearn import interval
 from mercer._targets import Floats
 
 
@@ -61,7 +61,7 @@ class KernelPerceptron(Classifier, Expansion):
     _constraints: ClassVar[dict[str, list[Any]]] = {
         **CONSTRAINTS,
         "average": ["boolean"],
-        "max_iter": [Interval(Integral, 1, None, closed="left")],
+        "max_iter": [interval(Integral, 1, None, closed="left")],
         "shuffle": ["boolean"],
     }
     average: bool

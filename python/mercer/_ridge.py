@@ -12,14 +12,13 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import MultiOutputMixin
 from sklearn.metrics.pairwise import pairwise_kernels
-from sklearn.utils._param_validation import Interval
-from sklearn.utils.validation import _num_samples
 
 from mercer._docs import documented
 from mercer._editable import Terms, basis_of, check_terms, identity, same, table
 from mercer._estimator import CONSTRAINTS, Classifier, ClassWeight, Regressor, Seed
-from mercer._input import as_samples, check_numbers, from_samples, in_memory, to_array
+from mercer._input import as_samples, check_numbers, count_rows, from_samples, in_memory, to_array
 from mercer._kernel_estimator import KernelEstimator, KernelLike
+from mercer._sklearn import interval
 from mercer._targets import Floats, check_values, check_weights
 
 _Self = TypeVar("_Self", bound="LeastSquares")
@@ -33,8 +32,8 @@ class LeastSquares(KernelEstimator):
     _passed: ClassVar[dict[str, type]] = {"fit_intercept": bool, "landmarks": int}
     _constraints: ClassVar[dict[str, list[Any]]] = {
         **CONSTRAINTS,
-        "alpha": [Interval(Real, 0, None, closed="left"), "array-like"],
-        "degree": [Interval(Real, 0, None, closed="left")],
+        "alpha": [interval(Real, 0, None, closed="left"), "array-like"],
+        "degree": [interval(Real, 0, None, closed="left")],
         "gamma": [*CONSTRAINTS["gamma"], None],
         "kernel_params": [dict, None],
     }
@@ -44,14 +43,14 @@ class LeastSquares(KernelEstimator):
     landmarks: int | None
     # Whether results have no axis for the targets.
     _flat = True
-    # The training targets and weights, and whether the model holds all of their rows.
+    # For leave-one-out: the training targets and weights, and whether the model holds every row.
     _held: tuple[Any, Floats | None, bool] | None = None
 
     def fit(self: _Self, X: Any, y: Any, sample_weight: Any = None) -> _Self:
         """Train on the rows of `X` and their `y`. A weight of 2 means a row given twice."""
         X, y, sample_weight = in_memory(X, y=y, sample_weight=sample_weight)
         self._fit(X, y, sample_weight)
-        support, rows = self._model.support(), _num_samples(X)
+        support, rows = self._model.support(), count_rows(X)
         self._held = None
         if self.landmarks is None and support is not None:
             whole = not self._takes_gram() and len(support) == rows
@@ -145,7 +144,7 @@ class LeastSquares(KernelEstimator):
         if not self._takes_gram():
             return check_terms("X_fit_", basis_of(self.X_fit_), beta)
         on_landmarks = "_model" in vars(self) and self._held is None
-        basis = self._model.basis if on_landmarks else identity(_num_samples(self.X_fit_))
+        basis = self._model.basis if on_landmarks else identity(count_rows(self.X_fit_))
         return check_terms("X_fit_", basis, beta)
 
     def _gram_function(self) -> Callable[[Any, Any], Any] | None:
@@ -154,7 +153,7 @@ class LeastSquares(KernelEstimator):
             return partial(pairwise_kernels, metric=function, **(self.kernel_params or {}))
         name = self.kernel if isinstance(self.kernel, str) else None
         if name == "additive_chi2" or (name in ("poly", "polynomial") and self.degree % 1):
-            # Neither is a valid kernel, so mercer has no tiles for them.
+            # The extension has neither, as they are not valid kernels.
             parameters = {"gamma": self.gamma, "degree": self.degree, "coef0": self.coef0}
             return partial(pairwise_kernels, metric=name, filter_params=True, **parameters)
         return None

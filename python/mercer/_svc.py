@@ -8,13 +8,13 @@ from typing import Any, ClassVar, TypeVar, cast
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.exceptions import NotFittedError
-from sklearn.utils._param_validation import Hidden, StrOptions
 from sklearn.utils.metaestimators import available_if
 
 from mercer import _mercer, _pairs
 from mercer._docs import documented
 from mercer._estimator import CONSTRAINTS, Classifier, ClassWeight, Seed
 from mercer._kernel_estimator import KernelLike
+from mercer._sklearn import one_of, unlisted
 from mercer._svm import SOLVER, Svm
 from mercer._targets import Floats
 
@@ -44,10 +44,10 @@ class SvmClassifier(Classifier, Svm):
     _constraints: ClassVar[dict[str, list[Any]]] = {
         **CONSTRAINTS,
         "break_ties": ["boolean"],
-        "decision_function_shape": [StrOptions({"ovr", "ovo"})],
-        "probability": ["boolean", Hidden(StrOptions({"deprecated"}))],
+        "decision_function_shape": [one_of("ovr", "ovo")],
+        "probability": ["boolean", unlisted(one_of("deprecated"))],
     }
-    # How scikit-learn begins to say that the weights leave only one class.
+    # The first words of scikit-learn's error when the weights leave only one class.
     _one_class_left: ClassVar[str]
 
     break_ties: bool

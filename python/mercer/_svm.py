@@ -58,7 +58,7 @@ class Svm(Expansion):
     def _convergence_warning(self) -> str | None:
         if self.max_iter < 0 or not self._used_every_iteration():
             return super()._convergence_warning()
-        # When scikit-learn warns, and in its words, which users' warning filters match.
+        # scikit-learn warns in just this case, and users' warning filters match its words.
         return (
             f"Solver terminated early (max_iter={self.max_iter}).  Consider pre-processing your "
             "data with StandardScaler or MinMaxScaler. Or lower C, or raise max_iter."

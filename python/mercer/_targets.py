@@ -20,7 +20,7 @@ def encode_labels(y: Any) -> tuple[NDArray[Any], NDArray[np.uint32]]:
     if not (type(y) is np.ndarray and y.ndim == 1):
         y = column_or_1d(y, warn=True)
     if y.dtype.kind in "fO":
-        _reject_gaps(y)
+        _reject_missing(y)
     if y.dtype.kind not in "biufU":
         check_classification_targets(y)
     classes, indices = np.unique(y, return_inverse=True)
@@ -54,7 +54,7 @@ def check_values(y: Any, *, many: bool) -> Floats:
             y, ensure_2d=False, dtype=np.float64, ensure_all_finite=False, input_name="y"
         )
         y = y if many else column_or_1d(y, warn=True)
-    _reject_gaps(y)
+    _reject_missing(y)
     return np.require(y, np.float64, ["C", "A"])
 
 
@@ -97,15 +97,15 @@ def true_values(task: str, y: Any) -> _mercer.Target:
     if task == "regress":
         return _mercer.Target.values(check_values(y, many=True).reshape(len(y), -1))
     if (y := np.ravel(y)).dtype.kind in "fO":
-        _reject_gaps(y)
+        _reject_missing(y)
     classes, indices = np.unique(y, return_inverse=True)
     return _mercer.Target.classes(classes.tolist(), indices.astype(np.uint32))
 
 
-def _reject_gaps(y: NDArray[Any]) -> None:
-    gaps = np.array([is_gap(cell) for cell in y]) if y.dtype.kind == "O" else ~np.isfinite(y)
-    if gaps.any():
-        place = np.argwhere(gaps)[0]
+def _reject_missing(y: NDArray[Any]) -> None:
+    missing = np.array([is_gap(cell) for cell in y]) if y.dtype.kind == "O" else ~np.isfinite(y)
+    if missing.any():
+        place = np.argwhere(missing)[0]
         what = "infinity" if y.dtype.kind == "f" and np.isinf(y[tuple(place)]) else "NaN"
         raise ValueError(
             f"Input y contains {what} in row {place[0]} (counting from 0); fill it in or drop "

@@ -7,18 +7,15 @@ from typing import Any
 
 from sklearn import model_selection
 from sklearn.base import clone, is_classifier
-from sklearn.metrics._scorer import _MultimetricScorer
+from sklearn.metrics import check_scoring
 from sklearn.model_selection import ParameterGrid, check_cv
-from sklearn.model_selection._validation import (
-    _insert_error_scores,
-    _warn_or_raise_about_fit_failures,
-)
-from sklearn.utils.validation import _check_method_params, indexable
+from sklearn.utils import indexable
 
+from mercer import _sklearn
 from mercer._input import in_memory, is_lazy
 from mercer._pickles import PickledByName
 from mercer._search.cells import Job
-from mercer._search.plan import can_share, is_ours, last_step
+from mercer._search.plan import can_share, is_ours, last_step, metrics_by_name
 from mercer._search.spread import evaluate
 
 
@@ -26,7 +23,7 @@ class GridSearchCV(PickledByName, model_selection.GridSearchCV):
     """scikit-learn's grid search, with its arguments, attributes and scores, in less time.
 
     On mercer's estimators, alone or at the end of a `Pipeline`, the fits share their work. The
-    steps before the estimator run once for each fold, kernel values that are worth keeping are
+    steps before the estimator run once for each fold, expensive kernel values are
     computed once, and each solution is the start of the next. Any other search is left to
     scikit-learn, as is one whose `scoring` is a plain function of the estimator.
 
@@ -47,17 +44,15 @@ class GridSearchCV(PickledByName, model_selection.GridSearchCV):
 
     def fit(self, X: Any, y: Any = None, **params: Any) -> GridSearchCV:
         """Score every candidate on every split, then train the best on all of `X` and `y`."""
-        self._validate_params()
         X, y, params = _in_memory(self.estimator, X, y, params)
-        scorers, chosen_metric = self._get_scorers()
-        candidates = list(ParameterGrid(self.param_grid))
-        is_watched = bool(getattr(self, "_skl_callbacks", None))
-        if is_watched or not can_share(self.estimator, candidates, scorers):
+        if not self._can_share():
             super().fit(X, y, **params)
             return self
 
+        scorer = check_scoring(self.estimator, self.scoring, raise_exc=self.error_score == "raise")
+        candidates = list(ParameterGrid(self.param_grid))
         X, y = indexable(X, y)
-        routed = self._get_routed_params_for_fit(_check_method_params(X, params=params))
+        routed = _sklearn.route_parameters(self, _sklearn.index_parameters(X, params, None))
         splits = self._splits(X, y, routed.splitter.split)
         if self.verbose > 0:
             print(
@@ -70,7 +65,8 @@ class GridSearchCV(PickledByName, model_selection.GridSearchCV):
             y=y,
             candidates=candidates,
             splits=splits,
-            scorer=scorers,
+            scoring=self.scoring,
+            scorer=scorer,
             fit_params=routed.estimator.fit,
             score_params=routed.scorer.score,
             with_train=self.return_train_score,
@@ -78,18 +74,28 @@ class GridSearchCV(PickledByName, model_selection.GridSearchCV):
             verbose=self.verbose,
         )
         cells = evaluate(job, self.n_jobs, self.pre_dispatch)
-        _warn_or_raise_about_fit_failures(cells, self.error_score)
-        if callable(self.scoring):
-            _insert_error_scores(cells, self.error_score)
+        _sklearn.report_failures(cells, self.error_score)
 
-        self.multimetric_ = isinstance(cells[0]["test_scores"], dict)
-        self.scorer_ = scorers._scorers if isinstance(scorers, _MultimetricScorer) else scorers
-        self.cv_results_ = self._format_results(candidates, len(splits), cells)
+        metrics = metrics_by_name(self.scoring)
+        self.multimetric_ = bool(metrics)
+        scorers = {name: check_scoring(self.estimator, each) for name, each in metrics.items()}
+        self.scorer_ = scorers or scorer
+        self.cv_results_ = _sklearn.format_results(self, candidates, len(splits), cells)
         if self.refit or not self.multimetric_:
-            self._choose(chosen_metric)
+            self._choose(self.refit if self.multimetric_ else "score")
         if self.refit:
             self._refit(X, y, routed.estimator.fit)
         return self
+
+    def _can_share(self) -> bool:
+        if not _sklearn.has_search_parts() or _sklearn.has_callbacks(self):
+            return False
+        _sklearn.validate_search(self)
+        metrics, refit = metrics_by_name(self.scoring), self.refit
+        if metrics and not (refit is False or callable(refit) or refit in metrics):
+            return False  # scikit-learn says what is wrong.
+        scorings = list(metrics.values()) or [self.scoring]
+        return can_share(self.estimator, list(ParameterGrid(self.param_grid)), scorings)
 
     def _splits(self, X: Any, y: Any, params: dict[str, Any]) -> list[tuple[Any, Any]]:
         splitter = check_cv(self.cv, y, classifier=is_classifier(self.estimator))
@@ -105,7 +111,7 @@ class GridSearchCV(PickledByName, model_selection.GridSearchCV):
         return splits
 
     def _choose(self, metric: Any) -> None:
-        self.best_index_ = self._select_best_index(self.refit, metric, self.cv_results_)
+        self.best_index_ = _sklearn.select_best(self, metric)
         self.best_params_ = self.cv_results_["params"][self.best_index_]
         if not callable(self.refit):
             self.best_score_ = self.cv_results_[f"mean_test_{metric}"][self.best_index_]

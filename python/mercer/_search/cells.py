@@ -10,13 +10,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from sklearn.base import ClassifierMixin, clone
-from sklearn.metrics import accuracy_score
-from sklearn.metrics._scorer import _PassthroughScorer, _Scorer
-from sklearn.model_selection._validation import _fit_and_score, _score
-from sklearn.utils import _safe_indexing
-from sklearn.utils.validation import _check_method_params
 
-from mercer import _mercer
+from mercer import _mercer, _sklearn
 from mercer._estimator import Estimator
 
 # A candidate's number and a split's.
@@ -34,6 +29,8 @@ class Job:
     y: Any
     candidates: list[dict[str, Any]]
     splits: list[tuple[Any, Any]]
+    # The search's parameter, and the scorer that scikit-learn makes of it.
+    scoring: Any
     scorer: Any
     fit_params: dict[str, Any]
     score_params: dict[str, Any]
@@ -42,17 +39,17 @@ class Job:
     verbose: int
 
     def targets(self, rows: Any) -> Any:
-        return None if self.y is None else _safe_indexing(self.y, rows)
+        return None if self.y is None else _sklearn.index_rows(self.y, rows)
 
     def of_rows(self, params: dict[str, Any], rows: Any) -> dict[str, Any]:
         """`params`, with those that have a value for each row cut down to `rows`."""
-        return _check_method_params(self.X, params=params, indices=rows) if params else {}
+        return _sklearn.index_parameters(self.X, params, rows) if params else {}
 
 
 def plain_cell(job: Job, place: Place) -> Cell:
     """One fit on its own, as scikit-learn does it."""
     candidate, split = place
-    cell: Cell = _fit_and_score(
+    cell: Cell = _sklearn.fit_and_score(
         clone(job.estimator),
         job.X,
         job.y,
@@ -106,10 +103,11 @@ class Judge:
 
     def _score(self, reader: Any, values: Any, y: Any, params: dict[str, Any]) -> Any:
         # scikit-learn's checks of the labels can take longer than the fit did.
-        if _is_accuracy(self.job.scorer, reader) and not params and np.ndim(y) == 1:
+        is_accuracy = self.job.scoring in (None, "accuracy") and isinstance(reader, ClassifierMixin)
+        if is_accuracy and not params and np.ndim(y) == 1:
             with suppress(ValueError):
                 return float(np.mean(reader.predict(values) == np.asarray(y)))
-        return _score(reader, values, y, self.job.scorer, params, self.job.error_score)
+        return _sklearn.score(reader, values, y, self.job.scorer, params, self.job.error_score)
 
     def _say(self, candidate: int, cell: Cell) -> None:
         settings = ", ".join(f"{k}={v}" for k, v in sorted(self.job.candidates[candidate].items()))
@@ -120,14 +118,3 @@ class Judge:
             f"[CV {self.split + 1}/{len(self.job.splits)}] END {settings}; {shown} "
             f"total time={cell['fit_time'] + cell['score_time']:.1f}s"
         )
-
-
-def _is_accuracy(scorer: Any, estimator: Any) -> bool:
-    if type(scorer) is _PassthroughScorer:
-        return isinstance(estimator, ClassifierMixin)
-    return bool(
-        type(scorer) is _Scorer
-        and scorer._score_func is accuracy_score
-        and (scorer._sign, scorer._kwargs, scorer._response_method) == (1, {}, "predict")
-        and isinstance(estimator, ClassifierMixin)
-    )

@@ -7,7 +7,7 @@ from typing import Any
 
 from sklearn import get_config
 from sklearn.base import clone
-from sklearn.metrics._scorer import _MultimetricScorer, _PassthroughScorer, _Scorer
+from sklearn.metrics import get_scorer
 from sklearn.pipeline import Pipeline
 
 from mercer._estimator import Estimator
@@ -30,11 +30,18 @@ class Family:
     paths: list[dict[int, Estimator]] = field(default_factory=list)
 
 
-def can_share(estimator: Any, candidates: list[dict[str, Any]], scorer: Any) -> bool:
-    """Whether it is worth looking for fits that can share their work."""
-    scorers = scorer._scorers.values() if isinstance(scorer, _MultimetricScorer) else [scorer]
-    # These see nothing of an estimator but its predictions.
-    if not all(type(each) in (_Scorer, _PassthroughScorer) for each in scorers):
+def metrics_by_name(scoring: Any) -> dict[str, Any]:
+    """What `scoring` lists, if it is a list or a dictionary of metrics."""
+    if isinstance(scoring, list | tuple):
+        return {str(name): name for name in scoring}
+    return scoring if isinstance(scoring, dict) else {}
+
+
+def can_share(estimator: Any, candidates: list[dict[str, Any]], scorings: list[Any]) -> bool:
+    """Whether to look for fits that can share their work."""
+    # These use only an estimator's predictions. The last is what `make_scorer` returns.
+    kinds = (type(None), str, type(get_scorer("accuracy")))
+    if not all(type(each) in kinds for each in scorings):
         return False
     given = [value for candidate in candidates for value in candidate.values()]
     return bool(candidates) and any(is_ours(each) for each in [last_step(estimator), *given])
@@ -45,7 +52,7 @@ def last_step(estimator: Any) -> Any:
 
 
 def families(job: Job) -> list[Family]:
-    """The candidates that can share work. Those with a fault are left for `fit` to report."""
+    """The candidates that can share work. The others are fitted one at a time."""
     found: dict[Any, Family] = {}
     paths: dict[Any, dict[int, Estimator]] = {}
     for number, candidate in enumerate(job.candidates):
@@ -60,12 +67,12 @@ def families(job: Job) -> list[Family]:
         own = {key for key in candidate if key.startswith(prefix) or key == name}
         along_path = {prefix + key for key in _PATH_PARAMETERS}
         # A Gram matrix that Python makes is the family's input, and may depend on any parameter.
-        free = along_path if _reading(last) == "function" else own
-        family = (type(last), _reading(last), _identity(candidate, candidate.keys() - free))
+        free = along_path if _input_kind(last) == "function" else own
+        family = (type(last), _input_kind(last), _key(candidate, candidate.keys() - free))
         if family not in found:
             head = whole[:-1] if is_pipeline and len(whole.steps) > 1 else None
             found[family] = Family(head, *routed)
-        path = (family, _identity(candidate, own - along_path))
+        path = (family, _key(candidate, own - along_path))
         if path not in paths:
             paths[path] = {}
             found[family].paths.append(paths[path])
@@ -79,8 +86,8 @@ def is_ours(estimator: Any) -> bool:
     return isinstance(estimator, Estimator) and home.startswith("mercer._")
 
 
-def _reading(estimator: Estimator) -> Any:
-    """What decides how the estimator reads its input."""
+def _input_kind(estimator: Estimator) -> Any:
+    """Equal for two estimators if they turn the same input into the same samples."""
     if not isinstance(estimator, KernelEstimator):
         return None
     if estimator._gram_function():
@@ -98,7 +105,7 @@ def _route(params: dict[str, Any], prefix: str) -> tuple[dict[str, Any], Any] | 
     return None if own or any("__" not in key for key in others) else (others, weights)
 
 
-def _identity(candidate: dict[str, Any], keys: set[str]) -> tuple[Any, ...]:
+def _key(candidate: dict[str, Any], keys: set[str]) -> tuple[Any, ...]:
     """Equal for two candidates only if they have the same values under `keys`."""
     values = ((key, candidate[key]) for key in sorted(keys))
     plain = (str, int, float, type(None))

@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import _safe_indexing, get_tags
-from sklearn.utils.validation import _num_samples
+from sklearn.utils import get_tags
 
-from mercer import _mercer
+from mercer import _mercer, _sklearn
 from mercer._estimator import Estimator
+from mercer._input import count_rows
 from mercer._kernel_estimator import KernelEstimator
 from mercer._search.cells import Cell, Job, Judge, Place
 from mercer._search.plan import Family
@@ -22,6 +23,20 @@ from mercer._warnings import warn
 
 # The bytes of transformed folds, and of decision values, that are held at a time.
 _MOST_BYTES = 1 << 28
+# The errors with which mercer refuses data or parameters.
+_REFUSALS = (MemoryError, TypeError, ValueError)
+
+
+class _UsersError(Exception):
+    """A pipeline step or a kernel function raised, which it may do with any exception."""
+
+
+@contextmanager
+def _users_code() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        raise _UsersError from error
 
 
 class _Stage(NamedTuple):
@@ -51,15 +66,16 @@ def shared_cells(
 def _stages(job: Job, family: Family, splits: list[int]) -> Iterator[_Stage]:
     first = next(iter(family.paths[0].values()))
     splits = [split for split in splits if _is_regular(job, split, first)]
+    if family.head is not None and get_tags(family.head).input_tags.pairwise:
+        # A Gram matrix has to be cut by rows and by columns, which scikit-learn's own fits do.
+        return
     for chosen in [splits] if family.head is None else [[split] for split in splits]:
-        try:
+        # These splits are then fitted one by one, which meets the error again and reports it.
+        with suppress(_UsersError, *_REFUSALS):
             if family.head is not None:
                 yield _transformed(job, family, chosen[0], copy.copy(first))
             elif chosen:
                 yield _whole(job, family, chosen, copy.copy(first))
-        except Exception:
-            # The fits of these splits will meet the error again, where `error_score` applies.
-            continue
 
 
 def _is_regular(job: Job, split: int, estimator: Estimator) -> bool:
@@ -77,26 +93,37 @@ def _is_regular(job: Job, split: int, estimator: Estimator) -> bool:
 
 
 def _whole(job: Job, family: Family, splits: list[int], witness: Estimator) -> _Stage:
-    problem = witness._problem(job.X, job.y, family.weights)
-    sides = [(_rows(job.splits[split][0]), _rows(job.splits[split][1])) for split in splits]
+    with _reading(witness):
+        problem = witness._problem(job.X, job.y, family.weights)
+    sides = [
+        (_row_numbers(job.splits[split][0]), _row_numbers(job.splits[split][1])) for split in splits
+    ]
     return _Stage(_mercer.Experiment.split(*problem, sides), splits, witness, 0)
 
 
 def _transformed(job: Job, family: Family, split: int, witness: Estimator) -> _Stage:
     train, test = job.splits[split]
     head, y = clone(family.head), job.targets(train)
-    if get_tags(head).input_tags.pairwise:
-        raise NotImplementedError("a matrix of pairs has to be cut both ways")
-    raw = _safe_indexing(job.X, train)
-    rows = head.fit_transform(raw, y, **job.of_rows(family.head_params, train))
+    raw, raw_test = (_sklearn.index_rows(job.X, rows) for rows in (train, test))
+    head_params = job.of_rows(family.head_params, train)
+    with _users_code():
+        rows, test_rows = head.fit_transform(raw, y, **head_params), head.transform(raw_test)
+        # The training score is on `transform`, which need not agree with `fit_transform`.
+        train_rows = head.transform(raw) if job.with_train else None
     weights = job.of_rows({"weights": family.weights}, train)["weights"]
-    problem = witness._problem(rows, y, weights)
-    unseen = _read_new(witness, head.transform(_safe_indexing(job.X, test)))
-    # The training score is on `transform`, which need not agree with `fit_transform`.
-    seen = _read_new(witness, head.transform(raw)) if job.with_train else None
+    with _reading(witness):
+        problem = witness._problem(rows, y, weights)
+        unseen = _read_new(witness, test_rows)
+        seen = _read_new(witness, train_rows) if job.with_train else None
     experiment = _mercer.Experiment.judged(*problem, unseen, seen)
     numbers = rows.nnz if hasattr(rows, "nnz") else problem.samples.rows * problem.samples.shape[1]
     return _Stage(experiment, [split], witness, 12 * numbers)
+
+
+def _reading(estimator: Estimator) -> AbstractContextManager[None]:
+    """Reading rows runs the user's code if the kernel is a function."""
+    has_function = isinstance(estimator, KernelEstimator) and estimator._gram_function()
+    return _users_code() if has_function else nullcontext()
 
 
 def _read_new(witness: Estimator, X: Any) -> _mercer.Samples:
@@ -109,7 +136,7 @@ def _read_new(witness: Estimator, X: Any) -> _mercer.Samples:
     return witness._read(X, reset=False)
 
 
-def _rows(rows: Any) -> NDArray[np.uint32]:
+def _row_numbers(rows: Any) -> NDArray[np.uint32]:
     return np.ascontiguousarray(rows, dtype=np.uint32)
 
 
@@ -139,7 +166,7 @@ def _batches(
 ) -> Iterator[dict[int, Estimator]]:
     """The candidates, in lots whose decision values are not too many to hold."""
     classes = len(getattr(witness, "classes_", ()))
-    rows = max(len(test) for _, test in job.splits) + job.with_train * _num_samples(job.X)
+    rows = max(len(test) for _, test in job.splits) + job.with_train * count_rows(job.X)
     most = max(1, _MOST_BYTES // (8 * splits * rows * max(1, classes * (classes - 1) // 2)))
     candidates = [candidate for path in family.paths for candidate in path.items()]
     for start in range(0, len(candidates), most):

@@ -1,4 +1,4 @@
-"""The ordinary estimators, fitted on their landmarks while the solver asks the cluster."""
+"""The ordinary estimators, fitted on landmarks with gradients that the cluster computes."""
 
 from __future__ import annotations
 
@@ -19,28 +19,28 @@ from mercer.dask import _tasks
 from mercer.dask._partitions import Partitions
 
 DEFAULT_LANDMARKS = 1000
-_Self = TypeVar("_Self", bound="Spread")
+_Self = TypeVar("_Self", bound="DaskEstimator")
 
 
 class _RemoteLearner(NamedTuple):
-    """Stands in for a learner, and takes the rows that it is given as the landmarks."""
+    """A learner whose `fit` is given only the landmarks. The training rows are in `partitions`."""
 
     learner: _mercer.Learner
     partitions: Partitions
-    setting: Any
+    shared_input: Any
 
     def fit(
         self, landmarks: _mercer.Samples, y: _mercer.Target, _: None, n_jobs: int | None, show: Any
     ) -> _mercer.Model:
-        rows, ask = self.partitions.rows.tolist(), partial(self.partitions.ask, self.setting)
+        rows, ask = self.partitions.rows.tolist(), partial(self.partitions.ask, self.shared_input)
         return _mercer.fit_remotely(self.learner, (landmarks, y), (rows, ask), n_jobs, show)
 
 
-class Spread(KernelEstimator):
+class DaskEstimator(KernelEstimator):
     """The base of the estimators that take Dask collections."""
 
     landmarks: int | None
-    # These two are there during a fit only.
+    # These two exist only during a fit.
     _remote: tuple[Partitions, Any]
     _class_factors: Any
 
@@ -57,11 +57,11 @@ class Spread(KernelEstimator):
         classify, seed = is_classifier(self), self.random_state
         seed = seed.randint(2**31 - 1) if isinstance(seed, np.random.RandomState) else seed or 0
         partitions = Partitions(X, self._require_y(y), sample_weight, classify=classify)
-        landmarks, targets = partitions.draw(self.landmarks or DEFAULT_LANDMARKS, seed)
+        landmarks, targets = partitions.draw_landmarks(self.landmarks or DEFAULT_LANDMARKS, seed)
         classes = partitions.classes if classify else None
         factors = self._weigh_classes(partitions)
-        setting = _tasks.Setting(clone(self), landmarks, classes, factors, int(seed))
-        self._remote = partitions, dask.delayed(setting, traverse=False).persist()
+        shared_input = _tasks.SharedInput(clone(self), landmarks, classes, factors, int(seed))
+        self._remote = partitions, dask.delayed(shared_input, traverse=False).persist()
         self._class_factors = factors
         try:
             return self._fit(landmarks, targets, None)
@@ -135,7 +135,7 @@ def _check_weight(total: float) -> None:
         raise ValueError("there are no rows with a weight above zero to score")
 
 
-class SVC(Spread, _svc.SVC):
+class SVC(DaskEstimator, _svc.SVC):
     """`mercer.SVC` on landmarks, for Dask collections. `landmarks=None` means 1,000.
 
     Examples
@@ -162,16 +162,16 @@ class SVC(Spread, _svc.SVC):
     def _parameters(self) -> dict[str, Any]:
         parameters = super()._parameters()
         if "_class_factors" in vars(self):
-            # The landmarks alone would balance differently.
+            # "balanced" has to count all the rows, and `_fit` sees only the landmarks.
             parameters["class_weight"] = self._class_factors.tolist()
         return parameters
 
 
-class SVR(Spread, _svr.SVR):
+class SVR(DaskEstimator, _svr.SVR):
     """`mercer.SVR` on landmarks, for Dask collections. `landmarks=None` means 1,000."""
 
 
-class KernelRidge(Spread, _ridge.KernelRidge):
+class KernelRidge(DaskEstimator, _ridge.KernelRidge):
     """`mercer.KernelRidge` on landmarks, for Dask collections. `landmarks=None` means 1,000."""
 
     def _no_results(self, method: str, model: _mercer.Model) -> Any:

@@ -1,4 +1,4 @@
-"""The client's view of the rows: partitions that it can count, sample and put questions to."""
+"""The client's view of the rows: it counts and samples them, and sums over them."""
 
 from __future__ import annotations
 
@@ -21,34 +21,35 @@ class Partitions:
     def __init__(self, X: Any, y: Any, sample_weight: Any, *, classify: bool) -> None:
         blocks = paired(X, {"y": y, "sample_weight": sample_weight})
         parts = dask.persist(*(dask.delayed(_tasks.prepare)(rows, classify) for rows in blocks))
-        counted = dask.compute(*(dask.delayed(_tasks.take_census)(p, classify) for p in parts))
+        counted = dask.compute(*(dask.delayed(_tasks.count_classes)(p, classify) for p in parts))
         filled = [pair for pair in zip(parts, counted, strict=True) if len(pair[1].rows)]
         if not filled:
             raise ValueError("there are no rows with a weight above zero to train on")
-        self._parts, self._censuses = zip(*filled, strict=True)
+        self._parts, self._counts = zip(*filled, strict=True)
         self._classify, self._flat = classify, np.ndim(y) == 1
 
         # A regressor's rows count as one class.
-        named = np.concatenate([census.classes for census in self._censuses])
-        self.classes, self._cell_classes = np.unique(named, return_inverse=True)
-        self._cell_rows = np.concatenate([census.rows for census in self._censuses])
-        self.rows = np.bincount(self._cell_classes, self._cell_rows)
-        cell_weights = np.concatenate([census.weights for census in self._censuses])
-        self.weights = np.bincount(self._cell_classes, cell_weights)
+        named = np.concatenate([counts.classes for counts in self._counts])
+        self.classes, self._stratum_classes = np.unique(named, return_inverse=True)
+        self._stratum_rows = np.concatenate([counts.rows for counts in self._counts])
+        self.rows = np.bincount(self._stratum_classes, self._stratum_rows)
+        stratum_weights = np.concatenate([counts.weights for counts in self._counts])
+        self.weights = np.bincount(self._stratum_classes, stratum_weights)
 
-    def draw(self, count: int, seed: int) -> tuple[Any, Any]:
+    def draw_landmarks(self, count: int, seed: int) -> tuple[Any, Any]:
         """`count` random rows and their `y`, with at least one of each class."""
         random = np.random.default_rng(seed)
-        # Rows are numbered cell by cell, where a cell is one class in one partition.
-        starts, total = np.cumsum(self._cell_rows) - self._cell_rows, self._cell_rows.sum()
+        # Rows are numbered stratum by stratum. A stratum is one class in one partition.
+        starts, total = np.cumsum(self._stratum_rows) - self._stratum_rows, self._stratum_rows.sum()
         drawn = random.choice(total, min(count, total), replace=False)
-        owners = self._cell_classes[np.searchsorted(starts, drawn, side="right") - 1]
-        absent = np.setdiff1d(np.arange(len(self.classes)), owners)
-        added = [starts[np.argmax(self._cell_classes == lacking)] for lacking in absent]
-        spare = np.setdiff1d(np.arange(len(drawn)), np.unique(owners, return_index=True)[1])
+        drawn_classes = self._stratum_classes[np.searchsorted(starts, drawn, side="right") - 1]
+        # A class that was not drawn gets its first row, in place of a row of a repeated class.
+        absent = np.setdiff1d(np.arange(len(self.classes)), drawn_classes)
+        added = [starts[np.argmax(self._stratum_classes == lacking)] for lacking in absent]
+        spare = np.setdiff1d(np.arange(len(drawn)), np.unique(drawn_classes, return_index=True)[1])
         drawn = np.sort(np.append(np.delete(drawn, spare[: len(added)]), np.array(added, int)))
 
-        edges = np.cumsum([0, *(census.rows.sum() for census in self._censuses)])
+        edges = np.cumsum([0, *(counts.rows.sum() for counts in self._counts)])
         shares = np.split(drawn, np.searchsorted(drawn, edges[1:-1]))
         taken = [
             dask.delayed(_tasks.take_rows)(part, self._classify, share - start)
@@ -59,11 +60,11 @@ class Partitions:
         y = np.concatenate(ys)
         return stack(xs), y.ravel() if self._flat else y
 
-    def ask(self, setting: Any, target: int, question: Floats) -> Floats:
-        """The sum of every partition's answer, added up on the workers in a fixed order."""
+    def ask(self, shared: Any, target: int, question: Floats) -> Floats:
+        """The gradient or Hessian that `question` asks for, summed on the workers in one order."""
         asked = dask.delayed(question, traverse=False)
         answers = [
-            dask.delayed(_tasks.answer)(part, number, setting, target, asked)
+            dask.delayed(_tasks.answer)(part, number, shared, target, asked)
             for number, part in enumerate(self._parts)
         ]
         while len(answers) > 1:

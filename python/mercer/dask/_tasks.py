@@ -6,7 +6,6 @@ import sys
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.utils import _safe_indexing
 
 from mercer import _mercer
 from mercer._input import as_samples
@@ -23,7 +22,7 @@ class Partition(NamedTuple):
     classes: Any
 
 
-class Census(NamedTuple):
+class ClassCounts(NamedTuple):
     """How many rows, and how much weight, a partition has in each of its classes."""
 
     classes: Any
@@ -31,10 +30,10 @@ class Census(NamedTuple):
     weights: Any
 
 
-class Setting(NamedTuple):
-    """What every partition needs to know in order to answer."""
+class SharedInput(NamedTuple):
+    """What every partition needs for its terms of the gradient and the Hessian."""
 
-    # Not fitted. It states the kernel and the threads.
+    # An unfitted copy, for its kernel and `n_jobs`.
     estimator: Any
     landmarks: Any
     classes: Any
@@ -58,38 +57,38 @@ def prepare(rows: tuple[Any, Any, Any], classify: bool) -> Partition:
     if not (np.isfinite(weights) & (weights >= 0)).all():
         raise ValueError("sample_weight must hold finite numbers, each 0 or more")
     if not (kept := weights > 0).all():
-        x, y, weights = _safe_indexing(x, np.flatnonzero(kept)), y[kept], weights[kept]
+        x, y, weights = _select(x, np.flatnonzero(kept)), y[kept], weights[kept]
     if not len(y):
         return Partition(x, np.empty((0, 1)), weights, np.empty(0))
     classes, y = encode_labels(y) if classify else (np.zeros(1), check_values(y, many=True))
     return Partition(x, y.astype(np.float64).reshape(len(y), -1), weights, classes)
 
 
-def take_census(part: Partition, classify: bool) -> Census:
-    owners = _owners(part, classify)
-    return Census(part.classes, np.bincount(owners), np.bincount(owners, part.weights))
+def count_classes(part: Partition, classify: bool) -> ClassCounts:
+    classes = _row_classes(part, classify)
+    return ClassCounts(part.classes, np.bincount(classes), np.bincount(classes, part.weights))
 
 
 def take_rows(part: Partition, classify: bool, ranks: Any) -> tuple[Any, Any]:
     """The rows that come at `ranks` when sorted by class, and their `y`."""
-    owners = _owners(part, classify)
-    rows = np.argsort(owners, kind="stable")[ranks]
-    y = part.classes[owners[rows]] if classify else part.targets[rows]
-    return _safe_indexing(part.x, rows), y
+    classes = _row_classes(part, classify)
+    rows = np.argsort(classes, kind="stable")[ranks]
+    y = part.classes[classes[rows]] if classify else part.targets[rows]
+    return _select(part.x, rows), y
 
 
-def answer(part: Partition, number: int, setting: Setting, target: int, question: Floats) -> Any:
-    """The partition's share of the answer to one of the solver's questions."""
+def answer(part: Partition, number: int, shared: SharedInput, target: int, question: Floats) -> Any:
+    """The partition's term of the gradient or Hessian that the solver's `question` asks for."""
     targets, weights = part.targets[:, target], part.weights
-    if setting.classes is not None:
-        positions = np.searchsorted(setting.classes, part.classes)[targets.astype(np.intp)]
-        targets, weights = positions.astype(np.float64), weights * setting.class_weights[positions]
+    if shared.classes is not None:
+        positions = np.searchsorted(shared.classes, part.classes)[targets.astype(np.intp)]
+        targets, weights = positions.astype(np.float64), weights * shared.class_weights[positions]
     return _mercer.answer(
-        (setting.estimator._kernel(), as_samples(setting.landmarks)),
+        (shared.estimator._kernel(), as_samples(shared.landmarks)),
         aligned(question),
         (as_samples(part.x), aligned(targets), aligned(weights)),
-        setting.seed + number,
-        _threads(setting.estimator),
+        shared.seed + number,
+        _threads(shared.estimator),
     )
 
 
@@ -132,12 +131,16 @@ def sum_squares(rows: tuple[Any, Any, Any]) -> Totals | None:
     return Totals(weights.sum(), mean, weights @ (y - mean) ** 2, weights @ errors**2)
 
 
+def _select(x: Any, rows: Any) -> Any:
+    return x.iloc[rows] if hasattr(x, "iloc") else x[rows]
+
+
 def _weights(given: Any, rows: int) -> Floats:
     weights = check_weights(given, rows)
     return np.ones(rows) if weights is None else weights
 
 
-def _owners(part: Partition, classify: bool) -> Any:
+def _row_classes(part: Partition, classify: bool) -> Any:
     return part.targets[:, 0].astype(np.intp) if classify else np.zeros(len(part.weights), np.intp)
 
 
