@@ -4,20 +4,20 @@ use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use crate::{failure, progress};
+use crate::failure;
 
 /// How long the work has to notice Ctrl-C and tidy up. A read from a silent pipe never notices.
 const GRACE: Duration = Duration::from_millis(700);
 
 static REQUESTED: AtomicBool = AtomicBool::new(false);
 
-/// Makes Ctrl-C ask the work to stop, and end the process if it does not.
-pub(crate) fn watch() {
+/// Makes Ctrl-C ask the work to stop, and end the process if it does not, after `tidy_up`.
+pub(crate) fn watch(tidy_up: fn()) {
     // This fails only where a handler is in place already, which will then do.
-    let _ = ctrlc::set_handler(|| {
+    let _ = ctrlc::set_handler(move || {
         REQUESTED.store(true, Ordering::Relaxed);
         std::thread::sleep(GRACE);
-        progress::clear();
+        tidy_up();
         let _ = writeln!(io::stderr(), "error: interrupted");
         std::process::exit(failure::INTERRUPTED.into());
     });

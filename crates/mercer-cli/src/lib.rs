@@ -63,7 +63,7 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
             return if help_or_error.use_stderr() { failure::USAGE } else { 0 };
         }
     };
-    interrupt::watch();
+    interrupt::watch(progress::clear);
     let outcome = session.run(|| command.run(&session));
     progress::clear();
     failure::exit_status(outcome)

@@ -1,5 +1,6 @@
 //! The line or plane through the data on which a model is drawn.
 
+use mercer::internal::Residuals;
 use mercer::internal::{Affine, Random};
 use mercer::{Kernel, Matrix, Result, Samples};
 
@@ -177,7 +178,7 @@ impl Plane {
             subject.bare.decision_values(rows)?.to_vec(),
         );
         if subject.is_regression() {
-            let share = words::percent(mercer::internal::metrics::r2(&full, &flat).max(0.0));
+            let share = words::percent(Residuals::of(&full, &flat).r2().max(0.0));
             return Ok(format!(
                 "{what} It accounts for {share} of the variance of the predictions."
             ));
@@ -225,7 +226,7 @@ impl<'a> Judge<'a> {
 
     fn error(&self, plane: &Plane) -> Result<f64> {
         let flat = plane.evaluate(self.subject, &plane.locate(&self.rows))?;
-        Ok(mercer::internal::metrics::mse(&self.values, &flat))
+        Ok(Residuals::of(&self.values, &flat).mse())
     }
 }
 

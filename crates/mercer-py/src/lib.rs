@@ -13,6 +13,7 @@ mod learner;
 mod margins;
 mod model;
 mod picture;
+mod record;
 mod remote;
 mod runner;
 mod samples;
@@ -20,6 +21,7 @@ mod search;
 mod short_strings;
 mod table;
 mod target;
+mod trial;
 
 use pyo3::prelude::*;
 
@@ -44,7 +46,7 @@ fn _mercer(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<picture::Picture>()?;
     module.add_class::<samples::Samples>()?;
     module.add_class::<search::Experiment>()?;
-    module.add_class::<search::Trial>()?;
+    module.add_class::<trial::Trial>()?;
     module.add_function(wrap_pyfunction!(search::try_all, module)?)?;
     module.add_class::<target::Target>()?;
     Ok(())

@@ -9,6 +9,7 @@ use pyo3::types::{PyBytes, PyDict, PyTuple};
 use crate::arrays::{dense, from_matrix};
 use crate::error::to_python;
 use crate::kernel::{UserFunction, user_functions, user_kernel};
+use crate::record;
 use crate::runner::run;
 use crate::samples::Samples;
 use crate::short_strings;
@@ -133,15 +134,7 @@ impl Model {
 
     #[getter]
     fn report<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyDict>> {
-        let (report, fields) = (self.0.report(), PyDict::new(py));
-        fields.set_item("status", report.status.name())?;
-        fields.set_item("objective", report.objective)?;
-        fields.set_item("duality_gap", report.duality_gap)?;
-        fields.set_item("violation", report.violation)?;
-        fields.set_item("iterations", report.iterations)?;
-        fields.set_item("kernel_evaluations", report.kernel_evaluations)?;
-        fields.set_item("seconds", report.seconds)?;
-        Ok(fields)
+        record::report(py, self.0.record())
     }
 
     /// What to change, if the fit did not converge.
@@ -163,14 +156,8 @@ impl Model {
         from_matrix(py, self.0.coefficients())
     }
 
-    /// The iterations spent on each function, or in all where the model does not know that.
     fn iterations<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<i64>> {
-        let total = [self.0.report().iterations.unwrap_or(0)];
-        let each = &self.0.record().iterations[..];
-        PyArray1::from_iter(
-            py,
-            if each.is_empty() { &total } else { each }.iter().map(|&n| n as i64),
-        )
+        record::iterations(py, self.0.record())
     }
 
     fn intercepts<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<f64>> {

@@ -1,16 +1,16 @@
 //! The fits of a search, which share their work.
 
 use mercer::{Folds, Options};
-use numpy::{PyArray1, PyArray2};
+use numpy::PyArray1;
 use pyo3::prelude::*;
 
-use crate::arrays::{dense, share};
+use crate::arrays::share;
 use crate::error::to_python;
 use crate::learner::Learner;
-use crate::model::Model;
 use crate::runner::run;
 use crate::samples::Samples;
 use crate::target::Target;
+use crate::trial::Trial;
 
 type RowNumbers<'py> = Bound<'py, PyArray1<u32>>;
 
@@ -56,33 +56,6 @@ fn experiment(
 ) -> PyResult<mercer::internal::Experiment> {
     let weights = weights.as_ref().map(share).transpose()?.map(|weights| weights.to_vec());
     Ok(mercer::internal::Experiment::new(x.0.clone(), y.0.clone(), weights))
-}
-
-#[pyclass(frozen, module = "mercer._mercer")]
-pub(crate) struct Trial(mercer::internal::Trial);
-
-#[pymethods]
-impl Trial {
-    #[getter]
-    fn reader(&self) -> Model {
-        Model(self.0.reader.clone())
-    }
-
-    #[getter]
-    fn fit_seconds(&self) -> f64 {
-        self.0.fit_seconds
-    }
-
-    #[getter]
-    fn score_seconds(&self) -> f64 {
-        self.0.score_seconds
-    }
-
-    /// The decision values of the held-out rows, and then those of the training rows, if any.
-    fn values<'py>(&self, py: Python<'py>) -> PyResult<Vec<Bound<'py, PyArray2<f64>>>> {
-        let sides = [&self.0.test_values].into_iter().chain(&self.0.train_values);
-        sides.map(|values| dense(py, values)).collect()
-    }
 }
 
 /// For each learner, its trial on each split, or `None` where the fit failed.

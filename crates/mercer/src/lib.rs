@@ -79,7 +79,7 @@ pub mod internal {
     pub use crate::data::{Buffer, Declared, Field, Place, Reading};
     pub use crate::data::{Findings, GapSpellings, Plan, Recipe, Role, Vocabulary, numbers_of};
     pub use crate::data::{Origin, Values, choose_column, iso_date, loose_key};
-    pub use crate::evaluation::metrics;
+    pub use crate::evaluation::Residuals;
     pub use crate::gram::ShortStrings;
     pub use crate::kernel::{ClassicKernel, Needs};
     pub use crate::learner::remote::{Remote, Request, answer};

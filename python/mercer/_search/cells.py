@@ -6,13 +6,13 @@ import copy
 import time
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 from sklearn.base import ClassifierMixin, clone
 
 from mercer import _mercer, _sklearn
-from mercer._estimator import Estimator
+from mercer._estimator import Estimator, Prediction
 
 # A candidate's number and a split's.
 Place: TypeAlias = tuple[int, int]
@@ -70,6 +70,21 @@ def plain_cell(job: Job, place: Place) -> Cell:
     return cell
 
 
+def reader_of(estimator: Estimator, trial: _mercer.Trial) -> Estimator:
+    """A copy of `estimator` that predicts as `trial` did, from rows of decision values.
+
+    A scorer needs a real estimator. The trial stands in for its model, whose head and record it has.
+    """
+
+    def apply(method: Prediction, values: Any) -> Any:
+        return getattr(trial, method.__name__)(_mercer.Samples.dense(values), None)
+
+    reader = copy.copy(estimator)
+    reader._adopt(cast(_mercer.Model, trial))
+    vars(reader).update(_samples=_mercer.Samples.dense, _apply=apply)
+    return reader
+
+
 class Judge:
     """Scores the fits of one split from their decision values."""
 
@@ -81,11 +96,7 @@ class Judge:
 
     def cell(self, candidate: int, estimator: Estimator, trial: _mercer.Trial) -> Cell:
         started = time.perf_counter()
-        # The scorer meets a real estimator, whose input is the decision values of the rows.
-        reader = copy.copy(estimator)
-        reader._adopt(trial.reader)
-        reader.n_jobs = 1
-        reader.__dict__["_samples"] = _mercer.Samples.dense
+        reader = reader_of(estimator, trial)
         values = trial.values()
         scores = self._score(reader, values[0], *self.sides[0])
         cell: Cell = {

@@ -17,7 +17,7 @@ from mercer import _mercer, _sklearn
 from mercer._estimator import Estimator
 from mercer._input import count_rows
 from mercer._kernel_estimator import KernelEstimator
-from mercer._search.cells import Cell, Job, Judge, Place
+from mercer._search.cells import Cell, Job, Judge, Place, reader_of
 from mercer._search.plan import Family
 from mercer._warnings import warn
 
@@ -157,7 +157,7 @@ def _run(job: Job, family: Family, stages: list[_Stage], n_jobs: int | None) -> 
             for judge, trial in zip(judges, trials, strict=True):
                 if trial is not None:
                     cells[candidate, judge.split] = judge.cell(candidate, estimator, trial)
-                    _pass_on_warnings(estimator, trial.reader)
+                    _pass_on_warnings(estimator, trial)
     return cells
 
 
@@ -188,11 +188,8 @@ def _learners(
             continue
 
 
-def _pass_on_warnings(estimator: Estimator, model: _mercer.Model) -> None:
-    for notice in model.notices:
+def _pass_on_warnings(estimator: Estimator, trial: _mercer.Trial) -> None:
+    for notice in trial.notices:
         warn(notice)
-    if model.advice:
-        fitted = copy.copy(estimator)
-        fitted._adopt(model)
-        if message := fitted._convergence_warning():
-            warn(message, ConvergenceWarning)
+    if trial.advice and (message := reader_of(estimator, trial)._convergence_warning()):
+        warn(message, ConvergenceWarning)

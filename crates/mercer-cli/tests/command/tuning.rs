@@ -52,6 +52,29 @@ fn a_grid_scores_a_setting_as_train_does_and_shows_a_table() {
 }
 
 #[test]
+fn a_grid_takes_paths_into_the_kernel() {
+    let here = Workspace::new();
+    let tune = "tune penguins.csv --target species --folds 2 --kernel rbf()+2*rbf()";
+    let report =
+        here.json(&format!("{tune} --grid k1.gamma=0.25 --grid k2.factor=3 --grid k2.gamma=8"));
+    assert_eq!(report["kernel"], "rbf(gamma=0.25) + 3 * rbf(gamma=8)");
+    let report = here.json(&format!("{tune} --grid gamma=0.5"));
+    assert_eq!(report["kernel"], "rbf(gamma=0.5) + 2 * rbf(gamma=0.5)");
+    here.fails(&format!("{tune} --grid k3.gamma=1"), 2, &["--grid names k3.gamma", "k2.factor"]);
+}
+
+#[test]
+fn the_librarys_advice_names_flags() {
+    let here = Workspace::new();
+    here.write("sparse", "1 1:1\n1 2:1\n2 30:1\n2 40:1\n");
+    assert_says(&here.succeeds("tune sparse --folds 2").stderr, &["; --scale standard does it"]);
+    let words = ["with --target, use --learner svr", "insist with --type"];
+    here.fails("train penguins.csv -t bill_depth_mm --learner svc", 1, &words);
+    here.fails("train penguins.csv --test 0.001", 2, &["--test 0.001 holds out none"]);
+    here.fails("train penguins.csv --folds 3 --time-limit 0.000001", 1, &["raise --time-limit"]);
+}
+
+#[test]
 fn folds_judge_by_rows_that_the_fit_has_not_seen() {
     let here = Workspace::new();
     here.write("noise.csv", noise(400));

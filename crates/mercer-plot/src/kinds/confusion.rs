@@ -1,6 +1,6 @@
 //! What the model says against what is true.
 
-use mercer::internal::{Affine, Task, metrics};
+use mercer::internal::{Affine, Residuals, Task};
 use mercer::{Confusion, Error, Result};
 
 use super::heat_map::{HeatMap, Side};
@@ -67,8 +67,8 @@ pub(super) fn predicted_against_true(subject: &Subject) -> Result<Picture> {
         (subject.model.predict_values(&subject.samples)?, subject.shown(None)?);
     let point = |&row: &u32| (subject.values[row as usize], predicted[row as usize]);
     let points: Vec<_> = shown.rows.iter().map(point).collect();
-    let (r2, rmse) =
-        (metrics::r2(&subject.values, &predicted), metrics::rmse(&subject.values, &predicted));
+    let residuals = Residuals::of(&subject.values, &predicted);
+    let (r2, rmse) = (residuals.r2(), residuals.rmse());
     let caption =
         format!("R² is {r2:.3} and the RMSE {}.{}", words::number(rmse, 3), shown.remark());
 

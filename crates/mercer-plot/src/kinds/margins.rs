@@ -1,5 +1,6 @@
 //! A histogram of how far the rows lie from the boundary.
 
+use mercer::internal::Residuals;
 use mercer::internal::Task;
 use mercer::{Result, Side};
 
@@ -62,7 +63,7 @@ fn of_errors(subject: &Subject) -> Result<Histogram> {
     let predicted = subject.model.predict_values(&subject.samples)?;
     let errors: Vec<f64> =
         subject.values.iter().zip(&predicted).map(|(truth, f)| truth - f).collect();
-    let rmse = words::number(mercer::internal::metrics::rmse(&subject.values, &predicted), 3);
+    let rmse = words::number(Residuals::of(&subject.values, &predicted).rmse(), 3);
     let mut caption = format!("The RMSE on {} rows is {rmse}.", words::count(errors.len()));
     let tube = subject.tube();
     if let Some(half_width) = tube {

@@ -46,7 +46,7 @@ use crate::{Samples, Table, Target};
 pub struct Dataset {
     source: Arc<Source>,
     features: Arc<Features>,
-    /// Which of the source's rows these are, in rising order.
+    /// Which of the source's rows these are. They rise, except within a caller's own folds.
     rows: Arc<[u32]>,
     /// Made when it is first needed.
     prepared: Arc<OnceLock<Prepared>>,

@@ -1,6 +1,6 @@
 //! The confusion matrix, and the scores that follow from it.
 
-use super::metrics::{mean_of_known, pairs};
+use super::metric::mean_of_known;
 
 /// How often each class was predicted for the rows of each true class.
 ///
@@ -28,7 +28,8 @@ impl Confusion {
     }
 
     pub(super) fn add(&mut self, truth: &[u32], predicted: &[u32]) {
-        for (truth, predicted) in pairs(truth, predicted) {
+        assert_eq!(truth.len(), predicted.len(), "one prediction for each true class");
+        for (&truth, &predicted) in truth.iter().zip(predicted) {
             self.counts[truth as usize * self.side..][..self.side][predicted as usize] += 1;
         }
     }

@@ -76,6 +76,13 @@ impl Metric {
     }
 }
 
+/// The mean of the scores that are not NaN.
+pub(crate) fn mean_of_known(scores: impl Iterator<Item = f64>) -> f64 {
+    let known = scores.filter(|score| !score.is_nan());
+    let (sum, count) = known.fold((0.0, 0.0), |(sum, count), score| (sum + score, count + 1.0));
+    sum / count
+}
+
 /// The name that `--metric` takes, such as `balanced-accuracy`.
 impl fmt::Display for Metric {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -1,15 +1,18 @@
 //! How well a model does on rows whose targets are known.
 
+mod auc;
 mod confusion;
 mod metric;
-pub mod metrics;
 mod predictions;
+mod residuals;
 
 use std::fmt;
 
 pub use confusion::Confusion;
 pub use metric::Metric;
+pub(crate) use metric::mean_of_known;
 pub(crate) use predictions::Predictions;
+pub use residuals::Residuals;
 
 use crate::data::all_rows;
 use crate::model::Task;
@@ -50,8 +53,8 @@ impl Evaluation {
     }
 
     /// An evaluation of no rows yet, for data that comes in batches. It keeps only what `metrics`
-    /// need: [`Metric::Auc`] takes a number for each row and class, and the other metrics of classes
-    /// take only counts.
+    /// need: [`Metric::Auc`] takes a number for each row and class, and the other metrics take only
+    /// sums.
     pub fn new(model: &Model, metrics: &[Metric]) -> Self {
         Self { model: model.clone(), predictions: Predictions::new(model.head(), metrics) }
     }

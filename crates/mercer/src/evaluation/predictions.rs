@@ -2,8 +2,10 @@
 
 use rayon::prelude::*;
 
-use super::metrics::{self, mean_of_known};
-use super::{Confusion, Metric};
+use super::auc::auc;
+use super::confusion::Confusion;
+use super::metric::{Metric, mean_of_known};
+use super::residuals::Residuals;
 use crate::model::{Head, Task};
 use crate::threads::in_pool;
 use crate::{Matrix, Result, Target, memory};
@@ -21,10 +23,10 @@ pub(crate) struct Predictions {
     given_first_label: usize,
     confusion: Option<Confusion>,
     /// For each function that tells classes apart: whether each row that it judges is of its
-    /// positive class (1) or not (0), and its value on that row.
-    rankings: Vec<(Vec<u32>, Vec<f64>)>,
-    /// For each regression target: the true values and the predicted ones.
-    targets: Vec<(Vec<f64>, Vec<f64>)>,
+    /// positive class, and its value on that row.
+    rankings: Vec<Vec<(bool, f64)>>,
+    /// For each regression target.
+    targets: Vec<Residuals>,
 }
 
 impl Predictions {
@@ -82,21 +84,18 @@ impl Predictions {
     pub(crate) fn score(&self, metric: Metric) -> f64 {
         let of_classes =
             |score: &dyn Fn(&Confusion) -> f64| self.confusion().map_or(f64::NAN, score);
-        let of_numbers = |score: fn(&[f64], &[f64]) -> f64| {
-            mean_of_known(self.targets.iter().map(|(truth, predicted)| score(truth, predicted)))
-        };
+        let of_numbers =
+            |score: fn(&Residuals) -> f64| mean_of_known(self.targets.iter().map(score));
         match metric {
             _ if !self.metrics.contains(&metric) => f64::NAN,
             Metric::Accuracy => of_classes(&Confusion::accuracy),
             Metric::BalancedAccuracy => of_classes(&Confusion::balanced_accuracy),
             Metric::F1 if self.classes() == 2 => of_classes(&|confusion| confusion.f1(1)),
             Metric::F1 => of_classes(&Confusion::macro_f1),
-            Metric::Auc => of_classes(&|_| {
-                mean_of_known(self.rankings.iter().map(|(truth, all)| metrics::auc(truth, all)))
-            }),
-            Metric::R2 => of_numbers(metrics::r2),
-            Metric::Rmse => of_numbers(metrics::rmse),
-            Metric::Mae => of_numbers(metrics::mae),
+            Metric::Auc => of_classes(&|_| mean_of_known(self.rankings.iter().cloned().map(auc))),
+            Metric::R2 => of_numbers(Residuals::r2),
+            Metric::Rmse => of_numbers(Residuals::rmse),
+            Metric::Mae => of_numbers(Residuals::mae),
         }
     }
 
@@ -118,15 +117,14 @@ impl Predictions {
 
     fn add_numbers(&mut self, values: &[f64], truth: &[f64], functions: usize) {
         self.targets.resize_with(functions, Default::default);
-        for (at, (all_true, all_predicted)) in self.targets.iter_mut().enumerate() {
-            all_true.extend(truth.iter().skip(at).step_by(functions));
-            all_predicted.extend(values.iter().skip(at).step_by(functions));
+        for (at, (&truth, &value)) in truth.iter().zip(values).enumerate() {
+            self.targets[at % functions].add(truth, value);
         }
     }
 
     /// A function judges only the rows of the classes that it was trained to tell apart.
     fn add_rankings(&mut self, values: &[f64], truth: &[u32], functions: usize) -> Result<()> {
-        let bytes = 12.0 * (self.rows + truth.len()) as f64 * functions.min(self.classes()) as f64;
+        let bytes = 16.0 * (self.rows + truth.len()) as f64 * functions.min(self.classes()) as f64;
         memory::reserve(bytes, "the table of decision values for the AUC", "score fewer rows")?;
         let functions_of = |class: usize| match self.head.as_vote() {
             Some(vote) => vote.functions_of(class),
@@ -136,9 +134,7 @@ impl Predictions {
         self.rankings.resize_with(functions, Default::default);
         for (row, &class) in values.chunks(functions).zip(truth) {
             for &(function, is_positive) in functions_of.get(class as usize).into_iter().flatten() {
-                let (sides, scores) = &mut self.rankings[function];
-                sides.push(u32::from(is_positive));
-                scores.push(row[function]);
+                self.rankings[function].push((is_positive, row[function]));
             }
         }
         Ok(())

@@ -47,15 +47,13 @@ impl Kernel {
     }
 
     /// Whether `path` reaches any parameter that takes a number.
-    #[doc(hidden)]
-    pub fn has_parameter(&self, path: &str) -> bool {
+    pub(crate) fn has_parameter(&self, path: &str) -> bool {
         let (steps, name) = self.split_path(path);
         self.reaches(Setting { steps: &steps, name, value: 0.0, depth: 0 })
     }
 
     /// The whole path of each parameter that takes a number, from left to right.
-    #[doc(hidden)]
-    pub fn parameter_paths(&self) -> Vec<String> {
+    pub(crate) fn parameter_paths(&self) -> Vec<String> {
         let mut paths: Vec<_> = self.own_parameters().into_iter().map(String::from).collect();
         for (at, child) in self.children().iter().enumerate() {
             let steps = self.steps_to(at).join(".");
@@ -65,8 +63,7 @@ impl Kernel {
     }
 
     /// [`Kernel::parameter_paths`] for a message.
-    #[doc(hidden)]
-    pub fn list_parameter_paths(&self) -> String {
+    pub(crate) fn list_parameter_paths(&self) -> String {
         let paths = self.parameter_paths();
         match paths.len() {
             0 => "none".into(),

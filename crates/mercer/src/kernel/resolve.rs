@@ -61,8 +61,11 @@ impl Kernel {
     }
 
     /// The γ that `samples` suggest, if this kernel leaves any to the data.
-    #[doc(hidden)]
-    pub fn open_gamma(&self, samples: &Samples, weights: Option<&[f64]>) -> Result<Option<f64>> {
+    pub(crate) fn open_gamma(
+        &self,
+        samples: &Samples,
+        weights: Option<&[f64]>,
+    ) -> Result<Option<f64>> {
         fn find(open: &Kernel, resolved: &Kernel) -> Option<f64> {
             match open.0.leaf().zip(resolved.0.leaf()) {
                 Some((open, resolved)) => open.open_gamma().map(|_| resolved.number("gamma")),
@@ -75,8 +78,7 @@ impl Kernel {
     }
 
     /// This kernel with `value` for every γ that it leaves to the data.
-    #[doc(hidden)]
-    pub fn with_open_gamma(&self, value: f64) -> Self {
+    pub(crate) fn with_open_gamma(&self, value: f64) -> Self {
         let mut changed = self.clone();
         if let Node::Leaf(leaf) = &mut changed.0 {
             leaf.close_gamma(value);

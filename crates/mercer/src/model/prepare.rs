@@ -94,8 +94,7 @@ impl Model {
     }
 
     /// As [`Model::with_preparation`], for a fit to targets that `preparation` has scaled too.
-    #[doc(hidden)]
-    pub fn in_raw_units(&self, preparation: Preparation) -> Result<Self> {
+    pub(crate) fn in_raw_units(&self, preparation: Preparation) -> Result<Self> {
         let mut parts = Parts::clone(&self.parts);
         let (targets, expansion) = (preparation.targets(), &mut parts.expansion);
         if targets.len() == expansion.functions() {

@@ -1,7 +1,7 @@
 //! One candidate's score on each fold.
 
 use crate::Status;
-use crate::evaluation::metrics::mean_of_known;
+use crate::evaluation::mean_of_known;
 
 /// How one candidate did on each fold.
 #[derive(Clone, Debug, PartialEq)]

@@ -1,4 +1,4 @@
-//! What is kept of one fit in a search: its decision values on the rows that judge it.
+//! What is kept of one fit in a search: its head, and its decision values on the rows to score.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -7,8 +7,8 @@ use mercer_simd::{Isa, Real};
 
 use super::experiment::Experiment;
 use crate::gram::{Gram, Precision, Rows};
-use crate::model::{Parts, Record};
-use crate::{Kernel, Matrix, Model, Result, Samples, Split};
+use crate::model::{Head, Record};
+use crate::{Matrix, Model, Result, Samples, Split};
 
 /// The held-out rows whose kernel values are read together.
 const ROWS_AT_A_TIME: usize = 256;
@@ -16,9 +16,12 @@ const ROWS_AT_A_TIME: usize = 256;
 /// One learner on one split.
 #[derive(Clone, Debug)]
 pub struct Trial {
-    /// The model without its support vectors. Given rows of decision values in place of rows of
-    /// data, it predicts what the model would.
-    pub reader: Model,
+    /// What turns the decision values into predictions.
+    pub head: Head,
+    /// How the fit went, without the numbers of its support vectors.
+    pub record: Record,
+    /// b for each function, which the decision values include.
+    pub intercepts: Vec<f64>,
     /// The decision values of the held-out rows.
     pub test_values: Matrix,
     /// Those of the training rows, if they were asked for.
@@ -29,7 +32,7 @@ pub struct Trial {
     pub score_seconds: f64,
 }
 
-/// The rows that judge the fits on one split.
+/// The rows on which the fits of one split are scored.
 pub(super) struct Judging<'a> {
     test: Side<'a>,
     train: Option<Side<'a>>,
@@ -62,7 +65,15 @@ impl<'a> Judging<'a> {
         let test_values = self.test.values(model)?;
         let score_seconds = started.elapsed().as_secs_f64() - fit_seconds;
         let train_values = self.train.as_ref().map(|side| side.values(model)).transpose()?;
-        Ok(Trial { reader: reader(model)?, test_values, train_values, fit_seconds, score_seconds })
+        Ok(Trial {
+            head: model.head().clone(),
+            record: Record { support: None, ..model.record().clone() },
+            intercepts: model.intercepts().into(),
+            test_values,
+            train_values,
+            fit_seconds,
+            score_seconds,
+        })
     }
 }
 
@@ -93,21 +104,4 @@ impl Side<'_> {
         }
         Matrix::shared(rows.len(), model.intercepts().len(), values.into(), true)
     }
-}
-
-/// A model whose function i is column i of its input.
-fn reader(model: &Model) -> Result<Model> {
-    let (full, count) = (model.parts(), model.intercepts().len());
-    let identity = Matrix::from_entries(count, (0..count as u32).map(|function| [(function, 1.0)]));
-    let (head, basis) = (full.head.clone(), Samples::from(&identity));
-    let mut parts = Parts::new(
-        full.record.learner,
-        head,
-        Kernel::precomputed(),
-        basis,
-        identity,
-        vec![0.0; count],
-    );
-    parts.record = Record { support: None, iterations: Vec::new(), ..full.record.clone() };
-    Model::from_parts(parts)
 }

@@ -69,6 +69,10 @@ impl Tuner {
 
     /// Tries exactly these values of a parameter of the learner or its kernel, such as `C` or
     /// `gamma`. Call it once for each parameter, and every combination is tried.
+    ///
+    /// A bare name sets that parameter throughout the kernel, and a path sets one: `k1.gamma` and
+    /// `k2.gamma` are the halves of `rbf() + rbf()`. A name that both the learner and the kernel have
+    /// means the learner's, and with `kernel.` before it the kernel's.
     pub fn grid(
         mut self,
         parameter: impl Into<String>,
@@ -130,7 +134,8 @@ impl Tuner {
                 let own: String = searchable(&self.learner).map(|own| format!("{own}, ")).collect();
                 format!(
                     "names {name}, which neither {kind} nor {kernel} has; name {own}or a parameter \
-                     of the kernel"
+                     of the kernel, which has {}",
+                    kernel.list_parameter_paths()
                 )
             } else if values.is_empty() || values.iter().any(|value| value.is_nan()) {
                 format!("must list one or more numbers for {name}, not {values:?}")

@@ -57,8 +57,8 @@ impl Validator {
         for split in folds.splits() {
             let train = dataset.part(&split.train);
             let fitted = train.prepared()?;
-            let unseen = dataset.part(&split.test).prepared_by(&fitted.preparation)?;
-            experiments.push(experiment(fitted).judged_on(unseen, None));
+            let test = dataset.part(&split.test).prepared_by(&fitted.preparation)?;
+            experiments.push(experiment(fitted).judged_on(test, None));
             truths.push(truth(&split.test, fitted));
         }
         Ok(Self { experiments, truths })
@@ -73,10 +73,10 @@ impl Validator {
     ) -> Result<Vec<Result<Vec<Scores>>>> {
         let score = |fold: usize, trial: Trial| {
             let (truth, affines) = &self.truths[fold];
-            let mut predictions = Predictions::new(trial.reader.head(), metrics);
+            let mut predictions = Predictions::new(&trial.head, metrics);
             predictions.add(&in_own_units(trial.test_values, affines)?, truth)?;
             let scores = metrics.iter().map(|&metric| predictions.score(metric));
-            Ok((scores.collect::<Vec<_>>(), trial.reader.report().status))
+            Ok((scores.collect::<Vec<_>>(), trial.record.report.status))
         };
         let by_metric = |folds: Vec<Result<_>>| {
             let folds: Vec<(Vec<f64>, _)> = folds.into_iter().collect::<Result<_>>()?;

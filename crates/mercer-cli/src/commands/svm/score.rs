@@ -1,7 +1,7 @@
 //! Predictions as LIBSVM makes them, and the figures that it prints about them.
 
 use anyhow::Result;
-use mercer::internal::{Head, Parts, Vote};
+use mercer::internal::{Head, Parts, Residuals, Vote};
 use mercer::{Model, Samples};
 
 /// The decision values held at a time.
@@ -54,28 +54,19 @@ pub(super) fn prediction(model: &Model, values: &[f64]) -> Result<(f64, Vec<f64>
     Ok((label, shares))
 }
 
-/// Running figures on predictions against labels. The moments are kept about the means.
+/// Running figures on predictions against labels.
 #[derive(Default)]
 pub(super) struct Score {
     pub(super) rows: usize,
     pub(super) correct: usize,
-    squared_error: f64,
-    means: [f64; 2],
-    spreads: [f64; 2],
-    joint_spread: f64,
+    residuals: Residuals,
 }
 
 impl Score {
     pub(super) fn add(&mut self, predicted: f64, label: f64) {
         self.rows += 1;
         self.correct += usize::from(predicted == label);
-        self.squared_error += (predicted - label).powi(2);
-        let (steps, rows) = ([predicted - self.means[0], label - self.means[1]], self.rows as f64);
-        for (at, step) in steps.into_iter().enumerate() {
-            self.means[at] += step / rows;
-            self.spreads[at] += step * step * (rows - 1.0) / rows;
-        }
-        self.joint_spread += steps[0] * steps[1] * (rows - 1.0) / rows;
+        self.residuals.add(label, predicted);
     }
 
     pub(super) fn percent_correct(&self) -> f64 {
@@ -83,10 +74,10 @@ impl Score {
     }
 
     pub(super) fn mean_squared_error(&self) -> f64 {
-        self.squared_error / self.rows as f64
+        self.residuals.mse()
     }
 
     pub(super) fn squared_correlation(&self) -> f64 {
-        self.joint_spread.powi(2) / (self.spreads[0] * self.spreads[1])
+        self.residuals.squared_correlation()
     }
 }
