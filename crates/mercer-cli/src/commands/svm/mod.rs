@@ -10,6 +10,7 @@ pub(super) mod predict;
 mod problem;
 pub(super) mod scale;
 mod score;
+mod settings;
 pub(super) mod train;
 
 use std::ffi::OsString;

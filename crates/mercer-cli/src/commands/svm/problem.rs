@@ -7,7 +7,7 @@ use mercer::internal::{ClassicKernel, Parameter, Parameters, Parts, learner, res
 use mercer::{Labels, LearnerKind, Matrix, Model, Samples, Target};
 
 use super::Rows;
-use super::train::Settings;
+use super::settings::Settings;
 use crate::Session;
 
 pub(super) struct Problem<'a> {
