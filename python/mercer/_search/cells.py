@@ -73,7 +73,7 @@ def plain_cell(job: Job, place: Place) -> Cell:
 def reader_of(estimator: Estimator, trial: _mercer.Trial) -> Estimator:
     """A copy of `estimator` that predicts as `trial` did, from rows of decision values.
 
-    A scorer needs a real estimator. The trial stands in for its model, whose head and record it has.
+    A scorer needs a real estimator. The trial, which has a head and a record, stands for its model.
     """
 
     def apply(method: Prediction, values: Any) -> Any:
