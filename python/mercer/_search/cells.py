@@ -81,7 +81,7 @@ def reader_of(estimator: Estimator, trial: _mercer.Trial) -> Estimator:
 
     reader = copy.copy(estimator)
     reader._adopt(cast(_mercer.Model, trial))
-    vars(reader).update(_samples=_mercer.Samples.dense, _apply=apply)
+    reader.__dict__.update(_samples=_mercer.Samples.dense, _apply=apply)
     return reader
 
 
