@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from copy import deepcopy
 from typing import Any, ClassVar, NamedTuple, TypeAlias
-from weakref import WeakKeyDictionary
+from weakref import finalize
 
 import numpy as np
 from scipy import sparse
@@ -23,13 +23,15 @@ Terms: TypeAlias = tuple[_mercer.Samples, _mercer.Samples]
 
 
 class _Made(NamedTuple):
+    """A model to predict with, and the trained model and attributes that it was made from."""
+
     trained: _mercer.Model | None
     values: dict[str, Any]
     model: _mercer.Model
 
 
-# Kept outside the estimators, since scikit-learn requires that a prediction leave them unchanged.
-_LATEST: WeakKeyDictionary[Editable, _Made] = WeakKeyDictionary()
+# By the estimator's `id`. scikit-learn requires that a prediction leave an estimator unchanged.
+_LATEST: dict[int, _Made] = {}
 
 
 class Editable:
@@ -58,10 +60,12 @@ class Editable:
             check_is_fitted(self)
         elif vars(self).keys().isdisjoint(self._editable):
             return trained
-        values, made = self._watched(), _LATEST.get(self)
+        values, made = self._watched(), _LATEST.get(id(self))
         if made is None or made.trained is not trained or not _all_same(made.values, values):
             model = self._assembled() if trained is None else self._edited(trained)
-            made = _LATEST[self] = _Made(trained, deepcopy(values), model)
+            if made is None:
+                finalize(self, _LATEST.pop, id(self), None)
+            made = _LATEST[id(self)] = _Made(trained, deepcopy(values), model)
         return made.model
 
     def _watched(self) -> dict[str, Any]:

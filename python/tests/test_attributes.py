@@ -12,7 +12,6 @@ from sklearn import kernel_ridge, svm
 from sklearn.base import clone
 from sklearn.datasets import load_iris
 from sklearn.exceptions import NotFittedError
-from sklearn.feature_selection import SelectFromModel
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.utils.validation import check_is_fitted
 
@@ -60,10 +59,11 @@ def test_gamma_of_other_kernels():
 
 def test_a_sparse_coef_can_be_sorted_in_place():
     rows = X * (X > 2)
-    ours = SelectFromModel(mercer.SVC(kernel="linear")).fit(sparse.csr_matrix(rows), Y)
-    assert ours.estimator_.coef_.data.flags.writeable
-    theirs = SelectFromModel(svm.SVC(kernel="linear")).fit(rows, Y)
-    assert_array_equal(ours.get_support(), theirs.get_support())
+    weights = mercer.SVC(kernel="linear", tol=1e-6).fit(sparse.csr_matrix(rows), Y).coef_
+    assert weights.data.flags.writeable
+    # SciPy sorts the matrix for `abs`, which `SelectFromModel` calls.
+    wanted = svm.SVC(kernel="linear", tol=1e-6).fit(rows, Y).coef_
+    assert_allclose(abs(weights).toarray(), abs(wanted), atol=1e-3)
 
 
 @pytest.mark.skipif("sparse_interface" not in sklearn.get_config(), reason="scikit-learn is older")
@@ -200,6 +200,13 @@ def test_rows_of_weight_zero_keep_their_column_names_for_leaving_one_out():
     y = [1, 2, 3, 4]
     residual = model.fit(table, y, [1, 1, 1, 0]).leave_one_out_residuals()[3]
     assert residual == pytest.approx(4 - model.predict(table)[3])
+
+
+def test_a_subclass_need_not_be_hashable():
+    class Compared(mercer.LinearSVR):
+        __hash__ = None
+
+    assert having(Compared(), coef_=[2], intercept_=1).predict([[3]]) == 7
 
 
 def test_support_vectors_can_be_dropped():
