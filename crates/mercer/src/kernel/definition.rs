@@ -45,6 +45,8 @@ pub(super) enum Definiteness {
     Strict,
     /// Positive semi-definite.
     Semi,
+    /// Positive semi-definite on one column, and indefinite on more.
+    OnOneColumn,
     /// Some rows give a negative eigenvalue.
     Indefinite,
 }

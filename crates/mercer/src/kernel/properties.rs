@@ -3,7 +3,8 @@
 use mercer_simd::{Function, Measure};
 
 use super::definition::{Definiteness, Reads, Routine};
-use super::{Kernel, Node, StringKernel};
+use super::{Kernel, Node, Projection, StringKernel};
+use crate::Samples;
 
 impl Kernel {
     /// Whether the algebra proves this kernel valid, whatever the data.
@@ -11,10 +12,25 @@ impl Kernel {
         !self.any(&Node::is_unknown) && self.has_one_optimum()
     }
 
+    /// Whether the algebra proves this kernel valid on any rows with the columns of `samples`.
+    pub(crate) fn is_valid_on(&self, samples: &Samples) -> bool {
+        match &self.0 {
+            _ if self.is_valid_by_construction() => true,
+            Node::Leaf(leaf) => leaf.definiteness().is_valid_on(samples.numbers().columns()),
+            Node::On(inner, columns) => Projection::new(columns, samples)
+                .is_ok_and(|projection| inner.is_valid_on(&projection.apply(samples, &[]))),
+            node => {
+                !node.is_unknown() && self.children().iter().all(|part| part.is_valid_on(samples))
+            }
+        }
+    }
+
     /// Whether the solver ends in the same place from any start. A kernel that is not valid may
     /// have several optima; the user's own is taken to be valid.
     pub(crate) fn has_one_optimum(&self) -> bool {
-        !self.any(&|node| node.leaf().is_some_and(|leaf| !leaf.definiteness().is_valid()))
+        !self.any(&|node| {
+            node.leaf().is_some_and(|leaf| !leaf.definiteness().is_valid_on(usize::MAX))
+        })
     }
 
     /// Whether any labelling of distinct rows is separable under this kernel.
@@ -81,10 +97,11 @@ impl Node {
 }
 
 impl Definiteness {
-    /// Whether every Gram matrix is positive semi-definite.
-    pub(super) fn is_valid(self) -> bool {
+    /// Whether every Gram matrix on so many columns of numbers is positive semi-definite.
+    pub(super) fn is_valid_on(self, columns: usize) -> bool {
         match self {
             Self::Strict | Self::Semi => true,
+            Self::OnOneColumn => columns <= 1,
             Self::Indefinite => false,
         }
     }

@@ -129,7 +129,7 @@ pub(super) fn fit(
     }
 
     let (gram, rows) = (data.gram()?, data.weighted_rows());
-    let gram = (gram.as_ref(), data.kernel.is_valid_by_construction());
+    let gram = (gram.as_ref(), data.kernel.is_valid_on(&data.samples));
     let spectrum = data.shared.and_then(|shared| shared.spectrum.as_ref());
     let (mut functions, mut intercepts) =
         (vec![Vec::new(); targets.len()], vec![0.0; targets.len()]);
@@ -170,7 +170,7 @@ pub(super) fn leave_one_out(
     let alphas = alphas(data.settings, targets.len())?;
     let (gram, rows, all) = (data.gram()?, data.weighted_rows(), data.samples.rows());
     let columns = gram.columns(&rows, Precision::Double)?;
-    let gram = (gram.as_ref(), data.kernel.is_valid_by_construction());
+    let gram = (gram.as_ref(), data.kernel.is_valid_on(&data.samples));
     // A row without weight is left out already, so its residual is the ordinary one.
     let idle: Vec<u32> = (0..all as u32).filter(|&row| data.weights[row as usize] == 0.0).collect();
     let (mut residuals, mut sums) = (vec![0.0; all * targets.len()], vec![0.0; idle.len()]);

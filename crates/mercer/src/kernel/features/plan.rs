@@ -173,8 +173,9 @@ impl Planner<'_> {
     }
 
     fn leaf(&mut self, leaf: &Leaf, x: &Samples) -> Result<Plan> {
-        if !leaf.definiteness().is_valid() {
-            let problem = format!("{leaf} is not a valid kernel, so it has no feature map");
+        if !leaf.definiteness().is_valid_on(x.numbers().columns()) {
+            let limit = if leaf.definiteness().is_valid_on(1) { " on several columns" } else { "" };
+            let problem = format!("{leaf} is not a valid kernel{limit}, so it has no feature map");
             return Err(Error::Unsupported(problem));
         }
         let (name, columns) = (leaf.name(), Plan::Columns(x.numbers().columns()));
