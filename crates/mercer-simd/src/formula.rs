@@ -1,6 +1,9 @@
 //! A vector kernel is a function of a measure. These are their plain definitions, which every
 //! vector path is tested against.
 
+/// Every float from here on is a whole number, so a distance that overflows counts as this one.
+pub(crate) const WHOLE_TURNS: f64 = 1e18;
+
 /// A sum over the columns of two rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Measure {
@@ -43,6 +46,8 @@ pub enum Function {
     Decay { gamma: f64 },
     /// (1 + linear·r + quadratic·r²) exp(−r), where r = √(γm)
     Matern { gamma: f64, linear: f64, quadratic: f64 },
+    /// exp(−γ sin²(π√m / period))
+    Periodic { period: f64, gamma: f64 },
 }
 
 impl Function {
@@ -56,6 +61,10 @@ impl Function {
             Self::Matern { gamma, linear, quadratic } => {
                 let r = (gamma * m).sqrt();
                 (1.0 + linear * r + quadratic * r * r) * (-r).exp()
+            }
+            Self::Periodic { period, gamma } => {
+                let turns = (m.sqrt() / period).min(WHOLE_TURNS);
+                (-gamma * (std::f64::consts::PI * (turns - turns.round())).sin().powi(2)).exp()
             }
         }
     }

@@ -1,9 +1,12 @@
 //! Turns measures into kernel values, in place.
 
+use std::f64::consts::PI;
+
 use fearless_simd::Simd;
 use fearless_simd::prelude::*;
 
 use crate::Function;
+use crate::formula::WHOLE_TURNS;
 use crate::lanes::{Decay, Lanes, lanes, load, splat, store};
 
 /// Replaces each vector `$x` of `$values` by `$body`. A closure might not be inlined.
@@ -57,5 +60,32 @@ pub(crate) fn apply<S: Simd, T: Lanes>(simd: S, function: Function, values: &mut
                 quadratic.mul_add(r, linear).mul_add(r, one) * decay.at(simd, r)
             });
         }
+        Function::Periodic { period, gamma } => {
+            let (period, far) = (splat(simd, T::of(period)), splat(simd, T::of(WHOLE_TURNS)));
+            let decay = Decay::<T>::new(gamma);
+            map_vectors!(simd, values, m => {
+                let turns = (m.max(zero).sqrt() / period).min(far);
+                let sine = sin_pi::<S, T>(simd, turns - turns.round_ties_even());
+                decay.at(simd, sine * sine)
+            });
+        }
     }
+}
+
+/// sin(πx) for x in [−½, ½], by its Taylor series, whose first omitted term is near 1e-18.
+#[inline(always)]
+fn sin_pi<S: Simd, T: Lanes>(simd: S, x: T::Vector<S>) -> T::Vector<S> {
+    const TERMS: [f64; 11] = {
+        let (mut terms, mut at) = ([PI; 11], 1);
+        while at < terms.len() {
+            terms[at] = -terms[at - 1] * PI * PI / (2 * at * (2 * at + 1)) as f64;
+            at += 1;
+        }
+        terms
+    };
+    let (square, mut sum) = (x * x, splat(simd, T::of(0.0)));
+    for &term in TERMS.iter().rev() {
+        sum = sum.mul_add(square, splat(simd, T::of(term)));
+    }
+    sum * x
 }

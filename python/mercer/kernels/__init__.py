@@ -18,6 +18,7 @@ from mercer.kernels._vector import (
     Laplacian,
     Linear,
     Matern,
+    Periodic,
     Polynomial,
     Sigmoid,
 )
@@ -34,6 +35,7 @@ __all__ = [
     "Linear",
     "Matern",
     "Mismatch",
+    "Periodic",
     "Polynomial",
     "Sigmoid",
     "Spectrum",

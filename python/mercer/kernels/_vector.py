@@ -54,6 +54,18 @@ class Matern(Kernel):
         self.nu, self.length_scale = nu, length_scale
 
 
+class Periodic(Kernel):
+    """exp(−2 sin²(π ‖x − z‖ / `period`) / `length_scale`²), as scikit-learn's `ExpSineSquared`.
+
+    It is valid only on one column. For several, multiply one such kernel `on` each.
+    """
+
+    _name = "periodic"
+
+    def __init__(self, period: float = 1.0, length_scale: float = 1.0) -> None:
+        self.period, self.length_scale = period, length_scale
+
+
 class ChiSquared(Kernel):
     """exp(−`gamma` Σ (x − z)² / (x + z)), for histograms."""
 

@@ -29,6 +29,8 @@ impl Formula {
             // The error of a distance grows as a power of it, and the slope of the function falls
             // exponentially. A distance that overflows gives 0, as it should.
             Function::Decay { .. } | Function::Matern { .. } => 1.0,
+            // It is only ever computed in f64.
+            Function::Periodic { .. } => 1.0,
         };
         // Beyond this, a product with a tame packed row could overflow in f32.
         if own.sqrt().max(scale) <= TAME { scale } else { f64::INFINITY }
@@ -61,6 +63,9 @@ impl Formula {
                         && tame(self.function.value(radius2))
                         && tame(self.function.value(-radius2))
                 }
+                // It does not decay, so the error of its phase grows without limit with the distance
+                // of a new row, however close together the packed ones are.
+                Function::Periodic { .. } => false,
                 Function::Identity => true,
             }
     }

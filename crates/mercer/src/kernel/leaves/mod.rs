@@ -7,6 +7,7 @@ mod laplacian;
 mod linear;
 mod matern;
 mod mismatch;
+mod periodic;
 mod polynomial;
 mod rbf;
 mod sigmoid;
@@ -23,6 +24,7 @@ pub(super) static ALL: &[&Definition] = &[
     &rbf::DEFINITION,
     &laplacian::DEFINITION,
     &matern::DEFINITION,
+    &periodic::DEFINITION,
     &chi_squared::DEFINITION,
     &intersection::DEFINITION,
     &sigmoid::DEFINITION,
