@@ -48,6 +48,8 @@ pub enum Function {
     Matern { gamma: f64, linear: f64, quadratic: f64 },
     /// exp(−γ sin²(π√m / period))
     Periodic { period: f64, gamma: f64 },
+    /// (1 + γm)^−α
+    RationalQuadratic { gamma: f64, alpha: f64 },
 }
 
 impl Function {
@@ -65,6 +67,9 @@ impl Function {
             Self::Periodic { period, gamma } => {
                 let turns = (m.sqrt() / period).min(WHOLE_TURNS);
                 (-gamma * (std::f64::consts::PI * (turns - turns.round())).sin().powi(2)).exp()
+            }
+            Self::RationalQuadratic { gamma, alpha } => {
+                (-alpha * (gamma * m).min(f64::MAX).ln_1p()).exp()
             }
         }
     }

@@ -7,7 +7,7 @@ use fearless_simd::prelude::*;
 
 use crate::Function;
 use crate::formula::WHOLE_TURNS;
-use crate::lanes::{Decay, Lanes, lanes, load, splat, store};
+use crate::lanes::{Decay, Lanes, lanes, ln_1p, load, splat, store};
 
 /// Replaces each vector `$x` of `$values` by `$body`. A closure might not be inlined.
 macro_rules! map_vectors {
@@ -68,6 +68,10 @@ pub(crate) fn apply<S: Simd, T: Lanes>(simd: S, function: Function, values: &mut
                 let sine = sin_pi::<S, T>(simd, turns - turns.round_ties_even());
                 decay.at(simd, sine * sine)
             });
+        }
+        Function::RationalQuadratic { gamma, alpha } => {
+            let (gamma, decay) = (splat(simd, T::of(gamma)), Decay::<T>::new(alpha));
+            map_vectors!(simd, values, m => decay.at(simd, ln_1p::<S, T>(simd, m.max(zero) * gamma)));
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The vector type of each float, and its exponential.
+//! The vector type of each float, with its exponential and logarithm.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Simd, SimdFloatElement};
@@ -16,6 +16,11 @@ pub(crate) trait Lanes: Real + SimdFloatElement {
     /// The polynomial for 2ʳ on [−½, ½], highest power first.
     const EXP2: &'static [Self];
     const SMALLEST: Self;
+    /// The terms of the series of atanh that [`ln_1p`] needs for full precision.
+    const ATANH_TERMS: usize;
+
+    /// The f in [√½, √2) and the whole n for which `y`, which is 1 or more, is f × 2ⁿ.
+    fn split<S: Simd>(simd: S, y: Self::Vector<S>) -> (Self::Vector<S>, Self::Vector<S>);
 
     /// `value` × 2ⁿ, where `rounded` is n + `ROUNDER`.
     fn scale<S: Simd>(value: Self::Vector<S>, rounded: Self::Vector<S>) -> Self::Vector<S>;
@@ -34,6 +39,16 @@ impl Lanes for f32 {
     const EXP2: &'static [f32] =
         &[0.0013264727, 0.009671513, 0.055507336, 0.24022242, 0.693147, 1.0];
     const SMALLEST: f32 = f32::MIN_POSITIVE;
+    const ATANH_TERMS: usize = 5;
+
+    #[inline(always)]
+    fn split<S: Simd>(simd: S, y: S::f32s) -> (S::f32s, S::f32s) {
+        let one = 1f32.to_bits();
+        let biased = (y.to_bits() + (one - std::f32::consts::FRAC_1_SQRT_2.to_bits())) >> 23;
+        let exponent = S::f32s::from_bits(biased + Self::ROUNDER.to_bits());
+        let fraction = S::f32s::from_bits(y.to_bits() + one - (biased << 23));
+        (fraction, exponent - splat(simd, Self::ROUNDER + 127.0))
+    }
 
     #[inline(always)]
     fn scale<S: Simd>(value: S::f32s, rounded: S::f32s) -> S::f32s {
@@ -48,6 +63,16 @@ impl Lanes for f64 {
     const VANISHING_POWER: f64 = 900.0;
     const EXP2: &'static [f64] = &taylor_series_of_exp2();
     const SMALLEST: f64 = f64::MIN_POSITIVE;
+    const ATANH_TERMS: usize = 10;
+
+    #[inline(always)]
+    fn split<S: Simd>(simd: S, y: S::f64s) -> (S::f64s, S::f64s) {
+        let one = 1f64.to_bits();
+        let biased = (y.to_bits() + (one - std::f64::consts::FRAC_1_SQRT_2.to_bits())) >> 52;
+        let exponent = S::f64s::from_bits(biased + Self::ROUNDER.to_bits());
+        let fraction = S::f64s::from_bits(y.to_bits() + one - (biased << 52));
+        (fraction, exponent - splat(simd, Self::ROUNDER + 1023.0))
+    }
 
     #[inline(always)]
     fn scale<S: Simd>(value: S::f64s, rounded: S::f64s) -> S::f64s {
@@ -92,6 +117,23 @@ impl<T: Lanes> Decay<T> {
         }
         x.simd_lt(splat(simd, self.limit)).select(T::scale::<S>(value, rounded), zero)
     }
+}
+
+/// ln(1 + x), for x of 0 or more. Infinity counts as the largest finite number.
+///
+/// With 1 + x = f × 2ⁿ, it is n ln 2 + 2 atanh((f − 1) / (f + 1)), whose argument is under 0.18.
+#[inline(always)]
+pub(crate) fn ln_1p<S: Simd, T: Lanes>(simd: S, x: T::Vector<S>) -> T::Vector<S> {
+    let (one, two) = (splat(simd, T::of(1.0)), splat(simd, T::of(2.0)));
+    let (fraction, exponent) = T::split(simd, x + one);
+    // Where n is 0, f − 1 is x itself, with the digits that adding 1 has rounded away.
+    let rest = exponent.simd_lt(one).select(x, fraction - one);
+    let ratio = rest / (rest + two);
+    let (square, mut sum) = (ratio * ratio, splat(simd, T::of(0.0)));
+    for term in (0..T::ATANH_TERMS).rev() {
+        sum = sum.mul_add(square, splat(simd, T::of(2.0 / (2 * term + 1) as f64)));
+    }
+    exponent.mul_add(splat(simd, T::of(std::f64::consts::LN_2)), sum * ratio)
 }
 
 #[inline(always)]

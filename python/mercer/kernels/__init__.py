@@ -20,6 +20,7 @@ from mercer.kernels._vector import (
     Matern,
     Periodic,
     Polynomial,
+    RationalQuadratic,
     Sigmoid,
 )
 
@@ -37,6 +38,7 @@ __all__ = [
     "Mismatch",
     "Periodic",
     "Polynomial",
+    "RationalQuadratic",
     "Sigmoid",
     "Spectrum",
     "Subsequence",

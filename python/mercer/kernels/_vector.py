@@ -54,6 +54,15 @@ class Matern(Kernel):
         self.nu, self.length_scale = nu, length_scale
 
 
+class RationalQuadratic(Kernel):
+    """(1 + ‖x − z‖² / (2 `alpha` `length_scale`²)) ^ −`alpha`, a mixture of RBF kernels."""
+
+    _name = "rational_quadratic"
+
+    def __init__(self, alpha: float = 1.0, length_scale: float = 1.0) -> None:
+        self.alpha, self.length_scale = alpha, length_scale
+
+
 class Periodic(Kernel):
     """exp(−2 sin²(π ‖x − z‖ / `period`) / `length_scale`²), as scikit-learn's `ExpSineSquared`.
 

@@ -29,6 +29,8 @@ impl Formula {
             // The error of a distance grows as a power of it, and the slope of the function falls
             // exponentially. A distance that overflows gives 0, as it should.
             Function::Decay { .. } | Function::Matern { .. } => 1.0,
+            // A relative error of δ in the distance moves it by less than δ.
+            Function::RationalQuadratic { .. } => 1.0,
             // It is only ever computed in f64.
             Function::Periodic { .. } => 1.0,
         };
@@ -62,6 +64,14 @@ impl Formula {
                     tame(gamma)
                         && tame(self.function.value(radius2))
                         && tame(self.function.value(-radius2))
+                }
+                // It is nowhere steeper than the RBF kernel of rate αγ. But with a small α it is still
+                // well above 0 where the distance of a far new row overflows.
+                Function::RationalQuadratic { gamma, alpha } => {
+                    let at_overflow = self.function.value(f64::from(f32::MAX) / gamma.max(1.0));
+                    alpha * gamma * radius2 <= 2500.0
+                        && at_overflow <= 1e-7
+                        && [gamma, 1.0 / gamma, alpha].into_iter().all(tame)
                 }
                 // It does not decay, so the error of its phase grows without limit with the distance
                 // of a new row, however close together the packed ones are.

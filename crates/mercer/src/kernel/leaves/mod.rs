@@ -9,6 +9,7 @@ mod matern;
 mod mismatch;
 mod periodic;
 mod polynomial;
+mod rational_quadratic;
 mod rbf;
 mod sigmoid;
 mod spectrum;
@@ -24,6 +25,7 @@ pub(super) static ALL: &[&Definition] = &[
     &rbf::DEFINITION,
     &laplacian::DEFINITION,
     &matern::DEFINITION,
+    &rational_quadratic::DEFINITION,
     &periodic::DEFINITION,
     &chi_squared::DEFINITION,
     &intersection::DEFINITION,
