@@ -60,7 +60,7 @@ impl Kernel {
         if x.rows() == 0 {
             return Err(Error::Data("there are no rows to check the kernel on".into()));
         }
-        let effort = if self.is_valid_by_construction() { CONFIRMING } else { THOROUGH };
+        let effort = if self.is_valid_on(x) { CONFIRMING } else { THOROUGH };
         let context = Context::start(options);
         context.run(|| self.resolve(x, None)?.examine(x, all_rows(x.rows()), effort, &context))
     }
@@ -92,7 +92,7 @@ impl Kernel {
         short.include(self, samples)?;
         context.check()?;
         notices.extend(short.notices());
-        if !self.is_valid_by_construction() {
+        if !self.is_valid_on(samples) {
             let rows = (0..).zip(weights).filter(|row| *row.1 > 0.0).map(|row| row.0).collect();
             let found = self.examine(samples, rows, BEFORE_TRAINING, context)?;
             notices.extend((!found.valid).then(|| {
@@ -127,7 +127,7 @@ impl Kernel {
         let symmetric = symmetrise(&mut k, n) <= effort.rounding * largest(&k);
         let k = Arc::new(k);
         let eigenvalues = decompose(symmetric_eigenvalues, &k, n, context)?;
-        let by_construction = self.is_valid_by_construction();
+        let by_construction = self.is_valid_on(samples);
         let mut witness = None;
         if !by_construction && eigenvalues[0] < -effort.rounding * largest(&eigenvalues) {
             let c = witness.insert(vec![0.0; samples.rows()]);

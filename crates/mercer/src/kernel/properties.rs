@@ -8,7 +8,7 @@ use crate::Samples;
 
 impl Kernel {
     /// Whether the algebra proves this kernel valid, whatever the data.
-    pub(crate) fn is_valid_by_construction(&self) -> bool {
+    fn is_valid_by_construction(&self) -> bool {
         !self.any(&Node::is_unknown) && self.has_one_optimum()
     }
 

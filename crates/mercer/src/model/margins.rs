@@ -228,7 +228,7 @@ impl Model {
                     &mut sums,
                 )?;
                 let square: f64 = beta.iter().zip(&sums).map(|(c, sum)| c * sum).sum();
-                let rounded = square < 0.0 && self.kernel().is_valid_by_construction();
+                let rounded = square < 0.0 && self.kernel().is_valid_on(self.support_vectors());
                 Ok(if rounded { 0.0 } else { square.sqrt() })
             };
             (0..self.intercepts().len()).map(norm).collect()
