@@ -34,6 +34,11 @@ impl Kernel {
         self.0.counts(text).map_err(to_python)
     }
 
+    fn with_parameters(&self, values: Vec<(String, f64)>) -> PyResult<Self> {
+        let values: Vec<_> = values.iter().map(|(path, value)| (path.as_str(), *value)).collect();
+        self.0.with_parameters(&values).map(Self).map_err(to_python)
+    }
+
     fn __str__(&self) -> String {
         self.0.to_string()
     }

@@ -57,7 +57,7 @@ class Kernel(PickledByName, BaseEstimator):
         return self._map(ordered, degree).apply(as_samples(X))
 
     def random_features(self, X: Any, count: int, seed: int = 0) -> Floats:
-        """`count` random Fourier features for each RBF, Laplacian or Matérn kernel.
+        """`count` random Fourier features for each kernel of x − z, such as RBF.
 
         Their products are right on average. Give gamma as a number to map several sets alike.
         """
@@ -170,6 +170,16 @@ class Expression(Kernel):
 
     def __init__(self, text: str) -> None:
         self.text = text
+
+    def set_params(self, **params: Any) -> Kernel:
+        """Set `text`, or the numbers in it by their paths, such as `k1__gamma`."""
+        self.text = params.pop("text", self.text)
+        for path, value in params.items():
+            if not isinstance(value, Real):
+                raise ValueError(f"{path} of an expression must be a number, not {value!r}")
+        if params:
+            self.text = str(self._build().with_parameters(list(params.items())))
+        return self
 
     def _build(self) -> _mercer.Kernel:
         return _mercer.Kernel(self.text, [])

@@ -19,7 +19,8 @@ const METRICS: &[&str] = &["accuracy", "balanced-accuracy", "f1", "auc", "r2", "
 #[derive(clap::Args)]
 #[group(id = "tune")]
 pub(crate) struct Args {
-    /// Values to try, as C=1,10,100; repeat it for each parameter of the learner or the kernel
+    /// Values to try, as C=1,10,100; repeat it for each parameter of the learner or the kernel,
+    /// where k1.gamma and k2.gamma are the halves of a sum
     /// [default: search C and gamma, coarse to fine]
     #[arg(long, value_name = "NAME=VALUES")]
     grid: Vec<GridAxis>,
