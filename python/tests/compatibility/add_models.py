@@ -123,6 +123,8 @@ KERNELS = {
     "poly": ("poly(degree=2, gamma=0.5, coef0=1)", "frame.csv"),
     "laplacian": ("laplacian()", "frame.csv"),
     "matern": ("matern(nu=0.5) + matern() + matern(nu=2.5, length_scale=2)", "frame.csv"),
+    "rational-quadratic": ("rational_quadratic(alpha=0.5, length_scale=2)", "frame.csv"),
+    "periodic": ("on(periodic(period=3, length_scale=0.5), a)", "frame.csv"),
     "chi2": ("chi2(gamma=0.5)", "frame.csv"),
     "intersection": ("intersection()", "frame.csv"),
     "sigmoid": ("sigmoid(gamma=0.1, coef0=-0.2)", "frame.csv"),
@@ -154,11 +156,13 @@ def pickled_estimators():
     numbers += k.Laplacian() + k.Matern() + k.ChiSquared() + k.Intersection() + k.Sigmoid(0.01)
     numbers += k.parse("rbf(sigma=2)")
     strings = k.Spectrum() + k.Mismatch(alphabet="dna") + k.GappedKmer(5, 3) + k.Subsequence(2)
+    scales = k.RationalQuadratic(0.5) + k.Periodic(3).on(0)
     own = k.Custom(np.inner) + k.FromFeatures(np.square)
     svc = mercer.SVC(probability=True, break_ties=True)
     recipes = {
         "svc": (svc, "frame.csv", THREE),
         "svc-kernels": (mercer.SVC(kernel=numbers), "array.txt", TWO),
+        "svc-periodic-quadratic": (mercer.SVC(kernel=scales), "array.txt", TWO),
         "svc-strings": (mercer.SVC(kernel=strings + k.WeightedDegree()), "dna.fa", TWO),
         "nu-svc": (mercer.NuSVC(decision_function_shape="ovo"), "sparse.libsvm", GROUP),
         "svr-custom": (mercer.SVR(kernel=own), "array.txt", VALUES),

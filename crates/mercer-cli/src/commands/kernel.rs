@@ -41,7 +41,7 @@ enum Action {
         /// Cut the infinite series of rbf or exp off after this degree
         #[arg(long, value_name = "N", conflicts_with = "random")]
         degree: Option<u32>,
-        /// Draw this many random Fourier features for rbf, laplacian or matern
+        /// Draw this many random Fourier features for each kernel of x − z, such as rbf
         #[arg(long, value_name = "COUNT")]
         random: Option<usize>,
     },

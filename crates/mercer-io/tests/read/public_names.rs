@@ -158,6 +158,8 @@ fn kernels<G: Into<Gamma>, C: Into<Column>, X: Into<Samples>, Z: Into<Samples>>(
         rbf(G) -> Kernel;
         laplacian(G) -> Kernel;
         matern(f64, f64) -> Kernel;
+        rational_quadratic(f64, f64) -> Kernel;
+        periodic(f64, f64) -> Kernel;
         chi_squared(f64) -> Kernel;
         intersection() -> Kernel;
         sigmoid(G, f64) -> Kernel;

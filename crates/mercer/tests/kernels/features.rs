@@ -36,6 +36,8 @@ fn approximate_features_close_in_on_the_kernel() {
         "rbf(gamma=2)",
         "laplacian(gamma=0.7)",
         "matern(nu=0.5)",
+        "rational_quadratic(alpha=0.3, length_scale=0.5)",
+        "rational_quadratic(alpha=4, length_scale=0.5)",
         "matern(nu=2.5, length_scale=0.5)",
     ];
     for k in shift_invariant.map(kernel) {

@@ -21,7 +21,7 @@ fn square(x: &[f64], z: &[f64]) -> f64 {
 }
 
 fn on_numbers() -> Vec<(Kernel, Definition)> {
-    let named: [(&str, Definition); 17] = [
+    let named: [(&str, Definition); 19] = [
         ("linear()", dot),
         ("poly(degree=3, gamma=0.5, coef0=2)", |x, z| (0.5 * dot(x, z) + 2.0).powi(3)),
         ("rbf(sigma=2)", |x, z| (-square(x, z) / 8.0).exp()),
@@ -34,6 +34,10 @@ fn on_numbers() -> Vec<(Kernel, Definition)> {
         ("matern(nu=2.5)", |x, z| {
             let r = (5.0 * square(x, z)).sqrt();
             (1.0 + r + r * r / 3.0) * (-r).exp()
+        }),
+        ("rational_quadratic(alpha=2, length_scale=0.5)", |x, z| (1.0 + square(x, z)).powi(-2)),
+        ("on(periodic(period=0.4, length_scale=2), 2)", |x, z| {
+            (-(std::f64::consts::PI * (x[1] - z[1]) / 0.4).sin().powi(2) / 2.0).exp()
         }),
         ("chi2(gamma=2)", |x, z| {
             (-2.0 * sum(x, z, |a, b| if a == b { 0.0 } else { (a - b).powi(2) / (a + b) })).exp()
