@@ -10,6 +10,7 @@ _COMMAND = f"""
 import sys
 from importlib.util import module_from_spec, spec_from_file_location
 extension = module_from_spec(spec_from_file_location("_mercer", {_mercer.__file__!r}))
+extension.__spec__.loader.exec_module(extension)
 sys.exit(extension.command(["mercer", *sys.argv[1:]]))
 """
 

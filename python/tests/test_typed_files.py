@@ -3,7 +3,9 @@
 import datetime as dt
 import io
 import json
+import struct
 import uuid
+import zipfile
 from decimal import Decimal
 
 import numpy as np
@@ -246,3 +248,36 @@ def test_onnx_keeps_the_codes_for_a_missing_value_but_not_for_dates(run, dtype):
     session = onnxruntime.InferenceSession(mercer.to_onnx(mercer.load("m"), dtype=dtype))
     _, values = session.run(None, {"X": np.column_stack([X, rows["z"], days]).astype(dtype)})
     assert values.ravel() == pytest.approx(scores(run, "t.csv"), abs=1e-4)
+
+
+def test_a_binary_workbook_with_a_chart_sheet(run):
+    def record(kind, body=b""):
+        return (
+            (bytes([kind]) if kind < 128 else bytes([kind & 127 | 128, kind >> 7]))
+            + bytes([len(body)])
+            + body
+        )
+
+    def string(text):
+        return struct.pack("<I", len(text)) + text.encode("utf-16-le")
+
+    # The record types are those of Microsoft's specification, MS-XLSB.
+    sheets = {"Chart": "chartsheets/sheet1.bin", "Data": "worksheets/sheet1.bin"}
+    listed = b"".join(record(156, bytes(8) + 2 * string(name)) for name in sheets)
+    links = "".join(f'<Relationship Id="{name}" Target="{part}"/>' for name, part in sheets.items())
+    cells = record(148, struct.pack("<4I", 0, ROWS - 1, 0, 1)) + record(145)
+    for row, x in enumerate(X):
+        cells += record(0, struct.pack("<I", row) + bytes(13))
+        cells += b"".join(
+            record(5, struct.pack("<IId", at, 0, v)) for at, v in enumerate([x, x > 0])
+        )
+    with zipfile.ZipFile("t.xlsb", "w") as book:
+        book.writestr("[Content_Types].xml", "<Types/>")
+        book.writestr(
+            "xl/workbook.bin", record(143) + listed + record(144) + record(157) + record(132)
+        )
+        book.writestr("xl/_rels/workbook.bin.rels", f"<Relationships>{links}</Relationships>")
+        book.writestr("xl/chartsheets/sheet1.bin", record(129) + record(130))
+        book.writestr("xl/worksheets/sheet1.bin", record(129) + cells + record(146) + record(130))
+    run("train t.xlsb -o m")
+    assert steps()["column 1"]["number"]["fill"] == pytest.approx(X.mean())
