@@ -15,7 +15,7 @@ from mercer._warnings import warn
 
 
 def raw_samples(model: _mercer.Model, X: Any) -> _mercer.Samples:
-    """The rows of `X`, which may have categories, dates, gaps and columns to spare."""
+    """The rows of `X`, which may have categories, dates, missing values and extra columns."""
     if sparse.issparse(X):
         return number_samples(check_numbers(X))
     if not model.takes_tables:

@@ -1,4 +1,4 @@
-//! Raw columns with gaps, for a model that prepares its own rows.
+//! Raw columns with missing values, for a model that prepares its own rows.
 
 use mercer::internal::Origin;
 use mercer::{Strings, Table, TableColumn};

@@ -44,6 +44,7 @@ mod learner_kind;
 mod memory;
 mod model;
 mod options;
+mod planning;
 mod pool;
 mod random;
 mod search;
@@ -77,7 +78,7 @@ pub mod internal {
     pub use crate::cancel::check as check_cancelled;
     pub use crate::data::{Affine, Indexed, Input, InputColumn, Reason, Scaling, Step};
     pub use crate::data::{Buffer, Declared, Field, Place, Reading};
-    pub use crate::data::{Findings, GapSpellings, Plan, Recipe, Role, Vocabulary, numbers_of};
+    pub use crate::data::{Findings, MissingSpellings, Vocabulary, numbers_of};
     pub use crate::data::{Origin, Values, choose_column, iso_date, loose_key};
     pub use crate::evaluation::Residuals;
     pub use crate::gram::ShortStrings;
@@ -88,6 +89,7 @@ pub mod internal {
     pub use crate::model::{Calibration, Detect, Head, Regress, Sigmoid, Vote};
     pub use crate::model::{Expansion, Parameter, Parameters, Parts, Record, Scheme, Task};
     pub use crate::model::{in_file, is_model_file, read_model_file, seal_model_file};
+    pub use crate::planning::{Plan, Recipe, Role};
     pub use crate::random::Random;
     pub use crate::search::{Experiment, Trial, try_all};
     pub use crate::threads::{allowed_threads, in_pool, with_threads_watched};

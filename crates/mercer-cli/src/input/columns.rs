@@ -107,7 +107,8 @@ impl Columns {
         })
     }
 
-    /// Without names, only the labels can show that the columns have changed places.
+    /// Refuses a file without a header whose labels are in another column than they were in
+    /// training.
     fn check_order(&self, table: &Table) -> Result<()> {
         let (&[target], labels @ [_, ..]) = (&self.targets[..], &self.expected_labels[..]) else {
             return Ok(());
@@ -130,8 +131,8 @@ impl Columns {
         )
     }
 
-    /// A target that was found by its position and holds no label may be the start of each text,
-    /// cut off at a comma.
+    /// Warns if a file of one text on each line seems to have been split at a comma, so that the
+    /// start of each text was taken for a label.
     pub(super) fn warn_of_cut_texts(&self, table: &Table, session: &Session) {
         let (&[target], [_, _], labels @ [_, ..]) =
             (&self.targets[..], table.columns(), &self.expected_labels[..])

@@ -278,11 +278,11 @@ impl<'a> Input<'a> {
     fn finish(&mut self) -> Result<()> {
         let notices = [self.findings.notices(), self.short_strings.notices()].concat();
         notices.iter().for_each(|notice| self.session.notice(notice));
-        if self.needs_truth() && self.rows_read == self.truth.gaps {
+        if self.needs_truth() && self.rows_read == self.truth.rows_without_value {
             bail!("{} has no rows with a true value to compare with", self.reader.name());
         }
-        if self.truth.gaps > 0 {
-            let rows = counted(self.truth.gaps, "row");
+        if self.truth.rows_without_value > 0 {
+            let rows = counted(self.truth.rows_without_value, "row");
             self.session.notice(format_args!("left out {rows} without a true value"));
         }
         self.truth.report(self.session, self.needs_truth())
@@ -317,9 +317,9 @@ fn read_options(model: &Model, flags: &ReadArgs) -> ReadOptions {
     options.placeholder_labels = true;
     let fields = model.support_vectors().fields().into_iter().flat_map(|fields| fields.iter());
     options.expected_names = fields.map(|field| field.name.clone()).collect();
-    if let Some(gaps) = model.preparation().map(mercer::Preparation::gaps) {
-        options.missing.extend_from_slice(&gaps.missing);
-        options.not_missing.extend_from_slice(&gaps.not_missing);
+    if let Some(spellings) = model.preparation().map(mercer::Preparation::missing) {
+        options.missing.extend_from_slice(&spellings.missing);
+        options.not_missing.extend_from_slice(&spellings.not_missing);
     }
     options
 }

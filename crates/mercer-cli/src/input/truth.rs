@@ -10,7 +10,7 @@ use crate::Session;
 use crate::failure::usage;
 use crate::text::{counted, listed};
 
-/// Bounds the memory that a column of other things than labels can take.
+/// Bounds the memory used if the target column turns out to hold something other than labels.
 const MOST_LABELS_REMEMBERED: usize = 1000;
 
 /// How the model spells what `Model::decide` gives.
@@ -41,7 +41,7 @@ pub(super) struct Truth {
     functions: usize,
     classes: Vec<String>,
     /// The rows that had no true value.
-    pub(super) gaps: usize,
+    pub(super) rows_without_value: usize,
     known_rows: usize,
     /// Labels that the model never saw, and their rows.
     unknown: BTreeMap<String, usize>,
@@ -55,7 +55,7 @@ impl Truth {
             task: model.task(),
             functions: model.intercepts().len(),
             classes: class_names(model),
-            gaps: 0,
+            rows_without_value: 0,
             known_rows: 0,
             unknown: BTreeMap::new(),
             respelled: BTreeMap::new(),
@@ -63,7 +63,7 @@ impl Truth {
     }
 
     /// The values in `columns` of `table`, and the rows that have them. Unless they are `needed`,
-    /// columns of nothing but gaps are as good as absent.
+    /// columns of nothing but missing values are as good as absent.
     pub(super) fn read(
         &mut self,
         table: &Table,
@@ -76,7 +76,7 @@ impl Truth {
         if rows.is_empty() && !needed {
             return Ok((Target::None, all.collect()));
         }
-        self.gaps += table.rows() - rows.len();
+        self.rows_without_value += table.rows() - rows.len();
         if self.task != Task::Regress {
             return Ok((Target::Classes(self.labels(&columns[0].select(&rows))?), rows));
         }

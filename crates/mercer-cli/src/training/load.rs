@@ -1,7 +1,7 @@
 //! Reading the training data.
 
 use anyhow::Result;
-use mercer::internal::{GapSpellings, Origin, Task};
+use mercer::internal::{MissingSpellings, Origin, Task};
 use mercer::{ColumnRole, Dataset, DatasetBuilder, Kernel, LearnerKind, Scaling};
 use mercer::{Table, TableColumn};
 use mercer_io::{Data, LibsvmData, ReadOptions, Reader, Sequences};
@@ -42,7 +42,7 @@ impl DataArgs {
         builder = kernel.into_iter().fold(builder, DatasetBuilder::kernel);
         builder = self.columns.scaling().into_iter().fold(builder, DatasetBuilder::scaling);
         let ReadOptions { missing, not_missing, .. } = self.reading.options();
-        let dataset = builder.gaps(GapSpellings { missing, not_missing }).build()?;
+        let dataset = builder.missing(MissingSpellings { missing, not_missing }).build()?;
         dataset.notices().iter().for_each(|notice| session.notice(with_flags(notice)));
         dataset.warnings().iter().for_each(|warning| session.warn(warning));
         Ok((name, dataset))

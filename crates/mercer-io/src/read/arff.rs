@@ -8,15 +8,15 @@ use mercer::{ColumnType, Error, Result};
 use super::ReadOptions;
 use super::cells::{Block, Blocks, Cells, Opened, Quota, Raw, Spellings, Typed};
 use super::date_pattern::DatePattern;
-use super::gaps::Gaps;
 use super::limits::{self, excerpt};
 use super::lines::Lines;
+use super::missing::MissingValues;
 use super::typing::tidy;
 
 struct Arff {
     lines: Lines,
     attributes: Vec<Attribute>,
-    gaps: Gaps,
+    missing: MissingValues,
 }
 
 struct Attribute {
@@ -88,7 +88,7 @@ pub(super) fn open(mut lines: Lines, options: &ReadOptions) -> Result<Opened> {
         types: attributes.iter().map(column_type).collect(),
         declared: attributes.iter().map(declared).collect(),
         separator: Some(b','),
-        blocks: Box::new(Arff { lines, attributes, gaps: Gaps::new(options) }),
+        blocks: Box::new(Arff { lines, attributes, missing: MissingValues::new(options) }),
     })
 }
 
@@ -200,12 +200,17 @@ fn sparse_row(mut rest: &str, width: usize) -> Result<Vec<Option<Token>>, String
 }
 
 impl Attribute {
-    fn push(&self, Token { text, is_quoted }: &Token, gaps: &Gaps, column: &mut Column) {
+    fn push(
+        &self,
+        Token { text, is_quoted }: &Token,
+        missing: &MissingValues,
+        column: &mut Column,
+    ) {
         column.trimmed.push(text.trim());
         let is_missing = match &self.kind {
             Kind::Numeric | Kind::Date(_) => return,
-            _ if text == "?" && !is_quoted => gaps.in_text(text),
-            Kind::Nominal(values) => gaps.in_text(text) && !values.contains(text),
+            _ if text == "?" && !is_quoted => missing.in_text(text),
+            Kind::Nominal(values) => missing.in_text(text) && !values.contains(text),
             Kind::String => false,
         };
         column.exact.push(&tidy(if is_missing { "" } else { text }));
@@ -244,7 +249,7 @@ impl Blocks for Arff {
             };
             let row = row.map_err(|why| Error::Data(format!("{source}, line {number}: {why}")))?;
             for ((attribute, value), column) in self.attributes.iter().zip(&row).zip(&mut columns) {
-                attribute.push(value.as_ref().unwrap_or(&attribute.default), &self.gaps, column);
+                attribute.push(value.as_ref().unwrap_or(&attribute.default), &self.missing, column);
             }
             lines.push(number);
             bytes += line.len() + least_bytes;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use mercer::internal::Declared;
 use mercer::{ColumnType, Result};
 
-/// A length of this or more is stored apart.
+/// A cell's length takes one byte. From this length on, it is kept in `long_lengths`.
 const LONG: u8 = u8::MAX;
 
 /// Most cells are no longer than this.
@@ -14,7 +14,7 @@ const SHORT: usize = 16;
 /// A batch ends at about this many bytes, however few rows it has.
 const BATCH_BYTES: usize = 32 << 20;
 
-/// A row or a column of text, packed so tightly that it takes the room that it took in the file.
+/// A row or a column of cells in one string, which takes about as much memory as in the file.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Cells {
     text: String,

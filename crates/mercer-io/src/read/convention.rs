@@ -1,11 +1,11 @@
-//! Which of two readings a column means: `1,234` as a thousand or as one, `01/02/2024` as February
-//! or January. A cell that can be read only one way settles it.
+//! Settles spellings that can be read in two ways: `1,234` may have thousands or decimals, and
+//! `01/02/2024` may be in February or January. A cell that can be read only one way decides.
 
 use mercer::ColumnType;
 
 use super::cells::{Cells, Raw};
 use super::date;
-use super::gaps::Gaps;
+use super::missing::MissingValues;
 use super::number::{self, Mark};
 
 /// A column's vote is settled by this many cells.
@@ -23,27 +23,27 @@ pub(super) struct Survey {
 }
 
 impl Survey {
-    pub fn of(raw: &Raw, wanted: Option<ColumnType>, gaps: &Gaps) -> Self {
+    pub fn of(raw: &Raw, wanted: Option<ColumnType>, missing: &MissingValues) -> Self {
         let mut survey = Self::default();
         let Raw::Cells(cells) = raw else { return survey };
-        let is_gap = |cell: &str| gaps.in_numbers(cell);
+        let is_missing = |cell: &str| missing.in_numbers(cell);
         let holds = |a, b| memchr::memchr2(a, b, cells.joined().as_bytes()).is_some();
         let may_be = |kind| wanted.is_none_or(|wanted| wanted == kind);
         if may_be(ColumnType::Number) {
-            let mut units = cells.iter().filter(|cell| !is_gap(cell)).map(number::unit_of);
+            let mut units = cells.iter().filter(|cell| !is_missing(cell)).map(number::unit_of);
             let unit =
                 units.next().flatten().filter(|&first| units.all(|unit| unit == Some(first)));
             survey.unit = unit.unwrap_or_default().into();
         }
         if may_be(ColumnType::Number) && holds(b'.', b',') {
-            survey.marks = Vote::of(cells, is_gap, |cell| {
+            survey.marks = Vote::of(cells, is_missing, |cell| {
                 let bare = number::without_unit(cell, &survey.unit);
                 [Mark::Point, Mark::Comma].map(|mark| number::parse(bare, mark))
             });
         }
         if may_be(ColumnType::Date) && holds(b'/', b'-') {
             let readings = |cell: &str| [true, false].map(|day_first| date::parse(cell, day_first));
-            survey.date_orders = Vote::of(cells, is_gap, readings);
+            survey.date_orders = Vote::of(cells, is_missing, readings);
         }
         survey
     }
@@ -59,14 +59,15 @@ pub(super) struct Vote {
 }
 
 impl Vote {
-    /// Reads the cells that are not gaps both ways. A column of mostly other things has no vote.
+    /// Reads the cells that are not missing values both ways. A column of mostly other things has
+    /// no vote.
     fn of(
         cells: &Cells,
-        is_gap: impl Fn(&str) -> bool,
+        is_missing: impl Fn(&str) -> bool,
         readings: impl Fn(&str) -> [Option<f64>; 2],
     ) -> Self {
         let (mut vote, mut read, mut unread) = (Self::default(), 0, 0);
-        for (row, cell) in cells.iter().enumerate().filter(|(_, cell)| !is_gap(cell)) {
+        for (row, cell) in cells.iter().enumerate().filter(|(_, cell)| !is_missing(cell)) {
             let both = readings(cell);
             match both {
                 [Some(_), None] => vote.only[0] += 1,

@@ -8,14 +8,14 @@ use mercer::internal::Declared;
 use mercer::{ColumnType, Strings, TableColumn};
 
 use super::cells::{Cells, Raw, Spellings, Typed};
-use super::gaps::Gaps;
 use super::limits::excerpt;
+use super::missing::MissingValues;
 use super::typing::{Outcome, Remark, Typing};
 
 /// What the file and the user say about one column.
 pub(super) struct Declaration<'a> {
     pub name: &'a str,
-    pub gaps: &'a Gaps,
+    pub missing: &'a MissingValues,
     pub declared: Declared,
     pub wanted: Option<ColumnType>,
 }
@@ -52,7 +52,7 @@ impl Declaration<'_> {
                 (column, remark)
             }
             Typed::Numbers(mut values, spellings) => {
-                self.gaps.mark_numbers(&mut values);
+                self.missing.mark_numbers(&mut values);
                 self.mark_spelled(&mut values, &spellings);
                 (spelled(TableColumn::numbers(self.name, values), &spellings), None)
             }
@@ -69,7 +69,7 @@ impl Declaration<'_> {
     }
 
     fn text(&self, cells: &Cells) -> TableColumn {
-        let is_value = |cell: &&str| !cell.is_empty() && !self.gaps.is_added(cell);
+        let is_value = |cell: &&str| !cell.is_empty() && !self.missing.is_added(cell);
         TableColumn::text(self.name, cells.iter().map(|cell| Some(cell).filter(is_value)))
     }
 
@@ -94,7 +94,7 @@ impl Declaration<'_> {
     /// Makes a missing value of each cell that the user named as one by its spelling.
     fn mark_spelled(&self, values: &mut [f64], spellings: &Spellings) {
         for (value, cell) in values.iter_mut().zip(spellings.iter()) {
-            if !cell.is_empty() && self.gaps.is_added(cell) {
+            if !cell.is_empty() && self.missing.is_added(cell) {
                 *value = f64::NAN;
             }
         }
@@ -139,7 +139,7 @@ impl Declaration<'_> {
     ) -> impl Iterator<Item = (usize, &'s str)> {
         let cells = spellings.iter().enumerate().take(days.len());
         cells.filter(|&(row, cell)| {
-            days[row].is_nan() && !cell.is_empty() && !self.gaps.in_numbers(cell)
+            days[row].is_nan() && !cell.is_empty() && !self.missing.in_numbers(cell)
         })
     }
 }

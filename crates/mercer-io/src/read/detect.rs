@@ -1,4 +1,4 @@
-//! Tells a file's format from its content, as names lie and pipes have none.
+//! Tells a file's format from its content, since a file's name may mislead and a pipe has none.
 
 use mercer::{Error, Result};
 
@@ -8,7 +8,14 @@ use super::lines::Lines;
 use super::sequences::{self, SequenceReader};
 use super::source::Source;
 use super::table::TableReader;
-use super::{Format, ReadOptions, Rows, arff, delimited, npy};
+use super::{Format, ReadOptions, arff, delimited, npy};
+
+/// The reader for each kind of rows.
+pub(super) enum Rows {
+    Table(Box<TableReader>),
+    Libsvm(LibsvmReader),
+    Sequences(SequenceReader),
+}
 
 /// Opens `source` with the reader for its format.
 pub(super) fn open(

@@ -64,5 +64,5 @@ pub(super) fn open(
         notices
             .push(format!("{name}: read {chosen}, the largest of {listed}; --sheet names another"));
     }
-    super::grid::open(name, Box::new(Sheet::new(cells, options)), None, options, notices)
+    super::gather::open(name, Box::new(Sheet::new(cells, options)), None, options, notices)
 }

@@ -34,12 +34,12 @@ const TOTALS: [&str; 12] = [
 
 type Row = (u64, Cells);
 
-struct Grid {
+struct Gatherer {
     source: String,
     records: Box<dyn Records>,
     /// `None` for a sheet, whose rows all have one length.
     separator: Option<u8>,
-    /// Rows that have been read and not yet judged.
+    /// Rows that were read ahead, and may be data or a footer.
     waiting: VecDeque<Row>,
     /// How many of the waiting rows are known not to be a footer.
     cleared: usize,
@@ -61,7 +61,7 @@ pub(super) fn open(
     options: &ReadOptions,
     notices: &mut Vec<String>,
 ) -> Result<Opened> {
-    let mut grid = Grid {
+    let mut gatherer = Gatherer {
         source,
         records,
         separator,
@@ -74,32 +74,32 @@ pub(super) fn open(
         has_repeated_header: false,
         empty_runs: Some(Vec::new()),
     };
-    let mut sample = grid.sample()?;
+    let mut sample = gatherer.sample()?;
     let layout = layout::find(&sample, options);
     let body = sample.split_off(layout.start);
     let below_header = layout.titles + usize::from(layout.has_header);
-    grid.report(&sample[..layout.titles], "above the table", notices);
-    grid.report(&sample[below_header..], "between the header and the data", notices);
+    gatherer.report(&sample[..layout.titles], "above the table", notices);
+    gatherer.report(&sample[below_header..], "between the header and the data", notices);
     if layout.is_guess {
         let verdict = match layout.has_header {
             true => "the header; pass --no-header if it is data",
             false => "data; pass --header if it names the columns",
         };
         let line = sample.get(layout.titles).filter(|_| layout.has_header).or(body.first());
-        let place = grid.place(line.map_or(1, |row| row.0));
+        let place = gatherer.place(line.map_or(1, |row| row.0));
         notices.push(format!("{place} is read as {verdict}"));
     }
-    grid.header = layout.has_header.then(|| sample[layout.titles].1.clone());
-    let names = grid.choose_columns(&body)?;
+    gatherer.header = layout.has_header.then(|| sample[layout.titles].1.clone());
+    let names = gatherer.choose_columns(&body)?;
     let earlier = &body[..body.len().saturating_sub(MOST_FOOTER_ROWS.min(body.len() / 2).max(1))];
-    grid.may_have_totals = layout.has_numbers && !earlier.iter().any(|row| is_totals(&row.1));
-    grid.previous_line = body.first().map_or(0, |row| row.0);
+    gatherer.may_have_totals = layout.has_numbers && !earlier.iter().any(|row| is_totals(&row.1));
+    gatherer.previous_line = body.first().map_or(0, |row| row.0);
     let above = sample.last().map_or(0, |row| row.0);
-    grid.empty_runs.iter_mut().for_each(|runs| runs.retain(|&line| line > above));
-    grid.waiting = body.into();
-    let (unit, has_header) = (grid.unit(), layout.has_header);
+    gatherer.empty_runs.iter_mut().for_each(|runs| runs.retain(|&line| line > above));
+    gatherer.waiting = body.into();
+    let (unit, has_header) = (gatherer.unit(), layout.has_header);
     Ok(Opened {
-        blocks: Box::new(grid),
+        blocks: Box::new(gatherer),
         names,
         has_header,
         unit,
@@ -126,7 +126,7 @@ fn is_totals_word(first: &str) -> bool {
     first.starts_with(char::is_alphabetic) && first.len() <= 12 && TOTALS.iter().any(is_word)
 }
 
-impl Grid {
+impl Gatherer {
     fn unit(&self) -> &'static str {
         if self.separator.is_some() { "line" } else { "row" }
     }
@@ -330,7 +330,7 @@ fn has_row_names(body: &[Row]) -> bool {
     body.len() > 2 && are_distinct && ends_filled && body.iter().enumerate().all(is_name)
 }
 
-impl Blocks for Grid {
+impl Blocks for Gatherer {
     fn read(&mut self, quota: Quota, notices: &mut Vec<String>) -> Result<Block> {
         let mut columns = vec![Cells::default(); self.kept.iter().filter(|&&kept| kept).count()];
         let (mut lines, mut bytes, mut record) = (Vec::new(), 0, Cells::default());

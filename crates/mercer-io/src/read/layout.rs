@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use mercer::internal::loose_key;
 
 use super::cells::Cells;
-use super::gaps::Gaps;
+use super::missing::MissingValues;
 use super::{ReadOptions, date, number};
 
 /// The header is looked for among this many rows.
@@ -38,7 +38,7 @@ struct Sample<'a> {
     width: usize,
     /// The columns that hold numbers or dates.
     numeric: Vec<usize>,
-    gaps: Gaps,
+    missing: MissingValues,
 }
 
 /// The value that occurs most often, and of several the first.
@@ -80,14 +80,14 @@ impl<'a> Sample<'a> {
         // Whatever lies above the table, the later rows are data.
         let body = &rows[(rows.len() / 2).min(MOST_TITLE_ROWS)..];
         let width = commonest(body.iter().map(Vec::len)).unwrap_or(0);
-        let gaps = Gaps::new(options);
+        let missing = MissingValues::new(options);
         let is_numeric = |&column: &usize| {
             let cells = body.iter().filter_map(|row| row.get(column));
-            let cells = cells.filter(|cell| !gaps.in_numbers(cell)).take(CELLS_JUDGED);
+            let cells = cells.filter(|cell| !missing.in_numbers(cell)).take(CELLS_JUDGED);
             cells.map(|cell| if is_value(cell) { 1 } else { -1 }).sum::<i32>() > 0
         };
         let numeric = (0..width).filter(is_numeric).collect();
-        Self { rows, lines, width, numeric, gaps }
+        Self { rows, lines, width, numeric, missing }
     }
 
     fn cell(&self, row: usize, column: usize) -> &'a str {
@@ -101,7 +101,7 @@ impl<'a> Sample<'a> {
     /// How many of the numeric columns hold a value in `row`, and how many a word.
     fn values_and_words(&self, row: usize) -> (usize, usize) {
         let cells = self.numeric.iter().map(|&column| self.cell(row, column));
-        let present = cells.filter(|cell| !self.gaps.in_numbers(cell));
+        let present = cells.filter(|cell| !self.missing.in_numbers(cell));
         let values = present.clone().filter(|cell| is_value(cell)).count();
         (values, present.count() - values)
     }
@@ -139,7 +139,7 @@ impl<'a> Sample<'a> {
         let candidates = (0..reach).take_while(|&row| row == 0 || !self.is_data(row - 1));
         let rank = |row| (known(row), self.filled(row).count(), Reverse(row));
         let (count, _, Reverse(row)) = candidates.map(rank).max()?;
-        // Further down, a name has to have the others beside it: one alone may be a value.
+        // Below the first row all the names must be there, since a single one could be a value.
         let needed =
             if row == 0 { expected.len().min(self.width).div_ceil(2) } else { expected.len() };
         (count >= needed.max(1)).then_some(row)
@@ -157,7 +157,8 @@ impl<'a> Sample<'a> {
         self.cell(row, 0).starts_with('#') || self.cell(row, 0).ends_with(':')
     }
 
-    /// Above the first row of data, the row with the most names, if it has words over numbers.
+    /// The header, if a row above the data has words in the columns that hold numbers. Of several
+    /// such rows it is the one with the most names.
     fn header_over_numbers(&self, reach: usize) -> Option<usize> {
         let above = (0..reach).take_while(|&row| !self.is_data(row));
         let candidates = above.filter(|&row| {
@@ -166,12 +167,13 @@ impl<'a> Sample<'a> {
         });
         let names = |row| self.filled(row).take(self.width).collect::<HashSet<_>>().len();
         let fits = |row: usize| self.rows[row].len().abs_diff(self.width) <= 1;
-        // Of equals the first wins, as units lie below the names; but comments lie above them.
+        // In a tie the earlier row wins, since units come below the names, unless it is a comment.
         let place = |row| (!self.is_comment(row)).then_some(Reverse(row));
         candidates.max_by_key(|&row| (fits(row), names(row), place(row)))
     }
 
-    /// Whether `row` is a header, where no word over a number shows it; and whether that is a guess.
+    /// For a file whose header was not found otherwise: whether `row` is one, and whether that
+    /// is only a guess.
     fn guess_header(&self, row: usize, names_are_known: bool) -> (bool, bool) {
         if !self.numeric.is_empty() {
             let is_header = self.values_and_words(row).1 > 0 || self.counts_up(row);
@@ -218,7 +220,7 @@ impl<'a> Sample<'a> {
         let units = self.numeric.iter().map(|&column| self.cell(row, column));
         let fills_no_text =
             units.filter(|cell| !cell.is_empty()).count() == self.filled(row).count();
-        let has_unit = self.filled(row).any(|cell| !self.gaps.in_text(cell));
+        let has_unit = self.filled(row).any(|cell| !self.missing.in_text(cell));
         self.filled(row).all(is_rule)
             || (values == 0 && (words >= 2 || (fills_no_text && has_unit)))
     }

@@ -18,7 +18,7 @@ const LARGEST_INDEX: u32 = i32::MAX as u32;
 #[non_exhaustive]
 pub struct LibsvmData {
     /// One column, `label`: numbers, or text if most labels are words. A row without a label
-    /// has a gap.
+    /// has a missing value.
     pub labels: Table,
     /// The sparse rows. Column 0 holds index 0 if `zero_based`, and otherwise index 1.
     pub features: Matrix,
@@ -179,7 +179,7 @@ fn label_column<'a>(
             Some(value) if spellings.len() < MOST_SPELLINGS => {
                 spellings.entry((value + 0.0).to_bits()).or_insert_with(|| (value, label.into()));
             }
-            None if !is_gap(label) => {
+            None if !is_missing(label) => {
                 words += 1;
                 first_word.get_or_insert((row, label));
             }
@@ -189,11 +189,11 @@ fn label_column<'a>(
     match first_word {
         None => Ok(TableColumn::numbers("label", values).with_spellings(spellings.into_values())),
         Some(word) if words < numbers => Err(word),
-        Some(_) => Ok(TableColumn::text("label", labels.map(|l| (!is_gap(l)).then_some(l)))),
+        Some(_) => Ok(TableColumn::text("label", labels.map(|l| (!is_missing(l)).then_some(l)))),
     }
 }
 
-fn is_gap(label: &str) -> bool {
+fn is_missing(label: &str) -> bool {
     matches!(label, "" | "?")
 }
 

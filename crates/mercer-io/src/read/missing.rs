@@ -2,25 +2,26 @@
 
 use super::ReadOptions;
 
-/// A gap in any column.
+/// A missing value in any column.
 const ALWAYS: [&str; 13] =
     ["", "NA", "N/A", "n/a", "NaN", "nan", "NaT", "NULL", "null", "?", "#N/A", "<NA>", "\\N"];
 
-/// A gap among numbers or dates, in any letter case. Among text, these can be real categories.
+/// A missing value among numbers or dates, in any letter case. Among text, these can be real
+/// categories.
 const AMONG_NUMBERS: [&str; 28] = [
     "na", "n/a", "n.a.", "nan", "-nan", "null", "(null)", "none", "nil", "missing", "unknown", "-",
     "--", "---", "–", "—", ".", "..", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!",
     "#nv", "#n/d", "#n/a n/a", "(blank)",
 ];
 
-/// The usual spellings of a gap, with the user's changes.
+/// The usual spellings of a missing value, with the user's changes.
 #[derive(Clone)]
-pub(super) struct Gaps {
+pub(super) struct MissingValues {
     added: Vec<String>,
     removed: Vec<String>,
 }
 
-impl Gaps {
+impl MissingValues {
     pub fn new(options: &ReadOptions) -> Self {
         Self { added: options.missing.clone(), removed: options.not_missing.clone() }
     }
@@ -33,16 +34,17 @@ impl Gaps {
         (changed.removed.len() > self.removed.len()).then_some(changed)
     }
 
-    /// Whether the user named `cell` as a gap.
+    /// Whether the user named `cell` as a missing value.
     #[inline]
     pub fn is_added(&self, cell: &str) -> bool {
         self.added.iter().any(|added| added == cell)
     }
 
-    /// Makes a gap of each number that the user named as one, such as −999, however it is written.
+    /// Makes a missing value of each number that the user named as one, such as −999, however it is
+    /// written.
     pub fn mark_numbers(&self, values: &mut [f64]) {
-        for gap in self.added.iter().filter_map(|added| added.parse::<f64>().ok()) {
-            values.iter_mut().filter(|value| **value == gap).for_each(|value| *value = f64::NAN);
+        for code in self.added.iter().filter_map(|added| added.parse::<f64>().ok()) {
+            values.iter_mut().filter(|value| **value == code).for_each(|value| *value = f64::NAN);
         }
     }
 
@@ -52,7 +54,7 @@ impl Gaps {
     }
 
     pub fn in_numbers(&self, cell: &str) -> bool {
-        let is_usual = || AMONG_NUMBERS.iter().any(|gap| gap.eq_ignore_ascii_case(cell));
+        let is_usual = || AMONG_NUMBERS.iter().any(|code| code.eq_ignore_ascii_case(cell));
         self.in_text(cell) || (is_usual() && !self.is_removed(cell))
     }
 

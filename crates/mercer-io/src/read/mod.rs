@@ -18,12 +18,12 @@ mod encoding;
 #[cfg(feature = "excel")]
 mod excel;
 pub mod fuzz;
-mod gaps;
-mod grid;
+mod gather;
 mod layout;
 mod libsvm;
 mod limits;
 mod lines;
+mod missing;
 mod npy;
 mod number;
 mod options;
@@ -46,10 +46,8 @@ pub use libsvm::LibsvmData;
 pub use options::{Format, ReadOptions};
 pub use sequences::Sequences;
 
-use libsvm::LibsvmReader;
-use sequences::SequenceReader;
+use detect::Rows;
 use source::Source;
-use table::TableReader;
 
 /// The rows of a file, or one batch of them.
 #[derive(Clone, Debug)]
@@ -90,12 +88,6 @@ pub struct Reader {
     format: Format,
     rows: Rows,
     notices: Vec<String>,
-}
-
-enum Rows {
-    Table(Box<TableReader>),
-    Libsvm(LibsvmReader),
-    Sequences(SequenceReader),
 }
 
 impl Reader {

@@ -140,7 +140,8 @@ fn read_header(source: &mut Source) -> Result<NpyHeader> {
     })
 }
 
-/// Whether the brackets of a Python literal nest no deeper than a header's. Those in strings do not count.
+/// Whether the brackets of a Python literal nest no deeper than a header's. Those in strings do not
+/// count.
 fn is_shallow(literal: &str) -> bool {
     let (mut depth, mut quote, mut bytes) = (0, None, literal.bytes());
     while let Some(byte) = bytes.next() {

@@ -97,9 +97,9 @@ pub struct ReadOptions {
     pub encoding: Option<String>,
     /// The sheet of a workbook, by name or by position from 1.
     pub sheet: Option<String>,
-    /// Spellings of a gap, besides the usual ones.
+    /// Spellings of a missing value, besides the usual ones.
     pub missing: Vec<String>,
-    /// Usual spellings of a gap that are values here, such as `NA` for North America.
+    /// Usual spellings of a missing value that are values here, such as `NA` for North America.
     pub not_missing: Vec<String>,
     /// Whether 01/02/2024 is in February.
     pub day_first: Option<bool>,

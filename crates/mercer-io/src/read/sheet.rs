@@ -8,7 +8,7 @@ use mercer::internal::iso_date;
 
 use super::cells::{Cells, Records, Spellings, Typed, trim};
 use super::date::{self, SECONDS_IN_A_DAY};
-use super::gaps::Gaps;
+use super::missing::MissingValues;
 use super::typing::tidy;
 use super::{ReadOptions, number};
 
@@ -23,7 +23,7 @@ pub(super) struct Sheet {
     margin: u64,
     /// Whether numbers stored as text have decimal commas. True numbers are then spelled so too.
     has_commas: bool,
-    gaps: Gaps,
+    missing: MissingValues,
     /// Whether any cell is a true number. If none is, the writer stored everything as text.
     has_numbers: bool,
     /// Words such as `NA` that stand among true numbers, and so mean a missing value in any column.
@@ -34,7 +34,7 @@ impl Sheet {
     pub fn new(cells: Range<Data>, options: &ReadOptions) -> Self {
         let margin = cells.start().map_or(0, |start| start.0.into());
         let row = options.skip.unwrap_or(0).saturating_sub(margin) as usize;
-        let gaps = Gaps::new(options);
+        let missing = MissingValues::new(options);
         let mut is_numeric = vec![false; cells.width()];
         for (_, column, cell) in cells.used_cells() {
             is_numeric[column] |= matches!(cell, Data::Int(_) | Data::Float(_));
@@ -43,9 +43,9 @@ impl Sheet {
             Data::String(text) if is_numeric[column] => Some(trim(text)),
             _ => None,
         });
-        let missing_words = words.filter(|word| gaps.in_text(word)).map(Into::into).collect();
+        let missing_words = words.filter(|word| missing.in_text(word)).map(Into::into).collect();
         let (has_commas, has_numbers) = (options.decimal == Some(','), is_numeric.contains(&true));
-        Self { cells, row, margin, has_commas, gaps, has_numbers, missing_words }
+        Self { cells, row, margin, has_commas, missing, has_numbers, missing_words }
     }
 
     /// A cell as a CSV file would hold it.
@@ -89,7 +89,7 @@ impl Sheet {
     /// codes only if reading them as numbers would lose something, as with `007`, or if they repeat
     /// like categories in a sheet that stores its other numbers as numbers.
     fn is_meant_as_text(&self, cells: &Cells) -> bool {
-        let filled: Vec<_> = cells.iter().filter(|cell| !self.gaps.in_numbers(cell)).collect();
+        let filled: Vec<_> = cells.iter().filter(|cell| !self.missing.in_numbers(cell)).collect();
         let distinct: HashSet<_> = filled.iter().copied().collect();
         let is_value = |cell: &str| {
             number::is_number(cell) || number::unit_of(cell).is_some() || date::is_date(cell)

@@ -10,8 +10,8 @@ use super::ReadOptions;
 use super::cells::{Opened, Quota, Raw, Typed, trim};
 use super::convention::{Convention, Survey, Vote};
 use super::declared::Declaration;
-use super::gaps::Gaps;
 use super::limits::{self, excerpt};
+use super::missing::MissingValues;
 use super::number::Mark;
 use super::typing::{Remark, Typing, tidy};
 
@@ -20,9 +20,9 @@ pub(super) struct TableReader {
     table: Opened,
     /// The types that the caller set, which overrule the declared ones.
     types: Vec<Option<ColumnType>>,
-    gaps: Gaps,
+    missing: MissingValues,
     /// For the few columns in which a usual spelling of a missing value is a known category.
-    gaps_by_column: HashMap<usize, Gaps>,
+    missing_by_column: HashMap<usize, MissingValues>,
     mark: Option<Mark>,
     day_first: Option<bool>,
     marks: Convention,
@@ -54,8 +54,8 @@ impl TableReader {
             source: source.into(),
             table,
             types,
-            gaps: Gaps::new(options),
-            gaps_by_column: HashMap::new(),
+            missing: MissingValues::new(options),
+            missing_by_column: HashMap::new(),
             mark,
             day_first: options.day_first,
             marks: Convention::default(),
@@ -84,13 +84,13 @@ impl TableReader {
     }
 
     pub fn expect_values(&mut self, index: usize, values: &[String]) {
-        if let Some(gaps) = self.gaps.with_values(values) {
-            self.gaps_by_column.insert(index, gaps);
+        if let Some(missing) = self.missing.with_values(values) {
+            self.missing_by_column.insert(index, missing);
         }
     }
 
-    fn gaps(&self, column: usize) -> &Gaps {
-        self.gaps_by_column.get(&column).unwrap_or(&self.gaps)
+    fn missing(&self, column: usize) -> &MissingValues {
+        self.missing_by_column.get(&column).unwrap_or(&self.missing)
     }
 
     pub fn read(&mut self, quota: Quota, notices: &mut Vec<String>) -> Result<Option<Table>> {
@@ -102,8 +102,8 @@ impl TableReader {
         let types = self.types.iter().zip(&self.table.types);
         let types: Vec<_> = types.map(|(set, &declared)| set.or(unset(declared))).collect();
 
-        let gaps = &self.gaps;
-        let poll = |(raw, &wanted)| Survey::of(raw, wanted, gaps);
+        let missing = &self.missing;
+        let poll = |(raw, &wanted)| Survey::of(raw, wanted, missing);
         let mut surveys: Vec<_> =
             in_pool(|| block.columns.par_iter().zip(&types).map(poll).collect());
         self.marks.record(surveys.iter().map(|survey| survey.marks));
@@ -127,7 +127,7 @@ impl TableReader {
             believed.extend((!is_guessed).then_some(at));
             let (name, declared) = (&self.table.names[at], self.table.declared[at]);
             let declaration =
-                Declaration { name, gaps: self.gaps(at), declared, wanted: types[at] };
+                Declaration { name, missing: self.missing(at), declared, wanted: types[at] };
             jobs.push((declaration, typing, raw, typed));
         }
         let read =
@@ -205,7 +205,7 @@ impl TableReader {
         let (mark, day_first) = (mark.unwrap_or(Mark::Point), day_first.unwrap_or(true));
         Ok(Typing {
             name: &self.table.names[at],
-            gaps: self.gaps(at),
+            missing: self.missing(at),
             mark,
             day_first,
             unit: &survey.unit,

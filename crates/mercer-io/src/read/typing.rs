@@ -8,11 +8,12 @@ use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::cells::{Cells, Raw};
 use super::date;
-use super::gaps::Gaps;
 use super::limits::{MOST_SPELLINGS, excerpt};
+use super::missing::MissingValues;
 use super::number::{self, Mark};
 
-/// Up to one cell in this many that is no number is a mistake. More make the column text.
+/// If at most one cell in this many is not a number, it is reported as a mistake. If more are
+/// not, the column is text.
 const MISTAKE_RATE: usize = 20;
 
 /// A column whose unreadable cells outnumber the others by this many is text.
@@ -21,7 +22,7 @@ const ENOUGH_WORDS: usize = 1000;
 /// How the cells of one column are read.
 pub(super) struct Typing<'a> {
     pub name: &'a str,
-    pub gaps: &'a Gaps,
+    pub missing: &'a MissingValues,
     pub mark: Mark,
     pub day_first: bool,
     /// What follows every number, if anything.
@@ -54,7 +55,7 @@ impl Typing<'_> {
             (Raw::Cells(cells), None) => return self.infer(&cells),
             (Raw::Cells(cells), Some(wanted)) => self.convert(&cells, wanted)?,
             (Raw::Numbers(mut values), _) => {
-                self.gaps.mark_numbers(&mut values);
+                self.missing.mark_numbers(&mut values);
                 TableColumn::numbers(self.name, values)
             }
             (Raw::Dates(days), _) => TableColumn::dates(self.name, days),
@@ -87,7 +88,7 @@ impl Typing<'_> {
             let attempt = self.attempt(cells, kind);
             let Attempt { read, unread, .. } = attempt;
             let Some((row, cell)) = attempt.first_unread else {
-                if read == 0 && !cells.iter().all(|cell| self.gaps.in_text(cell)) {
+                if read == 0 && !cells.iter().all(|cell| self.missing.in_text(cell)) {
                     break; // words such as "none", with no number beside them
                 }
                 return Ok((attempt.into_column(self.name, kind), None));
@@ -102,7 +103,7 @@ impl Typing<'_> {
             }
             let text = format!(
                 "{} is not a {kind}, nor are {} more cells, so the column is read as text; if they \
-                 are gaps, name them with --missing",
+                 are missing values, name them with --missing",
                 excerpt(cell),
                 unread - 1
             );
@@ -117,7 +118,10 @@ impl Typing<'_> {
             Cow::Owned(_) => Some(cells.iter().map(tidy).collect()),
         };
         let cells = tidied.as_ref().unwrap_or(cells).iter();
-        TableColumn::text(self.name, cells.map(|cell| (!self.gaps.in_text(cell)).then_some(cell)))
+        TableColumn::text(
+            self.name,
+            cells.map(|cell| (!self.missing.in_text(cell)).then_some(cell)),
+        )
     }
 
     fn attempt<'a>(&self, cells: &'a Cells, kind: ColumnType) -> Attempt<'a> {
@@ -125,7 +129,7 @@ impl Typing<'_> {
         let mut attempt = Attempt { values, spellings, read: 0, unread: 0, first_unread: None };
         for (row, cell) in cells.iter().enumerate() {
             let value = match kind {
-                _ if cell.is_empty() || self.gaps.is_added(cell) => None,
+                _ if cell.is_empty() || self.missing.is_added(cell) => None,
                 ColumnType::Date => attempt.spelled(cell, date::parse(cell, self.day_first)),
                 _ => number::whole(cell).or_else(|| {
                     attempt.spelled(
@@ -137,7 +141,7 @@ impl Typing<'_> {
             attempt.values.push(value.unwrap_or(f64::NAN));
             if value.is_some() {
                 attempt.read += 1;
-            } else if !self.gaps.in_numbers(cell) {
+            } else if !self.missing.in_numbers(cell) {
                 attempt.unread += 1;
                 attempt.first_unread.get_or_insert((row, cell));
                 if attempt.unread >= attempt.read + ENOUGH_WORDS {
@@ -146,7 +150,7 @@ impl Typing<'_> {
             }
         }
         if kind == ColumnType::Number {
-            self.gaps.mark_numbers(&mut attempt.values);
+            self.missing.mark_numbers(&mut attempt.values);
         }
         attempt
     }
@@ -164,7 +168,7 @@ impl Typing<'_> {
             }
             _ => "is not a date such as 2024-01-31",
         };
-        let remedy = format!("correct it, or call it a gap with --missing {shown}{more}");
+        let remedy = format!("correct it, or call it a missing value with --missing {shown}{more}");
         Remark { row, text: format!("{shown} {problem}; {remedy}") }
     }
 }

@@ -1,4 +1,4 @@
-//! One column of a table: numbers, dates or text, with gaps.
+//! One column of a table: numbers, dates or text, with missing values.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
@@ -65,34 +65,34 @@ pub struct Declared {
 /// The cells of a column.
 #[derive(Clone, Debug)]
 pub enum Values {
-    /// Finite numbers, and NaN for a gap.
+    /// Finite numbers, and NaN for a missing value.
     Numbers(Vec<f64>),
-    /// Days since 1 January 1970, the time of day being the fraction, and NaN for a gap.
+    /// Days since 1 January 1970, the time of day being the fraction, and NaN for a missing value.
     Dates(Vec<f64>),
     /// Text, of which each distinct value is stored once.
     Text {
         /// The distinct values, in order of first appearance.
         distinct: Strings,
-        /// For each row, its place in `distinct`, or `u32::MAX` for a gap.
+        /// For each row, its place in `distinct`, or `u32::MAX` for a missing value.
         codes: Vec<u32>,
     },
 }
 
 impl TableColumn {
     /// The code of a missing text.
-    pub(crate) const GAP: u32 = u32::MAX;
+    pub(crate) const MISSING: u32 = u32::MAX;
 
-    /// A column of numbers. NaN is a gap.
+    /// A column of numbers. NaN is a missing value.
     pub fn numbers(name: impl Into<String>, values: Vec<f64>) -> Self {
         Self::new(name, Values::Numbers(values))
     }
 
-    /// A column of dates, as days since 1 January 1970. NaN is a gap.
+    /// A column of dates, as days since 1 January 1970. NaN is a missing value.
     pub fn dates(name: impl Into<String>, days: Vec<f64>) -> Self {
         Self::new(name, Values::Dates(days))
     }
 
-    /// A column of text. `None` is a gap.
+    /// A column of text. `None` is a missing value.
     pub fn text<'a>(
         name: impl Into<String>,
         cells: impl IntoIterator<Item = Option<&'a str>>,
@@ -104,7 +104,8 @@ impl TableColumn {
                 distinct.len() as u32 - 1
             })
         };
-        let codes = cells.into_iter().map(|cell| cell.map_or(Self::GAP, &mut code_of)).collect();
+        let codes =
+            cells.into_iter().map(|cell| cell.map_or(Self::MISSING, &mut code_of)).collect();
         Self::new(name, Values::Text { distinct: Strings::new(distinct), codes })
     }
 
@@ -198,7 +199,7 @@ impl TableColumn {
         &self.values
     }
 
-    /// The numbers, or the dates as days since 1970, with NaN for a gap. Text has none.
+    /// The numbers, or the dates as days since 1970, with NaN for a missing value. Text has none.
     pub fn as_numbers(&self) -> Option<&[f64]> {
         match &self.values {
             Values::Numbers(values) | Values::Dates(values) => Some(values),
@@ -210,11 +211,11 @@ impl TableColumn {
     pub fn is_gap(&self, row: usize) -> bool {
         match &self.values {
             Values::Numbers(values) | Values::Dates(values) => values[row].is_nan(),
-            Values::Text { codes, .. } => codes[row] == Self::GAP,
+            Values::Text { codes, .. } => codes[row] == Self::MISSING,
         }
     }
 
-    /// The cell in `row` as the file wrote it, or `None` for a gap.
+    /// The cell in `row` as the file wrote it, or `None` for a missing value.
     ///
     /// Equal numbers share one spelling, so `+1` and `1.0` are one label. Among thousands of
     /// different numbers, each is written in its shortest form.
@@ -243,7 +244,7 @@ impl TableColumn {
         let (mut seen, mut distinct) = (HashMap::with_hasher(RandomState::default()), Vec::new());
         let code_of = |(row, &value): (usize, &f64)| {
             if value.is_nan() {
-                return Self::GAP;
+                return Self::MISSING;
             }
             *seen.entry(bits(value)).or_insert_with(|| {
                 distinct.extend(self.spelled(row));
@@ -254,7 +255,7 @@ impl TableColumn {
         Self::new(&self.name, Values::Text { distinct: Strings::new(distinct), codes })
     }
 
-    /// The cells of a column without gaps, as classes.
+    /// The cells of a column without missing values, as classes.
     #[doc(hidden)]
     pub fn to_labels(&self) -> Labels {
         let text = self.to_text();
@@ -278,7 +279,7 @@ impl TableColumn {
             Values::Dates(days) => Values::Dates(chosen(days)),
             Values::Text { distinct, codes } => {
                 let codes = rows.iter().map(|&row| codes[row as usize]);
-                let text = |code| (code != Self::GAP).then(|| distinct.row(code as usize));
+                let text = |code| (code != Self::MISSING).then(|| distinct.row(code as usize));
                 Self::text("", codes.map(text)).values
             }
         };

@@ -1,16 +1,17 @@
-//! Named, typed columns with gaps, as a file holds them.
+//! Named, typed columns with missing values, as a file holds them.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Labels, TableColumn, numbers_of};
+use super::{ColumnType, Labels, TableColumn};
 use crate::{Error, Result};
 
 /// A message lists at most this many column names.
 const NAMES_SHOWN: usize = 30;
 
-/// Named columns of numbers, dates and text, with gaps, before any preparation.
+/// Named columns of numbers, dates and text, with missing values, before any preparation.
 #[derive(Clone, Debug)]
 pub struct Table {
     columns: Vec<TableColumn>,
@@ -51,7 +52,7 @@ impl Table {
             if column.rows() != table.rows() {
                 return Err(Error::Data(format!(
                     "column {name:?} has {} rows and the table has {}; give every column a value \
-                     or a gap for each row",
+                     for each row, missing if need be",
                     column.rows(),
                     table.rows()
                 )));
@@ -59,7 +60,7 @@ impl Table {
             let numbers = column.as_numbers().unwrap_or_default();
             if let Some(row) = numbers.iter().position(|value| value.is_infinite()) {
                 return Err(Error::Data(format!(
-                    "{}, column {name:?} is infinite; fill in a finite number or leave a gap",
+                    "{}, column {name:?} is infinite; fill in a finite number or leave the cell empty",
                     table.locate(row)
                 )));
             }
@@ -84,19 +85,19 @@ impl Table {
         choose_column(&names, wanted, self.source())
     }
 
-    /// The classes in `column`, which is named as for [`Table::position`] and has no gaps.
+    /// The classes in `column`, which is named as for [`Table::position`] and has no missing values.
     ///
     /// They are integers if all are plain whole numbers, and otherwise text as the file wrote it.
     pub fn labels(&self, column: &str) -> Result<Labels> {
-        Ok(self.without_gaps(column)?.to_labels())
+        Ok(self.complete_column(column)?.to_labels())
     }
 
-    /// The numbers in `column`, which is named as for [`Table::position`] and has no gaps.
+    /// The numbers in `column`, which is named as for [`Table::position`] and has no missing values.
     pub fn numbers(&self, column: &str) -> Result<Vec<f64>> {
-        Ok(numbers_of(self, self.without_gaps(column)?, false)?.into_owned())
+        Ok(numbers_of(self, self.complete_column(column)?, false)?.into_owned())
     }
 
-    fn without_gaps(&self, wanted: &str) -> Result<&TableColumn> {
+    fn complete_column(&self, wanted: &str) -> Result<&TableColumn> {
         let column = &self.columns[self.position(wanted)?];
         match (0..self.rows()).find(|&row| column.is_gap(row)) {
             None => Ok(column),
@@ -151,6 +152,34 @@ impl Table {
             origin: Origin { source: source.clone(), unit, lines, has_header: *has_header },
         }
     }
+}
+
+/// The cells of `column` as numbers or as days, with NaN for a missing value.
+pub fn numbers_of<'a>(
+    table: &Table,
+    column: &'a TableColumn,
+    is_date: bool,
+) -> Result<Cow<'a, [f64]>> {
+    let wanted = if is_date { ColumnType::Date } else { ColumnType::Number };
+    // Strings that are wanted as numbers or dates are read as a CSV file's cells would be.
+    let mut readings = [Some(column), column.guessed()].into_iter().flatten();
+    let fitting = readings.find(|reading| reading.column_type() == wanted);
+    if let Some(values) = fitting.and_then(TableColumn::as_numbers) {
+        return Ok(values.into());
+    }
+    let read = |row| {
+        let Some(cell) = column.spelled(row) else { return Ok(f64::NAN) };
+        let number = cell.trim().parse().ok().filter(|value: &f64| !is_date && value.is_finite());
+        number.ok_or_else(|| {
+            Error::Data(format!(
+                "{}, column {:?}: {:?} is not a {wanted}; correct it or leave the cell empty",
+                table.locate(row),
+                column.name(),
+                cell.chars().take(60).collect::<String>()
+            ))
+        })
+    };
+    (0..column.rows()).map(read).collect()
 }
 
 /// A key under which spellings of one name are equal: it ignores case, how accents are composed,

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::features::Features;
 use super::target::{Goal, is_label_of, needs_target};
 use super::{Dataset, Source};
-use crate::data::{GapSpellings, Reason, Recipe, Role, all_rows, numbers_of};
+use crate::data::{MissingSpellings, Reason, all_rows, numbers_of};
+use crate::planning::{Recipe, Role};
 use crate::words::{counted, listed};
 use crate::{Error, Kernel, Label, LearnerKind, Matrix, Result, Scaling, Table, TableColumn};
 
@@ -38,7 +39,7 @@ pub struct DatasetBuilder {
     learner: Option<LearnerKind>,
     kernel: Option<Kernel>,
     scaling: Option<Scaling>,
-    gaps: GapSpellings,
+    missing: MissingSpellings,
     features: Option<Matrix>,
     zero_based: bool,
 }
@@ -63,7 +64,7 @@ impl DatasetBuilder {
             learner: None,
             kernel: None,
             scaling: None,
-            gaps: GapSpellings::default(),
+            missing: MissingSpellings::default(),
             features: None,
             zero_based: false,
         }
@@ -140,8 +141,8 @@ impl DatasetBuilder {
 
     /// How the table's file spelled its missing values, for the model to keep.
     #[doc(hidden)]
-    pub fn gaps(mut self, gaps: GapSpellings) -> Self {
-        self.gaps = gaps;
+    pub fn missing(mut self, missing: MissingSpellings) -> Self {
+        self.missing = missing;
         self
     }
 
@@ -179,7 +180,7 @@ impl DatasetBuilder {
             },
             None => {
                 let roles = columns.recipe_roles();
-                let recipe = Recipe { roles, scaling, kernel: self.kernel, gaps: self.gaps };
+                let recipe = Recipe { roles, scaling, kernel: self.kernel, missing: self.missing };
                 Features::of_table(Arc::new(table), recipe)?
             }
         };

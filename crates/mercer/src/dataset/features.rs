@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use crate::data::{Findings, Plan, Recipe};
+use crate::data::Findings;
+use crate::planning::{Plan, Recipe};
 use crate::{Kernel, Matrix, Model, Preparation, Result, Samples, Scaling, Table};
 
 /// Standardising sparser rows would fill their zeros, and give the rarest features huge values.

@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
-use crate::data::{Role, Values, Vocabulary, numbers_of};
+use crate::data::{Values, Vocabulary, numbers_of};
 use crate::model::Task;
+use crate::planning::Role;
 use crate::words::{counted, grouped, listed};
 use crate::{Error, Label, Learner, LearnerKind, Matrix, Result, Table, TableColumn, Target};
 

@@ -16,9 +16,9 @@ impl Wants {
 
 /// A kernel's needs, by the positions of a table's columns.
 pub(super) struct Needs {
-    /// Of the leaves that take the whole row.
+    /// What the leaves that take the whole row compare.
     pub(super) anywhere: Wants,
-    /// For each column, of the leaves that `on(...)` gives it to.
+    /// For each column, what the leaves that name it in `on(...)` compare.
     pub(super) named: Vec<Wants>,
 }
 

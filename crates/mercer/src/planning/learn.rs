@@ -2,12 +2,10 @@
 
 use rayon::prelude::*;
 
-use super::apply::numbers_of;
-use super::scaling::Spread;
-use super::{Affine, Input, InputColumn, Plan, Preparation, Reason, Recipe, Role, Scaling, Step};
-use crate::data::{Place, Values};
+use super::{Plan, Recipe, Role};
+use crate::data::{Input, InputColumn, Reason, Spread, Step, Values, numbers_of};
 use crate::threads::in_pool;
-use crate::{Kernel, Result, Samples, Table, TableColumn};
+use crate::{Kernel, Preparation, Result, Table, TableColumn};
 
 impl Plan {
     /// The preparation that the rows of `table` call for. Rows count by `weights`.
@@ -32,7 +30,7 @@ impl Plan {
         let columns = columns.into_iter().collect::<Result<_>>()?;
         let input = Input::Table { columns, has_header: table.has_header() };
         Ok(Preparation::new(input, self.scaling)
-            .with_gaps(self.gaps.clone())
+            .with_missing(self.missing.clone())
             .with_reading_of(table))
     }
 }
@@ -51,33 +49,12 @@ impl Preparation {
     ///
     /// Numbers are standardised, unless the kernel compares histograms. Left out are the columns
     /// `targets`, those that the kernel has no use for, and those that seem to be identifiers or
-    /// constants and that [`Kernel::on`] does not name. [`Preparation::column_names`] lists the rest.
+    /// constants and that [`Kernel::on`] does not name. [`Preparation::column_names`] lists the
+    /// rest.
     pub fn learn(table: &Table, targets: &[&str], kernel: &Kernel) -> Result<Self> {
         let left_out = |name: &&str| Ok((table.position(name)?, Role::LeftOut(Reason::Target)));
         let roles = targets.iter().map(left_out).collect::<Result<_>>()?;
         let recipe = Recipe { roles, kernel: Some(kernel.clone()), ..Recipe::default() };
         recipe.plan(table)?.learn(table, None)
-    }
-
-    /// Takes columns like those of `basis` from a table, and changes nothing in them.
-    pub(crate) fn plain(basis: &Samples) -> Self {
-        let number = || Step::Number { fill: None, affine: Affine::IDENTITY, is_date: false };
-        let (width, texts) = basis.shape();
-        let mut columns: Vec<_> = (0..width + texts)
-            .map(|at| InputColumn {
-                name: format!("column {}", at + 1),
-                step: if at < width { number() } else { Step::Text },
-            })
-            .collect();
-        for field in basis.fields().iter().flat_map(|fields| fields.iter()) {
-            match &field.place {
-                Place::Numbers(span) if span.len() == 1 => {
-                    columns[span.start].name.clone_from(&field.name);
-                }
-                Place::Text(index) => columns[width + index].name.clone_from(&field.name),
-                Place::Numbers(_) => {}
-            }
-        }
-        Self::new(Input::Table { columns, has_header: basis.fields().is_some() }, Scaling::None)
     }
 }

@@ -1,25 +1,10 @@
 //! Deciding what each column of a table is for.
 
+use super::Role;
 use super::kernel_needs::{Needs, Wants};
 use super::recognise::{Guess, guess, mean_length, string_kernel};
-use super::{GapSpellings, Reason, Scaling, Vocabulary};
-use crate::data::Values;
+use crate::data::{MissingSpellings, Reason, Scaling, Values, Vocabulary, listed};
 use crate::{Column, ColumnType, Error, Kernel, Result, Table};
-
-/// What a column is for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    /// A quantity.
-    Number,
-    /// A point in time, which is used as a quantity.
-    Date,
-    /// One of some kinds, in no order.
-    Category,
-    /// Free text or a sequence.
-    Text,
-    /// Nothing that the kernel sees.
-    LeftOut(Reason),
-}
 
 /// What the user has said about a table. The rest is guessed.
 #[derive(Clone, Debug, Default)]
@@ -30,8 +15,8 @@ pub struct Recipe {
     pub scaling: Option<Scaling>,
     /// By default one is chosen to suit the columns.
     pub kernel: Option<Kernel>,
-    /// How the table spells its gaps.
-    pub gaps: GapSpellings,
+    /// How the table spells its missing values.
+    pub missing: MissingSpellings,
 }
 
 /// What each column is for. It takes nothing from the target, so all folds can share it.
@@ -43,8 +28,8 @@ pub struct Plan {
     pub scaling: Scaling,
     /// The recipe's kernel, or the one chosen.
     pub kernel: Kernel,
-    /// How the table spells its gaps.
-    pub gaps: GapSpellings,
+    /// How the table spells its missing values.
+    pub missing: MissingSpellings,
     /// The guesses that the user may want to overrule.
     pub notices: Vec<String>,
 }
@@ -64,7 +49,7 @@ impl Recipe {
             roles,
             scaling,
             kernel,
-            gaps: self.gaps.clone(),
+            missing: self.missing.clone(),
         })
     }
 
@@ -215,7 +200,7 @@ fn notices(table: &Table, roles: &[Role]) -> Vec<String> {
     ];
     let notice = |(role, what, remedy): (Role, &str, &str)| {
         let chosen = table.columns().iter().zip(roles).filter(|column| *column.1 == role);
-        let names = super::findings::listed(chosen.map(|column| format!("{:?}", column.0.name())));
+        let names = listed(chosen.map(|column| format!("{:?}", column.0.name())));
         let remedy = if remedy.is_empty() { String::new() } else { format!(" ({remedy})") };
         (!names.is_empty()).then(|| format!("{what}: {names}{remedy}"))
     };
@@ -231,7 +216,7 @@ fn lookalikes(table: &Table, roles: &[Role]) -> Option<String> {
             pairs.extend(alike.map(|(a, b)| format!("{a:?} and {b:?} in {:?}", column.name())));
         }
     }
-    let pairs = super::findings::listed(pairs.into_iter());
+    let pairs = listed(pairs.into_iter());
     (!pairs.is_empty()).then(|| {
         format!(
             "kept as different categories, though nearly alike: {pairs} (spell them alike if they \

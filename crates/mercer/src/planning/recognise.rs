@@ -4,12 +4,12 @@ use super::Role;
 use crate::data::{Values, loose_key};
 use crate::{Alphabet, GapWeights, Kernel, Strings, TableColumn};
 
-/// With fewer rows, that no value repeats says little.
+/// With fewer rows than this, a column whose values all differ need not be an identifier.
 const FEWEST_ROWS_TO_JUDGE: usize = 20;
 /// The cells that are read to tell text from sequences.
 const CELLS_SAMPLED: usize = 2000;
 /// Up to this many letters in all, the gapped and mismatch kernels train in seconds.
-const MOST_LETTERS_FOR_GAPS: usize = 500_000;
+const MOST_LETTERS_FOR_GAPPED: usize = 500_000;
 
 /// What a column seems to be.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,11 +24,11 @@ pub(super) fn guess(column: &TableColumn) -> Guess {
     match column.values() {
         _ if declared.is_index => Guess::Identifier,
         Values::Numbers(values) | Values::Dates(values) if is_constant(values) => Guess::Constant,
-        Values::Numbers(values) if numbers_rows(column.name(), values) => Guess::Identifier,
+        Values::Numbers(values) if identifies_rows(column.name(), values) => Guess::Identifier,
         Values::Numbers(_) => Guess::Useful(Role::Number),
         Values::Dates(_) => Guess::Useful(Role::Date),
         Values::Text { distinct, codes } => {
-            let filled = codes.iter().filter(|&&code| code != TableColumn::GAP).count();
+            let filled = codes.iter().filter(|&&code| code != TableColumn::MISSING).count();
             let seldom_repeats = 2 * distinct.rows() > filled;
             // A category that is either there or blank does tell rows apart.
             if distinct.rows() + usize::from(filled < codes.len()) <= 1 {
@@ -54,7 +54,7 @@ fn is_constant(values: &[f64]) -> bool {
 }
 
 /// Whether whole numbers count the rows, or are all different under a name such as `customer_id`.
-fn numbers_rows(name: &str, values: &[f64]) -> bool {
+fn identifies_rows(name: &str, values: &[f64]) -> bool {
     if !values.iter().all(|value| value.fract() == 0.0) {
         return false;
     }
@@ -125,7 +125,7 @@ fn alphabet(cells: &Strings) -> Alphabet {
 /// A kernel that suits these distinct strings.
 pub(super) fn string_kernel(cells: &Strings) -> Kernel {
     let (alphabet, length) = (alphabet(cells), mean_length(cells));
-    let is_small = length * cells.rows() as f64 <= MOST_LETTERS_FOR_GAPS as f64;
+    let is_small = length * cells.rows() as f64 <= MOST_LETTERS_FOR_GAPPED as f64;
     let kernel = match alphabet {
         Alphabet::Dna | Alphabet::Protein if are_aligned(cells) => {
             Kernel::weighted_degree(3, alphabet)
@@ -145,7 +145,8 @@ pub(super) fn string_kernel(cells: &Strings) -> Kernel {
     kernel.normalized()
 }
 
-/// Whether sequences have one length, and some position favours letters as the whole does not.
+/// Whether sequences seem aligned: they have one length, and at some position a letter is much
+/// more common than it is overall.
 fn are_aligned(cells: &Strings) -> bool {
     let length = cells.row(0).len();
     if length > 10_000 || cells.iter().any(|cell| cell.len() != length || !cell.is_ascii()) {
@@ -164,6 +165,6 @@ fn are_aligned(cells: &Strings) -> bool {
     let stands_out = |shares: &[f64; 32]| {
         shares.iter().zip(overall).any(|(here, anywhere)| here - anywhere > 0.15 + by_chance)
     };
-    // Nearly all proteins begin with M, and that aligns nothing.
+    // The first position does not count, since nearly all proteins begin with M.
     at_position.iter().skip(1).any(stands_out)
 }

@@ -1,6 +1,6 @@
 //! Tables as a kernel sees them.
 
-use mercer::internal::{Affine, GapSpellings, Recipe};
+use mercer::internal::{Affine, MissingSpellings, Recipe};
 use mercer::{Kernel, Label, Labels, LinearSvr, Model, Preparation, Ridge, Table, TableColumn};
 
 use crate::*;
@@ -77,8 +77,8 @@ fn any_whole_number_is_a_label() {
 #[test]
 fn a_code_for_gaps_leaves_dates_alone() {
     let table = Table::new(vec![TableColumn::dates("born", vec![9999.0, 10_001.0])]).unwrap();
-    let gaps = GapSpellings { missing: vec!["9999".into()], ..GapSpellings::default() };
-    let plan = Recipe { gaps, ..Recipe::default() }.plan(&table).unwrap();
+    let missing = MissingSpellings { missing: vec!["9999".into()], ..MissingSpellings::default() };
+    let plan = Recipe { missing, ..Recipe::default() }.plan(&table).unwrap();
     let x = plan.learn(&table, None).unwrap().prepare(&table).unwrap();
     assert_eq!(x.numbers().to_vec(), [-1.0, 1.0]);
 }

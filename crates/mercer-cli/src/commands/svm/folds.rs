@@ -4,7 +4,7 @@
 use std::collections::VecDeque;
 
 /// The rows of each of `count` folds. Each of `groups` is spread evenly over them.
-pub(super) fn deal(mut groups: Vec<Vec<u32>>, count: usize) -> Vec<Vec<u32>> {
+pub(super) fn draw(mut groups: Vec<Vec<u32>>, count: usize) -> Vec<Vec<u32>> {
     let mut random = GnuRand::new();
     for group in &mut groups {
         for at in 0..group.len() {

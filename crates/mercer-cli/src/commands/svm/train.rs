@@ -99,7 +99,7 @@ fn cross_validate(problem: &Problem, asked: usize, session: &Session) -> Result<
         true => problem.by_class(&all).into_iter().map(|class| class.1).collect(),
         false => vec![all],
     };
-    let (folds, mut score) = (folds::deal(groups, count), Score::default());
+    let (folds, mut score) = (folds::draw(groups, count), Score::default());
     for (index, held_out) in folds.iter().enumerate().filter(|fold| !fold.1.is_empty()) {
         let rest = [folds[..index].concat(), folds[index + 1..].concat()].concat();
         if rest.is_empty() {

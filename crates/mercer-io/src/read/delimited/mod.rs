@@ -9,8 +9,7 @@ use std::ops::Range;
 use mercer::{Error, Result};
 
 use super::ReadOptions;
-use super::cells::Opened;
-use super::cells::{Cells, IsOrdinary, Records};
+use super::cells::{Cells, IsOrdinary, Opened, Records};
 use super::lines::{Lines, count_breaks};
 use split::{Dialect, QuoteCounts, Split};
 
@@ -48,7 +47,7 @@ pub(super) fn open(
     let source = lines.name().to_owned();
     let records =
         Box::new(Delimited { lines, dialect: Dialect { separator, quotes }, careful_until: 0 });
-    super::grid::open(source, records, Some(separator), options, notices)
+    super::gather::open(source, records, Some(separator), options, notices)
 }
 
 /// The separator that a first line such as `sep=;` names for Excel.

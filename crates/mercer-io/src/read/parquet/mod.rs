@@ -110,7 +110,8 @@ fn nanoseconds(timestamp: &Int96) -> Value<'_> {
     Value::Integer(i128::from(timestamp.to_millis()) * 1_000_000 + below_a_millisecond)
 }
 
-/// Passes the next `rows` values of a column to `push`. `present` is the level of one that is not null.
+/// Passes the next `rows` values of a column to `push`. `present` is the level of one that is not
+/// null.
 fn decode<T: DataType>(
     reader: &mut ColumnReaderImpl<T>,
     (rows, present): (usize, i16),

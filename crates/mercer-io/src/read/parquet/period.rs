@@ -23,7 +23,8 @@ pub(super) enum Frequency {
 }
 
 impl Frequency {
-    /// From a name such as `M`, `Q-DEC` or `15min`. Whatever the multiple, the count is of single units.
+    /// From a name such as `M`, `Q-DEC` or `15min`. Whatever the multiple, the count is of single
+    /// units.
     pub fn named(name: &str) -> Option<Self> {
         let name = name.trim_start_matches(|c: char| c.is_ascii_digit());
         let (unit, anchor) = name.split_once('-').map_or((name, None), |(u, a)| (u, Some(a)));

@@ -6,9 +6,9 @@ use rayon::prelude::*;
 
 use super::findings::Tally;
 use super::{Affine, Findings, Input, Preparation, Step, Vocabulary};
-use crate::data::Values;
+use crate::data::{Values, numbers_of};
 use crate::threads::in_pool;
-use crate::{ColumnType, Error, Matrix, Result, Samples, Strings, Table, TableColumn, memory};
+use crate::{Error, Matrix, Result, Samples, Strings, Table, TableColumn, memory};
 
 /// Samples are sparse where they have this many columns for each value that can differ from 0.
 const SPARSE_FROM: usize = 8;
@@ -47,7 +47,7 @@ impl Preparation {
         self.apply(table, &mut Findings::default())
     }
 
-    /// As [`Preparation::prepare`], adding gaps and new categories to `findings`.
+    /// As [`Preparation::prepare`], adding missing values and new categories to `findings`.
     #[doc(hidden)]
     pub fn apply(&self, table: &Table, findings: &mut Findings) -> Result<Samples> {
         if let Input::Indexed(indexed) = self.input() {
@@ -62,10 +62,10 @@ impl Preparation {
             match &input.step {
                 Step::Number { fill, affine, is_date } => {
                     let values = numbers_of(table, column, *is_date)?;
-                    // A date is not the number of its day: 18 May 1997 is no code 9999.
-                    let values = if *is_date { values } else { self.with_gaps_marked(values) };
+                    // Codes do not apply to dates: 18 May 1997 is day 9999, and is not missing.
+                    let values = if *is_date { values } else { self.with_codes_as_missing(values) };
                     tally.filled += values.iter().filter(|value| value.is_nan()).count();
-                    let fill = fill.map_or_else(|| refuse_gaps(table, column), Ok)?;
+                    let fill = fill.map_or_else(|| refuse_missing(table, column), Ok)?;
                     sources.push((width, Source::Number { values, fill, affine: *affine }));
                 }
                 Step::Category(levels) => {
@@ -87,12 +87,13 @@ impl Preparation {
     /// The numbers, such as −999, that stood for a missing value in training.
     #[doc(hidden)]
     pub fn missing_codes(&self) -> Vec<f64> {
-        let numbers = self.gaps.missing.iter().filter_map(|spelling| spelling.parse().ok());
+        let numbers = self.missing().missing.iter().filter_map(|spelling| spelling.parse().ok());
         numbers.filter(|code: &f64| !code.is_nan()).collect()
     }
 
-    /// Makes a gap of each number that stood for one in training, however the table was read.
-    fn with_gaps_marked<'a>(&self, mut values: Cow<'a, [f64]>) -> Cow<'a, [f64]> {
+    /// Makes a missing value of each number that stood for one in training, however the table was
+    /// read.
+    fn with_codes_as_missing<'a>(&self, mut values: Cow<'a, [f64]>) -> Cow<'a, [f64]> {
         for code in self.missing_codes() {
             if values.contains(&code) {
                 values.to_mut().iter_mut().filter(|v| **v == code).for_each(|v| *v = f64::NAN);
@@ -128,35 +129,7 @@ fn assemble(sources: &[(usize, Source)], rows: usize, width: usize) -> Result<Ma
     Matrix::dense(rows, width, values)
 }
 
-/// The cells of `column` as numbers or as days, with NaN for a gap.
-pub fn numbers_of<'a>(
-    table: &Table,
-    column: &'a TableColumn,
-    is_date: bool,
-) -> Result<Cow<'a, [f64]>> {
-    let wanted = if is_date { ColumnType::Date } else { ColumnType::Number };
-    // Strings that are wanted as numbers or dates are read as a CSV file's cells would be.
-    let mut readings = [Some(column), column.guessed()].into_iter().flatten();
-    let fitting = readings.find(|reading| reading.column_type() == wanted);
-    if let Some(values) = fitting.and_then(TableColumn::as_numbers) {
-        return Ok(values.into());
-    }
-    let read = |row| {
-        let Some(cell) = column.spelled(row) else { return Ok(f64::NAN) };
-        let number = cell.trim().parse().ok().filter(|value: &f64| !is_date && value.is_finite());
-        number.ok_or_else(|| {
-            Error::Data(format!(
-                "{}, column {:?}: {:?} is not a {wanted}; correct it or leave the cell empty",
-                table.locate(row),
-                column.name(),
-                cell.chars().take(60).collect::<String>()
-            ))
-        })
-    };
-    (0..column.rows()).map(read).collect()
-}
-
-fn refuse_gaps(table: &Table, column: &TableColumn) -> Result<f64> {
+fn refuse_missing(table: &Table, column: &TableColumn) -> Result<f64> {
     match (0..column.rows()).find(|&row| column.is_gap(row)) {
         None => Ok(0.0),
         Some(row) => Err(Error::Data(format!(
@@ -188,7 +161,7 @@ fn levels_of(column: &TableColumn, levels: &[String], tally: &mut Tally) -> Vec<
     codes.iter().map(level_of).collect()
 }
 
-/// A table that stands in for a LIBSVM file: `width` columns of numbers, with no gaps.
+/// A table that stands in for a LIBSVM file: `width` columns of numbers, with no missing values.
 fn all_numbers(table: &Table, width: usize) -> Result<Samples> {
     if table.columns().len() != width {
         return Err(Error::Data(format!(
@@ -199,7 +172,7 @@ fn all_numbers(table: &Table, width: usize) -> Result<Samples> {
         )));
     }
     let source = |(at, column)| {
-        let (values, fill) = (numbers_of(table, column, false)?, refuse_gaps(table, column)?);
+        let (values, fill) = (numbers_of(table, column, false)?, refuse_missing(table, column)?);
         Ok((at, Source::Number { values, fill, affine: Affine::IDENTITY }))
     };
     let sources = table.columns().iter().enumerate().map(source).collect::<Result<Vec<_>>>()?;

@@ -1,10 +1,12 @@
-//! What preparing had to make up, counted over any number of batches.
+//! The missing values and new categories that preparation met, counted over any number of batches.
 
 use std::collections::BTreeMap;
 
+use crate::words::{self, counted};
+
 const ITEMS_SHOWN: usize = 8;
 
-/// The gaps and new categories that were met.
+/// The missing values and new categories that were met.
 #[derive(Clone, Debug, Default)]
 pub struct Findings {
     /// By the column's position in the training table.
@@ -36,17 +38,17 @@ impl Findings {
 
     /// What to tell the user.
     pub fn notices(&self) -> Vec<String> {
-        let gaps = |count: fn(&Tally) -> usize, fate: &str| {
-            let with_gaps = || self.columns.values().filter(|tally| count(tally) > 0);
-            let each = listed(with_gaps().map(|t| format!("{} in {:?}", count(t), t.name)));
-            let total: usize = with_gaps().map(count).sum();
-            (total > 0).then(|| format!("{total} {} {fate}: {each}", plural(total, "gap")))
+        let notice = |count: fn(&Tally) -> usize, fate: &str| {
+            let affected = || self.columns.values().filter(|tally| count(tally) > 0);
+            let each = listed(affected().map(|t| format!("{} in {:?}", count(t), t.name)));
+            let total: usize = affected().map(count).sum();
+            (total > 0).then(|| format!("{} {fate}: {each}", counted(total, "gap")))
         };
         let by_position = "columns are matched by position, as the names on one side are unknown";
         let mut notices: Vec<String> = [
             self.matched_by_position.then(|| by_position.into()),
-            gaps(|tally| tally.filled, "filled with the training mean"),
-            gaps(|tally| tally.blank, "taken as no category or no text"),
+            notice(|tally| tally.filled, "filled with the training mean"),
+            notice(|tally| tally.blank, "taken as no category or no text"),
         ]
         .into_iter()
         .flatten()
@@ -54,9 +56,9 @@ impl Findings {
         for Tally { name, new_rows, new_categories, .. } in self.columns.values() {
             if *new_rows > 0 {
                 notices.push(format!(
-                    "column {name:?} has a new category in {new_rows} {}, such as {}; it counts as \
+                    "column {name:?} has a new category in {}, such as {}; it counts as \
                      none of the known ones",
-                    plural(*new_rows, "row"),
+                    counted(*new_rows, "row"),
                     listed(new_categories.iter().map(|category| format!("{category:?}")))
                 ));
             }
@@ -65,15 +67,7 @@ impl Findings {
     }
 }
 
-fn plural(count: usize, noun: &str) -> String {
-    format!("{noun}{}", if count == 1 { "" } else { "s" })
-}
-
 /// The first few of `items`, and how many more there are.
-pub(super) fn listed(mut items: impl Iterator<Item = String>) -> String {
-    let shown = items.by_ref().take(ITEMS_SHOWN).collect::<Vec<_>>().join(", ");
-    match items.count() {
-        0 => shown,
-        more => format!("{shown} and {more} more"),
-    }
+pub(crate) fn listed(items: impl Iterator<Item = String>) -> String {
+    words::listed(items, ITEMS_SHOWN)
 }

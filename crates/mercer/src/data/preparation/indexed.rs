@@ -3,20 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::scaling::Spread;
-use super::{Affine, Input, Preparation, Scaling};
+use super::{Affine, Indexed, Input, Preparation, Scaling};
 use crate::{Matrix, Result, memory};
-
-/// What is known of the LIBSVM file that a model was trained on.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Indexed {
-    /// The index, 0 or 1, that the file gave to column 0.
-    pub base: u32,
-    /// The number of columns.
-    pub width: usize,
-    /// The scaling of the columns that varied, in order, the others becoming 0. `None` leaves the
-    /// rows as they are.
-    pub scales: Option<Vec<(u32, Affine)>>,
-}
 
 impl Preparation {
     /// The preparation of `rows`, read from a LIBSVM file whose indices start at `base`.

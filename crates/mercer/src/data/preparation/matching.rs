@@ -8,7 +8,7 @@ use super::{Findings, Input, InputColumn, Preparation, Reason, Step};
 use crate::data::loose_key;
 use crate::{Error, Result, Table};
 
-/// Words to be found again, though spelled a little differently.
+/// Column names, categories or labels, which can be found even if spelled a little differently.
 pub struct Vocabulary<'a> {
     exact: HashMap<&'a str, usize>,
     /// `None` where two words share a key, so that neither can be meant.
@@ -75,7 +75,7 @@ fn by_name(columns: &[InputColumn], table: &Table) -> Result<Vec<Option<usize>>>
     let theirs = || table.columns().iter().map(|column| column.name());
     let ours = || columns.iter().map(|column| column.name.as_str());
     let (in_table, in_model) = (Vocabulary::new(theirs()), Vocabulary::new(ours()));
-    // Each must mean the other, or `Mass` would stand in for a missing `mass` as well.
+    // The match must hold both ways, or the table's `Mass` would serve for `Mass` and `mass`.
     let place = |(at, name)| {
         in_table
             .find(name)

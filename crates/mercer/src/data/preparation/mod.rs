@@ -1,36 +1,32 @@
 //! From a table as people have it to the samples that a kernel compares.
 //!
-//! A [`Recipe`] holds the user's wishes. On a table it gives a [`Plan`], which says what each
-//! column is. On the training rows the plan gives a [`Preparation`], which the model keeps.
+//! This module applies a [`Preparation`]. `planning` learns one, since that depends on the kernel.
 
 mod apply;
 mod findings;
 mod indexed;
-mod kernel_needs;
-mod learn;
 mod matching;
 mod names;
-mod plan;
 mod raw_rows;
 mod reading;
-mod recognise;
 mod scaling;
+mod steps;
 
 use std::sync::Arc;
 
-pub use apply::numbers_of;
 pub use findings::Findings;
-pub use indexed::Indexed;
+pub(crate) use findings::listed;
 pub use matching::Vocabulary;
-pub use plan::{Plan, Recipe, Role};
 pub use reading::Reading;
+pub(crate) use scaling::Spread;
 pub use scaling::{Affine, Scaling};
+pub use steps::{Indexed, Input, InputColumn, Reason, Step};
 
 use super::{Field, Place, Samples};
 use crate::{Error, Result};
 
 /// What is done to a model's rows before its kernel sees them: scaling, indicator columns for
-/// categories, and the filling of gaps.
+/// categories, and the filling of missing values.
 ///
 /// ```
 /// use mercer::{Kernel, Preparation, Svc, Table, TableColumn};
@@ -52,95 +48,18 @@ pub struct Preparation {
     input: Arc<Input>,
     scaling: Scaling,
     targets: Vec<Affine>,
-    gaps: GapSpellings,
+    missing: MissingSpellings,
     reading: Reading,
     has_string_labels: bool,
 }
 
-/// What the user said about gaps in the training table, which holds for later ones too.
+/// What the user said about missing values in the training table, which holds for later ones too.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct GapSpellings {
-    /// Cells that are gaps, such as `-999`.
+pub struct MissingSpellings {
+    /// Cells that are missing values, such as `-999`.
     pub missing: Vec<String>,
-    /// Usual spellings of a gap that are values, such as `NA` for Namibia.
+    /// Usual spellings of a missing value that are values, such as `NA` for Namibia.
     pub not_missing: Vec<String>,
-}
-
-/// The kind of data that a model was trained on.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Input {
-    /// A table.
-    Table {
-        /// Every column of the file in order, the target among them. The samples have the numbers
-        /// and indicators in this order, and then the texts.
-        columns: Vec<InputColumn>,
-        /// Whether the names are the file's own.
-        has_header: bool,
-    },
-    /// A LIBSVM file.
-    Indexed(Indexed),
-}
-
-/// A column of the training table.
-#[derive(Clone, Debug, PartialEq)]
-pub struct InputColumn {
-    /// Its name in the file.
-    pub name: String,
-    /// What becomes of it.
-    pub step: Step,
-}
-
-/// What becomes of a column.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Step {
-    /// One column of numbers.
-    Number {
-        /// The value that a gap takes before it is scaled. Without one, a gap is an error.
-        fill: Option<f64>,
-        /// The scaling.
-        affine: Affine,
-        /// Whether the numbers are dates, as days since 1970.
-        is_date: bool,
-    },
-    /// A column of 0 and 1 for each of these categories. A gap or a new category has only 0s.
-    Category(Vec<String>),
-    /// A column of strings, in which a gap is the empty string.
-    Text,
-    /// Nothing: the kernel does not see it, and later files need not have it.
-    LeftOut(Reason),
-}
-
-/// Why a column is left out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Reason {
-    /// It is what the model predicts.
-    Target,
-    /// It holds the weights of the rows.
-    Weights,
-    /// The user said so.
-    Dropped,
-    /// It names or counts the rows.
-    Identifier,
-    /// It has one value, or none.
-    Constant,
-    /// The kernel has no use for it.
-    Unused,
-}
-
-impl Step {
-    /// How many columns of numbers it makes.
-    pub fn width(&self) -> usize {
-        match self {
-            Self::Number { .. } => 1,
-            Self::Category(levels) => levels.len(),
-            Self::Text | Self::LeftOut(_) => 0,
-        }
-    }
-
-    /// Whether the kernel sees the column.
-    pub fn is_used(&self) -> bool {
-        !matches!(self, Self::LeftOut(_))
-    }
 }
 
 impl Preparation {
@@ -157,7 +76,7 @@ impl Preparation {
             input: Arc::new(input),
             scaling,
             targets: Vec::new(),
-            gaps: GapSpellings::default(),
+            missing: MissingSpellings::default(),
             reading: Reading::Either,
             has_string_labels: false,
         }
@@ -169,15 +88,15 @@ impl Preparation {
         Self { targets, ..self }
     }
 
-    /// Records how the training table spelled its gaps.
-    pub(crate) fn with_gaps(self, gaps: GapSpellings) -> Self {
-        Self { gaps, ..self }
+    /// Records how the training table spelled its missing values.
+    pub(crate) fn with_missing(self, missing: MissingSpellings) -> Self {
+        Self { missing, ..self }
     }
 
-    /// How the training table spelled its gaps.
+    /// How the training table spelled its missing values.
     #[doc(hidden)]
-    pub fn gaps(&self) -> &GapSpellings {
-        &self.gaps
+    pub fn missing(&self) -> &MissingSpellings {
+        &self.missing
     }
 
     /// The steps themselves.
@@ -231,7 +150,8 @@ impl Preparation {
         self.columns().iter().map(field).collect()
     }
 
-    /// The scaling of column `index` of the prepared numbers, which takes it back to the user's units.
+    /// The scaling of column `index` of the prepared numbers, which takes it back to the user's
+    /// units.
     #[doc(hidden)]
     pub fn affine(&self, index: usize) -> Affine {
         if let Input::Indexed(indexed) = self.input() {
@@ -273,7 +193,8 @@ impl Preparation {
         }
     }
 
-    /// Whether this may have made `samples`. A linear learner's w does not say what made its rows.
+    /// Whether `samples` could have come from this preparation. A linear learner's weights do not
+    /// record theirs, so only their shape is checked.
     pub(crate) fn may_have_made(&self, samples: &Samples) -> bool {
         self.shape() == samples.shape()
             && samples.prepared_by.as_ref().is_none_or(|maker| *maker == self.input)

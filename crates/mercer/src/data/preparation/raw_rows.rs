@@ -1,6 +1,6 @@
 //! Preparing rows that come as a matrix or as strings, and not as a table.
 
-use super::{Input, Preparation, Step};
+use super::{Affine, Input, InputColumn, Preparation, Scaling, Step};
 use crate::data::{Origin, Place};
 use crate::{Error, Result, Samples, Table, TableColumn};
 
@@ -40,6 +40,28 @@ impl Preparation {
                 self.prepare(&Table::with_origin(columns, origin)?)
             }
         }
+    }
+
+    /// Takes columns like those of `basis` from a table, and changes nothing in them.
+    pub(crate) fn plain(basis: &Samples) -> Self {
+        let number = || Step::Number { fill: None, affine: Affine::IDENTITY, is_date: false };
+        let (width, texts) = basis.shape();
+        let mut columns: Vec<_> = (0..width + texts)
+            .map(|at| InputColumn {
+                name: format!("column {}", at + 1),
+                step: if at < width { number() } else { Step::Text },
+            })
+            .collect();
+        for field in basis.fields().iter().flat_map(|fields| fields.iter()) {
+            match &field.place {
+                Place::Numbers(span) if span.len() == 1 => {
+                    columns[span.start].name.clone_from(&field.name);
+                }
+                Place::Text(index) => columns[width + index].name.clone_from(&field.name),
+                Place::Numbers(_) => {}
+            }
+        }
+        Self::new(Input::Table { columns, has_header: basis.fields().is_some() }, Scaling::None)
     }
 
     fn columns_in_order(&self, rows: &Samples) -> Result<Vec<TableColumn>> {

@@ -1,4 +1,4 @@
-//! Bringing a column of numbers near 1.
+//! Scaling a column of numbers to a size near 1.
 
 /// How the numbers in each column are scaled.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,16 +57,16 @@ impl Affine {
     }
 }
 
-/// Where a column's values lie.
-pub(super) struct Spread {
-    pub(super) mean: f64,
+/// The mean, standard deviation and range of a column.
+pub(crate) struct Spread {
+    pub(crate) mean: f64,
     deviation: f64,
     least: f64,
     most: f64,
 }
 
 impl Spread {
-    pub(super) fn of_column(values: &[f64], weights: Option<&[f64]>) -> Self {
+    pub(crate) fn of_column(values: &[f64], weights: Option<&[f64]>) -> Self {
         let weight = |row: usize| weights.map_or(1.0, |weights| weights[row]);
         Self::of(values.iter().enumerate().map(|(row, &value)| (value, weight(row))))
     }
@@ -95,7 +95,7 @@ impl Spread {
         self.least == self.most
     }
 
-    pub(super) fn affine(&self, scaling: Scaling) -> Affine {
+    pub(crate) fn affine(&self, scaling: Scaling) -> Affine {
         let (low, high) = (self.least / 2.0, self.most / 2.0);
         let (shift, scale) = match scaling {
             Scaling::None => (0.0, 1.0),

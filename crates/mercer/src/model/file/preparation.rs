@@ -3,7 +3,7 @@
 use super::arrays::{ArraysIn, ArraysOut};
 use super::{damaged, schema};
 use crate::data::Reading;
-use crate::data::{Affine, GapSpellings, Indexed, Input, InputColumn, Reason, Scaling, Step};
+use crate::data::{Affine, Indexed, Input, InputColumn, MissingSpellings, Reason, Scaling, Step};
 use crate::{Preparation, Result};
 
 pub(super) fn encode(preparation: &Preparation, arrays: &mut ArraysOut) -> schema::Preparation {
@@ -33,7 +33,7 @@ pub(super) fn encode(preparation: &Preparation, arrays: &mut ArraysOut) -> schem
         .targets()
         .iter()
         .map(|&Affine { shift, scale }| schema::Affine { shift, scale });
-    let GapSpellings { missing, not_missing } = preparation.gaps().clone();
+    let MissingSpellings { missing, not_missing } = preparation.missing().clone();
     let reading = match preparation.reading() {
         _ if matches!(input, schema::Input::Indexed { .. }) => None,
         Reading::Guessed => None,
@@ -71,14 +71,14 @@ pub(super) fn decode(stored: schema::Preparation, arrays: &ArraysIn) -> Result<P
     };
     let targets =
         stored.targets.iter().map(|&schema::Affine { shift, scale }| Affine { shift, scale });
-    let gaps = GapSpellings { missing: stored.missing, not_missing: stored.not_missing };
+    let spellings = MissingSpellings { missing: stored.missing, not_missing: stored.not_missing };
     let reading = match (stored.reading, &input) {
         (None, Input::Table { .. }) => Reading::Guessed,
         (None | Some(schema::Reading::Either), _) => Reading::Either,
         (Some(schema::Reading::Declared), _) => Reading::Declared,
     };
     let preparation = Preparation::new(input, scaling).with_targets(targets.collect());
-    Ok(preparation.with_gaps(gaps).with_reading(reading, stored.string_labels))
+    Ok(preparation.with_missing(spellings).with_reading(reading, stored.string_labels))
 }
 
 fn scales(arrays: &ArraysIn) -> Result<Vec<(u32, Affine)>> {

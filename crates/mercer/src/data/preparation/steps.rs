@@ -1,0 +1,94 @@
+//! What a preparation does to each column, as plain data.
+
+use super::Affine;
+
+/// The kind of data that a model was trained on.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Input {
+    /// A table.
+    Table {
+        /// Every column of the file in order, the target among them. The samples have the numbers
+        /// and indicators in this order, and then the texts.
+        columns: Vec<InputColumn>,
+        /// Whether the names are the file's own.
+        has_header: bool,
+    },
+    /// A LIBSVM file.
+    Indexed(Indexed),
+}
+
+/// What is known of the LIBSVM file that a model was trained on.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Indexed {
+    /// The index, 0 or 1, that the file gave to column 0.
+    pub base: u32,
+    /// The number of columns.
+    pub width: usize,
+    /// The scaling of the columns that varied, in order, the others becoming 0. `None` leaves the
+    /// rows as they are.
+    pub scales: Option<Vec<(u32, Affine)>>,
+}
+
+/// A column of the training table.
+#[derive(Clone, Debug, PartialEq)]
+pub struct InputColumn {
+    /// Its name in the file.
+    pub name: String,
+    /// What becomes of it.
+    pub step: Step,
+}
+
+/// What becomes of a column.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Step {
+    /// One column of numbers.
+    Number {
+        /// The value that a missing value takes before it is scaled. Without one, a missing value
+        /// is an error.
+        fill: Option<f64>,
+        /// The scaling.
+        affine: Affine,
+        /// Whether the numbers are dates, as days since 1970.
+        is_date: bool,
+    },
+    /// A column of 0 and 1 for each of these categories. A missing value or a new category has only
+    /// 0s.
+    Category(Vec<String>),
+    /// A column of strings, in which a missing value is the empty string.
+    Text,
+    /// Nothing: the kernel does not see it, and later files need not have it.
+    LeftOut(Reason),
+}
+
+/// Why a column is left out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reason {
+    /// It is what the model predicts.
+    Target,
+    /// It holds the weights of the rows.
+    Weights,
+    /// The user said so.
+    Dropped,
+    /// It names or counts the rows.
+    Identifier,
+    /// It has one value, or none.
+    Constant,
+    /// The kernel has no use for it.
+    Unused,
+}
+
+impl Step {
+    /// How many columns of numbers it makes.
+    pub fn width(&self) -> usize {
+        match self {
+            Self::Number { .. } => 1,
+            Self::Category(levels) => levels.len(),
+            Self::Text | Self::LeftOut(_) => 0,
+        }
+    }
+
+    /// Whether the kernel sees the column.
+    pub fn is_used(&self) -> bool {
+        !matches!(self, Self::LeftOut(_))
+    }
+}

@@ -1,0 +1,18 @@
+//! The uses that a column can have.
+
+use crate::data::Reason;
+
+/// What a column is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// A number.
+    Number,
+    /// A point in time, which is used as a number.
+    Date,
+    /// A category: one of a few values that have no order.
+    Category,
+    /// Free text or a sequence.
+    Text,
+    /// Nothing that the kernel sees.
+    LeftOut(Reason),
+}
