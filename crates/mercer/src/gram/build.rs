@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::composite::{Constant, Mapped, Normalized, Pointwise, Sum, Then};
+use super::composite::{Constant, Mapped, Normalized, Pointwise, Scaled, Sum, Then};
 use super::precomputed::Precomputed;
+use super::simplify::ClosedForm;
 use super::string::StringGram;
 use super::user::Custom;
 use super::{Gram, vector};
@@ -13,16 +14,26 @@ use crate::{Error, Kernel, Result, Samples};
 
 /// Binds a resolved kernel to `samples`.
 pub(crate) fn build(kernel: &Kernel, samples: &Samples) -> Result<Arc<dyn Gram>> {
-    build_from(kernel, samples, &|part| build(part, samples))
+    let Some(ClosedForm { factor, measure, function }) = ClosedForm::of(kernel) else {
+        return build_from(kernel, samples, &|part| build(part, samples));
+    };
+    let gram: Arc<dyn Gram> =
+        Arc::new(vector::VectorGram::new((measure, function), samples.numbers())?);
+    Ok(if factor == 1.0 { gram } else { Arc::new(Scaled::new(factor, gram)) })
 }
 
-/// As [`build`], taking from `part` those parts of the kernel that see the same columns.
+/// Binds the root of a kernel as it is written, taking from `part` those of its parts that see the
+/// same columns.
 pub(super) fn build_from(
     kernel: &Kernel,
     samples: &Samples,
     part: &dyn Fn(&Kernel) -> Result<Arc<dyn Gram>>,
 ) -> Result<Arc<dyn Gram>> {
     let parts = || kernel.children().iter().map(part).collect::<Result<_>>();
+    let pointwise = |then| -> Result<Arc<dyn Gram>> {
+        let in_tiles = !kernel.any(&|node| node.reads_text() || node.is_user());
+        Ok(Arc::new(Pointwise::new(parts()?, then, in_tiles)))
+    };
     Ok(match &kernel.0 {
         Node::Leaf(leaf) => named(leaf, samples)?,
         Node::Precomputed => Arc::new(Precomputed::new(samples.numbers())),
@@ -31,16 +42,12 @@ pub(super) fn build_from(
         Node::Custom(k) => Arc::new(Custom::new(k, samples)),
         Node::Features(phi) => from_features(phi.clone(), samples)?,
         Node::Constant(value) => Arc::new(Constant(*value)),
-        Node::Sum(_) => Arc::new(Sum::new(1.0, parts()?)),
-        Node::Scaled(factor, _) => Arc::new(Sum::new(*factor, parts()?)),
-        Node::Product(_) => Arc::new(Pointwise::new(parts()?, Then::Keep)),
-        Node::Power(_, power) => Arc::new(Pointwise::new(parts()?, Then::Raise(*power))),
-        Node::Exp(_) => Arc::new(Pointwise::new(parts()?, Then::Exp)),
-        Node::Normalized(inner) => {
-            let counts =
-                !inner.any(&|node| node.reads_numbers() || matches!(node, Node::Features(_)));
-            Arc::new(Normalized::new(part(inner)?, samples.rows(), counts)?)
-        }
+        Node::Sum(_) => Arc::new(Sum::new(parts()?)),
+        Node::Scaled(factor, inner) => Arc::new(Scaled::new(*factor, part(inner)?)),
+        Node::Product(_) => pointwise(Then::Keep)?,
+        Node::Power(_, power) => pointwise(Then::Raise(*power))?,
+        Node::Exp(_) => pointwise(Then::Exp)?,
+        Node::Normalized(inner) => Arc::new(Normalized::new(part(inner)?, samples.rows())?),
         Node::On(inner, columns) => {
             let projection = Projection::new(columns, samples)?;
             let inner = build(inner, &projection.apply(samples, &all_rows(samples.rows())))?;

@@ -5,7 +5,7 @@ const EXPENSIVE: f64 = 3.0;
 
 /// Facts that bear on speed alone. There are no defaults, so a Gram matrix that wraps another has
 /// to say what becomes of each.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Hints<'a> {
     /// About how many processor cycles one value takes.
     pub(crate) cost: f64,

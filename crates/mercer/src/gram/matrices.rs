@@ -1,7 +1,6 @@
 //! Kernel values and distances, as whole matrices for the user.
 
-use super::worth::WORTH_MIRRORING;
-use super::{Gram, Precision, Rows, build};
+use super::{Gram, Precision, Rows, build, planner};
 use crate::context::Context;
 use crate::data::all_rows;
 use crate::kernel::Node;
@@ -113,7 +112,7 @@ impl Kernel {
             return whole();
         }
         let mut values =
-            if gram.cost() < WORTH_MIRRORING { whole()? } else { upper_part(gram, rows, context)? };
+            if planner::mirrors(gram.cost()) { upper_part(gram, rows, context)? } else { whole()? };
         mercer_linalg::mirror_upper(&mut values, n);
         Ok(values)
     }

@@ -4,7 +4,6 @@
 //! once; any [`Rows`], its own or new ones, can then be run against them.
 
 mod build;
-mod cached;
 mod composite;
 mod hints;
 mod matrices;
@@ -12,25 +11,24 @@ mod metered;
 mod precomputed;
 pub(crate) mod rounding;
 mod rows;
-mod shelf;
-mod stored;
+mod simplify;
+mod storage;
 mod string;
+#[cfg(test)]
+mod tests;
 mod user;
 mod validity;
 mod vector;
-mod worth;
 
 use std::ops::Range;
 
 pub(crate) use build::build;
-pub(crate) use cached::Cached;
 pub(crate) use hints::Hints;
 pub(crate) use metered::Metered;
 pub(crate) use rows::Rows;
-pub(crate) use shelf::Shelf;
-pub(crate) use stored::{Stored, Values};
+pub(crate) use storage::{Cached, SharedGrams, planner};
 pub use string::ShortStrings;
-pub(crate) use string::{letters_of, store_dear_strings};
+pub(crate) use string::letters_of;
 pub use validity::Validity;
 
 use crate::{Matrix, Result, cancel};
@@ -58,7 +56,7 @@ pub(crate) trait Gram: Send + Sync {
 
     /// The expansions Σⱼ cⱼ k(xⱼ, ·), one for each row c of `coefficients`, as explicit weights in
     /// feature space, if the kernel has a form that is quicker to evaluate than the sums.
-    fn fold(&self, _coefficients: &Matrix) -> Result<Option<Box<dyn Folded>>> {
+    fn primal(&self, _coefficients: &Matrix) -> Result<Option<Box<dyn Primal>>> {
         Ok(None)
     }
 }
@@ -80,10 +78,7 @@ pub(crate) trait Columns: Send + Sync {
 
     /// As [`Columns::fill`], rounded to single precision.
     fn fill_single(&self, rows: Rows, out: &mut [f32]) -> Result<()> {
-        for_each_block(self, rows, |span, block| {
-            let out = &mut out[span.start * self.width()..];
-            out.iter_mut().zip(block).for_each(|(slot, &value)| *slot = value as f32);
-        })
+        fill_single_by_rounding(self, rows, out)
     }
 
     /// Sets `out[i]` to Σⱼ K(i, j) `coefficients[j]`, for each of `rows`.
@@ -106,8 +101,8 @@ pub(crate) trait Columns: Send + Sync {
     }
 }
 
-/// Expansions whose cost does not depend on the number of support vectors.
-pub(crate) trait Folded: Send + Sync {
+/// Expansions in primal form, whose cost does not depend on the number of support vectors.
+pub(crate) trait Primal: Send + Sync {
     /// Writes the value of every expansion, for one row after another.
     fn evaluate(&self, rows: Rows, out: &mut [f64]) -> Result<()>;
 }
@@ -118,6 +113,18 @@ pub(crate) enum Precision {
     /// Errors within the bound of [`rounding`] are acceptable. A Gram matrix may do better.
     Single,
     Double,
+}
+
+/// Fills a block in double precision, and rounds it.
+fn fill_single_by_rounding<C: Columns + ?Sized>(
+    columns: &C,
+    rows: Rows,
+    out: &mut [f32],
+) -> Result<()> {
+    for_each_block(columns, rows, |span, block| {
+        let out = &mut out[span.start * columns.width()..];
+        out.iter_mut().zip(block).for_each(|(slot, &value)| *slot = value as f32);
+    })
 }
 
 /// Calls `visit(span of rows, their values)` on one part of a block after another.

@@ -6,7 +6,7 @@ use super::Expansion;
 use super::sums::Sums;
 use crate::data::all_rows;
 use crate::gram::rounding::{ErrorBound, probes};
-use crate::gram::{self, Folded, Gram, Precision, Rows};
+use crate::gram::{self, Gram, Precision, Primal, Rows};
 use crate::threads::get_or_build;
 use crate::{Matrix, Result};
 
@@ -16,7 +16,7 @@ const FEWEST_VECTORS_FOR_SINGLE: usize = 1000;
 const PROBES: usize = 32;
 
 pub(super) enum Evaluator {
-    Folded(Box<dyn Folded>),
+    Primal(Box<dyn Primal>),
     Double(Sums),
     Mixed(Mixed),
 }
@@ -36,8 +36,8 @@ impl Evaluator {
     pub(super) fn new(expansion: &Expansion) -> Result<Self> {
         let Expansion { kernel, basis, coefficients, tolerance, .. } = expansion;
         let gram = gram::build(kernel, basis)?;
-        if let Some(folded) = gram.fold(coefficients)? {
-            return Ok(Self::Folded(folded));
+        if let Some(primal) = gram.primal(coefficients)? {
+            return Ok(Self::Primal(primal));
         }
         let is_large = basis.rows() >= FEWEST_VECTORS_FOR_SINGLE;
         if *tolerance > 0.0 && is_large && gram.hints().gains_from_single {
@@ -62,7 +62,7 @@ impl Evaluator {
     /// Writes the sum of every function, for one row after another.
     pub(super) fn evaluate(&self, rows: Rows, out: &mut [f64]) -> Result<()> {
         match self {
-            Self::Folded(folded) => folded.evaluate(rows, out),
+            Self::Primal(primal) => primal.evaluate(rows, out),
             Self::Double(sums) => sums.evaluate(rows, out),
             Self::Mixed(mixed) => mixed.evaluate(rows, out),
         }

@@ -3,7 +3,7 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::data::all_rows;
-use crate::gram::Shelf;
+use crate::gram::SharedGrams;
 use crate::{Error, Folds, Result, Samples, Split, Target};
 
 /// One set of samples, and the splits that are tried on it. They share their kernel values.
@@ -17,14 +17,14 @@ pub struct Experiment {
     /// What stands for the training rows when they are scored, if not they themselves.
     pub(super) seen: Option<Samples>,
     /// Kept from one round of a search to the next.
-    shelf: Mutex<Shelf>,
+    shared: Mutex<SharedGrams>,
 }
 
 impl Experiment {
     /// These rows, with no split yet.
     pub fn new(samples: Samples, target: Target, weights: Option<Vec<f64>>) -> Self {
-        let (splits, shelf) = (Vec::new(), Mutex::default());
-        Self { samples, target, weights, splits, unseen: None, seen: None, shelf }
+        let (splits, shared) = (Vec::new(), Mutex::default());
+        Self { samples, target, weights, splits, unseen: None, seen: None, shared }
     }
 
     /// Tries each of `folds` on these rows.
@@ -50,8 +50,8 @@ impl Experiment {
         Self { splits: vec![split], unseen: Some(unseen), seen, ..self }
     }
 
-    pub(super) fn shelf(&self) -> MutexGuard<'_, Shelf> {
-        self.shelf.lock().unwrap_or_else(PoisonError::into_inner)
+    pub(super) fn shared(&self) -> MutexGuard<'_, SharedGrams> {
+        self.shared.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The weight of every row in a fit on `split`: 0 for a row that is left out.

@@ -6,11 +6,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::Experiment;
 use crate::data::all_rows;
-use crate::gram::{Cached, Gram, Shelf};
+use crate::gram::planner::{self, Demand};
+use crate::gram::{Gram, Precision, SharedGrams};
 use crate::{Kernel, Learner, Result, Target};
 
 /// Looking up a shorter row in the cache takes longer than reading it.
-const FEWEST_ROWS_IN_A_BLOCK: usize = 256;
+const FEWEST_ROWS_PER_CLASS: usize = 256;
 
 /// Fits on one split, to be made in this order.
 pub(super) struct Path {
@@ -107,7 +108,7 @@ impl Group {
     pub(super) fn gram(
         &self,
         experiment: &Experiment,
-        shelf: &Shelf,
+        shared: &SharedGrams,
         memory: usize,
     ) -> Result<Arc<dyn Gram>> {
         let slot = || self.gram.lock().unwrap_or_else(PoisonError::into_inner);
@@ -115,10 +116,17 @@ impl Group {
             return Ok(Arc::clone(gram));
         }
         // Built outside the lock: a worker that waits on it could be asked to help.
-        let mut gram = shelf.gram(&self.kernel, &experiment.samples)?;
-        let pays = Cached::pays_over(self.fits, gram.as_ref(), experiment.samples.rows(), memory);
-        if pays && self.is_sparse && self.fits > 1 {
-            gram = Arc::new(Cached::new(gram, blocks(experiment), memory));
+        let mut gram = shared.gram(&self.kernel, &experiment.samples)?;
+        if self.is_sparse && self.fits > 1 {
+            let demand = Demand {
+                rows: experiment.samples.rows(),
+                fits: self.fits,
+                precision: Precision::Single,
+            };
+            if let Some(cache) = planner::cache(&gram, demand, memory, || cache_groups(experiment))
+            {
+                gram = Arc::new(cache);
+            }
         }
         Ok(Arc::clone(slot().get_or_insert(gram)))
     }
@@ -131,11 +139,11 @@ impl Group {
 }
 
 /// The rows class by class, since a pair of classes needs only its own, unless they are small.
-fn blocks(experiment: &Experiment) -> Vec<Vec<u32>> {
+fn cache_groups(experiment: &Experiment) -> Vec<Vec<u32>> {
     let rows = experiment.samples.rows();
     match &experiment.target {
         Target::Classes(labels)
-            if (3..=rows / FEWEST_ROWS_IN_A_BLOCK).contains(&labels.classes().len())
+            if (3..=rows / FEWEST_ROWS_PER_CLASS).contains(&labels.classes().len())
                 && labels.indices().len() == rows =>
         {
             let mut members = vec![Vec::new(); labels.classes().len()];

@@ -10,7 +10,7 @@ use super::Experiment;
 use super::plan::{Path, Plan};
 use super::trial::{Judging, Trial};
 use crate::context::Context;
-use crate::gram::{Gram, Shelf, Values};
+use crate::gram::{Gram, SharedGrams, planner};
 use crate::learner::SharedWork;
 use crate::solver::least_squares::Spectrum;
 use crate::threads::in_pool;
@@ -41,15 +41,15 @@ pub fn try_all<T: Send>(
     context.memory = budgets.min().filter(|_| options.memory.is_none()).unwrap_or(context.memory);
     in_pool(|| {
         let plan = Plan::new(learners, experiments);
-        let mut shelves: Vec<Shelf> =
-            experiments.iter().map(|e| std::mem::take(&mut *e.shelf())).collect();
-        let left = stock(&mut shelves, &plan, experiments, &context)?;
+        let mut all_shared: Vec<SharedGrams> =
+            experiments.iter().map(|e| std::mem::take(&mut *e.shared())).collect();
+        let left = share_grams(&mut all_shared, &plan, experiments, &context)?;
         let most_rows = experiments.iter().map(|e| e.samples.rows()).max().unwrap_or(0);
         let search = Search {
             learners,
             experiments,
             plan: &plan,
-            shelves: &shelves,
+            all_shared: &all_shared,
             with_train,
             options,
             context: &context,
@@ -57,26 +57,29 @@ pub fn try_all<T: Send>(
             done: AtomicUsize::new(0),
         };
         let found = search.run(left, &digest);
-        experiments.iter().zip(shelves).for_each(|(experiment, shelf)| *experiment.shelf() = shelf);
+        experiments
+            .iter()
+            .zip(all_shared)
+            .for_each(|(experiment, shared)| *experiment.shared() = shared);
         context.check().map(|()| found)
     })
 }
 
 /// Stores what the kernels have in common in up to half the budget, and returns what is left of it.
-fn stock(
-    shelves: &mut [Shelf],
+fn share_grams(
+    all_shared: &mut [SharedGrams],
     plan: &Plan,
     experiments: &[&Experiment],
     context: &Context,
 ) -> Result<usize> {
     let mut used = 0;
-    for (at, (shelf, experiment)) in shelves.iter_mut().zip(experiments).enumerate() {
+    for (at, (shared, experiment)) in all_shared.iter_mut().zip(experiments).enumerate() {
         let groups = plan.groups.iter().filter(|group| group.experiment == at);
         let kernels: Vec<_> = groups.flat_map(|group| vec![&group.kernel; group.fits]).collect();
         let mut part = context.clone();
         part.memory = context.memory / 2 - used;
-        shelf.stock(&kernels, &experiment.samples, &part)?;
-        used += shelf.bytes(&experiment.samples);
+        shared.prepare(&kernels, &experiment.samples, &part)?;
+        used += shared.bytes(&experiment.samples);
     }
     Ok(context.memory - used)
 }
@@ -90,7 +93,7 @@ fn share(budget: usize, rows: usize, learners: &[Learner], experiments: &[&Exper
         true => 1,
         false => 6,
     };
-    let wanted = Values::bytes(rows).saturating_mul(matrices).saturating_add(LEAST_SHARE);
+    let wanted = planner::whole_bytes(rows).saturating_mul(matrices).saturating_add(LEAST_SHARE);
     budget / (budget / wanted).clamp(1, MOST_SHARES)
 }
 
@@ -98,7 +101,7 @@ struct Search<'a> {
     learners: &'a [Learner],
     experiments: &'a [&'a Experiment],
     plan: &'a Plan,
-    shelves: &'a [Shelf],
+    all_shared: &'a [SharedGrams],
     with_train: bool,
     options: &'a Options,
     context: &'a Context,
@@ -140,12 +143,12 @@ impl Search<'_> {
         let (number, split) =
             (splits_before(path.experiment) + path.split, &experiment.splits[path.split]);
         let group = path.group.map(|group| &self.plan.groups[group]);
-        let shelf = &self.shelves[path.experiment];
+        let shared = &self.all_shared[path.experiment];
         // Where the matrix cannot be made, each fit tries for itself and says why.
-        let gram =
-            group.and_then(|group| group.gram(experiment, shelf, self.share - self.share / 4).ok());
+        let gram = group
+            .and_then(|group| group.gram(experiment, shared, self.share - self.share / 4).ok());
         let stored =
-            gram.clone().filter(|_| group.is_some_and(|group| shelf.covers(&group.kernel)));
+            gram.clone().filter(|_| group.is_some_and(|group| shared.covers(&group.kernel)));
         let judging = Judging::new(experiment, split, stored, self.with_train);
         let weights = experiment.weights_in(split);
         let spectrum = Spectrum::for_path(path.learners.len(), split.train.len(), self.share);

@@ -4,6 +4,7 @@ mod cancelling;
 mod hard_cases;
 mod limits;
 mod optimality;
+mod precision;
 mod probabilities;
 mod search;
 

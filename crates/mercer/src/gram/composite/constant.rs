@@ -38,6 +38,17 @@ impl Columns for Chosen {
         Ok(())
     }
 
+    fn fill_single(&self, _: Rows, out: &mut [f32]) -> Result<()> {
+        out.fill(self.value as f32);
+        Ok(())
+    }
+
+    fn add_weighted_rows(&self, rows: Rows, weights: &[f64], out: &mut [f64]) -> Result<()> {
+        let total = self.value * weights[..rows.len()].iter().sum::<f64>();
+        out.iter_mut().for_each(|sum| *sum += total);
+        Ok(())
+    }
+
     fn times(&self, _: Rows, coefficients: &[f64], out: &mut [f64]) -> Result<()> {
         out.fill(self.value * coefficients.iter().sum::<f64>());
         Ok(())

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use crate::data::all_rows;
-use crate::gram::{Columns, Folded, Gram, Hints, Precision, Rows};
+use crate::gram::{Columns, Gram, Hints, Precision, Primal, Rows};
 use crate::{Matrix, Result, Samples};
 
 type Map = dyn Fn(&Samples, &[u32]) -> Result<Samples> + Send + Sync;
 
-/// A Gram matrix, some of its columns or its folded form, over samples that are mapped already.
+/// A Gram matrix, some of its columns or its primal form, over samples that are mapped already.
 pub(in crate::gram) struct Mapped<T> {
     inner: T,
     /// g on some rows of new samples.
@@ -55,8 +55,8 @@ impl Gram for Mapped<Arc<dyn Gram>> {
         Ok(self.around(self.inner.columns(columns, precision)?))
     }
 
-    fn fold(&self, coefficients: &Matrix) -> Result<Option<Box<dyn Folded>>> {
-        Ok(self.inner.fold(coefficients)?.map(|folded| self.around(folded) as Box<dyn Folded>))
+    fn primal(&self, coefficients: &Matrix) -> Result<Option<Box<dyn Primal>>> {
+        Ok(self.inner.primal(coefficients)?.map(|primal| self.around(primal) as Box<dyn Primal>))
     }
 }
 
@@ -82,7 +82,7 @@ impl Columns for Mapped<Box<dyn Columns>> {
     }
 }
 
-impl Folded for Mapped<Box<dyn Folded>> {
+impl Primal for Mapped<Box<dyn Primal>> {
     fn evaluate(&self, rows: Rows, out: &mut [f64]) -> Result<()> {
         self.with(rows, |rows| self.inner.evaluate(rows, out))
     }

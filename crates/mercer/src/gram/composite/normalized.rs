@@ -1,31 +1,27 @@
-//! s(x) k(x, z) s(z), where s(x) = 1 / √k(x, x), or 0 where k(x, x) is 0.
+//! f(x) k(x, z) f(z), where the factor f(x) = 1 / √k(x, x), or 0 where k(x, x) is 0.
 //!
 //! The factors go into the coefficients and the results, so a sum over a row costs no more than it
 //! does for k.
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
+use super::VALUES_PER_TASK;
 use crate::data::all_rows;
-use crate::gram::{Columns, Folded, Gram, Hints, Precision, Rows};
+use crate::gram::{Columns, Gram, Hints, Precision, Primal, Rows};
 use crate::{Error, Matrix, Result};
 
 #[derive(Clone)]
 pub(in crate::gram) struct Normalized {
     inner: Arc<dyn Gram>,
     own_factors: Arc<[f64]>,
-    /// Whether each inner value's rounding error is small beside that value, as with counts. An
-    /// error that is small only beside the largest value would swamp the short rows.
-    rounds_relatively: bool,
 }
 
 impl Normalized {
-    pub(in crate::gram) fn new(
-        inner: Arc<dyn Gram>,
-        rows: usize,
-        rounds_relatively: bool,
-    ) -> Result<Self> {
+    pub(in crate::gram) fn new(inner: Arc<dyn Gram>, rows: usize) -> Result<Self> {
         let own_factors = factors_of(inner.diagonal(Rows::Own(&all_rows(rows)))?)?.into();
-        Ok(Self { inner, own_factors, rounds_relatively })
+        Ok(Self { inner, own_factors })
     }
 
     fn factors(&self, rows: Rows) -> Result<Vec<f64>> {
@@ -66,9 +62,9 @@ impl Gram for Normalized {
         Ok(vec![1.0; rows.len()])
     }
 
-    fn columns(&self, columns: &[u32], precision: Precision) -> Result<Box<dyn Columns>> {
-        let precision = if self.rounds_relatively { precision } else { Precision::Double };
-        let inner = self.inner.columns(columns, precision)?;
+    /// Always in f64: the factors would magnify what a very short row loses to underflow in f32.
+    fn columns(&self, columns: &[u32], _: Precision) -> Result<Box<dyn Columns>> {
+        let inner = self.inner.columns(columns, Precision::Double)?;
         Ok(Box::new(Chosen {
             gram: self.clone(),
             inner,
@@ -76,14 +72,14 @@ impl Gram for Normalized {
         }))
     }
 
-    fn fold(&self, coefficients: &Matrix) -> Result<Option<Box<dyn Folded>>> {
+    fn primal(&self, coefficients: &Matrix) -> Result<Option<Box<dyn Primal>>> {
         let scaled = (0..coefficients.rows()).map(|function| {
             let entries = coefficients.row(function).non_zeros().into_iter();
             entries.map(|(j, c)| (j, c * self.own_factors[j as usize]))
         });
-        let folded = self.inner.fold(&Matrix::from_entries(coefficients.columns(), scaled))?;
+        let primal = self.inner.primal(&Matrix::from_entries(coefficients.columns(), scaled))?;
         let functions = coefficients.rows();
-        Ok(folded.map(|inner| Box::new(Expansions { gram: self.clone(), inner, functions }) as _))
+        Ok(primal.map(|inner| Box::new(Expansions { gram: self.clone(), inner, functions }) as _))
     }
 }
 
@@ -100,9 +96,11 @@ impl Columns for Chosen {
 
     fn fill(&self, rows: Rows, out: &mut [f64]) -> Result<()> {
         self.inner.fill(rows, out)?;
-        for (values, row) in out.chunks_mut(self.width().max(1)).zip(self.gram.factors(rows)?) {
+        let width = self.width().max(1);
+        let lines = out.par_chunks_mut(width).zip(self.gram.factors(rows)?);
+        lines.with_min_len(VALUES_PER_TASK / width).for_each(|(values, row)| {
             values.iter_mut().zip(&self.factors).for_each(|(k, column)| *k *= row * column);
-        }
+        });
         Ok(())
     }
 
@@ -126,11 +124,11 @@ impl Columns for Chosen {
 
 struct Expansions {
     gram: Normalized,
-    inner: Box<dyn Folded>,
+    inner: Box<dyn Primal>,
     functions: usize,
 }
 
-impl Folded for Expansions {
+impl Primal for Expansions {
     fn evaluate(&self, rows: Rows, out: &mut [f64]) -> Result<()> {
         self.inner.evaluate(rows, out)?;
         for (values, factor) in out.chunks_mut(self.functions).zip(self.gram.factors(rows)?) {

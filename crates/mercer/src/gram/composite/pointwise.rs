@@ -4,12 +4,10 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::fill_merged;
+use super::banded::Banded;
+use super::{VALUES_PER_TASK, fill_merged};
 use crate::gram::{Columns, Gram, Hints, Precision, Rows};
 use crate::{Error, Result};
-
-/// The values that one thread takes at a time.
-const CHUNK: usize = 1 << 14;
 
 /// What is done to the product.
 #[derive(Clone, Copy, PartialEq)]
@@ -21,10 +19,11 @@ pub(in crate::gram) enum Then {
 
 impl Then {
     fn apply(self, values: &mut [f64]) -> Result<()> {
-        let finite = values.par_chunks_mut(CHUNK).all(|values| {
+        let finite = values.par_chunks_mut(VALUES_PER_TASK).all(|values| {
             match self {
                 Self::Keep => {}
                 Self::Raise(2) => values.iter_mut().for_each(|k| *k *= *k),
+                Self::Raise(3) => values.iter_mut().for_each(|k| *k *= *k * *k),
                 Self::Raise(power) => match i32::try_from(power) {
                     Ok(power) => values.iter_mut().for_each(|k| *k = k.powi(power)),
                     Err(_) => values.iter_mut().for_each(|k| *k = k.powf(power.into())),
@@ -43,29 +42,35 @@ impl Then {
     }
 }
 
-/// A function of the product of one or more Gram matrices, or of their columns.
-pub(in crate::gram) struct Pointwise<T> {
-    factors: Vec<T>,
+/// A function of the product of one or more Gram matrices.
+pub(in crate::gram) struct Pointwise {
+    factors: Vec<Arc<dyn Gram>>,
     then: Then,
+    /// Whether the factors are as quick on small tiles as on large blocks. Strings and the user's
+    /// functions are not, since they prepare each row anew for every call.
+    in_tiles: bool,
 }
 
-impl<T> Pointwise<T> {
-    pub(in crate::gram) fn new(factors: Vec<T>, then: Then) -> Self {
-        Self { factors, then }
+impl Pointwise {
+    pub(in crate::gram) fn new(factors: Vec<Arc<dyn Gram>>, then: Then, in_tiles: bool) -> Self {
+        Self { factors, then, in_tiles }
     }
 }
 
-impl Gram for Pointwise<Arc<dyn Gram>> {
+impl Gram for Pointwise {
     fn hints(&self) -> Hints<'_> {
         let factors: Vec<_> = self.factors.iter().map(|factor| factor.hints()).collect();
-        let own = if self.then == Then::Exp { 20.0 } else { 4.0 };
+        let is_exp = self.then == Then::Exp;
+        let own = match self.then {
+            Then::Exp => 20.0,
+            Then::Keep | Then::Raise(_) => 4.0,
+        };
         Hints {
             cost: own + factors.iter().map(|factor| factor.cost).sum::<f64>(),
             keeps_rows: false,
             sums_quickly: false,
-            gains_from_single: self.then == Then::Keep
-                && factors.iter().any(|factor| factor.gains_from_single),
-            ranks: None,
+            gains_from_single: !is_exp && factors.iter().any(|factor| factor.gains_from_single),
+            ranks: factors.iter().find_map(|factor| factor.ranks),
         }
     }
 
@@ -93,20 +98,36 @@ impl Gram for Pointwise<Arc<dyn Gram>> {
     }
 
     fn columns(&self, columns: &[u32], precision: Precision) -> Result<Box<dyn Columns>> {
-        // A power or an exponential magnifies the error of its argument.
-        let precision = if self.then == Then::Keep { precision } else { Precision::Double };
-        let factors = self.factors.iter().map(|factor| factor.columns(columns, precision));
-        Ok(Box::new(Pointwise::new(factors.collect::<Result<_>>()?, self.then)))
+        // The scales do not allow for how an exponential magnifies the error of its argument.
+        let precision = if self.then == Then::Exp { Precision::Double } else { precision };
+        let pack = |columns: &[u32]| -> Result<Box<dyn Columns>> {
+            let factors = self.factors.iter().map(|factor| factor.columns(columns, precision));
+            Ok(Box::new(Chosen { factors: factors.collect::<Result<_>>()?, then: self.then }))
+        };
+        if !self.in_tiles {
+            return pack(columns);
+        }
+        Ok(Box::new(Banded::new(columns, self.hints().ranks, pack)?))
     }
 }
 
-impl Columns for Pointwise<Box<dyn Columns>> {
+struct Chosen {
+    factors: Vec<Box<dyn Columns>>,
+    then: Then,
+}
+
+impl Columns for Chosen {
     fn width(&self) -> usize {
         self.factors[0].width()
     }
 
     fn fill(&self, rows: Rows, out: &mut [f64]) -> Result<()> {
-        fill_merged(&self.factors, rows, out, |a, b| a * b)?;
+        fill_merged(
+            &self.factors,
+            (rows, out),
+            |factor, rows, out| factor.fill(rows, out),
+            |a, b| a * b,
+        )?;
         self.then.apply(out)
     }
 }

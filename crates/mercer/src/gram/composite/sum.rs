@@ -1,30 +1,29 @@
-//! c · (k₁ + k₂ + …)
+//! k₁ + k₂ + …
 
 use std::sync::Arc;
 
 use super::fill_merged;
 use crate::data::all_rows;
-use crate::gram::{Columns, Folded, Gram, Hints, Precision, Rows, for_each_block};
+use crate::gram::{Columns, Gram, Hints, Precision, Primal, Rows, for_each_block};
 use crate::{Matrix, Result};
 
-/// A sum of one or more Gram matrices, of their columns or of their folded forms.
+/// A sum of one or more Gram matrices, of their columns or of their primal forms.
 pub(in crate::gram) struct Sum<T> {
-    factor: f64,
     terms: Vec<T>,
 }
 
 impl<T> Sum<T> {
-    pub(in crate::gram) fn new(factor: f64, terms: Vec<T>) -> Self {
-        Self { factor, terms }
+    pub(in crate::gram) fn new(terms: Vec<T>) -> Self {
+        Self { terms }
     }
 
-    /// Adds to `out` what `write` gives for each term.
-    fn add(&self, out: &mut [f64], write: impl Fn(&T, &mut [f64]) -> Result<()>) -> Result<()> {
+    /// Sets `out` to the sum of what `write` gives for each term.
+    fn total(&self, out: &mut [f64], write: impl Fn(&T, &mut [f64]) -> Result<()>) -> Result<()> {
         let mut part = vec![0.0; out.len()];
+        out.fill(0.0);
         for term in &self.terms {
-            part.fill(0.0);
             write(term, &mut part)?;
-            out.iter_mut().zip(&part).for_each(|(sum, value)| *sum += self.factor * value);
+            out.iter_mut().zip(&part).for_each(|(sum, value)| *sum += value);
         }
         Ok(())
     }
@@ -34,21 +33,22 @@ impl Gram for Sum<Arc<dyn Gram>> {
     fn hints(&self) -> Hints<'_> {
         let terms: Vec<_> = self.terms.iter().map(|term| term.hints()).collect();
         let any = |has: fn(&Hints) -> bool| terms.iter().any(has);
-        let all_are_sorted = terms.iter().all(|term| term.ranks.is_some());
         Hints {
             cost: terms.iter().map(|term| term.cost).sum(),
-            keeps_rows: matches!(terms[..], [only] if only.keeps_rows),
+            keeps_rows: false,
             sums_quickly: any(|term| term.sums_quickly)
                 && !any(|term| !term.sums_quickly && term.is_expensive()),
             gains_from_single: any(|term| term.gains_from_single),
-            // One wide term makes all rows interact.
-            ranks: terms[0].ranks.filter(|_| all_are_sorted),
+            // A narrow term skips more in this order, whatever the other terms are.
+            ranks: terms.iter().find_map(|term| term.ranks),
         }
     }
 
     fn diagonal(&self, rows: Rows) -> Result<Vec<f64>> {
         let mut diagonal = vec![0.0; rows.len()];
-        self.add(&mut diagonal, |term, out| term.diagonal(rows).map(|d| out.copy_from_slice(&d)))?;
+        self.total(&mut diagonal, |term, out| {
+            term.diagonal(rows).map(|d| out.copy_from_slice(&d))
+        })?;
         Ok(diagonal)
     }
 
@@ -58,26 +58,27 @@ impl Gram for Sum<Arc<dyn Gram>> {
         for term in &self.terms {
             squares.iter_mut().zip(term.scales(rows)?).for_each(|(sum, s)| *sum += s * s);
         }
-        Ok(squares.into_iter().map(|sum| (self.factor.abs() * sum).sqrt()).collect())
+        Ok(squares.into_iter().map(f64::sqrt).collect())
     }
 
     fn columns(&self, columns: &[u32], precision: Precision) -> Result<Box<dyn Columns>> {
         let terms = self.terms.iter().map(|term| term.columns(columns, precision));
-        Ok(Box::new(Sum::new(self.factor, terms.collect::<Result<_>>()?)))
+        Ok(Box::new(Sum::new(terms.collect::<Result<_>>()?)))
     }
 
-    /// Folds the terms that can be folded, so that a table's text costs little beside its numbers.
-    fn fold(&self, coefficients: &Matrix) -> Result<Option<Box<dyn Folded>>> {
-        let folds = self.terms.iter().map(|term| term.fold(coefficients));
-        let folds = folds.collect::<Result<Vec<_>>>()?;
-        if folds.iter().all(Option::is_none) {
+    /// Takes the primal form of each term that has one, so that a table's text costs little beside
+    /// its numbers.
+    fn primal(&self, coefficients: &Matrix) -> Result<Option<Box<dyn Primal>>> {
+        let primals = self.terms.iter().map(|term| term.primal(coefficients));
+        let primals = primals.collect::<Result<Vec<_>>>()?;
+        if primals.iter().all(Option::is_none) {
             return Ok(None);
         }
-        let terms = folds.into_iter().zip(&self.terms).map(|(folded, term)| match folded {
-            Some(folded) => Ok(folded),
-            None => Unfolded::boxed(term.as_ref(), coefficients),
+        let terms = primals.into_iter().zip(&self.terms).map(|(primal, term)| match primal {
+            Some(primal) => Ok(primal),
+            None => Dual::boxed(term.as_ref(), coefficients),
         });
-        Ok(Some(Box::new(Sum::new(self.factor, terms.collect::<Result<_>>()?))))
+        Ok(Some(Box::new(Sum::new(terms.collect::<Result<_>>()?))))
     }
 }
 
@@ -87,44 +88,47 @@ impl Columns for Sum<Box<dyn Columns>> {
     }
 
     fn fill(&self, rows: Rows, out: &mut [f64]) -> Result<()> {
-        fill_merged(&self.terms, rows, out, |a, b| a + b)?;
-        if self.factor != 1.0 {
-            out.iter_mut().for_each(|value| *value *= self.factor);
-        }
-        Ok(())
+        fill_merged(&self.terms, (rows, out), |term, rows, out| term.fill(rows, out), |a, b| a + b)
+    }
+
+    fn fill_single(&self, rows: Rows, out: &mut [f32]) -> Result<()> {
+        fill_merged(
+            &self.terms,
+            (rows, out),
+            |term, rows, out| term.fill_single(rows, out),
+            |a, b| a + b,
+        )
     }
 
     fn times(&self, rows: Rows, coefficients: &[f64], out: &mut [f64]) -> Result<()> {
-        out.fill(0.0);
-        self.add(out, |term, out| term.times(rows, coefficients, out))
+        self.total(out, |term, out| term.times(rows, coefficients, out))
     }
 
     fn add_weighted_rows(&self, rows: Rows, weights: &[f64], out: &mut [f64]) -> Result<()> {
-        self.add(out, |term, out| term.add_weighted_rows(rows, weights, out))
+        self.terms.iter().try_for_each(|term| term.add_weighted_rows(rows, weights, out))
     }
 }
 
-impl Folded for Sum<Box<dyn Folded>> {
+impl Primal for Sum<Box<dyn Primal>> {
     fn evaluate(&self, rows: Rows, out: &mut [f64]) -> Result<()> {
-        out.fill(0.0);
-        self.add(out, |term, out| term.evaluate(rows, out))
+        self.total(out, |term, out| term.evaluate(rows, out))
     }
 }
 
-/// A term that does not fold, and so is summed over its columns.
-struct Unfolded {
+/// A term that has no primal form, and so is summed over its columns.
+struct Dual {
     columns: Box<dyn Columns>,
     coefficients: Matrix,
 }
 
-impl Unfolded {
-    fn boxed(gram: &dyn Gram, coefficients: &Matrix) -> Result<Box<dyn Folded>> {
+impl Dual {
+    fn boxed(gram: &dyn Gram, coefficients: &Matrix) -> Result<Box<dyn Primal>> {
         let columns = gram.columns(&all_rows(coefficients.columns()), Precision::Double)?;
         Ok(Box::new(Self { columns, coefficients: coefficients.clone() }))
     }
 }
 
-impl Folded for Unfolded {
+impl Primal for Dual {
     fn evaluate(&self, rows: Rows, out: &mut [f64]) -> Result<()> {
         let functions = self.coefficients.rows();
         if functions == 1 {

@@ -3,9 +3,8 @@
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::method::Packed;
-use super::{Bound, Fold};
-use crate::gram::worth::WORTH_MIRRORING;
-use crate::gram::{Columns, Folded, Rows, for_each_block};
+use super::{Bound, Explicit};
+use crate::gram::{Columns, Primal, Rows, for_each_block, planner};
 use crate::threads::get_or_build;
 use crate::{Result, cancel};
 
@@ -33,10 +32,15 @@ impl Block {
     }
 
     /// The expansion over `samples` as weights, if that is the quicker way to `count` of its values.
-    fn fold(&self, samples: &[u32], coefficients: &[f64], count: usize) -> Result<Option<Fold>> {
+    fn primal(
+        &self,
+        samples: &[u32],
+        coefficients: &[f64],
+        count: usize,
+    ) -> Result<Option<Explicit>> {
         let terms = samples.iter().copied().zip(coefficients.iter().copied());
         let direct = (samples.len() * count) as f64 * self.bound.cost();
-        self.bound.fold(&[terms.filter(|term| term.1 != 0.0).collect()], count as f64, direct)
+        self.bound.primal(&[terms.filter(|term| term.1 != 0.0).collect()], count as f64, direct)
     }
 }
 
@@ -49,7 +53,7 @@ impl Columns for Block {
         let (bound, width) = (&self.bound, self.width());
         let packed = self.packed()?;
         let mirrored =
-            matches!(rows, Rows::Own(own) if own == self.columns) && bound.cost() > WORTH_MIRRORING;
+            matches!(rows, Rows::Own(own) if own == self.columns) && planner::mirrors(bound.cost());
         // Panels hold strings in order of length, so in that order whole panels can be skipped.
         let rank = |column: usize| (bound.corpus.row(self.columns[column]).len(), column);
         bound.for_each_row(rows, width, out, |position, query, values| {
@@ -69,9 +73,9 @@ impl Columns for Block {
     fn times(&self, rows: Rows, coefficients: &[f64], out: &mut [f64]) -> Result<()> {
         // New rows always take the same way, so that a prediction does not depend on its batch.
         if let Rows::Own(own) = rows
-            && let Some(fold) = self.fold(&self.columns, coefficients, own.len())?
+            && let Some(primal) = self.primal(&self.columns, coefficients, own.len())?
         {
-            return fold.evaluate(rows, out);
+            return primal.evaluate(rows, out);
         }
         out.fill(0.0);
         for_each_block(self, rows, |span, block| {
@@ -86,10 +90,10 @@ impl Columns for Block {
             out.iter_mut().zip(values).for_each(|(sum, value)| *sum += weight * value);
         };
         if let Rows::Own(own) = rows
-            && let Some(fold) = self.fold(own, weights, self.width())?
+            && let Some(primal) = self.primal(own, weights, self.width())?
         {
             let mut sums = vec![0.0; self.width()];
-            fold.evaluate(Rows::Own(&self.columns), &mut sums)?;
+            primal.evaluate(Rows::Own(&self.columns), &mut sums)?;
             add(1.0, &sums);
             return Ok(());
         }

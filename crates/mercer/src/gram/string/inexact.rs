@@ -98,12 +98,12 @@ impl Method for Inexact {
         })
     }
 
-    fn fold_cost(&self, functions: usize, terms: usize) -> Option<(f64, f64)> {
+    fn primal_cost(&self, functions: usize, terms: usize) -> Option<(f64, f64)> {
         Layout::of(self, functions).map(|layout| layout.cost(self, functions, terms))
     }
 
-    fn fold(&self, functions: &[Terms]) -> Option<Box<dyn Weights>> {
-        Layout::of(self, functions.len()).map(|layout| layout.fold(self, functions))
+    fn primal(&self, functions: &[Terms]) -> Option<Box<dyn Weights>> {
+        Layout::of(self, functions.len()).map(|layout| layout.primal(self, functions))
     }
 }
 

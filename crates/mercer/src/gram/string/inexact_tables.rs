@@ -56,7 +56,7 @@ impl Layout {
         (functions as f64 * self.size() * per_weight + terms as f64 * each, each)
     }
 
-    pub(super) fn fold(self, kernel: &Inexact, functions: &[Terms]) -> Box<dyn Weights> {
+    pub(super) fn primal(self, kernel: &Inexact, functions: &[Terms]) -> Box<dyn Weights> {
         let patterns = self.gapped_k.map_or_else(Vec::new, |k| choices(self.length, k));
         let table = |terms: &Terms| match self.gapped_k {
             None => self.whole_table(kernel, terms),

@@ -40,14 +40,15 @@ fn overlap(g: &[f64], length: u32, letters: u32, most: u32) -> Vec<f64> {
     };
     let weight = |m: u32| {
         let mut sum = 0.0;
-        // Where p and q agree, u strays from both in some places. Where they differ, it follows
+        // Where p and q agree, u departs from both in some places. Where they differ, it follows
         // neither, or p, or q.
-        for strays in 0..=length - m {
+        for departures in 0..=length - m {
             for neither in 0..=m {
-                let both = ways(length - m, strays, letters - 1) * ways(m, neither, letters - 2);
+                let both =
+                    ways(length - m, departures, letters - 1) * ways(m, neither, letters - 2);
                 for like_p in 0..=m - neither {
                     let tuples = both * choose(m - neither, like_p);
-                    sum += tuples * g(strays + m - like_p) * g(strays + neither + like_p);
+                    sum += tuples * g(departures + m - like_p) * g(departures + neither + like_p);
                 }
             }
         }

@@ -2,7 +2,7 @@
 
 use crate::Result;
 
-/// The most weights that a folded model may hold: 256 MB of them.
+/// The most weights that a model in primal form may hold: 256 MB of them.
 pub(super) const MOST_WEIGHTS: f64 = (1 << 25) as f64;
 
 /// A string's letters, and its row if it is one of the samples as they stand.
@@ -38,14 +38,14 @@ pub(super) trait Method: Send + Sync {
     /// Prepares the given samples to be the columns of a block.
     fn pack(&self, columns: &[u32]) -> Result<Box<dyn Packed>>;
 
-    /// About how many cycles it takes to fold `functions` expansions of `terms` terms in all, and
-    /// then to evaluate one row. `None` if they cannot be folded.
-    fn fold_cost(&self, _functions: usize, _terms: usize) -> Option<(f64, f64)> {
+    /// About how many cycles it takes to make the primal form of `functions` expansions of `terms`
+    /// terms in all, and then to evaluate one row. `None` if they have no such form.
+    fn primal_cost(&self, _functions: usize, _terms: usize) -> Option<(f64, f64)> {
         None
     }
 
-    /// The expansions as weights in feature space, where [`Method::fold_cost`] allows it.
-    fn fold(&self, _functions: &[Terms]) -> Option<Box<dyn Weights>> {
+    /// The expansions as weights in feature space, where [`Method::primal_cost`] allows it.
+    fn primal(&self, _functions: &[Terms]) -> Option<Box<dyn Weights>> {
         None
     }
 }

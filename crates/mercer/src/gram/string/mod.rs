@@ -10,6 +10,7 @@ mod inexact_tables;
 mod inexact_weights;
 mod letters;
 mod method;
+mod order;
 mod short;
 mod spectrum;
 mod subsequence;
@@ -17,7 +18,6 @@ mod survey;
 #[cfg(test)]
 mod tests;
 mod weighted_degree;
-mod whole;
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -26,15 +26,15 @@ use rayon::prelude::*;
 
 use self::letters::{Corpus, reverse_complement};
 use self::method::{Method, Strand, Terms, Weights};
+pub(super) use self::order::by_length;
 pub use self::short::ShortStrings;
 pub(crate) use self::survey::letters_of;
-pub(crate) use self::whole::store_dear_strings;
 use super::rounding::scales_of_valid;
-use super::{Columns, Folded, Gram, Hints, Precision, Rows};
+use super::{Columns, Gram, Hints, Precision, Primal, Rows};
 use crate::kernel::{Family, StringKernel};
 use crate::{Alphabet, Error, Matrix, Result, Samples, Strings, cancel, memory};
 
-/// A model is folded if that pays for itself within this many predictions.
+/// A model is put in primal form if that pays for itself within this many predictions.
 const EXPECTED_PREDICTIONS: f64 = 5000.0;
 
 /// With a cache, a round of the solver computes about this many new rows on average.
@@ -154,13 +154,18 @@ impl Bound {
         Err(Error::Kernel(format!("{} overflows on these strings; lower k or decay", self.kernel)))
     }
 
-    /// Folds the expansions, if that and evaluating `rows` rows takes fewer cycles than `limit`.
-    fn fold(self: &Arc<Self>, functions: &[Terms], rows: f64, limit: f64) -> Result<Option<Fold>> {
-        let cost = self.method.fold_cost(functions.len(), functions.iter().map(Vec::len).sum());
+    /// The primal form, if making it and evaluating `rows` rows takes fewer cycles than `limit`.
+    fn primal(
+        self: &Arc<Self>,
+        functions: &[Terms],
+        rows: f64,
+        limit: f64,
+    ) -> Result<Option<Explicit>> {
+        let cost = self.method.primal_cost(functions.len(), functions.iter().map(Vec::len).sum());
         let pays = cost.is_some_and(|(once, each)| once + rows * each <= limit);
-        let weights = pays.then(|| self.method.fold(functions)).flatten();
+        let weights = pays.then(|| self.method.primal(functions)).flatten();
         cancel::check()?;
-        Ok(weights.map(|weights| Fold {
+        Ok(weights.map(|weights| Explicit {
             bound: Arc::clone(self),
             weights,
             functions: functions.len(),
@@ -172,7 +177,7 @@ impl Gram for StringGram {
     fn hints(&self) -> Hints<'_> {
         let (rows, cost) = (self.0.corpus.rows() as f64, self.0.cost());
         let sums_quickly =
-            self.0.method.fold_cost(1, ROWS_WORTH_A_PASS).is_some_and(|(once, each)| {
+            self.0.method.primal_cost(1, ROWS_WORTH_A_PASS).is_some_and(|(once, each)| {
                 once + rows * each < ROWS_WORTH_A_PASS as f64 * rows * cost
             });
         Hints { sums_quickly, ..Hints::plain(cost) }
@@ -195,21 +200,21 @@ impl Gram for StringGram {
         Ok(Box::new(block::Block::new(Arc::clone(&self.0), columns)))
     }
 
-    fn fold(&self, coefficients: &Matrix) -> Result<Option<Box<dyn Folded>>> {
+    fn primal(&self, coefficients: &Matrix) -> Result<Option<Box<dyn Primal>>> {
         let functions: Vec<_> =
             (0..coefficients.rows()).map(|f| coefficients.row(f).non_zeros()).collect();
         let sums = EXPECTED_PREDICTIONS * coefficients.columns() as f64 * self.0.cost();
-        Ok(self.0.fold(&functions, 0.0, sums)?.map(|fold| Box::new(fold) as _))
+        Ok(self.0.primal(&functions, 0.0, sums)?.map(|primal| Box::new(primal) as _))
     }
 }
 
-struct Fold {
+struct Explicit {
     bound: Arc<Bound>,
     weights: Box<dyn Weights>,
     functions: usize,
 }
 
-impl Folded for Fold {
+impl Primal for Explicit {
     fn evaluate(&self, rows: Rows, out: &mut [f64]) -> Result<()> {
         self.bound.for_each_row(rows, self.functions, out, |_, query, values| {
             query.strands().for_each(|strand| self.weights.add_values(strand, values));

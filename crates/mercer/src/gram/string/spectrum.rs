@@ -183,13 +183,13 @@ impl Method for Spectrum {
         Ok(Box::new((self.clone(), Index::new(&counts, self.0.features)?)))
     }
 
-    fn fold_cost(&self, functions: usize, terms: usize) -> Option<(f64, f64)> {
+    fn primal_cost(&self, functions: usize, terms: usize) -> Option<(f64, f64)> {
         let weights = (functions * self.0.features) as f64;
         let each = 2.0 * self.0.counts.len() as f64 / self.0.corpus.rows().max(1) as f64;
         (functions == 1 || weights <= MOST_WEIGHTS).then_some((weights + terms as f64 * each, each))
     }
 
-    fn fold(&self, functions: &[Terms]) -> Option<Box<dyn Weights>> {
+    fn primal(&self, functions: &[Terms]) -> Option<Box<dyn Weights>> {
         let mut weights = vec![0.0; self.0.features * functions.len()];
         for (function, terms) in functions.iter().enumerate() {
             for &(row, coefficient) in terms {

@@ -1,4 +1,4 @@
-//! The subsequence kernel. Its feature space is too large to fold.
+//! The subsequence kernel. Its feature space is too large for a primal form.
 
 use std::sync::Arc;
 

@@ -69,7 +69,7 @@ impl Method for WeightedDegree {
         Ok(Box::new(Panels { degree: self.degree, panels: panels.collect() }))
     }
 
-    fn fold_cost(&self, functions: usize, terms: usize) -> Option<(f64, f64)> {
+    fn primal_cost(&self, functions: usize, terms: usize) -> Option<(f64, f64)> {
         let positions = self.length.unwrap_or(0) as f64;
         let strings = terms.min(self.corpus.rows()) as f64;
         let letters = self.corpus.alphabet.size().map_or(f64::INFINITY, f64::from);
@@ -80,7 +80,7 @@ impl Method for WeightedDegree {
         fits.then_some((terms as f64 * each, each))
     }
 
-    fn fold(&self, functions: &[Terms]) -> Option<Box<dyn Weights>> {
+    fn primal(&self, functions: &[Terms]) -> Option<Box<dyn Weights>> {
         let (positions, count) = (self.length.unwrap_or(0), functions.len());
         let mut trees =
             Trees { positions, children: HashMap::new(), weights: vec![0.0; positions * count] };

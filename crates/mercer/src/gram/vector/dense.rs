@@ -1,5 +1,5 @@
-//! Dense leaves. Each has its own centre, drops the columns that are constant within it, and turns
-//! away visitors that its bounding box proves too far to matter.
+//! Dense buckets. Each has its own centre, drops the columns that are constant within it, and turns
+//! away queries that its bounding box proves too far to matter.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -8,7 +8,7 @@ use mercer_simd::{Bounds, DenseRows, Measure, Panels, Real};
 use rayon::prelude::*;
 
 use super::order::Order;
-use super::packed::{Leaves, Packed, Scratch, Strip, cut};
+use super::packed::{Buckets, Packed, Scratch, Strip, cut};
 use super::sides::{self, Separator, Sides};
 use super::slots::Slots;
 use super::survey::Survey;
@@ -16,16 +16,16 @@ use super::{Formula, matrix_of};
 use crate::Matrix;
 use crate::gram::{Columns, Precision, Rows};
 
-const LEAF_ROWS: usize = 1024;
-/// A strip of these many visitors, and this many bytes for each, stays in the first-level cache.
-const STRIP_VISITORS: usize = 24;
+const BUCKET_ROWS: usize = 1024;
+/// A strip of these many queries, and this many bytes for each, stays in the first-level cache.
+const STRIP_QUERIES: usize = 24;
 const STRIP_BYTES: usize = 1024;
-/// From this depth on, reading a leaf costs more than a strip's trip to the second-level cache.
+/// From this depth on, reading a bucket costs more than a strip's trip to the second-level cache.
 const WIDE: usize = 128;
 /// Up to this depth f64 takes differences, which give exactly 0 for equal rows at little cost.
 const NARROW: usize = 32;
 /// Finding the sides of fewer rows is over before another thread wakes.
-const FEWEST_VISITORS_TO_SHARE: usize = 512;
+const FEWEST_QUERIES_TO_SHARE: usize = 512;
 
 pub(super) struct DensePlan {
     formula: Formula,
@@ -33,7 +33,7 @@ pub(super) struct DensePlan {
     slots: Slots,
     separators: Vec<Separator>,
     order: Option<Order>,
-    /// The columns that are expected to vary within a leaf.
+    /// The columns that are expected to vary within a bucket.
     depth: usize,
 }
 
@@ -56,13 +56,17 @@ impl DensePlan {
         }
     }
 
-    pub(super) fn cost(&self) -> f64 {
-        let per_column = match self.formula.measure {
+    pub(super) fn expected_cost(formula: Formula, depth: usize) -> f64 {
+        let per_column = match formula.measure {
             Measure::ChiSquared => 1.0 / 4.0,
             Measure::Manhattan | Measure::Minimum => 1.0 / 20.0,
             Measure::Dot | Measure::SquaredDistance => 1.0 / 28.0,
         };
-        0.5 + self.depth as f64 * per_column
+        0.5 + depth as f64 * per_column
+    }
+
+    pub(super) fn cost(&self) -> f64 {
+        Self::expected_cost(self.formula, self.depth)
     }
 
     pub(super) fn ranks(&self) -> Option<&[u32]> {
@@ -89,24 +93,24 @@ impl DensePlan {
         let (order, runs) = self.order.as_ref().map(|order| order.arrange(columns)).unzip();
         let order = order.filter(|order| !order.is_sorted());
         let row_at = |packed: usize| columns[order.as_ref().map_or(packed, |o| o[packed] as usize)];
-        let longest = if self.depth >= WIDE { LEAF_ROWS / 2 } else { LEAF_ROWS };
+        let longest = if self.depth >= WIDE { BUCKET_ROWS / 2 } else { BUCKET_ROWS };
         let spans = cut(&runs.unwrap_or_else(|| vec![columns.len()]), longest);
-        let leaves = spans.par_iter().map(|span| {
+        let buckets = spans.par_iter().map(|span| {
             let spread = |packed| {
                 self.slots.spread(self.x.row(row_at(packed) as usize), self.formula.measure).0
             };
-            Leaf::<T>::new(self.formula, &span.clone().map(spread).collect::<Vec<_>>(), precision)
+            Bucket::<T>::new(self.formula, &span.clone().map(spread).collect::<Vec<_>>(), precision)
         });
-        let leaves: Vec<_> = leaves.collect::<Option<_>>()?;
+        let buckets: Vec<_> = buckets.collect::<Option<_>>()?;
         // Values under e⁻³⁰ and e⁻³⁷ are far below the rounding errors of their neighbours.
         let exponent = if precision == Precision::Single { 30.0 } else { 37.0 };
         let reach = self.ranks().and(self.formula.rbf_gamma()).map(|gamma| exponent / gamma);
-        let leaves = DenseLeaves { plan: Arc::clone(self), leaves, reach };
-        Some(Box::new(Packed::new(self.formula, leaves, spans, order)))
+        let buckets = DenseBuckets { plan: Arc::clone(self), buckets, reach };
+        Some(Box::new(Packed::new(self.formula, buckets, spans, order)))
     }
 }
 
-struct Leaf<T> {
+struct Bucket<T> {
     panels: Panels<T>,
     bounds: Bounds,
     centre: Vec<f64>,
@@ -116,7 +120,7 @@ struct Leaf<T> {
     varying: Option<Vec<u32>>,
 }
 
-impl<T: Real> Leaf<T> {
+impl<T: Real> Bucket<T> {
     /// The packed rows, unless `precision` is too coarse for them.
     fn new(formula: Formula, rows: &[Cow<[f64]>], precision: Precision) -> Option<Self> {
         let (isa, depth) = (formula.isa, rows[0].len());
@@ -164,55 +168,51 @@ impl<T: Real> Leaf<T> {
     }
 }
 
-struct DenseLeaves<T> {
+struct DenseBuckets<T> {
     plan: Arc<DensePlan>,
-    leaves: Vec<Leaf<T>>,
+    buckets: Vec<Bucket<T>>,
     /// The squared distance from which kernel values count as 0.
     reach: Option<f64>,
 }
 
-struct Visitor<'a> {
+struct Query<'a> {
     values: Cow<'a, [f64]>,
-    /// What the columns that no leaf has add to the measure.
+    /// What the columns that no bucket has add to the measure.
     outside: f64,
     sides: Sides,
 }
 
-impl<T> DenseLeaves<T> {
-    /// Lists the visitors that are within reach of a leaf's bounding box.
-    fn find_near(&self, bounds: &Bounds, visitors: &[Visitor], near: &mut Vec<u32>) {
+impl<T> DenseBuckets<T> {
+    /// Lists the queries that are within reach of a bucket's bounding box.
+    fn find_near(&self, bounds: &Bounds, queries: &[Query], near: &mut Vec<u32>) {
         let DensePlan { separators, formula, .. } = &*self.plan;
         near.clear();
-        let Some(reach) = self.reach else { return near.extend(0..visitors.len() as u32) };
+        let Some(reach) = self.reach else { return near.extend(0..queries.len() as u32) };
         let (own, count) = (
             Sides::new(separators, &bounds.low, &bounds.high),
             sides::count_for(separators, reach),
         );
-        near.extend((0..).zip(visitors).filter(|(_, v)| !v.sides.differ(own, count)).map(|v| v.0));
+        near.extend((0..).zip(queries).filter(|(_, v)| !v.sides.differ(own, count)).map(|v| v.0));
         near.retain(|&at| {
-            bounds.squared_distance(formula.isa, &visitors[at as usize].values) < reach
+            bounds.squared_distance(formula.isa, &queries[at as usize].values) < reach
         });
     }
 }
 
-impl<T: Real> Leaves<T> for DenseLeaves<T> {
-    type Visitors<'a> = Vec<Visitor<'a>>;
+impl<T: Real> Buckets<T> for DenseBuckets<T> {
+    type Queries<'a> = Vec<Query<'a>>;
 
-    fn visitors<'a>(&'a self, rows: Rows<'a>) -> Self::Visitors<'a> {
+    fn queries<'a>(&'a self, rows: Rows<'a>) -> Self::Queries<'a> {
         let DensePlan { x, slots, formula, separators, .. } = &*self.plan;
         let x = matrix_of(rows, x);
-        let visitor = |&row: &u32| {
+        let query = |&row: &u32| {
             let (values, outside) = slots.spread(x.row(row as usize), formula.measure);
-            Visitor { sides: Sides::new(separators, &values, &values), values, outside }
+            Query { sides: Sides::new(separators, &values, &values), values, outside }
         };
-        if separators.is_empty() || rows.len() < FEWEST_VISITORS_TO_SHARE {
-            rows.indices().iter().map(visitor).collect()
+        if separators.is_empty() || rows.len() < FEWEST_QUERIES_TO_SHARE {
+            rows.indices().iter().map(query).collect()
         } else {
-            rows.indices()
-                .par_iter()
-                .with_min_len(FEWEST_VISITORS_TO_SHARE / 2)
-                .map(visitor)
-                .collect()
+            rows.indices().par_iter().with_min_len(FEWEST_QUERIES_TO_SHARE / 2).map(query).collect()
         }
     }
 
@@ -220,30 +220,30 @@ impl<T: Real> Leaves<T> for DenseLeaves<T> {
         self.reach.is_some()
     }
 
-    fn padded_rows(&self, leaf: usize) -> usize {
-        self.leaves[leaf].panels.padded_rows()
+    fn padded_rows(&self, bucket: usize) -> usize {
+        self.buckets[bucket].panels.padded_rows()
     }
 
     fn run(
         &self,
-        leaf: usize,
-        visitors: &Self::Visitors<'_>,
+        bucket: usize,
+        queries: &Self::Queries<'_>,
         scratch: &mut Scratch<T>,
         sink: &mut dyn FnMut(Strip<T>),
     ) {
-        let Leaf { panels, bounds, centre, expanded, varying } = &self.leaves[leaf];
+        let Bucket { panels, bounds, centre, expanded, varying } = &self.buckets[bucket];
         let Scratch { strip, rows, whole_row, offsets, near } = scratch;
         let Formula { isa, measure, .. } = self.plan.formula;
-        self.find_near(bounds, visitors, near);
+        self.find_near(bounds, queries, near);
         let measure = if *expanded { Measure::Dot } else { measure };
         let depth = varying.as_ref().map_or(centre.len(), Vec::len);
-        let batch = if depth >= WIDE { 4 * STRIP_VISITORS } else { STRIP_VISITORS };
+        let batch = if depth >= WIDE { 4 * STRIP_QUERIES } else { STRIP_QUERIES };
         let strip_width = STRIP_BYTES / size_of::<T>();
         for batch in near.chunks(batch) {
             let rows = rows.scratch(batch.len() * depth);
             offsets.clear();
-            for (index, &visitor) in batch.iter().enumerate() {
-                let Visitor { values: row, outside, .. } = &visitors[visitor as usize];
+            for (index, &query) in batch.iter().enumerate() {
+                let Query { values: row, outside, .. } = &queries[query as usize];
                 let out = &mut rows[index * depth..][..depth];
                 let norm = match varying {
                     None => T::centre(isa, row, centre, 1.0, out),
@@ -262,7 +262,7 @@ impl<T: Real> Leaves<T> for DenseLeaves<T> {
                 let span = first..panels.padded_rows().min(first + strip_width);
                 let values = strip.scratch(batch.len() * span.len());
                 T::dense_strip(measure, panels, first, DenseRows { values: rows, offsets }, values);
-                sink(Strip { visitors: batch, span, values });
+                sink(Strip { queries: batch, span, values });
             }
         }
     }

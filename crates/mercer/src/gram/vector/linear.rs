@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::matrix_of;
 use super::slots::Slots;
 use crate::data::Entries;
-use crate::gram::{Folded, Rows};
+use crate::gram::{Primal, Rows};
 use crate::{Matrix, Result, Row};
 
 const ROWS_PER_TASK: usize = 2048;
@@ -73,7 +73,7 @@ impl Weights {
     }
 }
 
-impl Folded for Weights {
+impl Primal for Weights {
     fn evaluate(&self, rows: Rows, out: &mut [f64]) -> Result<()> {
         let x = matrix_of(rows, &self.own);
         let tasks = out.par_chunks_mut(self.functions).zip(rows.indices());

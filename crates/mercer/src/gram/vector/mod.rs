@@ -1,15 +1,16 @@
 //! Gram matrices of kernels on numbers.
 //!
 //! The data decides how they are computed, not its container. Columns of the Gram matrix are packed
-//! in *leaves* of a few hundred rows. The rows that meet them, the *visitors*, are read in place.
+//! in *buckets* of a few hundred rows. The *query rows* that meet them are read in place.
 
 mod dense;
-mod grid;
+mod inverted;
 mod lengths;
 mod linear;
+mod lists;
 mod order;
 mod packed;
-mod pairwise;
+mod quantized;
 mod safety;
 mod sides;
 mod slots;
@@ -22,13 +23,13 @@ use std::sync::{Arc, OnceLock};
 
 use mercer_simd::{Function, Isa, Measure};
 
-use super::{Columns, Folded, Gram, Hints, Precision, Rows};
+use super::{Columns, Gram, Hints, Precision, Primal, Rows};
 use crate::data::all_rows;
 use crate::threads::get_or_build;
 use crate::{Error, Matrix, Result};
 use dense::DensePlan;
-use grid::GridPlan;
-use pairwise::PairwisePlan;
+use inverted::InvertedPlan;
+use quantized::QuantizedPlan;
 use sparse::SparsePlan;
 use survey::Survey;
 
@@ -62,15 +63,15 @@ pub(crate) struct VectorGram {
     /// Each row's measure against itself, which every pair of classes asks for again.
     own_measures: OnceLock<Vec<f64>>,
     /// A quicker plan for single precision, if the data allows one.
-    grid: OnceLock<Option<Arc<GridPlan>>>,
+    quantized: OnceLock<Option<Arc<QuantizedPlan>>>,
 }
 
 #[derive(Clone)]
 enum Plan {
     Dense(Arc<DensePlan>),
     Sparse(Arc<SparsePlan>),
-    /// Too wide to make dense, and out of reach of sparse dot products.
-    Pairwise(Arc<PairwisePlan>),
+    /// Sparse, and out of reach of sparse dot products.
+    Inverted(Arc<InvertedPlan>),
 }
 
 impl VectorGram {
@@ -86,7 +87,7 @@ impl VectorGram {
             x: x.clone(),
             plan: OnceLock::new(),
             own_measures: OnceLock::new(),
-            grid: OnceLock::new(),
+            quantized: OnceLock::new(),
         }
     }
 
@@ -100,13 +101,14 @@ impl VectorGram {
         Ok(rows.indices().iter().map(|&row| all[row as usize]).collect())
     }
 
-    fn grid(&self) -> Option<&Arc<GridPlan>> {
+    fn quantized(&self) -> Option<&Arc<QuantizedPlan>> {
         let build = || {
             let is_open = self.plan().ranks().is_none();
-            let built = is_open.then(|| GridPlan::new(self.formula, &self.x, self.plan().cost()));
+            let built =
+                is_open.then(|| QuantizedPlan::new(self.formula, &self.x, self.plan().cost()));
             Ok(built.flatten().map(Arc::new))
         };
-        get_or_build(&self.grid, build).ok()?.as_ref()
+        get_or_build(&self.quantized, build).ok()?.as_ref()
     }
 
     fn plan(&self) -> &Plan {
@@ -114,15 +116,19 @@ impl VectorGram {
             let (formula, x) = (self.formula, &self.x);
             let survey = Survey::new(formula.isa, x);
             let separators = survey.separators(formula, x);
-            if survey.is_sparse()
-                && separators.is_empty()
-                && let Some(plan) = SparsePlan::new(formula, x, &survey)
-            {
-                Plan::Sparse(Arc::new(plan))
-            } else if survey.fits_dense() {
+            let is_sparse = survey.is_sparse() && (separators.is_empty() || !survey.fits_dense());
+            if is_sparse && let Some(plan) = SparsePlan::new(formula, x, &survey) {
+                return Plan::Sparse(Arc::new(plan));
+            }
+            // RBF is still here only if its rows are far from 0, where the index would cancel too.
+            let index_is_quicker = is_sparse
+                && formula.rbf_gamma().is_none()
+                && InvertedPlan::expected_cost(&survey)
+                    < DensePlan::expected_cost(formula, survey.slots.len());
+            if survey.fits_dense() && !index_is_quicker {
                 Plan::Dense(Arc::new(DensePlan::new(formula, x, survey, separators)))
             } else {
-                Plan::Pairwise(Arc::new(PairwisePlan::new(formula, x, &survey)))
+                Plan::Inverted(Arc::new(InvertedPlan::new(formula, x, survey)))
             }
         })
     }
@@ -133,14 +139,14 @@ impl Plan {
         match self {
             Self::Dense(plan) => plan.cost(),
             Self::Sparse(plan) => plan.cost(),
-            Self::Pairwise(plan) => plan.cost(),
+            Self::Inverted(plan) => plan.cost(),
         }
     }
 
     fn ranks(&self) -> Option<&[u32]> {
         match self {
             Self::Dense(plan) => plan.ranks(),
-            Self::Sparse(_) | Self::Pairwise(_) => None,
+            Self::Sparse(_) | Self::Inverted(_) => None,
         }
     }
 
@@ -148,7 +154,7 @@ impl Plan {
         match self {
             Self::Dense(plan) => plan.pack(columns, precision),
             Self::Sparse(plan) => plan.pack(columns, precision),
-            Self::Pairwise(plan) => plan.pack(columns),
+            Self::Inverted(plan) => plan.pack(columns),
         }
     }
 }
@@ -172,17 +178,17 @@ impl Gram for VectorGram {
     }
 
     fn columns(&self, columns: &[u32], precision: Precision) -> Result<Box<dyn Columns>> {
-        Ok(match (precision == Precision::Single).then(|| self.grid()).flatten() {
-            Some(grid) => grid.pack(columns, self.plan().clone()),
+        Ok(match (precision == Precision::Single).then(|| self.quantized()).flatten() {
+            Some(quantized) => quantized.pack(columns, self.plan().clone()),
             None => self.plan().pack(columns, precision),
         })
     }
 
-    fn fold(&self, coefficients: &Matrix) -> Result<Option<Box<dyn Folded>>> {
+    fn primal(&self, coefficients: &Matrix) -> Result<Option<Box<dyn Primal>>> {
         if (self.formula.measure, self.formula.function) != (Measure::Dot, Function::Identity) {
             return Ok(None);
         }
-        Ok(linear::Weights::new(&self.x, coefficients).map(|w| Box::new(w) as Box<dyn Folded>))
+        Ok(linear::Weights::new(&self.x, coefficients).map(|w| Box::new(w) as Box<dyn Primal>))
     }
 }
 
@@ -192,4 +198,10 @@ fn matrix_of<'a>(rows: Rows<'a>, own: &'a Matrix) -> &'a Matrix {
         Rows::Own(_) => own,
         Rows::New(samples, _) => samples.numbers(),
     }
+}
+
+/// `x` with its zeros left out, which is a copy only if it stores them.
+fn as_sparse(x: &Matrix) -> Matrix {
+    let rows = (0..x.rows()).map(|row| x.row(row).non_zeros());
+    if x.is_sparse() { x.clone() } else { Matrix::from_entries(x.columns(), rows) }
 }

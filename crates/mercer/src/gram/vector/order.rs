@@ -1,4 +1,4 @@
-//! Puts near rows together, so that a narrow RBF kernel can skip whole leaves.
+//! Puts near rows together, so that a narrow RBF kernel can skip whole buckets.
 //!
 //! Rows are first grouped by their values in the separating columns, and each group is then sorted
 //! by k-d splits for as long as it is wide compared with the kernel.
@@ -14,8 +14,8 @@ const SMALLEST_CELL: usize = 256;
 const ROWS_SAMPLED_PER_SPLIT: usize = 64;
 /// A cell is split while γ × the variance of one of its columns is at least this.
 const WIDE_VARIANCE: f64 = 1.0;
-/// Groups share a leaf while together they have no more rows than one panel.
-const SHARED_LEAF_ROWS: usize = 64;
+/// Groups share a bucket while together they have no more rows than one panel.
+const SHARED_BUCKET_ROWS: usize = 64;
 
 pub(super) struct Order {
     rank: Vec<u32>,
@@ -54,7 +54,7 @@ impl Order {
     }
 
     /// The positions in `rows` with near rows together, and the lengths of the runs in that list
-    /// that should not share a leaf.
+    /// that should not share a bucket.
     pub(super) fn arrange(&self, rows: &[u32]) -> (Vec<u32>, Vec<usize>) {
         let mut ranked: Vec<(u32, u32)> =
             rows.iter().map(|&row| self.rank[row as usize]).zip(0..).collect();
@@ -63,7 +63,7 @@ impl Order {
         let mut runs: Vec<usize> = Vec::new();
         for run in ranked.chunk_by(|a, b| group(a) == group(b)) {
             match runs.last_mut() {
-                Some(last) if *last + run.len() <= SHARED_LEAF_ROWS => *last += run.len(),
+                Some(last) if *last + run.len() <= SHARED_BUCKET_ROWS => *last += run.len(),
                 _ => runs.push(run.len()),
             }
         }

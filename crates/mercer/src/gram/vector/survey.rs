@@ -10,6 +10,8 @@ use crate::Matrix;
 const SAMPLED_ROWS: usize = 1024;
 /// Below this share of entries, a sparse row's dot products are quicker than a dense one's.
 const SPARSE_DENSITY: f64 = 0.25;
+/// A dense copy of this many values takes too little memory to matter.
+const FEW_DENSE_VALUES: usize = 1 << 22;
 /// With fewer rows, or more columns, sorting the rows does not pay.
 pub(super) const FEWEST_ROWS_TO_SORT: usize = 1000;
 pub(super) const MOST_COLUMNS_TO_SORT: usize = 1024;
@@ -21,6 +23,7 @@ pub(super) struct Survey {
     /// The share of the sampled rows that is not 0 in each slot.
     pub(super) frequency: Vec<f64>,
     sample: Vec<usize>,
+    rows: usize,
 }
 
 impl Survey {
@@ -45,6 +48,7 @@ impl Survey {
             slots,
             frequency: counts.iter().map(|&count| f64::from(count) / rows).collect(),
             sample,
+            rows: x.rows(),
         }
     }
 
@@ -56,9 +60,18 @@ impl Survey {
         self.slots.len() > 32 && self.entries_per_row() < SPARSE_DENSITY * self.slots.len() as f64
     }
 
-    /// Whether dense rows would be short, or at least not vastly longer than the sparse ones.
+    /// Whether dense rows would be short, or at least not vastly longer than the sparse ones. The
+    /// more memory they take, the less longer they may be.
     pub(super) fn fits_dense(&self) -> bool {
-        self.slots.len() as f64 <= 512.0 + 32.0 * self.entries_per_row()
+        let is_small = self.rows.saturating_mul(self.slots.len()) <= FEW_DENSE_VALUES;
+        let most_per_entry = if is_small { 32.0 } else { 8.0 };
+        self.slots.len() as f64 <= 512.0 + most_per_entry * self.entries_per_row()
+    }
+
+    /// The fewest rows for an inverted index of so many columns. It has a place for every column,
+    /// which the entries should outweigh.
+    pub(super) fn rows_per_index(&self, columns: usize) -> usize {
+        (columns as f64 / (1.0 + 4.0 * self.entries_per_row())) as usize
     }
 
     /// The columns that separate rows, those that split them most evenly first.

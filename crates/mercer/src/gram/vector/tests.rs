@@ -25,24 +25,20 @@ fn random_matrix(rows: usize, columns: usize, value: impl Fn(&mut Random, usize)
     Matrix::dense(rows, columns, values).unwrap()
 }
 
-fn as_sparse(x: &Matrix) -> Matrix {
-    Matrix::from_entries(x.columns(), (0..x.rows()).map(|row| x.row(row).non_zeros()))
-}
-
-/// Checks all four operations on `visitors`, and returns the plan that was used.
-fn check((measure, function): (Measure, Function), x: &Matrix, visitors: &Matrix) -> Plan {
+/// Checks all four operations on `queries`, and returns the plan that was used.
+fn check((measure, function): (Measure, Function), x: &Matrix, queries: &Matrix) -> Plan {
     let mut columns = all_rows(x.rows());
     Random::new(1).shuffle(&mut columns);
-    let (samples, indices) = (Samples::from(visitors), all_rows(visitors.rows()));
+    let (samples, indices) = (Samples::from(queries), all_rows(queries.rows()));
     let (rows, width) = (Rows::New(&samples, &indices), columns.len());
-    let depth = x.columns().max(visitors.columns());
+    let depth = x.columns().max(queries.columns());
     let spread =
         |x: &Matrix, row: u32| (0..depth).map(|j| x.row(row as usize).get(j)).collect::<Vec<_>>();
     let packed_rows: Vec<_> = columns.iter().map(|&row| spread(x, row)).collect();
     let mut truth = Vec::new();
-    for visitor in indices.iter().map(|&row| spread(visitors, row)) {
+    for query in indices.iter().map(|&row| spread(queries, row)) {
         let measure_to =
-            |z: &Vec<f64>| visitor.iter().zip(z).map(|(&x, &z)| measure.term(x, z)).sum();
+            |z: &Vec<f64>| query.iter().zip(z).map(|(&x, &z)| measure.term(x, z)).sum();
         truth.extend(packed_rows.iter().map(|z| function.value(measure_to(z))));
     }
     let scale = truth.iter().fold(1e-3, |most, value| value.abs().max(most));
@@ -112,14 +108,37 @@ fn sparse_rows_in_either_container() {
     let (x, wider) = (random_matrix(150, 900, value), as_sparse(&random_matrix(29, 1000, value)));
     for formula in FORMULAS {
         for x in [x.clone(), as_sparse(&x)] {
-            let is_sparse = matches!(check(formula, &x, &wider), Plan::Sparse(_));
-            assert_eq!(is_sparse, formula == RBF || formula.0 == Measure::Dot);
+            let plan = check(formula, &x, &wider);
+            let has_products = formula == RBF || formula.0 == Measure::Dot;
+            assert_eq!(matches!(plan, Plan::Sparse(_)), has_products);
         }
     }
 }
 
 #[test]
-fn far_leaves_are_skipped_without_changing_the_values() {
+fn equal_sparse_rows_do_not_cancel_in_the_index() {
+    let value = |random: &mut Random, _| if random.below(50) == 0 { random.uniform() } else { 0.0 };
+    let x = random_matrix(40, 900, value);
+    let nudged = x.to_vec().iter().map(|value| value * (1.0 + 1e-9)).collect();
+    for formula in &FORMULAS[4..] {
+        assert!(matches!(check(*formula, &x, &x), Plan::Inverted(_)));
+        check(*formula, &x, &Matrix::dense(40, 900, Vec::clone(&nudged)).unwrap());
+    }
+}
+
+#[test]
+fn large_sparse_data_is_never_made_dense() {
+    let (rows, columns) = (3000, 2000);
+    let entries = |row: u32| (0..60).map(move |at| (row % 33 + 33 * at, 1.0 + f64::from(row)));
+    let x = Matrix::from_entries(columns, (0..rows).map(entries));
+    for formula in FORMULAS {
+        let gram = VectorGram::new(formula, &x).unwrap();
+        assert!(!matches!(gram.plan(), Plan::Dense(_)), "{formula:?}");
+    }
+}
+
+#[test]
+fn far_buckets_are_skipped_without_changing_the_values() {
     let value = |random: &mut Random, column| match column {
         0..4 => 12.0 * random.below(2) as f64,
         4 => 40.0 * random.uniform(),
@@ -149,26 +168,26 @@ fn whole_steps_take_exact_products_and_other_rows_do_not() {
     for (levels, low, step, columns) in
         [(2, 0.0, 1.0, 70), (2, -0.5, 1.0, 33), (256, 0.0, 1.0 / 255.0, 37), (5, 0.25, 0.125, 18)]
     {
-        let on_grid = |random: &mut Random, _| low + step * random.below(levels) as f64;
-        let x = random_matrix(grid::FEWEST_ROWS + 3, columns, on_grid);
+        let on_levels = |random: &mut Random, _| low + step * random.below(levels) as f64;
+        let x = random_matrix(quantized::FEWEST_ROWS + 3, columns, on_levels);
         // One value in a hundred is between two levels, or beyond them all.
-        let visitors = random_matrix(21, columns, |random, column| match random.below(200) {
+        let queries = random_matrix(21, columns, |random, column| match random.below(200) {
             0 => low + step / 2.0,
             1 => low + step * levels.max(256) as f64,
-            _ => on_grid(random, column),
+            _ => on_levels(random, column),
         });
         for (measure, function) in [gamma, FORMULAS[2]] {
-            check((measure, function), &x, &visitors);
+            check((measure, function), &x, &queries);
             for isa in Isa::available() {
                 let gram = VectorGram::with_formula(Formula { measure, function, isa }, &x);
                 let wanted = isa.has_word_products() && (low == 0.0 || measure != Measure::Dot);
-                assert_eq!(with_threads(1, || gram.grid().is_some()), wanted);
+                assert_eq!(with_threads(1, || gram.quantized().is_some()), wanted);
             }
         }
     }
-    // Sparse visitors may have columns that the packed rows lack.
+    // Sparse queries may have columns that the packed rows lack.
     let bit = |random: &mut Random, _| f64::from(random.below(6) == 0);
-    let x = as_sparse(&random_matrix(grid::FEWEST_ROWS, 60, bit));
+    let x = as_sparse(&random_matrix(quantized::FEWEST_ROWS, 60, bit));
     check(gamma, &x, &as_sparse(&random_matrix(9, 80, bit)));
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::refits::Refits;
 use super::{Fit, Subproblem};
-use crate::gram::{Cached, Precision};
+use crate::gram::planner::{self, Demand};
 use crate::learner::Fitted;
 use crate::learner::probability::{CERTAIN, CalibrationFolds, Calibrator, FOLDS};
 use crate::model::{Calibration, Task};
@@ -16,10 +16,9 @@ impl Subproblem<'_> {
         let Some(folds) = folds else { return self.solve() };
         let (mut gram, mut context) = (Arc::clone(self.gram), self.context.clone());
         let for_cache = context.memory - context.memory / 8;
-        if self.precision == Precision::Single
-            && Cached::pays_over(FOLDS, gram.as_ref(), self.rows.len(), for_cache)
-        {
-            gram = Arc::new(Cached::new(gram, vec![self.rows.clone()], for_cache));
+        let demand = Demand { rows: self.rows.len(), fits: FOLDS, precision: self.precision };
+        if let Some(cache) = planner::cache(&gram, demand, for_cache, || vec![self.rows.clone()]) {
+            gram = Arc::new(cache);
             context.memory -= for_cache;
         }
         let whole = Subproblem { gram: &gram, context: &context, ..self.clone() };

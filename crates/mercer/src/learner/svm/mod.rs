@@ -88,7 +88,8 @@ impl Svm {
         if data.settings.options.time_limit.is_some() || self.max_iter.is_some() {
             return Ok((gram, context));
         }
-        let gram = gram::store_dear_strings(gram, (&data.kernel, &data.samples), &mut context)?;
+        let gram =
+            gram::planner::store_for_one_fit(gram, (&data.kernel, &data.samples), &mut context)?;
         Ok((gram, context))
     }
 

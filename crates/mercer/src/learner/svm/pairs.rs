@@ -8,6 +8,7 @@ use super::formulation::precision_for;
 use super::{Fit, Formulation, Subproblem, Svm};
 use crate::Result;
 use crate::context::Context;
+use crate::gram::planner::{self, Demand};
 use crate::gram::{Cached, Gram, Precision};
 use crate::learner::Training;
 use crate::learner::fitted::Terms;
@@ -85,7 +86,7 @@ pub(super) fn for_each_pair(
 /// How the memory budget is shared. It ignores the number of threads, so that results do too.
 struct Plan {
     shared: Option<Cached>,
-    /// Whether the cache has a block for each class.
+    /// Whether the cache has a group for each class.
     by_class: bool,
     bytes_per_pair: usize,
     most_at_once: usize,
@@ -102,20 +103,21 @@ impl Plan {
         sizes.sort_unstable();
         let largest_pair: usize = sizes.iter().rev().take(2).sum();
         let tile = (8 * (largest_pair + 32).pow(2)).min(LARGEST_TILE_BYTES);
-        let can_cache =
-            precision == Precision::Single && Cached::suits(gram.as_ref(), largest_pair);
+        let demand = Demand { rows: largest_pair, fits: 1, precision };
         let (for_cache, rows) = (budget - budget / 8, sizes.iter().sum::<usize>());
-        let sharing =
-            |blocks| (Some(Cached::new(Arc::clone(gram), blocks, for_cache)), budget / 8, tile / 2);
         // Small classes use nearly every value, and are computed faster all together.
         let by_class = largest_pair > SMALL_PAIR || 4.0 * (rows as f64).powi(2) > for_cache as f64;
-        let (shared, for_pairs, wanted) = if !can_cache || (by_class && largest_pair <= SMALL_PAIR)
-        {
-            (None, budget, 2 * tile)
-        } else if members.len() == 2 || !Cached::pays(gram.as_ref(), largest_pair, for_cache) {
-            (None, budget, budget)
-        } else {
-            sharing(if by_class { members.to_vec() } else { vec![members.concat()] })
+        let can_cache =
+            planner::wants_cache(gram.as_ref(), demand) && (!by_class || largest_pair > SMALL_PAIR);
+        let groups = || if by_class { members.to_vec() } else { vec![members.concat()] };
+        let shared = (can_cache && members.len() > 2)
+            .then(|| planner::cache(gram, demand, for_cache, groups))
+            .flatten();
+        let (for_pairs, wanted) = match shared {
+            Some(_) => (budget / 8, tile / 2),
+            // Each pair may then make a cache of its own.
+            None if can_cache => (budget, budget),
+            None => (budget, 2 * tile),
         };
         let bytes_per_pair = wanted.min(for_pairs);
         Self {

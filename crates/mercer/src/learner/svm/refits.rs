@@ -6,11 +6,9 @@
 
 use std::sync::Arc;
 
-use mercer_simd::Function;
-
 use super::{Fit, Formulation, Subproblem};
 use crate::Result;
-use crate::gram::{Gram, Precision, Rows, Stored, Values};
+use crate::gram::{Gram, Precision, Rows, planner};
 use crate::learner::fitted::Terms;
 use crate::learner::probability::CalibrationFolds;
 use crate::solver::Status;
@@ -25,8 +23,6 @@ const FEWEST_RESERVES: usize = 16;
 const FEWEST_ROWS_KEPT_WHOLE: usize = 5000;
 /// Folds of up to this many different rows are solved exactly, so that weights equal repeated rows.
 const MOST_ROWS_SOLVED_EXACTLY: usize = 64;
-/// The kernel values among this many rows stay in the processor's cache.
-const MOST_ROWS_STORED: usize = 700;
 /// Terms βk larger than this cancel by more than single precision can follow.
 const LARGEST_FOR_SINGLE: f64 = 1e4;
 
@@ -168,12 +164,11 @@ impl<'a> Refits<'a> {
     /// Computes the kernel values among the folds' rows once for them all, if they are few.
     fn store(&mut self, precision: Precision) -> Result<()> {
         let (whole, rows) = (self.whole, self.rows.iter().flatten().copied().collect::<Vec<u32>>());
-        if rows.len() > MOST_ROWS_STORED || Values::bytes(rows.len()) > whole.context.memory / 2 {
+        let Some(stored) = planner::store_for_refits(&self.gram, &rows, precision, whole.context)?
+        else {
             return Ok(());
-        }
-        let values = Values::compute(self.gram.as_ref(), &rows, precision, &whole.context.part(0))?;
-        self.gram =
-            Arc::new(Stored::new(Arc::new(values), Function::Identity, Arc::clone(&self.gram)));
+        };
+        self.gram = stored;
         self.rows.iter_mut().flatten().zip(0..).for_each(|(row, number)| *row = number);
         let weights = rows.iter().map(|&row| whole.weights[row as usize]).collect();
         let renumber =

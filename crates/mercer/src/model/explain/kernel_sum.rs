@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::context::Context;
 use crate::data::all_rows;
-use crate::gram::{self, Columns, Folded, Gram, Precision, Rows};
+use crate::gram::{self, Columns, Gram, Precision, Primal, Rows};
 use crate::{Error, Kernel, Matrix, Result, Samples};
 
 pub(super) struct KernelSum {
@@ -15,7 +15,7 @@ pub(super) struct KernelSum {
 
 enum Form {
     Empty,
-    Folded(Box<dyn Folded>),
+    Primal(Box<dyn Primal>),
     Sums(Box<dyn Columns>),
 }
 
@@ -24,8 +24,8 @@ impl KernelSum {
         let gram = gram::build(kernel, basis)?;
         let form = if beta.is_empty() {
             Form::Empty
-        } else if let Some(folded) = gram.fold(&Matrix::dense(1, beta.len(), beta.into())?)? {
-            Form::Folded(folded)
+        } else if let Some(primal) = gram.primal(&Matrix::dense(1, beta.len(), beta.into())?)? {
+            Form::Primal(primal)
         } else {
             Form::Sums(gram.columns(&all_rows(beta.len()), Precision::Double)?)
         };
@@ -45,7 +45,7 @@ impl KernelSum {
             context.check()?;
             match &self.form {
                 Form::Empty => {}
-                Form::Folded(folded) => folded.evaluate(Rows::New(x, rows), out)?,
+                Form::Primal(primal) => primal.evaluate(Rows::New(x, rows), out)?,
                 Form::Sums(columns) => columns.times(Rows::New(x, rows), &self.beta, out)?,
             }
         }

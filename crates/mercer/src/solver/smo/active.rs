@@ -8,7 +8,8 @@ use super::Problem;
 use super::state::State;
 use crate::Result;
 use crate::data::all_rows;
-use crate::gram::{Cached, Columns, Gram, Precision, Rows};
+use crate::gram::planner::{self, Demand};
+use crate::gram::{Columns, Gram, Rows};
 
 /// Packing the rest again pays once this share of the active rows can leave.
 const LEAST_SHARE_TO_DROP: f64 = 0.2;
@@ -59,21 +60,23 @@ impl Active {
 
 impl State<'_> {
     pub(super) fn may_cache(&self) -> bool {
-        self.precision == Precision::Single && Cached::suits(self.gram.as_ref(), self.fitted.len())
+        planner::wants_cache(self.gram.as_ref(), self.demand(self.fitted.len()))
+    }
+
+    fn demand(&self, rows: usize) -> Demand {
+        Demand { rows, fits: 1, precision: self.precision }
     }
 
     /// The Gram matrix to ask for values among the active rows: a cache, once one pays.
     pub(super) fn source(&mut self) -> Arc<dyn Gram> {
-        let (may_cache, budget) = (self.may_cache(), self.cache_budget());
-        let active = &mut self.active;
-        if active.cache.is_none()
-            && may_cache
-            && Cached::pays(self.gram.as_ref(), active.positions.len(), budget)
-        {
-            let rows = self.problem.rows_at(&active.positions);
-            active.cache = Some(Arc::new(Cached::new(Arc::clone(self.gram), vec![rows], budget)));
+        if self.active.cache.is_none() {
+            let positions = &self.active.positions;
+            let (demand, rows) =
+                (self.demand(positions.len()), || vec![self.problem.rows_at(positions)]);
+            let cache = planner::cache(self.gram, demand, self.cache_budget(), rows);
+            self.active.cache = cache.map(|cache| Arc::new(cache) as _);
         }
-        Arc::clone(active.cache.as_ref().unwrap_or(self.gram))
+        Arc::clone(self.active.cache.as_ref().unwrap_or(self.gram))
     }
 
     /// What `moves`, by position, add to Kβ at each active row.

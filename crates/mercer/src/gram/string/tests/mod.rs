@@ -31,7 +31,7 @@ fn assert_close(found: &[f64], expected: &[f64], scale: f64, what: &str) {
     }
 }
 
-/// Checks blocks, diagonals, sums and folds, for the samples' own rows and for new ones.
+/// Checks blocks, diagonals, sums and primal forms, for the samples' own rows and for new ones.
 fn check(kernel: Kernel, own: &[String], new: &[String]) {
     let kernel = kernel.string_kernel().unwrap();
     let gram = StringGram::new(kernel, &Strings::new(own).into()).unwrap();
@@ -70,10 +70,10 @@ fn check(kernel: Kernel, own: &[String], new: &[String]) {
         close(&sums, &products.iter().copied().step_by(2).collect::<Vec<_>>(), "product");
 
         let functions = coefficients.map(|c| (0..).zip(c).collect());
-        if let Some(fold) = gram.0.fold(&functions, 0.0, f64::INFINITY).unwrap() {
+        if let Some(primal) = gram.0.primal(&functions, 0.0, f64::INFINITY).unwrap() {
             let mut values = vec![f64::NAN; products.len()];
-            fold.evaluate(rows, &mut values).unwrap();
-            close(&values, &products, "fold");
+            primal.evaluate(rows, &mut values).unwrap();
+            close(&values, &products, "primal");
         }
     }
 }
@@ -163,14 +163,14 @@ fn columns_fill_more_than_one_panel() {
 }
 
 #[test]
-fn a_dear_square_block_is_mirrored() {
+fn an_expensive_square_block_is_mirrored() {
     let mut random = Random::new(4);
     let strings: Vec<_> =
         (0..150).map(|i| random_string(&mut random, Alphabet::Dna, 60 + i * 7 % 40)).collect();
     let kernel = Kernel::mismatch(4, 1, Alphabet::Dna).string_kernel().unwrap();
     let samples = Strings::new(&strings).into();
     let (gram, all) = (StringGram::new(kernel, &samples).unwrap(), all_rows(150));
-    assert!(gram.hints().cost > crate::gram::worth::WORTH_MIRRORING);
+    assert!(crate::gram::planner::mirrors(gram.hints().cost));
     let columns = gram.columns(&all, Precision::Double).unwrap();
     let (mut mirrored, mut whole) = (vec![0.0; 150 * 150], vec![0.0; 150 * 150]);
     columns.fill(Rows::Own(&all), &mut mirrored).unwrap();
@@ -188,12 +188,12 @@ fn frequent_tuples_are_dense_and_may_have_counts_beyond_a_byte() {
 }
 
 #[test]
-fn tuples_too_long_for_one_table_fold_by_gapped_k_mers() {
+fn tuples_too_long_for_one_table_are_weighted_by_gapped_k_mers() {
     for (length, k, alphabet) in [(6, 2, Alphabet::Protein), (14, 2, Alphabet::DnaBothStrands)] {
         let kernel = Kernel::gapped(length, k, length - k, GapWeights::Count, alphabet);
         let leaf = kernel.string_kernel().unwrap();
         let gram = StringGram::new(leaf, &Strings::new(["A"]).into()).unwrap();
-        assert!(gram.0.method.fold_cost(2, 1).is_some());
+        assert!(gram.0.method.primal_cost(2, 1).is_some());
         check_random(kernel, 40..60, 6);
     }
 }

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use mercer_simd::{Function, Measure};
 
-use super::build::{build, build_from};
+use super::planner::{self, whole_bytes};
 use super::stored::{Stored, Values};
-use super::vector::VectorGram;
-use super::{Gram, Precision, worth};
 use crate::context::Context;
-use crate::data::all_rows;
+use crate::gram::Gram;
+use crate::gram::build::{build, build_from};
+use crate::gram::vector::VectorGram;
 use crate::kernel::Node;
 use crate::{Kernel, Result, Samples};
 
@@ -23,13 +23,13 @@ enum Piece {
 
 /// The stored pieces of kernels on one set of samples.
 #[derive(Default)]
-pub(crate) struct Shelf(Vec<(Piece, Arc<Values>)>);
+pub(crate) struct SharedGrams(Vec<(Piece, Arc<Values>)>);
 
-impl Shelf {
-    /// Keeps or computes the pieces that are dear and occur in several of `kernels`, as many as
-    /// `context.memory` holds. A kernel is listed once for each of its fits, and may be such a
-    /// piece itself.
-    pub(crate) fn stock(
+impl SharedGrams {
+    /// Stores the expensive pieces that occur in several of `kernels`, as many as `context.memory`
+    /// holds, and drops those that none uses. A kernel is listed once for each of its fits, and may
+    /// be such a piece itself.
+    pub(crate) fn prepare(
         &mut self,
         kernels: &[&Kernel],
         samples: &Samples,
@@ -38,7 +38,7 @@ impl Shelf {
         let mut wanted = Vec::new();
         choose(kernels, &mut wanted);
         let is_used = |piece: &Piece| kernels.iter().any(|kernel| piece.occurs_in(kernel));
-        let room = context.memory / Values::bytes(samples.rows()).max(1);
+        let room = context.memory / whole_bytes(samples.rows()).max(1);
         self.0.retain(|(piece, _)| is_used(piece));
         self.0.truncate(room);
         for piece in wanted {
@@ -54,27 +54,29 @@ impl Shelf {
             };
             let fits = piece.fits_among(kernels);
             // A kernel that fails will fail again in its own fits, which say why.
-            let dear = gram.ok().filter(|gram| worth::sharing(gram.as_ref(), samples.rows(), fits));
-            let (rows, timed) = (all_rows(samples.rows()), context.all_or_nothing());
-            let values = dear.and_then(|gram| {
-                Values::compute(gram.as_ref(), &rows, Precision::Double, &timed).ok()
+            let timed = context.all_or_nothing();
+            let values = gram.and_then(|gram| {
+                planner::store_for_search(gram.as_ref(), samples.rows(), fits, &timed)
             });
             context.check()?;
-            self.0.extend(values.map(|values| (piece, Arc::new(values))));
+            self.0.extend(values.ok().flatten().map(|values| (piece, Arc::new(values))));
         }
         Ok(())
     }
 
     /// The bytes that the stored pieces take.
     pub(crate) fn bytes(&self, samples: &Samples) -> usize {
-        self.0.len() * Values::bytes(samples.rows())
+        self.0.len() * whole_bytes(samples.rows())
     }
 
     /// The Gram matrix of a resolved kernel, from stored pieces where there are any.
     pub(crate) fn gram(&self, kernel: &Kernel, samples: &Samples) -> Result<Arc<dyn Gram>> {
         match self.source(kernel) {
             Some((values, f)) => Ok(Arc::new(Stored::new(values, f, build(kernel, samples)?))),
-            None => build_from(kernel, samples, &|part| self.gram(part, samples)),
+            None if self.0.iter().any(|(piece, _)| piece.occurs_in(kernel)) => {
+                build_from(kernel, samples, &|part| self.gram(part, samples))
+            }
+            None => build(kernel, samples),
         }
     }
 
@@ -99,8 +101,8 @@ impl Shelf {
 }
 
 impl Piece {
-    /// The fits that have this for their kernel, or no end of them if it is part of another kernel,
-    /// whose sums may not be as quick as its own.
+    /// The number of fits whose kernel this is. If it is also part of another kernel, whose sums
+    /// may be slower than its own, the number is taken to be unlimited.
     fn fits_among(&self, kernels: &[&Kernel]) -> usize {
         let users = || kernels.iter().filter(|kernel| self.occurs_in(kernel));
         let is_whole = |kernel: &&Kernel| matches!(self, Self::Kernel(piece) if piece == *kernel);

@@ -1,5 +1,5 @@
 //! A whole Gram matrix in double precision, for the many fits of a search or a calibration, or for
-//! one fit of a very dear kernel.
+//! one fit of a very expensive kernel.
 
 use std::sync::Arc;
 
@@ -7,9 +7,10 @@ use mercer_linalg::mirror_upper;
 use mercer_simd::{Function, Isa, PADDING, Real};
 use rayon::prelude::*;
 
-use super::{Columns, Gram, Hints, Precision, Rows};
 use crate::Result;
 use crate::context::Context;
+use crate::gram::rounding::scales_of_valid;
+use crate::gram::{Columns, Gram, Hints, Precision, Rows};
 
 /// The columns that are computed at a time.
 const BAND: usize = 512;
@@ -18,14 +19,14 @@ const READING: f64 = 2.0;
 const APPLYING: f64 = 3.0;
 
 /// The values of a kernel, or of the measure that several kernels are functions of.
-pub(crate) struct Values {
+pub(super) struct Values {
     rows: usize,
     values: Vec<f64>,
 }
 
 /// A Gram matrix that finds its own rows among stored values.
 #[derive(Clone)]
-pub(crate) struct Stored {
+pub(super) struct Stored {
     values: Arc<Values>,
     /// What turns a stored value into the kernel's.
     function: Function,
@@ -34,13 +35,9 @@ pub(crate) struct Stored {
 }
 
 impl Values {
-    pub(crate) fn bytes(rows: usize) -> usize {
-        rows.saturating_mul(rows).saturating_mul(size_of::<f64>())
-    }
-
     /// Computes one triangle of `gram` among the rows `all`, and mirrors it. The values go by the
     /// positions of their rows in that list.
-    pub(crate) fn compute(
+    pub(super) fn compute(
         gram: &dyn Gram,
         all: &[u32],
         precision: Precision,
@@ -103,7 +100,7 @@ fn rows_at_a_time(gram: &dyn Gram, columns: usize) -> usize {
 }
 
 impl Stored {
-    pub(crate) fn new(values: Arc<Values>, function: Function, inner: Arc<dyn Gram>) -> Self {
+    pub(super) fn new(values: Arc<Values>, function: Function, inner: Arc<dyn Gram>) -> Self {
         Self { values, function, inner }
     }
 
@@ -126,7 +123,10 @@ impl Gram for Stored {
     }
 
     fn scales(&self, rows: Rows) -> Result<Vec<f64>> {
-        self.inner.scales(rows)
+        match rows {
+            Rows::Own(_) => self.diagonal(rows).map(scales_of_valid),
+            Rows::New(..) => self.inner.scales(rows),
+        }
     }
 
     fn columns(&self, columns: &[u32], precision: Precision) -> Result<Box<dyn Columns>> {

@@ -1,6 +1,6 @@
-//! Keeps the rows of a kernel that is dearer to compute than to read from memory.
+//! Keeps the rows of a kernel that takes longer to compute than to read from memory.
 //!
-//! The samples are split into blocks, such as classes, and a row is computed and kept a block at a
+//! The samples are split into groups, such as classes, and a row is computed and kept a group at a
 //! time, in single precision. Its values are the same whether it was kept or not, so neither the
 //! budget nor the order of eviction changes a result.
 
@@ -9,12 +9,10 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use mercer_simd::{Isa, Real};
 
-use super::{Columns, Gram, Hints, Precision, Rows, worth};
 use crate::Result;
+use crate::gram::{Columns, Gram, Hints, Precision, Rows};
 use crate::threads::get_or_build;
 
-/// Most rows of an SVM are never asked for, so a cache for this share of them is enough.
-const LEAST_SHARE_KEPT: f64 = 0.3;
 /// The bytes of rows fetched at a time.
 const BYTES_PER_FETCH: usize = 16 << 20;
 
@@ -23,18 +21,18 @@ pub(crate) struct Cached(Arc<Cache>);
 
 struct Cache {
     inner: Arc<dyn Gram>,
-    blocks: Vec<Block>,
-    /// Each sample's block and its position there.
+    groups: Vec<Group>,
+    /// Each sample's group and its position there.
     places: Vec<Option<(u32, u32)>>,
     store: Mutex<Store>,
 }
 
-struct Block {
+struct Group {
     samples: Vec<u32>,
     packed: OnceLock<Box<dyn Columns>>,
 }
 
-/// A block and a row.
+/// A group and a row.
 type Key = (u32, u32);
 
 struct Store {
@@ -46,42 +44,26 @@ struct Store {
 }
 
 impl Cached {
-    /// Whether a fit on `rows` rows would gain from a cache, were it large enough.
-    pub(crate) fn suits(gram: &dyn Gram, rows: usize) -> bool {
-        worth::caching(gram, rows, 1)
-    }
-
-    /// Whether a fit on `rows` rows gains from a cache of `budget` bytes.
-    pub(crate) fn pays(gram: &dyn Gram, rows: usize, budget: usize) -> bool {
-        Self::pays_over(1, gram, rows, budget)
-    }
-
-    /// As [`Cached::pays`], for several fits that share the cache.
-    pub(crate) fn pays_over(fits: usize, gram: &dyn Gram, rows: usize, budget: usize) -> bool {
-        worth::caching(gram, rows, fits)
-            && LEAST_SHARE_KEPT * 4.0 * (rows as f64).powi(2) <= budget as f64
-    }
-
-    pub(crate) fn new(inner: Arc<dyn Gram>, blocks: Vec<Vec<u32>>, budget: usize) -> Self {
-        let end = blocks.iter().flatten().max().map_or(0, |&last| last as usize + 1);
+    pub(super) fn new(inner: Arc<dyn Gram>, groups: Vec<Vec<u32>>, budget: usize) -> Self {
+        let end = groups.iter().flatten().max().map_or(0, |&last| last as usize + 1);
         let mut places = vec![None; end];
-        for (samples, block) in blocks.iter().zip(0..) {
+        for (samples, group) in groups.iter().zip(0..) {
             samples
                 .iter()
                 .zip(0..)
-                .for_each(|(&sample, at)| places[sample as usize] = Some((block, at)));
+                .for_each(|(&sample, at)| places[sample as usize] = Some((group, at)));
         }
-        let blocks =
-            blocks.into_iter().map(|samples| Block { samples, packed: OnceLock::new() }).collect();
+        let groups =
+            groups.into_iter().map(|samples| Group { samples, packed: OnceLock::new() }).collect();
         let store = Mutex::new(Store { rows: HashMap::new(), clock: 0, bytes: 0, budget });
-        Self(Arc::new(Cache { inner, blocks, places, store }))
+        Self(Arc::new(Cache { inner, groups, places, store }))
     }
 
-    /// Frees the values between two blocks, which will not be asked for again.
+    /// Frees the values between two groups, which will not be asked for again.
     pub(crate) fn release(&self, first: usize, second: usize) {
         let mut store = self.0.store();
-        for (block, other) in [(first, second), (second, first)] {
-            self.0.blocks[other].samples.iter().for_each(|&row| store.remove((block as u32, row)));
+        for (group, other) in [(first, second), (second, first)] {
+            self.0.groups[other].samples.iter().for_each(|&row| store.remove((group as u32, row)));
         }
     }
 }
@@ -91,21 +73,21 @@ impl Cache {
         self.store.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn packed(&self, block: u32) -> Result<&dyn Columns> {
-        let Block { samples, packed } = &self.blocks[block as usize];
+    fn packed(&self, group: u32) -> Result<&dyn Columns> {
+        let Group { samples, packed } = &self.groups[group as usize];
         Ok(get_or_build(packed, || self.inner.columns(samples, Precision::Single))?.as_ref())
     }
 
-    /// Calls `visit(position in rows, values against the block)` for each of `rows`, in order.
-    fn visit(&self, block: u32, rows: Rows, mut visit: impl FnMut(usize, &[f32])) -> Result<()> {
-        let packed = self.packed(block)?;
+    /// Calls `visit(position in rows, values against the group)` for each of `rows`, in order.
+    fn visit(&self, group: u32, rows: Rows, mut visit: impl FnMut(usize, &[f32])) -> Result<()> {
+        let packed = self.packed(group)?;
         let (width, is_own) = (packed.width(), matches!(rows, Rows::Own(_)));
         let step = (BYTES_PER_FETCH / (4 * width)).max(48);
         for (chunk, indices) in rows.indices().chunks(step).enumerate() {
             let mut store = self.store();
             let kept: Vec<_> = indices
                 .iter()
-                .map(|&row| is_own.then(|| store.get((block, row))).flatten())
+                .map(|&row| is_own.then(|| store.get((group, row))).flatten())
                 .collect();
             drop(store);
             let missing = indices.iter().zip(&kept).filter(|(_, kept)| kept.is_none());
@@ -121,7 +103,7 @@ impl Cache {
             }
             for (&row, values) in missing.iter().zip(computed.chunks(width)).filter(|_| is_own) {
                 let values = Arc::from(values);
-                self.store().insert((block, row), values);
+                self.store().insert((group, row), values);
             }
         }
         Ok(())
@@ -173,8 +155,8 @@ impl Gram for Cached {
         let mut picks = std::collections::BTreeMap::<u32, Vec<_>>::new();
         for (&sample, column) in columns.iter().zip(0..) {
             match self.0.places.get(sample as usize) {
-                Some(&Some((block, at))) if precision == Precision::Single => {
-                    picks.entry(block).or_default().push((column, at));
+                Some(&Some((group, at))) if precision == Precision::Single => {
+                    picks.entry(group).or_default().push((column, at));
                 }
                 _ => return self.0.inner.columns(columns, precision),
             }
@@ -186,15 +168,15 @@ impl Gram for Cached {
 
 struct CachedColumns {
     cache: Arc<Cache>,
-    /// For each block, the columns that it supplies and their positions in it.
+    /// For each group, the columns that it supplies and their positions in it.
     picks: Vec<(u32, Vec<(u32, u32)>)>,
     width: usize,
 }
 
 impl CachedColumns {
     fn gather<T: From<f32>>(&self, rows: Rows, out: &mut [T]) -> Result<()> {
-        self.picks.iter().try_for_each(|(block, picks)| {
-            self.cache.visit(*block, rows, |row, values| {
+        self.picks.iter().try_for_each(|(group, picks)| {
+            self.cache.visit(*group, rows, |row, values| {
                 let out = &mut out[row * self.width..][..self.width];
                 picks
                     .iter()
@@ -219,10 +201,10 @@ impl Columns for CachedColumns {
 
     fn add_weighted_rows(&self, rows: Rows, weights: &[f64], out: &mut [f64]) -> Result<()> {
         let isa = Isa::current();
-        for (block, picks) in &self.picks {
-            let length = self.cache.blocks[*block as usize].samples.len();
+        for (group, picks) in &self.picks {
+            let length = self.cache.groups[*group as usize].samples.len();
             if 8 * picks.len() < length {
-                self.cache.visit(*block, rows, |row, values| {
+                self.cache.visit(*group, rows, |row, values| {
                     for &(column, at) in picks {
                         out[column as usize] += weights[row] * f64::from(values[at as usize]);
                     }
@@ -230,7 +212,7 @@ impl Columns for CachedColumns {
                 continue;
             }
             let mut sums = vec![0.0; length];
-            self.cache.visit(*block, rows, |row, values| {
+            self.cache.visit(*group, rows, |row, values| {
                 f32::add_scaled(isa, weights[row], values, &mut sums)
             })?;
             picks.iter().for_each(|&(column, at)| out[column as usize] += sums[at as usize]);

@@ -1,19 +1,19 @@
-//! Leaves for data whose values are all whole steps above one lowest value, as are indicators,
+//! Buckets for data whose values are all whole steps above one lowest value, as are indicators,
 //! small counts and pixels. Their products are exact in bits or bytes, and several times quicker.
 
-mod strays;
+mod fallback;
 
 use std::sync::Arc;
 
 use mercer_simd::{Levels, Measure, Packing, Panels, Totals, WordMeasure, WordRows};
 use rayon::prelude::*;
 
-use super::packed::{Leaves, Packed, Scratch, Strip, cut};
+use super::packed::{Buckets, Packed, Scratch, Strip, cut};
 use super::slots::Slots;
 use super::{Formula, Plan};
 use crate::Matrix;
 use crate::gram::{Columns, Rows};
-use strays::GridColumns;
+use fallback::QuantizedColumns;
 
 /// With fewer rows or columns, coding them costs more than it saves.
 pub(super) const FEWEST_ROWS: usize = 1000;
@@ -22,12 +22,12 @@ const FEWEST_COLUMNS: usize = 12;
 const MOST_COLUMNS: usize = 32_768;
 const SAMPLED_VALUES: usize = 1 << 14;
 const ROWS_PER_TASK: usize = 64;
-const LEAF_ROWS: usize = 1024;
-/// A strip of these many visitors and packed rows stays in the first-level cache.
-const STRIP_VISITORS: usize = 24;
+const BUCKET_ROWS: usize = 1024;
+/// A strip of these many queries and packed rows stays in the first-level cache.
+const STRIP_QUERIES: usize = 24;
 const STRIP_WIDTH: usize = 256;
 
-pub(super) struct GridPlan {
+pub(super) struct QuantizedPlan {
     coder: Coder,
     /// The packed rows of `x`, and their totals.
     words: Vec<u32>,
@@ -42,8 +42,8 @@ struct Coder {
     depth: usize,
 }
 
-impl GridPlan {
-    /// The plan, if all of `x` is on a grid and a value then costs less than `rival` cycles.
+impl QuantizedPlan {
+    /// The plan, if all of `x` is quantized and a value then costs less than `rival` cycles.
     pub(super) fn new(formula: Formula, x: &Matrix, rival: f64) -> Option<Self> {
         let is_product = matches!(formula.measure, Measure::Dot | Measure::SquaredDistance);
         if !is_product || !formula.isa.has_word_products() || x.rows() < FEWEST_ROWS {
@@ -57,7 +57,7 @@ impl GridPlan {
         if !(FEWEST_COLUMNS..=MOST_COLUMNS).contains(&slots.len()) || !pays(&Packing::Bits) {
             return None;
         }
-        let (low, step, top) = guess_grid(x, &slots)?;
+        let (low, step, top) = guess_levels(x, &slots)?;
         if formula.measure == Measure::Dot && low != 0.0 {
             return None;
         }
@@ -93,11 +93,11 @@ impl GridPlan {
         (&self.words[row as usize * depth..][..depth], self.totals[row as usize])
     }
 
-    /// `plan` serves the rows that are off the grid.
+    /// `plan` serves the rows that are not quantized.
     pub(super) fn pack(self: &Arc<Self>, columns: &[u32], plan: Plan) -> Box<dyn Columns> {
         let Coder { formula, levels, depth, .. } = self.coder;
-        let spans = cut(&[columns.len()], LEAF_ROWS);
-        let leaf = |span: &std::ops::Range<usize>| {
+        let spans = cut(&[columns.len()], BUCKET_ROWS);
+        let bucket = |span: &std::ops::Range<usize>| {
             let mut panels = Panels::for_dense(formula.isa, span.len(), depth);
             for (index, &row) in columns[span.clone()].iter().enumerate() {
                 let (words, totals) = self.row(row);
@@ -106,15 +106,15 @@ impl GridPlan {
             }
             panels
         };
-        let panels: Vec<_> = spans.par_iter().map(leaf).collect();
-        let leaves = GridLeaves { plan: Arc::clone(self), panels };
-        let on_grid = Packed::new(formula, leaves, spans, None);
-        Box::new(GridColumns::new(on_grid, plan, columns))
+        let panels: Vec<_> = spans.par_iter().map(bucket).collect();
+        let buckets = QuantizedBuckets { plan: Arc::clone(self), panels };
+        let on_levels = Packed::new(formula, buckets, spans, None);
+        Box::new(QuantizedColumns::new(on_levels, plan, columns))
     }
 }
 
-/// The lowest value, the step and the highest level of the grid that a sample of `x` suggests.
-fn guess_grid(x: &Matrix, slots: &Slots) -> Option<(f64, f64, f64)> {
+/// The lowest value, the step and the highest level that a sample of `x` suggests.
+fn guess_levels(x: &Matrix, slots: &Slots) -> Option<(f64, f64, f64)> {
     let mut seen: Vec<f64> = Vec::new();
     for row in
         (0..x.rows()).step_by((x.rows() * slots.len() / SAMPLED_VALUES).clamp(1, x.rows() / 16))
@@ -136,7 +136,7 @@ fn guess_grid(x: &Matrix, slots: &Slots) -> Option<(f64, f64, f64)> {
 }
 
 impl Coder {
-    /// Packs a row that is on the grid. Returns its totals, and what its other columns add.
+    /// Packs a row that is quantized. Returns its totals, and what its other columns add.
     fn code(
         &self,
         x: &Matrix,
@@ -158,29 +158,29 @@ impl Coder {
         if self.formula.measure == Measure::Dot { 0 } else { totals.squares }
     }
 
-    /// As [`Coder::norm`] for a visitor, which also makes up for the bias of the panels.
+    /// As [`Coder::norm`] for a query, which also makes up for the bias of the panels.
     fn offset(&self, totals: Totals) -> u32 {
         let missing = self.levels.packing.bias() * totals.sum;
         self.norm(totals).wrapping_add(missing.wrapping_mul(self.measure().factor as u32))
     }
 }
 
-struct GridLeaves {
-    plan: Arc<GridPlan>,
+struct QuantizedBuckets {
+    plan: Arc<QuantizedPlan>,
     panels: Vec<Panels<u32>>,
 }
 
-impl Leaves<f32> for GridLeaves {
-    /// The words and the offsets of rows that are known to be on the grid.
-    type Visitors<'a> = (Vec<u32>, Vec<(u32, f32)>);
+impl Buckets<f32> for QuantizedBuckets {
+    /// The words and the offsets of rows that are known to be quantized.
+    type Queries<'a> = (Vec<u32>, Vec<(u32, f32)>);
 
-    fn visitors<'a>(&'a self, rows: Rows<'a>) -> Self::Visitors<'a> {
+    fn queries<'a>(&'a self, rows: Rows<'a>) -> Self::Queries<'a> {
         let (coder, mut bytes) = (&self.plan.coder, Vec::new());
         let mut words = vec![0; rows.len() * coder.depth];
-        let visitor = |(&row, words): (&u32, &mut [u32])| {
+        let query = |(&row, words): (&u32, &mut [u32])| {
             let (totals, outside) = match rows {
                 Rows::New(x, _) => {
-                    coder.code(x.numbers(), row, &mut bytes, words).expect("a row on the grid")
+                    coder.code(x.numbers(), row, &mut bytes, words).expect("a row quantized")
                 }
                 Rows::Own(_) => {
                     let (own, totals) = self.plan.row(row);
@@ -190,34 +190,33 @@ impl Leaves<f32> for GridLeaves {
             };
             (coder.offset(totals), outside as f32)
         };
-        let offsets =
-            rows.indices().iter().zip(words.chunks_mut(coder.depth)).map(visitor).collect();
+        let offsets = rows.indices().iter().zip(words.chunks_mut(coder.depth)).map(query).collect();
         (words, offsets)
     }
 
-    fn padded_rows(&self, leaf: usize) -> usize {
-        self.panels[leaf].padded_rows()
+    fn padded_rows(&self, bucket: usize) -> usize {
+        self.panels[bucket].padded_rows()
     }
 
     fn run(
         &self,
-        leaf: usize,
-        (words, offsets): &Self::Visitors<'_>,
+        bucket: usize,
+        (words, offsets): &Self::Queries<'_>,
         scratch: &mut Scratch<f32>,
         sink: &mut dyn FnMut(Strip<f32>),
     ) {
         let (panels, coder, Scratch { strip, near, .. }) =
-            (&self.panels[leaf], &self.plan.coder, scratch);
+            (&self.panels[bucket], &self.plan.coder, scratch);
         near.clear();
         near.extend(0..offsets.len() as u32);
         for first in (0..panels.padded_rows()).step_by(STRIP_WIDTH) {
             let span = first..panels.padded_rows().min(first + STRIP_WIDTH);
             let batches =
-                words.chunks(STRIP_VISITORS * coder.depth).zip(offsets.chunks(STRIP_VISITORS));
-            for (visitors, (words, offsets)) in near.chunks(STRIP_VISITORS).zip(batches) {
-                let values = strip.scratch(visitors.len() * span.len());
+                words.chunks(STRIP_QUERIES * coder.depth).zip(offsets.chunks(STRIP_QUERIES));
+            for (queries, (words, offsets)) in near.chunks(STRIP_QUERIES).zip(batches) {
+                let values = strip.scratch(queries.len() * span.len());
                 coder.measure().strip(panels, first, WordRows { words, offsets }, values);
-                sink(Strip { visitors, span: span.clone(), values });
+                sink(Strip { queries, span: span.clone(), values });
             }
         }
     }

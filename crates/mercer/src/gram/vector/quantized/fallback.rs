@@ -1,37 +1,41 @@
-//! Sends each new row that is off the grid to the ordinary leaves, in double precision.
+//! Sends each new row that has a value at no level to the ordinary buckets, in double precision.
 
 use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
-use super::{GridLeaves, ROWS_PER_TASK};
+use super::{QuantizedBuckets, ROWS_PER_TASK};
 use crate::Result;
 use crate::gram::vector::Plan;
 use crate::gram::vector::packed::Packed;
 use crate::gram::{Columns, Precision, Rows};
 use crate::threads::get_or_build;
 
-pub(super) struct GridColumns {
-    on_grid: Packed<GridLeaves, f32>,
+pub(super) struct QuantizedColumns {
+    on_levels: Packed<QuantizedBuckets, f32>,
     /// Packed by `plan` when first needed.
-    off_grid: OnceLock<Box<dyn Columns>>,
+    fallback: OnceLock<Box<dyn Columns>>,
     plan: Plan,
     columns: Vec<u32>,
 }
 
-impl GridColumns {
-    pub(super) fn new(on_grid: Packed<GridLeaves, f32>, plan: Plan, columns: &[u32]) -> Self {
-        Self { on_grid, off_grid: OnceLock::new(), plan, columns: columns.to_vec() }
+impl QuantizedColumns {
+    pub(super) fn new(
+        on_levels: Packed<QuantizedBuckets, f32>,
+        plan: Plan,
+        columns: &[u32],
+    ) -> Self {
+        Self { on_levels, fallback: OnceLock::new(), plan, columns: columns.to_vec() }
     }
 
-    /// Calls `work` with the columns that serve the rows on the grid, and the positions of those in
-    /// `rows`; and then likewise for the rows off the grid, if there are any.
+    /// Calls `work` with the quantized columns and the positions in `rows` of those that they can
+    /// serve. Then calls it with the fallback and the other positions, if there are any.
     fn partition(
         &self,
         rows: Rows,
         mut work: impl FnMut(&dyn Columns, &[usize]) -> Result<()>,
     ) -> Result<()> {
-        let coder = &self.on_grid.leaves().plan.coder;
+        let coder = &self.on_levels.buckets().plan.coder;
         let scratch = || (Vec::new(), vec![0; coder.depth]);
         let fits: Vec<bool> = match rows {
             Rows::Own(_) => vec![true; rows.len()],
@@ -42,12 +46,12 @@ impl GridColumns {
                 .collect(),
         };
         let (on, off): (Vec<usize>, Vec<usize>) = (0..fits.len()).partition(|&at| fits[at]);
-        work(&self.on_grid, &on)?;
+        work(&self.on_levels, &on)?;
         if off.is_empty() {
             return Ok(());
         }
         let pack = || Ok(self.plan.pack(&self.columns, Precision::Double));
-        work(get_or_build(&self.off_grid, pack)?.as_ref(), &off)
+        work(get_or_build(&self.fallback, pack)?.as_ref(), &off)
     }
 
     /// Has `work` write `per_row` values for each row.
@@ -63,7 +67,7 @@ impl GridColumns {
     }
 }
 
-impl Columns for GridColumns {
+impl Columns for QuantizedColumns {
     fn width(&self) -> usize {
         self.columns.len()
     }
