@@ -49,13 +49,21 @@ pub(crate) struct Signal {
     observer: Option<Arc<dyn Observer>>,
     deadline: Option<Instant>,
     outer: Option<Arc<Signal>>,
+    /// Whether the job is a search, whose fits run side by side on its pool.
+    pub(crate) hosts_fits: bool,
     /// Remembers the observer's answer, since it need not give the same one twice.
     cancelled: AtomicBool,
 }
 
 impl Signal {
-    pub(crate) fn new(observer: Option<Arc<dyn Observer>>, deadline: Option<Instant>) -> Arc<Self> {
-        Arc::new(Self { observer, deadline, outer: current(), cancelled: AtomicBool::new(false) })
+    pub(crate) fn new(observer: Option<Arc<dyn Observer>>, deadline: Option<Instant>) -> Self {
+        let cancelled = AtomicBool::new(false);
+        Self { observer, deadline, outer: current(), hosts_fits: false, cancelled }
+    }
+
+    /// As [`Signal::new`], for a search.
+    pub(crate) fn hosting_fits(self) -> Self {
+        Self { hosts_fits: true, ..self }
     }
 
     fn is_cancelled(&self) -> bool {

@@ -62,11 +62,21 @@ impl Context {
 
     /// Runs `work` on the pool, where every [`cancel::check`] heeds the observer and the deadline.
     pub(crate) fn run<R: Send>(&self, work: impl FnOnce() -> Result<R> + Send) -> Result<R> {
-        // The fits of a search, and those from Python, are part of a job that is watched already.
-        if self.deadline.is_none() && (self.observer.is_none() || cancel::current().is_some()) {
-            return in_pool(work);
-        }
-        with_signal(Signal::new(self.observer.clone(), self.deadline), work)?
+        let is_covered = match cancel::current() {
+            // Each fit of a search has its own deadline, which only `Context::check` can know.
+            Some(job) => job.hosts_fits || self.deadline.is_none(),
+            None => self.observer.is_none() && self.deadline.is_none(),
+        };
+        if is_covered { in_pool(work) } else { with_signal(self.signal(), work)? }
+    }
+
+    /// As [`Context::run`], for work that makes many fits side by side.
+    pub(crate) fn run_fits<R: Send>(&self, work: impl FnOnce() -> Result<R> + Send) -> Result<R> {
+        with_signal(self.signal().hosting_fits(), work)?
+    }
+
+    fn signal(&self) -> Signal {
+        Signal::new(self.observer.clone(), self.deadline)
     }
 
     /// How many items of `cycles` each may be worked through between two checks.
@@ -76,21 +86,35 @@ impl Context {
 
     /// Fails if the fit was cancelled or is past its deadline.
     pub(crate) fn check(&self) -> Result<()> {
-        let is_overdue = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
-        if is_overdue || self.is_cancelled() { Err(Error::Cancelled) } else { cancel::check() }
+        let is_late = self.deadline.is_some_and(|deadline| Instant::now() >= deadline);
+        if is_late || self.is_cancelled() { Err(Error::Cancelled) } else { cancel::check() }
+    }
+
+    /// Fails if the fit was cancelled, whatever the time.
+    pub(crate) fn check_observer(&self) -> Result<()> {
+        let is_cancelled = self.is_cancelled() || cancel::requested_by_observer();
+        if is_cancelled { Err(Error::Cancelled) } else { Ok(()) }
     }
 
     /// `None` for work that the deadline cut off, so that the caller can keep what it had before.
     pub(crate) fn in_time<T>(&self, outcome: Result<T>) -> Result<Option<T>> {
-        let is_cancelled = || self.is_cancelled() || cancel::requested_by_observer();
         match outcome {
-            Err(Error::Cancelled) if self.out_of_time() && !is_cancelled() => Ok(None),
+            Err(Error::Cancelled) if self.out_of_time() => self.check_observer().map(|()| None),
             outcome => outcome.map(Some),
         }
     }
 
+    /// Whether the deadline has passed, so that nothing more can be computed. Fails if cancelled.
+    pub(crate) fn is_overdue(&self) -> Result<bool> {
+        Ok(self.in_time(self.check())?.is_none())
+    }
+
     fn is_cancelled(&self) -> bool {
         self.observer.as_ref().is_some_and(|observer| observer.cancelled())
+    }
+
+    pub(crate) fn time_limit(&self) -> Option<Duration> {
+        self.time_limit
     }
 
     /// Whether the time limit has passed, so that a solver should take no further step.

@@ -51,12 +51,14 @@ pub fn with_observer<R: Send>(observer: Arc<dyn Observer>, work: impl FnOnce() -
 }
 
 /// Runs `work` as a job of its own that `signal` stops, on as many threads as the caller chose.
-pub(crate) fn with_signal<R: Send>(
-    signal: Arc<Signal>,
-    work: impl FnOnce() -> R + Send,
-) -> Result<R> {
+pub(crate) fn with_signal<R: Send>(signal: Signal, work: impl FnOnce() -> R + Send) -> Result<R> {
     let threads = if cancel::is_worker() { rayon::current_num_threads() } else { 0 };
-    run(threads, Some(signal), work, || ())
+    run(threads, Some(Arc::new(signal)), work, || ())
+}
+
+/// Runs a short piece of `work` that nothing stops, such as the last touches after a deadline.
+pub(crate) fn uninterrupted<R: Send>(work: impl FnOnce() -> Result<R> + Send) -> Result<R> {
+    run(1, None, work, || ())?
 }
 
 /// [`with_threads`] and [`with_observer`] in one, while the calling thread runs `tick` many times
@@ -71,7 +73,7 @@ pub fn with_threads_watched<R: Send>(
         // A user's kernel has called back in, and is part of the job that called it.
         return Ok(work());
     }
-    run(threads, Some(Signal::new(Some(observer), None)), work, tick)
+    run(threads, Some(Arc::new(Signal::new(Some(observer), None))), work, tick)
 }
 
 /// Runs `work` on the pool that the caller chose, or else on every core.

@@ -40,6 +40,30 @@ fn a_row_has_one_value_alone_in_a_batch_and_on_any_threads() {
     assert!(all.starts_with(&here.succeeds("predict m1 one.csv --scores").stdout));
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn omp_num_threads_limits_the_threads() {
+    let here = Workspace::new();
+    here.write("t.csv", "x,y\n1,a\n9,b\n");
+    here.succeeds("train t.csv -o m");
+    let mut command = here.command("predict m -");
+    command.env("OMP_NUM_THREADS", "1").stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    let mut input = child.stdin.take().unwrap();
+    let feeder = std::thread::spawn(move || {
+        input.write_all(b"x\n").unwrap();
+        while input.write_all("1\n".repeat(1000).as_bytes()).is_ok() {}
+    });
+    let mut output = BufReader::new(child.stdout.take().unwrap());
+    output.read_line(&mut String::new()).unwrap();
+    let tasks = std::fs::read_dir(format!("/proc/{}/task", child.id())).unwrap();
+    let names = tasks.map(|task| std::fs::read_to_string(task.unwrap().path().join("comm")));
+    assert_eq!(names.flatten().filter(|name| name.starts_with("mercer-")).count(), 1);
+    drop(output);
+    child.wait().unwrap();
+    feeder.join().unwrap();
+}
+
 #[test]
 fn a_time_limit_keeps_the_best_model_so_far() {
     let here = Workspace::new();

@@ -5,7 +5,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::{Kernel, Node};
-use crate::{Error, Matrix, Result, Samples};
+use crate::{Error, Matrix, Result, Samples, cancel};
 
 type Outcome = std::result::Result<Matrix, Box<dyn std::error::Error + Send + Sync>>;
 
@@ -79,9 +79,14 @@ impl Kernel {
     }
 }
 
+/// A function that calls back into mercer fails when its job is stopped, which is no fault of its own.
+fn failure(cause: Box<dyn std::error::Error + Send + Sync>) -> Error {
+    if cancel::requested() { Error::Cancelled } else { Error::Callback(cause) }
+}
+
 impl UserKernel {
     pub(crate) fn call(&self, x: &Samples, z: &Samples) -> Result<Matrix> {
-        let block = (self.0)(x, z).map_err(Error::Callback)?;
+        let block = (self.0)(x, z).map_err(failure)?;
         if (block.rows(), block.columns()) == (x.rows(), z.rows()) {
             return Ok(block);
         }
@@ -98,7 +103,7 @@ impl UserKernel {
 
 impl UserFeatures {
     pub(crate) fn call(&self, x: &Samples) -> Result<Matrix> {
-        let features = (self.0)(x).map_err(Error::Callback)?;
+        let features = (self.0)(x).map_err(failure)?;
         if features.rows() == x.rows() {
             return Ok(features);
         }

@@ -1,7 +1,7 @@
 //! Any learner as one type, for programs that choose among them at run time.
 
 use super::remote::Remote;
-use super::{About, Fitted, Learn, Settings, Sharing, Training};
+use super::{About, Fitted, Learn, Settings, Sharing, Training, constant};
 use crate::context::Context;
 use crate::learner_kind::with_every_learner;
 use crate::model::{Parameter, Parameters, Task};
@@ -109,8 +109,10 @@ pub fn learner(
 impl Learner {
     /// Learns `y` from the rows `x`, each counting as many times as its weight.
     pub fn fit(&self, x: impl Into<Samples>, y: &Target, weights: Option<&[f64]>) -> Result<Model> {
-        self.settings().run(x.into(), y, weights, |data, context| {
-            self.fit_checked(data, context)?.into_model(data, context)
+        let context = Context::start(self.options()).with_deadline();
+        self.settings().run(x.into(), y, weights, &context, |data, context| {
+            let fitted = context.in_time(self.fit_checked(data, context))?;
+            fitted.map_or_else(|| constant::fit(data), Ok)?.into_model(data, context)
         })
     }
 

@@ -14,7 +14,7 @@ use crate::context::Context;
 use crate::model::{Head, Scheme, Task};
 use crate::solver::linear::{self, Design, Method, Prepared, Solver};
 use crate::solver::loss::{Loss, beyond_margin};
-use crate::{Error, Kernel, Labels, LearnerKind, Report, Result, memory};
+use crate::{Error, Kernel, Labels, LearnerKind, Report, Result, Status, memory};
 
 /// A linear support vector classifier for many rows or many columns. It never forms a kernel.
 ///
@@ -140,6 +140,9 @@ impl Problem<'_> {
         let context = if is_pair { whole.clone() } else { whole.part(whole.memory) };
         let done = AtomicUsize::new(0);
         let solve = |positive: u32| {
+            if context.is_overdue()? {
+                return Ok((vec![0.0; self.design.width()], Report::of(Status::TimeLimit)));
+            }
             let loss = |&(class, c): &(u32, f64)| {
                 let factor =
                     if is_pair || class == positive { self.factors[class as usize] } else { 1.0 };

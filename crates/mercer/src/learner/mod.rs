@@ -3,6 +3,7 @@
 // What a learner is.
 mod about;
 mod any;
+mod constant;
 mod fitted;
 mod methods;
 mod search_range;

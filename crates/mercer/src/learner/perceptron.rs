@@ -62,6 +62,9 @@ impl Learn for Perceptron {
                 let intercept = if members[j].is_empty() { -1.0 } else { 1.0 };
                 return Ok(((Vec::new(), intercept), Report::default()));
             }
+            if classes > 2 && context.is_overdue()? {
+                return Ok(((Vec::new(), 0.0), Report::of(Status::TimeLimit)));
+            }
             let mut visits = [&members[i][..], &members[j][..]].concat();
             visits.sort_unstable();
             let (keys, rows): (_, Vec<u32>) = visits.into_iter().unzip();

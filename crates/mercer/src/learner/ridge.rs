@@ -103,9 +103,13 @@ impl Ridge {
         y: &Matrix,
         weights: Option<&[f64]>,
     ) -> Result<Matrix> {
-        self.0.run(x.into(), &Target::Values(y.clone()), weights, |data, context| {
-            leave_one_out(data, &data.target.columns()?, context)
-        })
+        self.0.run(
+            x.into(),
+            &Target::Values(y.clone()),
+            weights,
+            &Context::start(&self.0.options),
+            |data, context| leave_one_out(data, &data.target.columns()?, context),
+        )
     }
 }
 

@@ -65,9 +65,13 @@ impl RidgeClassifier {
         y: impl Into<Labels>,
         weights: Option<&[f64]>,
     ) -> Result<Matrix> {
-        self.0.run(x.into(), &Target::Classes(y.into()), weights, |data, context| {
-            ridge::leave_one_out(data, &signs(data.target.labels()?)?, context)
-        })
+        self.0.run(
+            x.into(),
+            &Target::Classes(y.into()),
+            weights,
+            &Context::start(&self.0.options),
+            |data, context| ridge::leave_one_out(data, &signs(data.target.labels()?)?, context),
+        )
     }
 }
 

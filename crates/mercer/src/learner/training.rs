@@ -7,7 +7,6 @@ use super::{Settings, SharedWork};
 use crate::context::Context;
 use crate::gram::{self, Gram};
 use crate::model::Task;
-use crate::threads::in_pool;
 use crate::{Error, Kernel, Labels, Matrix, Result, Samples, Target};
 
 /// Checked training data, with the kernel resolved on it.
@@ -34,19 +33,17 @@ pub(super) struct Training<'a> {
 }
 
 impl Settings {
-    /// Checks the parameters and the data, starts the clock, and does `work` in the thread pool.
+    /// Checks the parameters and the data, and does `work` in the thread pool.
     pub(super) fn run<T: Send>(
         &self,
         x: Samples,
         y: &Target,
         weights: Option<&[f64]>,
+        context: &Context,
         work: impl FnOnce(&Training, &Context) -> Result<T> + Send,
     ) -> Result<T> {
         self.check()?;
-        in_pool(|| {
-            let context = Context::start(&self.options);
-            work(&Training::new(self, x, y, weights, &context)?, &context)
-        })
+        context.run(|| work(&Training::new(self, x, y, weights, context)?, context))
     }
 }
 

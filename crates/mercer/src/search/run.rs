@@ -13,7 +13,6 @@ use crate::context::Context;
 use crate::gram::{Gram, SharedGrams, planner};
 use crate::learner::SharedWork;
 use crate::solver::least_squares::Spectrum;
-use crate::threads::in_pool;
 use crate::{Error, Learner, Model, Observer, Options, Result};
 
 /// What a search calls its progress.
@@ -36,10 +35,10 @@ pub fn try_all<T: Send>(
     options: &Options,
     digest: impl Fn(usize, Trial) -> Result<T> + Sync,
 ) -> Result<Vec<Vec<Result<T>>>> {
-    let mut context = Context::start(options);
+    let mut context = Context::start(options).with_deadline();
     let budgets = learners.iter().map(|learner| Context::start(learner.options()).memory);
     context.memory = budgets.min().filter(|_| options.memory.is_none()).unwrap_or(context.memory);
-    in_pool(|| {
+    context.run_fits(|| {
         let plan = Plan::new(learners, experiments);
         let mut all_shared: Vec<SharedGrams> =
             experiments.iter().map(|e| std::mem::take(&mut *e.shared())).collect();
@@ -61,7 +60,7 @@ pub fn try_all<T: Send>(
             .iter()
             .zip(all_shared)
             .for_each(|(experiment, shared)| *experiment.shared() = shared);
-        context.check().map(|()| found)
+        context.check_observer().map(|()| found)
     })
 }
 

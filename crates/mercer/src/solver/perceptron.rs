@@ -56,9 +56,9 @@ pub(crate) fn solve(
     let (mut delays, mut visits) = (vec![0.0; n], 0.0);
     let (mut epochs, mut evaluations, mut intercept) = (0, 0, 0.0);
     let mut tile = Vec::new();
-    let status = loop {
+    let mut iterate = || loop {
         if epochs == rules.max_iter {
-            break Status::IterationLimit;
+            return Ok(Status::IterationLimit);
         }
         epochs += 1;
         if rules.shuffle {
@@ -103,12 +103,13 @@ pub(crate) fn solve(
         if !scores.iter().all(|score| score.is_finite()) {
             return Err(overflow());
         } else if flawless {
-            break Status::Converged;
+            return Ok(Status::Converged);
         } else if context.out_of_time() {
-            break Status::TimeLimit;
+            return Ok(Status::TimeLimit);
         }
     };
-    if rules.average {
+    let status = context.in_time(iterate())?.unwrap_or(Status::TimeLimit);
+    if rules.average && visits > 0.0 {
         add_scaled(&mut coefficients, -1.0 / visits, &delays);
         intercept = constant * coefficients.iter().sum::<f64>();
     }

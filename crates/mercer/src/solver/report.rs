@@ -76,6 +76,11 @@ pub struct Report {
 }
 
 impl Report {
+    /// A report that knows only how the fit ended.
+    pub(crate) fn of(status: Status) -> Self {
+        Self { status, ..Self::default() }
+    }
+
     /// The report of several problems whose iterations are passes over the rows, of which the most
     /// count.
     pub(crate) fn side_by_side(reports: &[Self]) -> Self {
@@ -88,11 +93,15 @@ impl Report {
         fn either<T: Copy>(a: Option<T>, b: Option<T>, both: fn(T, T) -> T) -> Option<T> {
             a.zip(b).map(|(a, b)| both(a, b)).or(a).or(b)
         }
+        // A function that was cut off has no figures, and those of the others would mislead.
+        let is_cut_off = |part: &Self| part.status == Status::TimeLimit && part.violation.is_none();
+        let known =
+            |figure: Option<f64>| figure.filter(|_| !is_cut_off(&self) && !is_cut_off(other));
         Self {
             status: self.status.max(other.status),
-            objective: either(self.objective, other.objective, |a, b| a + b),
-            duality_gap: either(self.duality_gap, other.duality_gap, |a, b| a + b),
-            violation: either(self.violation, other.violation, f64::max),
+            objective: known(either(self.objective, other.objective, |a, b| a + b)),
+            duality_gap: known(either(self.duality_gap, other.duality_gap, |a, b| a + b)),
+            violation: known(either(self.violation, other.violation, f64::max)),
             iterations: either(self.iterations, other.iterations, |a, b| a + b),
             kernel_evaluations: either(
                 self.kernel_evaluations,

@@ -58,7 +58,7 @@ impl<'a> Watch<'a> {
 
     /// Takes the state before an iteration, and says why not to make it, if there is a reason.
     pub(crate) fn verdict(&mut self, violation: f64, objective: f64) -> Result<Option<Status>> {
-        self.context.check()?;
+        self.context.check_observer()?;
         if violation.is_nan() || !objective.is_finite() {
             return Err(overflow());
         }

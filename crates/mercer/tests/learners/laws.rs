@@ -1,6 +1,7 @@
 //! What every learner must do, whatever its solver.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::time::Duration;
 
 use mercer::*;
@@ -246,6 +247,87 @@ fn it_can_be_cancelled_and_keeps_to_a_time_limit() {
     for case in cases(&Kernel::default(), &Options::new().memory(0).time_limit(Duration::ZERO)) {
         assert_eq!(case.fit(&x).report().status, Status::TimeLimit);
     }
+}
+
+/// Sleeps through the fit's deadline at one question, and counts the questions.
+struct Dozing {
+    at: usize,
+    asked: AtomicUsize,
+}
+
+impl Observer for Dozing {
+    fn cancelled(&self) -> bool {
+        if self.asked.fetch_add(1, SeqCst) == self.at {
+            std::thread::sleep(Duration::from_millis(650));
+        }
+        false
+    }
+}
+
+#[test]
+fn a_deadline_at_any_point_leaves_a_model_and_computes_nothing_more() {
+    let (x, count) = (&cloud(90, 3, 10), usual_cases().len());
+    let attempt = move |number: usize, at: usize| {
+        let observer = Arc::new(Dozing { at, asked: AtomicUsize::new(0) });
+        let (seen, late) = (Arc::clone(&observer), Arc::new(AtomicUsize::new(0)));
+        let counter = Arc::clone(&late);
+        let kernel = Kernel::custom(move |x, z| {
+            counter.fetch_add(usize::from(seen.asked.load(SeqCst) > at), SeqCst);
+            Ok(Kernel::rbf(0.3).gram_between(x, z)?)
+        });
+        let options = Options::new().time_limit(Duration::ZERO).observer(observer.clone());
+        let mut case = cases(&kernel, &options).swap_remove(number);
+        if case.learner.about().parameter("probability").is_some() && at % 2 == 1 {
+            case.learner = case
+                .learner
+                .with_parameter("probability", internal::Parameter::Flag(true))
+                .unwrap();
+        }
+        let name = format!("{} at question {at}", case.name);
+        let model = with_threads(1, || case.try_fit(x, None)).expect(&name);
+        // The block that was begun may be finished.
+        assert!(late.load(SeqCst) <= 1, "{name}");
+        assert!(scores(&model, x).iter().all(|value| value.is_finite()), "{name}");
+        assert!(matches!(model.report().status, Status::TimeLimit | Status::Converged), "{name}");
+        if model.report().status == Status::Converged {
+            let whole = cases(&Kernel::rbf(0.3), &Options::new()).swap_remove(number).fit(x);
+            assert_close(&scores(&model, x), &scores(&whole, x), 1e-3);
+        }
+        observer.asked.load(SeqCst)
+    };
+    let questions: Vec<_> = (0..count).map(|number| attempt(number, usize::MAX - 1)).collect();
+    // The fits mostly sleep, so they all run at once.
+    std::thread::scope(|scope| {
+        for (number, &questions) in questions.iter().enumerate() {
+            for at in (0..questions).step_by(questions.div_ceil(8) | 1) {
+                scope.spawn(move || attempt(number, at));
+            }
+        }
+    });
+}
+
+#[test]
+fn with_no_time_for_a_step_a_model_is_the_best_constant() {
+    let x = Strings::new(["ab", "bc", "cd", "de"]);
+    let kernel = || Kernel::spectrum(2, Alphabet::Text);
+    let late = || {
+        let observer = Arc::new(Dozing { at: 0, asked: AtomicUsize::new(0) });
+        Options::new().time_limit(Duration::ZERO).observer(observer)
+    };
+    let reopened = |model: Result<Model>| {
+        let model = Model::from_bytes(&model.unwrap().to_bytes().unwrap()).unwrap();
+        assert_eq!(model.report().status, Status::TimeLimit);
+        assert!(model.notices()[0].contains("the same for every row"));
+        model
+    };
+    let y = [0, 1, 1, 2];
+    let svc = reopened(Svc::new(kernel()).probability(true).options(late()).fit(&x, &y));
+    assert_eq!(svc.predict(&x).unwrap(), [1; 4]);
+    assert_eq!(svc.probabilities(&x).unwrap().columns(), 3);
+    let ridge = reopened(RidgeClassifier::new(kernel()).options(late()).fit(&x, &y));
+    assert_eq!(ridge.predict(&x).unwrap(), [1; 4]);
+    let svr = reopened(Svr::new(kernel()).options(late()).fit(&x, &[1.0, 2.0, 3.0, 6.0]));
+    assert_eq!(svr.predict_values(&x).unwrap(), [3.0; 4]);
 }
 
 #[test]

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use mercer::internal::Random;
 use mercer::{
-    Error, Kernel, Matrix, Model, Observer, Options, Result, Samples, Strings, Svc, with_observer,
-    with_threads,
+    Error, Kernel, Matrix, Model, Observer, OneClass, Options, Result, Samples, Status, Strings,
+    Svc, with_observer, with_threads,
 };
 
 use crate::blobs;
@@ -127,4 +127,21 @@ fn a_prediction_neither_waits_for_a_fit_nor_is_cancelled_with_it() {
         drop(open);
         assert!(fits.into_iter().all(|fit| matches!(fit.join().unwrap(), Err(Error::Cancelled))));
     });
+}
+
+#[test]
+fn a_one_class_fit_that_is_cut_off_in_its_first_gradient_still_flags_a_share_nu() {
+    let x = blobs(1500, 2, 1, 5).0;
+    let kernel = Kernel::custom(|x, z| {
+        // Only the first gradient runs against every row.
+        if z.rows() == 1500 && x.rows() < 1500 {
+            std::thread::sleep(Duration::from_millis(1700));
+        }
+        Ok(Kernel::rbf(0.5).gram_between(x, z)?)
+    });
+    let options = Options::new().time_limit(Duration::from_secs(1));
+    let model = OneClass::new(kernel).nu(0.2).options(options).fit(&x).unwrap();
+    assert_eq!((model.report().status, model.report().iterations), (Status::TimeLimit, Some(0)));
+    let outliers = model.predict(&x).unwrap().iter().filter(|&label| *label == -1).count();
+    assert!((200..400).contains(&outliers), "{outliers}");
 }

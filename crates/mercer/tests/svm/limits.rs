@@ -65,3 +65,12 @@ fn threads_and_batches_change_nothing() {
         }
     }
 }
+
+#[test]
+fn margins_of_more_values_than_one_batch_holds_keep_to_their_rows() {
+    let ((x, y), (new, truth)) = (blobs(100, 3, 100, 5), blobs(900, 3, 100, 6));
+    let model = Svc::new(Kernel::rbf(1.0)).fit(&x, &y).unwrap();
+    let all = model.margins(&new, &truth).unwrap();
+    let last = Samples::from(&new).select(&[898, 899]);
+    assert_eq!(model.margins(last, &truth[898..]).unwrap().geometric, all.geometric[898..]);
+}

@@ -58,7 +58,7 @@ impl SharedGrams {
             let values = gram.and_then(|gram| {
                 planner::store_for_search(gram.as_ref(), samples.rows(), fits, &timed)
             });
-            context.check()?;
+            context.check_observer()?;
             self.0.extend(values.ok().flatten().map(|values| (piece, Arc::new(values))));
         }
         Ok(())

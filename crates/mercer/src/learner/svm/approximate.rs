@@ -33,9 +33,11 @@ impl Svm {
             let whole = fitted.clone().into_model(data, context)?;
             let refit = |rest: &Training| fit(rest)?.into_model(rest, context);
             let folds = CalibrationFolds::new(data, context.seed());
-            let calibrations =
-                Folds { data, folds: &folds, whole, refit, values: BTreeMap::new() }.calibrate()?;
-            calibrate::attach(calibrations, &mut fitted)?;
+            let folds = Folds { data, folds: &folds, whole, refit, values: BTreeMap::new() };
+            match context.in_time(folds.calibrate())? {
+                Some(calibrations) => calibrate::attach(calibrations, &mut fitted)?,
+                None => calibrate::guess_calibration(&mut fitted)?,
+            }
         }
         Ok(fitted)
     }

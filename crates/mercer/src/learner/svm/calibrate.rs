@@ -7,8 +7,11 @@ use super::{Fit, Subproblem};
 use crate::gram::planner::{self, Demand};
 use crate::learner::Fitted;
 use crate::learner::probability::{CERTAIN, CalibrationFolds, Calibrator, FOLDS};
-use crate::model::{Calibration, Task};
+use crate::model::{Calibration, Sigmoid, Task};
 use crate::{Result, Status};
+
+/// Sides with the function's sign, and gives 0.88 on its margin, which is about what fits find.
+const GUESS: Sigmoid = Sigmoid { a: -2.0, b: 0.0 };
 
 impl Subproblem<'_> {
     /// As [`Subproblem::solve`], with the function's calibration if there are `folds`.
@@ -24,16 +27,43 @@ impl Subproblem<'_> {
         let whole = Subproblem { gram: &gram, context: &context, ..self.clone() };
         let mut fit = whole.solve()?;
 
-        let mut refits = Refits::new(&whole, &fit, folds)?;
-        let predict = |kept: Option<&[usize]>, held: &[usize]| refits.predict(kept, held);
-        let calibrator =
-            Calibrator { folds, rows: &self.rows, targets: &self.targets, weights: self.weights };
-        let calibration = calibrator.for_task(self.svm.formulation.task(), predict)?;
-        if refits.ran_out_of_time {
+        let calibrated = context.in_time(whole.calibrate(&fit, folds))?;
+        let (calibration, is_late) =
+            calibrated.unwrap_or((guess(self.svm.formulation.task()), true));
+        if is_late {
             fit.report.status = Status::TimeLimit;
         }
         Ok(Fit { calibration, ..fit })
     }
+
+    /// The calibration of `fit`, and whether the time limit ended a fold early.
+    fn calibrate(
+        &self,
+        fit: &Fit,
+        folds: &CalibrationFolds,
+    ) -> Result<(Option<Calibration>, bool)> {
+        self.context.check()?;
+        let mut refits = Refits::new(self, fit, folds)?;
+        let predict = |kept: Option<&[usize]>, held: &[usize]| refits.predict(kept, held);
+        let calibrator =
+            Calibrator { folds, rows: &self.rows, targets: &self.targets, weights: self.weights };
+        let calibration = calibrator.for_task(self.svm.formulation.task(), predict)?;
+        Ok((calibration, refits.ran_out_of_time))
+    }
+}
+
+/// What stands in for the calibration of a function that there was no time to calibrate.
+pub(super) fn guess(task: Task) -> Option<Calibration> {
+    match task {
+        Task::Classify => Some(Calibration::Sigmoids(vec![GUESS])),
+        Task::Regress | Task::Detect => None,
+    }
+}
+
+/// Gives the head a guess for every function, since the time has run out.
+pub(in crate::learner) fn guess_calibration(fitted: &mut Fitted) -> Result<()> {
+    fitted.report.status = Status::TimeLimit;
+    attach(vec![guess(fitted.head.task()); fitted.expansion.intercepts.len()], fitted)
 }
 
 /// Gives the model's head the calibration of each of its functions.
@@ -42,11 +72,18 @@ pub(super) fn attach(mut each: Vec<Option<Calibration>>, fitted: &mut Fitted) ->
         Some(Calibration::Sigmoids(own)) => own[0],
         _ => CERTAIN,
     };
+    let is_guessed = each.contains(&guess(fitted.head.task()));
     let calibration = match fitted.head.task() {
         Task::Classify => Some(Calibration::Sigmoids(each.iter().map(sigmoid).collect())),
         Task::Regress | Task::Detect => each.swap_remove(0),
     };
-    if calibration.is_none() {
+    if is_guessed && fitted.report.status == Status::TimeLimit {
+        let outcome = if calibration.is_some() { "they are only rough" } else { "there are none" };
+        fitted.notices.push(format!(
+            "the time limit came before the probabilities were calibrated, so {outcome}; allow \
+             more time"
+        ));
+    } else if calibration.is_none() {
         fitted.notices.push(
             "the model has no probabilities, which need 5 training rows on each side of the \
              boundary; give more rows, or move nu towards 0.5"

@@ -8,6 +8,7 @@ use super::Formulation;
 use crate::context::Context;
 use crate::gram::{self, Gram};
 use crate::learner::{Fitted, Training};
+use crate::threads::uninterrupted;
 use crate::{Kernel, Matrix, Result, Samples};
 
 /// Rows are left in place until their distance from the origin is this many times their spread.
@@ -41,7 +42,10 @@ impl Centre {
         let centre = Matrix::from_finite(1, centre.len(), centre);
         let texts = vec![crate::Strings::new([""]); data.samples.texts().len()];
         let model = fitted.clone().into_model(data, context)?;
-        let at_centre = model.decision_values(Samples::mixed(centre, texts)?)?.to_vec();
+        let centre = Samples::mixed(centre, texts)?;
+        let values = || model.decision_values(&centre);
+        let at_centre =
+            context.in_time(values())?.map_or_else(|| uninterrupted(values), Ok)?.to_vec();
         let intercepts = fitted.expansion.intercepts.iter_mut();
         intercepts.zip(at_centre).for_each(|(b, value)| *b -= value - *b);
         Ok(fitted)

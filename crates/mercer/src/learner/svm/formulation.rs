@@ -239,7 +239,7 @@ impl Fit {
         let mut fit = Self::new(scale * positive.midpoint(negative), solution);
         fit.terms.iter_mut().for_each(|term| term.1 *= scale);
         fit.unit = None;
-        fit.report.objective = Some(objective);
+        fit.report.objective = fit.report.objective.and(Some(objective));
         fit.report.duality_gap = fit.report.duality_gap.map(|gap| gap * scale * scale);
         fit.report.violation = fit.report.violation.map(|violation| violation * scale);
         fit

@@ -110,6 +110,8 @@ impl Svm {
         let data = &Training { samples: x.into(), shared: None, ..data.clone() };
         let gram = Centre::of(data, self.formulation).gram(data)?;
         let fits = self.for_each_function(&gram, data, &[], context, |pair| pair.solve())?;
+        // A fit that was cut off shows nothing.
+        context.check()?;
         Ok(collapsed_pair(&fits, data.target.labels()?))
     }
 }

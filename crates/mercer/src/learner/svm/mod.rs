@@ -13,6 +13,7 @@ mod refits;
 use std::sync::Arc;
 
 pub use builders::{NuSvc, NuSvr, OneClass, Svc, Svr};
+pub(super) use calibrate::guess_calibration;
 use centre::Centre;
 use formulation::{Fit, Formulation, Subproblem};
 

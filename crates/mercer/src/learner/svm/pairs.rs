@@ -5,16 +5,18 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::feasible_nu::ClassTotals;
 use super::formulation::precision_for;
-use super::{Fit, Formulation, Subproblem, Svm};
-use crate::Result;
+use super::{Fit, Formulation, Subproblem, Svm, calibrate};
 use crate::context::Context;
 use crate::gram::planner::{self, Demand};
 use crate::gram::{Cached, Gram, Precision};
 use crate::learner::Training;
+use crate::learner::constant;
 use crate::learner::fitted::Terms;
 use crate::learner::one_against_one::{check_pairs_fit, pairs_of};
+use crate::model::Task;
 use crate::solver::smo::LARGEST_TILE_BYTES;
 use crate::threads::side_by_side;
+use crate::{Report, Result, Status};
 
 /// Up to this many rows, a pair is too small to gain from a cache by class.
 const SMALL_PAIR: usize = 768;
@@ -37,6 +39,8 @@ pub(super) fn for_each_pair(
         Formulation::NuSvc { nu } => Some(ClassTotals::new(nu, &members, data)?),
         _ => None,
     };
+    let weight_of = |rows: &Vec<u32>| rows.iter().map(|&row| weights[row as usize]).sum();
+    let class_weights: Vec<f64> = members.iter().map(weight_of).collect();
     let precision = precision_for(members.iter().map(Vec::len).sum());
     let pairs: Vec<_> = pairs_of(members.len()).collect();
     let plan = Plan::new(gram, &members, precision, context.memory);
@@ -47,6 +51,16 @@ pub(super) fn for_each_pair(
         if members[first].is_empty() || members[second].is_empty() {
             return Ok(Fit {
                 intercept: if members[second].is_empty() { -1.0 } else { 1.0 },
+                ..Fit::default()
+            });
+        }
+        if pairs.len() > 1 && context.is_overdue()? {
+            let intercept = constant::balance(class_weights[first], class_weights[second]);
+            let calibration = calibrate::guess(Task::Classify);
+            return Ok(Fit {
+                intercept,
+                calibration,
+                report: Report::of(Status::TimeLimit),
                 ..Fit::default()
             });
         }

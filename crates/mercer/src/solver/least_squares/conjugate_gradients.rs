@@ -42,7 +42,10 @@ pub(super) fn solve(
             }
             *size = next_size;
         }
-        let next_images = system.times(columns.as_ref(), &guesses)?;
+        let Some(next_images) = system.context.in_time(system.times(columns.as_ref(), &guesses))?
+        else {
+            break Status::TimeLimit;
+        };
         if !system.is_valid && !looks_definite(n, (&searches, &images), (&guesses, &next_images)) {
             return Ok(None);
         }
@@ -63,11 +66,14 @@ pub(super) fn solve(
     let may_be_off =
         !system.is_valid || 1e-15 * system.trace * drift.fold(0.0, f64::max) > limits.tol;
     if status == Status::Converged && may_be_off {
-        let residuals = system.residuals(columns.as_ref(), &solved, sides)?;
-        report.violation = Some(worst(&residuals));
-        if worst(&residuals) > limits.tol {
-            report.status = Status::Stalled;
-        }
+        let residuals =
+            system.context.in_time(system.residuals(columns.as_ref(), &solved, sides))?;
+        report.violation = residuals.as_deref().map(worst);
+        report.status = match report.violation {
+            None => Status::TimeLimit,
+            Some(violation) if violation > limits.tol => Status::Stalled,
+            Some(_) => status,
+        };
     }
     Ok(Some(Solved { vectors: solved, report }))
 }

@@ -41,9 +41,13 @@ pub(super) fn solve(system: &System, sides: &[f64], limits: Limits) -> Result<Op
             let mut vectors = sides.to_vec();
             factor.solve(&mut vectors);
             drop(factor);
-            let holds = system.confirms(&vectors, sides, limits.tol)?;
-            let status = if holds { Status::Converged } else { Status::Stalled };
-            return Ok(Some(Solved { vectors, report: Report { status, ..Report::default() } }));
+            let status =
+                match system.context.in_time(system.confirms(&vectors, sides, limits.tol))? {
+                    Some(true) => Status::Converged,
+                    Some(false) => Status::Stalled,
+                    None => Status::TimeLimit,
+                };
+            return Ok(Some(Solved { vectors, report: Report::of(status) }));
         }
         let has_failed = is_small || !system.context.out_of_time();
         if has_failed && (system.can_decompose() || !system.is_valid) {

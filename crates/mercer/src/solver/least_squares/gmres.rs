@@ -33,7 +33,11 @@ pub(super) fn solve(
     let columns = system.gram.columns(system.rows, Precision::Double)?;
     let longest = (system.context.memory.max(LEAST_BYTES) / (12 * n)).max(SHORTEST_CYCLE).min(n);
     let gmres = Gmres { system, columns: columns.as_ref(), precondition, limits, longest };
-    let residuals = system.residuals(gmres.columns, &solved, sides)?;
+    let Some(residuals) =
+        system.context.in_time(system.residuals(gmres.columns, &solved, sides))?
+    else {
+        return Ok(Solved { vectors: solved, report: Report::of(Status::TimeLimit) });
+    };
     let each = solved.chunks_mut(n).zip(sides.chunks(n)).zip(residuals.chunks(n));
     let reports = each.map(|((u, side), residual)| gmres.improve(u, side, residual.to_vec()));
     let report = Report::side_by_side(&reports.collect::<Result<Vec<_>>>()?);
@@ -62,7 +66,14 @@ impl Gmres<'_> {
             }
             let mut next = self.cycle(&residual, scale, &mut watch)?;
             add_scaled(&mut next, 1.0, u);
-            let left = self.system.residuals(self.columns, &next, side)?;
+            let left = self.system.residuals(self.columns, &next, side);
+            let Some(left) = self.system.context.in_time(left)? else {
+                // With no time for the true residual, the cycle's own estimate has to do.
+                if norm(&next).is_finite() {
+                    u.copy_from_slice(&next);
+                }
+                return Ok(watch.report(Status::TimeLimit));
+            };
             is_stagnant = norm(&left).is_nan() || norm(&left) >= STAGNANT * before;
             if norm(&left) < before {
                 u.copy_from_slice(&next);
@@ -76,7 +87,9 @@ impl Gmres<'_> {
         let mut space = Krylov::new(residual);
         while let Some(mut vector) = space.newest() {
             (self.precondition)(&mut vector);
-            space.extend(self.system.times(self.columns, &vector)?);
+            let image = self.system.times(self.columns, &vector);
+            let Some(image) = self.system.context.in_time(image)? else { break };
+            space.extend(image);
             let left = space.least_residual() / scale;
             if space.triangle.len() >= self.longest || watch.verdict(left, left)?.is_some() {
                 break;

@@ -32,7 +32,7 @@ pub(super) fn solve(
         design.score(i, &w[k]) + f64::from(k != rows[i].0 as usize)
     };
     let (mut claims, mut next) = (vec![0.0; classes], vec![0.0; classes]);
-    let mut sorted = Vec::new();
+    let (mut sorted, context) = (Vec::new(), watch.context);
     let report = descend(rows.len(), 1.0, watch, |i, threshold| {
         let own = &mut shares[i * classes..][..classes];
         if norms[i] == 0.0 || rows[i].1 == 0.0 {
@@ -64,6 +64,9 @@ pub(super) fn solve(
     let penalty: f64 = w.iter().map(|w| 0.5 * dot(w, w)).sum();
     let (mut primal, mut dual) = (penalty, -penalty);
     for (i, &(class, c)) in rows.iter().enumerate() {
+        if context.is_overdue()? {
+            return Ok((w, report));
+        }
         let strongest = (0..classes).map(|k| claim(&w, i, k)).fold(f64::MIN, f64::max);
         primal += c * (strongest - claim(&w, i, class as usize));
         dual += c - shares[i * classes + class as usize];

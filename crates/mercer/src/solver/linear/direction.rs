@@ -3,9 +3,9 @@
 use mercer_linalg::{Cholesky, View, add_upper_product};
 
 use super::design::{Design, Line};
-use crate::Result;
 use crate::context::Context;
 use crate::solver::vectors::{add_scaled, dot};
+use crate::{Result, cancel};
 
 /// Whether forming and factorising the Hessian beats conjugate gradients. It also copes with any
 /// scaling of the columns, so it is allowed the cost of a good many passes.
@@ -19,16 +19,20 @@ pub(super) fn factorising_pays(design: &Design) -> bool {
     width <= 1024.0 && cost <= (64.0 * design.values() as f64).max(1e6)
 }
 
-/// The upper triangle of Xᵀ D X.
+/// The upper triangle of Xᵀ D X. Once the job is to stop, it is that of only some of the rows,
+/// which still gives a direction of descent.
 pub(super) fn loss_hessian(design: &Design, curvatures: &[f64]) -> Vec<f64> {
     let width = design.width();
     design.sum(width * width, |span, upper| {
-        let curved = span.filter(|&i| curvatures[i] > 0.0);
+        let curved: Vec<usize> = span.filter(|&i| curvatures[i] > 0.0).collect();
+        let batches = curved.chunks(256).take_while(|_| !cancel::requested());
         match design.line(0) {
-            Line::Sparse(..) => curved.for_each(|i| add_sparse(design, i, curvatures[i], upper)),
+            Line::Sparse(..) => {
+                batches.flatten().for_each(|&i| add_sparse(design, i, curvatures[i], upper))
+            }
             Line::Dense(_) => {
                 let mut block = Vec::new();
-                for rows in curved.collect::<Vec<_>>().chunks(256) {
+                for rows in batches {
                     block.clear();
                     for &i in rows {
                         let root = curvatures[i].sqrt();
@@ -84,7 +88,7 @@ pub(super) fn by_iterating(
     let mut size = dot(&residual, &search);
     let enough = 0.01 * size;
     for _ in 0..(2 * r.len()).min(500) {
-        context.check()?;
+        context.check_observer()?;
         if size <= enough || context.out_of_time() {
             break;
         }

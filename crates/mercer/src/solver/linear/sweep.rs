@@ -3,8 +3,11 @@
 use crate::Result;
 use crate::data::all_rows;
 use crate::random::Random;
-use crate::solver::Report;
 use crate::solver::watch::Watch;
+use crate::solver::{Report, Status};
+
+/// A visit may read a million values, or ten.
+const VISITS_BETWEEN_CHECKS: usize = 256;
 
 /// What happened at one coordinate.
 pub(super) enum Visit {
@@ -41,8 +44,8 @@ pub(super) fn descend(
         partial_visits = if sees_all { 0 } else { partial_visits + active.len() };
         let (mut worst, mut kept) = (0.0f64, 0);
         for at in 0..active.len() {
-            if at % 4096 == 4095 {
-                watch.context.check()?;
+            if (at + 1).is_multiple_of(VISITS_BETWEEN_CHECKS) && watch.context.is_overdue()? {
+                return Ok(watch.report(Status::TimeLimit));
             }
             if let Visit::Moved { violation, gain } = visit(active[at] as usize, threshold) {
                 (worst, objective) = (worst.max(violation), objective - gain);

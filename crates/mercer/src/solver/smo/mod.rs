@@ -11,6 +11,7 @@
 //! Lin (2005).
 
 mod active;
+mod cut_off;
 mod polish;
 mod problem;
 mod refine;
@@ -29,9 +30,9 @@ pub(crate) use problem::{Problem, Sums, Variable};
 pub(crate) use solution::Solution;
 pub(crate) use working_set::LARGEST_TILE_BYTES;
 
-use crate::Result;
 use crate::context::Context;
 use crate::gram::Gram;
+use crate::{Result, Status};
 use state::State;
 use working_set::Tiles;
 
@@ -41,16 +42,30 @@ pub(crate) fn solve(
     context: &Context,
 ) -> Result<Solution> {
     let sorted = gram.hints().ranks.map(|ranks| problem.sorted_by(ranks));
-    let mut state = State::new(gram, sorted.as_ref().unwrap_or(problem), context)?;
+    let Some(mut state) =
+        context.in_time(State::new(gram, sorted.as_ref().unwrap_or(problem), context))?
+    else {
+        return Ok(Solution::unstarted(problem));
+    };
+    let at_start = context.in_time(state.estimate_at_start())?.unwrap_or_default();
+    if context.in_time(state.begin())?.is_none() {
+        return Ok(state.cut_off(at_start));
+    }
+    Ok(match context.in_time(iterate(&mut state))? {
+        Some(status) => state.into_solution(status),
+        None => state.cut_off(state.estimate()),
+    })
+}
+
+fn iterate(state: &mut State) -> Result<Status> {
     let mut tiles = Tiles::default();
-    let status = loop {
+    loop {
         if let Some(status) = state.should_stop()? {
-            break status;
+            return Ok(status);
         }
         state.shrink();
         let parts = state.select();
-        let round = tiles.optimise(&mut state, &parts)?;
+        let round = tiles.optimise(state, &parts)?;
         state.apply(round)?;
-    };
-    Ok(state.into_solution(status))
+    }
 }

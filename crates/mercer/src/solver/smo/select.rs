@@ -8,6 +8,9 @@ use crate::gram::Precision;
 const LARGEST: usize = 2048;
 /// A tile this small is allowed whatever the memory budget.
 const SMALLEST: usize = 32;
+/// Under a time limit, a round may take about this many cycles for each second of it. That leaves
+/// one core time for some rounds, where a single large one would be cut off with nothing learned.
+const CYCLES_FOR_A_ROUND: f64 = 5e8;
 
 impl State<'_> {
     /// The bytes that the tile may take.
@@ -22,7 +25,20 @@ impl State<'_> {
     /// The most variables that one tile may have.
     fn largest_tile(&self) -> usize {
         let bytes = if self.precision == Precision::Single { 4 } else { 8 };
-        (self.tile_budget() / bytes).isqrt().clamp(SMALLEST, LARGEST)
+        (self.tile_budget() / bytes).isqrt().min(self.largest_in_time()).clamp(SMALLEST, LARGEST)
+    }
+
+    /// The most variables whose steps the time limit lets a round pass on to the active rows.
+    fn largest_in_time(&self) -> usize {
+        let (Some(limit), hints) = (self.context.time_limit(), self.gram.hints()) else {
+            return LARGEST;
+        };
+        // Sums through feature space, and under a narrow kernel, take far less than their values.
+        if hints.sums_quickly || hints.ranks.is_some() {
+            return LARGEST;
+        }
+        let each = hints.cost * self.active.positions().len() as f64;
+        (CYCLES_FOR_A_ROUND * limit.as_secs_f64().max(1.0) / each) as usize
     }
 
     /// How many tiles of `size` variables fit in the budget together.

@@ -92,7 +92,7 @@ impl<'a> State<'a> {
         }
         let largest_diagonal = diagonal.iter().fold(0.0, |most, value| value.abs().max(most));
         let fits_single = (1e-12..1e12).contains(&largest_diagonal);
-        let mut state = Self {
+        Ok(Self {
             gram,
             problem,
             context,
@@ -110,13 +110,17 @@ impl<'a> State<'a> {
             refinement: Refinement::default(),
             unit: Unit::new(problem.unit),
             watch: Watch::default(),
-        };
-        state.recompute()?;
-        if problem.sums == Sums::Total && problem.sum(-1.0) > 0.0 {
-            state.rescale();
+        })
+    }
+
+    /// Computes the residuals of the starting point.
+    pub(super) fn begin(&mut self) -> Result<()> {
+        self.recompute()?;
+        if self.problem.sums == Sums::Total && self.problem.sum(-1.0) > 0.0 {
+            self.rescale();
         }
-        state.scan();
-        Ok(state)
+        self.scan();
+        Ok(())
     }
 
     /// Computes Kβ afresh, for all rows.
@@ -229,7 +233,9 @@ impl<'a> State<'a> {
     pub(super) fn apply(&mut self, round: Round) -> Result<()> {
         let Round { steps, changes, iterations, parts } = round;
         let moves = self.set_values(&steps, |step| step.to);
-        let changes = changes.map_or_else(|| self.effect_on_active(&moves), Ok)?;
+        let changes = changes.map_or_else(|| self.effect_on_active(&moves), Ok);
+        // Steps whose effect is not known are taken back, since the sum of many may overshoot.
+        let changes = changes.inspect_err(|_| drop(self.set_values(&steps, |step| step.from)))?;
         self.add_to_active(1.0, &changes);
         let best = if parts > 1 { self.best_length(&steps) } else { 1.0 };
         if steps.is_empty() && parts > 1 {
