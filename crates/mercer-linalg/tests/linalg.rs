@@ -86,3 +86,15 @@ fn eigenpairs_satisfy_their_definition() {
     }
     assert!(symmetric_eigen(&[f64::NAN], 1).is_none());
 }
+
+#[test]
+fn lu_solves_a_matrix_that_is_neither_symmetric_nor_definite() {
+    for n in [0, 1, 7, 400] {
+        let matrix: Vec<f64> = scattered(n * n + 1).split_off(1);
+        let truth = scattered(2 * n);
+        let mut sides = product(View::new(&truth, 2, n), View::new(&matrix, n, n).transposed());
+        Lu::new(matrix.clone(), n, &mut || false).unwrap().solve(&mut sides);
+        assert_close(&sides, &truth, 1e-7);
+        assert_eq!(Lu::new(matrix, n, &mut || true).is_none(), n > BLOCK);
+    }
+}

@@ -1,18 +1,23 @@
 //! The Nyström approximation: a learner's problem over the functions that m of the rows span.
 
+use std::borrow::Cow;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::one_against_one::{check_pairs_fit, pairs_of};
 use super::{Fitted, Training};
 use crate::context::Context;
 use crate::data::all_rows;
-use crate::gram::{self, Columns, Precision, Rows};
+use crate::gram::{self, Columns, Gram, Precision, Rows};
 use crate::model::{Expansion, Head};
 use crate::random::Random;
 use crate::solver::landmarks::{Goal, Penalty, Problem, Question, Shard};
-use crate::solver::scale::{deviation, unit_for};
+use crate::solver::scale::{deviation, typical, unit_for};
 use crate::solver::watch::Limits;
-use crate::{Kernel, Labels, Matrix, Report, Result, Samples, memory};
+use crate::{Kernel, Labels, Matrix, Report, Result, Status, memory};
+
+/// A row whose k(x, x) is this many times the typical one has a score that double precision cannot
+/// place to within a hundredth. The rounding errors of its loss would swamp every other row's.
+const TOO_LONG: f64 = 1e22;
 
 /// What the functions are to do.
 pub(super) enum Aim<'a> {
@@ -59,13 +64,18 @@ pub(super) fn fit(
     let bytes = 8.0 * m as f64 * (4.0 * m as f64 + aim.functions() as f64);
     memory::reserve(bytes, &format!("a fit on {m} landmarks"), "use fewer")?;
     let basis = data.basis(&chosen);
-    let (columns, cost) = pack(&data.kernel, &basis)?;
+    let gram = gram::build(&data.kernel, &basis)?;
+    let (columns, cost) = pack(gram.as_ref(), m)?;
     let mut matrix = vec![0.0; m * m];
     for (rows, out) in chosen.chunks(256).zip(matrix.chunks_mut(256 * m)) {
         context.check()?;
         columns.fill(Rows::New(&data.samples, rows), out)?;
     }
     let penalty = Penalty::new(matrix, m, cost, context)?;
+
+    let too_long = too_long_rows(data, gram.as_ref())?;
+    let mut weights = Cow::from(&data.weights);
+    too_long.iter().for_each(|&row| weights.to_mut()[row as usize] = 0.0);
 
     let own_targets = match *aim {
         Aim::Classes { y, .. } => vec![y.indices().iter().map(|&class| class.into()).collect()],
@@ -81,7 +91,7 @@ pub(super) fn fit(
         cost,
         samples: &data.samples,
         targets: &targets[target],
-        weights: &data.weights,
+        weights: &weights,
         seed: context.seed(),
         context,
         evaluated_rows: AtomicUsize::new(0),
@@ -122,14 +132,37 @@ pub(super) fn fit(
                 .into(),
         );
     }
+    if let Some(first) = too_long.first() {
+        fitted.report.status = fitted.report.status.max(Status::Stalled);
+        fitted.notices.push(format!(
+            "the fit leaves out {} of the rows, such as row {first} (counting from 0), whose kernel \
+             values are too large beside the others' for double precision; drop them, scale the \
+             columns, or lower the degree",
+            too_long.len()
+        ));
+    }
     Ok((fitted, unit))
 }
 
 /// The landmarks as columns, and about the processor cycles that one kernel value takes.
-pub(super) fn pack(kernel: &Kernel, basis: &Samples) -> Result<(Box<dyn Columns>, f64)> {
-    let gram = gram::build(kernel, basis)?;
+pub(super) fn pack(landmarks: &dyn Gram, count: usize) -> Result<(Box<dyn Columns>, f64)> {
     // The coefficients are large and cancel, which single precision would not survive.
-    Ok((gram.columns(&all_rows(basis.rows()), Precision::Double)?, 2.0 * gram.cost()))
+    Ok((landmarks.columns(&all_rows(count), Precision::Double)?, 2.0 * landmarks.cost()))
+}
+
+/// The rows of weight above 0 whose k(x, x) is far beyond the typical one.
+fn too_long_rows(data: &Training, landmarks: &dyn Gram) -> Result<Vec<u32>> {
+    if data.remote.is_some() {
+        return Ok(Vec::new());
+    }
+    let rows = data.weighted_rows();
+    let diagonal = if data.kernel == Kernel::precomputed() {
+        data.gram()?.diagonal(Rows::Own(&rows))?
+    } else {
+        landmarks.diagonal(Rows::New(&data.samples, &rows))?
+    };
+    let limit = TOO_LONG * typical(diagonal.iter().copied());
+    Ok(rows.into_iter().zip(diagonal).filter(|row| row.1 > limit).map(|row| row.0).collect())
 }
 
 /// Draws up to `count` different rows, with chances in proportion to their weights: each waits an

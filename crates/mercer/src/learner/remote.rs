@@ -11,7 +11,7 @@ use super::training::check_weights;
 use crate::context::Context;
 use crate::solver::landmarks::{Question, Shard};
 use crate::threads::in_pool;
-use crate::{Error, Kernel, Options, Result, Samples};
+use crate::{Error, Kernel, Options, Result, Samples, gram};
 
 /// The way to rows that are elsewhere.
 #[derive(Clone, Debug)]
@@ -68,7 +68,8 @@ pub fn answer(
     }
     let question = Question::from_numbers(question, landmarks.rows())?;
     in_pool(|| {
-        let (columns, cost) = super::landmarks::pack(&kernel.resolve(landmarks, None)?, landmarks)?;
+        let gram = gram::build(&kernel.resolve(landmarks, None)?, landmarks)?;
+        let (columns, cost) = super::landmarks::pack(gram.as_ref(), landmarks.rows())?;
         let (context, evaluated_rows) = (&Context::start(&Options::new()), AtomicUsize::new(0));
         let landmarks = columns.as_ref();
         Shard { landmarks, cost, samples: x, targets, weights, seed, context, evaluated_rows }

@@ -1,11 +1,16 @@
 //! The learners against independent truth, and the laws that all of them obey.
 
 mod datasets;
+mod descriptions;
+mod invalid_kernels;
 mod landmarks;
 mod laws;
 mod linear;
+mod long_rows;
 mod perceptron;
 mod ridge;
+mod small_values;
+mod tiny_classes;
 
 use mercer::internal::Random;
 use mercer::{Matrix, Model};

@@ -15,6 +15,8 @@ pub(crate) const FOLDS: usize = 4;
 pub(crate) struct CalibrationFolds {
     fold_of: Vec<u8>,
     is_first: Vec<bool>,
+    /// How many different rows each class has.
+    distinct: Vec<usize>,
 }
 
 impl CalibrationFolds {
@@ -42,12 +44,18 @@ impl CalibrationFolds {
         for (turn, same) in twins.into_iter().enumerate() {
             same.iter().for_each(|key| fold_of[key.2] = (turn % FOLDS) as u8);
         }
-        Self { fold_of, is_first }
+        Self { fold_of, is_first, distinct }
     }
 
     /// Whether no earlier row has the same contents and class.
     pub(crate) fn is_first(&self, row: u32) -> bool {
         self.is_first[row as usize]
+    }
+
+    /// How many verdicts the pairs of classes give on the different training rows: each row meets
+    /// every class but its own.
+    pub(crate) fn verdicts(&self) -> f64 {
+        self.distinct.iter().sum::<usize>() as f64 * (self.distinct.len() - 1) as f64
     }
 
     pub(crate) fn of(&self, row: u32) -> u8 {

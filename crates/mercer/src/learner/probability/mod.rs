@@ -12,6 +12,9 @@ use crate::model::{Calibration, Sigmoid, Task};
 /// A calibration has one or two figures, which this many rows of each class fix to a few percent.
 /// Further folds would cost a fit each and change next to nothing.
 const ENOUGH_ROWS: [usize; 2] = [2000, 200];
+/// With fewer different rows in a class, a fold holds out one or none, and takes so much of the
+/// class that its function is unlike the whole one.
+const FEWEST_ROWS_IN_A_CLASS: usize = 2 * FOLDS;
 /// The marks that LIBSVM's model file has room for.
 const MARKS: usize = 10;
 /// Errors beyond this many standard deviations are outliers, which say nothing of the others.
@@ -50,20 +53,27 @@ impl Calibrator<'_> {
     }
 
     /// Platt's sigmoid.
-    fn sigmoid(&self, predict: impl Predict) -> Result<Sigmoid> {
+    fn sigmoid(&self, mut predict: impl Predict) -> Result<Sigmoid> {
         let is_high = |at: usize| self.targets[at] > 0.0;
         let observe = |(at, value): (usize, f64)| Observation {
             value,
             high: is_high(at),
             weight: self.weight(at),
         };
+        let members = |high| (0..self.rows.len()).filter(move |&at| is_high(at) == high);
+        let distinct = |high| members(high).filter(|&at| self.is_first(at)).count();
+        if distinct(false).min(distinct(true)) < FEWEST_ROWS_IN_A_CLASS {
+            // Platt's targets would cap a class of one row at 2/3 in each of its pairs, and the
+            // coupling would then prefer any large class. So this pair follows its vote.
+            let all: Vec<usize> = (0..self.rows.len()).collect();
+            let seen: Vec<_> = predict(None, &all)?.into_iter().enumerate().map(observe).collect();
+            return Ok(platt::fit_slope(&seen, self.folds.verdicts()));
+        }
         let seen: Vec<_> =
             self.held_out(2, |at| is_high(at).into(), predict)?.into_iter().map(observe).collect();
         // Weights that are shares, not counts, must not make the rows seem fewer than they are.
         let counts = [false, true].map(|high| {
-            let members = || (0..self.rows.len()).filter(move |&at| is_high(at) == high);
-            let distinct = members().filter(|&at| self.is_first(at)).count();
-            members().map(|at| self.weight(at)).sum::<f64>().max(distinct as f64)
+            members(high).map(|at| self.weight(at)).sum::<f64>().max(distinct(high) as f64)
         });
         Ok(platt::fit(&seen, counts))
     }
@@ -128,7 +138,7 @@ impl Calibrator<'_> {
         };
         let all: Vec<usize> = (0..self.rows.len()).collect();
         let mut found: Vec<(usize, f64)> = Vec::new();
-        // A fold would take too much of so small a class, which leaves only the values at hand.
+        // A fold would take too much of so few rows, which leaves only the values at hand.
         if fewest(&mut all.iter().copied())[1] < FOLDS {
             return Ok(all.iter().copied().zip(predict(None, &all)?).collect());
         }

@@ -45,6 +45,15 @@ pub(super) fn fit(observations: &[Observation], counts: [f64; 2]) -> Sigmoid {
     Sigmoid { a: best.a / spread, b: best.b - best.a * centre / spread }
 }
 
+/// As [`fit`] with b = 0, so that the more probable class is the one that the value's sign votes
+/// for. Both targets are moved inward by 1 / (`count` + 2).
+pub(super) fn fit_slope(observations: &[Observation], count: f64) -> Sigmoid {
+    // With each row's mirror image beside it, the best sigmoid passes through the origin.
+    let mirrored = |&o: &Observation| [o, Observation { value: -o.value, high: !o.high, ..o }];
+    let both: Vec<_> = observations.iter().flat_map(mirrored).collect();
+    Sigmoid { b: 0.0, ..fit(&both, [count; 2]) }
+}
+
 struct Point {
     value: f64,
     target: f64,

@@ -7,11 +7,12 @@
 //! sample and only preconditions quasi-Newton steps, much as in Falkon (Rudi et al., 2017). The
 //! first steps are made on a small share of the rows.
 
-mod metric;
+mod hessian;
+mod penalty;
 mod question;
 
-use mercer_linalg::Cholesky;
-use metric::Metric;
+use hessian::InverseHessian;
+pub(crate) use penalty::Penalty;
 pub(crate) use question::{Goal, Question, Shard};
 
 use super::vectors::{add_scaled, dot};
@@ -32,47 +33,15 @@ const MOST_TRIALS: u32 = 20;
 /// The C, for a kernel of size 1, above which it is approached from smaller ones in a few stages.
 /// Started afresh, a steep loss brings its rows into play a few at a time.
 const GENTLE_C: f64 = 100.0;
+/// A step that is cut to under this length shows that the Hessian is out of date.
+const SHORT_STEP: f64 = 0.3;
+/// One that is cut to under this has met a long or heavy row, which a sample is likely to miss.
+const BARRED_STEP: f64 = 0.01;
+/// A function that can have gained only this share of the objective is 0 but for rounding.
+const NEGLIGIBLE_GAIN: f64 = 1e-20;
 
 /// Sums the answers of all the rows to a question.
 pub(crate) type Ask<'a> = &'a (dyn Fn(&Question) -> Result<Vec<f64>> + Sync);
-
-/// The kernel matrix of the landmarks, with enough on its diagonal to be positive definite.
-pub(crate) struct Penalty {
-    matrix: Vec<f64>,
-    size: usize,
-    /// About the processor cycles that one kernel value takes.
-    cost: f64,
-    /// Whether it took more than rounding would explain.
-    pub(crate) was_indefinite: bool,
-}
-
-impl Penalty {
-    pub(crate) fn new(
-        mut matrix: Vec<f64>,
-        size: usize,
-        cost: f64,
-        context: &Context,
-    ) -> Result<Self> {
-        let largest = matrix.iter().fold(1e-100, |top: f64, value| top.max(value.abs()));
-        let mut jitter = 1e-14 * size as f64 * largest;
-        loop {
-            if !(jitter.is_finite() && matrix.iter().all(|value| value.is_finite())) {
-                return Err(overflow());
-            }
-            matrix.iter_mut().step_by(size + 1).for_each(|entry| *entry += jitter);
-            if Cholesky::new(matrix.clone(), size, &mut || context.check().is_err()).is_ok() {
-                return Ok(Self { matrix, size, cost, was_indefinite: jitter > 1e-5 * largest });
-            }
-            context.check()?;
-            jitter *= 30.0;
-        }
-    }
-
-    /// The values on the landmarks of the function with these coefficients.
-    pub(crate) fn times(&self, coefficients: &[f64]) -> Vec<f64> {
-        self.matrix.chunks(self.size).map(|row| dot(row, coefficients)).collect()
-    }
-}
 
 /// One function to fit.
 pub(crate) struct Problem<'a> {
@@ -88,8 +57,10 @@ pub(crate) struct Problem<'a> {
 struct Point {
     coefficients: Vec<f64>,
     objective: f64,
-    /// The size of the objective's terms, against which a gain is measured.
+    /// The size of the objective's terms.
     size: f64,
+    /// ‖f‖².
+    squared_norm: f64,
     gradient: Vec<f64>,
     /// The rows on which the loss curves: how many, and their total curvature.
     curved: (f64, f64),
@@ -136,8 +107,7 @@ impl Problem<'_> {
         let mut stages: Vec<_> = smaller.map(|share| Stage { share, goal: self.goal }).collect();
         stages.reverse();
         let Goal::Outliers { nu, .. } = self.goal else {
-            let size = self.penalty.matrix.iter().step_by(m + 1).sum::<f64>() / m as f64;
-            let steepness = (self.goal.kinked_cost() * size / GENTLE_C).max(1.0);
+            let steepness = (self.goal.kinked_cost() * self.penalty.typical / GENTLE_C).max(1.0);
             let (count, first) = (steepness.log10().ceil().min(10.0), stages[0]);
             let gentler = (0..count as u32).map(|at| {
                 let goal = first.goal.times(steepness.powf(f64::from(at) / count - 1.0));
@@ -146,13 +116,17 @@ impl Problem<'_> {
             return (gentler.chain(stages).collect(), vec![0.0; m + 1]);
         };
         // From the landmarks' mean, with a hinge that is rounded less and less.
-        let mean = self.penalty.matrix.iter().map(|k| k.abs()).sum::<f64>() / (m * m) as f64;
+        let ordinary = self.penalty.ordinary();
+        let each = 1.0 / ordinary.len() as f64;
+        let sizes = |&i: &usize| ordinary.iter().map(move |j| self.penalty.matrix[i * m + j].abs());
+        let mean = ordinary.iter().flat_map(sizes).sum::<f64>() * each * each;
         stages.splice(..0, [stages[0]; ROUNDINGS.len() - 1]);
         for (at, stage) in stages.iter_mut().enumerate() {
             let width = mean * ROUNDINGS[at.min(ROUNDINGS.len() - 1)];
             stage.goal = Goal::Outliers { nu: nu.max(1.0 / (stage.share * self.rows)), width };
         }
-        let mut start = vec![1.0 / m as f64; m];
+        let mut start = vec![0.0; m];
+        ordinary.iter().for_each(|&j| start[j] = each);
         start.push(-mean);
         (stages, start)
     }
@@ -165,25 +139,38 @@ impl Problem<'_> {
     ) -> Result<(Vec<f64>, Report)> {
         let context = watch.context;
         let mut point = self.evaluate(stage, start)?;
-        let mut metric = Metric::new(self, stage, &point, context)?;
+        let mut takes_all = false;
+        let mut hessian = InverseHessian::new((self, stage), &point, takes_all, context)?;
         loop {
-            let direction = metric.direction(&point.gradient);
+            let direction = hessian.direction(&point.gradient);
             // Twice the gain that the quadratic model expects.
             let decrement = -dot(&direction, &point.gradient);
-            let violation = if decrement == 0.0 { 0.0 } else { decrement.abs() / point.size };
+            let violation =
+                if decrement == 0.0 { 0.0 } else { decrement.abs() / self.yardstick(&point) };
             if let Some(status) = watch.verdict(violation, point.objective)? {
+                let status =
+                    if hessian.is_unreliable { status.max(Status::Stalled) } else { status };
                 let report = Report { objective: Some(point.objective), ..watch.report(status) };
                 return Ok((point.coefficients, report));
             }
             let (next, step) = self.search(stage, &point, &direction)?;
-            if step < 0.3 || metric.is_stale(&next) {
-                drop(metric);
-                metric = Metric::new(self, stage, &next, context)?;
+            takes_all |= step < BARRED_STEP;
+            if step < SHORT_STEP || hessian.is_stale(&next) {
+                drop(hessian);
+                hessian = InverseHessian::new((self, stage), &next, takes_all, context)?;
             } else {
-                metric.learn(&point, &next);
+                hessian.learn(&point, &next);
             }
             point = next;
         }
+    }
+
+    /// What a further gain is measured against: the objective, or if that is less, about the most
+    /// that the function can have gained over a constant. Under a small C or a small kernel, that is
+    /// a tiny share of the objective, and `tol` alone would accept the constant.
+    fn yardstick(&self, at: &Point) -> f64 {
+        let gain = at.squared_norm * (1.0 + 0.5 * self.penalty.variance * at.curved.1);
+        at.size.min(gain.max(NEGLIGIBLE_GAIN * at.size))
     }
 
     /// Takes a whole step if that lowers the objective. If not, it looks for a point near the lowest
@@ -221,7 +208,7 @@ impl Problem<'_> {
 
     fn evaluate(&self, Stage { share, goal }: Stage, coefficients: Vec<f64>) -> Result<Point> {
         let m = self.penalty.size;
-        let question = Question { goal, share, hessian: false, coefficients };
+        let question = Question { goal, share, hessian: false, coefficients, coordinates: None };
         let mut gradient = (self.ask)(&question)?;
         let [loss, weight, count, curvature] = question::take_totals(&mut gradient, m)?;
         let (coefficients, b) = (question.coefficients.clone(), question.coefficients[m]);
@@ -232,16 +219,14 @@ impl Problem<'_> {
         };
         gradient.iter_mut().for_each(|entry| *entry *= -factor);
         gradient[m] = if self.intercept { gradient[m] + pull } else { 0.0 };
-        let mut size = factor * loss;
-        for (j, row) in self.penalty.matrix.chunks(m).enumerate() {
-            let value = dot(row, &coefficients);
-            gradient[j] += value;
-            size += 0.5 * value * coefficients[j];
-        }
+        let values = self.penalty.times(&coefficients);
+        add_scaled(&mut gradient, 1.0, &values);
+        let squared_norm = dot(&values, &coefficients);
+        let size = factor * loss + 0.5 * squared_norm;
         if !size.is_finite() {
             return Err(overflow());
         }
         let (objective, curved) = (size + pull * b, (count, factor * curvature));
-        Ok(Point { coefficients, objective, size, gradient, curved, factor })
+        Ok(Point { coefficients, objective, size, squared_norm, gradient, curved, factor })
     }
 }

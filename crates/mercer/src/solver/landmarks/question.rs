@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use mercer_linalg::{View, add_upper_product};
+use mercer_linalg::{View, add_upper_product, product};
 use rayon::prelude::*;
 
 use crate::context::Context;
@@ -75,6 +75,8 @@ pub(crate) struct Question {
     /// its gradient, and then what [`take_totals`] returns.
     pub(super) hessian: bool,
     pub(super) coefficients: Vec<f64>,
+    /// For the Hessian, a square matrix that each row is multiplied by before it is summed.
+    pub(super) coordinates: Option<Vec<f64>>,
 }
 
 impl Question {
@@ -85,13 +87,19 @@ impl Question {
             Goal::Values { c, epsilon } => [1.0, c, epsilon, 0.0],
             Goal::Outliers { nu, width } => [2.0, nu, width, 0.0],
         };
-        [&goal[..], &[self.share, f64::from(self.hessian)], &self.coefficients].concat()
+        let coordinates = self.coordinates.as_deref().unwrap_or_default();
+        [&goal[..], &[self.share, f64::from(self.hessian)], &self.coefficients, coordinates]
+            .concat()
     }
 
     pub(crate) fn from_numbers(numbers: &[f64], landmarks: usize) -> Result<Self> {
-        let (head, coefficients) = numbers.split_at_checked(6).ok_or_else(mismatch)?;
+        let (head, rest) = numbers.split_at_checked(6).ok_or_else(mismatch)?;
+        let (coefficients, coordinates) =
+            rest.split_at_checked(landmarks + 1).ok_or_else(mismatch)?;
         let goal = match *head {
-            _ if coefficients.len() != landmarks + 1 => return Err(mismatch()),
+            _ if ![0, coefficients.len().pow(2)].contains(&coordinates.len()) => {
+                return Err(mismatch());
+            }
             [0.0, c, negative, positive, ..] => Goal::Classes { c, negative, positive },
             [1.0, c, epsilon, ..] => Goal::Values { c, epsilon },
             [2.0, nu, width, ..] => Goal::Outliers { nu, width },
@@ -102,6 +110,7 @@ impl Question {
             share: head[4],
             hessian: head[5] != 0.0,
             coefficients: coefficients.to_vec(),
+            coordinates: (!coordinates.is_empty()).then(|| coordinates.to_vec()),
         })
     }
 }
@@ -161,12 +170,12 @@ impl Shard<'_> {
                 sums[m] += forces.iter().sum::<f64>();
             }
             let whole = waiting.len() / HELD_ROWS * HELD_ROWS;
-            self.add_curvature(waiting.drain(..whole).as_slice(), &mut sums)?;
+            self.add_curvature(waiting.drain(..whole).as_slice(), question, &mut sums)?;
         }
         if !question.hessian {
             return Ok([&sums[..], &totals].concat());
         }
-        self.add_curvature(&waiting, &mut sums)?;
+        self.add_curvature(&waiting, question, &mut sums)?;
         Ok(sums.chunks(m + 1).enumerate().map(|(j, row)| &row[j..]).collect::<Vec<_>>().concat())
     }
 
@@ -183,7 +192,12 @@ impl Shard<'_> {
     }
 
     /// Adds a aᵀ for each row, where a is its kernel values and then 1, times the number beside it.
-    fn add_curvature(&self, rows: &[(u32, f64)], upper: &mut [f64]) -> Result<()> {
+    fn add_curvature(
+        &self,
+        rows: &[(u32, f64)],
+        question: &Question,
+        upper: &mut [f64],
+    ) -> Result<()> {
         let (m, held) = (self.landmarks.width(), rows.len().min(HELD_ROWS));
         let (mut values, mut scaled) = (vec![0.0; held * m], vec![0.0; held * (m + 1)]);
         for part in rows.chunks(HELD_ROWS) {
@@ -198,6 +212,9 @@ impl Shard<'_> {
                 out[m] = root;
             });
             let block = View::new(&scaled[..part.len() * (m + 1)], part.len(), m + 1);
+            let turn = |u: &Vec<f64>| product(block, View::new(u, m + 1, m + 1));
+            let turned = question.coordinates.as_ref().map(turn);
+            let block = turned.as_ref().map_or(block, |rows| View::new(rows, part.len(), m + 1));
             add_upper_product(upper, 1.0, block.transposed(), block);
         }
         Ok(())

@@ -15,12 +15,18 @@ pub(crate) use design::{Design, Prepared};
 
 use super::Report;
 use super::loss::Loss;
+use super::scale::{typical, unit_for};
 use super::watch::{Limits, Watch};
 use crate::Result;
 use crate::context::Context;
 
 /// Problems with at most this many values are solved well past `tol`.
 const TINY_VALUES: usize = 20_000;
+
+/// The typical length of a row is judged on this many.
+const ROWS_SAMPLED: usize = 256;
+/// Rounding errors keep a fit from meeting a relative tolerance much under this.
+const TIGHTEST_TOL: f64 = 1e-10;
 
 /// How to solve a problem of one function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,7 +75,7 @@ impl<'a> Solver<'a> {
     }
 
     pub(crate) fn solve(&self, losses: &[Loss], context: &Context) -> Result<Solution> {
-        let (design, limits) = (self.design, self.limits);
+        let (design, limits) = (self.design, tightened(self.limits, self.design, losses));
         match (&self.columns, self.method) {
             (Some(columns), _) => lasso::solve(columns, losses, sweeps(design, limits, context)),
             (_, Method::Dual) => dual::solve(design, losses, sweeps(design, limits, context)),
@@ -91,6 +97,22 @@ pub(crate) fn solve_jointly(
     context: &Context,
 ) -> Result<(Vec<Vec<f64>>, Report)> {
     crammer_singer::solve(design, rows, classes, sweeps(design, limits, context))
+}
+
+/// Tightens `tol` where the columns or C are so small that the scores hardly differ. The intercept
+/// alone would meet it, and a loss with a corner would leave w to chance. A squared loss fixes w
+/// as closely as it does the intercept.
+fn tightened(limits: Limits, design: &Design, losses: &[Loss]) -> Limits {
+    let caps: f64 = losses.iter().map(|loss| loss.cap * loss.cap).sum();
+    if caps.is_infinite() {
+        return limits;
+    }
+    let sampled = (0..design.rows()).step_by(design.rows().div_ceil(ROWS_SAMPLED));
+    let squared_length = |i| design.line(i).values().iter().map(|value| value * value).sum();
+    // The size of a score, if every row pulled on w at its cap, in a random direction.
+    let reach = typical(sampled.map(squared_length)) * caps.sqrt();
+    let tol = limits.tol * unit_for(reach / target_scale(losses).min(1.0));
+    Limits { tol: tol.max(TIGHTEST_TOL).min(limits.tol), ..limits }
 }
 
 fn steps<'a>(design: &Design, limits: Limits, context: &'a Context) -> Watch<'a> {

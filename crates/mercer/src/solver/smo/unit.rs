@@ -66,7 +66,7 @@ impl State<'_> {
         if squares == 0.0 {
             return Ok(0.0);
         }
-        Ok(seen.max((self.feature_variance()? * squares).sqrt()))
+        Ok(seen.max(self.feature_variance()? * squares.sqrt()))
     }
 
     fn feature_variance(&mut self) -> Result<f64> {
