@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mercer._targets import is_gap
+from mercer._targets import is_missing
 from mercer._warnings import warn
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?)?")
@@ -42,7 +42,7 @@ def raw_column(column: NDArray[Any], in_ticks: bool) -> RawColumn:
         if is_rounded and not in_ticks:
             return RawColumn(numbers, spellings=[str(cell) for cell in column.tolist()])
         return RawColumn(numbers)
-    return _objects([None if is_gap(cell) else cell for cell in column.tolist()], in_ticks)
+    return _objects([None if is_missing(cell) else cell for cell in column.tolist()], in_ticks)
 
 
 def _objects(cells: list[Any], in_ticks: bool) -> RawColumn:

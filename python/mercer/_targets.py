@@ -103,7 +103,7 @@ def true_values(task: str, y: Any) -> _mercer.Target:
 
 
 def _reject_missing(y: NDArray[Any]) -> None:
-    missing = np.array([is_gap(cell) for cell in y]) if y.dtype.kind == "O" else ~np.isfinite(y)
+    missing = np.array([is_missing(cell) for cell in y]) if y.dtype.kind == "O" else ~np.isfinite(y)
     if missing.any():
         place = np.argwhere(missing)[0]
         what = "infinity" if y.dtype.kind == "f" and np.isinf(y[tuple(place)]) else "NaN"
@@ -113,7 +113,7 @@ def _reject_missing(y: NDArray[Any]) -> None:
         )
 
 
-def is_gap(cell: Any) -> bool:
+def is_missing(cell: Any) -> bool:
     """Whether `cell` is one of the ways to write a missing value."""
     # NaN is not equal to itself, and pandas' NA answers a comparison with itself.
     same = cell == cell

@@ -1,4 +1,4 @@
-"""A search's inputs, and the score of one candidate on one split."""
+"""A search's inputs, and its cells. A cell is the result of one candidate on one split."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ Cell: TypeAlias = dict[str, Any]
 
 @dataclass(frozen=True)
 class Job:
-    """All that a search is given."""
+    """The inputs and settings of a search."""
 
     estimator: Any
     X: Any
@@ -41,7 +41,7 @@ class Job:
     def targets(self, rows: Any) -> Any:
         return None if self.y is None else _sklearn.index_rows(self.y, rows)
 
-    def of_rows(self, params: dict[str, Any], rows: Any) -> dict[str, Any]:
+    def for_rows(self, params: dict[str, Any], rows: Any) -> dict[str, Any]:
         """`params`, with those that have a value for each row cut down to `rows`."""
         return _sklearn.index_parameters(self.X, params, rows) if params else {}
 
@@ -85,14 +85,14 @@ def reader_of(estimator: Estimator, trial: _mercer.Trial) -> Estimator:
     return reader
 
 
-class Judge:
+class SplitScorer:
     """Scores the fits of one split from their decision values."""
 
     def __init__(self, job: Job, split: int) -> None:
         self.job, self.split = job, split
         train, test = job.splits[split]
         sides = [test, train] if job.with_train else [test]
-        self.sides = [(job.targets(rows), job.of_rows(job.score_params, rows)) for rows in sides]
+        self.sides = [(job.targets(rows), job.for_rows(job.score_params, rows)) for rows in sides]
 
     def cell(self, candidate: int, estimator: Estimator, trial: _mercer.Trial) -> Cell:
         started = time.perf_counter()
@@ -109,7 +109,7 @@ class Judge:
         if self.job.with_train:
             cell["train_scores"] = self._score(reader, values[1], *self.sides[1])
         if self.job.verbose > 1:
-            self._say(candidate, cell)
+            self._print_progress(candidate, cell)
         return cell
 
     def _score(self, reader: Any, values: Any, y: Any, params: dict[str, Any]) -> Any:
@@ -120,7 +120,7 @@ class Judge:
                 return float(np.mean(reader.predict(values) == np.asarray(y)))
         return _sklearn.score(reader, values, y, self.job.scorer, params, self.job.error_score)
 
-    def _say(self, candidate: int, cell: Cell) -> None:
+    def _print_progress(self, candidate: int, cell: Cell) -> None:
         settings = ", ".join(f"{k}={v}" for k, v in sorted(self.job.candidates[candidate].items()))
         scores = cell["test_scores"]
         named = scores.items() if isinstance(scores, dict) else [("score", scores)]

@@ -23,8 +23,8 @@ class Family:
     """Candidates whose estimators are of one class and are given the same rows."""
 
     # The steps before the estimator, if any.
-    head: Pipeline | None
-    head_params: dict[str, Any]
+    preprocessing: Pipeline | None
+    preprocessing_params: dict[str, Any]
     weights: Any
     # The estimator of each candidate, by its number, in lists that share a kernel.
     paths: list[dict[int, Estimator]] = field(default_factory=list)
@@ -70,8 +70,8 @@ def families(job: Job) -> list[Family]:
         free = along_path if _input_kind(last) == "function" else own
         family = (type(last), _input_kind(last), _key(candidate, candidate.keys() - free))
         if family not in found:
-            head = whole[:-1] if is_pipeline and len(whole.steps) > 1 else None
-            found[family] = Family(head, *routed)
+            preprocessing = whole[:-1] if is_pipeline and len(whole.steps) > 1 else None
+            found[family] = Family(preprocessing, *routed)
         path = (family, _key(candidate, own - along_path))
         if path not in paths:
             paths[path] = {}

@@ -17,7 +17,7 @@ from mercer import _mercer, _sklearn
 from mercer._estimator import Estimator
 from mercer._input import count_rows
 from mercer._kernel_estimator import KernelEstimator
-from mercer._search.cells import Cell, Job, Judge, Place, reader_of
+from mercer._search.cells import Cell, Job, Place, SplitScorer, reader_of
 from mercer._search.plan import Family
 from mercer._warnings import warn
 
@@ -44,15 +44,16 @@ class _Stage(NamedTuple):
 
     experiment: _mercer.Experiment
     splits: list[int]
-    # An estimator that has seen the rows, and so knows their classes.
-    witness: Estimator
+    # An unfitted estimator that has checked the rows, and so knows their columns and classes.
+    template: Estimator
+    # Roughly the bytes that the stage holds beyond the search's own input.
     size: int
 
 
 def shared_cells(
     job: Job, family: Family, splits: list[int], n_jobs: int | None
 ) -> dict[Place, Cell]:
-    """The cells that went well. Any other is to be fitted alone, so that it fails as usual."""
+    """The cells whose fits succeeded. The caller fits the rest alone, which reports any error."""
     cells: dict[Place, Cell] = {}
     waiting: list[_Stage] = []
     for stage in _stages(job, family, splits):
@@ -66,13 +67,13 @@ def shared_cells(
 def _stages(job: Job, family: Family, splits: list[int]) -> Iterator[_Stage]:
     first = next(iter(family.paths[0].values()))
     splits = [split for split in splits if _is_regular(job, split, first)]
-    if family.head is not None and get_tags(family.head).input_tags.pairwise:
+    if family.preprocessing is not None and get_tags(family.preprocessing).input_tags.pairwise:
         # A Gram matrix has to be cut by rows and by columns, which scikit-learn's own fits do.
         return
-    for chosen in [splits] if family.head is None else [[split] for split in splits]:
+    for chosen in [splits] if family.preprocessing is None else [[split] for split in splits]:
         # These splits are then fitted one by one, which meets the error again and reports it.
         with suppress(_UsersError, *_REFUSALS):
-            if family.head is not None:
+            if family.preprocessing is not None:
                 yield _transformed(job, family, chosen[0], copy.copy(first))
             elif chosen:
                 yield _whole(job, family, chosen, copy.copy(first))
@@ -92,32 +93,35 @@ def _is_regular(job: Job, split: int, estimator: Estimator) -> bool:
         return False
 
 
-def _whole(job: Job, family: Family, splits: list[int], witness: Estimator) -> _Stage:
-    with _reading(witness):
-        problem = witness._problem(job.X, job.y, family.weights)
+def _whole(job: Job, family: Family, splits: list[int], template: Estimator) -> _Stage:
+    with _reading(template):
+        problem = template._problem(job.X, job.y, family.weights)
     sides = [
         (_row_numbers(job.splits[split][0]), _row_numbers(job.splits[split][1])) for split in splits
     ]
-    return _Stage(_mercer.Experiment.split(*problem, sides), splits, witness, 0)
+    return _Stage(_mercer.Experiment.split(*problem, sides), splits, template, 0)
 
 
-def _transformed(job: Job, family: Family, split: int, witness: Estimator) -> _Stage:
+def _transformed(job: Job, family: Family, split: int, template: Estimator) -> _Stage:
     train, test = job.splits[split]
-    head, y = clone(family.head), job.targets(train)
+    steps, y = clone(family.preprocessing), job.targets(train)
     raw, raw_test = (_sklearn.index_rows(job.X, rows) for rows in (train, test))
-    head_params = job.of_rows(family.head_params, train)
+    preprocessing_params = job.for_rows(family.preprocessing_params, train)
     with _users_code():
-        rows, test_rows = head.fit_transform(raw, y, **head_params), head.transform(raw_test)
+        rows, test_rows = (
+            steps.fit_transform(raw, y, **preprocessing_params),
+            steps.transform(raw_test),
+        )
         # The training score is on `transform`, which need not agree with `fit_transform`.
-        train_rows = head.transform(raw) if job.with_train else None
-    weights = job.of_rows({"weights": family.weights}, train)["weights"]
-    with _reading(witness):
-        problem = witness._problem(rows, y, weights)
-        unseen = _read_new(witness, test_rows)
-        seen = _read_new(witness, train_rows) if job.with_train else None
+        train_rows = steps.transform(raw) if job.with_train else None
+    weights = job.for_rows({"weights": family.weights}, train)["weights"]
+    with _reading(template):
+        problem = template._problem(rows, y, weights)
+        unseen = _read_new(template, test_rows)
+        seen = _read_new(template, train_rows) if job.with_train else None
     experiment = _mercer.Experiment.judged(*problem, unseen, seen)
     numbers = rows.nnz if hasattr(rows, "nnz") else problem.samples.rows * problem.samples.shape[1]
-    return _Stage(experiment, [split], witness, 12 * numbers)
+    return _Stage(experiment, [split], template, 12 * numbers)
 
 
 def _reading(estimator: Estimator) -> AbstractContextManager[None]:
@@ -126,14 +130,14 @@ def _reading(estimator: Estimator) -> AbstractContextManager[None]:
     return _users_code() if has_function else nullcontext()
 
 
-def _read_new(witness: Estimator, X: Any) -> _mercer.Samples:
-    """`X` as a model of the rows that `witness` has seen would read it."""
-    if isinstance(witness, KernelEstimator):
-        if witness._function_input is not None:
-            return witness._gram(X)
-        if not witness._is_named() and (texts := witness._read_text(X, reset=False)):
+def _read_new(template: Estimator, X: Any) -> _mercer.Samples:
+    """`X` as a model of the rows that `template` has seen would read it."""
+    if isinstance(template, KernelEstimator):
+        if template._function_input is not None:
+            return template._gram(X)
+        if not template._is_named() and (texts := template._read_text(X, reset=False)):
             return texts
-    return witness._read(X, reset=False)
+    return template._read(X, reset=False)
 
 
 def _row_numbers(rows: Any) -> NDArray[np.uint32]:
@@ -141,31 +145,31 @@ def _row_numbers(rows: Any) -> NDArray[np.uint32]:
 
 
 def _run(job: Job, family: Family, stages: list[_Stage], n_jobs: int | None) -> dict[Place, Cell]:
-    witness = stages[0].witness
-    judges = [Judge(job, split) for stage in stages for split in stage.splits]
+    template = stages[0].template
+    scorers = [SplitScorer(job, split) for stage in stages for split in stage.splits]
     experiments = [stage.experiment for stage in stages]
     cells = {}
-    for batch in _batches(job, family, witness, len(judges)):
-        ready = dict(_learners(batch, witness))
+    for batch in _batches(job, family, template, len(scorers)):
+        ready = dict(_learners(batch, template))
         learners = [learner for _, learner in ready.values()]
-        threads = witness.n_jobs if n_jobs is None else n_jobs
+        threads = template.n_jobs if n_jobs is None else n_jobs
         try:
             found = _mercer.try_all(learners, experiments, job.with_train, threads)
         except ValueError:
             continue
         for (candidate, (estimator, _)), trials in zip(ready.items(), found, strict=True):
-            for judge, trial in zip(judges, trials, strict=True):
+            for scorer, trial in zip(scorers, trials, strict=True):
                 if trial is not None:
-                    cells[candidate, judge.split] = judge.cell(candidate, estimator, trial)
+                    cells[candidate, scorer.split] = scorer.cell(candidate, estimator, trial)
                     _pass_on_warnings(estimator, trial)
     return cells
 
 
 def _batches(
-    job: Job, family: Family, witness: Estimator, splits: int
+    job: Job, family: Family, template: Estimator, splits: int
 ) -> Iterator[dict[int, Estimator]]:
-    """The candidates, in lots whose decision values are not too many to hold."""
-    classes = len(getattr(witness, "classes_", ()))
+    """The candidates, in batches whose decision values fit in `_MOST_BYTES`."""
+    classes = len(getattr(template, "classes_", ()))
     rows = max(len(test) for _, test in job.splits) + job.with_train * count_rows(job.X)
     most = max(1, _MOST_BYTES // (8 * splits * rows * max(1, classes * (classes - 1) // 2)))
     candidates = [candidate for path in family.paths for candidate in path.items()]
@@ -174,10 +178,10 @@ def _batches(
 
 
 def _learners(
-    batch: dict[int, Estimator], witness: Estimator
+    batch: dict[int, Estimator], template: Estimator
 ) -> Iterator[tuple[int, tuple[Estimator, _mercer.Learner]]]:
-    settings = witness.get_params(deep=False)
-    learned = {name: value for name, value in vars(witness).items() if name not in settings}
+    settings = template.get_params(deep=False)
+    learned = {name: value for name, value in vars(template).items() if name not in settings}
     for candidate, unfitted in batch.items():
         estimator = copy.copy(unfitted)
         estimator.__dict__.update(learned)
