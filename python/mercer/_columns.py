@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta, timezone
 from typing import Any, NamedTuple
+from uuid import UUID
 
 import numpy as np
 from numpy.typing import NDArray
@@ -68,7 +69,9 @@ def _objects(cells: list[Any], in_ticks: bool) -> RawColumn:
             return RawColumn(numbers(lambda period: period.ordinal))
         return RawColumn(numbers(lambda period: _days_of(period.start_time)), is_date=True)
 
-    texts = [None if cell is None else _text(cell) for cell in cells]
+    if all_are(bytes):
+        cells = _decoded(cells)
+    texts = [None if cell is None else str(cell) for cell in cells]
     if any(texts) and all(text is None or _ISO_DATE.fullmatch(text) for text in texts):
         with suppress(ValueError):
             days = _days(np.array(texts, dtype="datetime64[us]"))
@@ -76,8 +79,20 @@ def _objects(cells: list[Any], in_ticks: bool) -> RawColumn:
     return RawColumn(texts)
 
 
-def _text(cell: Any) -> str:
-    return cell.decode(errors="backslashreplace") if isinstance(cell, bytes) else str(cell)
+def _decoded(cells: list[bytes | None]) -> list[str | None]:
+    """Bytes as text. Arrow and Polars give a UUID as its 16 bytes."""
+
+    def text(cell: bytes) -> str:
+        try:
+            return cell.decode()
+        except UnicodeDecodeError:
+            return repr(cell)[2:-1]
+
+    filled = [cell for cell in cells if cell is not None]
+    is_binary = not all(cell.decode("latin-1").isprintable() for cell in filled)
+    if is_binary and all(len(cell) == 16 for cell in filled):
+        return [None if cell is None else str(UUID(bytes=cell)) for cell in cells]
+    return [None if cell is None else text(cell) for cell in cells]
 
 
 def _days(dates: NDArray[Any]) -> NDArray[np.float64]:

@@ -196,6 +196,15 @@ def test_a_loaded_model_takes_the_frame_that_was_saved(run):
         assert mercer.load("m").decision_function(again) == pytest.approx(scores(run, "t.parquet"))
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_loaded_model_takes_the_arrow_table_that_was_saved(run):
+    keys = pa.array(cycle(uuid.UUID(int=1).bytes, uuid.UUID(int=2**127).bytes), pa.uuid())
+    parquet(key=keys, wait=pa.array(SECONDS, pa.duration("ms")), raw=cycle(b"\xff\n", b"a"))
+    run("train t.parquet -o m")
+    values = mercer.load("m").decision_function(pq.read_table("t.parquet"))
+    assert values == pytest.approx(scores(run, "t.parquet"))
+
+
 def test_only_a_model_that_the_first_release_would_misread_requires_more(run):
     parquet(kind=cycle("a", "b"), unused=pa.array(SECONDS, pa.duration("ms")))
     run("train t.parquet -o m --drop unused")

@@ -108,7 +108,7 @@ fn attribute(line: &str) -> Result<(String, Attribute), String> {
     let Some(mut rest) = after(line, "@attribute") else {
         return Err(format!("expected @attribute with a name and a type, not {}", excerpt(line)));
     };
-    let name = token(&mut rest, &[' ', '\t', '{'])?.text;
+    let name = token(&mut rest, &[' ', '\t', '\u{a0}', '{'])?.text;
     let is = |keyword| after(rest, keyword).is_some();
     let mut default = Token::default();
     let kind = if let Some(mut list) = rest.strip_prefix('{') {

@@ -49,6 +49,76 @@ fn only_a_bare_question_mark_is_missing_among_arff_values() {
     assert_eq!(shown_with(arff("{NA,EU}", &["NA", "EU"]), &without_na), "a: _ 'EU'");
 }
 
+#[test]
+fn a_no_break_space_may_follow_an_arff_name() {
+    assert_eq!(shown("@relation r\n@attribute\u{a0}a\u{a0}numeric\n@data\n1\n"), "a: 1");
+}
+
+/// Arrow writes none of these, and DuckDB, Spark and Avro do.
+#[test]
+#[cfg(feature = "parquet")]
+fn parquet_intervals_enums_and_old_annotations() {
+    use parquet::data_type::{ByteArrayType, DataType, FixedLenByteArrayType, Int32Type};
+    use parquet::file::writer::{SerializedFileWriter, SerializedRowGroupWriter};
+
+    fn write<T: DataType>(group: &mut SerializedRowGroupWriter<&mut Vec<u8>>, value: T::T) {
+        let mut column = group.next_column().unwrap().unwrap();
+        column.typed::<T>().write_batch(&[value], None, None).unwrap();
+        column.close().unwrap();
+    }
+    let schema = "message m { required fixed_len_byte_array(12) wait (INTERVAL); \
+                  required binary kind (ENUM); required int32 clock (TIME_MILLIS); \
+                  required int32 cost (DECIMAL(5, 3)); }";
+    let (schema, mut file) =
+        (parquet::schema::parser::parse_message_type(schema).unwrap(), Vec::new());
+    let mut writer =
+        SerializedFileWriter::new(&mut file, schema.into(), Default::default()).unwrap();
+    let mut group = writer.next_row_group().unwrap();
+    write::<FixedLenByteArrayType>(
+        &mut group,
+        [1u32, 2, 500].map(u32::to_le_bytes).concat().into(),
+    );
+    write::<ByteArrayType>(&mut group, "07".into());
+    write::<Int32Type>(&mut group, 61_500);
+    write::<Int32Type>(&mut group, -50);
+    group.close().unwrap();
+    writer.close().unwrap();
+
+    // A mean month has 2,629,746 seconds.
+    assert_eq!(shown(&file), "wait: 2802546.5 | kind: '07' | clock: 61.5 | cost: -0.05");
+    assert!(as_table(read(&file)).columns()[1].declared().is_category);
+}
+
+#[test]
+#[cfg(feature = "excel")]
+fn opendocument_times_are_seconds() {
+    use std::io::Write;
+
+    let cell =
+        |kind, value| format!(r#"<table:table-cell office:value-type="{kind}" office:{value}/>"#);
+    let rows = [
+        cell("string", r#"string-value="wait""#),
+        cell("time", r#"time-value="PT13H05M09.5S""#),
+        cell("time", r#"time-value="-P1DT00H00M01S""#),
+    ];
+    let rows = rows.map(|cell| format!("<table:table-row>{cell}</table:table-row>")).concat();
+    let content = format!(r#"<table:table table:name="A">{rows}</table:table>"#);
+    let mut book = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, text) in [
+        ("mimetype", "application/vnd.oasis.opendocument.spreadsheet"),
+        ("META-INF/manifest.xml", "<manifest/>"),
+        ("content.xml", &content),
+    ] {
+        book.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        book.write_all(text.as_bytes()).unwrap();
+    }
+    let with_header = options(|o| o.header = Some(true));
+    assert_eq!(
+        shown_with(book.finish().unwrap().into_inner(), &with_header),
+        "wait: 47109.5 -86401"
+    );
+}
+
 /// A program that knows nothing of the model reads the whole file, as the page on Rust does.
 #[test]
 #[cfg(all(feature = "excel", feature = "parquet"))]

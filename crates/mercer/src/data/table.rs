@@ -60,7 +60,7 @@ impl Table {
             let numbers = column.as_numbers().unwrap_or_default();
             if let Some(row) = numbers.iter().position(|value| value.is_infinite()) {
                 return Err(Error::Data(format!(
-                    "{}, column {name:?} is infinite; fill in a finite number or leave the cell empty",
+                    "{}, column {name:?} is infinite; give a finite number or leave it empty",
                     table.locate(row)
                 )));
             }

@@ -87,7 +87,7 @@ impl Preparation {
     /// The numbers, such as −999, that stood for a missing value in training.
     #[doc(hidden)]
     pub fn missing_codes(&self) -> Vec<f64> {
-        let numbers = self.missing().missing.iter().filter_map(|spelling| spelling.parse().ok());
+        let numbers = self.missing.missing.iter().filter_map(|spelling| spelling.parse().ok());
         numbers.filter(|code: &f64| !code.is_nan()).collect()
     }
 
