@@ -1,7 +1,10 @@
-//! The clock, budget and observer of one fit, shared by all its threads.
+//! All that one fit may use and has to heed: its threads, clock, memory budget, instruction set,
+//! seed and observer.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
+
+use mercer_simd::Isa;
 
 use crate::cancel::{self, Signal};
 use crate::options::{Observer, Options, Progress};
@@ -24,6 +27,7 @@ pub(crate) struct Context {
     observer: Option<Arc<dyn Observer>>,
     reports_progress: bool,
     seed: u64,
+    pub(crate) isa: Isa,
     /// The bytes of kernel values that this part of the fit may keep.
     pub(crate) memory: usize,
 }
@@ -37,6 +41,7 @@ impl Context {
             observer: options.observer.clone(),
             reports_progress: true,
             seed: options.seed,
+            isa: Isa::current(),
             memory: memory::budget(options.memory),
         }
     }

@@ -1,4 +1,4 @@
-//! Products of small counts, for the tuples that most strings have.
+//! Products of small counts, for the n-grams that most strings have.
 
 use crate::Isa;
 use crate::isa::with_simd;

@@ -7,7 +7,7 @@ mod sliding;
 mod subsequence;
 
 pub use counts::add_counts;
-pub use packed::PackedTuples;
+pub use packed::PackedNgrams;
 pub use runs::RunPanel;
 pub use sliding::WindowPanel;
 pub use subsequence::SubsequenceTape;

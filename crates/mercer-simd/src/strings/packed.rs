@@ -1,4 +1,4 @@
-//! The distances between the tuples of two strings, by XOR and popcount.
+//! The distances between the n-grams of two strings, by XOR and popcount.
 
 use fearless_simd::Simd;
 use fearless_simd::prelude::*;
@@ -10,15 +10,15 @@ use crate::isa::with_simd;
 /// The most `u32` lanes that any instruction set has.
 const PADDING: usize = 16;
 
-/// A string's tuples of up to 32 letters, as bit planes: bit i of a tuple's word in plane b is
-/// bit b of one of its letters. Two tuples differ wherever any of their planes do.
-pub struct PackedTuples {
+/// A string's n-grams of up to 32 letters, as bit planes: bit i of an n-gram's word in plane b is
+/// bit b of one of its letters. Two n-grams differ wherever any of their planes do.
+pub struct PackedNgrams {
     planes: Vec<Vec<u32>>,
     count: usize,
 }
 
-impl PackedTuples {
-    /// The tuples of `length` known letters, each of which is below 2^`bits`.
+impl PackedNgrams {
+    /// The n-grams of `length` known letters, each of which is below 2^`bits`.
     pub fn new(letters: &[u32], length: usize, bits: u32) -> Self {
         let mask = u32::MAX >> (32 - length);
         let plane = |bit: u32| {
@@ -38,7 +38,7 @@ impl PackedTuples {
         Self { count: planes[0].len() - PADDING, planes }
     }
 
-    /// Adds to `pairs[m]` the pairs of a tuple here and one of `other` that differ in m places.
+    /// Adds to `pairs[m]` the pairs of an n-gram here and one of `other` that differ in m places.
     pub fn count_distances(&self, isa: Isa, other: &Self, pairs: &mut [u64]) {
         assert_eq!(self.planes.len(), other.planes.len());
         with_simd!(isa, simd => match self.planes.len() {
@@ -63,10 +63,10 @@ impl PackedTuples {
             }
             let limit = |lane| if start + lane < other.count { pairs.len() as u32 } else { 0 };
             let limits = S::u32s::from_fn(simd, limit);
-            for tuple in 0..self.count {
+            for ngram in 0..self.count {
                 let mut differences = S::u32s::splat(simd, 0);
                 for (&words, plane) in theirs[..planes].iter().zip(&ours) {
-                    differences |= words ^ plane[tuple];
+                    differences |= words ^ plane[ngram];
                 }
                 let distances = differences.count_ones();
                 let near = distances.simd_lt(limits);

@@ -30,7 +30,7 @@ impl RunPanel {
         Self { letters: transpose(strings, Self::lanes(isa), PADDING, convert) }
     }
 
-    /// Adds to each lane's `out` a weight of `degree` − j + 1 for every tuple of j ≤ `degree`
+    /// Adds to each lane's `out` a weight of `degree` − j + 1 for every n-gram of j ≤ `degree`
     /// letters that it shares with `string` at the same position. `degree` is at most 1,000.
     pub fn add_matches(&self, isa: Isa, string: &[u32], degree: u32, out: &mut [f64]) {
         with_simd!(isa, simd => self.sweep(simd, string, degree, out));
@@ -42,7 +42,7 @@ impl RunPanel {
         const POSITIONS: usize = 4096;
         let lanes = S::u32s::LEN;
         let (zero, full) = (S::u32s::splat(simd, 0), S::u32s::splat(simd, degree));
-        // The weight of the tuples that end here, and that of the next longer tuple.
+        // The weight of the n-grams that end here, and that of the next longer n-gram.
         let (mut ending, mut next) = ([zero; VECTORS], [full; VECTORS]);
         let stretches = self.letters.chunks(POSITIONS * VECTORS * lanes);
         for (stretch, string) in stretches.zip(string.chunks(POSITIONS)) {

@@ -44,13 +44,13 @@ fn plain_distances(x: &[u32], z: &[u32], length: usize, distances: usize) -> Vec
 }
 
 #[test]
-fn packed_tuples_count_every_near_pair() {
+fn packed_ngrams_count_every_near_pair() {
     let mut source = Source::new();
     for isa in Isa::available() {
         for (length, bits, distances) in [(1, 1, 2), (5, 2, 3), (4, 5, 5), (32, 1, 17), (3, 7, 4)] {
             let [x, z] = [(); 2].map(|()| source.string(0, 150, 1 << bits, true));
             let mut pairs = vec![0; distances];
-            let pack = |string| PackedTuples::new(string, length, bits);
+            let pack = |string| PackedNgrams::new(string, length, bits);
             pack(&x).count_distances(isa, &pack(&z), &mut pairs);
             assert_eq!(pairs, plain_distances(&x, &z, length, distances), "{}", isa.name());
         }
@@ -86,7 +86,7 @@ fn sliding_windows_count_every_near_pair() {
 }
 
 #[test]
-fn runs_weigh_every_shared_tuple() {
+fn runs_weigh_every_shared_ngram() {
     let mut source = Source::new();
     for isa in Isa::available() {
         for (length, letters, degree) in [(0, 2, 1), (50, 2, 4), (9000, 1, 1000)] {

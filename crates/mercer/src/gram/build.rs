@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use mercer_simd::Isa;
+
 use super::composite::{Constant, Mapped, Normalized, Pointwise, Scaled, Sum, Then};
 use super::precomputed::Precomputed;
 use super::simplify::ClosedForm;
@@ -12,19 +14,27 @@ use crate::data::all_rows;
 use crate::kernel::{Leaf, Node, Projection, Reads, Routine, UserFeatures, require_histograms};
 use crate::{Error, Kernel, Result, Samples};
 
-/// Binds a resolved kernel to `samples`.
+/// Binds a resolved kernel to `samples`. Every part of the result, and whatever works on its
+/// values, takes the instruction set that is chosen here.
 pub(crate) fn build(kernel: &Kernel, samples: &Samples) -> Result<Arc<dyn Gram>> {
+    let isa = Isa::chosen()
+        .map_err(|problem| Error::Parameter { name: "MERCER_SIMD", problem: problem.into() })?;
+    build_with(isa, kernel, samples)
+}
+
+fn build_with(isa: Isa, kernel: &Kernel, samples: &Samples) -> Result<Arc<dyn Gram>> {
     let Some(ClosedForm { factor, measure, function }) = ClosedForm::of(kernel) else {
-        return build_from(kernel, samples, &|part| build(part, samples));
+        return build_from(isa, kernel, samples, &|part| build_with(isa, part, samples));
     };
     let gram: Arc<dyn Gram> =
-        Arc::new(vector::VectorGram::new((measure, function), samples.numbers())?);
+        Arc::new(vector::VectorGram::new(isa, (measure, function), samples.numbers()));
     Ok(if factor == 1.0 { gram } else { Arc::new(Scaled::new(factor, gram)) })
 }
 
 /// Binds the root of a kernel as it is written, taking from `part` those of its parts that see the
 /// same columns.
 pub(super) fn build_from(
+    isa: Isa,
     kernel: &Kernel,
     samples: &Samples,
     part: &dyn Fn(&Kernel) -> Result<Arc<dyn Gram>>,
@@ -35,13 +45,15 @@ pub(super) fn build_from(
         Ok(Arc::new(Pointwise::new(parts()?, then, in_tiles)))
     };
     Ok(match &kernel.0 {
-        Node::Leaf(leaf) => named(leaf, samples)?,
-        Node::Precomputed => Arc::new(Precomputed::new(samples.numbers())),
+        Node::Leaf(leaf) => named(isa, leaf, samples)?,
+        Node::Precomputed => Arc::new(Precomputed::new(isa, samples.numbers())),
         // The user's function need not cope with no rows.
-        Node::Custom(_) | Node::Features(_) if samples.rows() == 0 => Arc::new(Constant(0.0)),
-        Node::Custom(k) => Arc::new(Custom::new(k, samples)),
-        Node::Features(phi) => from_features(phi.clone(), samples)?,
-        Node::Constant(value) => Arc::new(Constant(*value)),
+        Node::Custom(_) | Node::Features(_) if samples.rows() == 0 => {
+            Arc::new(Constant { isa, value: 0.0 })
+        }
+        Node::Custom(k) => Arc::new(Custom::new(isa, k, samples)),
+        Node::Features(phi) => from_features(isa, phi.clone(), samples)?,
+        Node::Constant(value) => Arc::new(Constant { isa, value: *value }),
         Node::Sum(_) => Arc::new(Sum::new(parts()?)),
         Node::Scaled(factor, inner) => Arc::new(Scaled::new(*factor, part(inner)?)),
         Node::Product(_) => pointwise(Then::Keep)?,
@@ -50,19 +62,20 @@ pub(super) fn build_from(
         Node::Normalized(inner) => Arc::new(Normalized::new(part(inner)?, samples.rows())?),
         Node::On(inner, columns) => {
             let projection = Projection::new(columns, samples)?;
-            let inner = build(inner, &projection.apply(samples, &all_rows(samples.rows())))?;
+            let inner =
+                build_with(isa, inner, &projection.apply(samples, &all_rows(samples.rows())))?;
             Arc::new(Mapped::new(inner, move |new, rows| Ok(projection.apply(new, rows))))
         }
     })
 }
 
 /// The Gram matrix of a named kernel.
-fn named(leaf: &Leaf, samples: &Samples) -> Result<Arc<dyn Gram>> {
+fn named(isa: Isa, leaf: &Leaf, samples: &Samples) -> Result<Arc<dyn Gram>> {
     let gram: Arc<dyn Gram> = match leaf.routine() {
         Routine::Formula(measure, function) => {
-            Arc::new(vector::VectorGram::new((measure, function), samples.numbers())?)
+            Arc::new(vector::VectorGram::new(isa, (measure, function), samples.numbers()))
         }
-        Routine::Strings(kernel) => Arc::new(StringGram::new(kernel, samples)?),
+        Routine::Strings(kernel) => Arc::new(StringGram::new(isa, kernel, samples)?),
     };
     if leaf.reads() != Reads::Histograms {
         return Ok(gram);
@@ -75,10 +88,10 @@ fn named(leaf: &Leaf, samples: &Samples) -> Result<Arc<dyn Gram>> {
 }
 
 /// The linear kernel on Φ, which is computed once for the samples.
-fn from_features(phi: UserFeatures, samples: &Samples) -> Result<Arc<dyn Gram>> {
+fn from_features(isa: Isa, phi: UserFeatures, samples: &Samples) -> Result<Arc<dyn Gram>> {
     let features = phi.call(samples)?;
     let width = features.columns();
-    let inner = build(&Kernel::linear(), &features.into())?;
+    let inner = build_with(isa, &Kernel::linear(), &features.into())?;
     Ok(Arc::new(Mapped::new(inner, move |new, rows| {
         let features = phi.call(&new.select(rows))?;
         if features.columns() != width {

@@ -1,12 +1,16 @@
 //! What a Gram matrix says about itself, so that its users can choose how to work with it.
 
+use mercer_simd::Isa;
+
 /// From this many cycles on, computing a value twice costs more than caching it once.
 const EXPENSIVE: f64 = 3.0;
 
 /// Facts that bear on speed alone. There are no defaults, so a Gram matrix that wraps another has
 /// to say what becomes of each.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Hints<'a> {
+    /// The instruction set that computes the values, and that work on them should use too.
+    pub(crate) isa: Isa,
     /// About how many processor cycles one value takes.
     pub(crate) cost: f64,
     /// Whether the rows that it computes are kept, so that a solver need not keep them.
@@ -22,8 +26,15 @@ pub(crate) struct Hints<'a> {
 
 impl Hints<'_> {
     /// The hints of values that are computed one by one in f64, from no other Gram matrix.
-    pub(super) fn plain(cost: f64) -> Self {
-        Self { cost, keeps_rows: false, sums_quickly: false, gains_from_single: false, ranks: None }
+    pub(super) fn plain(isa: Isa, cost: f64) -> Self {
+        Self {
+            isa,
+            cost,
+            keeps_rows: false,
+            sums_quickly: false,
+            gains_from_single: false,
+            ranks: None,
+        }
     }
 
     /// Whether computing a value twice costs more than caching it once.

@@ -1,5 +1,7 @@
 //! A Gram matrix that the user has computed: each row holds its values against the training rows.
 
+use mercer_simd::Isa;
+
 use super::rounding::scales_of_valid;
 use super::{Columns, Gram, Hints, Precision, Rows};
 use crate::data::all_rows;
@@ -7,6 +9,7 @@ use crate::kernel::indicated_columns;
 use crate::{Error, Matrix, Result};
 
 pub(super) struct Precomputed {
+    isa: Isa,
     values: Matrix,
     /// Which training row each sample is.
     training_rows: Vec<u32>,
@@ -18,15 +21,15 @@ struct Chosen {
 }
 
 impl Precomputed {
-    pub(super) fn new(values: &Matrix) -> Self {
+    pub(super) fn new(isa: Isa, values: &Matrix) -> Self {
         let training_rows = indicated_columns(values).unwrap_or_else(|| all_rows(values.rows()));
-        Self { values: values.clone(), training_rows }
+        Self { isa, values: values.clone(), training_rows }
     }
 }
 
 impl Gram for Precomputed {
     fn hints(&self) -> Hints<'_> {
-        Hints::plain(if self.values.is_sparse() { 20.0 } else { 2.0 })
+        Hints::plain(self.isa, if self.values.is_sparse() { 20.0 } else { 2.0 })
     }
 
     fn diagonal(&self, rows: Rows) -> Result<Vec<f64>> {

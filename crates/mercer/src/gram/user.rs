@@ -1,5 +1,7 @@
 //! The Gram matrix of the user's own k, which is called on blocks.
 
+use mercer_simd::Isa;
+
 use super::rounding::scales_of_valid;
 use super::{BLOCK_VALUES, Columns, Gram, Hints, Precision, Rows};
 use crate::kernel::UserKernel;
@@ -13,13 +15,14 @@ const ASSUMED_COST: f64 = 2000.0;
 
 #[derive(Clone)]
 pub(super) struct Custom {
+    isa: Isa,
     k: UserKernel,
     samples: Samples,
 }
 
 impl Custom {
-    pub(super) fn new(k: &UserKernel, samples: &Samples) -> Self {
-        Self { k: k.clone(), samples: samples.clone() }
+    pub(super) fn new(isa: Isa, k: &UserKernel, samples: &Samples) -> Self {
+        Self { isa, k: k.clone(), samples: samples.clone() }
     }
 
     fn source<'a>(&'a self, rows: Rows<'a>) -> &'a Samples {
@@ -29,7 +32,7 @@ impl Custom {
 
 impl Gram for Custom {
     fn hints(&self) -> Hints<'_> {
-        Hints::plain(ASSUMED_COST)
+        Hints::plain(self.isa, ASSUMED_COST)
     }
 
     fn diagonal(&self, rows: Rows) -> Result<Vec<f64>> {

@@ -1,6 +1,6 @@
 //! The model of a fit whose time ran out before it had learned anything of the rows' columns.
 
-use super::one_against_one::{check_pairs_fit, pairs_of};
+use super::one_against_one::{balance, check_pairs_fit, pairs_of};
 use super::svm::guess_calibration;
 use super::{Fitted, Training};
 use crate::model::{Head, Parameter, Scheme};
@@ -26,11 +26,6 @@ pub(super) fn fit(data: &Training) -> Result<Fitted> {
         guess_calibration(&mut fitted)?;
     }
     Ok(fitted)
-}
-
-/// The mean of the labels −1 and 1, given the weight of each.
-pub(super) fn balance(negative: f64, positive: f64) -> f64 {
-    (positive - negative) / (positive + negative).max(f64::MIN_POSITIVE)
 }
 
 fn classifier(data: &Training, labels: &Labels) -> Result<(Head, Vec<f64>)> {

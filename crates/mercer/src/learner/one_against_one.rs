@@ -18,3 +18,8 @@ pub(super) fn check_pairs_fit(classes: usize) -> Result<()> {
         "if the target is a number to predict, use svr",
     )
 }
+
+/// The mean of the labels −1 and 1, given the weight of each.
+pub(super) fn balance(negative: f64, positive: f64) -> f64 {
+    (positive - negative) / (positive + negative).max(f64::MIN_POSITIVE)
+}

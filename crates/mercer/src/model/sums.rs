@@ -14,7 +14,7 @@ pub(super) enum Sums {
     /// One function, summed as its kernel values are made.
     Fused(Box<dyn Columns>, Vec<f64>),
     /// Several functions with sparse coefficients, which share one pass over the kernel values.
-    Shared(Box<dyn Columns>, Matrix),
+    Shared(Box<dyn Columns>, Matrix, Isa),
 }
 
 impl Sums {
@@ -23,10 +23,10 @@ impl Sums {
         let columns = gram.columns(&all_rows(beta.columns()), precision)?;
         Ok(match beta.rows() {
             1 => Self::Fused(columns, beta.to_vec()),
-            _ if beta.is_sparse() => Self::Shared(columns, beta.clone()),
+            _ if beta.is_sparse() => Self::Shared(columns, beta.clone(), gram.hints().isa),
             count => {
                 let rows = (0..count).map(|function| beta.row(function).non_zeros());
-                Self::Shared(columns, Matrix::from_entries(beta.columns(), rows))
+                Self::Shared(columns, Matrix::from_entries(beta.columns(), rows), gram.hints().isa)
             }
         })
     }
@@ -35,14 +35,14 @@ impl Sums {
     pub(super) fn evaluate(&self, rows: Rows, out: &mut [f64]) -> Result<()> {
         match self {
             Self::Fused(columns, beta) => columns.times(rows, beta, out),
-            Self::Shared(columns, beta) => {
+            Self::Shared(columns, beta, isa) => {
                 let size = (VALUES_PER_TASK / columns.width().max(1))
                     .clamp(1, 96)
                     .next_multiple_of(PADDING);
                 let tasks = out.par_chunks_mut(size * beta.rows()).enumerate();
                 tasks.try_for_each_init(Buffers::default, |buffers, (task, out)| {
                     let span = task * size..rows.len().min((task + 1) * size);
-                    buffers.share(columns.as_ref(), beta, rows.slice(span), out)
+                    buffers.share(*isa, columns.as_ref(), beta, rows.slice(span), out)
                 })
             }
         }
@@ -58,12 +58,13 @@ struct Buffers {
 impl Buffers {
     fn share(
         &mut self,
+        isa: Isa,
         columns: &dyn Columns,
         beta: &Matrix,
         rows: Rows,
         out: &mut [f64],
     ) -> Result<()> {
-        let (width, functions, isa) = (columns.width(), beta.rows(), Isa::current());
+        let (width, functions) = (columns.width(), beta.rows());
         let Some((offsets, indices, values)) = beta.sparse_parts().filter(|_| width > 0) else {
             out.fill(0.0);
             return Ok(());

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use mercer_simd::{Isa, Real};
+use mercer_simd::Real;
 
 use super::experiment::Experiment;
 use crate::gram::{Gram, Precision, Rows};
@@ -83,7 +83,7 @@ impl Side<'_> {
             Self::Rows(samples) => return model.decision_values(samples),
             Self::Stored(gram, rows) => (gram, rows),
         };
-        let support = model.support().unwrap_or_default();
+        let (support, isa) = (model.support().unwrap_or_default(), gram.hints().isa);
         let mut values: Vec<f64> =
             model.intercepts().iter().flat_map(|&b| vec![b; rows.len()]).collect();
         let mut block = vec![0.0; support.len() * rows.len().min(ROWS_AT_A_TIME)];
@@ -93,12 +93,7 @@ impl Side<'_> {
             for (function, sums) in values.chunks_mut(rows.len()).enumerate() {
                 let sums = &mut sums[first..][..some.len()];
                 model.coefficients().row(function).for_each(|vector, beta| {
-                    f64::add_scaled(
-                        Isa::current(),
-                        beta,
-                        &block[vector * some.len()..][..some.len()],
-                        sums,
-                    );
+                    f64::add_scaled(isa, beta, &block[vector * some.len()..][..some.len()], sums);
                 });
             }
         }

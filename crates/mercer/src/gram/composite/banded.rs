@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::Result;
 use crate::data::all_rows;
-use crate::gram::{Columns, Rows};
+use crate::gram::{Columns, Hints, Rows};
 
 /// Two tiles of this size fit in the second-level cache. A band is one bucket of a factor.
 const BAND_COLUMNS: usize = 512;
@@ -19,6 +19,7 @@ const LANES: usize = 8;
 pub(super) struct Banded {
     bands: Vec<Band>,
     width: usize,
+    isa: Isa,
 }
 
 struct Band {
@@ -31,7 +32,7 @@ impl Banded {
     /// Has `pack` make each band. With `ranks`, near samples share one.
     pub(super) fn new(
         columns: &[u32],
-        ranks: Option<&[u32]>,
+        Hints { isa, ranks, .. }: Hints,
         pack: impl Fn(&[u32]) -> Result<Box<dyn Columns>> + Sync,
     ) -> Result<Self> {
         let mut order = all_rows(columns.len());
@@ -47,7 +48,7 @@ impl Banded {
         let mut bands = vec![band(first)?];
         bands.extend(rest.par_chunks(BAND_COLUMNS).map(band).collect::<Result<Vec<_>>>()?);
         bands.retain(|band| !band.positions.is_empty());
-        Ok(Self { bands, width: columns.len() })
+        Ok(Self { bands, width: columns.len(), isa })
     }
 
     /// Calls `visit(band, a row's values against it, the row's places in out)` for all rows and
@@ -115,13 +116,12 @@ impl Columns for Banded {
     }
 
     fn add_weighted_rows(&self, rows: Rows, weights: &[f64], out: &mut [f64]) -> Result<()> {
-        let isa = Isa::current();
         let totals_of = |tile: &mut Vec<f64>, band: &Band| {
             let mut totals = vec![0.0; band.positions.len()];
             for first in (0..rows.len()).step_by(TILE_ROWS) {
                 let span = first..rows.len().min(first + TILE_ROWS);
                 for (values, &weight) in band.tile(rows.slice(span), tile)?.zip(&weights[first..]) {
-                    f64::add_scaled(isa, weight, values, &mut totals);
+                    f64::add_scaled(self.isa, weight, values, &mut totals);
                 }
             }
             Ok(totals)

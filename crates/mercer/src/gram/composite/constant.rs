@@ -1,9 +1,14 @@
 //! k(x, z) = c
 
+use mercer_simd::Isa;
+
 use crate::Result;
 use crate::gram::{Columns, Gram, Hints, Precision, Rows};
 
-pub(in crate::gram) struct Constant(pub(in crate::gram) f64);
+pub(in crate::gram) struct Constant {
+    pub(in crate::gram) isa: Isa,
+    pub(in crate::gram) value: f64,
+}
 
 struct Chosen {
     value: f64,
@@ -12,19 +17,19 @@ struct Chosen {
 
 impl Gram for Constant {
     fn hints(&self) -> Hints<'_> {
-        Hints::plain(0.5)
+        Hints::plain(self.isa, 0.5)
     }
 
     fn diagonal(&self, rows: Rows) -> Result<Vec<f64>> {
-        Ok(vec![self.0; rows.len()])
+        Ok(vec![self.value; rows.len()])
     }
 
     fn scales(&self, rows: Rows) -> Result<Vec<f64>> {
-        Ok(vec![self.0.abs().sqrt(); rows.len()])
+        Ok(vec![self.value.abs().sqrt(); rows.len()])
     }
 
     fn columns(&self, columns: &[u32], _: Precision) -> Result<Box<dyn Columns>> {
-        Ok(Box::new(Chosen { value: self.0, width: columns.len() }))
+        Ok(Box::new(Chosen { value: self.value, width: columns.len() }))
     }
 }
 

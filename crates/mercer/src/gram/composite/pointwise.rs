@@ -66,6 +66,7 @@ impl Gram for Pointwise {
             Then::Keep | Then::Raise(_) => 4.0,
         };
         Hints {
+            isa: factors[0].isa,
             cost: own + factors.iter().map(|factor| factor.cost).sum::<f64>(),
             keeps_rows: false,
             sums_quickly: false,
@@ -107,7 +108,7 @@ impl Gram for Pointwise {
         if !self.in_tiles {
             return pack(columns);
         }
-        Ok(Box::new(Banded::new(columns, self.hints().ranks, pack)?))
+        Ok(Box::new(Banded::new(columns, self.hints(), pack)?))
     }
 }
 

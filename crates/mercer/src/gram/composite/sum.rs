@@ -34,6 +34,7 @@ impl Gram for Sum<Arc<dyn Gram>> {
         let terms: Vec<_> = self.terms.iter().map(|term| term.hints()).collect();
         let any = |has: fn(&Hints) -> bool| terms.iter().any(has);
         Hints {
+            isa: self.terms[0].hints().isa,
             cost: terms.iter().map(|term| term.cost).sum(),
             keeps_rows: false,
             sums_quickly: any(|term| term.sums_quickly)

@@ -21,6 +21,7 @@ pub(crate) struct Cached(Arc<Cache>);
 
 struct Cache {
     inner: Arc<dyn Gram>,
+    isa: Isa,
     groups: Vec<Group>,
     /// Each sample's group and its position there.
     places: Vec<Option<(u32, u32)>>,
@@ -56,7 +57,7 @@ impl Cached {
         let groups =
             groups.into_iter().map(|samples| Group { samples, packed: OnceLock::new() }).collect();
         let store = Mutex::new(Store { rows: HashMap::new(), clock: 0, bytes: 0, budget });
-        Self(Arc::new(Cache { inner, groups, places, store }))
+        Self(Arc::new(Cache { isa: inner.hints().isa, inner, groups, places, store }))
     }
 
     /// Frees the values between two groups, which will not be asked for again.
@@ -200,7 +201,7 @@ impl Columns for CachedColumns {
     }
 
     fn add_weighted_rows(&self, rows: Rows, weights: &[f64], out: &mut [f64]) -> Result<()> {
-        let isa = Isa::current();
+        let isa = self.cache.isa;
         for (group, picks) in &self.picks {
             let length = self.cache.groups[*group as usize].samples.len();
             if 8 * picks.len() < length {

@@ -48,8 +48,8 @@ impl SharedGrams {
             let gram = match &piece {
                 Piece::Kernel(kernel) => self.gram(kernel, samples),
                 Piece::Measure(measure) => {
-                    let gram = VectorGram::new((*measure, Function::Identity), samples.numbers());
-                    gram.map(|gram| Arc::new(gram) as _)
+                    let formula = (*measure, Function::Identity);
+                    Ok(Arc::new(VectorGram::new(context.isa, formula, samples.numbers())) as _)
                 }
             };
             let fits = piece.fits_among(kernels);
@@ -73,10 +73,12 @@ impl SharedGrams {
     pub(crate) fn gram(&self, kernel: &Kernel, samples: &Samples) -> Result<Arc<dyn Gram>> {
         match self.source(kernel) {
             Some((values, f)) => Ok(Arc::new(Stored::new(values, f, build(kernel, samples)?))),
-            None if self.0.iter().any(|(piece, _)| piece.occurs_in(kernel)) => {
-                build_from(kernel, samples, &|part| self.gram(part, samples))
-            }
-            None => build(kernel, samples),
+            None => match self.0.iter().find(|(piece, _)| piece.occurs_in(kernel)) {
+                Some((_, stored)) => {
+                    build_from(stored.isa, kernel, samples, &|part| self.gram(part, samples))
+                }
+                None => build(kernel, samples),
+            },
         }
     }
 

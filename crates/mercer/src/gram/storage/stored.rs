@@ -22,6 +22,8 @@ const APPLYING: f64 = 3.0;
 pub(super) struct Values {
     rows: usize,
     values: Vec<f64>,
+    /// That of the Gram matrix which computed them.
+    pub(super) isa: Isa,
 }
 
 /// A Gram matrix that finds its own rows among stored values.
@@ -59,7 +61,7 @@ impl Values {
             context.progress("computing the kernel", (right as f64 / rows as f64).powi(2), None);
         }
         mirror_upper(&mut values, rows);
-        Ok(Self { rows, values })
+        Ok(Self { rows, values, isa: gram.hints().isa })
     }
 
     /// As [`Values::compute`], in narrow bands of rows that are neighbours in `order`.
@@ -87,7 +89,7 @@ impl Values {
             }
             context.progress("computing the kernel", (right as f64 / rows as f64).powi(2), None);
         }
-        Ok(Self { rows, values })
+        Ok(Self { rows, values, isa: gram.hints().isa })
     }
 
     fn row(&self, row: u32) -> &[f64] {
@@ -114,7 +116,7 @@ impl Gram for Stored {
     fn hints(&self) -> Hints<'_> {
         let keeps_rows = self.is_verbatim();
         let cost = if keeps_rows { READING } else { READING + APPLYING };
-        Hints { keeps_rows, ..Hints::plain(cost) }
+        Hints { keeps_rows, ..Hints::plain(self.values.isa, cost) }
     }
 
     fn diagonal(&self, rows: Rows) -> Result<Vec<f64>> {
@@ -157,7 +159,7 @@ impl Chosen {
         lines.for_each_init(scratch, |line, (out, &row)| {
             let stored = values.row(row);
             line.iter_mut().zip(&self.columns).for_each(|(value, &j)| *value = stored[j as usize]);
-            f64::apply(Isa::current(), *function, line);
+            f64::apply(values.isa, *function, line);
             out.iter_mut().zip(&*line).for_each(|(slot, &value)| *slot = T::of(value));
         });
     }
@@ -188,7 +190,7 @@ impl Columns for Chosen {
         let Rows::Own(own) = rows else {
             return self.unstored()?.add_weighted_rows(rows, weights, out);
         };
-        let (isa, Stored { values, function, .. }) = (Isa::current(), &self.gram);
+        let (isa, Stored { values, function, .. }) = (self.gram.values.isa, &self.gram);
         // Picking a fifth of a row touches all of its memory anyway.
         if self.gram.is_verbatim() && 5 * self.columns.len() > values.rows {
             let mut sums = vec![0.0; values.rows];

@@ -1,6 +1,6 @@
-//! An inverted index: for each tuple, the columns that have it.
+//! An inverted index: for each n-gram, the columns that have it.
 //!
-//! A few tuples occur in so many columns that they account for most of the work. Those get a dense
+//! A few n-grams occur in so many columns that they account for most of the work. Those get a dense
 //! row of byte-sized counts in place of a list.
 
 use mercer_simd::Isa;
@@ -8,7 +8,7 @@ use mercer_simd::strings::add_counts;
 
 use crate::{Result, cancel, memory};
 
-/// A tuple is dense if one column in this many has it.
+/// An n-gram is dense if one column in this many has it.
 const DENSE_FROM_ONE_IN: usize = 16;
 
 /// Fewer columns than this do not fill the vectors of a dense row.
@@ -16,7 +16,7 @@ const FEWEST_DENSE_COLUMNS: usize = 64;
 
 const NOT_DENSE: u32 = u32::MAX;
 
-/// How often a string has the tuple with this number.
+/// How often a string has the n-gram with this number.
 #[derive(Clone, Copy)]
 pub(super) struct Count {
     pub(super) feature: u32,
@@ -86,7 +86,7 @@ impl Index {
     }
 
     /// Adds the dot product of `row` with each column to `out`.
-    pub(super) fn add_products(&self, row: &[Count], out: &mut [f64]) {
+    pub(super) fn add_products(&self, isa: Isa, row: &[Count], out: &mut [f64]) {
         let mut dense_terms = Vec::new();
         for &Count { feature, count } in row {
             let Entry { start, dense_row } = self.entries[feature as usize];
@@ -105,6 +105,6 @@ impl Index {
                 }
             }
         }
-        add_counts(Isa::current(), &self.dense, &dense_terms, out);
+        add_counts(isa, &self.dense, &dense_terms, out);
     }
 }

@@ -1,60 +1,26 @@
-//! The mismatch and gapped kernels: Σ w(m) over the pairs of tuples that differ in m places.
+//! The mismatch and gapped kernels: Σ w(m) over the pairs of n-grams that differ in m places.
 //!
 //! The pairs at each distance are counted exactly, and only then weighed. So a value is the same
 //! whichever tile counted it.
 
-use std::sync::Arc;
-
 use hashbrown::HashMap;
-use mercer_simd::Isa;
-use mercer_simd::strings::{PackedTuples, WindowPanel};
+use mercer_simd::strings::{PackedNgrams, WindowPanel};
 
+use super::inexact_kernel::Inexact;
 use super::inexact_tables::Layout;
-use super::inexact_weights;
-use super::letters::{Corpus, UNKNOWN, known_runs};
+use super::letters::{UNKNOWN, known_runs};
 use super::method::{Method, Packed, Strand, Terms, Weights};
-use crate::{GapWeights, Result, cancel};
+use crate::{Result, cancel};
 
-/// The tuples of a string that meet all those of another between two checks for cancellation.
-const TUPLES_BETWEEN_CHECKS: usize = 1024;
-
-#[derive(Clone)]
-pub(super) struct Inexact {
-    pub(super) corpus: Arc<Corpus>,
-    pub(super) length: usize,
-    /// w(m), which is 0 from here on.
-    pub(super) weights: Vec<f64>,
-    /// k, if the kernel is the plain dot product of the counts of gapped k-mers.
-    pub(super) gapped_k: Option<usize>,
-}
+/// The n-grams of a string that meet all those of another between two checks for cancellation.
+const NGRAMS_BETWEEN_CHECKS: usize = 1024;
 
 impl Inexact {
-    pub(super) fn mismatch(corpus: Arc<Corpus>, k: u32, m: u32) -> Self {
-        let letters = corpus.alphabet.size().expect("mismatch is checked to have a fixed alphabet");
-        let weights = inexact_weights::mismatch(k, m, letters);
-        Self { corpus, length: k as usize, weights, gapped_k: None }
-    }
-
-    pub(super) fn gapped(
-        corpus: Arc<Corpus>,
-        length: u32,
-        k: u32,
-        most: u32,
-        rule: GapWeights,
-    ) -> Self {
-        let weights = match rule {
-            GapWeights::Count => inexact_weights::count(length, k, most),
-            GapWeights::Filter => inexact_weights::filter(length, k, most),
-        };
-        let gapped_k = (rule == GapWeights::Count && most >= length - k).then_some(k as usize);
-        Self { corpus, length: length as usize, weights, gapped_k }
-    }
-
     fn weigh(&self, pairs: &[u64]) -> f64 {
         pairs.iter().zip(&self.weights).map(|(&count, weight)| count as f64 * weight).sum()
     }
 
-    /// Cuts the stretches of known letters into overlapping pieces that fit a lane. Each tuple
+    /// Cuts the stretches of known letters into overlapping pieces that fit a lane. Each n-gram
     /// lies in exactly one piece.
     fn pieces<'a>(&self, letters: &'a [u32]) -> impl Iterator<Item = &'a [u32]> + use<'a> {
         let length = self.length;
@@ -70,21 +36,21 @@ impl Inexact {
 impl Method for Inexact {
     fn cost(&self) -> f64 {
         let step = 1.5 + 0.3 * self.weights.len() as f64;
-        let lanes = WindowPanel::lanes(Isa::current()) as f64;
+        let lanes = WindowPanel::lanes(self.isa) as f64;
         10.0 + self.corpus.mean_length().powi(2) * step / lanes
     }
 
     fn between(&self, x: Strand, other: Option<&[u32]>) -> f64 {
         let known = x.letters.iter().chain(other.unwrap_or(&[])).filter(|&&c| c != UNKNOWN);
         let bits = u32::BITS - known.fold(0, |all, letter| all | letter).leading_zeros();
-        let pack = |letters| PackedTuples::new(letters, self.length, bits);
+        let pack = |letters| PackedNgrams::new(letters, self.length, bits);
         let (theirs, mut pairs) = (pack(other.unwrap_or(x.letters)), vec![0; self.weights.len()]);
-        let starts = (0..x.letters.len()).step_by(TUPLES_BETWEEN_CHECKS);
+        let starts = (0..x.letters.len()).step_by(NGRAMS_BETWEEN_CHECKS);
         for start in starts.take_while(|_| !cancel::requested()) {
-            let end = x.letters.len().min(start + TUPLES_BETWEEN_CHECKS + self.length - 1);
+            let end = x.letters.len().min(start + NGRAMS_BETWEEN_CHECKS + self.length - 1);
             let ours = (end - start < x.letters.len() || other.is_some())
                 .then(|| pack(&x.letters[start..end]));
-            ours.as_ref().unwrap_or(&theirs).count_distances(Isa::current(), &theirs, &mut pairs);
+            ours.as_ref().unwrap_or(&theirs).count_distances(self.isa, &theirs, &mut pairs);
         }
         self.weigh(&pairs)
     }
@@ -126,7 +92,7 @@ impl Sliding {
             pieces.extend(kernel.pieces(kernel.corpus.row(row)).map(|piece| (piece, column)));
         }
         pieces.sort_by_key(|(piece, _)| piece.len());
-        let (isa, mut bytes) = (Isa::current(), HashMap::new());
+        let (isa, mut bytes) = (kernel.isa, HashMap::new());
         let mut to_byte = |&letter: &u32| {
             let next = bytes.len() as u8;
             Some(*bytes.entry(letter).or_insert(next)).filter(|&byte| byte < WindowPanel::ABSENT)
@@ -146,7 +112,7 @@ impl Sliding {
 
 impl Packed for Sliding {
     fn add_row(&self, row: Strand, wanted: &dyn Fn(usize) -> bool, out: &mut [f64]) {
-        let (isa, distances) = (Isa::current(), self.kernel.weights.len());
+        let (isa, distances) = (self.kernel.isa, self.kernel.weights.len());
         let (lanes, shape) = (WindowPanel::lanes(isa), (self.kernel.length, distances));
         let mut pairs = vec![0_u64; out.len() * distances];
         for piece in self.kernel.pieces(row.letters).take_while(|_| !cancel::requested()) {

@@ -1,13 +1,13 @@
 //! Mismatch and gapped models as tables of weights, so that a prediction is a few look-ups.
 //!
-//! The weight of a whole tuple q is Σₚ w(distance(p, q)) c(p), where c(p) sums the coefficients of
+//! The weight of a whole n-gram q is Σₚ w(distance(p, q)) c(p), where c(p) sums the coefficients of
 //! the support vectors that hold p. Splitting each position into its mean and the rest makes that
 //! map diagonal, with Krawtchouk polynomials for eigenvalues. So it takes two passes over the table
 //! for each position, however many support vectors there are.
 
 use rayon::prelude::*;
 
-use super::inexact::Inexact;
+use super::inexact_kernel::Inexact;
 use super::inexact_weights::{choose, krawtchouk};
 use super::letters::known_runs;
 use super::method::{MOST_WEIGHTS, Strand, Terms, Weights};
@@ -16,17 +16,17 @@ use crate::cancel;
 /// Parts of a table from this size on are worth a thread each.
 const PARALLEL_FROM: usize = 1 << 14;
 
-/// The cycles of one look-up in a large table, for a whole tuple and for a gapped k-mer.
+/// The cycles of one look-up in a large table, for a whole n-gram and for a gapped k-mer.
 const LOOK_UP: [f64; 2] = [12.0, 25.0];
 
-/// The positions in a tuple that a gapped k-mer keeps.
+/// The positions in an n-gram that a gapped k-mer keeps.
 type Pattern = Vec<usize>;
 
 #[derive(Clone, Copy)]
 pub(super) struct Layout {
     letters: usize,
     length: usize,
-    /// `None` for a weight for each whole tuple, or else k, for a weight for each gapped k-mer.
+    /// `None` for a weight for each whole n-gram, or else k, for a weight for each gapped k-mer.
     gapped_k: Option<usize>,
 }
 
@@ -40,7 +40,7 @@ impl Layout {
             .find(|layout| functions.max(1) as f64 * layout.size() <= MOST_WEIGHTS)
     }
 
-    /// The look-ups for each tuple.
+    /// The look-ups for each n-gram.
     fn patterns(self) -> f64 {
         self.gapped_k.map_or(1.0, |k| choose(self.length as u32, k as u32))
     }
@@ -96,7 +96,7 @@ impl Layout {
         table
     }
 
-    /// Calls `visit` with the place in a table of each tuple of `string`.
+    /// Calls `visit` with the place in a table of each n-gram of `string`.
     fn for_each_whole(self, string: &[u32], mut visit: impl FnMut(usize)) {
         let first_digit = self.letters.pow(self.length as u32 - 1);
         for run in known_runs(string) {
@@ -111,7 +111,7 @@ impl Layout {
         }
     }
 
-    /// Sets `places` to those, within the part for `pattern`, of the tuples of `string`.
+    /// Sets `places` to those, within the part for `pattern`, of the n-grams of `string`.
     fn gapped_places(self, string: &[u32], pattern: &Pattern, places: &mut Vec<u32>) {
         places.clear();
         for run in known_runs(string).filter(|run| run.len() >= self.length) {
@@ -192,7 +192,7 @@ fn across<const LETTERS: usize>(table: &mut [f64], change: impl Fn(&mut [f64; LE
 
 struct Tables {
     layout: Layout,
-    /// None for tables of whole tuples.
+    /// None for tables of whole n-grams.
     patterns: Vec<Pattern>,
     tables: Vec<Vec<f64>>,
 }

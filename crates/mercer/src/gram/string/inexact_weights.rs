@@ -1,10 +1,10 @@
-//! The weight w(m) that the mismatch and gapped kernels give two tuples that differ in m places.
+//! The weight w(m) that the mismatch and gapped kernels give two n-grams that differ in m places.
 
 pub(super) fn choose(n: u32, k: u32) -> f64 {
     if k > n { 0.0 } else { (0..k).fold(1.0, |c, i| c * f64::from(n - i) / f64::from(i + 1)) }
 }
 
-/// The Krawtchouk polynomial Kₙ(m), for tuples of `length` over so many `letters`.
+/// The Krawtchouk polynomial Kₙ(m), for n-grams of `length` over so many `letters`.
 pub(super) fn krawtchouk(n: u32, m: u32, length: u32, letters: u32) -> f64 {
     let term = |j: u32| {
         let ways = choose(m, j) as i128 * choose(length - m, n - j) as i128;
@@ -13,7 +13,7 @@ pub(super) fn krawtchouk(n: u32, m: u32, length: u32, letters: u32) -> f64 {
     (0..=n).map(term).sum::<i128>() as f64
 }
 
-/// The number of tuples within `m` letters of both.
+/// The number of n-grams within `m` letters of both.
 pub(super) fn mismatch(k: u32, m: u32, letters: u32) -> Vec<f64> {
     overlap(&vec![1.0; m as usize + 1], k, letters, k.min(2 * m))
 }
@@ -23,7 +23,7 @@ pub(super) fn count(length: u32, k: u32, most: u32) -> Vec<f64> {
     (0..=most.min(length - k)).map(|m| choose(length - m, k)).collect()
 }
 
-/// The overlap of two truncated filters, each of which estimates the counts of whole tuples from
+/// The overlap of two truncated filters, each of which estimates the counts of whole n-grams from
 /// those of gapped k-mers (Ghandi et al., 2014).
 pub(super) fn filter(length: u32, k: u32, most: u32) -> Vec<f64> {
     let scale = 0.25_f64.powi(length as i32);
@@ -32,7 +32,7 @@ pub(super) fn filter(length: u32, k: u32, most: u32) -> Vec<f64> {
     overlap(&filter, length, 4, most.min(2 * (filter.len() as u32 - 1)))
 }
 
-/// w(m) = Σᵤ g(distance(u, p)) g(distance(u, q)) over all tuples u, for m up to `most`.
+/// w(m) = Σᵤ g(distance(u, p)) g(distance(u, q)) over all n-grams u, for m up to `most`.
 fn overlap(g: &[f64], length: u32, letters: u32, most: u32) -> Vec<f64> {
     let g = |distance: u32| g.get(distance as usize).copied().unwrap_or(0.0);
     let ways = |places, chosen, options: u32| {
@@ -47,8 +47,8 @@ fn overlap(g: &[f64], length: u32, letters: u32, most: u32) -> Vec<f64> {
                 let both =
                     ways(length - m, departures, letters - 1) * ways(m, neither, letters - 2);
                 for like_p in 0..=m - neither {
-                    let tuples = both * choose(m - neither, like_p);
-                    sum += tuples * g(departures + m - like_p) * g(departures + neither + like_p);
+                    let ngrams = both * choose(m - neither, like_p);
+                    sum += ngrams * g(departures + m - like_p) * g(departures + neither + like_p);
                 }
             }
         }

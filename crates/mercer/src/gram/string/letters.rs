@@ -80,17 +80,17 @@ impl Corpus {
         letters
     }
 
-    /// A function that writes out a tuple of the samples' letters.
+    /// A function that writes out an n-gram of the samples' letters.
     pub(super) fn speller(&self) -> impl Fn(&[u32]) -> String {
         let mut words = vec![""; self.words.len()];
         self.words.iter().for_each(|(word, &number)| words[number as usize] = word);
-        move |tuple| {
+        move |ngram| {
             let from =
-                |names: &[u8]| tuple.iter().map(|&c| char::from(names[c as usize])).collect();
+                |names: &[u8]| ngram.iter().map(|&c| char::from(names[c as usize])).collect();
             match self.alphabet {
-                Alphabet::Text => tuple.iter().filter_map(|&c| char::from_u32(c)).collect(),
+                Alphabet::Text => ngram.iter().filter_map(|&c| char::from_u32(c)).collect(),
                 Alphabet::Words => {
-                    tuple.iter().map(|&c| words[c as usize]).collect::<Vec<_>>().join(" ")
+                    ngram.iter().map(|&c| words[c as usize]).collect::<Vec<_>>().join(" ")
                 }
                 Alphabet::Dna | Alphabet::DnaBothStrands => from(BASES),
                 Alphabet::Protein => from(AMINO_ACIDS),
@@ -132,8 +132,8 @@ pub(super) fn known_runs(letters: &[u32]) -> impl Iterator<Item = &[u32]> {
     letters.split(|&letter| letter == UNKNOWN)
 }
 
-/// Calls `visit(position, tuple)` on every tuple of `min_k` to `k` known letters.
-pub(super) fn for_each_tuple<'a>(
+/// Calls `visit(position, ngram)` on every n-gram of `min_k` to `k` known letters.
+pub(super) fn for_each_ngram<'a>(
     letters: &'a [u32],
     (min_k, k): (usize, usize),
     mut visit: impl FnMut(usize, &'a [u32]),
@@ -141,7 +141,7 @@ pub(super) fn for_each_tuple<'a>(
     let mut start = 0;
     for run in known_runs(letters) {
         for length in min_k..=k.min(run.len()) {
-            run.windows(length).enumerate().for_each(|(at, tuple)| visit(start + at, tuple));
+            run.windows(length).enumerate().for_each(|(at, ngram)| visit(start + at, ngram));
         }
         start += run.len() + 1;
     }

@@ -6,6 +6,7 @@
 mod block;
 mod index;
 mod inexact;
+mod inexact_kernel;
 mod inexact_tables;
 mod inexact_weights;
 mod letters;
@@ -22,6 +23,7 @@ mod weighted_degree;
 use std::borrow::Cow;
 use std::sync::Arc;
 
+use mercer_simd::Isa;
 use rayon::prelude::*;
 
 use self::letters::{Corpus, reverse_complement};
@@ -44,6 +46,7 @@ const ROWS_WORTH_A_PASS: usize = 64;
 pub(crate) struct StringGram(Arc<Bound>);
 
 struct Bound {
+    isa: Isa,
     kernel: StringKernel,
     corpus: Arc<Corpus>,
     method: Box<dyn Method>,
@@ -68,7 +71,7 @@ impl Query<'_> {
 }
 
 impl StringGram {
-    pub(crate) fn new(kernel: StringKernel, samples: &Samples) -> Result<Self> {
+    pub(crate) fn new(isa: Isa, kernel: StringKernel, samples: &Samples) -> Result<Self> {
         kernel.check()?;
         let strings = only_text(kernel, samples)?;
         let letters: usize = strings.iter().map(str::len).sum();
@@ -77,19 +80,23 @@ impl StringGram {
         cancel::check()?;
         let shared = Arc::clone(&corpus);
         let method: Box<dyn Method> = match kernel.family {
-            Family::Spectrum { min_k, k } => Box::new(spectrum::Spectrum::new(shared, min_k, k)?),
-            Family::Mismatch { k, m } => Box::new(inexact::Inexact::mismatch(shared, k, m)),
-            Family::Gapped { length, k, max_mismatches, weights } => {
-                Box::new(inexact::Inexact::gapped(shared, length, k, max_mismatches, weights))
+            Family::Spectrum { min_k, k } => {
+                Box::new(spectrum::Spectrum::new(isa, shared, min_k, k)?)
             }
+            Family::Mismatch { k, m } => {
+                Box::new(inexact_kernel::Inexact::mismatch(isa, shared, k, m))
+            }
+            Family::Gapped { length, k, max_mismatches, weights } => Box::new(
+                inexact_kernel::Inexact::gapped(isa, shared, length, k, max_mismatches, weights),
+            ),
             Family::Subsequence { k, decay } => {
-                Box::new(subsequence::Subsequence::new(shared, k, decay))
+                Box::new(subsequence::Subsequence::new(isa, shared, k, decay))
             }
             Family::WeightedDegree { degree } => {
-                Box::new(weighted_degree::WeightedDegree::new(shared, degree)?)
+                Box::new(weighted_degree::WeightedDegree::new(isa, shared, degree)?)
             }
         };
-        Ok(Self(Arc::new(Bound { kernel, corpus, method })))
+        Ok(Self(Arc::new(Bound { isa, kernel, corpus, method })))
     }
 }
 
@@ -180,7 +187,7 @@ impl Gram for StringGram {
             self.0.method.primal_cost(1, ROWS_WORTH_A_PASS).is_some_and(|(once, each)| {
                 once + rows * each < ROWS_WORTH_A_PASS as f64 * rows * cost
             });
-        Hints { sums_quickly, ..Hints::plain(cost) }
+        Hints { sums_quickly, ..Hints::plain(self.0.isa, cost) }
     }
 
     fn diagonal(&self, rows: Rows) -> Result<Vec<f64>> {

@@ -1,13 +1,14 @@
-//! The spectrum kernel: the dot product of explicit counts of tuples.
+//! The spectrum kernel: the dot product of explicit counts of n-grams.
 
 use std::borrow::Cow;
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
+use mercer_simd::Isa;
 
 use super::index::{Count, Index};
-use super::letters::{Corpus, for_each_tuple};
+use super::letters::{Corpus, for_each_ngram};
 use super::method::{MOST_WEIGHTS, Method, Packed, Strand, Terms, Weights};
 use crate::{Error, Result, cancel, memory};
 
@@ -19,15 +20,16 @@ const FEATURES_BETWEEN_CHECKS: usize = 1 << 16;
 
 const REMEDY: &str = "use fewer or shorter strings, or a min_k nearer to k";
 
-/// A tuple, by the place in the corpus where it first occurs. Tuples are numbered in that order.
+/// An n-gram, by the place in the corpus where it first occurs. N-grams are numbered in that order.
 struct Feature {
     start: usize,
     length: u32,
     number: u32,
 }
 
-/// The samples' tuples, and how often each sample has them.
+/// The samples' n-grams, and how often each sample has them.
 struct Counts {
+    isa: Isa,
     corpus: Arc<Corpus>,
     lengths: (usize, usize),
     hasher: DefaultHashBuilder,
@@ -42,7 +44,7 @@ struct Counts {
 pub(super) struct Spectrum(Arc<Counts>);
 
 impl Spectrum {
-    pub(super) fn new(corpus: Arc<Corpus>, min_k: u32, k: u32) -> Result<Self> {
+    pub(super) fn new(isa: Isa, corpus: Arc<Corpus>, min_k: u32, k: u32) -> Result<Self> {
         let lengths = (min_k as usize, k as usize);
         check_size(&corpus, lengths)?;
         let hasher = DefaultHashBuilder::default();
@@ -53,12 +55,12 @@ impl Spectrum {
         let letters_of = |f: &Feature| &corpus.letters[f.start..][..f.length as usize];
         for row in 0..corpus.rows() as u32 {
             let (first, mut going) = (counts.len(), cancel::check());
-            for_each_tuple(corpus.row(row), lengths, |position, tuple| {
+            for_each_ngram(corpus.row(row), lengths, |position, ngram| {
                 if going.is_err() {
                     return;
                 }
-                let hash = hasher.hash_one(tuple);
-                let same = |feature: &Feature| equal(letters_of(feature), tuple);
+                let hash = hasher.hash_one(ngram);
+                let same = |feature: &Feature| equal(letters_of(feature), ngram);
                 let rehash = |feature: &Feature| hasher.hash_one(letters_of(feature));
                 let entry = tables[table_of(hash)].entry(hash, same, rehash).or_insert_with(|| {
                     let (start, number) = (corpus.start(row) + position, seen.len() as u32);
@@ -66,7 +68,7 @@ impl Spectrum {
                     if seen.len().is_multiple_of(FEATURES_BETWEEN_CHECKS) {
                         going = check_growth(seen.len(), counts.len());
                     }
-                    Feature { start, length: tuple.len() as u32, number }
+                    Feature { start, length: ngram.len() as u32, number }
                 });
                 let feature = entry.get().number;
                 let (place, samples) = &mut seen[feature as usize];
@@ -84,6 +86,7 @@ impl Spectrum {
         let cost = Index::cost(seen.iter().map(|&(_, samples)| samples), corpus.rows());
         let features = seen.len();
         Ok(Self(Arc::new(Counts {
+            isa,
             corpus,
             lengths,
             hasher,
@@ -104,11 +107,11 @@ fn table_of(hash: u64) -> usize {
 /// Fails if the job is cancelled, or if what has been counted so far has no room to double.
 fn check_growth(features: usize, counts: usize) -> Result<()> {
     let bytes = features * 3 * size_of::<Feature>() + counts * size_of::<Count>();
-    memory::reserve(bytes as f64, "counting the tuples", REMEDY)?;
+    memory::reserve(bytes as f64, "counting the n-grams", REMEDY)?;
     cancel::check()
 }
 
-/// Quicker than a call to `memcmp`, for the few letters that a tuple has.
+/// Quicker than a call to `memcmp`, for the few letters that an n-gram has.
 fn equal(a: &[u32], b: &[u32]) -> bool {
     a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a == b)
 }
@@ -118,11 +121,11 @@ fn check_size(corpus: &Corpus, (min_k, k): (usize, usize)) -> Result<()> {
         let length = corpus.row(row).len();
         (min_k..=k.min(length)).map(|k| length - k + 1).sum::<usize>()
     };
-    let tuples = (0..corpus.rows() as u32).map(in_row).sum::<usize>();
-    if tuples > u32::MAX as usize {
-        return Err(Error::TooLarge(format!("{tuples} tuples are too many to count; {REMEDY}")));
+    let ngrams = (0..corpus.rows() as u32).map(in_row).sum::<usize>();
+    if ngrams > u32::MAX as usize {
+        return Err(Error::TooLarge(format!("{ngrams} n-grams are too many to count; {REMEDY}")));
     }
-    memory::reserve((2 * tuples * size_of::<Count>()) as f64, "counting the tuples", REMEDY)
+    memory::reserve((2 * ngrams * size_of::<Count>()) as f64, "counting the n-grams", REMEDY)
 }
 
 impl Counts {
@@ -130,12 +133,12 @@ impl Counts {
         &self.counts[self.starts[row as usize]..self.starts[row as usize + 1]]
     }
 
-    /// Calls `visit` with the number of each tuple of `letters` that some sample has too.
+    /// Calls `visit` with the number of each n-gram of `letters` that some sample has too.
     fn for_each_feature(&self, letters: &[u32], mut visit: impl FnMut(u32)) {
-        for_each_tuple(letters, self.lengths, |_, tuple| {
+        for_each_ngram(letters, self.lengths, |_, ngram| {
             let same =
-                |f: &Feature| equal(&self.corpus.letters[f.start..][..f.length as usize], tuple);
-            let hash = self.hasher.hash_one(tuple);
+                |f: &Feature| equal(&self.corpus.letters[f.start..][..f.length as usize], ngram);
+            let hash = self.hasher.hash_one(ngram);
             if let Some(feature) = self.tables[table_of(hash)].find(hash, same) {
                 visit(feature.number);
             }
@@ -163,16 +166,16 @@ impl Method for Spectrum {
         if let (Some(row), None) = (x.own, other) {
             return self.0.own(row).iter().map(|c| f64::from(c.count).powi(2)).sum::<f64>() + 0.0;
         }
-        // Tuples that no sample has count here too.
+        // N-grams that no sample has count here too.
         let mut counts = HashMap::<&[u32], f64>::with_capacity(x.letters.len());
-        for_each_tuple(x.letters, self.0.lengths, |_, tuple| {
-            *counts.entry(tuple).or_default() += 1.0
+        for_each_ngram(x.letters, self.0.lengths, |_, ngram| {
+            *counts.entry(ngram).or_default() += 1.0
         });
         let mut sum = 0.0;
         match other {
             None => counts.values().for_each(|count| sum += count * count),
-            Some(z) => for_each_tuple(z, self.0.lengths, |_, tuple| {
-                sum += counts.get(tuple).unwrap_or(&0.0)
+            Some(z) => for_each_ngram(z, self.0.lengths, |_, ngram| {
+                sum += counts.get(ngram).unwrap_or(&0.0)
             }),
         }
         sum
@@ -200,24 +203,24 @@ impl Method for Spectrum {
                 }
             }
         }
-        Some(Box::new(TupleWeights { counts: Arc::clone(&self.0), weights }))
+        Some(Box::new(NgramWeights { counts: Arc::clone(&self.0), weights }))
     }
 }
 
 impl Packed for (Spectrum, Index) {
     fn add_row(&self, row: Strand, _wanted: &dyn Fn(usize) -> bool, out: &mut [f64]) {
         let (Spectrum(counts), index) = self;
-        index.add_products(&counts.of(row), out);
+        index.add_products(counts.isa, &counts.of(row), out);
     }
 }
 
-struct TupleWeights {
+struct NgramWeights {
     counts: Arc<Counts>,
     /// For each feature, its weight in each function.
     weights: Vec<f64>,
 }
 
-impl Weights for TupleWeights {
+impl Weights for NgramWeights {
     fn add_values(&self, row: Strand, out: &mut [f64]) {
         let functions = out.len();
         let Some(own) = row.own else {

@@ -10,20 +10,21 @@ use super::method::{Method, Packed, Strand};
 use crate::{Result, cancel};
 
 pub(super) struct Subsequence {
+    isa: Isa,
     corpus: Arc<Corpus>,
     k: usize,
     decay: f64,
 }
 
 impl Subsequence {
-    pub(super) fn new(corpus: Arc<Corpus>, k: u32, decay: f64) -> Self {
-        Self { corpus, k: k as usize, decay }
+    pub(super) fn new(isa: Isa, corpus: Arc<Corpus>, k: u32, decay: f64) -> Self {
+        Self { isa, corpus, k: k as usize, decay }
     }
 }
 
 impl Method for Subsequence {
     fn cost(&self) -> f64 {
-        SubsequenceTape::cycles(Isa::current(), self.k, self.corpus.mean_length())
+        SubsequenceTape::cycles(self.isa, self.k, self.corpus.mean_length())
     }
 
     fn factor(&self) -> f64 {
@@ -54,12 +55,12 @@ struct Tape {
 }
 
 impl Tape {
-    fn new(&Subsequence { k, decay, .. }: &Subsequence, strings: &[&[u32]]) -> Self {
+    fn new(&Subsequence { isa, k, decay, .. }: &Subsequence, strings: &[&[u32]]) -> Self {
         let mut columns: Vec<_> = (0..strings.len()).filter(|&at| strings[at].len() >= k).collect();
         // In order of length, those that a mirrored block wants lie together.
         columns.sort_by_key(|&column| strings[column].len());
         let strings: Vec<_> = columns.iter().map(|&column| strings[column]).collect();
-        Self { k, strings: SubsequenceTape::new(Isa::current(), &strings, k, decay), columns }
+        Self { k, strings: SubsequenceTape::new(isa, &strings, k, decay), columns }
     }
 }
 

@@ -1,14 +1,14 @@
-//! What a string kernel sees in a string: its letters and its tuples.
+//! What a string kernel sees in a string: its letters and its n-grams.
 
 use hashbrown::HashMap;
 
-use super::letters::{Corpus, UNKNOWN, for_each_tuple, reverse_complement};
+use super::letters::{Corpus, UNKNOWN, for_each_ngram, reverse_complement};
 use crate::kernel::{Family, StringKernel};
 use crate::{Alphabet, Error, Kernel, Result, Strings};
 
 impl Kernel {
-    /// The explicit features of a [`Kernel::spectrum`]: each tuple of `text` and how often it
-    /// occurs, in order of the tuples. With [`Alphabet::DnaBothStrands`], both strands are counted.
+    /// The explicit features of a [`Kernel::spectrum`]: each n-gram of `text` and how often it
+    /// occurs, in alphabetical order. With [`Alphabet::DnaBothStrands`], both strands are counted.
     ///
     /// ```
     /// use mercer::{Alphabet, Kernel};
@@ -30,10 +30,10 @@ impl Kernel {
         let mut counts = HashMap::new();
         for strand in std::iter::once(corpus.row(0)).chain(other.as_deref()) {
             let lengths = (min_k as usize, k as usize);
-            for_each_tuple(strand, lengths, |_, tuple| *counts.entry(tuple).or_default() += 1);
+            for_each_ngram(strand, lengths, |_, ngram| *counts.entry(ngram).or_default() += 1);
         }
         let spell = corpus.speller();
-        let mut counts: Vec<_> = counts.into_iter().map(|(tuple, n)| (spell(tuple), n)).collect();
+        let mut counts: Vec<_> = counts.into_iter().map(|(ngram, n)| (spell(ngram), n)).collect();
         counts.sort_unstable();
         Ok(counts)
     }

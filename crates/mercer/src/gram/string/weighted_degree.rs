@@ -1,4 +1,4 @@
-//! The weighted degree kernel: Σⱼ 2(d − j + 1)/(d(d + 1)) × the tuples of j ≤ d letters that two
+//! The weighted degree kernel: Σⱼ 2(d − j + 1)/(d(d + 1)) × the n-grams of j ≤ d letters that two
 //! strings have at the same position.
 
 use std::sync::Arc;
@@ -15,6 +15,7 @@ use crate::{Error, Result, cancel};
 const STEP: f64 = 25.0;
 
 pub(super) struct WeightedDegree {
+    isa: Isa,
     corpus: Arc<Corpus>,
     degree: u32,
     /// The length of every string that is not empty, if there is one.
@@ -22,10 +23,10 @@ pub(super) struct WeightedDegree {
 }
 
 impl WeightedDegree {
-    pub(super) fn new(corpus: Arc<Corpus>, degree: u32) -> Result<Self> {
+    pub(super) fn new(isa: Isa, corpus: Arc<Corpus>, degree: u32) -> Result<Self> {
         let mut rows = 0..corpus.rows() as u32;
         let length = rows.clone().map(|row| corpus.row(row).len()).find(|&length| length > 0);
-        let kernel = Self { corpus, degree, length };
+        let kernel = Self { isa, corpus, degree, length };
         rows.try_for_each(|row| kernel.check(row, kernel.corpus.row(row)))?;
         Ok(kernel)
     }
@@ -33,7 +34,7 @@ impl WeightedDegree {
 
 impl Method for WeightedDegree {
     fn cost(&self) -> f64 {
-        3.0 + 4.0 * self.corpus.mean_length() / RunPanel::lanes(Isa::current()) as f64
+        3.0 + 4.0 * self.corpus.mean_length() / RunPanel::lanes(self.isa) as f64
     }
 
     fn factor(&self) -> f64 {
@@ -62,20 +63,20 @@ impl Method for WeightedDegree {
     }
 
     fn pack(&self, columns: &[u32]) -> Result<Box<dyn Packed>> {
-        let isa = Isa::current();
+        let isa = self.isa;
         let panels = columns.chunks(RunPanel::lanes(isa)).map(|group| {
             RunPanel::new(isa, &group.iter().map(|&row| self.corpus.row(row)).collect::<Vec<_>>())
         });
-        Ok(Box::new(Panels { degree: self.degree, panels: panels.collect() }))
+        Ok(Box::new(Panels { isa, degree: self.degree, panels: panels.collect() }))
     }
 
     fn primal_cost(&self, functions: usize, terms: usize) -> Option<(f64, f64)> {
         let positions = self.length.unwrap_or(0) as f64;
         let strings = terms.min(self.corpus.rows()) as f64;
         let letters = self.corpus.alphabet.size().map_or(f64::INFINITY, f64::from);
-        let tuples = (1..=self.degree).map(|j| strings.min(letters.powi(j as i32))).sum::<f64>();
+        let ngrams = (1..=self.degree).map(|j| strings.min(letters.powi(j as i32))).sum::<f64>();
         // A node's place in the map takes about as much room as three weights.
-        let fits = positions * tuples * (functions + 3) as f64 <= MOST_WEIGHTS;
+        let fits = positions * ngrams * (functions + 3) as f64 <= MOST_WEIGHTS;
         let each = STEP * positions * f64::from(self.degree);
         fits.then_some((terms as f64 * each, each))
     }
@@ -104,20 +105,21 @@ impl Method for WeightedDegree {
 }
 
 struct Panels {
+    isa: Isa,
     degree: u32,
     panels: Vec<RunPanel>,
 }
 
 impl Packed for Panels {
     fn add_row(&self, row: Strand, _wanted: &dyn Fn(usize) -> bool, out: &mut [f64]) {
-        let isa = Isa::current();
+        let isa = self.isa;
         for (panel, out) in self.panels.iter().zip(out.chunks_mut(RunPanel::lanes(isa))) {
             panel.add_matches(isa, row.letters, self.degree, out);
         }
     }
 }
 
-/// For each position, a tree of the tuples that start there. Its root is the node of that number.
+/// For each position, a tree of the n-grams that start there. Its root is the node of that number.
 struct Trees {
     positions: usize,
     children: HashMap<(u32, u32), u32>,

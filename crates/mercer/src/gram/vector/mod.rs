@@ -26,7 +26,7 @@ use mercer_simd::{Function, Isa, Measure};
 use super::{Columns, Gram, Hints, Precision, Primal, Rows};
 use crate::data::all_rows;
 use crate::threads::get_or_build;
-use crate::{Error, Matrix, Result};
+use crate::{Matrix, Result};
 use dense::DensePlan;
 use inverted::InvertedPlan;
 use quantized::QuantizedPlan;
@@ -75,10 +75,8 @@ enum Plan {
 }
 
 impl VectorGram {
-    pub(crate) fn new((measure, function): (Measure, Function), x: &Matrix) -> Result<Self> {
-        let isa = Isa::chosen()
-            .map_err(|problem| Error::Parameter { name: "MERCER_SIMD", problem: problem.into() })?;
-        Ok(Self::with_formula(Formula { measure, function, isa }, x))
+    pub(crate) fn new(isa: Isa, (measure, function): (Measure, Function), x: &Matrix) -> Self {
+        Self::with_formula(Formula { measure, function, isa }, x)
     }
 
     fn with_formula(formula: Formula, x: &Matrix) -> Self {
@@ -162,7 +160,11 @@ impl Plan {
 impl Gram for VectorGram {
     fn hints(&self) -> Hints<'_> {
         let plan = self.plan();
-        Hints { gains_from_single: true, ranks: plan.ranks(), ..Hints::plain(plan.cost()) }
+        Hints {
+            gains_from_single: true,
+            ranks: plan.ranks(),
+            ..Hints::plain(self.formula.isa, plan.cost())
+        }
     }
 
     fn diagonal(&self, rows: Rows) -> Result<Vec<f64>> {

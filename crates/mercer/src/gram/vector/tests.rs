@@ -132,7 +132,7 @@ fn large_sparse_data_is_never_made_dense() {
     let entries = |row: u32| (0..60).map(move |at| (row % 33 + 33 * at, 1.0 + f64::from(row)));
     let x = Matrix::from_entries(columns, (0..rows).map(entries));
     for formula in FORMULAS {
-        let gram = VectorGram::new(formula, &x).unwrap();
+        let gram = VectorGram::new(Isa::current(), formula, &x);
         assert!(!matches!(gram.plan(), Plan::Dense(_)), "{formula:?}");
     }
 }
@@ -203,7 +203,7 @@ fn a_huge_index_costs_no_memory() {
     let mut block = [0.0; 4];
     with_threads(1, || {
         let columns =
-            VectorGram::new(RBF, &x).unwrap().columns(&[0, 1], Precision::Double).unwrap();
+            VectorGram::new(Isa::current(), RBF, &x).columns(&[0, 1], Precision::Double).unwrap();
         columns.fill(Rows::Own(&[0, 1]), &mut block).unwrap();
     });
     assert!((block[1] - (-0.3f64 * 4.0).exp()).abs() < 1e-15 && block[0] == 1.0);

@@ -10,9 +10,8 @@ use crate::context::Context;
 use crate::gram::planner::{self, Demand};
 use crate::gram::{Cached, Gram, Precision};
 use crate::learner::Training;
-use crate::learner::constant;
 use crate::learner::fitted::Terms;
-use crate::learner::one_against_one::{check_pairs_fit, pairs_of};
+use crate::learner::one_against_one::{balance, check_pairs_fit, pairs_of};
 use crate::model::Task;
 use crate::solver::smo::LARGEST_TILE_BYTES;
 use crate::threads::side_by_side;
@@ -55,7 +54,7 @@ pub(super) fn for_each_pair(
             });
         }
         if pairs.len() > 1 && context.is_overdue()? {
-            let intercept = constant::balance(class_weights[first], class_weights[second]);
+            let intercept = balance(class_weights[first], class_weights[second]);
             let calibration = calibrate::guess(Task::Classify);
             return Ok(Fit {
                 intercept,

@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use mercer_simd::{Games, Isa, Measure, STRIP, Strip, add_terms, decay};
+use mercer_simd::{Games, Measure, STRIP, Strip, add_terms, decay};
 use rayon::prelude::*;
 
 use super::function::Function;
@@ -109,7 +109,7 @@ impl Product<'_> {
 
     /// The shares of the round's slots under the support vectors from `first` on.
     fn play_strip(&self, round: &Round, first: usize, beta: &[f64]) -> Vec<f64> {
-        let isa = Isa::current();
+        let isa = self.context.isa;
         let (columns, elsewhere) = self.unpack(round, first..first + beta.len());
         let exponent = |slot: &Slot, row: &[f64], sums: &mut Strip| {
             *sums = [0.0; STRIP];

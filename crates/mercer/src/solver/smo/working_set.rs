@@ -203,7 +203,7 @@ impl<'a, T: Real> WorkingSet<'a, T> {
             .iter()
             .map(|member| member.map_or(FIXED, |v| state.variables[v as usize]))
             .collect();
-        let (isa, tube) = (Isa::current(), state.problem.tube);
+        let (isa, tube) = (state.context.isa, state.problem.tube);
         let mut set =
             Self { isa, variables, groups, tube, tile, diagonal, residual, rise, fall, flat: 0.0 };
         let mut smallest = f64::INFINITY;

@@ -7,8 +7,8 @@ use crate::{Alphabet, GapWeights};
 
 /// `None` is an unknown letter.
 type Letters = Vec<Option<String>>;
-type Tuple = Vec<String>;
-type Features = BTreeMap<Tuple, f64>;
+type Ngram = Vec<String>;
+type Features = BTreeMap<Ngram, f64>;
 
 pub(super) fn value(kernel: StringKernel, x: &str, z: &str) -> f64 {
     let (x, z) = (letters(kernel.alphabet, x), letters(kernel.alphabet, z));
@@ -35,11 +35,11 @@ fn letters(alphabet: Alphabet, text: &str) -> Letters {
     }
 }
 
-fn tuples(x: &Letters, k: u32) -> Vec<Tuple> {
+fn ngrams(x: &Letters, k: u32) -> Vec<Ngram> {
     x.windows(k as usize).filter_map(|window| window.iter().cloned().collect()).collect()
 }
 
-fn all_tuples(alphabet: Alphabet, k: u32) -> Vec<Tuple> {
+fn all_ngrams(alphabet: Alphabet, k: u32) -> Vec<Ngram> {
     (0..k).fold(vec![Vec::new()], |shorter, _| {
         let letters = standard_letters(alphabet).chars();
         let longer = |c: char| shorter.iter().map(move |t| [&t[..], &[c.to_string()]].concat());
@@ -47,7 +47,7 @@ fn all_tuples(alphabet: Alphabet, k: u32) -> Vec<Tuple> {
     })
 }
 
-fn distance(p: &Tuple, q: &Tuple) -> u32 {
+fn distance(p: &Ngram, q: &Ngram) -> u32 {
     p.iter().zip(q).filter(|(a, b)| a != b).count() as u32
 }
 
@@ -56,22 +56,22 @@ fn choose(n: u32, k: u32) -> f64 {
 }
 
 fn dot(a: &Features, b: &Features) -> f64 {
-    a.iter().map(|(tuple, value)| value * b.get(tuple).unwrap_or(&0.0)).sum()
+    a.iter().map(|(ngram, value)| value * b.get(ngram).unwrap_or(&0.0)).sum()
 }
 
 fn one_strand(kernel: StringKernel, x: &Letters, z: &Letters) -> f64 {
     let over_pairs = |k: u32, weight: &dyn Fn(u32) -> f64| -> f64 {
-        let theirs = tuples(z, k);
-        tuples(x, k).iter().flat_map(|p| theirs.iter().map(|q| weight(distance(p, q)))).sum()
+        let theirs = ngrams(z, k);
+        ngrams(x, k).iter().flat_map(|p| theirs.iter().map(|q| weight(distance(p, q)))).sum()
     };
     match kernel.family {
         Family::Spectrum { min_k, k } => {
             (min_k..=k).map(|k| over_pairs(k, &|m| f64::from(m == 0))).sum()
         }
         Family::Mismatch { k, m } => {
-            let (ours, theirs) = (tuples(x, k), tuples(z, k));
-            let near = |tuples: &[Tuple], u| tuples.iter().filter(|p| distance(p, u) <= m).count();
-            let all = all_tuples(kernel.alphabet, k);
+            let (ours, theirs) = (ngrams(x, k), ngrams(z, k));
+            let near = |ngrams: &[Ngram], u| ngrams.iter().filter(|p| distance(p, u) <= m).count();
+            let all = all_ngrams(kernel.alphabet, k);
             all.iter().map(|u| near(&ours, u) * near(&theirs, u)).sum::<usize>() as f64
         }
         Family::Gapped { length, k, max_mismatches, weights } => {
@@ -107,8 +107,8 @@ fn filter_weights(length: u32, k: u32) -> Vec<f64> {
     let mut g: Vec<f64> = positive.map(|g| g / 4_f64.powi(length as i32)).collect();
     g.resize(length as usize + 1, 0.0);
     let with_changes = |m| (0..length).map(|i| if i < m { "C" } else { "A" }.to_string()).collect();
-    let (all, p) = (all_tuples(Alphabet::Dna, length), with_changes(0));
-    let overlap = |q: Tuple| {
+    let (all, p) = (all_ngrams(Alphabet::Dna, length), with_changes(0));
+    let overlap = |q: Ngram| {
         all.iter().map(|u| g[distance(u, &p) as usize] * g[distance(u, &q) as usize]).sum()
     };
     (0..=length).map(with_changes).map(overlap).collect()
@@ -119,8 +119,8 @@ fn subsequences(x: &Letters, k: u32, decay: f64) -> Features {
     for chosen in (0_u32..1 << x.len()).filter(|chosen| chosen.count_ones() == k) {
         let span = 32 - chosen.leading_zeros() - chosen.trailing_zeros();
         let picked = (0..x.len()).filter(|i| chosen >> i & 1 == 1).map(|i| x[i].clone());
-        if let Some(tuple) = picked.collect() {
-            *features.entry(tuple).or_default() += decay.powi(span as i32);
+        if let Some(ngram) = picked.collect() {
+            *features.entry(ngram).or_default() += decay.powi(span as i32);
         }
     }
     features

@@ -2,6 +2,8 @@
 
 mod enumerate;
 
+use mercer_simd::Isa;
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -34,7 +36,7 @@ fn assert_close(found: &[f64], expected: &[f64], scale: f64, what: &str) {
 /// Checks blocks, diagonals, sums and primal forms, for the samples' own rows and for new ones.
 fn check(kernel: Kernel, own: &[String], new: &[String]) {
     let kernel = kernel.string_kernel().unwrap();
-    let gram = StringGram::new(kernel, &Strings::new(own).into()).unwrap();
+    let gram = StringGram::new(Isa::current(), kernel, &Strings::new(own).into()).unwrap();
     let (all, width) = (all_rows(own.len()), own.len());
     let columns = gram.columns(&all, Precision::Double).unwrap();
     let (samples, new_rows) = (Strings::new(new).into(), all_rows(new.len()));
@@ -136,7 +138,7 @@ proptest! {
 }
 
 #[test]
-fn long_strings_are_cut_into_pieces_without_losing_a_tuple() {
+fn long_strings_are_cut_into_pieces_without_losing_a_ngram() {
     let mut random = Random::new(1);
     let mut dna = |length| random_string(&mut random, Alphabet::Dna, length).replace('N', "A");
     let kernel = Kernel::gapped(5, 3, 2, GapWeights::Count, Alphabet::Dna);
@@ -169,7 +171,7 @@ fn an_expensive_square_block_is_mirrored() {
         (0..150).map(|i| random_string(&mut random, Alphabet::Dna, 60 + i * 7 % 40)).collect();
     let kernel = Kernel::mismatch(4, 1, Alphabet::Dna).string_kernel().unwrap();
     let samples = Strings::new(&strings).into();
-    let (gram, all) = (StringGram::new(kernel, &samples).unwrap(), all_rows(150));
+    let (gram, all) = (StringGram::new(Isa::current(), kernel, &samples).unwrap(), all_rows(150));
     assert!(crate::gram::planner::mirrors(gram.hints().cost));
     let columns = gram.columns(&all, Precision::Double).unwrap();
     let (mut mirrored, mut whole) = (vec![0.0; 150 * 150], vec![0.0; 150 * 150]);
@@ -179,7 +181,7 @@ fn an_expensive_square_block_is_mirrored() {
 }
 
 #[test]
-fn frequent_tuples_are_dense_and_may_have_counts_beyond_a_byte() {
+fn frequent_ngrams_are_dense_and_may_have_counts_beyond_a_byte() {
     let mut random = Random::new(5);
     let mut strings: Vec<_> =
         (0..66).map(|_| random_string(&mut random, Alphabet::Text, 6)).collect();
@@ -188,11 +190,11 @@ fn frequent_tuples_are_dense_and_may_have_counts_beyond_a_byte() {
 }
 
 #[test]
-fn tuples_too_long_for_one_table_are_weighted_by_gapped_k_mers() {
+fn ngrams_too_long_for_one_table_are_weighted_by_gapped_k_mers() {
     for (length, k, alphabet) in [(6, 2, Alphabet::Protein), (14, 2, Alphabet::DnaBothStrands)] {
         let kernel = Kernel::gapped(length, k, length - k, GapWeights::Count, alphabet);
         let leaf = kernel.string_kernel().unwrap();
-        let gram = StringGram::new(leaf, &Strings::new(["A"]).into()).unwrap();
+        let gram = StringGram::new(Isa::current(), leaf, &Strings::new(["A"]).into()).unwrap();
         assert!(gram.0.method.primal_cost(2, 1).is_some());
         check_random(kernel, 40..60, 6);
     }
