@@ -2,15 +2,20 @@
 
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
+use faer::linalg::matmul::matmul;
 use faer::linalg::triangular_solve::{
     solve_lower_triangular_in_place, solve_upper_triangular_in_place,
 };
 use faer::reborrow::{Reborrow, ReborrowMut};
 use faer::traits::RealField;
-use faer::{Mat, MatMut, MatRef, Par};
+use faer::{Accum, Mat, MatMut, MatRef, Par};
 use rayon::prelude::*;
 
 use crate::product::{BLOCK, add_lower, column_blocks};
+use crate::stopping::{ShouldStop, update_trailing};
+
+/// The rows of a substitution between two questions whether to stop.
+const ROWS_SOLVED_AT_ONCE: usize = 2 * BLOCK;
 
 /// Why a factorisation did not finish.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,12 +33,11 @@ pub struct Cholesky {
 }
 
 impl Cholesky {
-    /// Factorises an `n` × `n` matrix in place, reading only its upper triangle. `should_stop` is
-    /// asked between blocks.
+    /// Factorises an `n` × `n` matrix in place, reading only its upper triangle.
     pub fn new(
         mut values: Vec<f64>,
         n: usize,
-        should_stop: &mut dyn FnMut() -> bool,
+        should_stop: ShouldStop,
     ) -> Result<Self, CholeskyError> {
         factorise(&mut values, n, -1.0, should_stop)?;
         Ok(Self { values, n })
@@ -69,25 +73,36 @@ impl Cholesky {
     }
 
     /// The diagonal of A⁻¹, in memory for a few hundred vectors on each thread. `None` if stopped.
-    pub fn inverse_diagonal(&self, should_stop: &mut dyn FnMut() -> bool) -> Option<Vec<f64>> {
-        let mut diagonal = vec![0.0; self.n];
-        let round = BLOCK * rayon::current_num_threads();
-        for (index, part) in diagonal.chunks_mut(round).enumerate() {
-            if index > 0 && should_stop() {
-                return None;
-            }
-            part.par_chunks_mut(BLOCK).enumerate().for_each(|(block, out)| {
-                // Entry i is ‖L⁻¹ eᵢ‖², and that vector is zero above i.
-                let start = index * round + block * BLOCK;
-                let mut units = Mat::<f64>::identity(self.n - start, out.len());
-                let lower = self.lower().split_at(start, start).3;
-                solve_lower_triangular_in_place(lower, units.as_mut(), Par::Seq);
-                for (j, entry) in out.iter_mut().enumerate() {
-                    *entry = units.col_as_slice(j).iter().map(|v| v * v).sum();
+    pub fn inverse_diagonal(&self, should_stop: ShouldStop) -> Option<Vec<f64>> {
+        let (n, round) = (self.n, BLOCK * rayon::current_num_threads());
+        let mut diagonal = Vec::with_capacity(n);
+        for first in (0..n).step_by(round) {
+            // Entry i is ‖L⁻¹ eᵢ‖², and that vector is zero above i.
+            let units = |start| Mat::<f64>::identity(n - start, BLOCK.min(n - start));
+            let mut blocks: Vec<_> =
+                (first..n.min(first + round)).step_by(BLOCK).map(units).collect();
+            for top in (0..n - first).step_by(ROWS_SOLVED_AT_ONCE) {
+                if first + top > 0 && should_stop(1.0 - (1.0 - first as f64 / n as f64).powi(3)) {
+                    return None;
                 }
-            });
+                let tasks =
+                    blocks.par_iter_mut().with_max_len(1).filter(|units| top < units.nrows());
+                tasks.for_each(|units| self.substitute(units.as_mut().split_at_row_mut(top).1));
+            }
+            let columns = blocks.iter().flat_map(Mat::col_iter);
+            diagonal.extend(columns.map(|column| column.iter().map(|v| v * v).sum::<f64>()));
         }
         Some(diagonal)
+    }
+
+    /// One stage of forward substitution, on the last rows of some vectors: solves for the first of
+    /// those rows, and takes their part out of the others.
+    fn substitute(&self, vectors: MatMut<f64>) {
+        let (start, count) = (self.n - vectors.nrows(), ROWS_SOLVED_AT_ONCE.min(vectors.nrows()));
+        let (corner, _, below, _) = self.lower().split_at(start, start).3.split_at(count, count);
+        let (mut solved, rest) = vectors.split_at_row_mut(count);
+        solve_lower_triangular_in_place(corner, solved.rb_mut(), Par::Seq);
+        matmul(rest, Accum::Add, below, solved.rb(), -1.0, Par::Seq);
     }
 
     fn lower(&self) -> MatRef<'_, f64> {
@@ -107,7 +122,7 @@ impl CholeskyF32 {
     pub fn new(
         mut values: Vec<f32>,
         n: usize,
-        should_stop: &mut dyn FnMut() -> bool,
+        should_stop: ShouldStop,
     ) -> Result<Self, CholeskyError> {
         factorise(&mut values, n, -1.0, should_stop)?;
         Ok(Self { values, n })
@@ -127,7 +142,7 @@ fn factorise<T: RealField + Copy>(
     values: &mut [T],
     n: usize,
     minus_one: T,
-    should_stop: &mut dyn FnMut() -> bool,
+    should_stop: ShouldStop,
 ) -> Result<(), CholeskyError> {
     let mut scratch =
         MemBuffer::new(cholesky_in_place_scratch::<T>(BLOCK, Par::Seq, Default::default()));
@@ -142,10 +157,11 @@ fn factorise<T: RealField + Copy>(
         column_blocks(panel.rb_mut().transpose_mut()).for_each(|(_, block)| {
             solve_lower_triangular_in_place(corner.rb(), block, Par::Seq);
         });
-        add_lower(rest.rb_mut(), minus_one, panel.rb(), panel.rb().transpose());
-        if rest.ncols() > 0 && should_stop() {
-            return Err(CholeskyError::Stopped);
-        }
+        let panel = panel.rb();
+        update_trailing(rest.rb_mut(), n, should_stop, |start, block| {
+            add_lower(start, block, minus_one, panel, panel.transpose());
+        })
+        .ok_or(CholeskyError::Stopped)?;
     }
     Ok(())
 }

@@ -8,8 +8,10 @@ mod cholesky;
 mod eigen;
 mod lu;
 mod product;
+mod stopping;
 
 pub use cholesky::{Cholesky, CholeskyError, CholeskyF32};
 pub use eigen::{Eigen, symmetric_eigen, symmetric_eigenvalues};
 pub use lu::Lu;
 pub use product::{BLOCK, View, add_product, add_upper_product, mirror_upper, product};
+pub use stopping::ShouldStop;

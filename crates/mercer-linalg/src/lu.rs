@@ -12,6 +12,7 @@ use faer::{Accum, MatMut, MatRef, Par};
 use rayon::prelude::*;
 
 use crate::product::{BLOCK, column_blocks};
+use crate::stopping::{ShouldStop, update_trailing};
 
 /// The factors of P Aᵀ = L U. They are those of the transpose, whose columns are contiguous.
 #[derive(Clone, Debug)]
@@ -23,18 +24,11 @@ pub struct Lu {
 }
 
 impl Lu {
-    /// Factorises an `n` × `n` matrix in place. `None` if `should_stop`, which is asked between
-    /// blocks, says so. A singular matrix leaves a pivot that is 0 or not finite.
-    pub fn new(
-        mut values: Vec<f64>,
-        n: usize,
-        should_stop: &mut dyn FnMut() -> bool,
-    ) -> Option<Self> {
+    /// Factorises an `n` × `n` matrix in place. `None` if it was stopped.
+    /// A singular matrix leaves a pivot that is 0 or not finite.
+    pub fn new(mut values: Vec<f64>, n: usize, should_stop: ShouldStop) -> Option<Self> {
         let mut order: Vec<usize> = (0..n).collect();
         for start in (0..n).step_by(BLOCK) {
-            if start > 0 && should_stop() {
-                return None;
-            }
             let width = BLOCK.min(n - start);
             let (before, rest) = values.split_at_mut(start * n);
             let (panel, after) = rest.split_at_mut(width * n);
@@ -46,11 +40,11 @@ impl Lu {
 
             let (corner, below) = panel.rb().split_at_row(width);
             let trailing = as_columns(after, n).subrows_mut(start, n - start);
-            column_blocks(trailing).for_each(|(_, block)| {
+            update_trailing(trailing, n, should_stop, |_, block| {
                 let (mut top, bottom) = block.split_at_row_mut(width);
                 solve_unit_lower_triangular_in_place(corner, top.rb_mut(), Par::Seq);
                 matmul(bottom, Accum::Add, below, top.rb(), -1.0, Par::Seq);
-            });
+            })?;
         }
         Some(Self { values, order })
     }

@@ -6,7 +6,7 @@ use faer::traits::RealField;
 use faer::{Accum, MatMut, MatRef, Par};
 use rayon::prelude::*;
 
-/// The rows of a result that one task computes, and that a factorisation does between two polls.
+/// The rows of a result that one task computes, and that a factorisation does in one step.
 pub const BLOCK: usize = 192;
 
 /// A borrowed matrix, or its transpose.
@@ -52,7 +52,9 @@ pub fn add_product(out: &mut [f64], scale: f64, a: View, b: View) {
 /// where the product is known to be symmetric.
 pub fn add_upper_product(out: &mut [f64], scale: f64, a: View, b: View) {
     let out = MatMut::from_column_major_slice_mut(out, b.0.ncols(), a.0.nrows());
-    add_lower(out, scale, b.0.transpose(), a.0.transpose());
+    column_blocks(out).for_each(|(start, block)| {
+        add_lower(start, block, scale, b.0.transpose(), a.0.transpose())
+    });
 }
 
 /// Copies the upper triangle of an `n` × `n` matrix over its lower one.
@@ -69,22 +71,31 @@ pub fn mirror_upper(matrix: &mut [f64], n: usize) {
     }
 }
 
-pub(crate) fn add_lower<T: RealField + Copy>(out: MatMut<T>, scale: T, a: MatRef<T>, b: MatRef<T>) {
-    column_blocks(out).for_each(|(start, block)| {
-        let width = block.ncols();
-        let (corner, below) = block.split_at_row_mut(start).1.split_at_row_mut(width);
-        let (a_corner, a_below) = a.split_at_row(start).1.split_at_row(width);
-        let b = b.subcols(start, width);
-        let (lower, whole) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
-        triangular::matmul(corner, lower, Accum::Add, a_corner, whole, b, whole, scale, Par::Seq);
-        matmul(below, Accum::Add, a_below, b, scale, Par::Seq);
-    });
+/// Adds `scale` · A B on and under the diagonal, in the `block` of columns that begins at `start`.
+pub(crate) fn add_lower<T: RealField + Copy>(
+    start: usize,
+    block: MatMut<T>,
+    scale: T,
+    a: MatRef<T>,
+    b: MatRef<T>,
+) {
+    let width = block.ncols();
+    let (corner, below) = block.split_at_row_mut(start).1.split_at_row_mut(width);
+    let (a_corner, a_below) = a.split_at_row(start).1.split_at_row(width);
+    let b = b.subcols(start, width);
+    let (lower, whole) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
+    triangular::matmul(corner, lower, Accum::Add, a_corner, whole, b, whole, scale, Par::Seq);
+    matmul(below, Accum::Add, a_below, b, scale, Par::Seq);
 }
 
 /// Cuts a matrix into blocks of [`BLOCK`] columns, each with the position of its first.
 pub(crate) fn column_blocks<T: Send + Sync>(
-    mut rest: MatMut<'_, T>,
+    matrix: MatMut<'_, T>,
 ) -> impl ParallelIterator<Item = (usize, MatMut<'_, T>)> {
+    split_columns(matrix).into_par_iter().with_max_len(1)
+}
+
+pub(crate) fn split_columns<T>(mut rest: MatMut<'_, T>) -> Vec<(usize, MatMut<'_, T>)> {
     let mut blocks = Vec::new();
     while rest.ncols() > 0 {
         let width = rest.ncols().min(BLOCK);
@@ -92,5 +103,5 @@ pub(crate) fn column_blocks<T: Send + Sync>(
         blocks.push((blocks.len() * BLOCK, block));
         rest = tail;
     }
-    blocks.into_par_iter().with_max_len(1)
+    blocks
 }

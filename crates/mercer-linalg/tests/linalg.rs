@@ -51,25 +51,25 @@ fn upper_products_mirror_to_whole_ones() {
 fn cholesky_solves_and_inverts() {
     for n in SIZES {
         let a = positive_definite(n);
-        let factor = Cholesky::new(upper_only(a.clone(), n), n, &mut || false).unwrap();
+        let factor = Cholesky::new(upper_only(a.clone(), n), n, &mut |_| false).unwrap();
         let identity: Vec<f64> = (0..n * n).map(|at| f64::from(at / n == at % n)).collect();
         let mut inverse = identity.clone();
         factor.solve(&mut inverse);
         assert_close(&product(View::new(&inverse, n, n), View::new(&a, n, n)), &identity, 1e-10);
         let narrow = |values: &[f64]| values.iter().map(|&v| v as f32).collect::<Vec<_>>();
         let mut rough = narrow(&identity);
-        CholeskyF32::new(narrow(&a), n, &mut || false).unwrap().solve(&mut rough);
+        CholeskyF32::new(narrow(&a), n, &mut |_| false).unwrap().solve(&mut rough);
         assert_close(&rough.into_iter().map(f64::from).collect::<Vec<_>>(), &inverse, 1e-4);
         let diagonal: Vec<f64> = inverse.into_iter().step_by(n + 1).collect();
-        assert_close(&factor.inverse_diagonal(&mut || false).unwrap(), &diagonal, 1e-10);
+        assert_close(&factor.inverse_diagonal(&mut |_| false).unwrap(), &diagonal, 1e-10);
     }
 }
 
 #[test]
 fn cholesky_says_why_it_did_not_finish() {
-    let indefinite = Cholesky::new(vec![1.0, 2.0, 2.0, 1.0], 2, &mut || false);
+    let indefinite = Cholesky::new(vec![1.0, 2.0, 2.0, 1.0], 2, &mut |_| false);
     assert_eq!(indefinite.unwrap_err(), CholeskyError::NotPositiveDefinite);
-    let stopped = Cholesky::new(positive_definite(230), 230, &mut || true);
+    let stopped = Cholesky::new(positive_definite(230), 230, &mut |_| true);
     assert_eq!(stopped.unwrap_err(), CholeskyError::Stopped);
 }
 
@@ -93,8 +93,20 @@ fn lu_solves_a_matrix_that_is_neither_symmetric_nor_definite() {
         let matrix: Vec<f64> = scattered(n * n + 1).split_off(1);
         let truth = scattered(2 * n);
         let mut sides = product(View::new(&truth, 2, n), View::new(&matrix, n, n).transposed());
-        Lu::new(matrix.clone(), n, &mut || false).unwrap().solve(&mut sides);
+        Lu::new(matrix.clone(), n, &mut |_| false).unwrap().solve(&mut sides);
         assert_close(&sides, &truth, 1e-7);
-        assert_eq!(Lu::new(matrix, n, &mut || true).is_none(), n > BLOCK);
+        assert_eq!(Lu::new(matrix, n, &mut |_| true).is_none(), n > BLOCK);
     }
+}
+
+#[test]
+fn the_inverse_diagonal_of_a_matrix_of_several_stages_is_the_known_one() {
+    let n = 2 * BLOCK + 70;
+    let entry = |at: usize| 0.9f64.powi((at / n).abs_diff(at % n) as i32);
+    let factor = Cholesky::new((0..n * n).map(entry).collect(), n, &mut |_| false).unwrap();
+    // The inverse of the matrix ρ^|i − j| is tridiagonal, and known.
+    let known = |i| if i == 0 || i == n - 1 { 1.0 / 0.19 } else { 1.81 / 0.19 };
+    let wanted: Vec<f64> = (0..n).map(known).collect();
+    assert_close(&factor.inverse_diagonal(&mut |_| false).unwrap(), &wanted, 1e-9);
+    assert!(factor.inverse_diagonal(&mut |_| true).is_none());
 }

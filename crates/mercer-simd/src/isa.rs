@@ -39,6 +39,12 @@ macro_rules! with_simd {
 }
 pub(crate) use with_simd;
 
+impl PartialEq for Isa {
+    fn eq(&self, other: &Self) -> bool {
+        self.name() == other.name()
+    }
+}
+
 impl Isa {
     /// Those that this processor has, the widest first.
     pub fn available() -> Vec<Self> {
@@ -60,7 +66,7 @@ impl Isa {
         CHOSEN.get_or_init(choose).as_ref().copied().map_err(String::as_str)
     }
 
-    /// The one to use, where [`Isa::chosen`] has already had its chance to complain.
+    /// As [`Isa::chosen`], with the portable set if `MERCER_SIMD` is wrong.
     pub fn current() -> Self {
         Self::chosen().unwrap_or(Self::Portable(fearless_simd::Fallback::new()))
     }

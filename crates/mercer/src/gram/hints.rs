@@ -7,7 +7,7 @@ const EXPENSIVE: f64 = 3.0;
 
 /// Facts that bear on speed alone. There are no defaults, so a Gram matrix that wraps another has
 /// to say what becomes of each.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Hints<'a> {
     /// The instruction set that computes the values, and that work on them should use too.
     pub(crate) isa: Isa,

@@ -101,6 +101,10 @@ pub(super) fn fit(
     let (mut coefficients, mut intercepts, mut reports) = (Vec::new(), Vec::new(), Vec::new());
     let mut unit = 1.0f64;
     for &Function { goal, target, rows } in &functions {
+        if !reports.is_empty() && context.is_overdue()? {
+            reports.push(Report::of(Status::TimeLimit));
+            break;
+        }
         let shard = shard(target);
         let ask = |question: &Question| match remote {
             Some(remote) => remote.ask(target, question),
@@ -109,7 +113,9 @@ pub(super) fn fit(
         let problem = Problem { penalty: &penalty, goal, intercept, rows, ask: &ask };
         let (mut found, mut report) = problem.solve(limits, &each)?;
         if let Aim::Outliers { nu } = *aim {
-            place_threshold(&shard, nu, &mut found)?;
+            if context.in_time(place_threshold(&shard, nu, &mut found))?.is_none() {
+                report.status = Status::TimeLimit;
+            }
             report.objective = None;
         }
         let evaluations = shard.evaluated_rows.load(Ordering::Relaxed) as u64 * m as u64;
@@ -121,6 +127,9 @@ pub(super) fn fit(
         context.progress("training", reports.len() as f64 / functions.len() as f64, None);
     }
 
+    // The functions that there was no time for are 0.
+    coefficients.resize(functions.len() * m, 0.0);
+    intercepts.resize(functions.len(), 0.0);
     let coefficients = Matrix::from_finite(functions.len(), m, coefficients);
     let expansion = Expansion::new(data.kernel.clone(), basis, coefficients, intercepts);
     let mut fitted = Fitted::new(expansion, head, Report::side_by_side(&reports));
@@ -182,12 +191,12 @@ fn choose(weights: &[f64], count: usize, seed: u64) -> Vec<u32> {
 }
 
 /// Scales a one-class function as the exact learner's is, and sets b so that at most the share `nu`
-/// of the rows' weight falls below 0.
+/// of the rows' weight falls below 0. If this is cut off, the solver's own b stands.
 fn place_threshold(shard: &Shard, nu: f64, coefficients: &mut [f64]) -> Result<()> {
     let (m, mut allowed) = (coefficients.len() - 1, nu * shard.weights.iter().sum::<f64>());
     coefficients.iter_mut().for_each(|coefficient| *coefficient *= allowed);
-    coefficients[m] = 0.0;
-    let scores = shard.scores(&all_rows(shard.samples.rows()), coefficients)?;
+    let without_b = [&coefficients[..m], &[0.0]].concat();
+    let scores = shard.scores(&all_rows(shard.samples.rows()), &without_b)?;
     let mut ranked: Vec<_> = scores.into_iter().zip(shard.weights).filter(|r| *r.1 > 0.0).collect();
     ranked.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
     let mut below = None;

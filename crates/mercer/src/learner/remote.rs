@@ -4,8 +4,7 @@
 //! that passes each [`Request`] to the rows, where [`answer`] runs, and sends back the sum.
 
 use std::sync::atomic::AtomicUsize;
-use std::sync::mpsc::{self, RecvTimeoutError, Sender};
-use std::time::Duration;
+use std::sync::mpsc::{self, Sender};
 
 use super::training::check_weights;
 use crate::context::Context;
@@ -38,14 +37,7 @@ impl Remote {
         let (reply, replies) = mpsc::channel();
         let request = Request { target, question: question.to_numbers(), reply };
         self.requests.send(request).map_err(|_| Error::Cancelled)?;
-        loop {
-            // The rows may be in this process after all, and their answers may need this thread.
-            while rayon::yield_now() == Some(rayon::Yield::Executed) {}
-            match replies.recv_timeout(Duration::from_millis(1)) {
-                Err(RecvTimeoutError::Timeout) => {}
-                ended => return ended.map_err(|_| Error::Cancelled),
-            }
-        }
+        replies.recv().map_err(|_| Error::Cancelled)
     }
 }
 

@@ -4,8 +4,9 @@
 //! add. The sums are in that case taken again, in the coordinates that the first factor gives, where
 //! no row is long. This is shifted CholeskyQR (Fukaya et al., 2020).
 
-use mercer_linalg::{Cholesky, View, add_upper_product, product};
+use mercer_linalg::{Cholesky, View};
 
+use super::products::{PRODUCTS_PER_CYCLE, add_symmetric_product, product};
 use super::{Point, Problem, Question, Stage, question};
 use crate::Result;
 use crate::context::Context;
@@ -14,8 +15,6 @@ use crate::solver::watch::overflow;
 
 /// The fewest rows to sample for each landmark.
 const SAMPLE_PER_LANDMARK: f64 = 6.0;
-/// About the multiplications that a core does in a cycle, in a product of matrices.
-const PRODUCTS_PER_CYCLE: f64 = 12.0;
 /// The steps after which the Hessian is taken again in any case.
 const MOST_STEPS: usize = 20;
 
@@ -127,8 +126,10 @@ impl InverseHessian {
             return vector;
         };
         let width = vector.len();
-        let mut turned =
-            product(View::new(&vector, 1, width), View::new(coordinates, width, width));
+        let mut turned = mercer_linalg::product(
+            View::new(&vector, 1, width),
+            View::new(coordinates, width, width),
+        );
         self.factor.solve(&mut turned);
         coordinates.chunks(width).map(|row| dot(row, &turned)).collect()
     }
@@ -153,18 +154,16 @@ impl Sample<'_> {
             // A sample can miss a rare kind of row, so each landmark also stands for a few rows.
             let row = |j: usize| [&penalty.matrix[j * m..][..m], &[1.0]].concat();
             let mut rows: Vec<f64> = penalty.ordinary().into_iter().flat_map(row).collect();
-            let height = rows.len() / width;
             if let Some(u) = coordinates {
-                rows = product(View::new(&rows, height, width), View::new(u, width, width));
+                rows = product(&rows, u, width)?;
             }
-            let rows = View::new(&rows, height, width);
             let each = 0.5 * (1.0 - rate) * curvature / (rate * count);
-            add_upper_product(&mut hessian, each, rows.transposed(), rows);
+            add_symmetric_product(&mut hessian, each, (&rows, &rows), width)?;
         }
         if let Some(u) = coordinates {
-            let u = View::new(&u[..m * width], m, width);
-            let image = product(View::new(&penalty.matrix, m, m), u);
-            add_upper_product(&mut hessian, 1.0, u.transposed(), View::new(&image, m, width));
+            let u = &u[..m * width];
+            let image = product(&penalty.matrix, u, width)?;
+            add_symmetric_product(&mut hessian, 1.0, (u, &image), width)?;
         } else {
             let rows = hessian.chunks_mut(width).zip(penalty.matrix.chunks(m));
             rows.for_each(|(row, own)| add_scaled(row, 1.0, own));
@@ -187,7 +186,7 @@ fn factorise(mut matrix: Vec<f64>, size: usize, context: &Context) -> Result<Cho
     loop {
         let entries = matrix.iter_mut().step_by(size + 1).zip(&diagonal);
         entries.for_each(|(entry, own)| *entry += jitter * own);
-        match Cholesky::new(matrix.clone(), size, &mut || context.check().is_err()) {
+        match Cholesky::new(matrix.clone(), size, &mut |_| context.check().is_err()) {
             Ok(factor) => return Ok(factor),
             Err(_) if jitter > 1e3 => return Err(overflow()),
             Err(_) => jitter *= 30.0,

@@ -9,6 +9,7 @@
 
 mod hessian;
 mod penalty;
+mod products;
 mod question;
 
 use hessian::InverseHessian;
@@ -83,13 +84,15 @@ impl Problem<'_> {
         let mut iterations = 0;
         for (at, &stage) in stages.iter().enumerate() {
             let max_iter = limits.max_iter - iterations;
-            let watch = if at + 1 == stages.len() {
+            let mut watch = if at + 1 == stages.len() {
                 let spare = if self.rows * self.penalty.size as f64 <= 1e5 { 20 } else { 0 };
                 Watch::new(context, Limits { max_iter, ..limits }, 3).polishing(spare)
             } else {
                 Watch::new(&quiet, Limits { max_iter, tol: limits.tol.max(ROUGH_TOL) }, 3)
             };
-            (coefficients, report) = self.descend(stage, coefficients, watch)?;
+            let ended = context.in_time(self.descend(stage, &mut coefficients, &mut watch))?;
+            report = ended
+                .unwrap_or_else(|| Report { violation: None, ..watch.report(Status::TimeLimit) });
             iterations += report.iterations.unwrap_or(0);
             if report.status == Status::TimeLimit && at + 1 < stages.len() {
                 (report.objective, report.violation) = (None, None);
@@ -131,14 +134,10 @@ impl Problem<'_> {
         (stages, start)
     }
 
-    fn descend(
-        &self,
-        stage: Stage,
-        start: Vec<f64>,
-        mut watch: Watch,
-    ) -> Result<(Vec<f64>, Report)> {
+    /// Improves `best` step by step, so that it is of use even if this is cut off.
+    fn descend(&self, stage: Stage, best: &mut Vec<f64>, watch: &mut Watch) -> Result<Report> {
         let context = watch.context;
-        let mut point = self.evaluate(stage, start)?;
+        let mut point = self.evaluate(stage, best.clone())?;
         let mut takes_all = false;
         let mut hessian = InverseHessian::new((self, stage), &point, takes_all, context)?;
         loop {
@@ -150,11 +149,11 @@ impl Problem<'_> {
             if let Some(status) = watch.verdict(violation, point.objective)? {
                 let status =
                     if hessian.is_unreliable { status.max(Status::Stalled) } else { status };
-                let report = Report { objective: Some(point.objective), ..watch.report(status) };
-                return Ok((point.coefficients, report));
+                return Ok(Report { objective: Some(point.objective), ..watch.report(status) });
             }
             let (next, step) = self.search(stage, &point, &direction)?;
             takes_all |= step < BARRED_STEP;
+            best.clone_from(&next.coefficients);
             if step < SHORT_STEP || hessian.is_stale(&next) {
                 drop(hessian);
                 hessian = InverseHessian::new((self, stage), &next, takes_all, context)?;

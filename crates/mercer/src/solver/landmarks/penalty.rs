@@ -58,7 +58,7 @@ impl Penalty {
             if !matrix.iter().all(|value| value.is_finite()) {
                 return Err(overflow());
             }
-            if Cholesky::new(matrix.clone(), size, &mut || context.check().is_err()).is_ok() {
+            if Cholesky::new(matrix.clone(), size, &mut |_| context.check().is_err()).is_ok() {
                 return Ok(Self { matrix, size, cost, typical: usual, variance, was_indefinite });
             }
             context.check()?;

@@ -2,9 +2,9 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use mercer_linalg::{View, add_upper_product, product};
 use rayon::prelude::*;
 
+use super::products::{add_symmetric_product, product};
 use crate::context::Context;
 use crate::gram::{Columns, Rows};
 use crate::random::scramble;
@@ -211,11 +211,11 @@ impl Shard<'_> {
                 out.iter_mut().zip(values).for_each(|(slot, &k)| *slot = kept(k));
                 out[m] = root;
             });
-            let block = View::new(&scaled[..part.len() * (m + 1)], part.len(), m + 1);
-            let turn = |u: &Vec<f64>| product(block, View::new(u, m + 1, m + 1));
-            let turned = question.coordinates.as_ref().map(turn);
-            let block = turned.as_ref().map_or(block, |rows| View::new(rows, part.len(), m + 1));
-            add_upper_product(upper, 1.0, block.transposed(), block);
+            let block = &scaled[..part.len() * (m + 1)];
+            let turn = |u: &Vec<f64>| product(block, u, m + 1);
+            let turned = question.coordinates.as_ref().map(turn).transpose()?;
+            let block = turned.as_deref().unwrap_or(block);
+            add_symmetric_product(upper, 1.0, (block, block), m + 1)?;
         }
         Ok(())
     }

@@ -136,7 +136,7 @@ pub(crate) fn leave_one_out(
     let sides = Sides::new(system, targets, intercept);
     let mut solved = sides.vectors.clone();
     factor.solve(&mut solved);
-    let stop = &mut || system.context.check().is_err();
+    let stop = &mut |_| system.context.check().is_err();
     let mut diagonal = factor.inverse_diagonal(stop).ok_or(Error::Cancelled)?;
     if intercept {
         let unit = &solved[solved.len() - n..];

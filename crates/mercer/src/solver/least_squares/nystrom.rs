@@ -37,7 +37,8 @@ impl<'a> Sketch<'a> {
         system.count(rank * rank);
         let jitter = 1e-14 * block.iter().step_by(rank + 1).sum::<f64>();
         block.iter_mut().step_by(rank + 1).for_each(|entry| *entry += jitter);
-        let Ok(factor) = Cholesky::new(block, rank, &mut || system.context.check().is_err()) else {
+        let Ok(factor) = Cholesky::new(block, rank, &mut |_| system.context.check().is_err())
+        else {
             return system.context.check().map(|()| None);
         };
         // A late pivot is what the earlier rows leave unexplained of a random row.
@@ -81,7 +82,7 @@ impl<'a> Sketch<'a> {
         // What F leaves out acts on average like more of α.
         let shift = (system.alpha + self.missed / system.size() as f64).max(1e-11 * system.trace);
         inner.iter_mut().step_by(rank + 1).for_each(|entry| *entry += shift);
-        let inner = Cholesky::new(inner, rank, &mut || system.context.check().is_err()).ok();
+        let inner = Cholesky::new(inner, rank, &mut |_| system.context.check().is_err()).ok();
         Ok(Preconditioner { features, inner })
     }
 }

@@ -248,11 +248,9 @@ impl<'a> System<'a> {
     }
 
     /// What a factorisation asks between its blocks, to learn whether to stop.
-    pub(super) fn poll(&self, timed: bool) -> impl FnMut() -> bool {
-        let mut left = self.size() as f64;
-        move || {
-            left -= mercer_linalg::BLOCK as f64;
-            self.context.progress("factorising", 1.0 - (left / self.size() as f64).powi(3), None);
+    pub(super) fn poll(&self, timed: bool) -> impl FnMut(f64) -> bool {
+        move |done| {
+            self.context.progress("factorising", done, None);
             self.context.check().is_err() || (timed && self.context.out_of_time())
         }
     }

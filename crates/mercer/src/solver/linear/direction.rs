@@ -53,7 +53,7 @@ pub(super) fn by_factorising(design: &Design, curvatures: &[f64], r: &[f64]) -> 
     // The relative part outweighs the rounding in the sums, where that has swallowed the 1.
     hessian.iter_mut().step_by(width + 1).for_each(|entry| *entry += 1.0 + 1e-14 * *entry);
     let mut direction = r.to_vec();
-    Cholesky::new(hessian, width, &mut || false).ok()?.solve(&mut direction);
+    Cholesky::new(hessian, width, &mut |_| false).ok()?.solve(&mut direction);
     Some(direction)
 }
 
