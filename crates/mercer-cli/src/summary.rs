@@ -80,10 +80,11 @@ fn target(model: &Model) -> String {
 fn columns(model: &Model) -> Vec<String> {
     let basis = model.support_vectors();
     let Some(preparation) = model.preparation() else {
-        let kinds = [(basis.numbers().columns(), "number"), (basis.texts().len(), "text")];
+        let mut kinds = basis.shape().other_kinds();
+        kinds.insert(0, ("number", basis.numbers().columns()));
         let kinds =
-            kinds.into_iter().filter(|kind| kind.0 > 0).map(|(count, noun)| counted(count, noun));
-        return vec![format!("{}, as given", listed(kinds, 2))];
+            kinds.into_iter().filter(|kind| kind.1 > 0).map(|(noun, count)| counted(count, noun));
+        return vec![format!("{}, as given", listed(kinds, NAMES_SHOWN))];
     };
     let scaled = preparation.scaling();
     if let Input::Indexed(indexed) = preparation.input() {

@@ -29,7 +29,7 @@ impl Plane {
     /// Whether points can be made up for the subject's model.
     pub(crate) fn suits(subject: &Subject) -> bool {
         let width = subject.samples.numbers().columns();
-        subject.samples.texts().is_empty()
+        subject.samples.is_numeric()
             && (1..=MOST_COLUMNS).contains(&width)
             && width == subject.model.support_vectors().numbers().columns()
             && *subject.model.kernel() != Kernel::precomputed()

@@ -1,7 +1,6 @@
 //! Which rows a scatter shows, and their marks.
 
 use std::collections::HashSet;
-use std::hash::{DefaultHasher, Hash, Hasher};
 
 use mercer::internal::Random;
 use mercer::{Error, LearnerKind, Result, Samples};
@@ -43,10 +42,10 @@ impl Subject {
         });
         let (samples, basis) = (self.samples.select(&rows), self.model.support_vectors());
         // By content, since the rows need not be the training rows in their order.
-        let vectors: HashSet<u64> = (0..basis.rows()).map(|row| fingerprint(basis, row)).collect();
+        let vectors: HashSet<u64> = (0..basis.rows()).map(|row| basis.hash_row(row, 0)).collect();
         // Every row is in a least-squares expansion, so rings would say nothing.
         let is_sparse = self.model.learner() != LearnerKind::Ridge;
-        let is_support = |row| is_sparse && vectors.contains(&fingerprint(&samples, row));
+        let is_support = |row| is_sparse && vectors.contains(&samples.hash_row(row, 0));
         let is_support = (0..rows.len()).map(is_support).collect();
         Ok(Shown { rows, samples, is_support, out_of })
     }
@@ -104,15 +103,4 @@ impl Shown {
             legend.add(Key::Ring, if is_approximate { "landmark" } else { "support vector" });
         }
     }
-}
-
-fn fingerprint(samples: &Samples, row: usize) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    samples.numbers().row(row).for_each(|column, value| {
-        if value != 0.0 {
-            (column, value.to_bits()).hash(&mut hasher);
-        }
-    });
-    samples.texts().iter().for_each(|text| text.row(row).hash(&mut hasher));
-    hasher.finish()
 }

@@ -59,7 +59,7 @@ fn edit(
     }
     if let Some((basis, coefficients)) = terms {
         let (old, mut basis) = (model.0.support_vectors(), basis.get().0.clone());
-        if let Some(fields) = old.fields().filter(|_| widths(old) == widths(&basis)) {
+        if let Some(fields) = old.fields().filter(|_| old.shape() == basis.shape()) {
             basis = basis.with_fields(fields.clone()).map_err(to_python)?;
         }
         if basis.rows() != old.rows() && parts.record.support.take().is_some() {
@@ -84,10 +84,6 @@ fn without_costs(model: &Model) -> PyResult<Model> {
 
 fn labels(classes: Option<Vec<Bound<'_, PyAny>>>) -> PyResult<Option<Vec<Label>>> {
     classes.map(|classes| classes.iter().map(to_label).collect()).transpose()
-}
-
-fn widths(samples: &mercer::Samples) -> (usize, usize) {
-    (samples.numbers().columns(), samples.texts().len())
 }
 
 fn finish(parts: Parts) -> PyResult<Model> {

@@ -60,7 +60,7 @@ impl Samples {
             seen[usize::from(is_text)] += 1;
             Field {
                 name,
-                place: if is_text { Place::Text(at) } else { Place::Numbers(at..at + 1) },
+                place: if is_text { Place::Block(at) } else { Place::Numbers(at..at + 1) },
             }
         });
         samples.with_fields(fields.collect()).map(Self).map_err(to_python)
@@ -79,10 +79,10 @@ impl Samples {
         self.0.rows()
     }
 
-    /// The number of rows, and of columns of either kind.
+    /// The number of rows, and of columns of all kinds.
     #[getter]
     fn shape(&self) -> (usize, usize) {
-        (self.0.rows(), self.0.numbers().columns() + self.0.texts().len())
+        (self.0.rows(), self.0.shape().columns())
     }
 
     #[getter]
@@ -93,7 +93,7 @@ impl Samples {
     #[getter]
     fn layout(&self) -> Option<Vec<(&str, bool)>> {
         let fields = self.0.fields()?.iter();
-        Some(fields.map(|f| (f.name.as_str(), matches!(f.place, Place::Text(_)))).collect())
+        Some(fields.map(|f| (f.name.as_str(), matches!(f.place, Place::Block(_)))).collect())
     }
 
     fn numbers<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {

@@ -15,9 +15,5 @@ pub(crate) fn notices(kernel: &Kernel, x: &Samples) -> Result<Vec<String>> {
     let cut = |texts: &Strings| {
         Strings::new(texts.iter().map(|text| &text[..text.floor_char_boundary(OPENING)]))
     };
-    let mut openings = Samples::mixed(x.numbers().clone(), x.texts().iter().map(cut).collect())?;
-    if let Some(fields) = x.fields() {
-        openings = openings.with_fields(fields.clone())?;
-    }
-    if count(&openings)?.is_empty() { Ok(Vec::new()) } else { count(x) }
+    if count(&x.map_texts(cut)?)?.is_empty() { Ok(Vec::new()) } else { count(x) }
 }

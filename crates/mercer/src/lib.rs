@@ -49,6 +49,7 @@ mod pool;
 mod random;
 mod search;
 mod solver;
+mod tensors;
 mod threads;
 mod words;
 
@@ -77,7 +78,7 @@ pub mod internal {
     pub use crate::atomic::{AtomicFile, write_atomically};
     pub use crate::cancel::check as check_cancelled;
     pub use crate::data::{Affine, Indexed, Input, InputColumn, Reason, Scaling, Step};
-    pub use crate::data::{Buffer, Declared, Field, Place, Reading};
+    pub use crate::data::{Buffer, Declared, Field, Place, Reading, Shape};
     pub use crate::data::{Findings, MissingSpellings, Vocabulary, numbers_of};
     pub use crate::data::{Origin, Values, choose_column, iso_date, loose_key};
     pub use crate::evaluation::Residuals;

@@ -44,3 +44,8 @@ pub(crate) fn scramble(word: u64) -> u64 {
     let word = (word ^ (word >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
     word ^ (word >> 31)
 }
+
+/// Mixes `word` into the hash `state`.
+pub(crate) fn mix(state: u64, word: u64) -> u64 {
+    scramble(state ^ word)
+}

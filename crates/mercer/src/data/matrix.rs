@@ -2,6 +2,7 @@
 
 use super::row::Entries;
 use super::{Buffer, Row};
+use crate::random::mix;
 use crate::{Error, Result};
 
 /// Rows of finite numbers, dense or sparse. A clone shares the values.
@@ -213,6 +214,20 @@ impl Matrix {
         Self::from_finite(rows.len(), self.columns, values)
     }
 
+    /// Mixes a row into the hash `state`, alike for dense and sparse storage.
+    pub(super) fn hash_row(&self, row: usize, mut state: u64) -> u64 {
+        self.row(row).for_each(|column, value| {
+            if value != 0.0 {
+                state = mix(state, value.to_bits().wrapping_add(mix(2, column as u64)));
+            }
+        });
+        state
+    }
+
+    pub(super) fn row_equals(&self, row: usize, other: &Self, other_row: usize) -> bool {
+        self.row(row).non_zeros() == other.row(other_row).non_zeros()
+    }
+
     /// Passes the matrix on if `finite`, and otherwise names its first value that is not.
     fn finite_if(self, finite: bool) -> Result<Self> {
         for index in (0..self.rows).take_while(|_| !finite) {
@@ -234,7 +249,7 @@ impl Matrix {
 impl PartialEq for Matrix {
     fn eq(&self, other: &Self) -> bool {
         (self.rows, self.columns) == (other.rows, other.columns)
-            && (0..self.rows).all(|i| self.row(i).non_zeros() == other.row(i).non_zeros())
+            && (0..self.rows).all(|row| self.row_equals(row, other, row))
     }
 }
 

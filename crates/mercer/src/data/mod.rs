@@ -1,7 +1,10 @@
-//! What learners take in: numbers, strings, both at once, and labels.
+//! What learners take in: numbers, columns of other kinds beside them, and labels.
 
 #[cfg(feature = "ndarray")]
 mod arrays;
+mod block;
+#[cfg(test)]
+mod block_tests;
 mod buffer;
 mod column;
 mod labels;
@@ -9,9 +12,11 @@ mod matrix;
 mod preparation;
 mod row;
 mod samples;
+mod shape;
 mod strings;
 mod table;
 
+pub(crate) use block::{Block, KINDS, Kind};
 pub use buffer::Buffer;
 pub use column::{ColumnType, Declared, TableColumn, Values, iso_date};
 pub use labels::{Label, Labels};
@@ -22,7 +27,9 @@ pub(crate) use preparation::{Spread, listed};
 pub(crate) use row::Entries;
 pub use row::Row;
 pub use samples::{Field, Place, Samples};
+pub use shape::Shape;
 pub use strings::Strings;
+pub(crate) use strings::TEXT;
 pub use table::{Origin, Table, choose_column, loose_key, numbers_of};
 
 /// The row numbers `0..count`, in the form that Gram matrices take.

@@ -1,15 +1,21 @@
-//! The rows that a kernel compares: numbers, strings or both.
+//! The rows that a kernel compares: a matrix of numbers, and beside it a list of typed blocks.
+//!
+//! The matrix is always there, if only with no columns, and is not boxed because solvers read it
+//! row by row. So having no text does not make rows numeric: ask [`Samples::is_numeric`].
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Input, Matrix, Strings};
+use super::{Block, Input, Matrix, Shape, Strings};
+use crate::random::mix;
 use crate::{Error, Result};
 
 /// Rows of numbers, of strings or of both. A [`Matrix`] or [`Strings`] converts into it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Samples {
     numbers: Matrix,
+    blocks: Vec<Arc<dyn Block>>,
+    /// The blocks that are text, again, since [`Samples::texts`] lends a slice of them.
     texts: Vec<Strings>,
     fields: Option<Arc<[Field]>>,
     /// The preparation that made the rows, which must not be applied to them again.
@@ -30,32 +36,64 @@ pub struct Field {
 pub enum Place {
     /// Columns of the matrix: one for a number, several for a category, none if left out.
     Numbers(Range<usize>),
-    /// One of the text columns.
-    Text(usize),
+    /// One of the columns that are not numbers.
+    Block(usize),
 }
 
 impl Samples {
     /// Numbers beside columns of text. By position, the numbers come first.
     pub fn mixed(numbers: Matrix, texts: Vec<Strings>) -> Result<Self> {
-        if let Some(odd) = texts.iter().position(|text| text.rows() != numbers.rows()) {
+        Self::from_blocks(numbers, texts.into_iter().map(|text| Arc::new(text) as _).collect())
+    }
+
+    /// Numbers beside columns of any kinds.
+    pub(crate) fn from_blocks(numbers: Matrix, blocks: Vec<Arc<dyn Block>>) -> Result<Self> {
+        if let Some(odd) = blocks.iter().position(|block| block.rows() != numbers.rows()) {
             return Err(Error::Data(format!(
-                "text column {odd} has {} rows and the numbers have {}; give both for every row",
-                texts[odd].rows(),
+                "{} column {odd} has {} rows and the numbers have {}; give both for every row",
+                blocks[odd].kind().name,
+                blocks[odd].rows(),
                 numbers.rows()
             )));
         }
-        Ok(Self { numbers, texts, fields: None, prepared_by: None })
+        Ok(Self::assemble(numbers, blocks))
+    }
+
+    fn assemble(numbers: Matrix, blocks: Vec<Arc<dyn Block>>) -> Self {
+        let texts = blocks.iter().filter_map(|block| block.get().cloned()).collect();
+        Self { numbers, blocks, texts, fields: None, prepared_by: None }
+    }
+
+    /// Other values in the same columns, which keep their names.
+    pub(crate) fn with_values(&self, numbers: Matrix, blocks: Vec<Arc<dyn Block>>) -> Result<Self> {
+        Ok(Self { fields: self.fields.clone(), ..Self::from_blocks(numbers, blocks)? })
+    }
+
+    /// These rows with each column of text replaced by `change` of it.
+    #[doc(hidden)]
+    pub fn map_texts(&self, change: impl Fn(&Strings) -> Strings) -> Result<Self> {
+        let changed = |block: &Arc<dyn Block>| match block.get() {
+            Some(text) => Arc::new(change(text)),
+            None => Arc::clone(block),
+        };
+        self.with_values(self.numbers.clone(), self.blocks.iter().map(changed).collect())
+    }
+
+    /// One row in the same columns, of zeros and empty values.
+    pub(crate) fn blank_row(&self) -> Self {
+        let blocks = self.blocks.iter().map(|block| (block.kind().blank)()).collect();
+        Self::assemble(Matrix::from_entries(self.numbers.columns(), [[]]), blocks)
     }
 
     /// Names the columns: first those of the numbers, then the texts.
     pub fn with_names<S: Into<String>>(self, names: impl IntoIterator<Item = S>) -> Result<Self> {
         let names: Vec<String> = names.into_iter().map(S::into).collect();
         let width = self.numbers.columns();
-        if names.len() != width + self.texts.len() {
-            let (given, columns) = (names.len(), width + self.texts.len());
+        if names.len() != width + self.blocks.len() {
+            let (given, columns) = (names.len(), width + self.blocks.len());
             return Err(Error::Data(format!("{given} names were given for {columns} columns")));
         }
-        let places = (0..width).map(|j| Place::Numbers(j..j + 1)).chain((0..).map(Place::Text));
+        let places = (0..width).map(|j| Place::Numbers(j..j + 1)).chain((0..).map(Place::Block));
         let fields = names.into_iter().zip(places).map(|(name, place)| Field { name, place });
         self.with_fields(fields.collect())
     }
@@ -65,7 +103,7 @@ impl Samples {
     pub fn with_fields(mut self, fields: Arc<[Field]>) -> Result<Self> {
         let exists = |field: &&Field| match &field.place {
             Place::Numbers(span) => span.start <= span.end && span.end <= self.numbers.columns(),
-            Place::Text(index) => *index < self.texts.len(),
+            Place::Block(index) => *index < self.blocks.len(),
         };
         if let Some(field) = fields.iter().find(|field| !exists(field)) {
             return Err(Error::Data(format!("column {:?} lies outside the samples", field.name)));
@@ -89,9 +127,35 @@ impl Samples {
         &self.texts
     }
 
-    /// How many columns of numbers there are, and how many of text.
-    pub(crate) fn shape(&self) -> (usize, usize) {
-        (self.numbers.columns(), self.texts.len())
+    /// The columns that are not numbers.
+    pub(crate) fn blocks(&self) -> &[Arc<dyn Block>] {
+        &self.blocks
+    }
+
+    /// Whether [`Samples::numbers`] is all that the rows hold.
+    #[doc(hidden)]
+    pub fn is_numeric(&self) -> bool {
+        self.blocks.is_empty()
+    }
+
+    /// How many columns there are of each kind.
+    #[doc(hidden)]
+    pub fn shape(&self) -> Shape {
+        let kinds = self.blocks.iter().map(|block| block.kind()).collect();
+        Shape { numbers: self.numbers.columns(), kinds }
+    }
+
+    /// A hash of what a row holds. It is the same however the row is stored, and in every release.
+    #[doc(hidden)]
+    pub fn hash_row(&self, row: usize, seed: u64) -> u64 {
+        let state = self.numbers.hash_row(row, mix(seed, 1));
+        self.blocks.iter().fold(state, |state, block| block.hash_row(row, state))
+    }
+
+    /// Whether two rows hold the same values in every column.
+    pub(crate) fn rows_are_equal(&self, first: usize, second: usize) -> bool {
+        self.numbers.row_equals(first, &self.numbers, second)
+            && self.blocks.iter().all(|block| block.row_equals(first, &**block, second))
     }
 
     /// The user's columns, if they have names.
@@ -105,11 +169,11 @@ impl Samples {
     /// # Panics
     /// If there is no such row.
     pub fn select(&self, rows: &[u32]) -> Self {
+        let blocks = self.blocks.iter().map(|block| block.select(rows)).collect();
         Self {
-            numbers: self.numbers.select(rows),
-            texts: self.texts.iter().map(|text| text.select(rows)).collect(),
             fields: self.fields.clone(),
             prepared_by: self.prepared_by.clone(),
+            ..Self::assemble(self.numbers.select(rows), blocks)
         }
     }
 
@@ -138,14 +202,14 @@ impl Samples {
 
 impl From<Matrix> for Samples {
     fn from(numbers: Matrix) -> Self {
-        Self { numbers, texts: Vec::new(), fields: None, prepared_by: None }
+        Self::assemble(numbers, Vec::new())
     }
 }
 
 impl From<Strings> for Samples {
     fn from(text: Strings) -> Self {
         let numbers = Matrix::from_finite(text.rows(), 0, Vec::new());
-        Self { numbers, texts: vec![text], fields: None, prepared_by: None }
+        Self::assemble(numbers, vec![Arc::new(text)])
     }
 }
 

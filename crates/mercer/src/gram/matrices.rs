@@ -152,12 +152,10 @@ fn require_finite(values: &[f64]) -> Result<()> {
 }
 
 fn require_alike(x: &Samples, z: &Samples) -> Result<()> {
-    let ((numbers, texts), other) = (x.shape(), z.shape());
-    if (numbers, texts) != other {
+    let (first, second) = (x.shape(), z.shape());
+    if first != second {
         return Err(Error::Data(format!(
-            "the first rows have {numbers} columns of numbers and {texts} of text, and the \
-             second have {} and {}; give both the same columns",
-            other.0, other.1
+            "the first rows have {first}, and the second have {second}; give both the same columns"
         )));
     }
     let mut pairs = x.fields().zip(z.fields()).into_iter().flat_map(|(a, b)| a.iter().zip(&**b));

@@ -82,10 +82,11 @@ impl Kernel {
         weights: &[f64],
         context: &Context,
     ) -> Result<Vec<String>> {
-        let mut notices = Vec::from_iter(self.unread_numbers(samples).map(|column| {
+        let mut notices = Vec::from_iter(self.unread_numbers(samples).map(|(kind, column)| {
             format!(
-                "the kernel compares only the text, and passes over numbers such as {column}; to \
-                 use them too, add a kernel such as rbf() to it"
+                "the kernel compares only the {}, and passes over numbers such as {column}; to \
+                 use them too, add a kernel such as rbf() to it",
+                kind.name
             )
         }));
         let mut short = ShortStrings::default();

@@ -37,7 +37,7 @@ impl From<String> for Column {
 impl Column {
     fn find(&self, samples: &Samples, by_name: &HashMap<&str, &Field>) -> Result<Field> {
         let width = samples.numbers().columns();
-        let count = samples.fields().map_or(width + samples.texts().len(), |fields| fields.len());
+        let count = samples.fields().map_or(width + samples.blocks().len(), |fields| fields.len());
         match (self, samples.fields()) {
             (&Self::Position(at), _) if at >= count => Err(Error::Kernel(format!(
                 "on(...) asks for column {} (counting from 1), and there are only {count}",
@@ -46,7 +46,7 @@ impl Column {
             (&Self::Position(at), Some(fields)) => Ok(fields[at].clone()),
             (&Self::Position(at), None) => Ok(Field {
                 name: format!("x{}", at + 1),
-                place: at.checked_sub(width).map_or(Place::Numbers(at..at + 1), Place::Text),
+                place: at.checked_sub(width).map_or(Place::Numbers(at..at + 1), Place::Block),
             }),
             (Self::Name(name), None) => Err(Error::Kernel(format!(
                 "on(...) asks for the column {name:?}, and the columns have no names; give \
@@ -72,14 +72,14 @@ impl Column {
 pub(crate) struct Projection {
     /// The matrix column that each chosen column comes from.
     pub(crate) numbers: Vec<u32>,
-    /// The text column that each chosen one comes from.
-    pub(crate) texts: Vec<usize>,
+    /// The block that each other chosen column comes from.
+    pub(crate) blocks: Vec<usize>,
     fields: Arc<[Field]>,
 }
 
 impl Projection {
     pub(crate) fn new(columns: &[Column], samples: &Samples) -> Result<Self> {
-        let (mut numbers, mut texts, mut fields) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut numbers, mut blocks, mut fields) = (Vec::new(), Vec::new(), Vec::new());
         let mut seen = HashSet::new();
         // In reverse, so that the first of two columns with one name is found.
         let named = samples.fields().into_iter().flat_map(|fields| fields.iter().rev());
@@ -97,9 +97,9 @@ impl Projection {
                     numbers.extend(span.start as u32..span.end as u32);
                     ((0, span.start), Place::Numbers(start..numbers.len()))
                 }
-                Place::Text(index) => {
-                    texts.push(index);
-                    ((1, index), Place::Text(texts.len() - 1))
+                Place::Block(index) => {
+                    blocks.push(index);
+                    ((1, index), Place::Block(blocks.len() - 1))
                 }
             };
             if !seen.insert(first) {
@@ -107,20 +107,21 @@ impl Projection {
             }
             fields.push(Field { name, place });
         }
-        if numbers.is_empty() && texts.is_empty() {
+        if numbers.is_empty() && blocks.is_empty() {
             let names: Vec<_> = fields.iter().map(|field| &field.name).collect();
             return Err(Error::Kernel(format!(
                 "on(...) asks only for {names:?}, which the model does not learn from; choose a \
                  column that is neither the target nor left out"
             )));
         }
-        Ok(Self { numbers, texts, fields: fields.into() })
+        Ok(Self { numbers, blocks, fields: fields.into() })
     }
 
     /// The chosen columns of the given rows.
     pub(crate) fn apply(&self, samples: &Samples, rows: &[u32]) -> Samples {
-        let texts = self.texts.iter().map(|&index| samples.texts()[index].select(rows)).collect();
-        Samples::mixed(self.numbers_of(samples.numbers(), rows), texts)
+        let blocks =
+            self.blocks.iter().map(|&index| samples.blocks()[index].select(rows)).collect();
+        Samples::from_blocks(self.numbers_of(samples.numbers(), rows), blocks)
             .and_then(|chosen| chosen.with_fields(Arc::clone(&self.fields)))
             .expect("the fields were laid out with the columns")
     }

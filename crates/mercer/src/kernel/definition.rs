@@ -9,6 +9,7 @@ use super::leaf::Leaf;
 use super::parameter::Parameter;
 use super::string::StringKernel;
 use crate::Result;
+use crate::data::Kind;
 
 /// One of the kernels that `leaves` lists.
 pub(super) struct Definition {
@@ -27,14 +28,14 @@ pub(super) struct Definition {
 }
 
 /// What a kernel compares.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Reads {
     /// All the columns of numbers.
     Numbers,
     /// All the columns of numbers, which must have no negative value and so must not be centred.
     Histograms,
-    /// The one column of text.
-    Text,
+    /// The one column of this kind.
+    One(&'static Kind),
 }
 
 /// What is known about a kernel's Gram matrices. A kernel is valid where they are all positive

@@ -41,7 +41,8 @@ impl Kernel {
                     needs.histograms = true;
                     note(&mut needs.numbers, &mut needs.number_columns);
                 }
-                Reads::Text => note(&mut needs.text, &mut needs.text_columns),
+                // A table's cells are numbers or text, and any other kind is read from the text.
+                Reads::One(_) => note(&mut needs.text, &mut needs.text_columns),
             },
             Node::Precomputed => needs.numbers = true,
             Node::On(inner, columns) => {

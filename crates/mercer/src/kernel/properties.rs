@@ -5,6 +5,7 @@ use mercer_simd::{Function, Measure};
 use super::definition::{Definiteness, Reads, Routine};
 use super::{Kernel, Node, Projection, StringKernel};
 use crate::Samples;
+use crate::data::{Kind, TEXT};
 
 impl Kernel {
     /// Whether the algebra proves this kernel valid, whatever the data.
@@ -71,7 +72,11 @@ impl Node {
     }
 
     pub(crate) fn reads_text(&self) -> bool {
-        self.reads() == Some(Reads::Text)
+        self.reads_kind(&TEXT)
+    }
+
+    pub(crate) fn reads_kind(&self, kind: &Kind) -> bool {
+        matches!(self.reads(), Some(Reads::One(own)) if own == kind)
     }
 
     pub(crate) fn is_user(&self) -> bool {

@@ -1,7 +1,7 @@
 //! Checks a kernel against its training data, and fixes what it takes from them.
 
 use super::{Gamma, Kernel, Leaf, Node, Projection, Reads};
-use crate::data::all_rows;
+use crate::data::{Kind, all_rows};
 use crate::error::require_non_negative;
 use crate::{Error, Matrix, Result, Samples};
 
@@ -56,7 +56,7 @@ impl Kernel {
         self.check_parameters()?;
         let mut resolved = self.clone();
         resolved.bind(samples, weights)?;
-        self.require_text_is_read(samples)?;
+        self.require_blocks_are_read(samples)?;
         Ok(resolved)
     }
 
@@ -99,11 +99,12 @@ impl Kernel {
                 let rows = all_rows(if reads_values { samples.rows() } else { 0 });
                 let chosen = Projection::new(columns, samples)?.apply(samples, &rows);
                 inner.bind(&chosen, weights)?;
-                inner.require_text_is_read(&chosen)?;
+                inner.require_blocks_are_read(&chosen)?;
                 match inner.unread_numbers(&chosen) {
-                    Some(column) => Err(Error::Kernel(format!(
-                        "{inner} compares strings, and {column} holds numbers or categories; \
-                         take it out of on(...), or give it a kernel such as rbf()"
+                    Some((kind, column)) => Err(Error::Kernel(format!(
+                        "{inner} compares {}, and {column} holds numbers or categories; \
+                         take it out of on(...), or give it a kernel such as rbf()",
+                        kind.values
                     ))),
                     None => Ok(()),
                 }
@@ -112,25 +113,33 @@ impl Kernel {
         }
     }
 
-    /// Text would otherwise be left out in silence. A kernel with `on` in it means to leave out.
-    fn require_text_is_read(&self, samples: &Samples) -> Result<()> {
-        let may_read = |node: &Node| node.reads_text() || node.is_user() || node.chooses_columns();
-        if samples.texts().is_empty() || self.any(&may_read) {
+    /// A column would otherwise be left out in silence. A kernel with `on` means to leave some out.
+    fn require_blocks_are_read(&self, samples: &Samples) -> Result<()> {
+        let is_read = |kind| {
+            self.any(&|node| node.reads_kind(kind) || node.is_user() || node.chooses_columns())
+        };
+        let Some(unread) = samples.shape().kinds.into_iter().find(|&kind| !is_read(kind)) else {
             return Ok(());
-        }
+        };
+        let Kind { name, kernels, usual_kernel, .. } = unread;
+        let compared = self.kind_read(samples).map_or("numbers", |kind| kind.values);
         Err(Error::Kernel(format!(
-            "{self} compares numbers, and the rows also hold text; add a string kernel, as in \
-             `{self} + normalized(spectrum())`, or choose the columns with on(...)"
+            "{self} compares {compared}, and the rows also hold {name}; add {kernels}, \
+             as in `{self} + {usual_kernel}`, or choose the columns with on(...)"
         )))
     }
 
-    /// A column of numbers that a kernel made of string kernels alone would pass over.
-    pub(crate) fn unread_numbers(&self, samples: &Samples) -> Option<String> {
+    /// What this kernel reads, and a column of numbers that it passes over, if it reads no numbers.
+    pub(crate) fn unread_numbers(&self, samples: &Samples) -> Option<(&'static Kind, String)> {
         let may_read =
             |node: &Node| node.reads_numbers() || node.is_user() || node.chooses_columns();
-        let unread =
-            samples.numbers().columns() > 0 && self.any(&Node::reads_text) && !self.any(&may_read);
-        unread.then(|| samples.describe_column(0))
+        let is_unread = samples.numbers().columns() > 0 && !self.any(&may_read);
+        self.kind_read(samples).filter(|_| is_unread).map(|kind| (kind, samples.describe_column(0)))
+    }
+
+    /// The first kind of data in `samples`, other than numbers, that some leaf compares.
+    fn kind_read(&self, samples: &Samples) -> Option<&'static Kind> {
+        samples.shape().kinds.into_iter().find(|kind| self.any(&|node| node.reads_kind(kind)))
     }
 }
 
@@ -145,7 +154,7 @@ fn bind_leaf(leaf: &mut Leaf, samples: &Samples, weights: Option<&[f64]>) -> Res
             require_numbers(leaf, samples)?;
             require_histograms(leaf.name(), samples, &all_rows(samples.rows()))?;
         }
-        Reads::Text => require_one_text(leaf, samples)?,
+        Reads::One(kind) => require_one(kind, leaf, samples)?,
     }
     if let Some(rule) = leaf.open_gamma() {
         leaf.close_gamma(rule.resolve(samples.numbers(), weights)?);
@@ -154,12 +163,12 @@ fn bind_leaf(leaf: &mut Leaf, samples: &Samples, weights: Option<&[f64]>) -> Res
 }
 
 fn require_numbers(leaf: &Leaf, samples: &Samples) -> Result<()> {
-    if samples.numbers().columns() > 0 || samples.texts().is_empty() {
+    let Some(block) = samples.blocks().first().filter(|_| samples.numbers().columns() == 0) else {
         return Ok(());
-    }
+    };
+    let Kind { values, kernels, usual_kernel, .. } = block.kind();
     Err(Error::Kernel(format!(
-        "{} compares numbers, and was given strings; use a string kernel, such as \
-         normalized(spectrum(k=3))",
+        "{} compares numbers, and was given {values}; use {kernels}, such as {usual_kernel}",
         leaf.name()
     )))
 }
@@ -185,15 +194,20 @@ pub(crate) fn require_histograms(name: &str, samples: &Samples, rows: &[u32]) ->
     Ok(())
 }
 
-fn require_one_text(leaf: &Leaf, samples: &Samples) -> Result<()> {
-    match samples.texts().len() {
+fn require_one(kind: &Kind, leaf: &Leaf, samples: &Samples) -> Result<()> {
+    let Kind { name, values, .. } = kind;
+    let (given, suited) = match samples.blocks().first().map(|block| block.kind()) {
+        Some(other) => (other.values, other.usual_kernel),
+        None => ("numbers", "rbf()"),
+    };
+    match samples.shape().count(kind) {
         1 => Ok(()),
         0 => Err(Error::Kernel(format!(
-            "{leaf} compares strings, and was given numbers; give it a column of text, or use a \
-             kernel such as rbf()"
+            "{leaf} compares {values}, and was given {given}; give it a column of {name}, or use a \
+             kernel such as {suited}"
         ))),
         many => Err(Error::Kernel(format!(
-            "{leaf} compares one column of text, and there are {many}; choose one with \
+            "{leaf} compares one column of {name}, and there are {many}; choose one with \
              on({leaf}, COLUMN), and add a kernel for each"
         ))),
     }
@@ -210,8 +224,9 @@ pub(crate) fn indicated_columns(x: &Matrix) -> Option<Vec<u32>> {
 
 fn require_square(samples: &Samples) -> Result<()> {
     let x = samples.numbers();
-    if !samples.texts().is_empty() {
-        return Err(Error::Data("a precomputed kernel takes numbers, not strings".into()));
+    if let Some(block) = samples.blocks().first() {
+        let values = block.kind().values;
+        return Err(Error::Data(format!("a precomputed kernel takes numbers, not {values}")));
     }
     if x.rows() == x.columns() || indicated_columns(x).is_some() {
         return Ok(());

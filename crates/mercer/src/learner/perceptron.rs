@@ -8,9 +8,8 @@ use super::spec::{CLASS_WEIGHT, count, switch};
 use super::{About, Fitted, Learn, Settings, Training};
 use crate::context::Context;
 use crate::model::{Head, Scheme, Task};
-use crate::random::scramble;
 use crate::solver::perceptron::{self, Problem, Rules};
-use crate::{Kernel, Labels, LearnerKind, Report, Result, Samples, Status};
+use crate::{Kernel, Labels, LearnerKind, Report, Result, Status};
 
 /// The kernel perceptron, plain or averaged, with a function for each pair of classes.
 ///
@@ -124,23 +123,12 @@ fn members(data: &Training, y: &Labels, shuffle: bool) -> Vec<Vec<(u64, u32)>> {
     let mut members = vec![Vec::new(); y.classes().len()];
     for row in data.weighted_rows() {
         let class = y.indices()[row as usize];
-        let key = if by_contents { hash(&data.samples, row, class) } else { row.into() };
+        let key = if by_contents {
+            data.samples.hash_row(row as usize, class.into())
+        } else {
+            row.into()
+        };
         members[class as usize].push((key, row));
     }
     members
-}
-
-fn hash(samples: &Samples, row: u32, class: u32) -> u64 {
-    let mut state = u64::from(class) + 1;
-    let mut mix = |word: u64| state = scramble(state ^ word);
-    samples.numbers().row(row as usize).for_each(|column, value| {
-        if value != 0.0 {
-            mix(value.to_bits());
-            mix(column as u64);
-        }
-    });
-    for text in samples.texts() {
-        text.row(row as usize).bytes().map(u64::from).chain([256]).for_each(&mut mix);
-    }
-    state
 }

@@ -49,8 +49,7 @@ pub fn answer(
     (x, targets, weights): (&Samples, &[f64], &[f64]),
     seed: u64,
 ) -> Result<Vec<f64>> {
-    let shape = |samples: &Samples| (samples.numbers().columns(), samples.texts().len());
-    if shape(x) != shape(landmarks) || targets.len() != x.rows() {
+    if x.shape() != landmarks.shape() || targets.len() != x.rows() {
         return Err(Error::Data(
             "a partition's columns or targets differ in number from the others'".into(),
         ));

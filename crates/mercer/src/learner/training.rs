@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::remote::Remote;
 use super::{Settings, SharedWork};
 use crate::context::Context;
+use crate::data::Kind;
 use crate::gram::{self, Gram};
 use crate::model::Task;
 use crate::{Error, Kernel, Labels, Matrix, Result, Samples, Target};
@@ -151,11 +152,16 @@ impl<'a> Training<'a> {
 }
 
 fn check_samples(samples: &Samples, takes_kernel: bool) -> Result<()> {
-    let problem = if !takes_kernel && !samples.texts().is_empty() {
-        "a linear learner takes numbers only, and the rows hold text; use an SVM with a string kernel"
-    } else if samples.rows() == 0 {
+    if let Some(block) = samples.blocks().first().filter(|_| !takes_kernel) {
+        let Kind { name, kernels, usual_kernel, .. } = block.kind();
+        return Err(Error::Data(format!(
+            "a linear learner takes numbers only, and the rows hold {name}; use an SVM with \
+             {kernels}, such as {usual_kernel}"
+        )));
+    }
+    let problem = if samples.rows() == 0 {
         "there are no rows to train on"
-    } else if samples.numbers().columns() == 0 && samples.texts().is_empty() {
+    } else if samples.shape().columns() == 0 {
         "the rows have no columns to learn from"
     } else {
         return Ok(());

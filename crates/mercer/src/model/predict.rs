@@ -142,18 +142,12 @@ impl Model {
 
     pub(super) fn check_columns(&self, x: &Samples) -> Result<()> {
         let (found, wanted) = (x.shape(), self.parts.expansion.basis.shape());
-        if found == wanted || (x.numbers().is_sparse() && found.1 == wanted.1) {
+        if found == wanted || (x.numbers().is_sparse() && found.kinds == wanted.kinds) {
             let named = x.fields().zip(self.parts.expansion.basis.fields());
             return named.map_or(Ok(()), |(found, wanted)| check_order(found, wanted));
         }
-        let words = |(numbers, texts)| match texts {
-            0 => format!("{numbers} columns of numbers"),
-            _ => format!("{numbers} columns of numbers and {texts} of text"),
-        };
         Err(Error::Data(format!(
-            "the rows have {}, and the model was trained on {}; give it the same columns",
-            words(found),
-            words(wanted)
+            "the rows have {found}, and the model was trained on {wanted}; give it the same columns"
         )))
     }
 }

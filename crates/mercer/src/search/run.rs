@@ -85,8 +85,7 @@ fn share_grams(
 
 /// The bytes for one path: what it can use, so that as many as possible can run at once.
 fn share(budget: usize, rows: usize, learners: &[Learner], experiments: &[&Experiment]) -> usize {
-    let is_narrow =
-        |e: &&Experiment| e.samples.texts().is_empty() && e.samples.numbers().columns() < 64;
+    let is_narrow = |e: &&Experiment| e.samples.is_numeric() && e.samples.numbers().columns() < 64;
     let matrices = match learners.iter().all(Learner::reads_some_rows) {
         true if experiments.iter().all(is_narrow) => 0,
         true => 1,

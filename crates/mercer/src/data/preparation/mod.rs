@@ -22,7 +22,7 @@ pub(crate) use scaling::Spread;
 pub use scaling::{Affine, Scaling};
 pub use steps::{Indexed, Input, InputColumn, Reason, Step};
 
-use super::{Field, Place, Samples};
+use super::{Field, Place, Samples, Shape, TEXT};
 use crate::{Error, Result};
 
 /// What is done to a model's rows before its kernel sees them: scaling, indicator columns for
@@ -144,7 +144,7 @@ impl Preparation {
             numbers += column.step.width();
             texts += usize::from(column.step == Step::Text);
             let place =
-                if texts > text { Place::Text(text) } else { Place::Numbers(start..numbers) };
+                if texts > text { Place::Block(text) } else { Place::Numbers(start..numbers) };
             Field { name: column.name.clone(), place }
         };
         self.columns().iter().map(field).collect()
@@ -182,15 +182,14 @@ impl Preparation {
         }
     }
 
-    /// The columns of numbers and of text that prepared samples have.
-    fn shape(&self) -> (usize, usize) {
-        match self.input() {
-            Input::Indexed(indexed) => (indexed.width, 0),
-            Input::Table { columns, .. } => (
-                columns.iter().map(|column| column.step.width()).sum(),
-                columns.iter().filter(|column| column.step == Step::Text).count(),
-            ),
-        }
+    /// The columns that prepared samples have.
+    fn shape(&self) -> Shape {
+        let numbers = match self.input() {
+            Input::Indexed(indexed) => indexed.width,
+            Input::Table { columns, .. } => columns.iter().map(|column| column.step.width()).sum(),
+        };
+        let texts = self.columns().iter().filter(|column| column.step == Step::Text);
+        Shape { numbers, kinds: texts.map(|_| &TEXT).collect() }
     }
 
     /// Whether `samples` could have come from this preparation. A linear learner's weights do not

@@ -1,7 +1,7 @@
 //! Preparing rows that come as a matrix or as strings, and not as a table.
 
 use super::{Affine, Input, InputColumn, Preparation, Scaling, Step};
-use crate::data::{Origin, Place};
+use crate::data::{Origin, Place, TEXT};
 use crate::{Error, Result, Samples, Table, TableColumn};
 
 impl Preparation {
@@ -19,13 +19,13 @@ impl Preparation {
             )),
             (None, Input::Indexed(indexed)) => {
                 let (numbers, width) = (rows.numbers(), indexed.width);
-                if !rows.texts().is_empty() || !(numbers.is_sparse() || numbers.columns() == width)
-                {
+                if !rows.is_numeric() || !(numbers.is_sparse() || numbers.columns() == width) {
                     return Err(mismatch(rows, &format!("{width} columns of numbers")));
                 }
                 self.mark(indexed.apply(numbers)?.into())
             }
             (None, Input::Table { has_header, .. }) => {
+                require_table_kinds(rows)?;
                 let columns = match rows.fields() {
                     Some(_) if *has_header => named_columns(rows)?,
                     _ => self.columns_in_order(rows)?,
@@ -43,9 +43,10 @@ impl Preparation {
     }
 
     /// Takes columns like those of `basis` from a table, and changes nothing in them.
-    pub(crate) fn plain(basis: &Samples) -> Self {
+    pub(crate) fn plain(basis: &Samples) -> Result<Self> {
+        require_table_kinds(basis)?;
         let number = || Step::Number { fill: None, affine: Affine::IDENTITY, is_date: false };
-        let (width, texts) = basis.shape();
+        let (width, texts) = (basis.numbers().columns(), basis.texts().len());
         let mut columns: Vec<_> = (0..width + texts)
             .map(|at| InputColumn {
                 name: format!("column {}", at + 1),
@@ -57,16 +58,16 @@ impl Preparation {
                 Place::Numbers(span) if span.len() == 1 => {
                     columns[span.start].name.clone_from(&field.name);
                 }
-                Place::Text(index) => columns[width + index].name.clone_from(&field.name),
+                Place::Block(index) => columns[width + index].name.clone_from(&field.name),
                 Place::Numbers(_) => {}
             }
         }
-        Self::new(Input::Table { columns, has_header: basis.fields().is_some() }, Scaling::None)
+        Ok(Self::new(Input::Table { columns, has_header: basis.fields().is_some() }, Scaling::None))
     }
 
     fn columns_in_order(&self, rows: &Samples) -> Result<Vec<TableColumn>> {
         let used = || self.columns().iter().filter(|column| column.step.is_used());
-        let (width, texts) = rows.shape();
+        let (width, texts) = (rows.numbers().columns(), rows.texts().len());
         // Categories that are numbers, such as postcodes, may come as either.
         let is_text = |step: &Step, numerals: bool| match step {
             Step::Category(levels) => numerals || levels.iter().any(|l| l.parse::<f64>().is_err()),
@@ -95,10 +96,21 @@ impl Preparation {
     }
 }
 
+/// A table holds numbers and text, and no other kind of data.
+fn require_table_kinds(rows: &Samples) -> Result<()> {
+    match rows.shape().kinds.into_iter().find(|&kind| *kind != TEXT) {
+        None => Ok(()),
+        Some(kind) => Err(Error::Unsupported(format!(
+            "a table cannot hold {}; pass such rows as samples, to a model trained on samples",
+            kind.values
+        ))),
+    }
+}
+
 fn named_columns(rows: &Samples) -> Result<Vec<TableColumn>> {
     let fields = rows.fields().into_iter().flat_map(|fields| fields.iter());
     let columns = fields.map(|field| match &field.place {
-        Place::Text(index) => Ok(text_column(&field.name, rows, *index)),
+        Place::Block(index) => Ok(text_column(&field.name, rows, *index)),
         Place::Numbers(span) if span.len() == 1 => Ok(number_column(&field.name, rows, span.start)),
         Place::Numbers(_) => Err(Error::Data(format!(
             "column {:?} has been encoded already; pass the raw rows or table",

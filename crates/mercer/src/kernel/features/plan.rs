@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::fourier::{Draw, Fourier};
 use super::{Approximation, Dimension, FeatureMap, Features, binomial};
+use crate::data::TEXT;
 use crate::kernel::{Leaf, Node, Projection, Reads};
 use crate::{Alphabet, Error, Kernel, Matrix, Result, Samples, Strings};
 
@@ -180,10 +181,10 @@ impl Planner<'_> {
         }
         let (name, columns) = (leaf.name(), Plan::Columns(x.numbers().columns()));
         let unlisted = match leaf.reads() {
-            Reads::Text => {
+            Reads::One(kind) if *kind == TEXT => {
                 format!("the features of {leaf} can be listed only for spectrum(...) on strings")
             }
-            Reads::Numbers | Reads::Histograms => {
+            Reads::Numbers | Reads::Histograms | Reads::One(_) => {
                 format!("the features of {leaf} cannot be listed")
             }
         };

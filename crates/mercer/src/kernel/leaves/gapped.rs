@@ -1,5 +1,6 @@
 //! The gapped k-mer kernel (Ghandi et al., 2014).
 
+use crate::data::TEXT;
 use crate::kernel::definition::{Definiteness, Definition, Reads, Routine};
 use crate::kernel::features::{Dimension, Features, binomial};
 use crate::kernel::leaf::Leaf;
@@ -20,7 +21,7 @@ pub(super) static DEFINITION: Definition = Definition {
         REVERSE_COMPLEMENT,
     ],
     check,
-    reads: Reads::Text,
+    reads: Reads::One(&TEXT),
     definiteness,
     routine,
     features,

@@ -1,5 +1,6 @@
 //! The mismatch kernel, which lets k-mers differ in a few letters.
 
+use crate::data::TEXT;
 use crate::kernel::definition::{Definiteness, Definition, Reads};
 use crate::kernel::features::Features;
 use crate::kernel::leaf::Leaf;
@@ -18,7 +19,7 @@ pub(super) static DEFINITION: Definition = Definition {
         REVERSE_COMPLEMENT,
     ],
     check,
-    reads: Reads::Text,
+    reads: Reads::One(&TEXT),
     definiteness: |_| Definiteness::Semi,
     routine: |leaf| leaf.on_strings(Family::Mismatch { k: leaf.whole("k"), m: leaf.whole("m") }),
     features: |leaf| {

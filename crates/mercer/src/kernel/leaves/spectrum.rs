@@ -1,5 +1,6 @@
 //! The spectrum kernel, which compares counts of n-grams.
 
+use crate::data::TEXT;
 use crate::kernel::definition::{Definiteness, Definition, Reads};
 use crate::kernel::features::Features;
 use crate::kernel::parameter::Parameter;
@@ -15,7 +16,7 @@ pub(super) static DEFINITION: Definition = Definition {
         REVERSE_COMPLEMENT,
     ],
     check: check_strands,
-    reads: Reads::Text,
+    reads: Reads::One(&TEXT),
     definiteness: |_| Definiteness::Semi,
     routine: |leaf| {
         leaf.on_strings(Family::Spectrum { min_k: leaf.whole("min_k"), k: leaf.whole("k") })

@@ -1,5 +1,6 @@
 //! The gap-weighted subsequence kernel.
 
+use crate::data::TEXT;
 use crate::kernel::definition::{Definiteness, Definition, Reads};
 use crate::kernel::features::Features;
 use crate::kernel::leaf::Leaf;
@@ -19,7 +20,7 @@ pub(super) static DEFINITION: Definition = Definition {
         REVERSE_COMPLEMENT,
     ],
     check,
-    reads: Reads::Text,
+    reads: Reads::One(&TEXT),
     definiteness: |_| Definiteness::Semi,
     routine: |leaf| {
         leaf.on_strings(Family::Subsequence { k: leaf.whole("k"), decay: leaf.number("decay") })

@@ -1,5 +1,6 @@
 //! The weighted degree kernel, which compares aligned sequences position by position.
 
+use crate::data::TEXT;
 use crate::kernel::definition::{Definiteness, Definition, Reads};
 use crate::kernel::features::Features;
 use crate::kernel::parameter::Parameter;
@@ -14,7 +15,7 @@ pub(super) static DEFINITION: Definition = Definition {
         REVERSE_COMPLEMENT,
     ],
     check: check_strands,
-    reads: Reads::Text,
+    reads: Reads::One(&TEXT),
     definiteness: |_| Definiteness::Semi,
     routine: |leaf| leaf.on_strings(Family::WeightedDegree { degree: leaf.whole("degree") }),
     features: |_| Ok(Features::Unknown),

@@ -5,9 +5,7 @@
 
 use rayon::prelude::*;
 
-use crate::Samples;
 use crate::learner::Training;
-use crate::random::scramble;
 
 pub(crate) const FOLDS: usize = 4;
 
@@ -29,7 +27,7 @@ impl CalibrationFolds {
         let rows = (0..samples.rows()).into_par_iter().with_min_len(1024);
         let mut keyed: Vec<(u64, u32, usize)> = rows
             .filter(|&row| weights[row] > 0.0)
-            .map(|row| (fingerprint(samples, row, seed), class_of(row), row))
+            .map(|row| (samples.hash_row(row, seed), class_of(row), row))
             .collect();
         keyed.sort_unstable();
         let (mut distinct, mut is_first) = (vec![0; classes], vec![false; samples.rows()]);
@@ -61,22 +59,4 @@ impl CalibrationFolds {
     pub(crate) fn of(&self, row: u32) -> u8 {
         self.fold_of[row as usize]
     }
-}
-
-/// A hash of the row that is the same for dense and sparse storage, and in every release.
-fn fingerprint(samples: &Samples, row: usize, seed: u64) -> u64 {
-    let mut state = mix(seed, 1);
-    samples.numbers().row(row).for_each(|column, value| {
-        if value != 0.0 {
-            state = mix(state, value.to_bits().wrapping_add(mix(2, column as u64)));
-        }
-    });
-    for text in samples.texts() {
-        state = text.row(row).bytes().fold(mix(state, 256), |state, byte| mix(state, byte.into()));
-    }
-    state
-}
-
-fn mix(state: u64, word: u64) -> u64 {
-    scramble(state ^ word)
 }

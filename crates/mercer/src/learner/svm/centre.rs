@@ -9,7 +9,7 @@ use crate::context::Context;
 use crate::gram::{self, Gram};
 use crate::learner::{Fitted, Training};
 use crate::threads::uninterrupted;
-use crate::{Kernel, Matrix, Result, Samples};
+use crate::{Kernel, Matrix, Result};
 
 /// Rows are left in place until their distance from the origin is this many times their spread.
 const FAR: f64 = 4.0;
@@ -40,9 +40,7 @@ impl Centre {
     ) -> Result<Fitted> {
         let Some(centre) = self.0 else { return Ok(fitted) };
         let centre = Matrix::from_finite(1, centre.len(), centre);
-        let texts = vec![crate::Strings::new([""]); data.samples.texts().len()];
         let model = fitted.clone().into_model(data, context)?;
-        let centre = Samples::mixed(centre, texts)?;
         let values = || model.decision_values(&centre);
         let at_centre =
             context.in_time(values())?.map_or_else(|| uninterrupted(values), Ok)?.to_vec();

@@ -47,17 +47,14 @@ impl Svm {
             return Ok(());
         }
         let (samples, labels) = (&data.samples, data.target.labels()?);
-        let mut seen = HashMap::new();
+        let mut seen = HashMap::<u64, Vec<usize>>::new();
         for row in data.weighted_rows().into_iter().map(|row| row as usize) {
-            let numbers: Vec<_> = samples
-                .numbers()
-                .row(row)
-                .non_zeros()
-                .iter()
-                .map(|e| (e.0, e.1.to_bits()))
-                .collect();
-            let texts: Vec<_> = samples.texts().iter().map(|text| text.row(row)).collect();
-            let twin = *seen.entry((numbers, texts)).or_insert(row);
+            let alike = seen.entry(samples.hash_row(row, 0)).or_default();
+            let Some(&twin) = alike.iter().find(|&&earlier| samples.rows_are_equal(earlier, row))
+            else {
+                alike.push(row);
+                continue;
+            };
             if labels.indices()[twin] != labels.indices()[row] {
                 let why = format!("rows {twin} and {row} (counting from 0) are equal");
                 return Err(not_separable(

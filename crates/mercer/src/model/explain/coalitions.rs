@@ -4,6 +4,7 @@
 //! estimated from random orderings, each with its reverse; they still add up exactly.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -12,9 +13,10 @@ use super::kernel_sum::KernelSum;
 use super::players::{Players, Shares};
 use super::terms::Term;
 use crate::context::Context;
+use crate::data::Block;
 use crate::kernel::binomial;
 use crate::random::Random;
-use crate::{Matrix, Result, Samples, Strings};
+use crate::{Matrix, Result, Samples};
 
 /// The mixed rows that exact values may take, over the whole background.
 const EXACT_BUDGET: usize = 1 << 17;
@@ -41,7 +43,8 @@ struct Pair<'a> {
     players: Vec<usize>,
     /// Each column with the slot of its player, its value in the background and that in the row.
     numbers: Vec<(u32, Option<usize>, [f64; 2])>,
-    texts: Vec<(Option<usize>, [&'a str; 2])>,
+    /// Each other column with the slot of its player. Its two rows are the background's and the row's.
+    blocks: Vec<(Option<usize>, Arc<dyn Block>)>,
     width: usize,
     /// The term's value on the background row and on the row.
     ends: [f64; 2],
@@ -85,23 +88,29 @@ impl<'a> Coalitions<'a> {
         let rows = [self.background.numbers().row(row), x.numbers().row(0)];
         let columns = BTreeSet::from_iter(rows.iter().flat_map(|r| r.non_zeros()).map(|e| e.0));
         let numbers = || columns.iter().map(|&j| (j, rows.map(|row| row.get(j as usize))));
-        let both =
-            |index: usize| [self.background.texts()[index].row(row), x.texts()[index].row(0)];
-        let texts = || (0..x.texts().len()).map(|index| (index, both(index)));
+        let blocks = || self.background.blocks().iter().zip(x.blocks()).enumerate();
         let leaves = || self.term.leaves.iter();
         let by_number = numbers()
             .filter(|(j, [a, b])| a != b && leaves().any(|leaf| leaf.reads_number(*j)))
             .map(|(j, _)| all.of_number(j));
-        let by_text = texts()
-            .filter(|(index, [a, b])| a != b && leaves().any(|leaf| leaf.reads_text(*index)))
-            .map(|(index, _)| all.of_text(index));
-        let players = Vec::from_iter(BTreeSet::from_iter(by_number.chain(by_text)));
+        let by_block = blocks()
+            .filter(|(_, (other, own))| !other.row_equals(row, own.as_ref(), 0))
+            .filter(|(index, (_, own))| leaves().any(|leaf| leaf.reads_block(*index, own.kind())))
+            .map(|(index, _)| all.of_block(index));
+        let players = Vec::from_iter(BTreeSet::from_iter(by_number.chain(by_block)));
         let slot = |player: usize| players.binary_search(&player).ok();
         let widths = [x, self.background, self.basis].map(|rows| rows.numbers().columns());
         Pair {
             game: self,
             numbers: numbers().map(|(j, values)| (j, slot(all.of_number(j)), values)).collect(),
-            texts: texts().map(|(index, values)| (slot(all.of_text(index)), values)).collect(),
+            blocks: blocks()
+                .map(|(index, (other, own))| {
+                    (
+                        slot(all.of_block(index)),
+                        other.select(&[row as u32]).followed_by(own.as_ref()),
+                    )
+                })
+                .collect(),
             players,
             width: widths.into_iter().max().unwrap_or(0),
             ends: [self.starts[row], end],
@@ -156,12 +165,10 @@ impl Pair<'_> {
             if !basis.numbers().is_sparse() && self.width == basis.numbers().columns() {
                 numbers = Matrix::from_finite(numbers.rows(), self.width, numbers.to_vec());
             }
-            let text =
-                |(slot, both): &(_, [&str; 2])| Strings::new(some().map(|c| both[side(c, *slot)]));
-            let mut mixed = Samples::mixed(numbers, self.texts.iter().map(text).collect())?;
-            if let Some(fields) = basis.fields() {
-                mixed = mixed.with_fields(fields.clone())?;
-            }
+            let blocks = self.blocks.iter().map(|(slot, both)| {
+                both.select(&Vec::from_iter(some().map(|c| side(c, *slot) as u32)))
+            });
+            let mixed = basis.with_values(numbers, blocks.collect())?;
             payoffs.extend(kernel_sum.values(&mixed, context)?);
         }
         payoffs.push(self.ends[1]);

@@ -32,7 +32,7 @@ use crate::context::Context;
 use crate::data::all_rows;
 use crate::random::Random;
 use crate::threads::in_pool;
-use crate::{Error, Label, Matrix, Options, Result, Samples, Strings, memory};
+use crate::{Error, Label, Options, Result, Samples, memory};
 
 /// The support vectors in the default background.
 const BACKGROUND_ROWS: usize = 100;
@@ -179,8 +179,7 @@ impl Explainer {
             };
         }
         if basis.rows() == 0 || self.model.parts.expansion.basis_is_weights {
-            let zeros = Matrix::from_entries(basis.numbers().columns(), [[]]);
-            return Samples::mixed(zeros, vec![Strings::new([""]); basis.texts().len()]);
+            return Ok(basis.blank_row());
         }
         let mut rows = all_rows(basis.rows());
         Random::new(context.seed()).shuffle(&mut rows);

@@ -49,8 +49,12 @@ impl Windows {
             }
             Family::Subsequence { .. } | Family::WeightedDegree { .. } => return Ok(None),
         };
-        let column = term.leaves[0].texts[0];
-        let basis = Samples::from(&function.basis.texts()[column]);
+        let text_at =
+            |&index: &usize| Some((index, function.basis.blocks()[index].get::<Strings>()?));
+        let Some((column, strings)) = term.leaves[0].blocks.iter().find_map(text_at) else {
+            return Ok(None);
+        };
+        let basis = Samples::from(strings);
         let norm = normalized.then(|| gram::build(kernel, &basis)).transpose()?;
         let scales = scales(norm.as_deref(), Rows::Own(&all_rows(basis.rows())))?;
         let beta: Vec<_> = function.beta.iter().zip(scales).map(|(c, s)| factor * c * s).collect();
@@ -86,7 +90,7 @@ pub(super) fn of_model(function: &Function, context: &Context) -> Result<Vec<(St
         found = true;
         for (length, kernel_sum) in &windows.lengths {
             let mut ngrams = BTreeSet::new();
-            for text in function.basis.texts()[windows.column].iter() {
+            for text in function.basis.blocks()[windows.column].expect::<Strings>().iter() {
                 context.check()?;
                 let letters = letters_of(windows.alphabet, text);
                 ngrams.extend(letters.windows(*length).map(|t| joined(windows.alphabet, t)));

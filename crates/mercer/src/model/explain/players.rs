@@ -12,7 +12,7 @@ pub(super) type Shares = BTreeMap<usize, f64>;
 /// About how many columns an explanation of a row of `x` lists.
 pub(super) fn most(x: &Samples) -> usize {
     let stored = x.numbers().sparse_parts().map(|parts| 100 * parts.2.len() / x.rows().max(1));
-    stored.unwrap_or(usize::MAX).min(x.numbers().columns()) + x.texts().len()
+    stored.unwrap_or(usize::MAX).min(x.numbers().columns()) + x.blocks().len()
 }
 
 pub(super) struct Players<'a> {
@@ -44,8 +44,8 @@ impl<'a> Players<'a> {
         self.owners.get(column).copied().unwrap_or_else(beyond)
     }
 
-    pub(super) fn of_text(&self, index: usize) -> usize {
-        let field = self.fields.iter().position(|field| field.place == Place::Text(index));
+    pub(super) fn of_block(&self, index: usize) -> usize {
+        let field = self.fields.iter().position(|field| field.place == Place::Block(index));
         field.unwrap_or(self.width + index)
     }
 
@@ -83,7 +83,8 @@ impl<'a> Players<'a> {
             let alone = Place::Numbers(column as usize..column as usize + 1);
             places.entry(self.of_number(column)).or_insert(alone);
         }
-        places.extend((0..x.texts().len()).map(|index| (self.of_text(index), Place::Text(index))));
+        places
+            .extend((0..x.blocks().len()).map(|index| (self.of_block(index), Place::Block(index))));
         let feature = |(column, place): (usize, Place)| FeatureShare {
             column,
             name: self.name(column),
@@ -95,7 +96,7 @@ impl<'a> Players<'a> {
 
     fn value(&self, player: usize, place: &Place, x: &Samples) -> String {
         let (row, span) = match place {
-            Place::Text(index) => return x.texts()[*index].row(0).into(),
+            Place::Block(index) => return x.blocks()[*index].show_row(0),
             Place::Numbers(span) => (x.numbers().row(0), span.clone()),
         };
         let Some(preparation) = self.preparation else { return spelled(row.get(span.start), 0.0) };

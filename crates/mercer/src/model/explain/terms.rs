@@ -1,6 +1,7 @@
 //! A kernel as a sum of terms, and the columns that each of them reads.
 
 use super::function::Function;
+use crate::data::Kind;
 use crate::kernel::{Node, Projection};
 use crate::{Kernel, Result, Samples};
 
@@ -17,7 +18,7 @@ pub(super) struct Leaf {
     pub(super) node: Node,
     /// In increasing order. `None` is all of them.
     pub(super) numbers: Option<Vec<u32>>,
-    pub(super) texts: Vec<usize>,
+    pub(super) blocks: Vec<usize>,
     /// The product of the powers that it is raised to.
     pub(super) power: f64,
 }
@@ -28,16 +29,17 @@ impl Leaf {
             && self.numbers.as_ref().is_none_or(|columns| columns.binary_search(&column).is_ok())
     }
 
-    pub(super) fn reads_text(&self, index: usize) -> bool {
-        (self.node.reads_text() || self.node.is_user()) && self.texts.contains(&index)
+    /// Whether it reads the block `index`, which is of this kind.
+    pub(super) fn reads_block(&self, index: usize, kind: &Kind) -> bool {
+        (self.node.reads_kind(kind) || self.node.is_user()) && self.blocks.contains(&index)
     }
 }
 
 impl Term {
     pub(super) fn all(function: &Function) -> Result<Vec<Self>> {
         let shape = function.basis.select(&[]);
-        let texts = (0..shape.texts().len()).collect();
-        let whole = Leaf { node: Node::Constant(1.0), numbers: None, texts, power: 1.0 };
+        let blocks = (0..shape.blocks().len()).collect();
+        let whole = Leaf { node: Node::Constant(1.0), numbers: None, blocks, power: 1.0 };
         let term = |kernel: Kernel| {
             let mut leaves = Vec::new();
             gather(&kernel, &shape, &whole, &mut leaves)?;
@@ -66,8 +68,8 @@ fn gather(kernel: &Kernel, shape: &Samples, scope: &Leaf, leaves: &mut Vec<Leaf>
             let projection = Projection::new(columns, shape)?;
             let source = |&j: &u32| scope.numbers.as_ref().map_or(j, |outer| outer[j as usize]);
             let numbers = Some(projection.numbers.iter().map(source).collect());
-            let texts = projection.texts.iter().map(|&index| scope.texts[index]).collect();
-            let scope = Leaf { numbers, texts, ..scope.clone() };
+            let blocks = projection.blocks.iter().map(|&index| scope.blocks[index]).collect();
+            let scope = Leaf { numbers, blocks, ..scope.clone() };
             gather(inner, &projection.apply(shape, &[]), &scope, leaves)
         }
         Node::Power(inner, power) => {

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
 
 use unicode_normalization::is_nfc;
 
@@ -46,11 +47,16 @@ struct Column {
 impl<'a> Texts<'a> {
     pub(super) fn new(function: &Function, context: &'a Context) -> Result<Self> {
         let mut columns = Vec::new();
-        for (index, strings) in function.basis.texts().iter().enumerate() {
+        for (index, block) in function.basis.blocks().iter().enumerate() {
+            let Some(strings) = block.get::<Strings>() else { continue };
             let mut terms = Term::all(function)?;
-            terms.retain(|term| term.leaves.iter().any(|leaf| leaf.reads_text(index)));
-            let readers =
-                terms.iter().flat_map(|term| &term.leaves).filter(|leaf| leaf.reads_text(index));
+            terms.retain(|term| {
+                term.leaves.iter().any(|leaf| leaf.reads_block(index, block.kind()))
+            });
+            let readers = terms
+                .iter()
+                .flat_map(|term| &term.leaves)
+                .filter(|leaf| leaf.reads_block(index, block.kind()));
             let leaf = readers.filter_map(|leaf| leaf.node.string_kernel()).next();
             let sum = terms.iter().map(|term| term.kernel.clone()).reduce(|a, b| a + b);
             let Some((leaf, sum)) = leaf.zip(sum) else { continue };
@@ -70,10 +76,10 @@ impl<'a> Texts<'a> {
 
     pub(super) fn explain(&self, x: &Samples, players: &Players) -> Result<Vec<TextExplanation>> {
         let explain = |column: &Column| {
-            let text = x.texts()[column.index].row(0);
+            let text = x.blocks()[column.index].expect::<Strings>().row(0);
             let value = column.kernel_sum.values(x, self.context)?[0];
             let letters = letters_of(column.leaf.alphabet, text);
-            let name = players.name(players.of_text(column.index));
+            let name = players.name(players.of_block(column.index));
             Editor { column, x, value, letters, context: self.context }.explain(name)
         };
         self.columns.iter().map(explain).collect()
@@ -148,7 +154,7 @@ impl Editor<'_> {
             }
             return Ok(largest_first(shares));
         };
-        let text = self.x.texts()[self.column.index].row(0);
+        let text = self.x.blocks()[self.column.index].expect::<Strings>().row(0);
         terms.iter().try_for_each(|term| term.add_shares(text, &mut shares, self.context))?;
         Ok(largest_first(shares))
     }
@@ -170,12 +176,9 @@ impl Editor<'_> {
         let mut rises = Vec::with_capacity(edits.len());
         for some in edits.chunks((LETTERS_AT_A_TIME / self.letters.len().max(1)).max(1)) {
             let copies = self.x.select(&vec![0; some.len()]);
-            let mut texts = copies.texts().to_vec();
-            texts[self.column.index] = Strings::new(some.iter().map(edited));
-            let mut rows = Samples::mixed(copies.numbers().clone(), texts)?;
-            if let Some(fields) = copies.fields() {
-                rows = rows.with_fields(fields.clone())?;
-            }
+            let mut blocks = copies.blocks().to_vec();
+            blocks[self.column.index] = Arc::new(Strings::new(some.iter().map(edited)));
+            let rows = copies.with_values(copies.numbers().clone(), blocks)?;
             let values = self.column.kernel_sum.values(&rows, self.context)?;
             rises.extend(values.iter().map(|value| value - self.value));
         }

@@ -8,8 +8,8 @@ use std::ops::Range;
 
 use safetensors::{SafeTensorError, SafeTensors};
 
-use super::arrays::ArraysOut;
 use super::damaged;
+use crate::tensors::ArraysOut;
 use crate::{Error, Result};
 
 /// The bytes that hold the length of the header.

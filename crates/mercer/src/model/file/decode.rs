@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::arrays::ArraysIn;
 use super::{damaged, preparation, schema};
-use crate::data::{Field, Place};
+use crate::data::{Field, KINDS, Place, TEXT};
 use crate::model::{Calibration, Expansion, Head, Parameter, Parts, Record, Scheme, Sigmoid};
+use crate::tensors::ArraysIn;
 use crate::{Kernel, Label, Report, Result, Samples, Status};
 
 /// More categories than a header has room for. No bytes stand behind the width of a sparse matrix,
@@ -56,8 +56,14 @@ fn samples(basis: schema::Basis, arrays: &ArraysIn) -> Result<Samples> {
     if !numbers.is_sparse() && numbers.columns() == 0 && basis.texts == 0 {
         return Err(damaged("its support vectors have no columns"));
     }
-    let texts = (0..basis.texts).map(|index| arrays.strings(&format!("text.{index}")));
-    let samples = Samples::mixed(numbers, texts.collect::<Result<_>>()?).map_err(damaged)?;
+    let block = |index| {
+        let name = basis.kinds.get(index).map_or(TEXT.name, String::as_str);
+        let kind = KINDS.iter().find(|kind| kind.name == name);
+        let kind = kind.ok_or_else(|| damaged(format!("no kind of data is called {name:?}")))?;
+        (kind.decode)(&format!("{name}.{index}"), arrays)
+    };
+    let blocks = (0..basis.texts).map(block).collect::<Result<_>>()?;
+    let samples = Samples::from_blocks(numbers, blocks).map_err(damaged)?;
     match basis.fields {
         Some(fields) => samples.with_fields(named_columns(fields)?).map_err(damaged),
         None => Ok(samples),
@@ -68,7 +74,7 @@ fn named_columns(fields: Vec<schema::Field>) -> Result<Arc<[Field]>> {
     let fields: Arc<[Field]> = fields.into_iter().map(Into::into).collect();
     let widths = fields.iter().map(|field| match &field.place {
         Place::Numbers(span) => span.len(),
-        Place::Text(_) => 0,
+        Place::Block(_) => 0,
     });
     match widths.fold(0, usize::saturating_add) {
         0..=MOST_NAMED_COLUMNS => Ok(fields),
@@ -93,7 +99,7 @@ impl From<schema::Field> for Field {
     fn from(field: schema::Field) -> Self {
         let place = match field.place {
             schema::Place::Numbers { start, end } => Place::Numbers(start..end),
-            schema::Place::Text(index) => Place::Text(index),
+            schema::Place::Text(index) => Place::Block(index),
         };
         Self { name: field.name, place }
     }

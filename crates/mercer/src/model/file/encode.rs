@@ -1,10 +1,12 @@
 //! From a model's parts to the format's.
 
-use super::arrays::ArraysOut;
+use std::collections::BTreeSet;
+
 use super::real::Real;
 use super::schema::{self, Layout};
-use crate::data::{Field, Place};
+use crate::data::{Field, Place, TEXT};
 use crate::model::{Expansion, Head, Parameter, Parts, Record, Scheme};
+use crate::tensors::ArraysOut;
 use crate::{Label, Report, Result, Samples, Status};
 
 pub(super) fn model(parts: &Parts, arrays: &mut ArraysOut) -> Result<schema::Model> {
@@ -39,21 +41,32 @@ pub(super) fn requirements(model: &schema::Model) -> Vec<String> {
     let reading = model.preparation.as_ref().and_then(|preparation| preparation.reading);
     let uses = [
         (schema::SPARSE, sparse(model.basis.numbers) || sparse(model.coefficients)),
-        (schema::TEXT, model.basis.texts > 0),
+        (TEXT.name, model.basis.texts > 0 && model.basis.kinds.is_empty()),
         (schema::PROBABILITIES, model.calibration.is_some()),
         (schema::PREPARATION, model.preparation.is_some()),
         (schema::DECLARED_TYPES, reading == Some(schema::Reading::Declared)),
     ];
-    uses.into_iter().filter(|feature| feature.1).map(|feature| feature.0.into()).collect()
+    let kinds = BTreeSet::from_iter(model.basis.kinds.iter().cloned());
+    uses.into_iter()
+        .filter(|feature| feature.1)
+        .map(|feature| feature.0.into())
+        .chain(kinds)
+        .collect()
 }
 
 fn samples(basis: &Samples, arrays: &mut ArraysOut) -> Result<schema::Basis> {
-    for (index, text) in basis.texts().iter().enumerate() {
-        arrays.strings(&format!("text.{index}"), text);
+    let mut kinds = Vec::new();
+    for (index, block) in basis.blocks().iter().enumerate() {
+        block.encode(&format!("{}.{index}", block.kind().name), arrays)?;
+        kinds.push(block.kind().name.to_string());
+    }
+    if kinds.iter().all(|name| name == TEXT.name) {
+        kinds.clear();
     }
     Ok(schema::Basis {
         numbers: arrays.matrix("basis", basis.numbers())?,
-        texts: basis.texts().len(),
+        texts: basis.blocks().len(),
+        kinds,
         fields: basis.fields().map(|fields| fields.iter().map(Into::into).collect()),
     })
 }
@@ -77,7 +90,7 @@ impl From<&Field> for schema::Field {
     fn from(field: &Field) -> Self {
         let place = match &field.place {
             Place::Numbers(span) => schema::Place::Numbers { start: span.start, end: span.end },
-            Place::Text(index) => schema::Place::Text(*index),
+            Place::Block(index) => schema::Place::Text(*index),
         };
         Self { name: field.name.clone(), place }
     }

@@ -1,25 +1,25 @@
 //! The `.mercer` file, which `docs/model-file.md` describes.
 
-mod arrays;
 mod container;
 mod decode;
 mod encode;
+mod matrices;
 mod preparation;
 mod real;
 mod schema;
 
-use std::fmt::Display;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use arrays::{ArraysIn, ArraysOut};
 pub use container::{is_model_file, seal_model_file};
 use schema::Envelope;
 use serde::de::IgnoredAny;
 
 use super::Model;
 use crate::atomic::write_atomically;
+use crate::data::KINDS;
+use crate::tensors::{ArraysIn, ArraysOut, damaged};
 use crate::{Error, Kernel, Result, memory};
 
 impl Model {
@@ -114,7 +114,9 @@ pub fn in_file(path: &Path, error: Error) -> Error {
 }
 
 fn check_readable(file: &Envelope<IgnoredAny>) -> Result<()> {
-    let unknown = file.requires.iter().find(|name| !schema::FEATURES.contains(&name.as_str()));
+    let is_known =
+        |name: &str| schema::FEATURES.contains(&name) || KINDS.iter().any(|kind| kind.name == name);
+    let unknown = file.requires.iter().find(|name| !is_known(name));
     let need = match unknown {
         _ if file.version != schema::VERSION => format!("version {} of the format", file.version),
         Some(feature) => format!("the feature {feature:?}"),
@@ -126,13 +128,4 @@ fn check_readable(file: &Envelope<IgnoredAny>) -> Result<()> {
         file.written_by,
         env!("CARGO_PKG_VERSION")
     )))
-}
-
-fn damaged(reason: impl Display) -> Error {
-    // The reason may quote the file, whose text must not reach a terminal as commands.
-    let printable = |c: char| if c.is_control() { char::REPLACEMENT_CHARACTER } else { c };
-    let reason: String = reason.to_string().chars().take(400).map(printable).collect();
-    Error::ModelFile(format!(
-        "the model file is damaged: {reason}; copy it again or train the model again"
-    ))
 }

@@ -1,9 +1,9 @@
 //! A model's preparation, to and from the format.
 
-use super::arrays::{ArraysIn, ArraysOut};
 use super::{damaged, schema};
 use crate::data::Reading;
 use crate::data::{Affine, Indexed, Input, InputColumn, MissingSpellings, Reason, Scaling, Step};
+use crate::tensors::{ArraysIn, ArraysOut};
 use crate::{Preparation, Result};
 
 pub(super) fn encode(preparation: &Preparation, arrays: &mut ArraysOut) -> schema::Preparation {

@@ -13,14 +13,13 @@ use super::real::Real;
 pub(super) const VERSION: u64 = 1;
 
 pub(super) const SPARSE: &str = "sparse";
-pub(super) const TEXT: &str = "text";
 pub(super) const PROBABILITIES: &str = "probabilities";
 pub(super) const PREPARATION: &str = "preparation";
 pub(super) const USER_FUNCTIONS: &str = "user_functions";
 pub(super) const DECLARED_TYPES: &str = "declared_types";
-/// What a file may require of this release.
+/// What a file may require of this release, besides the name of each kind of data.
 pub(super) const FEATURES: &[&str] =
-    &[SPARSE, TEXT, PROBABILITIES, PREPARATION, USER_FUNCTIONS, DECLARED_TYPES];
+    &[SPARSE, PROBABILITIES, PREPARATION, USER_FUNCTIONS, DECLARED_TYPES];
 
 /// The same in every version. `M` is the model, or is ignored until the rest has been checked.
 #[derive(Serialize, Deserialize)]
@@ -95,9 +94,12 @@ pub(super) enum Label {
 #[derive(Serialize, Deserialize)]
 pub(super) struct Basis {
     pub numbers: Layout,
-    /// How many columns of text there are.
+    /// How many columns there are besides the numbers.
     #[serde(default)]
     pub texts: usize,
+    /// The kind of each of those, unless all are text.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub kinds: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fields: Option<Vec<Field>>,
 }
@@ -118,7 +120,11 @@ pub(super) struct Field {
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Place {
-    Numbers { start: usize, end: usize },
+    Numbers {
+        start: usize,
+        end: usize,
+    },
+    /// One of the other columns, of any kind.
     Text(usize),
 }
 
