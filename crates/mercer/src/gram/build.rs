@@ -41,7 +41,7 @@ pub(super) fn build_from(
 ) -> Result<Arc<dyn Gram>> {
     let parts = || kernel.children().iter().map(part).collect::<Result<_>>();
     let pointwise = |then| -> Result<Arc<dyn Gram>> {
-        let in_tiles = !kernel.any(&|node| node.reads_text() || node.is_user());
+        let in_tiles = !kernel.any(&|node| node.reads_a_block() || node.is_user());
         Ok(Arc::new(Pointwise::new(parts()?, then, in_tiles)))
     };
     Ok(match &kernel.0 {

@@ -71,6 +71,11 @@ impl Node {
         matches!(self.reads(), Some(Reads::Numbers | Reads::Histograms))
     }
 
+    /// Whether it is a leaf on a column of any kind other than numbers.
+    pub(crate) fn reads_a_block(&self) -> bool {
+        matches!(self.reads(), Some(Reads::One(_)))
+    }
+
     pub(crate) fn reads_text(&self) -> bool {
         self.reads_kind(&TEXT)
     }
