@@ -146,6 +146,7 @@ pub(super) enum Typed {
     /// Days since 1970. NaN with a spelling is a cell that does not follow the declared format.
     Dates(Vec<f64>, Spellings),
     /// Cells of several types, as a sheet may have in one column, each in its exact form.
+    #[cfg_attr(not(feature = "excel"), allow(dead_code))]
     Mixed(Cells),
 }
 
