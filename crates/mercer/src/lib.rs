@@ -83,14 +83,14 @@ pub mod internal {
     pub use crate::data::{Origin, Values, choose_column, iso_date, loose_key};
     pub use crate::evaluation::Residuals;
     pub use crate::gram::ShortStrings;
-    pub use crate::kernel::{ClassicKernel, Needs};
+    pub use crate::kernel::ClassicKernel;
     pub use crate::learner::remote::{Remote, Request, answer};
     pub use crate::learner::{About, Domain, Scale, Search, SearchRange, Spec, learner};
     pub use crate::memory::reserve;
-    pub use crate::model::{Calibration, Detect, Head, Regress, Sigmoid, Vote};
-    pub use crate::model::{Expansion, Parameter, Parameters, Parts, Record, Scheme, Task};
+    pub use crate::model::{Calibration, Head, Regress, Sigmoid, Vote};
+    pub use crate::model::{Parameter, Parameters, Parts, Record, Scheme, Task};
     pub use crate::model::{in_file, is_model_file, read_model_file, seal_model_file};
-    pub use crate::planning::{Plan, Recipe, Role};
+    pub use crate::planning::{Recipe, Role};
     pub use crate::random::Random;
     pub use crate::search::{Experiment, Trial, try_all};
     pub use crate::threads::{allowed_threads, in_pool, with_threads_watched};

@@ -17,7 +17,7 @@ pub use residuals::Residuals;
 use crate::data::all_rows;
 use crate::model::Task;
 use crate::words::counted;
-use crate::{Error, Labels, Model, Result, Samples, Target};
+use crate::{Error, Label, Labels, Model, Result, Samples, Target};
 
 /// The decision values that are held at a time.
 const MOST_VALUES_HELD: usize = 1 << 22;
@@ -121,8 +121,8 @@ impl Evaluation {
     fn renumbered(&self, labels: &Labels) -> Result<Labels> {
         let (known, given) = (self.model.head().labels(), labels.classes());
         // The usual case needs no search, which would take long among thousands of classes.
-        let is_in_order = given.len() >= known.len()
-            && known.iter().zip(given).all(|(a, b)| a.to_string() == b.to_string());
+        let first_names = given.iter().take(known.len()).map(Label::to_string);
+        let is_in_order = first_names.eq(known.iter().map(Label::to_string));
         let position = |at: usize| match is_in_order {
             true => at.min(known.len()) as u32,
             false => given[at].position_in(known).unwrap_or(known.len()) as u32,

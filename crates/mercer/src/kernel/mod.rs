@@ -25,7 +25,6 @@ pub use features::{Dimension, FeatureMap};
 pub(crate) use features::{arrangements, binomial, for_each_tuple, monomial_name};
 pub use gamma::Gamma;
 pub(crate) use leaf::Leaf;
-pub use needs::Needs;
 pub(crate) use resolve::{indicated_columns, require_histograms};
 pub use string::{Alphabet, GapWeights};
 pub(crate) use string::{Family, StringKernel};

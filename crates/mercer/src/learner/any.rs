@@ -158,7 +158,7 @@ impl Learner {
     }
 
     /// Whether the parameter was set, even if to its default.
-    pub fn is_given(&self, name: &str) -> bool {
+    pub(crate) fn is_given(&self, name: &str) -> bool {
         self.settings().is_given(name)
     }
 
@@ -169,19 +169,19 @@ impl Learner {
 
     /// Gives a parameter its default again, if the learner has it.
     #[must_use]
-    pub fn without_parameter(mut self, name: &str) -> Self {
+    pub(crate) fn without_parameter(mut self, name: &str) -> Self {
         self.settings_mut().unset(name);
         self
     }
 
     /// The memory budget, time limit, seed and observer.
-    pub fn options(&self) -> &Options {
+    pub(crate) fn options(&self) -> &Options {
         &self.settings().options
     }
 
     /// Replaces the options.
     #[must_use]
-    pub fn with_options(mut self, options: Options) -> Self {
+    pub(crate) fn with_options(mut self, options: Options) -> Self {
         self.settings_mut().options = options;
         self
     }

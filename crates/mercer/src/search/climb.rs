@@ -1,4 +1,4 @@
-//! The search that needs no grid: coarse, then wider while the best is on an edge, then fine.
+//! The automatic search: a coarse round, wider ones while the best is on an edge, then fine ones.
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;

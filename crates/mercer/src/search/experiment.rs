@@ -1,4 +1,4 @@
-//! The rows that a search's fits are trained and judged on.
+//! The rows that a search's fits are trained and scored on.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -12,10 +12,10 @@ pub struct Experiment {
     pub(super) target: Target,
     pub(super) weights: Option<Vec<f64>>,
     pub(super) splits: Vec<Split>,
-    /// The rows to judge by, if they are not among the samples.
-    pub(super) unseen: Option<Samples>,
-    /// What stands for the training rows when they are scored, if not they themselves.
-    pub(super) seen: Option<Samples>,
+    /// The rows to score, if they are not among the samples.
+    pub(super) test_samples: Option<Samples>,
+    /// The training rows as they are scored, where a transformer gives them other values then.
+    pub(super) train_samples: Option<Samples>,
     /// Kept from one round of a search to the next.
     shared: Mutex<SharedGrams>,
 }
@@ -24,7 +24,7 @@ impl Experiment {
     /// These rows, with no split yet.
     pub fn new(samples: Samples, target: Target, weights: Option<Vec<f64>>) -> Self {
         let (splits, shared) = (Vec::new(), Mutex::default());
-        Self { samples, target, weights, splits, unseen: None, seen: None, shared }
+        Self { samples, target, weights, splits, test_samples: None, train_samples: None, shared }
     }
 
     /// Tries each of `folds` on these rows.
@@ -44,10 +44,10 @@ impl Experiment {
         Ok(Self { splits: folds.splits().to_vec(), ..self })
     }
 
-    /// Trains on all these rows, and judges by `unseen`. The training score is on `seen`, if given.
-    pub fn judged_on(self, unseen: Samples, seen: Option<Samples>) -> Self {
+    /// Trains on all these rows, and scores on `test`. The training score is on `train`, if given.
+    pub fn judged_on(self, test: Samples, train: Option<Samples>) -> Self {
         let split = Split { train: all_rows(self.samples.rows()), test: Vec::new() };
-        Self { splits: vec![split], unseen: Some(unseen), seen, ..self }
+        Self { splits: vec![split], test_samples: Some(test), train_samples: train, ..self }
     }
 
     pub(super) fn shared(&self) -> MutexGuard<'_, SharedGrams> {
@@ -56,7 +56,7 @@ impl Experiment {
 
     /// The weight of every row in a fit on `split`: 0 for a row that is left out.
     pub(super) fn weights_in(&self, split: &Split) -> Option<Vec<f64>> {
-        if self.unseen.is_some() {
+        if self.test_samples.is_some() {
             return self.weights.clone();
         }
         let mut weights = vec![0.0; self.samples.rows()];
@@ -66,9 +66,9 @@ impl Experiment {
         Some(weights)
     }
 
-    /// A copy of the training rows of `split`, for a learner that minds their order or number.
+    /// A copy of the training rows of `split`, for a learner to which a row of weight 0 still counts.
     pub(super) fn copy_of(&self, split: &Split) -> (Samples, Target, Option<Vec<f64>>) {
-        if self.unseen.is_some() {
+        if self.test_samples.is_some() {
             return (self.samples.clone(), self.target.clone(), self.weights.clone());
         }
         let rows = &split.train;

@@ -1,10 +1,12 @@
-//! Sorts a search's fits into paths, on which each starts from the last, and groups of paths that
-//! share a Gram matrix.
+//! Orders a search's fits so that they share their work.
+//!
+//! On a regularisation path each fit starts from the solution of the last. Paths with one kernel
+//! form a group, which shares a Gram matrix.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::Experiment;
+use super::experiment::Experiment;
 use crate::data::all_rows;
 use crate::gram::planner::{self, Demand};
 use crate::gram::{Gram, Precision, SharedGrams};
@@ -18,18 +20,18 @@ pub(super) struct Path {
     pub(super) experiment: usize,
     pub(super) split: usize,
     pub(super) learners: Vec<usize>,
-    /// Without one, each learner computes its own kernel values.
+    /// Its group. Without one, each learner computes its own kernel values.
     pub(super) group: Option<usize>,
 }
 
 /// One kernel on one experiment's samples.
 pub(super) struct Group {
     pub(super) experiment: usize,
-    /// Resolved.
+    /// With any γ that it leaves to the data as a number.
     pub(super) kernel: Kernel,
     pub(super) fits: usize,
     /// Whether every fit is an SVM, which needs only some rows of the matrix.
-    is_sparse: bool,
+    reads_some_rows: bool,
     /// Made for the first path, and dropped after the last.
     gram: Mutex<Option<Arc<dyn Gram>>>,
     paths_left: AtomicUsize,
@@ -43,14 +45,14 @@ pub(super) struct Plan {
 
 impl Plan {
     pub(super) fn new(learners: &[Learner], experiments: &[&Experiment]) -> Self {
-        let chains = chains(learners);
+        let learners_by_path = learners_by_path(learners);
         let mut plan = Self { groups: Vec::new(), paths: Vec::new() };
         for (at, experiment) in experiments.iter().enumerate() {
             for (split, rows) in experiment.splits.iter().enumerate() {
                 let weights = experiment.weights_in(rows);
                 let mut resolved: Vec<(&Kernel, Option<Kernel>)> = Vec::new();
-                for chain in &chains {
-                    let first = &learners[chain[0]];
+                for path in &learners_by_path {
+                    let first = &learners[path[0]];
                     let kernel = first.shared_kernel().and_then(|kernel| {
                         if !resolved.iter().any(|known| known.0 == kernel) {
                             resolved.push((
@@ -60,9 +62,10 @@ impl Plan {
                         }
                         resolved.iter().find(|known| known.0 == kernel)?.1.clone()
                     });
-                    let is_sparse = first.reads_some_rows();
-                    let group = kernel.map(|kernel| plan.join(at, kernel, chain.len(), is_sparse));
-                    plan.paths.push(Path { experiment: at, split, learners: chain.clone(), group });
+                    let reads_some_rows = first.reads_some_rows();
+                    let group =
+                        kernel.map(|kernel| plan.join(at, kernel, path.len(), reads_some_rows));
+                    plan.paths.push(Path { experiment: at, split, learners: path.clone(), group });
                 }
             }
         }
@@ -70,37 +73,50 @@ impl Plan {
         plan
     }
 
-    fn join(&mut self, experiment: usize, kernel: Kernel, fits: usize, is_sparse: bool) -> usize {
+    fn join(
+        &mut self,
+        experiment: usize,
+        kernel: Kernel,
+        fits: usize,
+        reads_some_rows: bool,
+    ) -> usize {
         let known = self
             .groups
             .iter()
             .position(|group| group.experiment == experiment && group.kernel == kernel);
         let at = known.unwrap_or_else(|| {
             let (gram, paths_left) = Default::default();
-            self.groups.push(Group { experiment, kernel, fits: 0, is_sparse, gram, paths_left });
+            self.groups.push(Group {
+                experiment,
+                kernel,
+                fits: 0,
+                reads_some_rows,
+                gram,
+                paths_left,
+            });
             self.groups.len() - 1
         });
         let group = &mut self.groups[at];
         group.fits += fits;
-        group.is_sparse &= is_sparse;
+        group.reads_some_rows &= reads_some_rows;
         *group.paths_left.get_mut() += 1;
         at
     }
 }
 
-/// The learners in lists, in each of which one's work is of use to the next.
-fn chains(learners: &[Learner]) -> Vec<Vec<usize>> {
-    let mut chains: Vec<Vec<usize>> = Vec::new();
+/// The learners of each path, from the strongest penalty to the weakest.
+fn learners_by_path(learners: &[Learner]) -> Vec<Vec<usize>> {
+    let mut paths: Vec<Vec<usize>> = Vec::new();
     for (at, learner) in learners.iter().enumerate() {
-        let is_kin = |chain: &&mut Vec<usize>| learners[chain[0]].is_on_one_path_with(learner);
-        match chains.iter_mut().find(is_kin) {
-            Some(chain) => chain.push(at),
-            None => chains.push(vec![at]),
+        let is_on_path = |path: &&mut Vec<usize>| learners[path[0]].is_on_one_path_with(learner);
+        match paths.iter_mut().find(is_on_path) {
+            Some(path) => path.push(at),
+            None => paths.push(vec![at]),
         }
     }
     let place = |at: &usize| learners[*at].place_on_path();
-    chains.iter_mut().for_each(|chain| chain.sort_by(|a, b| place(a).total_cmp(&place(b))));
-    chains
+    paths.iter_mut().for_each(|path| path.sort_by(|a, b| place(a).total_cmp(&place(b))));
+    paths
 }
 
 impl Group {
@@ -117,7 +133,7 @@ impl Group {
         }
         // Built outside the lock: a worker that waits on it could be asked to help.
         let mut gram = shared.gram(&self.kernel, &experiment.samples)?;
-        if self.is_sparse && self.fits > 1 {
+        if self.reads_some_rows && self.fits > 1 {
             let demand = Demand {
                 rows: experiment.samples.rows(),
                 fits: self.fits,
@@ -138,7 +154,8 @@ impl Group {
     }
 }
 
-/// The rows class by class, since a pair of classes needs only its own, unless they are small.
+/// The rows that the cache keeps together. A pair of classes reads only its own rows, so each class
+/// is kept apart, unless the classes are small.
 fn cache_groups(experiment: &Experiment) -> Vec<Vec<u32>> {
     let rows = experiment.samples.rows();
     match &experiment.target {

@@ -6,25 +6,25 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
-use super::Experiment;
+use super::experiment::Experiment;
 use super::plan::{Path, Plan};
-use super::trial::{Judging, Trial};
+use super::trial::{ScoredRows, Trial};
 use crate::context::Context;
 use crate::gram::{Gram, SharedGrams, planner};
 use crate::learner::SharedWork;
 use crate::solver::least_squares::Spectrum;
 use crate::{Error, Learner, Model, Observer, Options, Result};
 
-/// What a search calls its progress.
+/// The stage that a search reports to its observer.
 pub(super) const STAGE: &str = "cross-validating";
-/// The budget is cut into shares without regard to the threads, so that results are the same on
-/// any number of them.
-const MOST_SHARES: usize = 64;
-/// What an SVM on a cheap kernel can make use of.
-const LEAST_SHARE: usize = 96 << 20;
+/// The most paths that the budget is divided among. It does not fit_path the threads, so that results
+/// are the same on any number of them.
+const MOST_PATHS_AT_ONCE: usize = 64;
+/// The bytes that an SVM can use even on a kernel too cheap to cache.
+const LEAST_PATH_MEMORY: usize = 96 << 20;
 
-/// Fits each of `learners` on each split of `experiments`, and returns what `digest` makes of each
-/// trial, for one learner after another. It is told the split's number among them all.
+/// Fits each of `learners` on each split of `experiments`, and returns what `score` makes of each
+/// trial, for one learner after another. `score` is given the split's number among all the splits.
 ///
 /// `options` has the observer and the time limit of the whole search. A fit that the time limit
 /// cuts off ends in [`Error::Cancelled`].
@@ -33,7 +33,7 @@ pub fn try_all<T: Send>(
     experiments: &[&Experiment],
     with_train: bool,
     options: &Options,
-    digest: impl Fn(usize, Trial) -> Result<T> + Sync,
+    score: impl Fn(usize, Trial) -> Result<T> + Sync,
 ) -> Result<Vec<Vec<Result<T>>>> {
     let mut context = Context::start(options).with_deadline();
     let budgets = learners.iter().map(|learner| Context::start(learner.options()).memory);
@@ -44,7 +44,7 @@ pub fn try_all<T: Send>(
             experiments.iter().map(|e| std::mem::take(&mut *e.shared())).collect();
         let left = share_grams(&mut all_shared, &plan, experiments, &context)?;
         let most_rows = experiments.iter().map(|e| e.samples.rows()).max().unwrap_or(0);
-        let search = Search {
+        let fits = Fits {
             learners,
             experiments,
             plan: &plan,
@@ -52,10 +52,10 @@ pub fn try_all<T: Send>(
             with_train,
             options,
             context: &context,
-            share: share(left, most_rows, learners, experiments),
+            path_memory: path_memory(left, most_rows, learners, experiments),
             done: AtomicUsize::new(0),
         };
-        let found = search.run(left, &digest);
+        let found = fits.run(left, &score);
         experiments
             .iter()
             .zip(all_shared)
@@ -83,19 +83,28 @@ fn share_grams(
     Ok(context.memory - used)
 }
 
-/// The bytes for one path: what it can use, so that as many as possible can run at once.
-fn share(budget: usize, rows: usize, learners: &[Learner], experiments: &[&Experiment]) -> usize {
+/// The bytes for one path. It gets little more than it can use, so that many can run at once.
+///
+/// An SVM can use a whole matrix, unless the rows are so narrow that it computes values faster than
+/// it reads them. Any other learner needs room to factorise its matrix.
+fn path_memory(
+    budget: usize,
+    rows: usize,
+    learners: &[Learner],
+    experiments: &[&Experiment],
+) -> usize {
     let is_narrow = |e: &&Experiment| e.samples.is_numeric() && e.samples.numbers().columns() < 64;
     let matrices = match learners.iter().all(Learner::reads_some_rows) {
         true if experiments.iter().all(is_narrow) => 0,
         true => 1,
         false => 6,
     };
-    let wanted = planner::whole_bytes(rows).saturating_mul(matrices).saturating_add(LEAST_SHARE);
-    budget / (budget / wanted).clamp(1, MOST_SHARES)
+    let wanted =
+        planner::whole_bytes(rows).saturating_mul(matrices).saturating_add(LEAST_PATH_MEMORY);
+    budget / (budget / wanted).clamp(1, MOST_PATHS_AT_ONCE)
 }
 
-struct Search<'a> {
+struct Fits<'a> {
     learners: &'a [Learner],
     experiments: &'a [&'a Experiment],
     plan: &'a Plan,
@@ -104,36 +113,36 @@ struct Search<'a> {
     options: &'a Options,
     context: &'a Context,
     /// The bytes of kernel values that one path may keep.
-    share: usize,
+    path_memory: usize,
     done: AtomicUsize,
 }
 
-impl Search<'_> {
+impl Fits<'_> {
     fn run<T: Send>(
         &self,
         budget: usize,
-        digest: &(impl Fn(usize, Trial) -> Result<T> + Sync),
+        score: &(impl Fn(usize, Trial) -> Result<T> + Sync),
     ) -> Vec<Vec<Result<T>>> {
         let next = AtomicUsize::new(0);
-        let lane = |_| {
+        let work = |_| {
             let paths =
                 std::iter::from_fn(|| self.plan.paths.get(next.fetch_add(1, Ordering::Relaxed)));
-            paths.flat_map(|path| self.follow(path, digest)).collect::<Vec<_>>()
+            paths.flat_map(|path| self.fit_path(path, score)).collect::<Vec<_>>()
         };
-        let lanes = (budget / self.share.max(1)).clamp(1, rayon::current_num_threads());
-        let mut cells: Vec<_> =
-            (0..lanes).into_par_iter().with_max_len(1).flat_map_iter(lane).collect();
-        cells.sort_by_key(|cell| cell.0);
+        let workers = (budget / self.path_memory.max(1)).clamp(1, rayon::current_num_threads());
+        let mut outcomes: Vec<_> =
+            (0..workers).into_par_iter().with_max_len(1).flat_map_iter(work).collect();
+        outcomes.sort_by_key(|outcome| outcome.0);
         let mut found: Vec<_> = self.learners.iter().map(|_| Vec::new()).collect();
-        cells.into_iter().for_each(|((learner, _), outcome)| found[learner].push(outcome));
+        outcomes.into_iter().for_each(|((learner, _), outcome)| found[learner].push(outcome));
         found
     }
 
     /// The outcome of each fit on `path`, under its learner's number and its split's.
-    fn follow<T>(
+    fn fit_path<T>(
         &self,
         path: &Path,
-        digest: &impl Fn(usize, Trial) -> Result<T>,
+        score: &impl Fn(usize, Trial) -> Result<T>,
     ) -> Vec<((usize, usize), Result<T>)> {
         let experiment = self.experiments[path.experiment];
         let splits_before =
@@ -143,13 +152,14 @@ impl Search<'_> {
         let group = path.group.map(|group| &self.plan.groups[group]);
         let shared = &self.all_shared[path.experiment];
         // Where the matrix cannot be made, each fit tries for itself and says why.
-        let gram = group
-            .and_then(|group| group.gram(experiment, shared, self.share - self.share / 4).ok());
+        let gram = group.and_then(|group| {
+            group.gram(experiment, shared, self.path_memory - self.path_memory / 4).ok()
+        });
         let stored =
             gram.clone().filter(|_| group.is_some_and(|group| shared.covers(&group.kernel)));
-        let judging = Judging::new(experiment, split, stored, self.with_train);
+        let scored_rows = ScoredRows::new(experiment, split, stored, self.with_train);
         let weights = experiment.weights_in(split);
-        let spectrum = Spectrum::for_path(path.learners.len(), split.train.len(), self.share);
+        let spectrum = Spectrum::for_path(path.learners.len(), split.train.len(), self.path_memory);
         let fits = self.learners.len() * splits_before(self.experiments.len());
 
         let mut last: Option<Model> = None;
@@ -159,7 +169,7 @@ impl Search<'_> {
             if self.context.out_of_time() {
                 return Err(Error::Cancelled);
             }
-            self.equip(
+            self.configure(
                 &mut learner,
                 gram.as_ref()
                     .map(|gram| SharedWork { gram: Arc::clone(gram), spectrum: spectrum.clone() }),
@@ -176,7 +186,7 @@ impl Search<'_> {
             if self.context.out_of_time() && model.report().status == crate::Status::TimeLimit {
                 return Err(Error::Cancelled);
             }
-            digest(number, judging.trial(last.insert(model), started)?)
+            score(number, scored_rows.trial(last.insert(model), started)?)
         };
         let outcomes = path.learners.iter().map(|&at| {
             let outcome = attempt(&self.learners[at]);
@@ -190,26 +200,29 @@ impl Search<'_> {
     }
 
     /// Gives a learner its share of the search's memory and time.
-    fn equip(&self, learner: &mut Learner, work: Option<SharedWork>) {
+    fn configure(&self, learner: &mut Learner, work: Option<SharedWork>) {
         let keeps_rows =
             work.as_ref().is_some_and(|work| Gram::hints(work.gram.as_ref()).keeps_rows);
         let reads_some_rows = learner.reads_some_rows();
         let elapsed = Duration::from_secs_f64(self.context.seconds());
         let time_left = self.options.time_limit.map(|limit| limit.saturating_sub(elapsed));
         let options = learner.options_mut();
-        options.memory =
-            Some(if keeps_rows && reads_some_rows { self.share / 4 } else { self.share });
+        options.memory = Some(if keeps_rows && reads_some_rows {
+            self.path_memory / 4
+        } else {
+            self.path_memory
+        });
         options.time_limit = options.time_limit.into_iter().chain(time_left).min();
         options.observer =
-            self.options.observer.clone().map(|watcher| Arc::new(Silent(watcher)) as _);
+            self.options.observer.clone().map(|observer| Arc::new(CancelOnly(observer)) as _);
         learner.share(work);
     }
 }
 
-/// Passes on a wish to cancel, and keeps a single fit's progress to itself.
-struct Silent(Arc<dyn Observer>);
+/// Lets the search's observer cancel a single fit, without showing it that fit's progress.
+struct CancelOnly(Arc<dyn Observer>);
 
-impl Observer for Silent {
+impl Observer for CancelOnly {
     fn cancelled(&self) -> bool {
         self.0.cancelled()
     }

@@ -33,7 +33,7 @@ pub struct Trial {
 }
 
 /// The rows on which the fits of one split are scored.
-pub(super) struct Judging<'a> {
+pub(super) struct ScoredRows<'a> {
     test: Side<'a>,
     train: Option<Side<'a>>,
 }
@@ -44,7 +44,7 @@ enum Side<'a> {
     Stored(Arc<dyn Gram>, &'a [u32]),
 }
 
-impl<'a> Judging<'a> {
+impl<'a> ScoredRows<'a> {
     pub(super) fn new(
         experiment: &Experiment,
         split: &'a Split,
@@ -56,8 +56,8 @@ impl<'a> Judging<'a> {
             (None, Some(gram)) => Side::Stored(Arc::clone(gram), rows),
             (None, None) => Side::Rows(experiment.samples.select(rows)),
         };
-        let train = with_train.then(|| side(&experiment.seen, &split.train));
-        Self { test: side(&experiment.unseen, &split.test), train }
+        let train = with_train.then(|| side(&experiment.train_samples, &split.train));
+        Self { test: side(&experiment.test_samples, &split.test), train }
     }
 
     pub(super) fn trial(&self, model: &Model, started: Instant) -> Result<Trial> {
