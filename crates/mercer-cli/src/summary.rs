@@ -94,23 +94,32 @@ fn columns(model: &Model) -> Vec<String> {
             indexed.base
         )];
     }
-    let group = |belongs: fn(&Step) -> bool, words: &dyn Fn(usize, usize) -> String| {
+    let group = |belongs: &dyn Fn(&Step) -> bool, words: &dyn Fn(usize, usize) -> String| {
         let members = || preparation.columns().iter().filter(|column| belongs(&column.step));
         let (count, width) = (members().count(), members().map(|column| column.step.width()).sum());
         let names = listed(members().map(|column| &column.name), NAMES_SHOWN);
         (count > 0).then(|| format!("{}: {names}", words(count, width)))
     };
     let is_unused = |step: &Step| matches!(step, Step::LeftOut(why) if ![Reason::Target, Reason::Weights].contains(why));
+    let is_number = |step: &Step| matches!(step, Step::Number { .. });
+    // Dates never go through a curve.
+    let is_set_apart =
+        |step: &Step| scaled.has_curves() && matches!(step, Step::Number { is_date: true, .. });
     let groups = [
-        group(|step| matches!(step, Step::Number { .. }), &|count, _| {
+        group(&|step| is_number(step) && !is_set_apart(step), &|count, _| {
             format!("{} {scaled}", grouped(count))
         }),
-        group(|step| matches!(step, Step::Category(_)), &|count, width| {
+        group(&is_set_apart, &|count, _| format!("{} standardised", grouped(count))),
+        group(&|step| is_number(step) && step.width() > 1, &|count, width| {
+            let added = counted(width - count, "column");
+            format!("{added} added for missing values and the calendar")
+        }),
+        group(&|step| matches!(step, Step::Category(_)), &|count, width| {
             format!("{} made into {}", grouped(count), counted(width, "indicator"))
         }),
-        group(|step| *step == Step::Text, &|count, _| format!("{count} compared as strings")),
-        group(|step| *step == Step::LeftOut(Reason::Weights), &|_, _| "row weights".into()),
-        group(is_unused, &|count, _| format!("{} left out", grouped(count))),
+        group(&|step| *step == Step::Text, &|count, _| format!("{count} compared as strings")),
+        group(&|step| *step == Step::LeftOut(Reason::Weights), &|_, _| "row weights".into()),
+        group(&is_unused, &|count, _| format!("{} left out", grouped(count))),
     ];
     groups.into_iter().flatten().collect()
 }

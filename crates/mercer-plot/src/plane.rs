@@ -1,7 +1,7 @@
 //! The line or plane through the data on which a model is drawn.
 
 use mercer::internal::Residuals;
-use mercer::internal::{Affine, Random};
+use mercer::internal::{Random, Scaler};
 use mercer::{Kernel, Matrix, Result, Samples};
 
 use crate::Subject;
@@ -156,7 +156,7 @@ impl Plane {
             return Axis::around(format!("principal component {}", axis + 1), values);
         };
         Axis {
-            units: subject.model.preparation().map_or(Affine::IDENTITY, |p| p.affine(column)),
+            units: subject.model.preparation().map_or(Scaler::IDENTITY, |p| p.scaler(column)),
             is_date: subject.quantities().contains(&(column, true)),
             ..Axis::around(subject.model.column_name(column), values)
         }

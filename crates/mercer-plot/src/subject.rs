@@ -115,8 +115,15 @@ impl Subject {
         };
         let names: Vec<_> = fields.iter().map(|field| &field.name).collect();
         let field = &fields[mercer::internal::choose_column(&names, wanted, "the model")?];
+        let starts_a_number = |start| self.quantities().iter().any(|number| number.0 == start);
+        let is_prepared = self.model.preparation().is_some();
         match &field.place {
-            mercer::internal::Place::Numbers(span) if span.len() == 1 => Ok(span.start),
+            mercer::internal::Place::Numbers(span)
+                if span.len() == 1
+                    || (is_prepared && span.len() > 1 && starts_a_number(span.start)) =>
+            {
+                Ok(span.start)
+            }
             _ => Err(Error::Data(format!(
                 "column {:?} is not one of the model's numbers, so it cannot be an axis; choose another",
                 field.name

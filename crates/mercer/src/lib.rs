@@ -77,6 +77,7 @@ pub use threads::{with_observer, with_threads};
 pub mod internal {
     pub use crate::atomic::{AtomicFile, write_atomically};
     pub use crate::cancel::check as check_cancelled;
+    pub use crate::data::{Added, Curve, Scaler, Wave};
     pub use crate::data::{Affine, Indexed, Input, InputColumn, Reason, Scaling, Step};
     pub use crate::data::{Buffer, Declared, Field, Place, Reading, Shape};
     pub use crate::data::{Findings, MissingSpellings, Vocabulary, numbers_of};
@@ -84,6 +85,7 @@ pub mod internal {
     pub use crate::evaluation::Residuals;
     pub use crate::gram::ShortStrings;
     pub use crate::kernel::ClassicKernel;
+    pub use crate::learner::check_weights;
     pub use crate::learner::remote::{Remote, Request, answer};
     pub use crate::learner::{About, Domain, Scale, Search, SearchRange, Spec, learner};
     pub use crate::memory::reserve;

@@ -155,7 +155,10 @@ fn preparations_come_back() {
     let random = &mut Random::new(0);
     let affine = Affine { shift: 0.1, scale: 1.0 / 3.0 };
     let steps = [
-        ("day", Step::Number { fill: Some(0.7), affine, is_date: false }),
+        (
+            "day",
+            Step::Number { fill: Some(0.7), scaler: affine.into(), is_date: false, added: vec![] },
+        ),
         ("id", Step::LeftOut(Reason::Identifier)),
         ("zone", Step::Category(vec!["1".into(), "2".into()])),
         ("y", Step::LeftOut(Reason::Target)),
@@ -166,6 +169,8 @@ fn preparations_come_back() {
     for (preparation, x) in [
         (table.with_targets(vec![affine; 6]), Matrix::from_rows(&[[0.5, 2.0]]).unwrap()),
         (Preparation::of_indexed(&rows, 0, Scaling::Range), rows.clone()),
+        (Preparation::of_indexed(&rows, 0, Scaling::Log), rows.clone()),
+        (Preparation::of_indexed(&rows, 1, Scaling::Quantile), rows.clone()),
         (Preparation::of_indexed(&rows, 1, Scaling::None), rows.clone()),
     ] {
         let mut parts = full_parts(random, 4, false);

@@ -40,6 +40,10 @@ enum Scale {
     Standard,
     /// To [-1, 1]
     Range,
+    /// By a logarithm that also takes 0 and negative values, and then standard
+    Log,
+    /// To ranks, and then standard
+    Quantile,
 }
 
 /// The columns that the flags name, as the file spells them.
@@ -57,6 +61,8 @@ impl ColumnArgs {
             Scale::None => Scaling::None,
             Scale::Standard => Scaling::Standard,
             Scale::Range => Scaling::Range,
+            Scale::Log => Scaling::Log,
+            Scale::Quantile => Scaling::Quantile,
         })
     }
 

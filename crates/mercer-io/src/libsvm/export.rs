@@ -37,6 +37,7 @@ impl LibsvmModel {
                 column.name
             )));
         }
+        require_affine_scaling(model)?;
         Self::from_parts(model.parts().clone(), first_index(model))
     }
 
@@ -128,15 +129,18 @@ impl LibsvmModel {
 impl Ranges {
     /// The ranges with which `svm-scale` scales rows as `model` does.
     pub fn of_model(model: &Model) -> Result<Self> {
+        require_affine_scaling(model)?;
         let affines: Vec<_> = match model.preparation().map(|preparation| preparation.input()) {
             Some(Input::Table { columns, .. }) => {
-                let affines = columns.iter().filter_map(|column| match column.step {
-                    Step::Number { affine, .. } => Some(affine),
+                let affines = columns.iter().filter_map(|column| match &column.step {
+                    Step::Number { scaler, .. } => Some(scaler.affine),
                     _ => None,
                 });
                 (0..).zip(affines).collect()
             }
-            Some(Input::Indexed(Indexed { scales: Some(scales), .. })) => scales.clone(),
+            Some(Input::Indexed(Indexed { scales: Some(scales), .. })) => {
+                scales.iter().map(|(column, scaler)| (*column, scaler.affine)).collect()
+            }
             _ => {
                 let advice = "this model does not scale its columns; leave out --ranges";
                 return Err(Error::Unsupported(advice.into()));
@@ -148,6 +152,26 @@ impl Ranges {
         });
         let target = Interval { low: -1.0, high: 1.0 };
         Ok(Self { labels: None, target, features: features.collect() })
+    }
+}
+
+/// `svm-scale` can only shift and stretch each column.
+fn require_affine_scaling(model: &Model) -> Result<()> {
+    let Some(preparation) = model.preparation() else { return Ok(()) };
+    if preparation.scaling().has_curves() {
+        return Err(refusal(
+            "it takes logarithms or ranks of its columns, which svm-scale cannot do; export to \
+             onnx, or train with --scale standard",
+        ));
+    }
+    let mut numbers =
+        preparation.columns().iter().filter(|c| matches!(c.step, Step::Number { .. }));
+    match numbers.find(|column| column.step.width() > 1) {
+        None => Ok(()),
+        Some(column) => Err(refusal(format!(
+            "it makes several columns of {:?}, which svm-scale cannot do; export to onnx",
+            column.name
+        ))),
     }
 }
 

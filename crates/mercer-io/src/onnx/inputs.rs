@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use mercer::internal::{Affine, Input, InputColumn, Step};
+use mercer::internal::{Affine, Input, InputColumn, Scaler, Step};
 use mercer::{Model, Preparation};
 
 use super::graph::{Graph, PREFIX, Value};
-use super::{OUTPUTS, proto};
+use super::{OUTPUTS, derived, proto};
 
 /// The input that holds all the columns of numbers.
 const NUMBERS: &str = "X";
@@ -25,9 +25,10 @@ pub(super) fn prepared_rows(graph: &mut Graph, model: &Model) -> Value {
     let x = graph.input(NUMBERS, graph.real(), Some(width));
     let Some(scales) = scales else { return x };
     // A column that was constant in training becomes 0.
-    let mut affines = vec![Affine { shift: 0.0, scale: f64::INFINITY }; width];
-    scales.iter().for_each(|&(column, affine)| affines[column as usize] = affine);
-    scaled(graph, x, &affines)
+    let constant = Scaler::from(Affine { shift: 0.0, scale: f64::INFINITY });
+    let mut scalers = vec![&constant; width];
+    scales.iter().for_each(|(column, scaler)| scalers[*column as usize] = scaler);
+    scaled(graph, x, &scalers)
 }
 
 /// The names of the columns of [`NUMBERS`], where they have any.
@@ -46,27 +47,37 @@ pub(super) fn column_names(model: &Model) -> Vec<&str> {
 }
 
 fn table(graph: &mut Graph, columns: &[InputColumn], missing_codes: &[f64]) -> Value {
-    let number = |column: &InputColumn| match column.step {
-        Step::Number { fill, affine, .. } => Some((fill.unwrap_or(f64::NAN), affine)),
-        _ => None,
-    };
-    let (fills, affines): (Vec<_>, Vec<_>) = columns.iter().filter_map(number).unzip();
+    let (mut fills, mut scalers, mut all_added) = (Vec::new(), Vec::new(), Vec::new());
+    for column in columns {
+        if let Step::Number { fill, scaler, added, .. } = &column.step {
+            all_added.extend(added.iter().map(|&added| (fills.len(), added)));
+            fills.push(fill.unwrap_or(f64::NAN));
+            scalers.push(scaler);
+        }
+    }
     let mut blocks = Vec::new();
     if !fills.is_empty() {
         let x = graph.input(NUMBERS, graph.real(), Some(fills.len()));
         let missing = is_missing(graph, x, columns, missing_codes);
         let fill = graph.reals(&[fills.len()], &fills);
         let filled = graph.apply("Where", &[missing, fill, x]);
-        blocks.push(scaled(graph, filled, &affines));
+        blocks.push(scaled(graph, filled, &scalers));
+        let derive = |&(at, added)| derived::added(graph, (filled, missing), at, added);
+        blocks.extend(all_added.iter().map(derive));
     }
 
-    // The blocks hold the numbers and then the indicators; `order` puts them back in the table's.
-    let (mut numbers, mut indicators, mut order) = (0.., fills.len() as i64.., Vec::new());
+    // The blocks hold the numbers, the added columns and then the indicators; `order` puts them
+    // back in the table's.
+    let (mut numbers, mut additions, mut order) = (0.., fills.len() as i64.., Vec::new());
+    let mut indicators = (fills.len() + all_added.len()) as i64..;
     let mut taken: HashSet<String> =
         OUTPUTS.iter().chain(&[NUMBERS, ""]).map(|&n| n.into()).collect();
     for column in columns {
         match &column.step {
-            Step::Number { .. } => order.extend(numbers.next()),
+            Step::Number { added, .. } => {
+                order
+                    .extend(numbers.next().into_iter().chain(additions.by_ref().take(added.len())));
+            }
             Step::Category(levels) if !levels.is_empty() => {
                 let mut name = column.name.clone();
                 while name.starts_with(PREFIX) || !taken.insert(name.clone()) {
@@ -107,8 +118,11 @@ fn is_missing(graph: &mut Graph, x: Value, columns: &[InputColumn], codes: &[f64
     missing
 }
 
-fn scaled(graph: &mut Graph, x: Value, affines: &[Affine]) -> Value {
-    let (shifts, scales): (Vec<_>, Vec<_>) = affines.iter().map(|a| (a.shift, a.scale)).unzip();
+fn scaled(graph: &mut Graph, x: Value, scalers: &[&Scaler]) -> Value {
+    let curves: Vec<_> = scalers.iter().map(|scaler| &scaler.curve).collect();
+    let x = derived::curved(graph, x, &curves);
+    let affines = scalers.iter().map(|scaler| (scaler.affine.shift, scaler.affine.scale));
+    let (shifts, scales): (Vec<_>, Vec<_>) = affines.unzip();
     let shifted = graph.with_row("Sub", x, &shifts);
     graph.with_row("Div", shifted, &scales)
 }

@@ -1,5 +1,6 @@
 //! Models as ONNX graphs of standard operators. `docs/export.md` describes the inputs and outputs.
 
+mod derived;
 mod expansion;
 mod graph;
 mod inputs;

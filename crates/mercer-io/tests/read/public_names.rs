@@ -381,6 +381,7 @@ fn datasets<N: Into<String>, P: Into<Label>, L: Into<Learner>, V: IntoIterator<I
     }
     variants!(ColumnRole: Number, Date, Category, Text);
     variants!(Scaling: None, Standard, Range);
+    variants!(Scaling: Log, Quantile);
     implements!(ColumnRole, Scaling => Copy + Debug + Eq);
     implements!(Scaling => Display);
 

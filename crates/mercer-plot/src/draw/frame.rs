@@ -1,6 +1,6 @@
 //! Axes, and the step from values to places on the page.
 
-use mercer::internal::{Affine, iso_date};
+use mercer::internal::{Scaler, iso_date};
 
 use super::colour::{INK, MUTED};
 use super::{Anchor, Canvas, Point, Rect, Stroke, words};
@@ -12,7 +12,7 @@ pub(crate) struct Axis {
     pub(crate) low: f64,
     pub(crate) high: f64,
     /// From the values to the units that the ticks are in.
-    pub(crate) units: Affine,
+    pub(crate) units: Scaler,
     pub(crate) is_date: bool,
     /// Names for the values 0, 1, 2, …, in place of numbers.
     pub(crate) names: Vec<String>,
@@ -24,7 +24,7 @@ impl Axis {
             title: title.into(),
             low,
             high,
-            units: Affine::IDENTITY,
+            units: Scaler::IDENTITY,
             is_date: false,
             names: Vec::new(),
         }
@@ -60,6 +60,9 @@ impl Axis {
             let named = named.filter(|(_, name)| !name.is_empty());
             return named.map(|(at, name)| (at as f64, words::shortened(name, 14))).collect();
         }
+        if !self.units.is_affine() {
+            return self.ticks_on_a_curve(most);
+        }
         let (low, high) = (self.units.undo(self.low), self.units.undo(self.high));
         let least = (high - low) / if self.is_date { most.div_ceil(2) } else { most } as f64;
         let power = 10f64.powf(least.log10().floor());
@@ -74,6 +77,19 @@ impl Axis {
         values
             .filter(|&value| value <= high)
             .map(|value| (self.units.apply(value), label(value)))
+            .collect()
+    }
+
+    /// Equal steps in the user's units would crowd at one end, so each tick is the roundest value
+    /// near one of some evenly spaced places. They keep off the axis's spare room.
+    fn ticks_on_a_curve(&self, most: usize) -> Vec<(f64, String)> {
+        let spacing = 0.84 / (most.max(2) - 1) as f64;
+        let tolerance = 0.15 * spacing * (self.high - self.low);
+        let places = (0..most.max(2)).map(|count| self.value(0.08 + count as f64 * spacing));
+        let values = places.map(|place| self.units.undo_roundly(place, tolerance));
+        values
+            .map(|value| (self.units.apply(value), words::number(value, 12)))
+            .filter(|tick| (self.low..=self.high).contains(&tick.0))
             .collect()
     }
 

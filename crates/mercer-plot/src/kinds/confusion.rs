@@ -35,7 +35,7 @@ pub fn confusion(subject: &Subject) -> Result<Picture> {
             .map(|at| count(at) as f64 / totals[at / classes] as f64)
             .collect(),
         scale: Axis {
-            units: Affine { shift: 0.0, scale: 100.0 },
+            units: Affine { shift: 0.0, scale: 100.0 }.into(),
             ..Axis::new("% of the true class", 0.0, 1.0)
         },
         paint: blue,

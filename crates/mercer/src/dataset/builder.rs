@@ -180,7 +180,13 @@ impl DatasetBuilder {
             },
             None => {
                 let roles = columns.recipe_roles();
-                let recipe = Recipe { roles, scaling, kernel: self.kernel, missing: self.missing };
+                let recipe = Recipe {
+                    roles,
+                    scaling,
+                    kernel: self.kernel,
+                    missing: self.missing,
+                    adds_columns: false,
+                };
                 Features::of_table(Arc::new(table), recipe)?
             }
         };

@@ -42,6 +42,7 @@ use sharing::Sharing;
 pub use spec::{Domain, Spec};
 pub use target::Target;
 use training::Training;
+pub use training::check_weights;
 
 use crate::Result;
 use crate::context::Context;

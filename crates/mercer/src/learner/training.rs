@@ -76,7 +76,10 @@ impl<'a> Training<'a> {
         };
         match settings.about.task {
             Task::Classify => data.weigh_classes(target.labels()?)?,
-            Task::Regress => data.check_values()?,
+            Task::Regress => {
+                data.check_values()?;
+                data.notices.extend(super::scale_notice::unsuitable_target(&data)?);
+            }
             Task::Detect if *target == Target::None => {}
             Task::Detect => {
                 let kind = settings.about.kind;
@@ -186,7 +189,8 @@ fn check_length(what: &str, found: usize, rows: usize) -> Result<()> {
     Err(Error::Data(format!("there are {found} {what} for {rows} rows; give one for each row")))
 }
 
-pub(super) fn check_weights(weights: &[f64], rows: usize) -> Result<Vec<f64>> {
+/// A copy of `weights`, if they suit so many `rows`.
+pub fn check_weights(weights: &[f64], rows: usize) -> Result<Vec<f64>> {
     check_length("weights", weights.len(), rows)?;
     if let Some(row) = weights.iter().position(|w| !(w.is_finite() && *w >= 0.0)) {
         return Err(Error::Data(format!(

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Model, Parts};
-use crate::data::{Affine, Input, Place, Step};
+use crate::data::{Affine, Input, Place};
 use crate::{Error, Matrix, Preparation, Result, Samples, Table, memory};
 
 impl Model {
@@ -51,11 +51,9 @@ impl Model {
             self.parts.expansion.basis.fields().into_iter().flat_map(|all| all.iter().enumerate());
         let named = fields.find_map(|(at, field)| match &field.place {
             Place::Numbers(span) if span.contains(&index) => {
-                Some(match self.preparation().and_then(|p| Some(&p.columns().get(at)?.step)) {
-                    Some(Step::Category(levels)) => {
-                        format!("{}={}", field.name, levels[index - span.start])
-                    }
-                    _ => field.name.clone(),
+                Some(match self.preparation().and_then(|p| p.columns().get(at)) {
+                    Some(column) => column.step.number_name(&field.name, index - span.start),
+                    None => field.name.clone(),
                 })
             }
             _ => None,

@@ -3,9 +3,10 @@
 use rayon::prelude::*;
 
 use super::{Plan, Recipe, Role};
-use crate::data::{Input, InputColumn, Reason, Spread, Step, Values, numbers_of};
+use crate::data::{Added, Input, InputColumn, Reason, Scaler, Spread, Step, Values};
+use crate::data::{numbers_of, weighted};
 use crate::threads::in_pool;
-use crate::{Kernel, Preparation, Result, Table, TableColumn};
+use crate::{Kernel, Preparation, Result, Scaling, Table, TableColumn};
 
 impl Plan {
     /// The preparation that the rows of `table` call for. Rows count by `weights`.
@@ -14,9 +15,7 @@ impl Plan {
             let step = match *role {
                 Role::Number | Role::Date => {
                     let is_date = *role == Role::Date;
-                    let spread = Spread::of_column(&numbers_of(table, column, is_date)?, weights);
-                    let affine = spread.affine(self.scaling);
-                    Step::Number { fill: Some(spread.mean), affine, is_date }
+                    self.number_step(&numbers_of(table, column, is_date)?, weights, is_date)
                 }
                 Role::Category => Step::Category(levels(column)),
                 Role::Text => Step::Text,
@@ -32,6 +31,17 @@ impl Plan {
         Ok(Preparation::new(input, self.scaling)
             .with_missing(self.missing.clone())
             .with_reading_of(table))
+    }
+
+    fn number_step(&self, values: &[f64], weights: Option<&[f64]>, is_date: bool) -> Step {
+        // Dates have no natural 0 for a logarithm, and new ones mostly lie past the last rank.
+        let is_plain_date = is_date && self.scaling.has_curves();
+        let scaling = if is_plain_date { Scaling::Standard } else { self.scaling };
+        let pairs = weighted(values, weights);
+        let (scaler, fill) = Scaler::learn(scaling, pairs.clone(), &Spread::of(pairs.clone()));
+        let counted = pairs.filter(|pair| pair.1 > 0.0).map(|pair| pair.0);
+        let added = if self.adds_columns { Added::learn(counted, is_date) } else { Vec::new() };
+        Step::Number { fill: Some(fill), scaler, is_date, added }
     }
 }
 

@@ -4,7 +4,7 @@ use super::Role;
 use super::kernel_needs::{Needs, Wants};
 use super::recognise::{Guess, guess, mean_length, string_kernel};
 use crate::data::{MissingSpellings, Reason, Scaling, Values, Vocabulary, listed};
-use crate::{Column, ColumnType, Error, Kernel, Result, Table};
+use crate::{Column, ColumnType, Error, Kernel, Result, Table, TableColumn};
 
 /// What the user has said about a table. The rest is guessed.
 #[derive(Clone, Debug, Default)]
@@ -17,6 +17,9 @@ pub struct Recipe {
     pub kernel: Option<Kernel>,
     /// How the table spells its missing values.
     pub missing: MissingSpellings,
+    /// Whether a number with missing values also gets a column that marks them, and a date columns
+    /// for its day of the week, time of year and time of day.
+    pub adds_columns: bool,
 }
 
 /// What each column is for. It takes nothing from the target, so all folds can share it.
@@ -30,6 +33,8 @@ pub struct Plan {
     pub kernel: Kernel,
     /// How the table spells its missing values.
     pub missing: MissingSpellings,
+    /// As [`Recipe::adds_columns`].
+    pub adds_columns: bool,
     /// The guesses that the user may want to overrule.
     pub notices: Vec<String>,
 }
@@ -50,6 +55,7 @@ impl Recipe {
             scaling,
             kernel,
             missing: self.missing.clone(),
+            adds_columns: self.adds_columns,
         })
     }
 
@@ -84,6 +90,8 @@ impl Recipe {
                 _ if named.numbers => plain,
                 // Unscaled, a constant adds to every dot product, which may be why it is there.
                 Guess::Constant if scaling == Scaling::None && plain == Role::Number => plain,
+                // Its one value says nothing, but whether that is missing may.
+                Guess::Constant if self.adds_columns && is_partly_missing(column) => plain,
                 Guess::Constant => Role::LeftOut(Reason::Constant),
                 Guess::Identifier => Role::LeftOut(Reason::Identifier),
             },
@@ -156,6 +164,10 @@ impl Scaling {
     pub(crate) fn would_spoil(kernel: &Kernel) -> bool {
         kernel.needs().histograms || *kernel == Kernel::precomputed()
     }
+}
+
+fn is_partly_missing(column: &TableColumn) -> bool {
+    (1..column.rows()).any(|row| column.is_gap(row) != column.is_gap(0))
 }
 
 /// RBF on the numbers, plus a string kernel on each column of text.

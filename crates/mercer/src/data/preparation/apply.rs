@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use rayon::prelude::*;
 
 use super::findings::Tally;
-use super::{Affine, Findings, Input, Preparation, Step, Vocabulary};
+use super::{Added, Findings, Input, Preparation, Scaler, Step, Vocabulary};
 use crate::data::{Values, numbers_of};
 use crate::threads::in_pool;
 use crate::{Error, Matrix, Result, Samples, Strings, Table, TableColumn, memory};
@@ -15,28 +15,37 @@ const SPARSE_FROM: usize = 8;
 const ROWS_PER_TASK: usize = 256;
 const NO_LEVEL: u32 = u32::MAX;
 
-/// Where one of a row's values comes from.
+/// Where the values that one raw column makes come from.
 enum Source<'a> {
     Number {
         values: Cow<'a, [f64]>,
         fill: f64,
-        affine: Affine,
+        scaler: &'a Scaler,
+        added: &'a [Added],
     },
     /// For each row, its level or [`NO_LEVEL`].
     Category(Vec<u32>),
 }
 
 impl Source<'_> {
-    /// The offset among the source's own columns, and the value there.
+    /// Gives `put` each of a row's values, with its offset among the source's own columns.
     #[inline]
-    fn entry(&self, row: usize) -> Option<(usize, f64)> {
+    fn for_each_entry(&self, row: usize, mut put: impl FnMut(usize, f64)) {
         match self {
-            Self::Number { values, fill, affine } => {
-                Some((0, affine.apply(if values[row].is_nan() { *fill } else { values[row] })))
+            Self::Number { values, fill, scaler, added } => {
+                let raw = values[row];
+                put(0, scaler.apply(if raw.is_nan() { *fill } else { raw }));
+                (1..).zip(*added).for_each(|(offset, added)| put(offset, added.apply(raw)));
             }
-            Self::Category(levels) => {
-                (levels[row] != NO_LEVEL).then(|| (levels[row] as usize, 1.0))
-            }
+            Self::Category(levels) if levels[row] == NO_LEVEL => {}
+            Self::Category(levels) => put(levels[row] as usize, 1.0),
+        }
+    }
+
+    fn most_entries(&self) -> usize {
+        match self {
+            Self::Number { added, .. } => 1 + added.len(),
+            Self::Category(_) => 1,
         }
     }
 }
@@ -60,13 +69,16 @@ impl Preparation {
             let column = self.as_in_training(column);
             let tally = findings.column(at, &input.name);
             match &input.step {
-                Step::Number { fill, affine, is_date } => {
+                Step::Number { fill, scaler, is_date, added } => {
                     let values = numbers_of(table, column, *is_date)?;
                     // Codes do not apply to dates: 18 May 1997 is day 9999, and is not missing.
                     let values = if *is_date { values } else { self.with_codes_as_missing(values) };
-                    tally.filled += values.iter().filter(|value| value.is_nan()).count();
+                    // A model that marks missing values has learned what they mean.
+                    if !added.contains(&Added::Missing) {
+                        tally.filled += values.iter().filter(|value| value.is_nan()).count();
+                    }
                     let fill = fill.map_or_else(|| refuse_missing(table, column), Ok)?;
-                    sources.push((width, Source::Number { values, fill, affine: *affine }));
+                    sources.push((width, Source::Number { values, fill, scaler, added }));
                 }
                 Step::Category(levels) => {
                     sources.push((width, Source::Category(levels_of(column, levels, tally))));
@@ -105,18 +117,17 @@ impl Preparation {
 
 /// The matrix whose values come from `sources`, each with its first column.
 fn assemble(sources: &[(usize, Source)], rows: usize, width: usize) -> Result<Matrix> {
-    let entries = |row| {
-        sources.iter().filter_map(move |(start, source)| {
-            source.entry(row).map(|(offset, value)| (start + offset, value))
-        })
-    };
-    let is_sparse = width > SPARSE_FROM * sources.len();
-    let bytes = rows as f64 * if is_sparse { 12 * sources.len() } else { 8 * width } as f64;
+    let entries: usize = sources.iter().map(|source| source.1.most_entries()).sum();
+    let is_sparse = width > SPARSE_FROM * entries;
+    let bytes = rows as f64 * if is_sparse { 12 * entries } else { 8 * width } as f64;
     memory::reserve(bytes, "the prepared table", "use fewer rows, or drop some columns")?;
     if is_sparse {
         let (mut offsets, mut stored) = (vec![0], (Vec::new(), Vec::new()));
         for row in 0..rows {
-            stored.extend(entries(row).map(|(column, value)| (column as u32, value)));
+            for (start, source) in sources {
+                source
+                    .for_each_entry(row, |at, value| stored.extend([((start + at) as u32, value)]));
+            }
             offsets.push(stored.0.len());
         }
         return Matrix::sparse(width, offsets, stored.0, stored.1);
@@ -124,7 +135,11 @@ fn assemble(sources: &[(usize, Source)], rows: usize, width: usize) -> Result<Ma
     let mut values = vec![0.0; rows * width];
     in_pool(|| {
         let out = values.par_chunks_mut(width.max(1)).with_min_len(ROWS_PER_TASK).enumerate();
-        out.for_each(|(row, out)| entries(row).for_each(|(column, value)| out[column] = value));
+        out.for_each(|(row, out)| {
+            for (start, source) in sources {
+                source.for_each_entry(row, |at, value| out[start + at] = value);
+            }
+        });
     });
     Matrix::dense(rows, width, values)
 }
@@ -171,9 +186,10 @@ fn all_numbers(table: &Table, width: usize) -> Result<Samples> {
             table.columns().len()
         )));
     }
+    let scaler = &Scaler::IDENTITY;
     let source = |(at, column)| {
         let (values, fill) = (numbers_of(table, column, false)?, refuse_missing(table, column)?);
-        Ok((at, Source::Number { values, fill, affine: Affine::IDENTITY }))
+        Ok((at, Source::Number { values, fill, scaler, added: &[] }))
     };
     let sources = table.columns().iter().enumerate().map(source).collect::<Result<Vec<_>>>()?;
     Ok(assemble(&sources, table.rows(), width)?.into())

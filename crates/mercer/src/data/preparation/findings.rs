@@ -36,6 +36,12 @@ impl Findings {
         self.columns.entry(at).or_insert_with(|| Tally { name: name.into(), ..Tally::default() })
     }
 
+    /// The rest, for a caller who has asked for missing values to be filled.
+    pub fn without_missing_values(mut self) -> Self {
+        self.columns.values_mut().for_each(|tally| (tally.filled, tally.blank) = (0, 0));
+        self
+    }
+
     /// What to tell the user.
     pub fn notices(&self) -> Vec<String> {
         let notice = |count: fn(&Tally) -> usize, fate: &str| {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::scaling::Spread;
-use super::{Affine, Indexed, Input, Preparation, Scaling};
+use super::{Indexed, Input, Preparation, Scaler, Scaling};
 use crate::{Matrix, Result, memory};
 
 impl Preparation {
@@ -15,7 +15,7 @@ impl Preparation {
     }
 }
 
-fn scales(rows: &Matrix, scaling: Scaling) -> Vec<(u32, Affine)> {
+fn scales(rows: &Matrix, scaling: Scaling) -> Vec<(u32, Scaler)> {
     // A map, since a small file may have an index in the billions.
     let mut stored = BTreeMap::<u32, Vec<f64>>::new();
     for row in 0..rows.rows() {
@@ -24,8 +24,9 @@ fn scales(rows: &Matrix, scaling: Scaling) -> Vec<(u32, Affine)> {
     }
     let scale = |(column, values): (u32, Vec<f64>)| {
         let zeros = (0.0, (rows.rows() - values.len()) as f64);
-        let spread = Spread::of(values.iter().map(|&value| (value, 1.0)).chain([zeros]));
-        (!spread.is_constant()).then(|| (column, spread.affine(scaling)))
+        let pairs = values.iter().map(|&value| (value, 1.0)).chain([zeros]);
+        let spread = Spread::of(pairs.clone());
+        (!spread.is_constant()).then(|| (column, Scaler::learn(scaling, pairs, &spread).0))
     };
     stored.into_iter().filter_map(scale).collect()
 }
@@ -35,7 +36,7 @@ impl Indexed {
         let Some(scales) = &self.scales else { return Ok(rows.clone()) };
         let bytes = 12.0 * rows.rows() as f64 * scales.len() as f64;
         memory::reserve(bytes, "scaling these rows, which fills their zeros,", "use --scale none")?;
-        let zeros: Vec<f64> = scales.iter().map(|(_, affine)| affine.apply(0.0)).collect();
+        let zeros: Vec<f64> = scales.iter().map(|(_, scaler)| scaler.apply(0.0)).collect();
         let mut values = zeros.repeat(rows.rows());
         for (row, out) in values.chunks_mut(scales.len().max(1)).enumerate() {
             rows.row(row).for_each(|column, value| {
@@ -52,9 +53,9 @@ impl Indexed {
         Matrix::sparse(self.width, offsets, columns.repeat(rows.rows()), values)
     }
 
-    pub(super) fn affine(&self, column: usize) -> Affine {
+    pub(super) fn scaler(&self, column: usize) -> Scaler {
         let scale = self.scales.as_ref().zip(self.place(column));
-        scale.map_or(Affine::IDENTITY, |(scales, at)| scales[at].1)
+        scale.map_or(Scaler::IDENTITY, |(scales, at)| scales[at].1.clone())
     }
 
     pub(super) fn is_sound(&self) -> bool {

@@ -2,7 +2,9 @@
 //!
 //! This module applies a [`Preparation`]. `planning` learns one, since that depends on the kernel.
 
+mod added;
 mod apply;
+mod curve;
 mod findings;
 mod indexed;
 mod matching;
@@ -14,12 +16,14 @@ mod steps;
 
 use std::sync::Arc;
 
+pub use added::{Added, Cycle, Wave};
+pub use curve::Curve;
 pub use findings::Findings;
 pub(crate) use findings::listed;
 pub use matching::Vocabulary;
 pub use reading::Reading;
-pub(crate) use scaling::Spread;
-pub use scaling::{Affine, Scaling};
+pub use scaling::{Affine, Scaler, Scaling};
+pub(crate) use scaling::{Spread, weighted};
 pub use steps::{Indexed, Input, InputColumn, Reason, Step};
 
 use super::{Field, Place, Samples, Shape, TEXT};
@@ -153,9 +157,9 @@ impl Preparation {
     /// The scaling of column `index` of the prepared numbers, which takes it back to the user's
     /// units.
     #[doc(hidden)]
-    pub fn affine(&self, index: usize) -> Affine {
+    pub fn scaler(&self, index: usize) -> Scaler {
         if let Input::Indexed(indexed) = self.input() {
-            return indexed.affine(index);
+            return indexed.scaler(index);
         }
         let mut end = 0;
         let holder = self.columns().iter().find(|column| {
@@ -163,8 +167,8 @@ impl Preparation {
             index < end
         });
         match holder.map(|column| &column.step) {
-            Some(Step::Number { affine, .. }) => *affine,
-            _ => Affine::IDENTITY,
+            Some(Step::Number { scaler, added, .. }) if end - index > added.len() => scaler.clone(),
+            _ => Scaler::IDENTITY,
         }
     }
 
@@ -172,7 +176,7 @@ impl Preparation {
     #[doc(hidden)]
     pub fn leaves_values_alone(&self) -> bool {
         let plain = |column: &InputColumn| match &column.step {
-            Step::Number { affine, .. } => *affine == Affine::IDENTITY,
+            Step::Number { scaler, added, .. } => *scaler == Scaler::IDENTITY && added.is_empty(),
             Step::Category(_) => false,
             Step::Text | Step::LeftOut(_) => true,
         };
@@ -199,19 +203,24 @@ impl Preparation {
             && samples.prepared_by.as_ref().is_none_or(|maker| *maker == self.input)
     }
 
-    /// Checks a preparation that may have come from a file, and marks `basis` as made by it.
-    pub(crate) fn adopt(&self, basis: Samples, functions: usize) -> Result<Samples> {
-        let sound = |column: &InputColumn| match column.step {
-            Step::Number { fill, affine, .. } => {
-                affine.is_sound() && fill.is_none_or(f64::is_finite)
+    /// Whether all its numbers are ones that training could have given.
+    pub(crate) fn is_sound(&self) -> bool {
+        let sound = |column: &InputColumn| match &column.step {
+            Step::Number { fill, scaler, .. } => {
+                scaler.is_sound() && fill.is_none_or(f64::is_finite)
             }
             _ => true,
         };
-        let fits = self.shape() == basis.shape()
-            && self.columns().iter().all(sound)
+        self.columns().iter().all(sound)
             && self.targets.iter().all(|affine| affine.is_sound())
-            && [0, functions].contains(&self.targets.len())
-            && !matches!(self.input(), Input::Indexed(indexed) if !indexed.is_sound());
+            && !matches!(self.input(), Input::Indexed(indexed) if !indexed.is_sound())
+    }
+
+    /// Checks a preparation that may have come from a file, and marks `basis` as made by it.
+    pub(crate) fn adopt(&self, basis: Samples, functions: usize) -> Result<Samples> {
+        let fits = self.shape() == basis.shape()
+            && self.is_sound()
+            && [0, functions].contains(&self.targets.len());
         if !fits {
             let problem = "the model's preparation does not fit its support vectors";
             return Err(Error::ModelFile(problem.into()));

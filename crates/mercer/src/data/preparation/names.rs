@@ -2,23 +2,30 @@
 
 use super::{Input, Preparation, Step};
 use crate::Samples;
-use crate::data::Place;
+
+impl Step {
+    /// The name of the column of numbers at `offset` among those that it makes of `column`, such
+    /// as `age`, `age (missing)` or `island=Dream`.
+    pub fn number_name(&self, column: &str, offset: usize) -> String {
+        match self {
+            Self::Category(levels) => format!("{column}={}", levels[offset]),
+            Self::Number { added, .. } if offset > 0 => added[offset - 1].name(column),
+            _ => column.into(),
+        }
+    }
+}
 
 impl Preparation {
-    /// A name for each column of the numbers of `prepared`, such as `age` or `island=Dream`.
+    /// A name for each column of the numbers of `prepared`.
     #[doc(hidden)]
     pub fn number_names(&self, prepared: &Samples) -> Vec<String> {
         if let Input::Indexed(indexed) = self.input() {
             let indices = (indexed.base as usize..).take(prepared.numbers().columns());
             return indices.map(|index| format!("x{index}")).collect();
         }
-        let mut names = prepared.number_names();
-        for (column, field) in self.columns().iter().zip(self.fields()) {
-            if let (Step::Category(levels), Place::Numbers(span)) = (&column.step, field.place) {
-                let named = levels.iter().map(|level| format!("{}={level}", column.name));
-                names[span].iter_mut().zip(named).for_each(|(slot, name)| *slot = name);
-            }
-        }
-        names
+        let names = self.columns().iter().flat_map(|column| {
+            (0..column.step.width()).map(|offset| column.step.number_name(&column.name, offset))
+        });
+        names.collect()
     }
 }

@@ -1,6 +1,6 @@
 //! Preparing rows that come as a matrix or as strings, and not as a table.
 
-use super::{Affine, Input, InputColumn, Preparation, Scaling, Step};
+use super::{Input, InputColumn, Preparation, Scaler, Scaling, Step};
 use crate::data::{Origin, Place, TEXT};
 use crate::{Error, Result, Samples, Table, TableColumn};
 
@@ -45,7 +45,12 @@ impl Preparation {
     /// Takes columns like those of `basis` from a table, and changes nothing in them.
     pub(crate) fn plain(basis: &Samples) -> Result<Self> {
         require_table_kinds(basis)?;
-        let number = || Step::Number { fill: None, affine: Affine::IDENTITY, is_date: false };
+        let number = || Step::Number {
+            fill: None,
+            scaler: Scaler::IDENTITY,
+            is_date: false,
+            added: Vec::new(),
+        };
         let (width, texts) = (basis.numbers().columns(), basis.texts().len());
         let mut columns: Vec<_> = (0..width + texts)
             .map(|at| InputColumn {

@@ -1,6 +1,6 @@
 //! What a preparation does to each column, as plain data.
 
-use super::Affine;
+use super::{Added, Scaler};
 
 /// The kind of data that a model was trained on.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,7 +26,7 @@ pub struct Indexed {
     pub width: usize,
     /// The scaling of the columns that varied, in order, the others becoming 0. `None` leaves the
     /// rows as they are.
-    pub scales: Option<Vec<(u32, Affine)>>,
+    pub scales: Option<Vec<(u32, Scaler)>>,
 }
 
 /// A column of the training table.
@@ -41,15 +41,17 @@ pub struct InputColumn {
 /// What becomes of a column.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Step {
-    /// One column of numbers.
+    /// A column of numbers, and then any that are added to it.
     Number {
         /// The value that a missing value takes before it is scaled. Without one, a missing value
         /// is an error.
         fill: Option<f64>,
         /// The scaling.
-        affine: Affine,
+        scaler: Scaler,
         /// Whether the numbers are dates, as days since 1970.
         is_date: bool,
+        /// The columns that are derived from the raw value.
+        added: Vec<Added>,
     },
     /// A column of 0 and 1 for each of these categories. A missing value or a new category has only
     /// 0s.
@@ -81,7 +83,7 @@ impl Step {
     /// How many columns of numbers it makes.
     pub fn width(&self) -> usize {
         match self {
-            Self::Number { .. } => 1,
+            Self::Number { added, .. } => 1 + added.len(),
             Self::Category(levels) => levels.len(),
             Self::Text | Self::LeftOut(_) => 0,
         }

@@ -25,6 +25,13 @@ pub(super) fn weights(function: &Function, context: &Context) -> Result<Vec<(Str
             return Err(Error::Unsupported(problem));
         }
     };
+    if preparation.is_some_and(|steps| steps.scaling().has_curves()) {
+        return Err(Error::Unsupported(
+            "a model of logarithms or ranks is no polynomial in the columns themselves; train it \
+             with --scale standard, or explain some rows by their Shapley values instead"
+                .into(),
+        ));
+    }
     let basis = function.basis.numbers();
     let (rows, width) = (basis.rows(), basis.columns());
     let count = Kernel::polynomial(degree, 1.0, 1.0).dimension(width)?;
@@ -35,7 +42,7 @@ pub(super) fn weights(function: &Function, context: &Context) -> Result<Vec<(Str
         )));
     }
     memory::reserve(8.0 * rows as f64 * width as f64, "multiplying out", "explain rows instead")?;
-    let affine = |j| preparation.map_or(Affine::IDENTITY, |steps| steps.affine(j));
+    let affine = |j| preparation.map_or(Affine::IDENTITY, |steps| steps.scaler(j).affine);
     let affines: Vec<_> = (0..width).map(affine).collect();
     let (mut u, mut c) = (vec![0.0; width * rows], vec![coef0; rows]);
     for (i, constant) in c.iter_mut().enumerate() {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::FeatureShare;
-use crate::data::{Field, Input, Place, Step, iso_date};
+use crate::data::{Added, Field, Input, Place, Step, iso_date};
 use crate::{Model, Preparation, Samples};
 
 /// Shapley values by the position of the user's column.
@@ -100,18 +100,27 @@ impl<'a> Players<'a> {
             Place::Numbers(span) => (x.numbers().row(0), span.clone()),
         };
         let Some(preparation) = self.preparation else { return spelled(row.get(span.start), 0.0) };
-        let affine = match preparation.columns().get(player).map(|column| &column.step) {
+        let is_marked = |added: &[Added]| {
+            let mark = added.iter().position(|&added| added == Added::Missing);
+            mark.is_some_and(|at| row.get(span.start + 1 + at) != 0.0)
+        };
+        let scaler = match preparation.columns().get(player).map(|column| &column.step) {
             Some(Step::Category(levels)) => {
-                let level = span.zip(levels).find(|(column, _)| row.get(*column) != 0.0);
+                let level = span.clone().zip(levels).find(|(column, _)| row.get(*column) != 0.0);
                 return level.map_or("(none)".into(), |(_, level)| level.clone());
             }
-            Some(Step::Number { affine, is_date: true, .. }) => {
-                return iso_date(affine.undo(row.get(span.start)));
+            Some(Step::Number { added, .. }) if is_marked(added) => return "(missing)".into(),
+            Some(Step::Number { scaler, is_date: true, .. }) => {
+                return iso_date(scaler.undo(row.get(span.start)));
             }
-            Some(Step::Number { affine, .. }) => *affine,
-            _ => preparation.affine(span.start),
+            Some(Step::Number { scaler, .. }) => scaler.clone(),
+            _ => preparation.scaler(span.start),
         };
-        spelled(affine.undo(row.get(span.start)), affine.shift)
+        let scaled = row.get(span.start);
+        match scaler.is_affine() {
+            true => spelled(scaler.undo(scaled), scaler.affine.shift),
+            false => spelled(scaler.undo_roundly(scaled, 4.0 * f64::EPSILON), 0.0),
+        }
     }
 }
 

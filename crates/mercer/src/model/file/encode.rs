@@ -38,18 +38,16 @@ pub(super) fn model(parts: &Parts, arrays: &mut ArraysOut) -> Result<schema::Mod
 /// The features that a reader must know to get this model's predictions right.
 pub(super) fn requirements(model: &schema::Model) -> Vec<String> {
     let sparse = |layout| matches!(layout, Layout::Sparse { .. });
-    let reading = model.preparation.as_ref().and_then(|preparation| preparation.reading);
     let uses = [
         (schema::SPARSE, sparse(model.basis.numbers) || sparse(model.coefficients)),
         (TEXT.name, model.basis.texts > 0 && model.basis.kinds.is_empty()),
         (schema::PROBABILITIES, model.calibration.is_some()),
-        (schema::PREPARATION, model.preparation.is_some()),
-        (schema::DECLARED_TYPES, reading == Some(schema::Reading::Declared)),
     ];
     let kinds = BTreeSet::from_iter(model.basis.kinds.iter().cloned());
     uses.into_iter()
         .filter(|feature| feature.1)
         .map(|feature| feature.0.into())
+        .chain(model.preparation.iter().flat_map(super::preparation::requirements))
         .chain(kinds)
         .collect()
 }

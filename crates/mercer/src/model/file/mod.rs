@@ -1,6 +1,7 @@
 //! The `.mercer` file, which `docs/model-file.md` describes.
 
 mod container;
+mod curves;
 mod decode;
 mod encode;
 mod matrices;
@@ -14,13 +15,14 @@ use std::path::Path;
 
 pub use container::{is_model_file, seal_model_file};
 use schema::Envelope;
+use serde::Serialize;
 use serde::de::IgnoredAny;
 
 use super::Model;
 use crate::atomic::write_atomically;
 use crate::data::KINDS;
 use crate::tensors::{ArraysIn, ArraysOut, damaged};
-use crate::{Error, Kernel, Result, memory};
+use crate::{Error, Kernel, Preparation, Result, memory};
 
 impl Model {
     /// Writes the model as a `.mercer` file. If that fails, any earlier file is left whole.
@@ -64,15 +66,7 @@ impl Model {
         if !self.kernel().user_functions().is_empty() {
             requires.push(schema::USER_FUNCTIONS.into());
         }
-        let envelope = Envelope {
-            checksum: container::BLANK.into(),
-            version: schema::VERSION,
-            requires,
-            written_by: concat!("mercer ", env!("CARGO_PKG_VERSION")).into(),
-            model,
-        };
-        let json = serde_json::to_string(&envelope).expect("the schema has only JSON's types");
-        container::pack(json, &arrays)
+        pack(model, requires, &arrays)
     }
 
     /// Undoes [`Model::to_bytes_with_functions`], given the kernel's `user_functions`.
@@ -89,6 +83,39 @@ impl Model {
         let kernel = Kernel::parse_with(&model.kernel, user_functions).map_err(damaged)?;
         Self::from_parts(decode::parts(model, kernel, &ArraysIn(arrays))?).map_err(damaged)
     }
+}
+
+impl Preparation {
+    /// The preparation alone, in the container of a model file, for a pickle to hold.
+    #[doc(hidden)]
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        let mut arrays = ArraysOut::default();
+        let stored = preparation::encode(self, &mut arrays);
+        pack(&stored, preparation::requirements(&stored), &arrays)
+    }
+
+    /// Undoes [`Preparation::to_bytes`].
+    #[doc(hidden)]
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let (json, arrays) = container::unpack(bytes)?;
+        check_readable(&serde_json::from_str(&json).map_err(damaged)?)?;
+        let Envelope { model: stored, .. } = serde_json::from_str(&json).map_err(damaged)?;
+        let preparation = preparation::decode(stored, &ArraysIn(arrays))?;
+        let is_sound = preparation.is_sound();
+        is_sound.then_some(preparation).ok_or_else(|| damaged("a column's scaling is not valid"))
+    }
+}
+
+fn pack(model: impl Serialize, requires: Vec<String>, arrays: &ArraysOut) -> Result<Vec<u8>> {
+    let envelope = Envelope {
+        checksum: container::BLANK.into(),
+        version: schema::VERSION,
+        requires,
+        written_by: concat!("mercer ", env!("CARGO_PKG_VERSION")).into(),
+        model,
+    };
+    let json = serde_json::to_string(&envelope).expect("the schema has only JSON's types");
+    container::pack(json, arrays)
 }
 
 /// The bytes of a file, or only its first few if they do not pass for a model.

@@ -1,7 +1,7 @@
 //! A model's preparation, to and from the format.
 
-use super::{damaged, schema};
-use crate::data::Reading;
+use super::{curves, damaged, schema};
+use crate::data::{Added, Cycle, Reading, Scaler};
 use crate::data::{Affine, Indexed, Input, InputColumn, MissingSpellings, Reason, Scaling, Step};
 use crate::tensors::{ArraysIn, ArraysOut};
 use crate::{Preparation, Result};
@@ -18,8 +18,8 @@ pub(super) fn encode(preparation: &Preparation, arrays: &mut ArraysOut) -> schem
         Input::Indexed(Indexed { base, width, scales }) => {
             if let Some(scales) = scales {
                 arrays.vector("scales.columns", scales.iter().map(|scale| scale.0));
-                arrays.vector("scales.shift", scales.iter().map(|scale| scale.1.shift));
-                arrays.vector("scales.scale", scales.iter().map(|scale| scale.1.scale));
+                arrays.vector("scales.shift", scales.iter().map(|scale| scale.1.affine.shift));
+                arrays.vector("scales.scale", scales.iter().map(|scale| scale.1.affine.scale));
             }
             schema::Input::Indexed { first_index: *base, columns: *width, scaled: scales.is_some() }
         }
@@ -28,7 +28,12 @@ pub(super) fn encode(preparation: &Preparation, arrays: &mut ArraysOut) -> schem
         Scaling::None => schema::Scaling::None,
         Scaling::Standard => schema::Scaling::Standard,
         Scaling::Range => schema::Scaling::Range,
+        Scaling::Log => schema::Scaling::Log,
+        Scaling::Quantile => schema::Scaling::Quantile,
     };
+    if preparation.scaling().has_curves() {
+        curves::encode(preparation.input(), arrays);
+    }
     let targets = preparation
         .targets()
         .iter()
@@ -52,8 +57,30 @@ pub(super) fn encode(preparation: &Preparation, arrays: &mut ArraysOut) -> schem
     }
 }
 
+/// The features that a reader must know to prepare rows as `stored` does.
+pub(super) fn requirements(stored: &schema::Preparation) -> Vec<String> {
+    let adds = |column: &schema::Column| match &column.step {
+        schema::Step::Number { added, .. } => !added.is_empty(),
+        _ => false,
+    };
+    let columns = match &stored.input {
+        schema::Input::Table { columns, .. } => &columns[..],
+        schema::Input::Indexed { .. } => &[],
+    };
+    let uses = [
+        (schema::PREPARATION, true),
+        (schema::DECLARED_TYPES, stored.reading == Some(schema::Reading::Declared)),
+        (
+            schema::CURVES,
+            matches!(stored.scaling, schema::Scaling::Log | schema::Scaling::Quantile),
+        ),
+        (schema::ADDED_COLUMNS, columns.iter().any(adds)),
+    ];
+    uses.into_iter().filter(|feature| feature.1).map(|feature| feature.0.into()).collect()
+}
+
 pub(super) fn decode(stored: schema::Preparation, arrays: &ArraysIn) -> Result<Preparation> {
-    let input = match stored.input {
+    let mut input = match stored.input {
         schema::Input::Table { columns, has_header } => {
             let columns =
                 columns.into_iter().map(|c| InputColumn { name: c.name, step: c.step.into() });
@@ -68,7 +95,12 @@ pub(super) fn decode(stored: schema::Preparation, arrays: &ArraysIn) -> Result<P
         schema::Scaling::None => Scaling::None,
         schema::Scaling::Standard => Scaling::Standard,
         schema::Scaling::Range => Scaling::Range,
+        schema::Scaling::Log => Scaling::Log,
+        schema::Scaling::Quantile => Scaling::Quantile,
     };
+    if scaling.has_curves() {
+        curves::decode(&mut input, arrays)?;
+    }
     let targets =
         stored.targets.iter().map(|&schema::Affine { shift, scale }| Affine { shift, scale });
     let spellings = MissingSpellings { missing: stored.missing, not_missing: stored.not_missing };
@@ -81,21 +113,23 @@ pub(super) fn decode(stored: schema::Preparation, arrays: &ArraysIn) -> Result<P
     Ok(preparation.with_missing(spellings).with_reading(reading, stored.string_labels))
 }
 
-fn scales(arrays: &ArraysIn) -> Result<Vec<(u32, Affine)>> {
+fn scales(arrays: &ArraysIn) -> Result<Vec<(u32, Scaler)>> {
     let columns = arrays.vector("scales.columns")?;
     let (shifts, scales) = (arrays.vector("scales.shift")?, arrays.vector("scales.scale")?);
     if shifts.len() != columns.len() || scales.len() != columns.len() {
         return Err(damaged("its arrays of scales differ in length"));
     }
     let affines = shifts.into_iter().zip(scales).map(|(shift, scale)| Affine { shift, scale });
-    Ok(columns.into_iter().zip(affines).collect())
+    Ok(columns.into_iter().zip(affines.map(Scaler::from)).collect())
 }
 
 impl From<&Step> for schema::Step {
     fn from(step: &Step) -> Self {
         match step {
-            &Step::Number { fill, affine: Affine { shift, scale }, is_date } => {
-                Self::Number { fill, shift, scale, is_date }
+            &Step::Number { fill, ref scaler, is_date, ref added } => {
+                let Affine { shift, scale } = scaler.affine;
+                let added = added.iter().map(|&added| added.into()).collect();
+                Self::Number { fill, shift, scale, is_date, added }
             }
             Step::Category(levels) => Self::Category(levels.clone()),
             Step::Text => Self::Text,
@@ -114,8 +148,9 @@ impl From<&Step> for schema::Step {
 impl From<schema::Step> for Step {
     fn from(step: schema::Step) -> Self {
         match step {
-            schema::Step::Number { fill, shift, scale, is_date } => {
-                Self::Number { fill, affine: Affine { shift, scale }, is_date }
+            schema::Step::Number { fill, shift, scale, is_date, added } => {
+                let added = added.into_iter().map(Into::into).collect();
+                Self::Number { fill, scaler: Affine { shift, scale }.into(), is_date, added }
             }
             schema::Step::Category(levels) => Self::Category(levels),
             schema::Step::Text => Self::Text,
@@ -127,6 +162,36 @@ impl From<schema::Step> for Step {
                 schema::Reason::Constant => Reason::Constant,
                 schema::Reason::Unused => Reason::Unused,
             }),
+        }
+    }
+}
+
+impl From<Added> for schema::Added {
+    fn from(added: Added) -> Self {
+        let stored = |cycle| match cycle {
+            Cycle::Week => schema::Cycle::Week,
+            Cycle::Year => schema::Cycle::Year,
+            Cycle::Day => schema::Cycle::Day,
+        };
+        match added {
+            Added::Missing => Self::Missing,
+            Added::Cosine(cycle) => Self::Cosine(stored(cycle)),
+            Added::Sine(cycle) => Self::Sine(stored(cycle)),
+        }
+    }
+}
+
+impl From<schema::Added> for Added {
+    fn from(added: schema::Added) -> Self {
+        let live = |cycle| match cycle {
+            schema::Cycle::Week => Cycle::Week,
+            schema::Cycle::Year => Cycle::Year,
+            schema::Cycle::Day => Cycle::Day,
+        };
+        match added {
+            schema::Added::Missing => Self::Missing,
+            schema::Added::Cosine(cycle) => Self::Cosine(live(cycle)),
+            schema::Added::Sine(cycle) => Self::Sine(live(cycle)),
         }
     }
 }

@@ -17,9 +17,11 @@ pub(super) const PROBABILITIES: &str = "probabilities";
 pub(super) const PREPARATION: &str = "preparation";
 pub(super) const USER_FUNCTIONS: &str = "user_functions";
 pub(super) const DECLARED_TYPES: &str = "declared_types";
+pub(super) const CURVES: &str = "curves";
+pub(super) const ADDED_COLUMNS: &str = "added_columns";
 /// What a file may require of this release, besides the name of each kind of data.
 pub(super) const FEATURES: &[&str] =
-    &[SPARSE, PROBABILITIES, PREPARATION, USER_FUNCTIONS, DECLARED_TYPES];
+    &[SPARSE, PROBABILITIES, PREPARATION, USER_FUNCTIONS, DECLARED_TYPES, CURVES, ADDED_COLUMNS];
 
 /// The same in every version. `M` is the model, or is ignored until the rest has been checked.
 #[derive(Serialize, Deserialize)]
@@ -177,10 +179,33 @@ pub(super) struct Column {
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(super) enum Step {
-    Number { fill: Option<f64>, shift: f64, scale: f64, is_date: bool },
+    Number {
+        fill: Option<f64>,
+        shift: f64,
+        scale: f64,
+        is_date: bool,
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        added: Vec<Added>,
+    },
     Category(Vec<String>),
     Text,
     LeftOut(Reason),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Added {
+    Missing,
+    Cosine(Cycle),
+    Sine(Cycle),
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Cycle {
+    Week,
+    Year,
+    Day,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -200,6 +225,8 @@ pub(super) enum Scaling {
     None,
     Standard,
     Range,
+    Log,
+    Quantile,
 }
 
 #[derive(Serialize, Deserialize)]
