@@ -21,6 +21,7 @@ _MODULES = {
     "NuSVR": "_svr",
     "OneClassSVM": "_one_class",
     "Picture": "_plot",
+    "Prepare": "_prepare",
     "Report": "_report",
     "SVC": "_svc",
     "SVR": "_svr",
@@ -53,6 +54,7 @@ if TYPE_CHECKING:
     from mercer._perceptron import KernelPerceptron as KernelPerceptron
     from mercer._plot import Picture as Picture
     from mercer._plot import plot as plot
+    from mercer._prepare import Prepare as Prepare
     from mercer._report import Report as Report
     from mercer._ridge import KernelRidge as KernelRidge
     from mercer._ridge import KernelRidgeClassifier as KernelRidgeClassifier

@@ -6,6 +6,8 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta, timezone
+from decimal import Decimal
+from numbers import Real
 from typing import Any, NamedTuple
 from uuid import UUID
 
@@ -26,6 +28,8 @@ class RawColumn(NamedTuple):
     is_date: bool = False
     #: The text of each number, for a model that takes the column as categories.
     spellings: list[str] | None = None
+    #: Whether training is to take the values as categories, whatever they look like.
+    is_category: bool = False
 
 
 def raw_column(column: NDArray[Any], in_ticks: bool) -> RawColumn:
@@ -33,6 +37,8 @@ def raw_column(column: NDArray[Any], in_ticks: bool) -> RawColumn:
 
     A model from release 0.1.0 takes durations, times and periods `in_ticks`, as they are stored.
     """
+    if column.dtype.kind == "c":
+        raise ValueError("Complex data not supported; give its two parts a column each")
     if column.dtype.kind == "M":
         return RawColumn(_days(column), is_date=True)
     if column.dtype.kind == "m":
@@ -49,12 +55,18 @@ def raw_column(column: NDArray[Any], in_ticks: bool) -> RawColumn:
 def _objects(cells: list[Any], in_ticks: bool) -> RawColumn:
     kinds = {type(cell) for cell in cells if cell is not None}
 
-    def all_are(kind: type) -> bool:
+    def all_are(kind: type | tuple[type, ...]) -> bool:
         return bool(kinds) and all(issubclass(each, kind) for each in kinds)
 
     def numbers(convert: Callable[[Any], float]) -> NDArray[np.float64]:
         return np.array([np.nan if cell is None else convert(cell) for cell in cells], np.float64)
 
+    if kinds == {float}:
+        return RawColumn(numbers(float))
+    if all_are((Real, Decimal, np.bool_)) and np.timedelta64 not in kinds:
+        # Booleans are categories, as in a file. They also serve a model that took them as 0 and 1.
+        is_boolean = all_are((bool, np.bool_))
+        return RawColumn(numbers(float), False, [str(cell) for cell in cells], is_boolean)
     if all_are(date):
         return RawColumn(numbers(_days_of), is_date=True)
     if all_are(timedelta):

@@ -111,8 +111,9 @@ class KernelEstimator(Estimator):
                 raise
             raise ValueError(
                 f"{error}\nColumn {column!r} holds text, and kernel={self.kernel!r} takes numbers. "
-                "Encode categories with OneHotEncoder; for free text or sequences, use a string "
-                "kernel such as kernel='normalized(spectrum(k=3))'"
+                "Encode categories with mercer.Prepare or OneHotEncoder; for free text or "
+                "sequences, use a string kernel such as kernel='normalized(spectrum(k=3))', and "
+                "beside numbers kernel='rbf() + normalized(spectrum(k=3))'"
             ) from None
         if self._is_precomputed() and samples.rows != samples.shape[1]:
             raise ValueError(

@@ -1,17 +1,90 @@
-"""Input for a model that was trained on a file, and prepares its rows itself."""
+"""Raw tables, with categories, dates, text and missing values, for the library to prepare."""
 
 from __future__ import annotations
 
+from collections import Counter
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from sklearn.utils import check_array
 
 from mercer import _mercer
-from mercer._columns import raw_column
+from mercer._columns import RawColumn, raw_column
 from mercer._input import check_numbers, column_names, number_samples, split_columns
 from mercer._warnings import warn
+
+
+def raw_table(X: Any) -> tuple[list[RawColumn], list[str] | None]:
+    """The columns of `X` to train on, and their names if they have any.
+
+    `X` is a pandas or Polars frame, a 2-D array, a list of rows or a list of strings.
+    """
+    if isinstance(X, np.ndarray) and X.dtype == bool:
+        # Each column of a fingerprint needs only one column of 0 and 1.
+        X = X.astype(np.float64)
+    columns, names = _table(X, fewest_rows=2)
+    if repeated := [name for name, count in Counter(names or []).items() if count > 1]:
+        raise ValueError(f"two columns are called {repeated[0]!r}; rename one")
+    for at, dtype in enumerate(_declared_types(X)):
+        if str(dtype).startswith(("category", "Categorical", "Enum", "dictionary")):
+            columns[at] = columns[at]._replace(is_category=True)
+    return columns, names
+
+
+def table_to_predict(X: Any) -> tuple[list[RawColumn], list[str] | None]:
+    """As `raw_table`, for later rows. What each column is for was settled in training."""
+    columns, names = _table(X, fewest_rows=1)
+    return [column._replace(is_category=False) for column in columns], names
+
+
+def _table(X: Any, fewest_rows: int) -> tuple[list[RawColumn], list[str] | None]:
+    if sparse.issparse(X):
+        raise TypeError("X is sparse, and a raw table is dense; give it to the estimator as it is")
+    names = column_names(X)
+    is_frame = getattr(X, "columns", None) is not None
+    if not is_frame and not isinstance(X, str | bytes):
+        X = _rows(X)
+    columns = split_columns(X) or ([] if is_frame else list(X.T))
+    shape = (len(X), len(columns))
+    if shape[0] < fewest_rows or not columns:
+        # This raises scikit-learn's own error.
+        check_array(np.empty(shape), ensure_min_samples=fewest_rows)
+    return [raw_column(column, in_ticks=False) for column in columns], names
+
+
+def _rows(X: Any) -> NDArray[Any]:
+    """What is not a frame, as a 2-D array."""
+    # A list goes through objects, or a string in a row would turn its numbers into strings.
+    table = np.asarray(X, dtype=object if isinstance(X, list | tuple) else None)
+    if table.ndim == 1 and any(isinstance(cell, str | bytes) for cell in table):
+        return table[:, None]
+    if table.ndim == 1 and any(isinstance(cell, list | tuple | np.ndarray) for cell in table):
+        raise ValueError("the rows of X differ in length; give None for a missing value")
+    if table.ndim != 2:
+        raise ValueError(
+            f"Expected a 2D table or a list of strings, and X has shape {table.shape}. Reshape "
+            "your data with X.reshape(-1, 1) if it is one column, or X.reshape(1, -1) if one row"
+        )
+    return _with_numbers(table) if table.dtype.kind == "U" else table
+
+
+def _with_numbers(strings: NDArray[Any]) -> NDArray[Any]:
+    """Undoes what NumPy does to the numbers in rows that also hold strings."""
+    table = strings.astype(object)
+    for at, column in enumerate(strings.T):
+        with suppress(ValueError):
+            table[:, at] = np.where(np.isin(column, ["", "None"]), "nan", column).astype(np.float64)
+    return table
+
+
+def _declared_types(X: Any) -> list[Any]:
+    """The type of each column of a frame or an Arrow table, or of a lone series."""
+    if hasattr(X, "column_names"):
+        return list(X.schema.types)
+    return list(X.dtypes) if hasattr(X, "columns") else [getattr(X, "dtype", None)]
 
 
 def raw_samples(model: _mercer.Model, X: Any) -> _mercer.Samples:
@@ -23,13 +96,16 @@ def raw_samples(model: _mercer.Model, X: Any) -> _mercer.Samples:
         # A LIBSVM model does not record the columns past the last that it uses.
         wider = numbers.shape[1] > model.basis.shape[1]
         return number_samples(sparse.csr_matrix(numbers) if wider else numbers)
+    if isinstance(X, np.ndarray) and X.dtype.kind == "U" and X.ndim == 2 and not model.takes_ticks:
+        X = _with_numbers(X)
     columns = split_columns(X) or list(np.atleast_2d(np.transpose(X)))
     names = column_names(X)
     if hasattr(X, "iloc") and X.ndim == 2:
         columns, names = _as_saved(
             X, columns, names, [name for name, _ in model.basis.layout or []]
         )
-    samples, notices = model.prepare([raw_column(c, model.takes_ticks) for c in columns], names)
+    raw = [raw_column(column, model.takes_ticks)._replace(is_category=False) for column in columns]
+    samples, notices = model.prepare(raw, names)
     for notice in notices:
         warn(notice)
     return samples

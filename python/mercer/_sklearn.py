@@ -4,6 +4,7 @@ Any release of scikit-learn may remove these or change their parameters. Each is
 and called by keyword, and counts as missing unless it accepts exactly that call.
 
 - Without the parameter constraints, the estimators rely on the extension's own checks.
+- Without the record of `set_output`, `Prepare` leaves it to scikit-learn to make a frame.
 - Without any part of the search, `GridSearchCV` leaves the whole search to scikit-learn.
 """
 
@@ -15,6 +16,8 @@ from functools import lru_cache
 from importlib import import_module
 from numbers import Real
 from typing import Any
+
+from sklearn import get_config
 
 
 class Private:
@@ -96,6 +99,15 @@ def check_parameters(constraints: dict[str, Any], values: dict[str, Any], owner:
     """Raise scikit-learn's usual error for a value that meets none of its constraints."""
     if HAS_CONSTRAINTS:
         _validate(constraints, values, owner)
+
+
+# Transformers
+
+
+def output_container(transformer: Any) -> str:
+    """What `set_output` or the configuration asks `transform` to return, such as "pandas"."""
+    chosen = getattr(transformer, "_sklearn_output_config", {})
+    return str(chosen.get("transform", get_config()["transform_output"]))
 
 
 # The search

@@ -13,6 +13,7 @@ mod learner;
 mod margins;
 mod model;
 mod picture;
+mod preparation;
 mod record;
 mod remote;
 mod runner;
@@ -44,6 +45,7 @@ fn _mercer(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<learner::Learner>()?;
     module.add_class::<model::Model>()?;
     module.add_class::<picture::Picture>()?;
+    module.add_class::<preparation::Preparation>()?;
     module.add_class::<samples::Samples>()?;
     module.add_class::<search::Experiment>()?;
     module.add_class::<trial::Trial>()?;

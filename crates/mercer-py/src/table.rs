@@ -1,6 +1,6 @@
 //! Raw columns with missing values, for a model that prepares its own rows.
 
-use mercer::internal::Origin;
+use mercer::internal::{Declared, Origin};
 use mercer::{Strings, Table, TableColumn};
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
@@ -8,9 +8,10 @@ use pyo3::pybacked::PyBackedStr;
 
 use crate::error::to_python;
 
-/// Numbers or strings; whether the numbers are dates; and perhaps the exact text of each number.
+/// Numbers or strings; whether the numbers are dates; perhaps the exact text of each number; and
+/// whether the values are declared to be categories.
 #[derive(FromPyObject)]
-pub(crate) struct RawColumn<'py>(Bound<'py, PyAny>, bool, Option<Vec<PyBackedStr>>);
+pub(crate) struct RawColumn<'py>(Bound<'py, PyAny>, bool, Option<Vec<PyBackedStr>>, bool);
 
 pub(crate) fn to_table(columns: Vec<RawColumn<'_>>, names: Option<Vec<String>>) -> PyResult<Table> {
     let has_header = names.is_some();
@@ -24,7 +25,13 @@ pub(crate) fn to_table(columns: Vec<RawColumn<'_>>, names: Option<Vec<String>>) 
 }
 
 fn to_column(name: String, column: &RawColumn<'_>) -> PyResult<TableColumn> {
-    let RawColumn(cells, is_date, spellings) = column;
+    let (is_category, column) = (column.3, as_stored(name, column)?);
+    let declared = Declared { is_category, ..Declared::default() };
+    Ok(if is_category { column.to_text().with_declared(declared) } else { column })
+}
+
+fn as_stored(name: String, column: &RawColumn<'_>) -> PyResult<TableColumn> {
+    let RawColumn(cells, is_date, spellings, _) = column;
     let Ok(numbers) = cells.extract::<PyReadonlyArray1<f64>>() else {
         let cells: Vec<Option<PyBackedStr>> = cells.extract()?;
         return Ok(TableColumn::text(name, cells.iter().map(Option::as_deref)));

@@ -60,6 +60,7 @@ def tables():
         price=1000 + 250 * VALUES,
         kind=THREE,
     )
+    moments = pd.date_range("1969-03-01", periods=ROWS, freq="997h")
     return {
         "frame.csv": frame,
         "array.txt": numbers,
@@ -70,6 +71,7 @@ def tables():
         "dna.fa": strings("ACGT" * 5 + "Nu", ["GATTACA", "CCGGCCG", "TTAGGGT"], 9),
         "protein.fa": strings("ACDEFGHIKLMNPQRSTVWYX", ["WHYCMK", "GPGPGP", "DEADQL"], 8),
         "table.csv": table,
+        "moments.csv": frame.assign(at=pd.Series(moments.astype(str)).where(frame.index % 6 != 1)),
     }
 
 
@@ -173,6 +175,8 @@ def pickled_estimators():
         "perceptron": (mercer.KernelPerceptron(), "array.txt", TWO),
         "linear-svc": (mercer.LinearSVC(), "array.txt", THREE),
         "linear-svr": (mercer.LinearSVR(), "array.txt", VALUES),
+        "prepare": (mercer.Prepare(), "table.csv", None),
+        "prepare-quantile": (mercer.Prepare(scale="quantile"), "moments.csv", None),
     }
     return {f"{name}.pickle": recipe for name, recipe in recipes.items()}
 
@@ -189,9 +193,13 @@ COMMANDS = {
     ),
     "table-linear": ("table.csv", f"{TABLE} --target price --drop note --learner linear-svr"),
     "table-outliers": ("table.csv", f"{TABLE} --drop note --learner one-class --probabilities"),
+    "table-log": ("table.csv", f"{TABLE} --target price --drop note --learner svr --scale log"),
+    "table-quantile": ("table.csv", f"{TABLE} --target kind --drop note --scale quantile"),
     "table-headerless": ("array.txt", "train {data} --positive no"),
     "fasta": ("dna.fa", "train yes={data}.yes.fa no={data}.no.fa"),
     "libsvm-scaled": ("sparse.libsvm", "train {data} --scale range"),
+    "libsvm-log": ("sparse.libsvm", "train {data} --scale log"),
+    "libsvm-quantile": ("sparse.libsvm", "train {data} --scale quantile"),
     "svm-train-classes": ("sparse.libsvm", "svm-train -q -b 1 {data}"),
     "svm-train-values": ("sparse.libsvm", "svm-train -q -s 3 -b 1 {data}"),
 }

@@ -55,14 +55,14 @@ def description(model, parameters):
         "estimator": type(model).__name__,
         "kernel": str(kernel) if isinstance(kernel, str | mercer.kernels.Kernel) else "",
         "parameters": {name: repr(getattr(model, name)) for name in parameters},
-        "report": asdict(model.report_),
+        **({"report": asdict(model.report_)} if hasattr(model, "report_") else {}),
         **{n: np.asarray(getattr(model, n)).tolist() for n in names if hasattr(model, n)},
     }
 
 
 def predictions(model, rows):
     """What each of the model's methods gives for the rows in the file `rows`."""
-    methods = ("predict", "decision_function", "predict_proba")
+    methods = ("predict", "decision_function", "predict_proba", "transform")
     with warnings.catch_warnings():
         # Some rows have gaps, new categories and short strings on purpose.
         warnings.simplefilter("ignore", UserWarning)

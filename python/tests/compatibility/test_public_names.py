@@ -44,14 +44,14 @@ def parameters(name, function):
 
 
 def members(name, cls):
-    if issubclass(cls, Estimator | Kernel) and is_ours(cls.__init__):
+    if issubclass(cls, Estimator | Kernel | mercer.Prepare) and is_ours(cls.__init__):
         yield from parameters(name, cls.__init__)
     found = (
         {field.name for field in dataclasses.fields(cls)}
         if dataclasses.is_dataclass(cls)
         else set()
     )
-    if issubclass(cls, Estimator):
+    if issubclass(cls, Estimator | mercer.Prepare):
         found |= {n for n in vars(cls().fit(X, Y)) if n.endswith("_")}
     for member in dir(cls):
         home = next((base for base in cls.__mro__ if member in vars(base)), None)

@@ -87,8 +87,9 @@ def test_every_learner_has_a_fixture():
     estimators = {
         m.__name__ for m in members if isinstance(m, type) and issubclass(m, BaseEstimator)
     }
-    for saved in (FILES, PICKLES):
-        assert estimators == {said["is"]["estimator"] for _, _, said in saved}, ADVICE
+    # A model file holds a model, so only a pickle holds a preparation alone.
+    for saved, wanted in [(FILES, estimators - {"Prepare"}), (PICKLES, estimators)]:
+        assert wanted == {said["is"]["estimator"] for _, _, said in saved}, ADVICE
 
 
 def test_every_kernel_has_a_fixture():

@@ -1,0 +1,157 @@
+"""The command's preparation of a table, as a scikit-learn transformer."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from mercer import _mercer
+from mercer._input import as_sparse_kind, in_memory, to_array, wants_sparse_arrays
+from mercer._pickles import PickledByName
+from mercer._raw_input import raw_table, table_to_predict
+from mercer._sklearn import check_parameters, one_of, output_container
+from mercer._targets import check_weights
+from mercer._warnings import warn
+
+
+class Prepare(PickledByName, TransformerMixin, BaseEstimator):
+    """Turn a raw table into the columns that a model takes, as the `mercer` command does.
+
+    - A number is scaled, and a missing value takes the mean. A column that had missing values in
+      training also gets a column of 0 and 1 that marks them.
+    - A date is scaled as a number of days. It also gets a cosine and a sine for each of its day of
+      the week, time of year and time of day that varies.
+    - Categories and booleans get a column of 0 and 1 for each value. A column that pandas or Polars
+      declares categorical is one, even if its values are numbers.
+    - Free text stays text, after all the numbers, for a string kernel to compare.
+    - Constants are left out, and so are identifiers, with a warning.
+
+    Parameters
+    ----------
+    scale : {"standard", "range", "log", "quantile", "none"}, default="standard"
+        How numbers are scaled: to mean 0 and standard deviation 1, or to [-1, 1]. "log" and
+        "quantile" take logarithms or ranks before they standardise, which suits skewed columns.
+
+    Attributes
+    ----------
+    n_features_in_ : int
+        The number of raw columns.
+    feature_names_in_ : ndarray of str
+        Their names, if they had any.
+
+    Examples
+    --------
+    >>> import mercer
+    >>> prepare = mercer.Prepare().fit([[1, "red"], [3, "blue"], [None, "red"]])
+    >>> prepare.get_feature_names_out(["size", "colour"]).tolist()
+    ['size', 'size (missing)', 'colour=blue', 'colour=red']
+    >>> prepare.transform([[4, "red"], [None, "blue"]]).tolist()
+    [[2.0, 0.0, 0.0, 1.0], [0.0, 1.0, 1.0, 0.0]]
+    """
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "scale": [one_of("standard", "range", "log", "quantile", "none")]
+    }
+    feature_names_in_: NDArray[Any]
+    n_features_in_: int
+    # The preparation in the format of a model file, which every later release opens.
+    _saved: bytes
+
+    def __init__(self, scale: str = "standard") -> None:
+        self.scale = scale
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        return tags
+
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Prepare:
+        """Learn what each column of `X` is, and its scale or categories. `y` is ignored.
+
+        `X` is a pandas or Polars frame, a 2-D array, a list of rows or a list of strings. A
+        `sample_weight` of 2 counts a row twice in the scaling.
+        """
+        check_parameters(self._parameter_constraints, {"scale": self.scale}, "Prepare")
+        for name in ("_saved", "n_features_in_", "feature_names_in_"):
+            vars(self).pop(name, None)
+        X, sample_weight = in_memory(X, sample_weight=sample_weight)
+        columns, names = raw_table(X)
+        weights = check_weights(sample_weight, len(columns[0].cells))
+        preparation = _mercer.Preparation.learn(columns, names, self.scale, weights)
+        self._saved, self.n_features_in_ = preparation.to_bytes(), len(columns)
+        if names is not None:
+            self.feature_names_in_ = np.array(names, dtype=object)
+        if identifiers := self._input_names()[preparation.identifiers()].tolist():
+            warn(
+                f"left out as identifiers, since their values seldom repeat: {identifiers}; drop "
+                "them yourself, or route one that matters around Prepare with a ColumnTransformer"
+            )
+        return self
+
+    def transform(self, X: Any) -> Any:
+        """The prepared rows of `X`, whose columns are matched by name if they have names.
+
+        The result is an array of floats, or a CSR matrix where categories make most values 0. With
+        free text it is an array of objects. `set_output` asks for a frame instead.
+        """
+        check_is_fitted(self)
+        (X,) = in_memory(X)
+        columns, names = table_to_predict(X)
+        by_name = names is not None and hasattr(self, "feature_names_in_")
+        if not by_name and len(columns) != self.n_features_in_:
+            raise ValueError(
+                f"X has {len(columns)} features, but Prepare is expecting {self.n_features_in_} "
+                "features as input"
+            )
+        samples, notices = _mercer.Preparation(self._saved).apply(columns, names)
+        for notice in notices:
+            warn(notice)
+        numbers, texts = to_array(samples.numbers()), samples.texts()
+        if (container := output_container(self)) in ("pandas", "polars"):
+            return self._frame(container, numbers, texts, X)
+        if texts:
+            return _objects(numbers, texts)
+        return as_sparse_kind(numbers, arrays=wants_sparse_arrays())
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[Any]:
+        """The names of the prepared columns, such as `age`, `age (missing)` and `island=Dream`."""
+        check_is_fitted(self)
+        names = self._input_names() if input_features is None else np.asarray(input_features)
+        if not np.array_equal(names, getattr(self, "feature_names_in_", names)):
+            raise ValueError("input_features is not equal to feature_names_in_")
+        if len(names) != self.n_features_in_:
+            raise ValueError(
+                "input_features should have length equal to number of features "
+                f"({self.n_features_in_}), got {len(names)}"
+            )
+        prepared = _mercer.Preparation(self._saved).prepared_names([str(name) for name in names])
+        return np.array(prepared, dtype=object)
+
+    def _input_names(self) -> NDArray[Any]:
+        by_position = np.array([f"x{at}" for at in range(self.n_features_in_)], dtype=object)
+        return getattr(self, "feature_names_in_", by_position)
+
+    def _frame(self, library: str, numbers: Any, texts: list[list[str]], X: Any) -> Any:
+        """A frame of the right types, which scikit-learn would not make of sparse or mixed rows."""
+        dense = numbers.toarray() if sparse.issparse(numbers) else numbers
+        # scikit-learn names the columns.
+        columns = {str(at): column for at, column in enumerate([*dense.T, *texts])}
+        index = {"index": X.index} if library == "pandas" and hasattr(X, "iloc") else {}
+        return import_module(library).DataFrame(columns, **index)
+
+
+def _objects(numbers: Any, texts: list[list[str]]) -> NDArray[Any]:
+    rows, width = numbers.shape
+    # The zeros share one object, which matters where there are thousands of categories.
+    table = np.full((rows, width + len(texts)), 0.0, dtype=object)
+    stored = sparse.coo_matrix(numbers)
+    table[stored.row, stored.col] = stored.data
+    for at, text in enumerate(texts, width):
+        table[:, at] = np.array(text, dtype=object)
+    return table
