@@ -79,7 +79,7 @@ class Prepare(PickledByName, TransformerMixin, BaseEstimator):
         """
         check_parameters(self._parameter_constraints, {"scale": self.scale}, "Prepare")
         for name in ("_saved", "n_features_in_", "feature_names_in_"):
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
         X, sample_weight = in_memory(X, sample_weight=sample_weight)
         columns, names = raw_table(X)
         weights = check_weights(sample_weight, len(columns[0].cells))
