@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use sysinfo::{MemoryRefreshKind, Process, ProcessRefreshKind, ProcessesToUpdate, System};
 
-use crate::{Error, Result};
+use crate::{Error, Result, cancel};
 
 /// Where the system does not say, a budget is made for a small machine, and only what would not fit
 /// a large one is refused.
@@ -15,11 +15,14 @@ const LARGE_MACHINE: u64 = 256 << 30;
 const ALWAYS_GRANTED: f64 = (1 << 20) as f64;
 /// The share of the free address space that one thing may take. The rest is for its buffers.
 const SHARE_OF_ADDRESS_SPACE: f64 = 0.85;
+/// The address space that is kept free for each thread's own buffers. For products of matrices,
+/// faer maps twice the processor's last cache, which is commonly 32 MB.
+const BUFFERS_OF_A_THREAD: usize = 80 << 20;
 
 /// The bytes of kernel values that a fit may keep: those `wanted`, or else a quarter of the memory.
 pub(crate) fn budget(wanted: Option<usize>) -> usize {
     let budget = wanted.unwrap_or(machine_or(SMALL_MACHINE) / 4).min(machine_or(LARGE_MACHINE));
-    let Some(free) = free_address_space() else { return budget };
+    let Some(free) = address_space_for_data() else { return budget };
     // In whole powers of two, so that the next fit most likely gets the same budget and result.
     let free: usize = free.checked_ilog2().map_or(0, |power| 1 << power);
     budget.min(free / if wanted.is_some() { 2 } else { 4 })
@@ -32,7 +35,7 @@ pub fn reserve(bytes: f64, what: &str, remedy: &str) -> Result<()> {
         return Ok(());
     }
     let total = machine_or(LARGE_MACHINE) as f64;
-    let free = free_address_space().map(|free| SHARE_OF_ADDRESS_SPACE * free as f64);
+    let free = address_space_for_data().map(|free| SHARE_OF_ADDRESS_SPACE * free as f64);
     let (present, holder) = match free {
         Some(free) if free < total => (free, "this process's limit (ulimit) leaves"),
         _ if machine().is_some() => (total, "this machine has"),
@@ -43,6 +46,23 @@ pub fn reserve(bytes: f64, what: &str, remedy: &str) -> Result<()> {
     }
     let (needed, present) = (size_in_words(bytes), size_in_words(present));
     Err(Error::TooLarge(format!("{what} needs {needed}, and {holder} {present}; {remedy}")))
+}
+
+/// Refuses a fit if `ulimit` leaves no room even for its threads' buffers.
+pub(crate) fn require_room_to_work() -> Result<()> {
+    if address_space_for_data() != Some(0) {
+        return Ok(());
+    }
+    let needed = size_in_words(BUFFERS_OF_A_THREAD as f64);
+    Err(Error::TooLarge(format!(
+        "a fit needs {needed} for each thread, and this process's limit (ulimit) leaves less; \
+         raise the limit"
+    )))
+}
+
+fn address_space_for_data() -> Option<usize> {
+    let threads = if cancel::is_worker() { rayon::current_num_threads() } else { 1 };
+    Some(free_address_space()?.saturating_sub(threads * BUFFERS_OF_A_THREAD))
 }
 
 /// What the process may still map under `ulimit -v`, if that is set. It is asked anew each time,

@@ -14,8 +14,8 @@ use crate::{Error, Result, memory};
 const MOST_THREADS_PER_CORE: usize = 4;
 /// Beyond this many idle threads per core, the pools that were used longest ago are closed.
 const MOST_IDLE_PER_CORE: usize = 16;
-/// The address space that must be free for each new thread. glibc's allocator claims 64 MB for
-/// one, and the threads together should take no more than a quarter.
+/// The address space that must be free for each thread. glibc's allocator claims 64 MB for one,
+/// its buffers as much again, and the threads together should take no more than half.
 const ADDRESS_SPACE_PER_THREAD: usize = 256 << 20;
 
 struct Pools {
@@ -39,12 +39,14 @@ impl Lease {
     /// A pool of `threads` threads, or one for each core if that is 0, whose workers heed `signal`.
     /// It has fewer where many jobs are running, or where the system has no room for them.
     pub(crate) fn new(threads: usize, signal: Option<Arc<Signal>>) -> Result<Self> {
+        let room = memory::free_address_space().map(|bytes| bytes / ADDRESS_SPACE_PER_THREAD);
         let mut pools = pools();
-        let threads = share(threads, cores(), pools.lent + 1);
+        let threads =
+            share(threads, cores(), pools.lent + 1).min(room.unwrap_or(usize::MAX)).max(1);
         let found = pools.idle.iter().rposition(|pool| pool.slots.len() == threads);
         let pool = match found {
             Some(at) => pools.idle.remove(at),
-            None => pools.start(threads)?,
+            None => Pool::of_up_to(threads)?,
         };
         pools.lent += 1;
         drop(pools);
@@ -93,25 +95,15 @@ fn pools() -> MutexGuard<'static, Pools> {
     pools
 }
 
-impl Pools {
-    /// A pool of as many of `wanted` threads as the system allows.
-    fn start(&mut self, wanted: usize) -> Result<Pool> {
-        let room = memory::free_address_space().map(|bytes| bytes / ADDRESS_SPACE_PER_THREAD);
-        let mut threads = room.unwrap_or(wanted).clamp(1, wanted);
-        loop {
-            let fits = |pool: &Pool| (threads..=wanted).contains(&pool.slots.len());
-            if let Some(at) = self.idle.iter().rposition(fits) {
-                return Ok(self.idle.remove(at));
-            }
-            match Pool::new(threads) {
-                Err(_) if threads > 1 => threads /= 2,
-                started => return started,
-            }
+impl Pool {
+    /// A pool of as many of `threads` as the system will start.
+    fn of_up_to(threads: usize) -> Result<Self> {
+        match Self::new(threads) {
+            Err(_) if threads > 1 => Self::of_up_to(threads / 2),
+            started => started,
         }
     }
-}
 
-impl Pool {
     fn new(threads: usize) -> Result<Self> {
         let slots: Vec<Arc<Slot>> = (0..threads).map(|_| Arc::default()).collect();
         let theirs = slots.clone();

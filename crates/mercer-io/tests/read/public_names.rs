@@ -296,6 +296,7 @@ fn settings() {
 
 fn running<R: Send, W: FnOnce() -> R + Send>() {
     let _: fn(usize, W) -> R = with_threads;
+    let _: fn(Arc<dyn Observer>, W) -> R = with_observer;
     functions! { Options:
         new() -> Options;
         memory(Options, usize) -> Options;

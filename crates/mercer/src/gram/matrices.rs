@@ -5,7 +5,7 @@ use crate::context::Context;
 use crate::data::all_rows;
 use crate::kernel::Node;
 use crate::threads::in_pool;
-use crate::{Error, Kernel, Matrix, Options, Result, Samples, memory};
+use crate::{Error, Kernel, Matrix, Options, Result, Samples, cancel, memory};
 
 impl Kernel {
     /// The Gram matrix: k(xᵢ, xⱼ) for every pair of rows.
@@ -67,6 +67,9 @@ impl Kernel {
             let new = if z.is_some() { gram.diagonal(Rows::New(x, &left))? } else { own.clone() };
             for (at, value) in values.iter_mut().enumerate() {
                 let (i, j) = (at / right.len(), at % right.len());
+                if j == 0 {
+                    cancel::check()?;
+                }
                 let (square, size) = (new[i] - 2.0 * *value + own[j], new[i].abs() + own[j].abs());
                 if square < -1e-6 * size {
                     return Err(Error::Kernel(format!(

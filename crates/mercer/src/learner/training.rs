@@ -8,7 +8,7 @@ use crate::context::Context;
 use crate::data::Kind;
 use crate::gram::{self, Gram};
 use crate::model::Task;
-use crate::{Error, Kernel, Labels, Matrix, Result, Samples, Target};
+use crate::{Error, Kernel, Labels, Matrix, Result, Samples, Target, memory};
 
 /// Checked training data, with the kernel resolved on it.
 #[derive(Clone)]
@@ -56,6 +56,7 @@ impl<'a> Training<'a> {
         row_weights: Option<&'a [f64]>,
         context: &Context,
     ) -> Result<Self> {
+        memory::require_room_to_work()?;
         check_samples(&samples, settings.about.takes_kernel)?;
         let checked = row_weights.map(|given| check_weights(given, samples.rows())).transpose()?;
         let kernel = settings.kernel.resolve(&samples, row_weights)?;

@@ -6,9 +6,11 @@ use super::matrix_of;
 use super::slots::Slots;
 use crate::data::Entries;
 use crate::gram::{Primal, Rows};
-use crate::{Matrix, Result, Row};
+use crate::{Matrix, Result, Row, cancel};
 
 const ROWS_PER_TASK: usize = 2048;
+/// With this many weights, a check for cancellation on every row costs nothing, and is needed.
+const MANY_WEIGHTS: usize = 1 << 14;
 
 pub(super) struct Weights {
     own: Matrix,
@@ -28,6 +30,7 @@ impl Weights {
         }
         let mut weights = vec![0.0; slots.len() * functions];
         for function in 0..functions {
+            cancel::check().ok()?;
             for (row, beta) in coefficients.row(function).non_zeros() {
                 x.row(row as usize).for_each(|column, value| {
                     if let Some(slot) = slots.get(column) {
@@ -79,8 +82,9 @@ impl Primal for Weights {
         let tasks = out.par_chunks_mut(self.functions).zip(rows.indices());
         tasks.with_min_len(ROWS_PER_TASK / self.functions).for_each(|(sums, &row)| match sums {
             [sum] => *sum = self.dot(x.row(row as usize)),
+            _ if self.weights.len() >= MANY_WEIGHTS && cancel::requested() => {}
             _ => self.products(x.row(row as usize), sums),
         });
-        Ok(())
+        cancel::check()
     }
 }

@@ -26,7 +26,7 @@ use mercer_simd::{Function, Isa, Measure};
 use super::{Columns, Gram, Hints, Precision, Primal, Rows};
 use crate::data::all_rows;
 use crate::threads::get_or_build;
-use crate::{Matrix, Result};
+use crate::{Matrix, Result, cancel, memory};
 use dense::DensePlan;
 use inverted::InvertedPlan;
 use quantized::QuantizedPlan;
@@ -180,6 +180,10 @@ impl Gram for VectorGram {
     }
 
     fn columns(&self, columns: &[u32], precision: Precision) -> Result<Box<dyn Columns>> {
+        let stored = self.x.sparse_parts().map(|parts| parts.2.len() / self.x.rows().max(1));
+        let size = if precision == Precision::Single { 4.0 } else { 8.0 };
+        let bytes = size * columns.len() as f64 * stored.unwrap_or(self.x.columns()) as f64;
+        memory::reserve(bytes, "a packed copy of the rows", "use fewer rows or columns")?;
         Ok(match (precision == Precision::Single).then(|| self.quantized()).flatten() {
             Some(quantized) => quantized.pack(columns, self.plan().clone()),
             None => self.plan().pack(columns, precision),
@@ -190,7 +194,9 @@ impl Gram for VectorGram {
         if (self.formula.measure, self.formula.function) != (Measure::Dot, Function::Identity) {
             return Ok(None);
         }
-        Ok(linear::Weights::new(&self.x, coefficients).map(|w| Box::new(w) as Box<dyn Primal>))
+        let weights = linear::Weights::new(&self.x, coefficients);
+        cancel::check()?;
+        Ok(weights.map(|w| Box::new(w) as Box<dyn Primal>))
     }
 }
 

@@ -3,8 +3,8 @@
 
 use std::f64::consts::TAU;
 
-use crate::Matrix;
 use crate::random::Random;
+use crate::{Matrix, cancel};
 
 /// Draws one w.
 pub(in crate::kernel) type Draw = Box<dyn Fn(&mut Random, &mut [f64])>;
@@ -21,7 +21,7 @@ impl Fourier {
         let (mut random, mut w) = (Random::new(self.seed), vec![0.0; x.columns()]);
         let height = (2.0 / self.count as f64).sqrt();
         let mut values = Vec::with_capacity(self.count * x.rows());
-        for _ in 0..self.count {
+        for _ in (0..self.count).take_while(|_| !cancel::requested()) {
             (self.draw)(&mut random, &mut w);
             let offset = TAU * random.uniform();
             values.extend((0..x.rows()).map(|row| {
@@ -30,6 +30,8 @@ impl Fourier {
                 height * angle.cos()
             }));
         }
+        // If the job was cancelled, the caller drops these.
+        values.resize(self.count * x.rows(), 0.0);
         values
     }
 }

@@ -15,7 +15,7 @@ use plan::Plan;
 pub(crate) use tuples::{arrangements, binomial, for_each_tuple};
 
 use crate::memory::{reserve, size_in_words};
-use crate::{Error, Kernel, Matrix, Result, Samples};
+use crate::{Error, Kernel, Matrix, Result, Samples, cancel};
 
 /// A kernel's feature map Φ, and the choices in building it.
 ///
@@ -92,7 +92,9 @@ impl FeatureMap {
         // Each row is held twice while it is built or handed on.
         let count = self.count(&plan, &x, 16.0 * x.rows() as f64)?;
         let overflow = |_| Error::Data("the features overflow; scale the columns".into());
-        Matrix::shared(x.rows(), count, plan.values(&x).into(), true).map_err(overflow)
+        let values = plan.values(&x);
+        cancel::check()?;
+        Matrix::shared(x.rows(), count, values.into(), true).map_err(overflow)
     }
 
     /// The name of each feature, without its weight, for rows like `x`. Columns that have no names

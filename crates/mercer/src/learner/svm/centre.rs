@@ -9,7 +9,7 @@ use crate::context::Context;
 use crate::gram::{self, Gram};
 use crate::learner::{Fitted, Training};
 use crate::threads::uninterrupted;
-use crate::{Kernel, Matrix, Result};
+use crate::{Kernel, Matrix, Result, memory};
 
 /// Rows are left in place until their distance from the origin is this many times their spread.
 const FAR: f64 = 4.0;
@@ -25,6 +25,8 @@ impl Centre {
     /// The Gram matrix of the rows, less the centre.
     pub(super) fn gram(&self, data: &Training) -> Result<Arc<dyn Gram>> {
         let Some(centre) = &self.0 else { return data.gram() };
+        let bytes = 8.0 * data.samples.rows() as f64 * centre.len() as f64;
+        memory::reserve(bytes, "a centred copy of the rows", "subtract the columns' means")?;
         let mut values = data.samples.numbers().to_vec();
         values.iter_mut().zip(centre.iter().cycle()).for_each(|(value, middle)| *value -= middle);
         let centred = Matrix::from_finite(data.samples.rows(), centre.len(), values);
