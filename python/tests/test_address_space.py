@@ -23,7 +23,7 @@ for work in (
     except MemoryError as refusal:
         print("ulimit" in str(refusal))
 # The whole matrix would take 512 MB, which this budget allows and the limit does not.
-ridge = mercer.KernelRidge(kernel="rbf", cache_size=5000, tol=1e-2, n_jobs=8)
+ridge = mercer.KernelRidge(kernel="rbf", cache_size=5000, alpha=1000, n_jobs=8)
 print(ridge.fit(X[:8000], X[:8000, 0]).report_.status)
 """
 
