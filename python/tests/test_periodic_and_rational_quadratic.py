@@ -51,6 +51,7 @@ def test_values_are_scikit_learns(columns, density):
     ids=lambda learner: type(learner).__name__,
 )
 @pytest.mark.filterwarnings("ignore:the perceptron still made mistakes")
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 def test_every_learner_agrees_with_its_precomputed_fit(learner, kernel, truth, tmp_path):
     y = VALUES > 0.5 if hasattr(learner, "decision_function") else VALUES
     # The perceptron visits rows in an order that their contents decide.
