@@ -14,11 +14,13 @@ use crate::{Matrix, Result};
 const FEWEST_VECTORS_FOR_SINGLE: usize = 1000;
 /// The support vectors on which the error of f32 is measured. They fill one panel.
 const PROBES: usize = 32;
+/// Terms whose rounding is within this are far from overflowing f32.
+const LARGEST_TOLERANCE: f64 = 1e20;
 
 pub(super) enum Evaluator {
     Primal(Box<dyn Primal>),
     Double(Sums),
-    Mixed(Mixed),
+    Mixed(Box<Mixed>),
 }
 
 /// Single precision for the rows whose error bound is within the tolerance, and double for the rest.
@@ -40,20 +42,21 @@ impl Evaluator {
             return Ok(Self::Primal(primal));
         }
         let is_large = basis.rows() >= FEWEST_VECTORS_FOR_SINGLE;
-        if *tolerance > 0.0 && is_large && gram.hints().gains_from_single {
+        let has_room = *tolerance > 0.0 && *tolerance <= LARGEST_TOLERANCE;
+        if has_room && is_large && gram.hints().gains_from_single {
             let single = Sums::new(gram.as_ref(), coefficients, Precision::Single)?;
             let bound = error_bound(gram.as_ref(), coefficients, &single)?;
             if bound.least() <= *tolerance {
                 let (double, coefficients) = (OnceLock::new(), coefficients.clone());
                 let tolerance = *tolerance;
-                return Ok(Self::Mixed(Mixed {
+                return Ok(Self::Mixed(Box::new(Mixed {
                     gram,
                     single,
                     double,
                     coefficients,
                     bound,
                     tolerance,
-                }));
+                })));
             }
         }
         Sums::new(gram.as_ref(), coefficients, Precision::Double).map(Self::Double)

@@ -65,28 +65,42 @@ fn plain_sum(plain: Plain, x: &[f64], beta: &[f64], row: &[f64]) -> (f64, f64) {
     terms.map(|(z, c)| c * plain(row, z)).fold((0.0, 0.0), |(a, b), t| (a + t, b + t.abs()))
 }
 
+/// Checks the optimality conditions and every training row's decision value.
+fn check_fit(kernel: &Kernel, plain: Plain, x: &[f64], y: &[u32]) {
+    let model = Svc::new(kernel.clone()).c(0.25).fit(matrix(x), y).unwrap();
+    assert_eq!(model.report().status, Status::Converged, "{kernel}");
+    assert!(model.support().unwrap().len() >= 1000, "{kernel} would not use single precision");
+    let (beta, found) = (coefficients(&model), decisions(&model, &matrix(x)));
+    let (mut highest, mut lowest) = (f64::NEG_INFINITY, f64::INFINITY);
+    for (at, row) in x.chunks(COLUMNS).enumerate() {
+        let (sum, sign) = (plain_sum(plain, x, &beta, row).0, 2.0 * f64::from(y[at]) - 1.0);
+        let error = (found[at] - sum - model.intercepts()[0]).abs();
+        assert!(error <= TOL, "{kernel} is off by {error} on row {at}");
+        if beta[at] < (0.25 * sign).max(0.0) - 1e-12 {
+            highest = highest.max(sign - sum);
+        }
+        if beta[at] > (0.25 * sign).min(0.0) + 1e-12 {
+            lowest = lowest.min(sign - sum);
+        }
+    }
+    assert!(highest - lowest <= TOL, "{kernel} violates by {}", highest - lowest);
+}
+
 #[test]
 fn a_long_row_is_converged_and_predicted_in_double() {
     let (x, y) = with_one_long_row(10.0);
     for (kernel, plain) in kernels() {
-        let model = Svc::new(kernel.clone()).c(0.25).fit(&matrix(&x), &y).unwrap();
-        assert_eq!(model.report().status, Status::Converged, "{kernel}");
-        assert!(model.support().unwrap().len() >= 1000, "{kernel} would not use single precision");
-        let (beta, found) = (coefficients(&model), decisions(&model, &matrix(&x)));
-        let (mut highest, mut lowest) = (f64::NEG_INFINITY, f64::INFINITY);
-        for (at, row) in x.chunks(COLUMNS).enumerate() {
-            let (sum, sign) = (plain_sum(plain, &x, &beta, row).0, 2.0 * f64::from(y[at]) - 1.0);
-            let error = (found[at] - sum - model.intercepts()[0]).abs();
-            assert!(error <= TOL, "{kernel} is off by {error} on row {at}");
-            if beta[at] < (0.25 * sign).max(0.0) - 1e-12 {
-                highest = highest.max(sign - sum);
-            }
-            if beta[at] > (0.25 * sign).min(0.0) + 1e-12 {
-                lowest = lowest.min(sign - sum);
-            }
-        }
-        assert!(highest - lowest <= TOL, "{kernel} violates by {}", highest - lowest);
+        check_fit(&kernel, plain, &x, &y);
     }
+}
+
+#[test]
+fn a_training_cell_beyond_single_precision_spoils_no_residual() {
+    let (mut x, y) = with_one_long_row(1.0);
+    x.iter_mut().step_by(3).for_each(|value| *value = 0.0);
+    x[777 * COLUMNS] = 1e39;
+    let (sigmoid, plain) = kernels().pop().unwrap();
+    check_fit(&sigmoid, plain, &x, &y);
 }
 
 #[test]
@@ -97,7 +111,7 @@ fn a_far_row_gets_the_value_that_double_precision_holds() {
         row[1] = cell;
     }
     for (kernel, plain) in kernels().into_iter().chain([(Kernel::rbf(0.25), rbf as Plain)]) {
-        let model = Svc::new(kernel.clone()).c(0.25).fit(&matrix(&x), &y).unwrap();
+        let model = Svc::new(kernel.clone()).c(0.25).fit(matrix(&x), &y).unwrap();
         let (beta, found) = (coefficients(&model), decisions(&model, &matrix(&new)));
         for (row, &found) in new.chunks(COLUMNS).zip(&found) {
             let (sum, size) = plain_sum(plain, &x, &beta, row);

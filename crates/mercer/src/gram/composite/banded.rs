@@ -3,7 +3,7 @@
 //! A product has to store its factors' values before it can sum them. Its columns are therefore
 //! packed in narrow bands, and a few rows at a time meet one band.
 
-use mercer_simd::{Isa, Real};
+use mercer_simd::{Isa, PADDING, Real};
 use rayon::prelude::*;
 
 use crate::Result;
@@ -13,8 +13,6 @@ use crate::gram::{Columns, Hints, Rows};
 /// Two tiles of this size fit in the second-level cache. A band is one bucket of a factor.
 const BAND_COLUMNS: usize = 512;
 const TILE_ROWS: usize = 48;
-/// Enough sums at once to hide the latency of an addition.
-const LANES: usize = 8;
 
 pub(super) struct Banded {
     bands: Vec<Band>,
@@ -25,6 +23,7 @@ pub(super) struct Banded {
 struct Band {
     /// The position of each of its columns among all.
     positions: Vec<u32>,
+    /// Padded to whole vectors, by repeating the last.
     columns: Box<dyn Columns>,
 }
 
@@ -40,14 +39,14 @@ impl Banded {
             order.sort_by_key(|&at| ranks[columns[at as usize] as usize]);
         }
         let band = |positions: &[u32]| {
-            let samples: Vec<u32> = positions.iter().map(|&at| columns[at as usize]).collect();
+            let mut samples: Vec<u32> = positions.iter().map(|&at| columns[at as usize]).collect();
+            samples.resize(samples.len().next_multiple_of(PADDING), samples[samples.len() - 1]);
             Ok(Band { positions: positions.to_vec(), columns: pack(&samples)? })
         };
         // The first band goes alone, or each would build what the factors make on first use.
         let (first, rest) = order.split_at(order.len().min(BAND_COLUMNS));
-        let mut bands = vec![band(first)?];
+        let mut bands = first.chunks(BAND_COLUMNS).map(band).collect::<Result<Vec<_>>>()?;
         bands.extend(rest.par_chunks(BAND_COLUMNS).map(band).collect::<Result<Vec<_>>>()?);
-        bands.retain(|band| !band.positions.is_empty());
         Ok(Self { bands, width: columns.len(), isa })
     }
 
@@ -85,9 +84,9 @@ impl Band {
         rows: Rows,
         buffer: &'a mut Vec<f64>,
     ) -> Result<impl Iterator<Item = &'a [f64]> + use<'a>> {
-        buffer.resize(rows.len() * self.positions.len(), 0.0);
+        buffer.resize(rows.len() * self.columns.width(), 0.0);
         self.columns.fill(rows, buffer)?;
-        Ok(buffer.chunks(self.positions.len()))
+        Ok(buffer.chunks(self.columns.width()))
     }
 }
 
@@ -106,12 +105,15 @@ impl Columns for Banded {
 
     fn times(&self, rows: Rows, coefficients: &[f64], out: &mut [f64]) -> Result<()> {
         let of_band = |band: &Band| -> Vec<f64> {
-            band.positions.iter().map(|&at| coefficients[at as usize]).collect()
+            let own = band.positions.iter().map(|&at| coefficients[at as usize]);
+            own.chain(std::iter::repeat(0.0)).take(band.columns.width()).collect()
         };
-        let coefficients: Vec<_> = self.bands.iter().map(of_band).collect();
+        let (isa, coefficients) = (self.isa, Vec::from_iter(self.bands.iter().map(of_band)));
         out.fill(0.0);
         self.for_each_row(rows, (out, 1), |band, values, sum| {
-            sum[0] += dot(values, &coefficients[band]);
+            let mut part = [0.0];
+            f64::row_sums(isa, values, &coefficients[band], &mut part);
+            sum[0] += part[0];
         })
     }
 
@@ -132,13 +134,4 @@ impl Columns for Banded {
         }
         Ok(())
     }
-}
-
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
-    let mut sums = [0.0; LANES];
-    for (a, b) in a.iter().zip(b) {
-        (0..LANES).for_each(|lane| sums[lane] += a[lane] * b[lane]);
-    }
-    sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
 }

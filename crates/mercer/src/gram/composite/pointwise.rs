@@ -23,7 +23,7 @@ impl Then {
             match self {
                 Self::Keep => {}
                 Self::Raise(2) => values.iter_mut().for_each(|k| *k *= *k),
-                Self::Raise(3) => values.iter_mut().for_each(|k| *k *= *k * *k),
+                Self::Raise(3) => values.iter_mut().for_each(|k| *k = k.powi(3)),
                 Self::Raise(power) => match i32::try_from(power) {
                     Ok(power) => values.iter_mut().for_each(|k| *k = k.powi(power)),
                     Err(_) => values.iter_mut().for_each(|k| *k = k.powf(power.into())),

@@ -33,7 +33,7 @@ fn sum_over(row: Row, term: impl Fn(f64) -> f64) -> f64 {
     if let Entries::Dense(values) = row.0 {
         let (chunks, rest) = values.as_chunks::<LANES>();
         for chunk in chunks {
-            (0..LANES).for_each(|lane| sums[lane] += term(chunk[lane]));
+            sums.iter_mut().zip(chunk).for_each(|(sum, &value)| *sum += term(value));
         }
         sums.iter_mut().zip(rest).for_each(|(sum, &value)| *sum += term(value));
     } else {

@@ -42,11 +42,13 @@ pub(super) struct Refinement {
 impl State<'_> {
     /// Whether the fit has truly converged. If not, the state is changed so that it can.
     pub(super) fn confirm(&mut self) -> Result<bool> {
-        if self.refinement.checks == MOST_CHECKS {
-            return self.use_double().map(|()| false);
-        }
         if self.refinement.checks == 0 {
             self.prepare_checks()?;
+        }
+        // A row without a finite scale may have spoiled any residual, even if it has since left.
+        let is_bounded = self.refinement.scales.iter().all(|scale| scale.is_finite());
+        if self.refinement.checks == MOST_CHECKS || !is_bounded {
+            return self.use_double().map(|()| false);
         }
         self.refinement.checks += 1;
         self.bound_new_errors()?;
