@@ -38,6 +38,9 @@ const GENTLE_C: f64 = 100.0;
 const SHORT_STEP: f64 = 0.3;
 /// One that is cut to under this has met a long or heavy row, which a sample is likely to miss.
 const BARRED_STEP: f64 = 0.01;
+/// A step that fails even at this length is barred by a row at the very edge of its loss, whose
+/// score moves so fast that no step can land on that edge.
+const BLOCKED_STEP: f64 = 1e-6;
 /// A function that can have gained only this share of the objective is 0 but for rounding.
 const NEGLIGIBLE_GAIN: f64 = 1e-20;
 
@@ -67,6 +70,14 @@ struct Point {
     curved: (f64, f64),
     /// What the rows' sums were multiplied by.
     factor: f64,
+}
+
+/// Where a line search ended.
+struct Step {
+    to: Point,
+    length: f64,
+    /// The nearest point that was too far, if even a tiny step was.
+    blocked: Option<Point>,
 }
 
 /// The share of the rows that a stage sees, and what it asks of them.
@@ -151,12 +162,15 @@ impl Problem<'_> {
                     if hessian.is_unreliable { status.max(Status::Stalled) } else { status };
                 return Ok(Report { objective: Some(point.objective), ..watch.report(status) });
             }
-            let (next, step) = self.search(stage, &point, &direction)?;
+            let Step { to: next, length: step, blocked } =
+                self.search(stage, &point, &direction)?;
             takes_all |= step < BARRED_STEP;
             best.clone_from(&next.coefficients);
             if step < SHORT_STEP || hessian.is_stale(&next) {
                 drop(hessian);
-                hessian = InverseHessian::new((self, stage), &next, takes_all, context)?;
+                // Just past the edge, the row that blocks the way curves, and so is held in place.
+                let at = blocked.as_ref().unwrap_or(&next);
+                hessian = InverseHessian::new((self, stage), at, takes_all, context)?;
             } else {
                 hessian.learn(&point, &next);
             }
@@ -174,29 +188,36 @@ impl Problem<'_> {
 
     /// Takes a whole step if that lowers the objective. If not, it looks for a point near the lowest
     /// on the way, where the rows that barred the step have come into play.
-    fn search(&self, stage: Stage, from: &Point, direction: &[f64]) -> Result<(Point, f64)> {
+    fn search(&self, stage: Stage, from: &Point, direction: &[f64]) -> Result<Step> {
         let slope = dot(&from.gradient, direction);
         // Each end of the bracket is a step, with the objective and its slope there.
         let (mut near, mut far) = ((0.0, from.objective, slope), (1.0, f64::NAN, f64::NAN));
-        let (mut step, mut trials) = (1.0, 0);
+        let (mut step, mut trials, mut blocked) = (1.0, 0, None);
         loop {
             let mut coefficients = from.coefficients.clone();
             add_scaled(&mut coefficients, step, direction);
             let next = self.evaluate(stage, coefficients)?;
             let here = (step, next.objective, dot(&next.gradient, direction));
-            let fell = next.objective - from.objective <= 0.01 * step * slope;
+            // The objective is convex, so a slope that is still steep shows a fall too small to see.
+            let fell =
+                next.objective - from.objective <= 0.01 * step * slope || here.2 <= 0.01 * slope;
             let is_rounding = -step * slope <= 1e-13 * from.size;
             trials += 1;
             if is_rounding
                 || (fell && (step == 1.0 || here.2 > 0.5 * slope || trials > MOST_TRIALS))
             {
-                return Ok((next, step));
+                return Ok(Step { to: next, length: step, blocked });
+            }
+            if !fell && here.2 > 0.0 && step <= BLOCKED_STEP {
+                blocked = Some(next);
             }
             *(if fell { &mut near } else { &mut far }) = here;
             // The lowest point of a curve that follows the near tangent and then bends evenly.
             let width = far.0 - near.0;
             let (rise, turn) = (far.1 - near.1 - width * near.2, far.2 - near.2);
             let back = 2.0 * rise * far.2 / (turn * turn) / width;
+            // Where that lies behind the bracket, the curve is a corner, at which the tangents meet.
+            let back = if back > 1.001 { rise / (turn * width) } else { back };
             let back = if back > 0.1 && trials <= MOST_TRIALS { back.min(0.999) } else { 0.5 };
             if trials > MOST_TRIALS {
                 near = (0.0, from.objective, slope);
