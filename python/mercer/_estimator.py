@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Callable
 from copy import copy
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from numbers import Integral, Real
 from typing import Any, ClassVar, NamedTuple, SupportsIndex, TypeAlias, TypeVar
 
@@ -80,6 +80,11 @@ _ERROR_PREFIXES = {
 }
 
 
+@cache
+def _parameter_types(kind: str) -> dict[str, type]:
+    return _mercer.Learner.parameter_types(kind)
+
+
 class Problem(NamedTuple):
     """Checked training data, as a learner takes it."""
 
@@ -95,8 +100,8 @@ class Estimator(PickledByName, Editable, BaseEstimator):
     `_learner` states the parameters, and `_adopt` takes the model.
     """
 
-    # The parameters that go to the learner as they are, with the type that it wants.
-    _passed: ClassVar[dict[str, type]]
+    # The learner's parameters that the estimator translates itself. The rest go as they are.
+    _translated: ClassVar[tuple[str, ...]] = ()
     _constraints: ClassVar[dict[str, list[Any]]] = CONSTRAINTS
     # The constraints on this estimator's own parameters. scikit-learn's checks read this name.
     _parameter_constraints: ClassVar[dict[str, list[Any]]]
@@ -168,7 +173,7 @@ class Estimator(PickledByName, Editable, BaseEstimator):
         return self
 
     def _progress_bar(self) -> ProgressBar:
-        takes_landmarks = self._kind in ("svc", "svr", "ridge", "one-class")
+        takes_landmarks = "landmarks" in _parameter_types(self._kind)
         suggest = takes_landmarks and "landmarks" not in self._parameters()
         return ProgressBar(type(self).__name__, suggest_landmarks=suggest)
 
@@ -230,8 +235,11 @@ class Estimator(PickledByName, Editable, BaseEstimator):
         return _mercer.Kernel.named("linear", 1.0, 1, 0.0)
 
     def _parameters(self) -> dict[str, Any]:
-        values = ((name, getattr(self, name), cast) for name, cast in self._passed.items())
-        return {name: cast(value) for name, value, cast in values if value is not None}
+        return {
+            name: cast(value)
+            for name, cast in _parameter_types(self._kind).items()
+            if name not in self._translated and (value := getattr(self, name, None)) is not None
+        }
 
     def _adopt(self, model: _mercer.Model) -> None:
         self._model = model

@@ -20,12 +20,13 @@ from mercer._estimator import (
     ClassWeight,
     Estimator,
     Prediction,
+    Problem,
     Regressor,
     Seed,
 )
 from mercer._input import as_sparse_kind, is_plain, number_samples, to_array, wants_sparse_arrays
 from mercer._sklearn import interval, one_of
-from mercer._targets import Floats
+from mercer._targets import Floats, without_negative
 
 _Self = TypeVar("_Self", bound="LinearSvm")
 
@@ -35,14 +36,6 @@ _CONSTRAINTS = {
     "dual": ["boolean", one_of("auto")],
     "intercept_scaling": [interval(Real, 0, None, closed="neither")],
     "max_iter": [interval(Integral, 0, None, closed="left")],
-}
-_PASSED: dict[str, type] = {
-    "C": float,
-    "fit_intercept": bool,
-    "intercept_scaling": float,
-    "loss": str,
-    "max_iter": int,
-    "tol": float,
 }
 # The values of `dual` that scikit-learn allows with each penalty and loss.
 _DUALS = {
@@ -58,6 +51,7 @@ class LinearSvm(Estimator):
     """The base of `LinearSVC` and `LinearSVR`."""
 
     _editable = ("coef_", "intercept_")
+    _translated = ("dual",)
     C: float
     dual: bool | str
     fit_intercept: bool
@@ -70,6 +64,10 @@ class LinearSvm(Estimator):
     def fit(self: _Self, X: Any, y: Any, sample_weight: Any = None) -> _Self:
         """Train on the rows of `X` and their `y`. A weight of 2 means a row given twice."""
         return self._fit(X, y, sample_weight)
+
+    def _problem(self, X: Any, y: Any, sample_weight: Any) -> Problem:
+        problem = super()._problem(X, y, sample_weight)
+        return problem._replace(weights=without_negative(problem.weights))
 
     @cached_property
     def coef_(self) -> Any:
@@ -166,7 +164,6 @@ class LinearSVC(Classifier, LinearSvm):
 
     _kind = "linear-svc"
     _sufficient = ("classes_", "coef_", "intercept_")
-    _passed: ClassVar[dict[str, type]] = {**_PASSED, "multi_class": str, "penalty": str}
     _constraints: ClassVar[dict[str, list[Any]]] = {
         **_CONSTRAINTS,
         "loss": [one_of("hinge", "squared_hinge")],
@@ -241,7 +238,6 @@ class LinearSVR(Regressor, LinearSvm):
 
     _kind = "linear-svr"
     _sufficient = ("coef_", "intercept_")
-    _passed: ClassVar[dict[str, type]] = {**_PASSED, "epsilon": float}
     _constraints: ClassVar[dict[str, list[Any]]] = {
         **_CONSTRAINTS,
         "loss": [one_of("epsilon_insensitive", "squared_epsilon_insensitive")],

@@ -177,6 +177,8 @@ class Learner:
         seed: int,
         warm_start: Model | None,
     ) -> Learner: ...
+    @staticmethod
+    def parameter_types(kind: str) -> dict[str, type]: ...
     def fit(
         self,
         x: Samples,

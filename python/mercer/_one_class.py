@@ -13,7 +13,7 @@ from mercer._docs import documented
 from mercer._editable import same, table
 from mercer._estimator import Seed
 from mercer._kernel_estimator import KernelLike
-from mercer._svm import SOLVER, Svm
+from mercer._svm import Svm
 from mercer._targets import Floats
 
 
@@ -46,7 +46,6 @@ class OneClassSVM(OutlierMixin, Svm):
     """
 
     _kind = "one-class"
-    _passed: ClassVar[dict[str, type]] = {"nu": float, "landmarks": int, **SOLVER}
     _editable = (*Svm._editable, "offset_")
     landmarks: int | None
     nu: float

@@ -52,12 +52,6 @@ class KernelPerceptron(Classifier, Expansion):
     """
 
     _kind = "perceptron"
-    _passed: ClassVar[dict[str, type]] = {
-        "average": bool,
-        "fit_intercept": bool,
-        "max_iter": int,
-        "shuffle": bool,
-    }
     _constraints: ClassVar[dict[str, list[Any]]] = {
         **CONSTRAINTS,
         "average": ["boolean"],

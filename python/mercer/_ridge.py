@@ -28,8 +28,8 @@ class LeastSquares(KernelEstimator):
     """The base of `KernelRidge` and `KernelRidgeClassifier`."""
 
     _kind = "ridge"
+    _translated = ("alpha",)
     _editable = ("X_fit_", "dual_coef_", "intercept_")
-    _passed: ClassVar[dict[str, type]] = {"fit_intercept": bool, "landmarks": int}
     _constraints: ClassVar[dict[str, list[Any]]] = {
         **CONSTRAINTS,
         "alpha": [interval(Real, 0, None, closed="left"), "array-like"],

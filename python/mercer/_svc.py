@@ -15,7 +15,7 @@ from mercer._docs import documented
 from mercer._estimator import CONSTRAINTS, Classifier, ClassWeight, Seed
 from mercer._kernel_estimator import KernelLike
 from mercer._sklearn import one_of, unlisted
-from mercer._svm import SOLVER, Svm
+from mercer._svm import Svm
 from mercer._targets import Floats
 
 _Method = TypeVar("_Method")
@@ -40,6 +40,8 @@ def _with_probabilities(method: _Method) -> _Method:
 
 class SvmClassifier(Classifier, Svm):
     """The base of `SVC` and `NuSVC`, which have a function for each pair of classes."""
+
+    _translated = ("probability",)
 
     _constraints: ClassVar[dict[str, list[Any]]] = {
         **CONSTRAINTS,
@@ -172,7 +174,6 @@ class SVC(SvmClassifier):
     """
 
     _kind = "svc"
-    _passed: ClassVar[dict[str, type]] = {"C": float, "landmarks": int, **SOLVER}
     _one_class_left = "Invalid input -"
     C: float
     landmarks: int | None
@@ -234,7 +235,6 @@ class NuSVC(SvmClassifier):
     """
 
     _kind = "nu-svc"
-    _passed: ClassVar[dict[str, type]] = {"nu": float, **SOLVER}
     _one_class_left = "specified nu is infeasible, as"
     nu: float
 

@@ -10,8 +10,7 @@ from scipy import sparse
 from mercer import _mercer
 from mercer._estimator import Problem
 from mercer._expansion import Expansion
-
-SOLVER: dict[str, type] = {"tol": float, "max_iter": int}
+from mercer._targets import without_negative
 
 
 class Svm(Expansion):
@@ -36,13 +35,7 @@ class Svm(Expansion):
         problem = super()._problem(X, y, sample_weight)
         self._sparse = problem.samples.is_sparse
         self.shape_fit_ = getattr(X, "shape", problem.samples.shape)
-        weights = problem.weights
-        if weights is None:
-            return problem
-        if (weights <= 0).all():
-            raise ValueError("Invalid input - all samples have zero or negative weights.")
-        # As in scikit-learn, a row of negative weight is left out.
-        return problem._replace(weights=np.maximum(weights, 0))
+        return problem._replace(weights=without_negative(problem.weights))
 
     def _parameters(self) -> dict[str, Any]:
         parameters = super()._parameters()

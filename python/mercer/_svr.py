@@ -7,7 +7,7 @@ from typing import Any, ClassVar, TypeVar
 from mercer._docs import documented
 from mercer._estimator import Regressor, Seed
 from mercer._kernel_estimator import KernelLike
-from mercer._svm import SOLVER, Svm
+from mercer._svm import Svm
 
 _Self = TypeVar("_Self", bound="SvmRegressor")
 
@@ -52,7 +52,6 @@ class SVR(SvmRegressor):
     """
 
     _kind = "svr"
-    _passed: ClassVar[dict[str, type]] = {"C": float, "epsilon": float, "landmarks": int, **SOLVER}
     epsilon: float
     landmarks: int | None
 
@@ -108,7 +107,6 @@ class NuSVR(SvmRegressor):
     """
 
     _kind = "nu-svr"
-    _passed: ClassVar[dict[str, type]] = {"C": float, "nu": float, **SOLVER}
     nu: float
 
     def __init__(

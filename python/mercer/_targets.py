@@ -73,6 +73,15 @@ def check_weights(sample_weight: Any, rows: int) -> Floats | None:
     return np.require(weights, requirements=["C", "A"])
 
 
+def without_negative(weights: Floats | None) -> Floats | None:
+    """The weights with 0 for any negative one, whose row scikit-learn's SVMs leave out."""
+    if weights is None:
+        return None
+    if (weights <= 0).all():
+        raise ValueError("Invalid input - all samples have zero or negative weights.")
+    return np.maximum(weights, 0)
+
+
 def class_factors(class_weight: dict[Any, float], labels: list[Any]) -> list[float]:
     """The weight of each class. As in scikit-learn, the key 1 also serves the label "1"."""
     keys = [label if label in class_weight else _as_integer(label) for label in labels]

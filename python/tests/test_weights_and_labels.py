@@ -199,3 +199,11 @@ def test_svr_with_infinite_c_keeps_every_row_in_the_tube_or_says_that_it_cannot(
     assert_allclose(mercer.SVR(C=np.inf, epsilon=1).fit(L, y).predict(L), y, atol=1.002)
     with pytest.raises(ValueError, match="give a finite C"):
         mercer.SVR(C=np.inf).fit([[0], [0], [1]], [0, 5, 1])
+
+
+@pytest.mark.parametrize("name", ["LinearSVC", "LinearSVR"])
+def test_a_linear_svm_leaves_out_rows_of_negative_weight(name):
+    kept = WEIGHTS > 0
+    weighted = getattr(mercer, name)().fit(X, Y, np.where(kept, WEIGHTS, -2))
+    without = getattr(mercer, name)().fit(X[kept], Y[kept], WEIGHTS[kept])
+    assert_allclose(weighted.coef_, without.coef_, atol=1e-9)

@@ -1,14 +1,15 @@
 //! A learner, stated by an estimator's parameters.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use mercer::internal::{Parameter, Parameters};
+use mercer::internal::{Domain, Parameter, Parameters};
 use mercer::{LearnerKind, Observer, Options};
 use numpy::{PyArray1, PyArray2};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyString};
+use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyString, PyType};
 
 use crate::arrays::{dense, share};
 use crate::error::to_python;
@@ -79,6 +80,17 @@ impl Learner {
         })
     }
 
+    /// The type of each parameter of this kind of learner that is a single value.
+    #[staticmethod]
+    fn parameter_types<'py>(
+        py: Python<'py>,
+        kind: &str,
+    ) -> PyResult<BTreeMap<&'static str, Bound<'py, PyType>>> {
+        let kind: LearnerKind = kind.parse().map_err(to_python)?;
+        let specs = kind.abouts().iter().flat_map(|about| about.parameters);
+        Ok(specs.filter_map(|spec| Some((spec.name, python_type(py, spec.domain)?))).collect())
+    }
+
     fn fit(
         &self,
         py: Python<'_>,
@@ -113,6 +125,19 @@ impl Learner {
             _ => Ok(None),
         })?;
         dense(py, &residuals.ok_or_else(|| PyTypeError::new_err("only ridge has such residuals"))?)
+    }
+}
+
+fn python_type(py: Python<'_>, domain: Domain) -> Option<Bound<'_, PyType>> {
+    use Domain::{NonNegative, Number, Positive, PositiveOrInfinite, Share};
+    match domain {
+        Domain::Flag => Some(py.get_type::<PyBool>()),
+        Domain::Count(_) => Some(py.get_type::<PyInt>()),
+        Positive | PositiveOrInfinite | NonNegative | Share | Number => {
+            Some(py.get_type::<PyFloat>())
+        }
+        Domain::Choice(_) => Some(py.get_type::<PyString>()),
+        Domain::NonNegativeForEachTarget | Domain::ClassWeights => None,
     }
 }
 
