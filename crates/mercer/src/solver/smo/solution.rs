@@ -4,7 +4,7 @@ use super::state::State;
 use crate::{Report, Status};
 
 /// A variable within this share of the largest from its bound does not fix the intercept.
-const DUST: f64 = 1e-9;
+const NEAR_A_BOUND: f64 = 1e-9;
 
 pub(crate) struct Solution {
     /// The Gram matrix's rows whose coefficients are not 0, in order, with those coefficients.
@@ -36,7 +36,7 @@ impl State<'_> {
             (self.scan, self.squared_norm(), self.has_collapsed());
         let objective = self.linear_term() - squared_norm / 2.0;
         let variables = self.variables.clone();
-        self.sweep_dust();
+        self.snap_to_bounds();
         let levels = [0, 1].map(|group| self.level(group));
         self.variables = variables;
         let report = Report {
@@ -52,13 +52,14 @@ impl State<'_> {
         Solution { terms, levels, highest, clearance, unit, squared_norm, collapsed, report }
     }
 
-    fn sweep_dust(&mut self) {
-        let dust = DUST * self.variables.iter().fold(0.0, |most, v| v.value.abs().max(most));
-        for variable in self.variables.iter_mut().filter(|v| v.upper - v.lower > 1e3 * dust) {
+    fn snap_to_bounds(&mut self) {
+        let near =
+            NEAR_A_BOUND * self.variables.iter().fold(0.0, |most, v| v.value.abs().max(most));
+        for variable in self.variables.iter_mut().filter(|v| v.upper - v.lower > 1e3 * near) {
             let limits = [0.0, variable.lower, variable.upper];
             variable.value = limits
                 .into_iter()
-                .find(|limit| (variable.value - limit).abs() <= dust)
+                .find(|limit| (variable.value - limit).abs() <= near)
                 .unwrap_or(variable.value);
         }
         self.scan();
