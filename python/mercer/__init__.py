@@ -9,6 +9,8 @@ from mercer._mercer import __version__ as __version__
 # Each public name and its module. They load on first use, so that the `mercer` command starts
 # without importing scikit-learn. Type checkers need each name imported below as well.
 _MODULES = {
+    "AutoClassifier": "_auto",
+    "AutoRegressor": "_auto",
     "Explanation": "_explain",
     "GridSearchCV": "_search",
     "KernelPerceptron": "_perceptron",
@@ -38,6 +40,8 @@ _MODULES = {
 _SUBMODULES = ("dask", "kernels", "svm")
 
 if TYPE_CHECKING:
+    from mercer._auto import AutoClassifier as AutoClassifier
+    from mercer._auto import AutoRegressor as AutoRegressor
     from mercer._explain import Explanation as Explanation
     from mercer._explain import TextExplanation as TextExplanation
     from mercer._explain import explain as explain

@@ -194,12 +194,15 @@ class Estimator(PickledByName, Editable, BaseEstimator):
 
     def _problem(self, X: Any, y: Any, sample_weight: Any) -> Problem:
         """Forget any earlier fit, check the data, and note its columns and classes."""
-        for name in [name for name in vars(self) if name.endswith("_") and name[0] != "_"]:
-            delattr(self, name)
-        self.__dict__.pop("_model", None)
+        self._forget()
         samples = self._training_samples(X)
         weights = check_weights(sample_weight, samples.rows)
         return Problem(samples, *self._target(y, samples.rows, weights))
+
+    def _forget(self) -> None:
+        for name in [name for name in vars(self) if name.endswith("_") and name[0] != "_"]:
+            delattr(self, name)
+        self.__dict__.pop("_model", None)
 
     def _target(
         self, y: Any, rows: int, weights: Floats | None

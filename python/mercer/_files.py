@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from mercer import _mercer
+from mercer._auto import AutoClassifier, AutoRegressor
 from mercer._estimator import Classifier, Estimator
 from mercer._inner import model_to_write
 from mercer._linear import LinearSVC, LinearSVR
@@ -29,6 +30,8 @@ _ESTIMATORS: tuple[type[Estimator], ...] = (
     KernelPerceptron,
     LinearSVC,
     LinearSVR,
+    AutoClassifier,
+    AutoRegressor,
 )
 
 

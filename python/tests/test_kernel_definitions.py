@@ -10,7 +10,7 @@ import mercer
 from mercer import kernels
 from mercer.kernels import RBF, Linear, Matern, Spectrum, parse
 
-RULES = {"precomputed", "normalized", "exp", "on"}
+RULES = {"precomputed", "normalized", "exp", "on", "projected", "warped"}
 CLASSES = {
     member._name: member
     for member in (getattr(kernels, name) for name in kernels.__all__)
@@ -31,7 +31,9 @@ def test_every_named_kernel_has_a_class():
 @pytest.mark.parametrize("name", CLASSES)
 def test_a_class_has_the_parameters_and_defaults_of_its_expression(name):
     taken = listed(r"it takes ([\w, ]+)", lambda: parse(f"{name}(unknown=1)"))
-    assert sorted(taken) == sorted(CLASSES[name]().get_params())
+    # These two pass their lengths to a metric, so they are no parameter of the kernel inside.
+    lengths = ["length_scale"] if name in ("rbf", "laplacian") else []
+    assert sorted(taken + lengths) == sorted(CLASSES[name]().get_params())
     if "alphabet" in taken:
         assert CLASSES[name](alphabet="dna") == parse(f"{name}(alphabet=dna)")
     else:
@@ -51,7 +53,8 @@ def test_an_expression_has_the_paths_of_the_object(kernel):
     expression = parse(str(kernel))
     paths = listed(r"it has ([\w., ]+)", lambda: expression.set_params(unknown=1))
     own = kernel.get_params().items()
-    numbers = {path for path, value in own if value is None or type(value) in (int, float)}
+    numbers = {path for path, value in own if type(value) in (int, float)}
+    numbers |= {path for path, value in own if value is None and "length_scale" not in path}
     assert {path.replace(".", "__") for path in paths} == numbers
     for path in numbers:
         value = {path: 2.5 if path.endswith("nu") else 2}

@@ -22,7 +22,9 @@ pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceW
 FRAME, Y = (part[::3] for part in load_iris(return_X_y=True, as_frame=True))
 X = FRAME.to_numpy()
 WORDS = ["abc"[label] * 3 + "ab"[row % 2] for row, label in enumerate(Y)]
-MEMBERS = [getattr(mercer, name) for name in mercer.__all__ if name != "GridSearchCV"]
+MEMBERS = [
+    getattr(mercer, name) for name in mercer.__all__ if name not in ("GridSearchCV", "Prepare")
+]
 ESTIMATORS = [m for m in MEMBERS if isinstance(m, type) and issubclass(m, BaseEstimator)]
 
 
@@ -66,6 +68,12 @@ def test_kernels_and_searches(model, rows):
     assert_survives(model.fit(rows, Y), rows.copy())
 
 
+def test_a_preparation():
+    prepare = mercer.Prepare().fit(FRAME)
+    assert_array_equal(through_skops(prepare).transform(FRAME), prepare.transform(FRAME))
+    assert joblib.hash(prepare) == joblib.hash(clone(prepare).fit(FRAME))
+
+
 def test_ridge_that_lists_rows_of_weight_zero():
     assert_survives(mercer.KernelRidge().fit(FRAME, Y, Y > 0), FRAME)
 
@@ -88,6 +96,8 @@ def test_identical_fits_have_one_hash(estimator):
     assert joblib.hash(clone(model).fit(X, Y)) == key
     assert joblib.hash(clone(model).fit(X + 1, Y)) != key
     assert pickle.loads(pickle.dumps(model)).report_.seconds == model.report_.seconds > 0
+    if not estimator._editable:
+        return
     assert np.isfinite(model.intercept_).all()
     assert joblib.hash(model) == key
     model.intercept_ += 1

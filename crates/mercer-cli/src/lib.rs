@@ -13,6 +13,7 @@ mod failure;
 mod files;
 mod input;
 mod interrupt;
+mod learned;
 mod output;
 mod progress;
 mod records;

@@ -7,6 +7,7 @@ use mercer::{LearnerKind, Model, Preparation, Status};
 use serde_json::{Value, json};
 
 use crate::input::class_names;
+use crate::learned;
 use crate::text::{aligned, counted, grouped, listed, rounded};
 
 /// The parameters that shape a model. The others only steer its solver.
@@ -38,11 +39,13 @@ impl Summary {
         if let Some(weights) = class_weights(model) {
             self.add("weights", weights);
         }
-        self.add("kernel", with_short_gammas(&model.kernel().to_string()));
+        self.add("kernel", kernel(model));
         self.add("model", size(model));
         if let Some(fit) = fit(model) {
             self.add("fit", fit);
         }
+        let lines = model.learned().into_iter().flat_map(|found| learned::lines(model, found));
+        lines.for_each(|(heading, text)| self.add(heading, text));
     }
 }
 
@@ -134,6 +137,13 @@ fn class_weights(model: &Model) -> Option<String> {
     weights.iter().any(|&weight| weight != 1.0).then(|| listed(each, NAMES_SHOWN))
 }
 
+fn kernel(model: &Model) -> String {
+    match model.learned() {
+        Some(_) => "learned from the data; --json gives its expression".into(),
+        None => with_short_gammas(&model.kernel().outline()),
+    }
+}
+
 /// A γ that the data chose has 17 digits, of which a person needs few.
 fn with_short_gammas(expression: &str) -> String {
     let shortened = |piece: &str| {
@@ -204,7 +214,7 @@ pub(crate) fn json(model: &Model) -> Value {
         (name.clone(), value)
     };
     let report = model.report();
-    json!({
+    let mut object = json!({
         "learner": model.learner().to_string(),
         "parameters": model.record().parameters.iter().map(parameter).collect::<Value>(),
         "kernel": model.kernel().to_string(),
@@ -221,5 +231,7 @@ pub(crate) fn json(model: &Model) -> Value {
         "kernel_evaluations": report.kernel_evaluations,
         "seconds": report.seconds,
         "warnings": model.notices(),
-    })
+    });
+    model.learned().iter().for_each(|found| learned::add_json(model, found, &mut object));
+    object
 }

@@ -66,7 +66,7 @@ impl Cholesky {
     }
 
     /// Replaces each vector v with L⁻ᵀ v.
-    fn solve_upper(&self, vectors: &mut [f64]) {
+    pub fn solve_upper(&self, vectors: &mut [f64]) {
         column_blocks(as_columns(vectors, self.n)).for_each(|(_, block)| {
             solve_upper_triangular_in_place(self.lower().transpose(), block, Par::Seq);
         });

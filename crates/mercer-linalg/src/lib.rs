@@ -8,10 +8,12 @@ mod cholesky;
 mod eigen;
 mod lu;
 mod product;
+mod single;
 mod stopping;
 
 pub use cholesky::{Cholesky, CholeskyError, CholeskyF32};
 pub use eigen::{Eigen, symmetric_eigen, symmetric_eigenvalues};
 pub use lu::Lu;
 pub use product::{BLOCK, View, add_product, add_upper_product, mirror_upper, product};
+pub use single::{invert_single, product_single, symmetric_product_single};
 pub use stopping::ShouldStop;

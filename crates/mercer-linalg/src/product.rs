@@ -11,11 +11,11 @@ pub const BLOCK: usize = 192;
 
 /// A borrowed matrix, or its transpose.
 #[derive(Clone, Copy)]
-pub struct View<'a>(MatRef<'a, f64>);
+pub struct View<'a, T = f64>(pub(crate) MatRef<'a, T>);
 
-impl<'a> View<'a> {
+impl<'a, T> View<'a, T> {
     /// Panics unless `values` holds exactly `rows` rows of `columns` values.
-    pub fn new(values: &'a [f64], rows: usize, columns: usize) -> Self {
+    pub fn new(values: &'a [T], rows: usize, columns: usize) -> Self {
         Self(MatRef::from_row_major_slice(values, rows, columns))
     }
 
@@ -59,6 +59,10 @@ pub fn add_upper_product(out: &mut [f64], scale: f64, a: View, b: View) {
 
 /// Copies the upper triangle of an `n` × `n` matrix over its lower one.
 pub fn mirror_upper(matrix: &mut [f64], n: usize) {
+    mirror(matrix, n);
+}
+
+pub(crate) fn mirror<T: Copy>(matrix: &mut [T], n: usize) {
     const TILE: usize = 32;
     for top in (0..n).step_by(TILE) {
         for left in (0..=top).step_by(TILE) {

@@ -7,7 +7,7 @@ use mercer::{Kernel, Matrix, Result, Samples};
 use crate::Subject;
 use crate::draw::{Axis, Point, words};
 
-/// Rows with more columns are too dear to make up by the thousand.
+/// Rows with more columns are too expensive to make up by the thousand.
 const MOST_COLUMNS: usize = 1024;
 /// With more columns, no two say much, and trying each is slow.
 const MOST_COLUMNS_TRIED: usize = 64;

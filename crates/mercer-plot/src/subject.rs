@@ -181,7 +181,7 @@ impl Subject {
 
     /// The learner and its kernel, for a title.
     pub(crate) fn title(&self, what: &str) -> String {
-        let kernel = words::with_short_numbers(&self.model.kernel().to_string());
+        let kernel = words::with_short_numbers(&self.model.kernel().outline());
         format!("{what}: {}, {kernel}", self.model.learner())
     }
 

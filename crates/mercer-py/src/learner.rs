@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use mercer::internal::{Domain, Parameter, Parameters};
-use mercer::{LearnerKind, Observer, Options};
+use mercer::{Folds, LearnerKind, Metric, Observer, Options};
 use numpy::{PyArray1, PyArray2};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
@@ -19,6 +19,7 @@ use crate::runner::run;
 use crate::samples::Samples;
 use crate::target::Target;
 
+#[derive(Clone)]
 #[pyclass(frozen, module = "mercer._mercer")]
 pub(crate) struct Learner {
     kind: LearnerKind,
@@ -27,6 +28,8 @@ pub(crate) struct Learner {
     classify: bool,
     options: Options,
     earlier: Option<mercer::Model>,
+    metric: Option<Metric>,
+    splits: Option<Vec<(Vec<u32>, Vec<u32>)>>,
 }
 
 impl Learner {
@@ -77,6 +80,21 @@ impl Learner {
             classify,
             options,
             earlier: warm_start.map(|model| model.0.clone()),
+            metric: None,
+            splits: None,
+        })
+    }
+
+    /// This learner, which validates itself, with a metric and the rows of each split.
+    fn validated(
+        &self,
+        metric: Option<&str>,
+        splits: Option<Vec<(Vec<u32>, Vec<u32>)>>,
+    ) -> PyResult<Self> {
+        Ok(Self {
+            metric: metric.map(str::parse).transpose().map_err(to_python)?,
+            splits,
+            ..self.clone()
         })
     }
 
@@ -101,7 +119,15 @@ impl Learner {
         progress: Option<Py<PyAny>>,
     ) -> PyResult<Model> {
         let weights = weights.map(share).transpose()?;
-        let fit = |observer| self.build(observer)?.fit(&x.0, &y.0, weights.as_deref());
+        let fit = |observer| {
+            let folds =
+                self.splits.clone().map(|all| Folds::from_splits(x.0.rows(), all)).transpose()?;
+            self.build(observer)?.with_validation(self.metric, folds).fit(
+                &x.0,
+                &y.0,
+                weights.as_deref(),
+            )
+        };
         run(py, n_jobs, progress.as_ref(), fit).map(Model)
     }
 

@@ -1,6 +1,6 @@
 //! A trained model: its parts and its predictions.
 
-use mercer::internal::{Findings, Parameter, Reading, Task};
+use mercer::internal::{Findings, Parameter, Reading, Reason, Step, Task};
 use numpy::prelude::*;
 use numpy::{PyArray1, PyArray2};
 use pyo3::prelude::*;
@@ -116,6 +116,29 @@ impl Model {
         self.0.has_probabilities()
     }
 
+    /// The validation score, and the position and share of each column that matters.
+    fn learned(&self) -> (f64, Vec<(usize, f64)>) {
+        self.0
+            .learned()
+            .map_or((f64::NAN, Vec::new()), |found| (found.score, found.importances.clone()))
+    }
+
+    /// How many columns the training rows had, as `learned` counts them.
+    fn count_columns(&self) -> usize {
+        let basis = self.0.support_vectors();
+        basis.fields().map_or(basis.shape().columns(), |fields| fields.len())
+    }
+
+    /// Which of those held the target or the weights.
+    fn target_columns(&self) -> Vec<usize> {
+        let columns =
+            self.0.preparation().into_iter().flat_map(|steps| steps.columns()).enumerate();
+        columns
+            .filter(|c| matches!(c.1.step, Step::LeftOut(Reason::Target | Reason::Weights)))
+            .map(|c| c.0)
+            .collect()
+    }
+
     /// Platt's slope and offset for each function.
     fn sigmoids(&self) -> Vec<(f64, f64)> {
         let all = self.0.head().as_vote().and_then(|vote| vote.sigmoids.as_ref());
@@ -178,6 +201,10 @@ impl Model {
         let (table, mut findings) = (to_table(columns, names)?, Findings::default());
         let samples =
             run(py, None, None, |_| self.0.table_preparation()?.apply(&table, &mut findings))?;
+        // Such a model is meant for raw rows, so values that are missing are no surprise.
+        if self.0.learned().is_some() {
+            findings = findings.without_missing_values();
+        }
         Ok((Samples(samples), findings.notices()))
     }
 

@@ -1,13 +1,14 @@
 //! A table's preparation on its own, for `mercer.Prepare`.
 
-use mercer::Scaling;
 use mercer::internal::{Findings, Reason, Recipe, Step, check_weights};
+use mercer::{Label, Scaling};
 use numpy::PyReadonlyArray1;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
 use crate::error::to_python;
+use crate::model::Model;
 use crate::runner::run;
 use crate::samples::Samples;
 use crate::table::{RawColumn, to_table};
@@ -52,6 +53,13 @@ impl Preparation {
         let (table, mut findings) = (to_table(columns, names)?, Findings::default());
         let samples = run(py, None, None, |_| self.0.apply(&table, &mut findings))?;
         Ok((Samples(samples), findings.without_missing_values().notices()))
+    }
+
+    /// `model`, which was fitted to rows that this prepared, as one that takes raw rows.
+    fn attach(&self, model: &Model) -> PyResult<Model> {
+        let has_strings = matches!(model.0.classes(), [Label::Text(_), ..]);
+        let preparation = self.0.clone().with_string_labels(has_strings);
+        model.0.with_preparation(&preparation).map(Model).map_err(to_python)
     }
 
     /// The names of the prepared numbers and then of the texts, given those of the raw columns.

@@ -5,6 +5,7 @@
 //! in their crates.
 
 mod aligned;
+pub mod batch;
 mod formula;
 mod function;
 mod game;

@@ -30,6 +30,8 @@ macro_rules! with_every_learner {
             LinearSvc "linear-svc" => linear_svc::LinearSvc;
             /// The linear regressor that keeps w itself.
             LinearSvr "linear-svr" => linear_svr::LinearSvr;
+            /// The learners that learn their own kernel.
+            Auto "auto" => auto::AutoClassifier, auto::AutoRegressor;
         }
     };
 }

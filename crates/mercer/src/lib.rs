@@ -55,17 +55,17 @@ mod words;
 
 pub use data::{ColumnType, Table, TableColumn};
 pub use data::{Label, Labels, Matrix, Preparation, Row, Samples, Scaling, Strings};
-pub use dataset::{ColumnRole, Dataset, DatasetBuilder, Folds, Split};
+pub use dataset::{ColumnRole, Dataset, DatasetBuilder};
 pub use error::{Error, Result};
-pub use evaluation::{Confusion, Evaluation, Metric};
+pub use evaluation::{Confusion, Evaluation, Folds, Metric, Split};
 pub use gram::Validity;
 pub use kernel::{Alphabet, Column, Gamma, GapWeights, Kernel};
 pub use kernel::{Dimension, FeatureMap};
 pub use learner::builders::*;
 pub use learner::{ClassWeights, Learner, Target};
 pub use learner_kind::LearnerKind;
-pub use model::Model;
 pub use model::{ExampleShare, Explainer, Explanation, FeatureShare, TextExplanation};
+pub use model::{Learned, Model};
 pub use model::{Margins, Side};
 pub use options::{Observer, Options, Progress};
 pub use search::{Candidate, CrossValidation, Scores, Tuner, Tuning, cross_validate};
@@ -87,7 +87,9 @@ pub mod internal {
     pub use crate::kernel::ClassicKernel;
     pub use crate::learner::check_weights;
     pub use crate::learner::remote::{Remote, Request, answer};
-    pub use crate::learner::{About, Domain, Scale, Search, SearchRange, Spec, learner};
+    pub use crate::learner::{
+        About, Domain, KernelSource, Scale, Search, SearchRange, Spec, learner,
+    };
     pub use crate::memory::reserve;
     pub use crate::model::{Calibration, Head, Regress, Sigmoid, Vote};
     pub use crate::model::{Parameter, Parameters, Parts, Record, Scheme, Task};

@@ -102,6 +102,10 @@ class Kernel(PickledByName, BaseEstimator):
         listed = ([c] if isinstance(c, str) or not isinstance(c, Iterable) else c for c in columns)
         return On(self, tuple(column for some in listed for column in some))
 
+    def projected(self, matrix: Any) -> Kernel:
+        """This kernel on the rows times `matrix`, which has a row for each column."""
+        return Projected(self, matrix)
+
     def set_params(self, **params: Any) -> Kernel:
         """Set parameters. A rule such as `normalized` passes on those that are not its own."""
         own = self.get_params(deep=False)
@@ -280,6 +284,16 @@ class On(Kernel):
     def _expression(self) -> str:
         columns = [self.columns] if isinstance(self.columns, str) else self.columns
         return f"on({', '.join([_operand(self.kernel), *map(spell_column, columns)])})"
+
+
+class Projected(Kernel):
+    """``kernel.projected(matrix)``"""
+
+    def __init__(self, kernel: Kernel, matrix: Any) -> None:
+        self.kernel, self.matrix = kernel, matrix
+
+    def _expression(self) -> str:
+        return f"projected({_operand(self.kernel)}, {spell(self.matrix)})"
 
 
 def _chain(kernel: Sum | Product) -> list[Kernel]:

@@ -15,6 +15,8 @@ def spell(value: object) -> str:
         return str(int(value))
     if isinstance(value, Real):
         return repr(float(value)).removesuffix(".0")
+    if isinstance(value, list | tuple | np.ndarray):
+        return f"[{', '.join(map(spell, value))}]"
     return quoted(str(value))
 
 

@@ -1,8 +1,17 @@
-"""Kernels on numbers. A `gamma` may also be "scale" or "auto", as in scikit-learn."""
+"""Kernels on numbers. A `gamma` may also be "scale" or "auto", as in scikit-learn.
+
+A `length_scale` that is a list divides each column by its own length.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from typing import TypeAlias
+
+from mercer._targets import Floats
 from mercer.kernels._base import Kernel
+
+Lengths: TypeAlias = float | Sequence[float] | Floats
 
 
 class Linear(Kernel):
@@ -32,8 +41,13 @@ class RBF(Kernel):
 
     _name = "rbf"
 
-    def __init__(self, gamma: float | str | None = None, sigma: float | None = None) -> None:
-        self.gamma, self.sigma = gamma, sigma
+    def __init__(
+        self,
+        gamma: float | str | None = None,
+        sigma: float | None = None,
+        length_scale: Lengths | None = None,
+    ) -> None:
+        self.gamma, self.sigma, self.length_scale = gamma, sigma, length_scale
 
 
 class Laplacian(Kernel):
@@ -41,8 +55,10 @@ class Laplacian(Kernel):
 
     _name = "laplacian"
 
-    def __init__(self, gamma: float | str | None = None) -> None:
-        self.gamma = gamma
+    def __init__(
+        self, gamma: float | str | None = None, length_scale: Lengths | None = None
+    ) -> None:
+        self.gamma, self.length_scale = gamma, length_scale
 
 
 class Matern(Kernel):
@@ -50,7 +66,7 @@ class Matern(Kernel):
 
     _name = "matern"
 
-    def __init__(self, nu: float = 1.5, length_scale: float = 1.0) -> None:
+    def __init__(self, nu: float = 1.5, length_scale: Lengths = 1.0) -> None:
         self.nu, self.length_scale = nu, length_scale
 
 
@@ -59,7 +75,7 @@ class RationalQuadratic(Kernel):
 
     _name = "rational_quadratic"
 
-    def __init__(self, alpha: float = 1.0, length_scale: float = 1.0) -> None:
+    def __init__(self, alpha: float = 1.0, length_scale: Lengths = 1.0) -> None:
         self.alpha, self.length_scale = alpha, length_scale
 
 

@@ -107,6 +107,9 @@ def estimators():
         "linear-svc-l1": (linear(penalty="l1", fit_intercept=False), TWO),
         "linear-svc-jointly": (linear(multi_class="crammer_singer"), THREE),
         "linear-svr": (mercer.LinearSVR(epsilon=0.1), VALUES),
+        "auto": (mercer.AutoClassifier(), TWO),
+        "auto-many": (mercer.AutoClassifier(), THREE),
+        "auto-values": (mercer.AutoRegressor(), VALUES),
         "linear-svr-squared": (mercer.LinearSVR(loss="squared_epsilon_insensitive"), VALUES),
     }
     found = {f"{name}.mercer": (model, "frame.csv", y) for name, (model, y) in on_numbers.items()}
@@ -127,6 +130,9 @@ KERNELS = {
     "matern": ("matern(nu=0.5) + matern() + matern(nu=2.5, length_scale=2)", "frame.csv"),
     "rational-quadratic": ("rational_quadratic(alpha=0.5, length_scale=2)", "frame.csv"),
     "periodic": ("on(periodic(period=3, length_scale=0.5), a)", "frame.csv"),
+    "lengths": ("rbf(length_scale=[1, 2, 4]) + matern(length_scale=[3, 2, 1])", "frame.csv"),
+    "projected": ("projected(laplacian(), [[1, 0], [2, 3], [0, -1]])", "frame.csv"),
+    "warped": ("warped(linear(), [1, 3], [[0, 1, 2], [1, 2]], [[0, 3, 4], [0, 1]])", "frame.csv"),
     "chi2": ("chi2(gamma=0.5)", "frame.csv"),
     "intersection": ("intersection()", "frame.csv"),
     "sigmoid": ("sigmoid(gamma=0.1, coef0=-0.2)", "frame.csv"),
@@ -159,6 +165,7 @@ def pickled_estimators():
     numbers += k.parse("rbf(sigma=2)")
     strings = k.Spectrum() + k.Mismatch(alphabet="dna") + k.GappedKmer(5, 3) + k.Subsequence(2)
     scales = k.RationalQuadratic(0.5) + k.Periodic(3).on(0)
+    metrics = k.RBF(length_scale=[1, 2, 4]) + k.Linear().projected([[1], [0], [2]])
     own = k.Custom(np.inner) + k.FromFeatures(np.square)
     svc = mercer.SVC(probability=True, break_ties=True)
     recipes = {
@@ -175,6 +182,9 @@ def pickled_estimators():
         "perceptron": (mercer.KernelPerceptron(), "array.txt", TWO),
         "linear-svc": (mercer.LinearSVC(), "array.txt", THREE),
         "linear-svr": (mercer.LinearSVR(), "array.txt", VALUES),
+        "svc-metrics": (mercer.SVC(kernel=metrics), "array.txt", TWO),
+        "auto": (mercer.AutoClassifier(), "frame.csv", TWO),
+        "auto-values": (mercer.AutoRegressor(), "mixed.csv", VALUES),
         "prepare": (mercer.Prepare(), "table.csv", None),
         "prepare-quantile": (mercer.Prepare(scale="quantile"), "moments.csv", None),
     }
@@ -195,6 +205,7 @@ COMMANDS = {
     "table-outliers": ("table.csv", f"{TABLE} --drop note --learner one-class --probabilities"),
     "table-log": ("table.csv", f"{TABLE} --target price --drop note --learner svr --scale log"),
     "table-quantile": ("table.csv", f"{TABLE} --target kind --drop note --scale quantile"),
+    "table-auto": ("table.csv", "auto {data} --missing=-999 --weights weight --target price"),
     "table-headerless": ("array.txt", "train {data} --positive no"),
     "fasta": ("dna.fa", "train yes={data}.yes.fa no={data}.no.fa"),
     "libsvm-scaled": ("sparse.libsvm", "train {data} --scale range"),

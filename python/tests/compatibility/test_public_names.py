@@ -88,6 +88,7 @@ def facts():
         "k.exp()",
         "k.normalized()",
         "k.on(0)",
+        "k.projected([[1]])",
     ]:
         yield from ([f"{text} has the parameter {n}"] for n in eval(text, {"k": k}).get_params())
     examples = mercer.explain(mercer.SVC().fit(X, Y), X).examples[0]

@@ -1,10 +1,12 @@
 //! The commands, one to a file.
 
+mod auto;
 mod completions;
 mod evaluate;
 mod explain;
 mod export;
 mod inspect;
+mod job;
 mod kernel;
 mod plot;
 mod predict;
@@ -20,6 +22,8 @@ use crate::Session;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
+    /// Learn the best model of a table, kernel and all, with no settings
+    Auto(Box<auto::Args>),
     /// Train a model on a table, a LIBSVM file or sequences
     Train(Box<train::Args>),
     /// Search for the best settings by cross-validation, and train with them
@@ -51,6 +55,7 @@ pub(crate) enum Command {
 impl Command {
     pub(crate) fn run(self, session: &Session) -> Result<()> {
         match self {
+            Self::Auto(args) => auto::run(*args, session),
             Self::Train(args) => train::run(*args, session),
             Self::Tune(args) => tune::run(*args, session),
             Self::Predict(args) => predict::run(args, session),

@@ -1,51 +1,19 @@
 //! `mercer train`
 
-use std::path::{Path, PathBuf};
-
 use anyhow::Result;
-use mercer::{Dataset, Learner, Model, Scaling};
+use mercer::{Dataset, Scaling};
 
-use crate::evaluation::Results;
-use crate::failure::{advice, usage};
-use crate::files::{DataFile, check_output};
-use crate::input::{Input, InputArgs, Labelled};
-use crate::summary::{self, Summary};
-use crate::text::{counted, grouped};
-use crate::training::{DataArgs, LearnerArgs};
-use crate::tuning;
-use crate::{Session, output};
+use super::job::{Addition, Job, JobArgs};
+use crate::failure::advice;
+use crate::training::LearnerArgs;
+use crate::{Session, tuning};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Where to save the model; without it, nothing is saved
-    #[arg(long, short, value_name = "MODEL")]
-    output: Option<PathBuf>,
-    /// A file to evaluate on (repeat it for LABEL=FILE), or a share of rows to hold out, as 0.2
-    #[arg(long, value_name = "FILE|SHARE", value_parser = DataFile::parser())]
-    test: Vec<DataFile>,
-    /// Cross-validate on this many folds [default: none for train, 5 for tune]
-    #[arg(long, value_name = "N")]
-    pub(super) folds: Option<usize>,
+    #[command(flatten)]
+    pub(super) job: JobArgs,
     #[command(flatten)]
     pub(super) learning: LearnerArgs,
-    #[command(flatten)]
-    data: DataArgs,
-}
-
-/// The data, read and split.
-pub(super) struct Job {
-    /// The file or files.
-    name: String,
-    pub(super) train: Dataset,
-    held_out: Option<Dataset>,
-}
-
-/// What cross-validation adds to the report.
-#[derive(Default)]
-pub(super) struct Addition {
-    pub(super) preface: String,
-    pub(super) lines: Vec<(&'static str, String)>,
-    pub(super) json: Option<(&'static str, serde_json::Value)>,
 }
 
 pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
@@ -53,26 +21,17 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
     let job = args.start(Some(Scaling::None), session)?;
     let options = session.options(args.learning.could_use_landmarks(&job.train));
     let learner = args.learning.learner(&job.train, options)?;
-    let addition = match args.folds {
+    let addition = match args.job.folds {
         Some(count) => args.cross_validate(&job.train, count, session)?,
         None => Addition::default(),
     };
-    args.finish(job, learner, addition, session)
+    args.job.finish(job, learner, addition, session)
 }
 
 impl Args {
     /// Reads and splits the data. `libsvm_scaling` is for a LIBSVM file without `--scale`.
     pub(super) fn start(&self, libsvm_scaling: Option<Scaling>, session: &Session) -> Result<Job> {
-        let share = self.share_to_hold_out()?;
-        self.check_files(share.is_some())?;
-        let (learner, kernel) = (self.learning.learner, self.learning.kernel()?);
-        let (name, dataset) = self.data.load(learner, kernel, libsvm_scaling, session)?;
-        let (train, held_out) = match share {
-            Some(share) => dataset.hold_out(share, session.seed).map(|(a, b)| (a, Some(b)))?,
-            None => (dataset, None),
-        };
-        train.preparation_notices()?.iter().for_each(|notice| session.notice(notice));
-        Ok(Job { name, train, held_out })
+        self.job.start(self.learning.learner, self.learning.kernel()?, libsvm_scaling, session)
     }
 
     fn cross_validate(&self, train: &Dataset, count: usize, session: &Session) -> Result<Addition> {
@@ -86,133 +45,5 @@ impl Args {
             lines: vec![("folds", tuning::folds::line(&validation, count))],
             json: Some(("cross_validation", tuning::folds::json(&validation, count))),
         })
-    }
-
-    /// Trains, saves, tests and reports.
-    pub(super) fn finish(
-        &self,
-        job: Job,
-        learner: Learner,
-        addition: Addition,
-        session: &Session,
-    ) -> Result<()> {
-        let model = job.train.fit(learner)?;
-        session.warn_about(&model);
-        if let Some(path) = &self.output {
-            model.save(path)?;
-        }
-        // A test file that turns out to be faulty should not cost the user the summary.
-        let test = match &job.held_out {
-            Some(rows) => rows
-                .evaluate(&model)
-                .map(|evaluation| Some(Results::new(&model, evaluation)))
-                .map_err(Into::into),
-            None => self.evaluate_on_files(&model, session),
-        };
-        self.report(&job, &model, test.as_ref().ok().and_then(Option::as_ref), addition, session)?;
-        test.map(drop)
-    }
-
-    /// Refuses a picture that could not be written, or would replace another file of the command.
-    pub(super) fn check_picture(&self, path: &Path) -> Result<()> {
-        mercer_plot::Picture::is_png(path).map_err(|error| usage(error.to_string()))?;
-        if self.output.as_deref() == Some(path) {
-            return Err(usage("--plot and -o name the same file; give each its own"));
-        }
-        check_output(path, self.data.files.iter().chain(&self.test).map(|file| file.path.as_path()))
-    }
-
-    fn share_to_hold_out(&self) -> Result<Option<f64>> {
-        let [DataFile { path, label: None }] = self.test.as_slice() else { return Ok(None) };
-        let text = path.to_string_lossy();
-        let share = match text.strip_suffix('%') {
-            Some(percent) => percent.parse::<f64>().map(|percent| percent / 100.0),
-            None => text.parse(),
-        };
-        match share {
-            Ok(share) if share > 0.0 && share < 1.0 => Ok(Some(share)),
-            Ok(_) if !path.exists() => Err(usage(format!(
-                "--test must be a file or a share between 0 and 1, such as 0.2, not {text}"
-            ))),
-            _ => Ok(None),
-        }
-    }
-
-    /// Finds before the fit what would otherwise fail after it.
-    fn check_files(&self, holds_out: bool) -> Result<()> {
-        let tests = self.test.iter().map(|file| file.path.as_path()).filter(|_| !holds_out);
-        for path in tests.clone().filter(|&path| path != Path::new("-")) {
-            if let Err(cause) = path.metadata() {
-                anyhow::bail!("cannot read {}: {cause}", path.display());
-            }
-        }
-        match self.output.as_deref() {
-            Some(path) if path == Path::new("-") => {
-                Err(usage("a model is not text; give -o the name of a file"))
-            }
-            Some(path) => check_output(
-                path,
-                self.data.files.iter().map(|file| file.path.as_path()).chain(tests),
-            ),
-            None => Ok(()),
-        }
-    }
-
-    fn evaluate_on_files(&self, model: &Model, session: &Session) -> Result<Option<Results>> {
-        if self.test.is_empty() {
-            return Ok(None);
-        }
-        let files = InputArgs {
-            files: self.test.clone(),
-            target: None,
-            reading: self.data.reading.clone(),
-        };
-        Results::of(model, Input::open(model, &files, Labelled::Yes, session)?).map(Some)
-    }
-
-    fn report(
-        &self,
-        job: &Job,
-        model: &Model,
-        test: Option<&Results>,
-        addition: Addition,
-        session: &Session,
-    ) -> Result<()> {
-        let trained_on = job.train.rows();
-        let unsaved = "nothing; add -o FILE to keep the model";
-        if session.json {
-            let mut object = summary::json(model);
-            object["rows"] = trained_on.into();
-            object["test"] = test.map(Results::json).into();
-            if let Some((name, value)) = addition.json {
-                object[name] = value;
-            }
-            object["saved"] = self.output.as_ref().map(|path| path.to_string_lossy()).into();
-            if self.output.is_none() {
-                session.notice(format_args!("saved {unsaved}"));
-            }
-            return output::print_json(&object);
-        }
-        let (mut summary, held_out) =
-            (Summary::default(), job.held_out.as_ref().map_or(0, Dataset::rows));
-        let mut rows = format!("{}: {}", job.name, counted(trained_on + held_out, "row"));
-        if held_out > 0 {
-            rows += &format!(
-                ", {} to train on and {} held out",
-                grouped(trained_on),
-                grouped(held_out)
-            );
-        }
-        summary.add("data", rows);
-        summary.add_model(model, job.train.learner_reason());
-        addition.lines.into_iter().for_each(|(heading, text)| summary.add(heading, text));
-        if let Some(test) = test {
-            summary.add(if held_out > 0 { "held out" } else { "test" }, test.headline());
-        }
-        summary.add(
-            "saved",
-            self.output.as_ref().map_or(unsaved.into(), |path| path.to_string_lossy()),
-        );
-        output::print(format_args!("{}{summary}", addition.preface))
     }
 }

@@ -5,16 +5,16 @@ use std::path::PathBuf;
 use anyhow::Result;
 use mercer::{Metric, Scores, Status, Tuner, Tuning};
 
-use super::train::{self, Addition};
+use super::job::Addition;
+use super::train;
 use crate::Session;
-use crate::choices::choices;
+use crate::choices::{METRICS, choices};
 use crate::evaluation::shown;
 use crate::failure::{advice, flag, usage};
 use crate::text::{counted, rounded};
 use crate::tuning::{GridAxis, results};
 
 const DEFAULT_FOLDS: usize = 5;
-const METRICS: &[&str] = &["accuracy", "balanced-accuracy", "f1", "auc", "r2", "rmse", "mae"];
 
 #[derive(clap::Args)]
 #[group(id = "tune")]
@@ -36,9 +36,9 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
     let training = &args.training;
-    args.plot.iter().try_for_each(|path| training.check_picture(path))?;
+    args.plot.iter().try_for_each(|path| training.job.check_picture(path))?;
     let job = training.start(None, session)?;
-    let count = training.folds.unwrap_or(DEFAULT_FOLDS);
+    let count = training.job.folds.unwrap_or(DEFAULT_FOLDS);
     let folds = job.train.folds(count, session.seed)?;
     let given = training.learning.parameters(&job.train)?;
     let learner = training.learning.learner(&job.train, session.options(false))?;
@@ -58,7 +58,7 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
     }
     let tuning = tuner.tune(&job.train)?;
     warn_about(&tuning, session);
-    training.finish(job, tuning.learner(), addition(&tuning, count), session)?;
+    training.job.finish(job, tuning.learner(), addition(&tuning, count), session)?;
     args.plot.iter().try_for_each(|path| Ok(results::picture(&tuning)?.save(path)?))
 }
 

@@ -5,4 +5,4 @@ mod load;
 mod settings;
 
 pub(crate) use load::DataArgs;
-pub(crate) use settings::LearnerArgs;
+pub(crate) use settings::{LearnerArgs, class_weights};

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
-use mercer::internal::{Domain, Parameter, Parameters, Task, Vocabulary};
+use mercer::internal::{Domain, KernelSource, Parameter, Parameters, Task, Vocabulary};
 use mercer::{Dataset, Kernel, Label, Learner, LearnerKind, Options, Target};
 
 use crate::choices::choices;
@@ -77,7 +77,7 @@ impl LearnerArgs {
     /// The kernel that `--kernel` gives, if the learner takes it.
     pub(crate) fn kernel(&self) -> Result<Option<Kernel>> {
         let kernel = self.kernel.as_deref().map(parse_kernel).transpose()?;
-        match self.learner.filter(|kind| !kind.abouts().iter().any(|about| about.takes_kernel)) {
+        match self.learner.filter(|kind| kind.abouts()[0].kernel != KernelSource::Given) {
             Some(kind) if kernel.as_ref().is_some_and(|kernel| *kernel != Kernel::linear()) => {
                 Err(usage(format!("{kind} takes no kernel; leave out --kernel, or use svc or svr")))
             }
@@ -169,7 +169,7 @@ fn words_for(name: &str) -> PossibleValuesParser {
     PossibleValuesParser::new(all)
 }
 
-fn class_weights(text: &str, dataset: &Dataset) -> Result<Parameter> {
+pub(crate) fn class_weights(text: &str, dataset: &Dataset) -> Result<Parameter> {
     let Target::Classes(labels) = dataset.target() else {
         let learner = dataset.learner();
         return Err(usage(format!("--class-weight needs classes, and this {learner} has none")));

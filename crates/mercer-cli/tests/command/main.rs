@@ -1,5 +1,6 @@
 //! The command as people use it: each test runs the binary in a folder of its own.
 
+mod auto;
 mod bad_input;
 mod kernels;
 mod libsvm_files;

@@ -43,7 +43,8 @@ const CSV: [&str; 10] = [
     "kernel features rbf() two.csv --random 2",
 ];
 
-const JSON: [&str; 17] = [
+const JSON: [&str; 18] = [
+    "auto two.csv --folds 2",
     "train two.csv --folds 2 --test two.csv",
     "train numbers.csv --folds 2",
     "tune two.csv --folds 2 --grid C=1 --grid gamma=1",

@@ -269,6 +269,33 @@ fn learners<X: Into<Samples>, Y: Into<Labels>>() {
     implements!(LearnerKind => Copy + Debug + Display + Eq + Hash + FromStr<Err = Error>);
 }
 
+fn learned_kernels<X: Into<Samples>, Y: Into<Labels>, R: AsRef<[f64]>>() {
+    functions! { AutoClassifier:
+        new() -> AutoClassifier;
+        fit(&AutoClassifier, X, Y) -> Result<Model>;
+        fit_weighted(&AutoClassifier, X, Y, &[f64]) -> Result<Model>;
+    }
+    functions! { AutoRegressor:
+        new() -> AutoRegressor;
+        fit(&AutoRegressor, X, &[f64]) -> Result<Model>;
+        fit_weighted(&AutoRegressor, X, &[f64], &[f64]) -> Result<Model>;
+    }
+    setters!(AutoClassifier, AutoRegressor => options(Options));
+    setters!(AutoClassifier, AutoRegressor => metric(Metric));
+    setters!(AutoClassifier, AutoRegressor => folds(Folds));
+    setters!(AutoClassifier => class_weights(ClassWeights));
+    implements!(AutoClassifier, AutoRegressor => Clone + Debug + Default + Send + Sync + Into<Learner>);
+    variants!(LearnerKind: Auto);
+    functions!(Model: learned(&Model) -> Option<&Learned>;);
+    fields!(Learned: metric: String, score: f64, baseline_score: f64, validation_rows: usize);
+    fields!(Learned: beats_chance: bool, importances: Vec<(usize, f64)>);
+    implements!(Learned => Clone + Debug + PartialEq + Send + Sync);
+    functions! { Kernel:
+        projected(Kernel, &[R]) -> Kernel;
+        with_lengths(Kernel, &[f64]) -> Kernel;
+    }
+}
+
 fn settings() {
     setters!(Svc, Svr, NuSvr, LinearSvc, LinearSvr => c(f64));
     setters!(NuSvc, NuSvr, OneClass => nu(f64));

@@ -6,6 +6,7 @@ use super::features::Features;
 use super::target::{Goal, is_label_of, needs_target};
 use super::{Dataset, Source};
 use crate::data::{MissingSpellings, Reason, all_rows, numbers_of};
+use crate::learner::KernelSource;
 use crate::planning::{Recipe, Role};
 use crate::words::{counted, listed};
 use crate::{Error, Kernel, Label, LearnerKind, Matrix, Result, Scaling, Table, TableColumn};
@@ -150,7 +151,7 @@ impl DatasetBuilder {
     pub fn build(mut self) -> Result<Dataset> {
         self.check_features()?;
         let (mut columns, mut notices) = (self.columns()?, Vec::new());
-        if self.learner.is_some_and(|learner| !learner.abouts().iter().any(|a| a.takes_kernel)) {
+        if self.learner.is_some_and(|learner| learner.abouts()[0].kernel == KernelSource::Linear) {
             self.kernel = Some(Kernel::linear());
         }
         let mut table_rows = all_rows(self.table.rows());
@@ -185,7 +186,7 @@ impl DatasetBuilder {
                     scaling,
                     kernel: self.kernel,
                     missing: self.missing,
-                    adds_columns: false,
+                    adds_columns: self.learner == Some(LearnerKind::Auto),
                 };
                 Features::of_table(Arc::new(table), recipe)?
             }

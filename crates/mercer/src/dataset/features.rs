@@ -72,6 +72,19 @@ impl Features {
         Ok((has_other_roles || other.scaling() != self.scaling()).then_some(other))
     }
 
+    /// Likewise for a kernel that is to be learned, which takes every column and those added to it.
+    pub(super) fn replanned_for_learning(&self) -> Result<Option<Self>> {
+        match self {
+            Self::Table { table, recipe, .. }
+                if recipe.kernel.is_some() || !recipe.adds_columns =>
+            {
+                let recipe = Recipe { kernel: None, adds_columns: true, ..recipe.clone() };
+                Self::of_table(Arc::clone(table), recipe).map(Some)
+            }
+            _ => Ok(None),
+        }
+    }
+
     /// Learns a preparation from `rows`, and applies it to them.
     pub(super) fn learn(
         &self,

@@ -2,7 +2,6 @@
 
 mod builder;
 mod features;
-mod folds;
 mod prepared;
 mod target;
 
@@ -12,14 +11,16 @@ use std::sync::{Arc, OnceLock};
 
 pub use builder::{ColumnRole, DatasetBuilder};
 use features::Features;
-pub use folds::{Folds, Split};
 pub(crate) use prepared::Prepared;
 use target::Goal;
 
 use crate::data::{Findings, all_rows};
+use crate::learner::KernelSource;
 use crate::threads::get_or_build;
 use crate::words::counted;
-use crate::{Error, Evaluation, Kernel, Learner, LearnerKind, Model, Preparation, Result};
+use crate::{
+    Error, Evaluation, Folds, Kernel, Learner, LearnerKind, Model, Preparation, Result, Split,
+};
 use crate::{Samples, Table, Target};
 
 /// The raw rows of a table, and what is to be learned from them. A clone shares the rows.
@@ -191,7 +192,11 @@ impl Dataset {
     /// These rows, with their columns chosen and scaled for `learner`'s kernel.
     pub(crate) fn for_learner(&self, learner: &Learner) -> Result<Cow<'_, Self>> {
         self.source.goal.check(learner)?;
-        Ok(match self.features.replanned_for(learner.kernel().clone())? {
+        let replanned = match learner.about().kernel {
+            KernelSource::Learned => self.features.replanned_for_learning()?,
+            _ => self.features.replanned_for(learner.kernel().clone())?,
+        };
+        Ok(match replanned {
             None => Cow::Borrowed(self),
             Some(features) => Cow::Owned(Self {
                 features: Arc::new(features),

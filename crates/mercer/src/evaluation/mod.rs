@@ -2,6 +2,7 @@
 
 mod auc;
 mod confusion;
+mod folds;
 mod metric;
 mod predictions;
 mod residuals;
@@ -9,6 +10,7 @@ mod residuals;
 use std::fmt;
 
 pub use confusion::Confusion;
+pub use folds::{Folds, Split};
 pub use metric::Metric;
 pub(crate) use metric::mean_of_known;
 pub(crate) use predictions::Predictions;

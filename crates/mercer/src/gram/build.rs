@@ -60,6 +60,11 @@ pub(super) fn build_from(
         Node::Power(_, power) => pointwise(Then::Raise(*power))?,
         Node::Exp(_) => pointwise(Then::Exp)?,
         Node::Normalized(inner) => Arc::new(Normalized::new(part(inner)?, samples.rows())?),
+        Node::Transformed(inner, transform) => {
+            let (inner, transform) =
+                (build(inner, &transform.apply_to_all(samples)?)?, transform.clone());
+            Arc::new(Mapped::new(inner, move |new, rows| transform.apply(new, rows)))
+        }
         Node::On(inner, columns) => {
             let projection = Projection::new(columns, samples)?;
             let inner =

@@ -29,8 +29,13 @@ impl Kernel {
     }
 
     /// The kernel whose every value is `value`, which is 0 or more.
-    pub(super) fn constant(value: f64) -> Self {
+    pub(crate) fn constant(value: f64) -> Self {
         Self(Node::Constant(value))
+    }
+
+    /// The terms of a sum, or else this kernel alone.
+    pub(crate) fn terms(&self) -> &[Self] {
+        if let Node::Sum(terms) = &self.0 { terms } else { std::slice::from_ref(self) }
     }
 
     fn into_terms(self) -> Vec<Self> {

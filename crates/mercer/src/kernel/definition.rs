@@ -20,6 +20,8 @@ pub(super) struct Definition {
     /// Refuses values that are each in range, but do not go together.
     pub(super) check: fn(&Leaf) -> Result<()>,
     pub(super) reads: Reads,
+    /// If `length_scale=[…]` may give each column a length, the setting at which that length is 1.
+    pub(super) unit_length: Option<(&'static str, f64)>,
     pub(super) definiteness: fn(&Leaf) -> Definiteness,
     /// Only a resolved leaf is asked.
     pub(super) routine: fn(&Leaf) -> Routine,

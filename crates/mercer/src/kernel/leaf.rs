@@ -34,6 +34,10 @@ impl Leaf {
         self.definition.names[0]
     }
 
+    pub(super) fn takes_lengths(&self) -> bool {
+        self.definition.unit_length.is_some()
+    }
+
     pub(crate) fn reads(&self) -> Reads {
         self.definition.reads
     }

@@ -15,6 +15,7 @@ mod paths;
 mod properties;
 mod resolve;
 mod string;
+mod transform;
 mod user;
 
 pub use classic::ClassicKernel;
@@ -28,6 +29,7 @@ pub(crate) use leaf::Leaf;
 pub(crate) use resolve::{indicated_columns, require_histograms};
 pub use string::{Alphabet, GapWeights};
 pub(crate) use string::{Family, StringKernel};
+pub(crate) use transform::{Curve, Transform};
 pub(crate) use user::{UserFeatures, UserKernel};
 
 /// A measure of similarity k(x, z) between two rows.
@@ -63,6 +65,8 @@ pub(crate) enum Node {
     Exp(Box<Kernel>),
     Normalized(Box<Kernel>),
     On(Box<Kernel>, Vec<Column>),
+    /// A kernel on the numbers after a map.
+    Transformed(Box<Kernel>, Transform),
 }
 
 impl Kernel {
@@ -79,6 +83,7 @@ impl Kernel {
             | Node::Power(inner, _)
             | Node::Exp(inner)
             | Node::Normalized(inner)
+            | Node::Transformed(inner, _)
             | Node::On(inner, _) => std::slice::from_ref(inner),
             Node::Leaf(_)
             | Node::Precomputed
@@ -95,6 +100,7 @@ impl Kernel {
             | Node::Power(inner, _)
             | Node::Exp(inner)
             | Node::Normalized(inner)
+            | Node::Transformed(inner, _)
             | Node::On(inner, _) => std::slice::from_mut(inner),
             Node::Leaf(_)
             | Node::Precomputed

@@ -54,6 +54,7 @@ impl Kernel {
                 let columns: Vec<_> = columns.iter().filter_map(outermost).collect();
                 inner.add_needs(Some(&columns), needs);
             }
+            Node::Transformed(..) => note(&mut needs.numbers, &mut needs.number_columns),
             node if node.is_user() => note(&mut needs.numbers, &mut needs.number_columns),
             _ => self.children().iter().for_each(|child| child.add_needs(scope, needs)),
         }

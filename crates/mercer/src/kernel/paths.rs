@@ -106,7 +106,7 @@ impl Kernel {
             Node::Power(..) => vec!["exponent"],
             Node::Precomputed | Node::Custom(_) | Node::Features(_) => Vec::new(),
             Node::Sum(_) | Node::Product(_) => Vec::new(),
-            Node::Exp(_) | Node::Normalized(_) | Node::On(..) => Vec::new(),
+            Node::Exp(_) | Node::Normalized(_) | Node::On(..) | Node::Transformed(..) => Vec::new(),
         }
     }
 

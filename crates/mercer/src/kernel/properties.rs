@@ -3,7 +3,7 @@
 use mercer_simd::{Function, Measure};
 
 use super::definition::{Definiteness, Reads, Routine};
-use super::{Kernel, Node, Projection, StringKernel};
+use super::{Kernel, Node, Projection, StringKernel, Transform};
 use crate::Samples;
 use crate::data::{Kind, TEXT};
 
@@ -20,6 +20,9 @@ impl Kernel {
             Node::Leaf(leaf) => leaf.definiteness().is_valid_on(samples.numbers().columns()),
             Node::On(inner, columns) => Projection::new(columns, samples)
                 .is_ok_and(|projection| inner.is_valid_on(&projection.apply(samples, &[]))),
+            Node::Transformed(inner, transform) => {
+                transform.apply(samples, &[]).is_ok_and(|shape| inner.is_valid_on(&shape))
+            }
             node => {
                 !node.is_unknown() && self.children().iter().all(|part| part.is_valid_on(samples))
             }
@@ -94,7 +97,11 @@ impl Node {
     }
 
     pub(super) fn chooses_columns(&self) -> bool {
-        matches!(self, Self::On(..))
+        matches!(self, Self::On(..) | Self::Transformed(_, Transform::Curves(_)))
+    }
+
+    pub(crate) fn is_transformed(&self) -> bool {
+        matches!(self, Self::Transformed(..))
     }
 
     fn reads(&self) -> Option<Reads> {

@@ -47,8 +47,14 @@ impl Kernel {
             Node::On(_, columns) if columns.is_empty() => {
                 Err(Error::Kernel("on(...) needs one or more columns after its kernel".into()))
             }
+            Node::Transformed(_, transform) => transform.check(),
             _ => Ok(()),
         }
+    }
+
+    /// As [`Kernel::resolve`], for one term of a sum, which may leave some columns to the others.
+    pub(crate) fn resolve_term(mut self, samples: &Samples) -> Result<Self> {
+        self.bind(samples, None).map(|()| self)
     }
 
     /// This kernel with every parameter checked and every γ a number. Rows count by `weights`.
@@ -92,11 +98,7 @@ impl Kernel {
             Node::Leaf(leaf) => bind_leaf(leaf, samples, weights),
             Node::Precomputed => require_square(samples),
             Node::On(inner, columns) => {
-                let reads_values = inner.any(&|node| {
-                    matches!(node, Node::Leaf(leaf)
-                        if leaf.reads() == Reads::Histograms || leaf.open_gamma() == Some(Gamma::Scale))
-                });
-                let rows = all_rows(if reads_values { samples.rows() } else { 0 });
+                let rows = inner.rows_to_bind(samples);
                 let chosen = Projection::new(columns, samples)?.apply(samples, &rows);
                 inner.bind(&chosen, weights)?;
                 inner.require_blocks_are_read(&chosen)?;
@@ -109,8 +111,22 @@ impl Kernel {
                     None => Ok(()),
                 }
             }
+            Node::Transformed(inner, transform) => {
+                transform.check_columns(samples)?;
+                let rows = inner.rows_to_bind(samples);
+                inner.bind(&transform.apply(samples, &rows)?, weights)
+            }
             _ => self.children_mut().iter_mut().try_for_each(|child| child.bind(samples, weights)),
         }
+    }
+
+    /// Every row if binding this kernel reads their values, and otherwise none.
+    fn rows_to_bind(&self, samples: &Samples) -> Vec<u32> {
+        let reads_values = self.any(&|node| {
+            matches!(node, Node::Leaf(leaf)
+                if leaf.reads() == Reads::Histograms || leaf.open_gamma() == Some(Gamma::Scale))
+        });
+        all_rows(if reads_values { samples.rows() } else { 0 })
     }
 
     /// A column would otherwise be left out in silence. A kernel with `on` means to leave some out.

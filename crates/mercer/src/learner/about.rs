@@ -11,14 +11,25 @@ pub struct About {
     pub kind: LearnerKind,
     /// What it learns.
     pub task: Task,
-    /// Whether it works with any kernel. If not, it keeps a weight for each column of numbers.
-    pub takes_kernel: bool,
+    /// Where its kernel comes from.
+    pub kernel: KernelSource,
     /// Whether it can predict several targets at once.
     pub takes_several_targets: bool,
     /// Whether it fits a function to each pair of classes, so that very many classes are too slow.
     pub fits_pairs: bool,
     /// Its parameters.
     pub parameters: &'static [Spec],
+}
+
+/// Where a learner's kernel comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum KernelSource {
+    /// The user gives any kernel.
+    Given,
+    /// It is the linear one, and the learner keeps a weight for each column of numbers.
+    Linear,
+    /// The learner finds it from the data.
+    Learned,
 }
 
 impl About {

@@ -1,11 +1,11 @@
 //! Any learner as one type, for programs that choose among them at run time.
 
 use super::remote::Remote;
-use super::{About, Fitted, Learn, Settings, Sharing, Training, constant};
+use super::{About, Fitted, KernelSource, Learn, Settings, Sharing, Training, constant};
 use crate::context::Context;
 use crate::learner_kind::with_every_learner;
 use crate::model::{Parameter, Parameters, Task};
-use crate::{Error, Kernel, LearnerKind, Model, Options, Result, Samples, Target};
+use crate::{Error, Folds, Kernel, LearnerKind, Metric, Model, Options, Result, Samples, Target};
 
 macro_rules! learners {
     ($($(#[$doc:meta])* $kind:ident $name:literal => $($module:ident::$builder:ident),+;)*) => {
@@ -56,7 +56,7 @@ macro_rules! learners {
             fn with_defaults(kind: LearnerKind, task: Task) -> Option<Self> {
                 $($(
                     if (kind, task) == (LearnerKind::$kind, $builder::ABOUT.task) {
-                        let settings = Settings::new(&$builder::ABOUT, Kernel::linear());
+                        let settings = Settings::with_own_kernel(&$builder::ABOUT);
                         return Some($builder(settings).into());
                     }
                 )+)*
@@ -146,7 +146,7 @@ impl Learner {
     /// Changes the kernel, if the learner takes one.
     #[must_use]
     pub fn with_kernel(mut self, kernel: Kernel) -> Self {
-        if self.about().takes_kernel {
+        if self.about().kernel == KernelSource::Given {
             self.settings_mut().kernel = kernel;
         }
         self
@@ -181,8 +181,15 @@ impl Learner {
 
     /// Replaces the options.
     #[must_use]
-    pub(crate) fn with_options(mut self, options: Options) -> Self {
+    pub fn with_options(mut self, options: Options) -> Self {
         self.settings_mut().options = options;
+        self
+    }
+
+    /// Sets the metric and the splits of a learner that validates itself.
+    #[must_use]
+    pub fn with_validation(mut self, metric: Option<Metric>, folds: Option<Folds>) -> Self {
+        (self.settings_mut().metric, self.settings_mut().folds) = (metric, folds);
         self
     }
 

@@ -2,7 +2,7 @@
 
 use super::Training;
 use crate::context::Context;
-use crate::model::{Expansion, Head, Parts, Record};
+use crate::model::{Expansion, Head, Learned, Parts, Record};
 use crate::{Matrix, Model, Report, Result};
 
 /// A function of the training rows: some of them, each with its coefficient.
@@ -20,11 +20,20 @@ pub(super) struct Fitted {
     pub(super) iterations: Vec<u64>,
     /// Warnings for the user.
     pub(super) notices: Vec<String>,
+    pub(super) learned: Option<Learned>,
 }
 
 impl Fitted {
     pub(super) fn new(expansion: Expansion, head: Head, report: Report) -> Self {
-        Self { expansion, head, report, support: None, iterations: Vec::new(), notices: Vec::new() }
+        Self {
+            expansion,
+            head,
+            report,
+            support: None,
+            iterations: Vec::new(),
+            notices: Vec::new(),
+            learned: None,
+        }
     }
 
     /// Functions of the training rows. The basis holds the rows that have a coefficient in any.
@@ -60,6 +69,7 @@ impl Fitted {
         record.report = Report { seconds: context.seconds(), ..self.report };
         record.notices = [&data.notices[..], &self.notices].concat();
         (record.support, record.iterations) = (self.support, self.iterations);
+        record.learned = self.learned;
         let (expansion, head) = (self.expansion, self.head);
         Model::from_parts(Parts { preparation: None, expansion, head, record })
     }

@@ -9,7 +9,7 @@ use super::linear::{
 };
 use super::methods::{fits_classes, setters};
 use super::spec::{C, CLASS_WEIGHT, choice};
-use super::{About, Fitted, Learn, Settings, Training};
+use super::{About, Fitted, KernelSource, Learn, Settings, Training};
 use crate::context::Context;
 use crate::model::{Head, Scheme, Task};
 use crate::solver::linear::{self, Design, Method, Prepared, Solver};
@@ -28,7 +28,7 @@ impl Learn for LinearSvc {
     const ABOUT: About = About {
         kind: LearnerKind::LinearSvc,
         task: Task::Classify,
-        takes_kernel: false,
+        kernel: KernelSource::Linear,
         takes_several_targets: false,
         fits_pairs: false,
         parameters: &[

@@ -5,7 +5,7 @@ use super::linear::{
 };
 use super::methods::{fits_numbers, setters};
 use super::spec::{C, choice, number};
-use super::{About, Domain, Fitted, Learn, Settings, Training};
+use super::{About, Domain, Fitted, KernelSource, Learn, Settings, Training};
 use crate::context::Context;
 use crate::model::{Head, Task};
 use crate::solver::linear::{Method, Prepared, Solver};
@@ -26,7 +26,7 @@ impl Learn for LinearSvr {
     const ABOUT: About = About {
         kind: LearnerKind::LinearSvr,
         task: Task::Regress,
-        takes_kernel: false,
+        kernel: KernelSource::Linear,
         takes_several_targets: false,
         fits_pairs: false,
         parameters: &[

@@ -3,6 +3,7 @@
 // What a learner is.
 mod about;
 mod any;
+mod checks;
 mod constant;
 mod fitted;
 mod methods;
@@ -23,6 +24,7 @@ pub(crate) mod remote;
 mod scale_notice;
 
 // The learners.
+mod auto;
 mod linear_svc;
 mod linear_svr;
 mod perceptron;
@@ -30,8 +32,9 @@ mod ridge;
 mod ridge_classifier;
 mod svm;
 
-pub use about::About;
+pub use about::{About, KernelSource};
 pub use any::{Learner, builders, learner};
+pub use checks::check_weights;
 pub use class_weights::ClassWeights;
 use fitted::Fitted;
 pub(crate) use one_against_one::pairs_of;
@@ -42,7 +45,6 @@ use sharing::Sharing;
 pub use spec::{Domain, Spec};
 pub use target::Target;
 use training::Training;
-pub use training::check_weights;
 
 use crate::Result;
 use crate::context::Context;

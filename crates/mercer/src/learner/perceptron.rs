@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::methods::{fits_classes, setters};
 use super::one_against_one::{check_pairs_fit, pairs_of};
 use super::spec::{CLASS_WEIGHT, count, switch};
-use super::{About, Fitted, Learn, Settings, Training};
+use super::{About, Fitted, KernelSource, Learn, Settings, Training};
 use crate::context::Context;
 use crate::model::{Head, Scheme, Task};
 use crate::solver::perceptron::{self, Problem, Rules};
@@ -31,7 +31,7 @@ impl Learn for Perceptron {
     const ABOUT: About = About {
         kind: LearnerKind::Perceptron,
         task: Task::Classify,
-        takes_kernel: true,
+        kernel: KernelSource::Given,
         takes_several_targets: false,
         fits_pairs: true,
         parameters: &[

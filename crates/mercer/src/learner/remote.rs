@@ -6,7 +6,7 @@
 use std::sync::atomic::AtomicUsize;
 use std::sync::mpsc::{self, Sender};
 
-use super::training::check_weights;
+use super::checks::check_weights;
 use crate::context::Context;
 use crate::solver::landmarks::{Question, Shard};
 use crate::threads::in_pool;

@@ -4,7 +4,10 @@ use super::landmarks::{self, Aim};
 use super::methods::{fits_numbers, setters};
 use super::sharing::Path;
 use super::spec::{LANDMARKS, count, number, positive, switch};
-use super::{About, Domain, Fitted, Learn, Scale, SearchRange, Settings, Sharing, Spec, Training};
+use super::{
+    About, Domain, Fitted, KernelSource, Learn, Scale, SearchRange, Settings, Sharing, Spec,
+    Training,
+};
 use crate::context::Context;
 use crate::gram::{Precision, Rows};
 use crate::model::{Head, Parameter, Task};
@@ -39,7 +42,7 @@ impl Learn for Ridge {
     const ABOUT: About = About {
         kind: LearnerKind::Ridge,
         task: Task::Regress,
-        takes_kernel: true,
+        kernel: KernelSource::Given,
         takes_several_targets: true,
         fits_pairs: false,
         parameters: &[

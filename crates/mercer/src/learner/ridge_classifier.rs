@@ -3,7 +3,7 @@
 use super::methods::{fits_classes, setters};
 use super::ridge::{self, ALPHA, MAX_ITER, TOL};
 use super::spec::{CLASS_WEIGHT, LANDMARKS, switch};
-use super::{About, Fitted, Learn, Settings, Sharing, Training};
+use super::{About, Fitted, KernelSource, Learn, Settings, Sharing, Training};
 use crate::context::Context;
 use crate::model::{Head, Scheme, Task};
 use crate::{Kernel, Labels, LearnerKind, Matrix, Result, Samples, Target, memory};
@@ -17,7 +17,7 @@ impl Learn for RidgeClassifier {
     const ABOUT: About = About {
         kind: LearnerKind::Ridge,
         task: Task::Classify,
-        takes_kernel: true,
+        kernel: KernelSource::Given,
         takes_several_targets: false,
         fits_pairs: false,
         parameters: &[ALPHA, switch("fit_intercept", true), TOL, MAX_ITER, LANDMARKS, CLASS_WEIGHT],

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::remote::Remote;
-use super::{About, ClassWeights, Domain, SharedWork};
+use super::{About, ClassWeights, Domain, KernelSource, SharedWork};
 use crate::model::{Parameter, Parameters};
-use crate::{Error, Kernel, Model, Options, Result};
+use crate::{Error, Folds, Kernel, Metric, Model, Options, Result};
 
 /// The one field of every builder.
 #[derive(Clone, Debug)]
@@ -17,6 +17,9 @@ pub(crate) struct Settings {
     /// Apart from the other parameters, since a rule may name classes.
     pub(super) class_weights: ClassWeights,
     pub(super) options: Options,
+    /// For a learner that validates itself, its score and its splits.
+    pub(super) metric: Option<Metric>,
+    pub(super) folds: Option<Folds>,
     /// An earlier model of the same rows, for a learner that can start from one.
     pub(super) start: Option<Model>,
     /// What a search has computed for this fit.
@@ -33,9 +36,19 @@ impl Settings {
             given: BTreeMap::new(),
             class_weights: ClassWeights::Equal,
             options: Options::new(),
+            metric: None,
+            folds: None,
             start: None,
             shared: None,
             remote: None,
+        }
+    }
+
+    /// The defaults, with the linear kernel unless the learner is going to learn one.
+    pub(super) fn with_own_kernel(about: &'static About) -> Self {
+        match about.kernel {
+            KernelSource::Given | KernelSource::Linear => Self::new(about, Kernel::linear()),
+            KernelSource::Learned => Self::new(about, Kernel::constant(1.0)),
         }
     }
 

@@ -17,7 +17,7 @@ pub enum Target {
 impl Target {
     /// One number for each row.
     pub(crate) fn numbers(y: &[f64]) -> Result<Self> {
-        super::training::check_finite_targets(y)?;
+        super::checks::check_finite_targets(y)?;
         Ok(Self::Values(Matrix::from_finite(y.len(), 1, y.to_vec())))
     }
 

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use super::checks::{check_finite_targets, check_length, check_weights};
 use super::remote::Remote;
-use super::{Settings, SharedWork};
+use super::{KernelSource, Settings, SharedWork};
 use crate::context::Context;
 use crate::data::Kind;
 use crate::gram::{self, Gram};
@@ -57,9 +58,12 @@ impl<'a> Training<'a> {
         context: &Context,
     ) -> Result<Self> {
         memory::require_room_to_work()?;
-        check_samples(&samples, settings.about.takes_kernel)?;
+        check_samples(&samples, settings.about.kernel)?;
         let checked = row_weights.map(|given| check_weights(given, samples.rows())).transpose()?;
-        let kernel = settings.kernel.resolve(&samples, row_weights)?;
+        let kernel = match settings.about.kernel {
+            KernelSource::Learned => settings.kernel.clone(),
+            _ => settings.kernel.resolve(&samples, row_weights)?,
+        };
         let weights = checked.unwrap_or_else(|| vec![1.0; samples.rows()]);
         let mut notices = kernel.notices(&samples, &weights, context)?;
         notices.extend(super::scale_notice::outsized_column(&kernel, &samples));
@@ -77,10 +81,7 @@ impl<'a> Training<'a> {
         };
         match settings.about.task {
             Task::Classify => data.weigh_classes(target.labels()?)?,
-            Task::Regress => {
-                data.check_values()?;
-                data.notices.extend(super::scale_notice::unsuitable_target(&data)?);
-            }
+            Task::Regress => data.check_values()?,
             Task::Detect if *target == Target::None => {}
             Task::Detect => {
                 let kind = settings.about.kind;
@@ -155,8 +156,8 @@ impl<'a> Training<'a> {
     }
 }
 
-fn check_samples(samples: &Samples, takes_kernel: bool) -> Result<()> {
-    if let Some(block) = samples.blocks().first().filter(|_| !takes_kernel) {
+fn check_samples(samples: &Samples, kernel: KernelSource) -> Result<()> {
+    if let Some(block) = samples.blocks().first().filter(|_| kernel == KernelSource::Linear) {
         let Kind { name, kernels, usual_kernel, .. } = block.kind();
         return Err(Error::Data(format!(
             "a linear learner takes numbers only, and the rows hold {name}; use an SVM with \
@@ -171,37 +172,4 @@ fn check_samples(samples: &Samples, takes_kernel: bool) -> Result<()> {
         return Ok(());
     };
     Err(Error::Data(problem.into()))
-}
-
-pub(super) fn check_finite_targets(y: &[f64]) -> Result<()> {
-    match y.iter().position(|value| !value.is_finite()) {
-        None => Ok(()),
-        Some(row) => Err(Error::Data(format!(
-            "the target of row {row} (counting from 0) is {}; give a finite number or drop the row",
-            y[row]
-        ))),
-    }
-}
-
-fn check_length(what: &str, found: usize, rows: usize) -> Result<()> {
-    if found == rows {
-        return Ok(());
-    }
-    Err(Error::Data(format!("there are {found} {what} for {rows} rows; give one for each row")))
-}
-
-/// A copy of `weights`, if they suit so many `rows`.
-pub fn check_weights(weights: &[f64], rows: usize) -> Result<Vec<f64>> {
-    check_length("weights", weights.len(), rows)?;
-    if let Some(row) = weights.iter().position(|w| !(w.is_finite() && *w >= 0.0)) {
-        return Err(Error::Data(format!(
-            "the weight of row {row} (counting from 0) is {}; a weight must be a finite number, 0 \
-             or more",
-            weights[row]
-        )));
-    }
-    if weights.iter().all(|&weight| weight == 0.0) {
-        return Err(Error::Data("every row's weight is zero; give some a weight above 0".into()));
-    }
-    Ok(weights.to_vec())
 }

@@ -21,6 +21,8 @@ pub(super) enum Evaluator {
     Primal(Box<dyn Primal>),
     Double(Sums),
     Mixed(Box<Mixed>),
+    /// One for each summand of the expansion.
+    Sum(Vec<Evaluator>),
 }
 
 /// Single precision for the rows whose error bound is within the tolerance, and double for the rest.
@@ -36,6 +38,13 @@ pub(super) struct Mixed {
 
 impl Evaluator {
     pub(super) fn new(expansion: &Expansion) -> Result<Self> {
+        if let Some(summands) = expansion.summands() {
+            return summands
+                .iter()
+                .map(|(_, each)| Self::new(each))
+                .collect::<Result<_>>()
+                .map(Self::Sum);
+        }
         let Expansion { kernel, basis, coefficients, tolerance, .. } = expansion;
         let gram = gram::build(kernel, basis)?;
         if let Some(primal) = gram.primal(coefficients)? {
@@ -68,6 +77,15 @@ impl Evaluator {
             Self::Primal(primal) => primal.evaluate(rows, out),
             Self::Double(sums) => sums.evaluate(rows, out),
             Self::Mixed(mixed) => mixed.evaluate(rows, out),
+            Self::Sum(summands) => {
+                let mut part = vec![0.0; out.len()];
+                out.fill(0.0);
+                summands.iter().try_for_each(|summand| {
+                    summand.evaluate(rows, &mut part)?;
+                    out.iter_mut().zip(&part).for_each(|(sum, more)| *sum += more);
+                    Ok(())
+                })
+            }
         }
     }
 }

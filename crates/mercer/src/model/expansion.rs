@@ -1,5 +1,7 @@
 //! The functions f(x) = Σ βᵢ k(xᵢ, x) + b of a model.
 
+use std::ops::Range;
+
 use super::Task;
 use crate::{Error, Kernel, Matrix, Result, Samples};
 
@@ -24,12 +26,23 @@ pub struct Expansion {
     /// How far the fit may have left the decision values from the optimum's, in their own units.
     /// Prediction may round by a share of this. At 0 it uses double precision throughout.
     pub tolerance: f64,
+    /// If this is a sum of expansions, how many rows of the basis each has in turn. The kernel then
+    /// has a term for each, which applies to those rows alone.
+    pub summand_rows: Vec<usize>,
 }
 
 impl Expansion {
     /// Functions of the training rows `basis`, to be computed in double precision.
     pub fn new(kernel: Kernel, basis: Samples, coefficients: Matrix, intercepts: Vec<f64>) -> Self {
-        Self { kernel, basis, basis_is_weights: false, coefficients, intercepts, tolerance: 0.0 }
+        Self {
+            kernel,
+            basis,
+            basis_is_weights: false,
+            coefficients,
+            intercepts,
+            tolerance: 0.0,
+            summand_rows: Vec::new(),
+        }
     }
 
     /// Sets the tolerance for an SVM that was solved to within `tol` times `unit`.
@@ -44,12 +57,43 @@ impl Expansion {
         self.intercepts.len()
     }
 
+    /// The plain expansions that this one adds up, each with its rows of the basis, if it is a sum.
+    /// The first has the intercepts.
+    pub(super) fn summands(&self) -> Option<Vec<(Range<usize>, Self)>> {
+        let (mut start, count) = (0, self.summand_rows.len());
+        let summand = |(at, (&size, kernel)): (usize, (&usize, &Kernel))| {
+            let rows = start..start + size;
+            start += size;
+            let basis = self.basis.select(&Vec::from_iter(rows.start as u32..rows.end as u32));
+            let own =
+                |function| rows.clone().map(move |row| self.coefficients.row(function).get(row));
+            let beta = Matrix::from_finite(
+                self.functions(),
+                size,
+                (0..self.functions()).flat_map(own).collect(),
+            );
+            let intercepts =
+                if at == 0 { self.intercepts.clone() } else { vec![0.0; self.functions()] };
+            let plain = Self::new(kernel.clone(), basis, beta, intercepts);
+            (rows, Self { tolerance: self.tolerance / count as f64, ..plain })
+        };
+        (count > 0).then(|| {
+            self.summand_rows.iter().zip(self.kernel.terms()).enumerate().map(summand).collect()
+        })
+    }
+
     /// Checks that the numbers fit together, so that no use of them can go out of bounds.
     pub(super) fn check(&self) -> Result<()> {
         let (beta, functions) = (&self.coefficients, self.functions());
         if functions == 0 || (beta.rows(), beta.columns()) != (functions, self.basis.rows()) {
             let problem = "the model's coefficients and support vectors differ in number";
             return Err(Error::ModelFile(problem.into()));
+        }
+        let rows = self.summand_rows.iter().fold(0usize, |sum, &rows| sum.saturating_add(rows));
+        let is_matched =
+            self.summand_rows.len() == self.kernel.terms().len() && rows == self.basis.rows();
+        if !self.summand_rows.is_empty() && (!is_matched || beta.is_sparse()) {
+            return Err(Error::ModelFile("the model's expansions do not match its kernel".into()));
         }
         let mut finite = self.intercepts.iter().all(|b| b.is_finite());
         (0..functions).for_each(|f| beta.row(f).for_each(|_, c| finite &= c.is_finite()));

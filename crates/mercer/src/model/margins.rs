@@ -185,7 +185,13 @@ impl Model {
             let square = |f| w.row(f).non_zeros().iter().map(|e| e.1 * e.1).sum::<f64>() + 0.0;
             return Ok((0..w.rows()).map(|function| square(function).sqrt()).collect());
         }
-        self.norms_over(&self.parts.expansion.basis, |vector| vector)
+        // The feature spaces of summands are at right angles to one another.
+        let mut norms = vec![0.0f64; self.intercepts().len()];
+        for (_, summand) in self.summands() {
+            let own = summand.norms_over(summand.support_vectors(), |vector| vector)?;
+            norms.iter_mut().zip(own).for_each(|(norm, own)| *norm = norm.hypot(own));
+        }
+        Ok(norms)
     }
 
     fn norms_given(&self, x: &Samples) -> Result<Vec<f64>> {

@@ -6,6 +6,7 @@ mod expansion;
 mod explain;
 mod file;
 mod head;
+mod learned;
 mod margins;
 mod parts;
 mod predict;
@@ -14,6 +15,7 @@ mod record;
 mod sums;
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use evaluator::Evaluator;
@@ -21,6 +23,7 @@ pub use expansion::Expansion;
 pub use explain::{ExampleShare, Explainer, Explanation, FeatureShare, TextExplanation};
 pub use file::{in_file, is_model_file, read_model_file, seal_model_file};
 pub use head::{Calibration, Head, Regress, Scheme, Sigmoid, Task, Vote};
+pub use learned::Learned;
 pub use margins::{Margins, Side};
 pub use parts::Parts;
 pub use record::{Parameter, Parameters, Record};
@@ -79,6 +82,9 @@ impl Model {
     }
 
     /// The kernel, with any γ that was taken from the data as a number.
+    ///
+    /// An [`AutoClassifier`](crate::AutoClassifier) of two classes adds up two expansions. This is
+    /// then the sum of their kernels, and the support vectors of each meet its own term alone.
     pub fn kernel(&self) -> &Kernel {
         &self.parts.expansion.kernel
     }
@@ -86,6 +92,28 @@ impl Model {
     /// How the fit ended, and how close to the optimum it is.
     pub fn report(&self) -> &Report {
         &self.parts.record.report
+    }
+
+    /// The validation score and the columns that matter, if the learner chose its own kernel.
+    pub fn learned(&self) -> Option<&Learned> {
+        self.parts.record.learned.as_ref()
+    }
+
+    /// The plain expansions whose values add up to this model's, each as a model with the position of
+    /// its first support vector.
+    fn summands(&self) -> Vec<(usize, Self)> {
+        let Parts { preparation, expansion, head, record } = &*self.parts;
+        let model = |(rows, expansion): (Range<usize>, Expansion)| {
+            let support = record.support.as_ref().map(|all| all[rows.clone()].to_vec());
+            let record = Record { support, ..Record::new(record.learner) };
+            let parts =
+                Parts { preparation: preparation.clone(), expansion, head: head.clone(), record };
+            (rows.start, Self { parts: Arc::new(parts), evaluator: Arc::default() })
+        };
+        match expansion.summands() {
+            Some(summands) => summands.into_iter().map(model).collect(),
+            None => vec![(0, self.clone())],
+        }
     }
 
     /// Whether the model was fitted on landmarks, which are then its support vectors.

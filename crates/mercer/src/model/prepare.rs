@@ -64,6 +64,13 @@ impl Model {
         })
     }
 
+    /// The name of the user's column at this position, as [`Learned`](super::Learned) counts them.
+    #[doc(hidden)]
+    pub fn name_of_column(&self, position: usize) -> String {
+        let field = self.support_vectors().fields().and_then(|fields| fields.get(position));
+        field.map_or_else(|| self.column_name(position), |field| field.name.clone())
+    }
+
     /// The half-width of a regression model's tube, in the target's own units.
     #[doc(hidden)]
     pub fn tube(&self) -> Option<f64> {

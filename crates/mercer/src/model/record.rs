@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::Learned;
 use crate::{LearnerKind, Report};
 
 /// What is known of the fit that made a model.
@@ -20,6 +21,8 @@ pub struct Record {
     pub iterations: Vec<u64>,
     /// Warnings from the fit.
     pub notices: Vec<String>,
+    /// What the learner found on held-out rows, if it validates itself.
+    pub learned: Option<Learned>,
 }
 
 /// A learner's settings by their Python names.
@@ -50,6 +53,7 @@ impl Record {
             report: Report::default(),
             iterations: Vec::new(),
             notices: Vec::new(),
+            learned: None,
         }
     }
 

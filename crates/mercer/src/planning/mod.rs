@@ -11,4 +11,5 @@ mod recognise;
 mod role;
 
 pub use plan::{Plan, Recipe};
+pub(crate) use recognise::string_kernel;
 pub use role::Role;

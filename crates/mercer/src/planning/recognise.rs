@@ -123,7 +123,7 @@ fn alphabet(cells: &Strings) -> Alphabet {
 }
 
 /// A kernel that suits these distinct strings.
-pub(super) fn string_kernel(cells: &Strings) -> Kernel {
+pub(crate) fn string_kernel(cells: &Strings) -> Kernel {
     let (alphabet, length) = (alphabet(cells), mean_length(cells));
     let is_small = length * cells.rows() as f64 <= MOST_LETTERS_FOR_GAPPED as f64;
     let kernel = match alphabet {

@@ -4,10 +4,12 @@ pub(crate) mod landmarks;
 pub(crate) mod least_squares;
 pub(crate) mod linear;
 pub(crate) mod loss;
+pub(crate) mod metric;
 pub(crate) mod perceptron;
 mod report;
 pub(crate) mod scale;
 pub(crate) mod smo;
+pub(crate) mod stored_ridge;
 mod vectors;
 pub(crate) mod watch;
 

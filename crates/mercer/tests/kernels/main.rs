@@ -6,6 +6,7 @@ mod expression;
 mod features;
 mod laws;
 mod margins;
+mod metrics;
 mod refusals;
 mod tables;
 mod telling_letters;

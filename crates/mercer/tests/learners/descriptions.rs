@@ -1,6 +1,6 @@
 //! Every learner in the list does what its description says.
 
-use mercer::internal::{About, Domain, Parameter, Search, Task};
+use mercer::internal::{About, Domain, KernelSource, Parameter, Search, Task};
 use mercer::{Kernel, Learner, LearnerKind, Target};
 
 use super::*;
@@ -30,7 +30,7 @@ fn it_learns_its_own_task_and_refuses_the_others() {
         }
         let model = learner.fit(&x, &target(about.task, &x), None).unwrap();
         assert_eq!((model.learner(), model.task()), (about.kind, about.task));
-        assert_eq!(*model.kernel() != Kernel::linear(), about.takes_kernel);
+        assert_eq!(*model.kernel() == Kernel::linear(), about.kernel == KernelSource::Linear);
         assert_eq!(model.intercepts().len() == 6, about.fits_pairs);
         let several = learner.fit(&x, &Target::Values(x.clone()), None);
         assert_eq!(several.is_ok(), about.takes_several_targets);

@@ -1,5 +1,6 @@
 //! The learners against independent truth, and the laws that all of them obey.
 
+mod auto;
 mod datasets;
 mod descriptions;
 mod invalid_kernels;

@@ -52,7 +52,8 @@ fn work_that_is_cancelled_at_any_point_fails_and_leaves_the_model_sound() {
         let kernel: Kernel = kernel.parse().unwrap();
         let fit = || Svc::new(kernel.clone()).fit(x, &y);
         let file = fit().unwrap().to_bytes().unwrap();
-        let uses: [&(dyn Fn(&Model) -> Result<Vec<f64>> + Sync); 5] = [
+        type Use<'a> = &'a (dyn Fn(&Model) -> Result<Vec<f64>> + Sync);
+        let uses: [Use; 5] = [
             &|_| Ok(fit()?.intercepts().to_vec()),
             &|_| Ok(kernel.gram(x)?.to_vec()),
             &|_| Ok(vec![kernel.check(x)?.smallest_eigenvalue]),

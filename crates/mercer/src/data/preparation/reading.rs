@@ -38,6 +38,12 @@ impl Preparation {
         column.guessed().filter(|_| self.reading == Reading::Guessed).unwrap_or(column)
     }
 
+    /// Records that the labels were given as strings, whatever they look like.
+    #[doc(hidden)]
+    pub fn with_string_labels(self, has_string_labels: bool) -> Self {
+        Self { has_string_labels, ..self }
+    }
+
     pub(crate) fn with_reading(self, reading: Reading, has_string_labels: bool) -> Self {
         Self { reading, has_string_labels, ..self }
     }

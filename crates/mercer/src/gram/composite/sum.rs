@@ -72,7 +72,12 @@ impl Gram for Sum<Arc<dyn Gram>> {
     fn primal(&self, coefficients: &Matrix) -> Result<Option<Box<dyn Primal>>> {
         let primals = self.terms.iter().map(|term| term.primal(coefficients));
         let primals = primals.collect::<Result<Vec<_>>>()?;
-        if primals.iter().all(Option::is_none) {
+        let cost = |has_primal: bool| -> f64 {
+            let terms = self.terms.iter().zip(&primals).filter(|t| t.1.is_some() == has_primal);
+            terms.map(|(term, _)| term.hints().cost).sum()
+        };
+        // The other terms lose single precision, which doubles their cost.
+        if cost(true) < cost(false) || primals.iter().all(Option::is_none) {
             return Ok(None);
         }
         let terms = primals.into_iter().zip(&self.terms).map(|(primal, term)| match primal {

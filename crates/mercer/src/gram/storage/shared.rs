@@ -142,5 +142,5 @@ fn choose(kernels: &[&Kernel], wanted: &mut Vec<Piece>) {
 
 /// The kernels that `kernel` is made of, if they see the same columns as it does.
 fn parts(kernel: &Kernel) -> &[Kernel] {
-    if matches!(kernel.0, Node::On(..)) { &[] } else { kernel.children() }
+    if matches!(kernel.0, Node::On(..) | Node::Transformed(..)) { &[] } else { kernel.children() }
 }

@@ -6,16 +6,18 @@ use crate::kernel::{Leaf, Node, leaves};
 use crate::{Error, Kernel};
 
 /// The names that are not those of leaves.
-const OTHER_NAMES: [&str; 4] = ["precomputed", "normalized", "exp", "on"];
+const OTHER_NAMES: [&str; 6] = ["precomputed", "normalized", "exp", "on", "projected", "warped"];
 
 /// `name=value`
 pub(super) struct Argument<'a> {
     pub(super) name: Token<'a>,
     pub(super) value: String,
+    /// The numbers, if the value is a list.
+    pub(super) list: Option<Vec<f64>>,
     pub(super) whole: Token<'a>,
 }
 
-pub(super) fn build(name: Token, arguments: Vec<Argument>) -> Parsed<Kernel> {
+pub(super) fn build(name: Token, mut arguments: Vec<Argument>) -> Parsed<Kernel> {
     let mut seen = std::collections::HashSet::new();
     if let Some(again) = arguments.iter().find(|argument| !seen.insert(argument.name.text)) {
         return Err(again.whole.fault(format!("{} is given twice", again.name.text)));
@@ -25,8 +27,9 @@ pub(super) fn build(name: Token, arguments: Vec<Argument>) -> Parsed<Kernel> {
         return arguments.first().map_or(Ok(Kernel::precomputed()), refuse);
     }
     let definition = leaves::ALL.iter().find(|known| known.names.contains(&name.text));
-    let mut leaf = Leaf::with_defaults(definition.ok_or_else(|| unknown_kernel(name))?);
-    let mut given = Vec::new();
+    let definition = definition.ok_or_else(|| unknown_kernel(name))?;
+    let (mut leaf, mut given) = (Leaf::with_defaults(definition), Vec::new());
+    let lengths = definition.unit_length.and_then(|unit| take_lengths(&leaf, &mut arguments, unit));
     for argument in &arguments {
         let unknown = || unknown_parameter(name, argument.name, leaf.parameters());
         let parameter = leaf.parameter(argument.name.text).ok_or_else(unknown)?;
@@ -35,7 +38,26 @@ pub(super) fn build(name: Token, arguments: Vec<Argument>) -> Parsed<Kernel> {
         given.push((parameter, value));
     }
     leaf.set(&given).map_err(|error| blame(name, &arguments, error))?;
-    Ok(Kernel(Node::Leaf(leaf)))
+    Ok(lengths.into_iter().fold(Kernel(Node::Leaf(leaf)), |kernel, all| kernel.with_lengths(&all)))
+}
+
+/// Takes out a `length_scale` that the leaf does not hold itself, and leaves the setting `unit` in
+/// its place unless another argument gives that.
+fn take_lengths(
+    leaf: &Leaf,
+    arguments: &mut Vec<Argument>,
+    unit: (&'static str, f64),
+) -> Option<Vec<f64>> {
+    let at = arguments.iter().position(|argument| argument.name.text == "length_scale")?;
+    let lone =
+        || arguments[at].value.parse().ok().filter(|_| leaf.parameter("length_scale").is_none());
+    let lengths = arguments[at].list.clone().or_else(|| lone().map(|length| vec![length]))?;
+    let mut setting = arguments.remove(at);
+    if unit.0 == "length_scale" || arguments.is_empty() {
+        (setting.name.text, setting.value) = (unit.0, unit.1.to_string());
+        arguments.push(setting);
+    }
+    Some(lengths)
 }
 
 /// Points at the argument that `error` is about, or else at the kernel's name.

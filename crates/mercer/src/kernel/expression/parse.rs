@@ -2,8 +2,8 @@
 
 use super::call::{self, Argument};
 use super::scanner::{Fault, Parsed, Scanner, Token};
-use crate::kernel::Node;
 use crate::kernel::resolve::{MOST_LEVELS, too_deep};
+use crate::kernel::{Curve, Node};
 use crate::{Column, Kernel};
 
 pub(super) fn parse(text: &str, user_functions: &[Kernel]) -> Parsed<Kernel> {
@@ -79,6 +79,8 @@ impl<'a> Parser<'a> {
             "exp" => Ok(self.bracketed()?.exp()),
             "normalized" | "normalised" => Ok(self.bracketed()?.normalized()),
             "on" => self.on(),
+            "projected" => self.projected(),
+            "warped" => self.warped(name),
             "custom" | "from_features" => self.user_function(name),
             _ => call::build(name, self.arguments()?),
         }
@@ -105,6 +107,61 @@ impl<'a> Parser<'a> {
         }
         self.require(")", "`,` or `)` (a name with punctuation goes in quotes)")?;
         Ok(inner.on(columns))
+    }
+
+    fn projected(&mut self) -> Parsed<Kernel> {
+        self.require("(", "`(`, as in projected(rbf(), [[1, 0], [2, 3]])")?;
+        let inner = self.sum()?;
+        let matrix = self.next_argument(|parser| parser.list(Self::numbers))?;
+        self.require(")", "`)`")?;
+        Ok(inner.projected(&matrix))
+    }
+
+    fn warped(&mut self, name: Token) -> Parsed<Kernel> {
+        self.require("(", "`(`, as in warped(rbf(), [1], [[0, 9]], [[0, 1]])")?;
+        let inner = self.sum()?;
+        let columns = self.next_argument(Self::numbers)?;
+        let knots = self.next_argument(|parser| parser.list(Self::numbers))?;
+        let heights = self.next_argument(|parser| parser.list(Self::numbers))?;
+        self.require(")", "`)`")?;
+        let are_positions = columns.iter().all(|&column| column >= 1.0 && column.fract() == 0.0);
+        if !are_positions || knots.len() != columns.len() || heights.len() != columns.len() {
+            return Err(name.fault(
+                "warped(...) needs columns counted from 1, with knots and heights for each",
+            ));
+        }
+        let curves = columns.into_iter().zip(knots).zip(heights);
+        Ok(inner.warped(
+            curves
+                .map(|((column, knots), heights)| Curve {
+                    column: column as usize - 1,
+                    knots,
+                    heights,
+                })
+                .collect(),
+        ))
+    }
+
+    fn next_argument<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
+        self.require(",", "`,` and a list in square brackets")?;
+        read(self)
+    }
+
+    fn list<T>(&mut self, item: fn(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+        self.require("[", "a list in square brackets")?;
+        let mut items = vec![item(self)?];
+        while self.scanner.eat(",") {
+            items.push(item(self)?);
+        }
+        self.require("]", "`,` or `]`").map(|()| items)
+    }
+
+    fn numbers(&mut self) -> Parsed<Vec<f64>> {
+        self.list(|parser| {
+            let number =
+                parser.scanner.number().ok_or_else(|| parser.scanner.expected("a number"))?;
+            number.text.parse().map_err(|_| number.fault("this is not a number"))
+        })
     }
 
     fn column(&mut self) -> Parsed<Column> {
@@ -144,13 +201,16 @@ impl<'a> Parser<'a> {
                 });
             };
             self.require("=", "`=` and a value")?;
+            let value_start = self.scanner.position();
+            let list = self.scanner.rest().starts_with('[').then(|| self.numbers()).transpose()?;
             let value = match self.scanner.quoted()? {
                 Some(value) => value,
+                None if list.is_some() => self.scanner.since(value_start).text.into(),
                 None => {
                     self.scanner.bare().ok_or_else(|| self.scanner.expected("a value"))?.text.into()
                 }
             };
-            arguments.push(Argument { name, value, whole: self.scanner.since(start) });
+            arguments.push(Argument { name, value, list, whole: self.scanner.since(start) });
             if !self.scanner.rest().starts_with(')') {
                 self.require(",", "`,` or `)`")?;
             }

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use crate::kernel::parameter::Value;
-use crate::kernel::{Leaf, Node};
+use crate::kernel::{Leaf, Node, Transform};
 use crate::{Column, Gamma, Kernel};
 
 /// How tightly a kernel's outermost operator holds it together.
@@ -50,8 +50,38 @@ impl Display for Kernel {
                 columns.iter().try_for_each(|column| write!(f, ", {column}"))?;
                 write!(f, ")")
             }
+            Node::Transformed(inner, Transform::Lengths(lengths)) => {
+                let leaf = inner.0.leaf().expect("only a leaf is given lengths");
+                let (own, others): (Vec<_>, Vec<_>) =
+                    leaf.printed().partition(|given| given.0 == "length_scale");
+                let unit = if own.is_empty() { 1.0 } else { leaf.number("length_scale") };
+                write!(f, "{}(", leaf.name())?;
+                others.iter().try_for_each(|(name, value)| write!(f, "{name}={value}, "))?;
+                write!(
+                    f,
+                    "length_scale={})",
+                    list(lengths.iter().map(|length| Number(unit * length)))
+                )
+            }
+            Node::Transformed(inner, Transform::Linear(rows)) => {
+                write!(f, "projected({inner}, {})", list(rows.iter().map(|row| numbers(row))))
+            }
+            Node::Transformed(inner, Transform::Curves(curves)) => {
+                let columns = list(curves.iter().map(|curve| curve.column.saturating_add(1)));
+                let knots = list(curves.iter().map(|curve| numbers(&curve.knots)));
+                let heights = list(curves.iter().map(|curve| numbers(&curve.heights)));
+                write!(f, "warped({inner}, {columns}, {knots}, {heights})")
+            }
         }
     }
+}
+
+fn list(items: impl Iterator<Item = impl Display>) -> String {
+    format!("[{}]", items.map(|item| item.to_string()).collect::<Vec<_>>().join(", "))
+}
+
+fn numbers(values: &[f64]) -> String {
+    list(values.iter().map(|&value| Number(value)))
 }
 
 impl Display for Operand<'_> {

@@ -37,6 +37,8 @@ impl Plan {
                 names
             }
             Self::Damped(_, inner) | Self::Normalized(inner) => inner.names(columns),
+            Self::Transformed(rows, inner) => inner
+                .names(&Vec::from_iter((1..=rows.numbers().columns()).map(|at| format!("t{at}")))),
             Self::On(projection, inner) => {
                 let chosen = projection.numbers.iter().map(|&j| columns[j as usize].clone());
                 inner.names(&chosen.collect::<Vec<_>>())

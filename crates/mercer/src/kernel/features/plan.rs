@@ -33,6 +33,8 @@ pub(super) enum Plan {
     Fourier(Fourier),
     Normalized(Box<Plan>),
     On(Projection, Box<Plan>),
+    /// The features of these rows, which were transformed with the plan.
+    Transformed(Samples, Box<Plan>),
 }
 
 /// A power series in the inner kernel's value t.
@@ -90,9 +92,10 @@ impl Plan {
                 let (least, most) = series.powers();
                 inner.dimension()?.tuples(least, most, *ordered)?
             }
-            Self::Damped(_, inner) | Self::Normalized(inner) | Self::On(_, inner) => {
-                inner.dimension()?
-            }
+            Self::Damped(_, inner)
+            | Self::Normalized(inner)
+            | Self::On(_, inner)
+            | Self::Transformed(_, inner) => inner.dimension()?,
         })
     }
 
@@ -114,7 +117,8 @@ impl Plan {
             Self::Monomials { inner, .. }
             | Self::Damped(_, inner)
             | Self::Normalized(inner)
-            | Self::On(_, inner) => inner.require_buildable(),
+            | Self::On(_, inner)
+            | Self::Transformed(_, inner) => inner.require_buildable(),
             _ => Ok(()),
         }
     }
@@ -157,6 +161,11 @@ impl Planner<'_> {
                 let projection = Projection::new(columns, x)?;
                 let chosen = projection.apply(x, &crate::data::all_rows(x.rows()));
                 Plan::On(projection, self.plan(inner, &chosen)?.into())
+            }
+            Node::Transformed(inner, transform) => {
+                let rows = transform.apply_to_all(x)?;
+                let inner = self.plan(inner, &rows)?;
+                Plan::Transformed(rows, inner.into())
             }
         })
     }

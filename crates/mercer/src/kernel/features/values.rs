@@ -53,6 +53,7 @@ impl Plan {
                 scale_rows(&mut values, &scales);
                 values
             }
+            Self::Transformed(rows, inner) => inner.values(rows),
             Self::On(projection, inner) => inner.values(&projection.apply(x, &all_rows(rows))),
         }
     }

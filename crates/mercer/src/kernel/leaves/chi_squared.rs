@@ -13,6 +13,7 @@ pub(super) static DEFINITION: Definition = Definition {
     parameters: &[Parameter::number("gamma", 1.0, require_non_negative)],
     check: |_| Ok(()),
     reads: Reads::Histograms,
+    unit_length: None,
     definiteness: |_| Definiteness::Strict,
     routine: |leaf| {
         Routine::Formula(Measure::ChiSquared, Function::Decay { gamma: leaf.number("gamma") })

@@ -22,6 +22,7 @@ pub(super) static DEFINITION: Definition = Definition {
     ],
     check,
     reads: Reads::One(&TEXT),
+    unit_length: None,
     definiteness,
     routine,
     features,

@@ -15,6 +15,7 @@ pub(super) static DEFINITION: Definition = Definition {
     parameters: &[Parameter::gamma(Gamma::Auto).quiet()],
     check: |_| Ok(()),
     reads: Reads::Numbers,
+    unit_length: Some(("gamma", 1.0)),
     definiteness: |_| Definiteness::Strict,
     routine: |leaf| {
         Routine::Formula(Measure::Manhattan, Function::Decay { gamma: leaf.number("gamma") })

@@ -11,6 +11,7 @@ pub(super) static DEFINITION: Definition = Definition {
     parameters: &[],
     check: |_| Ok(()),
     reads: Reads::Numbers,
+    unit_length: None,
     definiteness: |_| Definiteness::Semi,
     routine: |_| Routine::Formula(Measure::Dot, Function::Identity),
     features: |_| Ok(Features::Columns),

@@ -16,6 +16,7 @@ pub(super) static DEFINITION: Definition = Definition {
     ],
     check: |_| Ok(()),
     reads: Reads::Numbers,
+    unit_length: Some(("length_scale", 1.0)),
     definiteness: |_| Definiteness::Strict,
     routine,
     features,

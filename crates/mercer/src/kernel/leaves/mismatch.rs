@@ -20,6 +20,7 @@ pub(super) static DEFINITION: Definition = Definition {
     ],
     check,
     reads: Reads::One(&TEXT),
+    unit_length: None,
     definiteness: |_| Definiteness::Semi,
     routine: |leaf| leaf.on_strings(Family::Mismatch { k: leaf.whole("k"), m: leaf.whole("m") }),
     features: |leaf| {

@@ -19,6 +19,7 @@ pub(super) static DEFINITION: Definition = Definition {
     ],
     check: |_| Ok(()),
     reads: Reads::Numbers,
+    unit_length: None,
     definiteness: |_| Definiteness::OnOneColumn,
     routine,
     features: |_| Ok(Features::Infinite),

@@ -17,6 +17,7 @@ pub(super) static DEFINITION: Definition = Definition {
     ],
     check: |_| Ok(()),
     reads: Reads::Numbers,
+    unit_length: None,
     definiteness: |leaf| {
         let is_valid = leaf.number("coef0") >= 0.0 || leaf.whole("degree") == 0;
         if is_valid { Definiteness::Semi } else { Definiteness::Indefinite }

@@ -19,6 +19,7 @@ pub(super) static DEFINITION: Definition = Definition {
     ],
     check,
     reads: Reads::Numbers,
+    unit_length: Some(("length_scale", 1.0)),
     definiteness: |_| Definiteness::Strict,
     routine,
     features,

@@ -15,6 +15,7 @@ pub(super) static DEFINITION: Definition = Definition {
     ],
     check: |_| Ok(()),
     reads: Reads::Numbers,
+    unit_length: Some(("gamma", 0.5)),
     definiteness: |_| Definiteness::Strict,
     routine: |leaf| {
         Routine::Formula(Measure::SquaredDistance, Function::Decay { gamma: leaf.number("gamma") })

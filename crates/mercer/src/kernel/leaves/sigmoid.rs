@@ -15,6 +15,7 @@ pub(super) static DEFINITION: Definition = Definition {
     ],
     check: |_| Ok(()),
     reads: Reads::Numbers,
+    unit_length: None,
     definiteness: |_| Definiteness::Indefinite,
     routine: |leaf| {
         let (gamma, coef0) = (leaf.number("gamma"), leaf.number("coef0"));

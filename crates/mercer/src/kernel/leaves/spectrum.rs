@@ -17,6 +17,7 @@ pub(super) static DEFINITION: Definition = Definition {
     ],
     check: check_strands,
     reads: Reads::One(&TEXT),
+    unit_length: None,
     definiteness: |_| Definiteness::Semi,
     routine: |leaf| {
         leaf.on_strings(Family::Spectrum { min_k: leaf.whole("min_k"), k: leaf.whole("k") })

@@ -21,6 +21,7 @@ pub(super) static DEFINITION: Definition = Definition {
     ],
     check,
     reads: Reads::One(&TEXT),
+    unit_length: None,
     definiteness: |_| Definiteness::Semi,
     routine: |leaf| {
         leaf.on_strings(Family::Subsequence { k: leaf.whole("k"), decay: leaf.number("decay") })

@@ -16,6 +16,7 @@ pub(super) static DEFINITION: Definition = Definition {
     ],
     check: check_strands,
     reads: Reads::One(&TEXT),
+    unit_length: None,
     definiteness: |_| Definiteness::Semi,
     routine: |leaf| leaf.on_strings(Family::WeightedDegree { degree: leaf.whole("degree") }),
     features: |_| Ok(Features::Unknown),

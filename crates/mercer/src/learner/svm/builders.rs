@@ -4,7 +4,9 @@ use super::{Formulation, Svm};
 use crate::context::Context;
 use crate::learner::methods::{fits_classes, fits_numbers, setters};
 use crate::learner::spec::{C, CLASS_WEIGHT, LANDMARKS, number, optional, positive, switch};
-use crate::learner::{About, Domain, Fitted, Learn, Settings, Sharing, Spec, Training};
+use crate::learner::{
+    About, Domain, Fitted, KernelSource, Learn, Settings, Sharing, Spec, Training,
+};
 use crate::learner::{Scale, SearchRange};
 use crate::model::Task;
 use crate::{Kernel, Learner, LearnerKind, Model, Result, Samples, Target};
@@ -60,7 +62,7 @@ macro_rules! svm {
             const ABOUT: About = About {
                 kind: LearnerKind::$name,
                 task: $task,
-                takes_kernel: true,
+                kernel: KernelSource::Given,
                 takes_several_targets: false,
                 fits_pairs: matches!($task, Task::Classify),
                 parameters: &$parameters,

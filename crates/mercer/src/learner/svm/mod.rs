@@ -9,6 +9,7 @@ mod formulation;
 mod hard_margin;
 mod pairs;
 mod refits;
+mod target_scale;
 
 use std::sync::Arc;
 
@@ -51,10 +52,13 @@ impl Svm {
     }
 
     fn fit(&self, data: &Training, context: &Context) -> Result<Fitted> {
-        match self.landmarks {
-            Some(count) => self.train_on_landmarks(count, data, context),
-            None => self.train(data, context),
-        }
+        let notice = target_scale::unsuitable_target(data)?;
+        let mut fitted = match self.landmarks {
+            Some(count) => self.train_on_landmarks(count, data, context)?,
+            None => self.train(data, context)?,
+        };
+        fitted.notices.extend(notice);
+        Ok(fitted)
     }
 
     /// The exact fit.

@@ -92,6 +92,58 @@ impl Explanation {
         }
         largest_first(totals.into_values())
     }
+
+    /// Adds the explanation of the same row under another summand, whose support vectors begin at
+    /// `first`. A training row that is in both becomes one example.
+    pub(super) fn add(&mut self, other: Self, first: usize) {
+        self.value += other.value;
+        self.baseline += other.baseline;
+        self.intercept += other.intercept;
+        self.exact &= other.exact;
+        self.features
+            .iter_mut()
+            .zip(other.features)
+            .for_each(|(own, more)| own.share += more.share);
+        let known: BTreeMap<_, _> = self
+            .examples
+            .iter()
+            .zip(0..)
+            .filter_map(|(example, at)| Some((example.row?, at)))
+            .collect();
+        for more in other.examples {
+            match more.row.and_then(|row| known.get(&row)) {
+                Some(&at) => {
+                    let own: &mut ExampleShare = &mut self.examples[at];
+                    (own.share, own.similarity) =
+                        (own.share + more.share, own.similarity + more.similarity);
+                }
+                None => self
+                    .examples
+                    .push(ExampleShare { support_vector: first + more.support_vector, ..more }),
+            }
+        }
+        for (own, more) in self.texts.iter_mut().zip(other.texts) {
+            own.positions.iter_mut().zip(more.positions).for_each(|(sum, more)| *sum += more);
+            own.changes
+                .iter_mut()
+                .flatten()
+                .zip(more.changes.concat())
+                .for_each(|(sum, more)| *sum += more);
+            let mut shares = BTreeMap::new();
+            own.tuples
+                .drain(..)
+                .chain(more.tuples)
+                .for_each(|(ngram, share)| *shares.entry(ngram).or_default() += share);
+            own.tuples = largest_first(shares);
+        }
+    }
+
+    /// Keeps the `most` examples that push hardest, in that order.
+    pub(super) fn keep_examples(&mut self, most: usize) {
+        self.examples.sort_by(|a, b| b.share.abs().total_cmp(&a.share.abs()));
+        self.examples.truncate(most);
+        self.examples.shrink_to_fit();
+    }
 }
 
 /// Sorts by the size of the number, whatever its sign.

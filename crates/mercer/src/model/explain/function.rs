@@ -36,18 +36,16 @@ impl<'a> Function<'a> {
         KernelSum::new(kernel, &self.basis, &self.beta)
     }
 
-    pub(super) fn examples(&self, similarities: &[f64], most: usize) -> Vec<ExampleShare> {
+    pub(super) fn examples(&self, similarities: &[f64]) -> Vec<ExampleShare> {
         let example = |((&position, beta), &similarity): ((&u32, &f64), &f64)| ExampleShare {
             support_vector: position as usize,
             row: self.model.support().map(|rows| rows[position as usize] as usize),
             similarity,
             share: beta * similarity,
         };
-        let terms = self.positions.iter().zip(&self.beta).zip(similarities);
-        let mut examples: Vec<_> = terms.map(example).collect();
-        examples.sort_by(|a, b| b.share.abs().total_cmp(&a.share.abs()));
-        examples.truncate(if self.model.parts.expansion.basis_is_weights { 0 } else { most });
-        examples.shrink_to_fit();
-        examples
+        if self.model.parts.expansion.basis_is_weights {
+            return Vec::new();
+        }
+        self.positions.iter().zip(&self.beta).zip(similarities).map(example).collect()
     }
 }

@@ -124,13 +124,22 @@ impl Explainer {
             }
         })?;
         let (done, mut explained) = (AtomicUsize::new(0), Vec::new());
+        let summands = self.model.summands();
         in_pool(|| {
             for (choice, rows) in rows_of {
-                let function = Function::new(&self.model, choice);
-                let prepared = Prepared::new(&function, &background, self.texts, &context)?;
+                let functions: Vec<_> =
+                    summands.iter().map(|(_, model)| Function::new(model, choice)).collect();
+                let prepare = |function| Prepared::new(function, &background, self.texts, &context);
+                let prepared = functions.iter().map(prepare).collect::<Result<Vec<_>>>()?;
                 let explain = |&row: &u32| {
                     context.check()?;
-                    let explanation = prepared.explain(&x.select(&[row]), self.examples)?;
+                    let x = x.select(&[row]);
+                    // Every share is linear in the function, so those of the summands add up.
+                    let mut explanation = prepared[0].explain(&x)?;
+                    for (prepared, (first, _)) in prepared.iter().zip(&summands).skip(1) {
+                        explanation.add(prepared.explain(&x)?, *first);
+                    }
+                    explanation.keep_examples(self.examples);
                     let done = done.fetch_add(1, Ordering::Relaxed) + 1;
                     context.progress("explaining", done as f64 / x.rows() as f64, None);
                     Ok((row, explanation))
@@ -157,6 +166,10 @@ impl Explainer {
     }
 
     fn one_function(&self) -> Result<Function<'_>> {
+        if !self.model.parts.expansion.summand_rows.is_empty() {
+            let advice = "a sum of expansions has no one set of weights; explain some rows instead";
+            return Err(Error::Unsupported(advice.into()));
+        }
         let choice = self.fixed_choice()?.ok_or_else(|| Error::Parameter {
             name: "classes",
             problem: "must name two classes, since the model has more than two".into(),

@@ -51,7 +51,7 @@ impl<'a> Prepared<'a> {
     }
 
     /// Explains the one row of `x`.
-    pub(super) fn explain(&self, x: &Samples, examples: usize) -> Result<Explanation> {
+    pub(super) fn explain(&self, x: &Samples) -> Result<Explanation> {
         let Function { model, beta, intercept, choice, .. } = self.function;
         let mut similarities = vec![0.0; beta.len()];
         if !beta.is_empty() {
@@ -79,7 +79,7 @@ impl<'a> Prepared<'a> {
             features,
             exact,
             intercept: *intercept,
-            examples: self.function.examples(&similarities, examples),
+            examples: self.function.examples(&similarities),
             texts: match &self.texts {
                 Some(texts) => texts.explain(x, &self.players)?,
                 None => Vec::new(),

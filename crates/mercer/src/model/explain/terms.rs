@@ -25,7 +25,10 @@ pub(super) struct Leaf {
 
 impl Leaf {
     pub(super) fn reads_number(&self, column: u32) -> bool {
-        (self.node.reads_numbers() || self.node.is_user() || self.node == Node::Precomputed)
+        (self.node.reads_numbers()
+            || self.node.is_transformed()
+            || self.node.is_user()
+            || self.node == Node::Precomputed)
             && self.numbers.as_ref().is_none_or(|columns| columns.binary_search(&column).is_ok())
     }
 
@@ -76,7 +79,8 @@ fn gather(kernel: &Kernel, shape: &Samples, scope: &Leaf, leaves: &mut Vec<Leaf>
             let scope = Leaf { power: scope.power * f64::from(*power), ..scope.clone() };
             gather(inner, shape, &scope, leaves)
         }
-        node if kernel.children().is_empty() => {
+        // A map may mix the columns, so what lies inside it counts as one leaf on them all.
+        node if kernel.children().is_empty() || node.is_transformed() => {
             let mut leaf = Leaf { node: node.clone(), ..scope.clone() };
             leaf.numbers.iter_mut().for_each(|columns| columns.sort_unstable());
             leaves.push(leaf);

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use super::{damaged, preparation, schema};
 use crate::data::{Field, KINDS, Place, TEXT};
-use crate::model::{Calibration, Expansion, Head, Parameter, Parts, Record, Scheme, Sigmoid};
+use crate::model::{
+    Calibration, Expansion, Head, Learned, Parameter, Parts, Record, Scheme, Sigmoid,
+};
 use crate::tensors::ArraysIn;
 use crate::{Kernel, Label, Report, Result, Samples, Status};
 
@@ -20,6 +22,7 @@ pub(super) fn parts(model: schema::Model, kernel: Kernel, arrays: &ArraysIn) -> 
         report: model.report.into(),
         iterations: Vec::new(),
         notices: model.notices,
+        learned: model.learned.map(Into::into),
     };
     let expansion = Expansion {
         kernel,
@@ -28,6 +31,7 @@ pub(super) fn parts(model: schema::Model, kernel: Kernel, arrays: &ArraysIn) -> 
         coefficients: arrays.matrix("coefficients", model.coefficients)?,
         intercepts: arrays.vector("intercepts")?,
         tolerance: model.tolerance.map_or(0.0, |tolerance| tolerance.0),
+        summand_rows: model.summand_rows,
     };
     let mut head = Head::from(model.task);
     let figures = model.calibration.map(|kind| calibration(kind, arrays)).transpose()?;
@@ -129,6 +133,19 @@ impl From<schema::Task> for Head {
             ),
             schema::Task::Regress => Self::regress(),
             schema::Task::Detect => Self::detect(),
+        }
+    }
+}
+
+impl From<schema::Learned> for Learned {
+    fn from(learned: schema::Learned) -> Self {
+        Self {
+            metric: learned.metric,
+            score: learned.score.0,
+            baseline_score: learned.baseline_score.0,
+            validation_rows: learned.validation_rows,
+            beats_chance: learned.beats_chance,
+            importances: learned.importances,
         }
     }
 }

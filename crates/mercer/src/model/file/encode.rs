@@ -5,16 +5,23 @@ use std::collections::BTreeSet;
 use super::real::Real;
 use super::schema::{self, Layout};
 use crate::data::{Field, Place, TEXT};
-use crate::model::{Expansion, Head, Parameter, Parts, Record, Scheme};
+use crate::model::{Expansion, Head, Learned, Parameter, Parts, Record, Scheme};
 use crate::tensors::ArraysOut;
 use crate::{Label, Report, Result, Samples, Status};
 
 pub(super) fn model(parts: &Parts, arrays: &mut ArraysOut) -> Result<schema::Model> {
     // No `..` here: a new part must not compile until it is in the file.
     let Parts { preparation, expansion, head, record } = parts;
-    let Expansion { kernel, basis, basis_is_weights, coefficients, intercepts, tolerance } =
-        expansion;
-    let Record { learner, parameters, support, report, iterations: _, notices } = record;
+    let Expansion {
+        kernel,
+        basis,
+        basis_is_weights,
+        coefficients,
+        intercepts,
+        tolerance,
+        summand_rows,
+    } = expansion;
+    let Record { learner, parameters, support, report, iterations: _, notices, learned } = record;
     arrays.vector("intercepts", intercepts.iter().copied());
     if let Some(support) = support {
         arrays.vector("support", support.iter().copied());
@@ -32,6 +39,8 @@ pub(super) fn model(parts: &Parts, arrays: &mut ArraysOut) -> Result<schema::Mod
         preparation: preparation.as_ref().map(|steps| super::preparation::encode(steps, arrays)),
         report: report.into(),
         notices: notices.clone(),
+        summand_rows: summand_rows.clone(),
+        learned: learned.as_ref().map(Into::into),
     })
 }
 
@@ -41,6 +50,7 @@ pub(super) fn requirements(model: &schema::Model) -> Vec<String> {
     let uses = [
         (schema::SPARSE, sparse(model.basis.numbers) || sparse(model.coefficients)),
         (TEXT.name, model.basis.texts > 0 && model.basis.kinds.is_empty()),
+        (schema::SUMMANDS, !model.summand_rows.is_empty()),
         (schema::PROBABILITIES, model.calibration.is_some()),
     ];
     let kinds = BTreeSet::from_iter(model.basis.kinds.iter().cloned());
@@ -120,6 +130,19 @@ impl From<&Head> for schema::Task {
             },
             Head::Regress(_) => Self::Regress,
             Head::Detect(_) => Self::Detect,
+        }
+    }
+}
+
+impl From<&Learned> for schema::Learned {
+    fn from(learned: &Learned) -> Self {
+        Self {
+            metric: learned.metric.clone(),
+            score: Real(learned.score),
+            baseline_score: Real(learned.baseline_score),
+            validation_rows: learned.validation_rows,
+            beats_chance: learned.beats_chance,
+            importances: learned.importances.clone(),
         }
     }
 }

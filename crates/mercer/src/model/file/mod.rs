@@ -21,8 +21,9 @@ use serde::de::IgnoredAny;
 use super::Model;
 use crate::atomic::write_atomically;
 use crate::data::KINDS;
+use crate::kernel::Node;
 use crate::tensors::{ArraysIn, ArraysOut, damaged};
-use crate::{Error, Kernel, Preparation, Result, memory};
+use crate::{Error, Kernel, LearnerKind, Preparation, Result, memory};
 
 impl Model {
     /// Writes the model as a `.mercer` file. If that fails, any earlier file is left whole.
@@ -65,6 +66,9 @@ impl Model {
         let mut requires = encode::requirements(&model);
         if !self.kernel().user_functions().is_empty() {
             requires.push(schema::USER_FUNCTIONS.into());
+        }
+        if self.learner() == LearnerKind::Auto || self.kernel().any(&Node::is_transformed) {
+            requires.push(schema::LEARNED_KERNELS.into());
         }
         pack(model, requires, &arrays)
     }

@@ -15,13 +15,24 @@ pub(super) const VERSION: u64 = 1;
 pub(super) const SPARSE: &str = "sparse";
 pub(super) const PROBABILITIES: &str = "probabilities";
 pub(super) const PREPARATION: &str = "preparation";
+pub(super) const SUMMANDS: &str = "summands";
+pub(super) const LEARNED_KERNELS: &str = "learned_kernels";
 pub(super) const USER_FUNCTIONS: &str = "user_functions";
 pub(super) const DECLARED_TYPES: &str = "declared_types";
 pub(super) const CURVES: &str = "curves";
 pub(super) const ADDED_COLUMNS: &str = "added_columns";
 /// What a file may require of this release, besides the name of each kind of data.
-pub(super) const FEATURES: &[&str] =
-    &[SPARSE, PROBABILITIES, PREPARATION, USER_FUNCTIONS, DECLARED_TYPES, CURVES, ADDED_COLUMNS];
+pub(super) const FEATURES: &[&str] = &[
+    SPARSE,
+    PROBABILITIES,
+    PREPARATION,
+    SUMMANDS,
+    LEARNED_KERNELS,
+    USER_FUNCTIONS,
+    DECLARED_TYPES,
+    CURVES,
+    ADDED_COLUMNS,
+];
 
 /// The same in every version. `M` is the model, or is ignored until the rest has been checked.
 #[derive(Serialize, Deserialize)]
@@ -49,6 +60,8 @@ pub(super) struct Model {
     pub tolerance: Option<Real>,
     #[serde(default)]
     pub basis_is_weights: Option<bool>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub summand_rows: Vec<usize>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub calibration: Option<Calibration>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -57,6 +70,18 @@ pub(super) struct Model {
     pub report: Report,
     #[serde(default)]
     pub notices: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub learned: Option<Learned>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Learned {
+    pub metric: String,
+    pub score: Real,
+    pub baseline_score: Real,
+    pub validation_rows: usize,
+    pub beats_chance: bool,
+    pub importances: Vec<(usize, f64)>,
 }
 
 #[derive(Serialize, Deserialize)]

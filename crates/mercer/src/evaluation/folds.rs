@@ -94,7 +94,7 @@ impl Folds {
 impl Split {
     /// Holds out `share` of the rows at random, and about that share of each class. Every class
     /// keeps a row to train on.
-    pub(super) fn hold_out(target: &Target, rows: usize, share: f64, seed: u64) -> Self {
+    pub(crate) fn hold_out(target: &Target, rows: usize, share: f64, seed: u64) -> Self {
         let class = |row: u32| match target {
             Target::Classes(labels) => labels.indices()[row as usize],
             Target::Values(_) | Target::None => 0,

@@ -1,0 +1,237 @@
+//! A model that needs no settings, because it learns its own kernel.
+//!
+//! One or two experts each learn a kernel ([`crate::solver::metric`]) and fit ridge with it, and the
+//! model is their mean. Held-out rows take no part in any of that. They give the validation score
+//! first, and only then the calibration, so nothing that is chosen on them flatters the score.
+
+mod blend;
+mod builders;
+mod calibrate;
+mod expert;
+mod given;
+mod goal;
+mod importance;
+mod rows;
+mod screen;
+mod telling;
+mod validation;
+
+use std::collections::BTreeSet;
+
+use blend::Fit;
+pub use builders::{AutoClassifier, AutoRegressor};
+use expert::Expert;
+use goal::Goal;
+use rayon::prelude::*;
+use rows::Rows;
+use telling::Sample;
+use validation::Validation;
+
+use super::{Fitted, Training};
+use crate::context::Context;
+use crate::model::{Expansion, Learned};
+use crate::solver::metric::Problem;
+use crate::solver::stored_ridge;
+use crate::{Report, Result, Split, Status, gram};
+
+/// The most rows that batches are drawn from. A descent does not see more than that anyway.
+const MOST_ROWS_TO_LEARN_FROM: usize = 50_000;
+/// The shares of a time limit by which the fits have to end, and of a fit's time for its kernel.
+const TIME_FOR_FITS: f64 = 0.85;
+const TIME_FOR_KERNEL: f64 = 0.4;
+/// The shares of an expert's time by which a first fit, and the choice of rows by it, have to end.
+const TIME_FOR_FIRST_FIT: f64 = 0.06;
+const TIME_FOR_CHOOSING: f64 = 0.45;
+
+struct Auto<'a> {
+    data: &'a Training<'a>,
+    rows: Rows,
+    goal: Goal,
+}
+
+/// The experts of one split, fitted to its training rows and perhaps to all.
+struct Outcome {
+    on_train: Vec<Fit>,
+    on_all: Option<Vec<Fit>>,
+    /// The columns of numbers that have an axis.
+    used: BTreeSet<usize>,
+}
+
+fn fit(data: &Training, context: &Context) -> Result<Fitted> {
+    let metric = validation::metric(data)?;
+    let rows = Rows::new(data, context.seed())?;
+    let auto = Auto { goal: Goal::new(data.target, &rows.order, &rows.weights)?, rows, data };
+    let outcome = context.in_time(auto.validate_and_fit(context))?;
+    let (Outcome { on_train, on_all, used }, validation) =
+        outcome.unwrap_or_else(|| (auto.constant(), Validation::default()));
+    let fits = on_all.unwrap_or(on_train);
+
+    let link =
+        calibrate::calibrate(&auto.goal, &auto.rows.weights, &validation.rows, &validation.values);
+    let unit = auto.goal.unit;
+    let shifts: Vec<f64> = link[1..].iter().map(|&shift| unit.undo(shift)).collect();
+    let expansion = blend::mean_of(&fits, &data.samples, link[0] * unit.scale, &shifts);
+
+    let mut learned = validation.judge(&auto.goal, &auto.rows, (metric, data.target))?;
+    if learned.beats_chance {
+        let model = blend::model_of(&fits, &data.samples)?;
+        let changes = importance::importances(&model, &data.samples, &auto.rows.order, &used);
+        learned.set_importances(context.in_time(changes)?.unwrap_or_default());
+    }
+    Ok(auto.finish(&fits, expansion, learned, context))
+}
+
+impl Auto<'_> {
+    /// Predicts each split's held-out rows, and fits the final experts.
+    fn validate_and_fit(&self, context: &Context) -> Result<(Outcome, Validation)> {
+        let (splits, all) = (&self.rows.splits, self.rows.order.len());
+        let end = context.time_limit().map(|limit| TIME_FOR_FITS * limit.as_secs_f64());
+        let mut validation = Validation::default();
+        // The kernel of a lone split that leaves out few rows is as good as one from all of them.
+        if let [split] = &splits[..]
+            && split.train.len() + split.test.len() == all
+            && split.test.len() <= all / 4
+        {
+            let outcome = self.learn(split, true, end, context)?;
+            validation.add(&split.test, self.predict(&outcome.on_train, &split.test)?);
+            return Ok((outcome, validation));
+        }
+        for (done, split) in splits.iter().enumerate() {
+            let (now, left) = (context.seconds(), (splits.len() + 1 - done) as f64);
+            if done > 0 && end.is_some_and(|end| now > 0.8 * end) {
+                break;
+            }
+            context.progress("validating", done as f64 / splits.len() as f64, None);
+            let outcome = self.learn(
+                split,
+                false,
+                end.map(|end| now + (end - now) / left),
+                &context.part(context.memory),
+            )?;
+            validation.add(&split.test, self.predict(&outcome.on_train, &split.test)?);
+        }
+        let whole = Split { train: self.rows.order.clone(), test: Vec::new() };
+        Ok((self.learn(&whole, false, end, context)?, validation))
+    }
+
+    /// Learns the experts from `split.train`, to be done by `end` on the context's clock.
+    fn learn(
+        &self,
+        split: &Split,
+        is_final: bool,
+        end: Option<f64>,
+        context: &Context,
+    ) -> Result<Outcome> {
+        let (samples, Goal { targets, classes, .. }) = (&self.data.samples, &self.goal);
+        let rows = &split.train[..split.train.len().min(MOST_ROWS_TO_LEARN_FROM)];
+        let (axes, has_more) = screen::choose_axes(samples.numbers(), targets, rows, context);
+        let given = given::kernels(samples, &axes, has_more)?;
+        let grams =
+            given.iter().map(|kernel| gram::build(kernel, samples)).collect::<Result<Vec<_>>>()?;
+        let grams: Vec<_> = grams.iter().map(AsRef::as_ref).collect();
+        let (numbers, weights) = (samples.numbers(), &self.rows.weights);
+        let problem = Problem { numbers, axes: &axes, given: &grams, targets, classes, weights };
+
+        let (methods, now) = (expert::methods(&self.goal), context.seconds());
+        let effort = expert::effort(
+            rows.len(),
+            methods.len(),
+            end.map(|end| now + TIME_FOR_KERNEL * (end - now)),
+        );
+        let learn = |(at, &method)| {
+            let context = if at == 0 { context.clone() } else { context.part(context.memory) };
+            Expert::learn((problem, &given), rows, (method, effort), &context)
+        };
+        let experts = methods.par_iter().enumerate().map(learn).collect::<Result<Vec<_>>>()?;
+        let (mut on_train, mut on_all) = (Vec::new(), Vec::new());
+        for (done, expert) in experts.iter().enumerate() {
+            let (now, left) = (context.seconds(), (experts.len() - done) as f64);
+            let end = end.map(|end| now + (end - now) / left);
+            let (first, second) = self.fit_expert(expert, (split, is_final), end, context)?;
+            on_train.push(first);
+            on_all.push(second);
+        }
+        Ok(Outcome {
+            on_train,
+            on_all: on_all.into_iter().collect(),
+            used: axes.iter().map(|axis| axis.column).collect(),
+        })
+    }
+
+    /// Fits `expert` to as many of the rows as memory holds, and to the most telling if those are few.
+    fn fit_expert(
+        &self,
+        expert: &Expert,
+        (split, is_final): (&Split, bool),
+        end: Option<f64>,
+        context: &Context,
+    ) -> Result<(Fit, Option<Fit>)> {
+        let (samples, most) = (&self.data.samples, stored_ridge::most_rows(context.memory));
+        let (started, mut train) = (context.seconds(), &split.train[..]);
+        let by = |share: f64| end.map(|end| started + share * (end - started));
+        if train.len() > 2 * most && expert.takes_samples() {
+            let (few, candidates) = train.split_at(most / 4);
+            let first = expert.fit(samples, (few, &[]), &[], by(TIME_FOR_FIRST_FIT), context)?.0;
+            // Where time is short, more rows are worth more than better ones.
+            if first.rows.len() == few.len() {
+                let first = blend::model_of(&[first], samples)?;
+                let (data, deadline) = ((samples, &self.goal), by(TIME_FOR_CHOOSING));
+                let errors = telling::errors(&first, data, (candidates, most), deadline, context)?;
+                if errors.len() > most {
+                    let Sample { rows, factors } =
+                        telling::draw(candidates, &errors, most, context.seed());
+                    return expert.fit(samples, (&rows, &[]), &factors, end, context);
+                }
+            }
+        }
+        train = &train[..train.len().min(most)];
+        let later = if is_final { split.test.len().min(most - train.len()) } else { 0 };
+        expert.fit(samples, (train, &split.test[..later]), &[], end, context)
+    }
+
+    /// What is left when the time limit cuts off even the first fit.
+    fn constant(&self) -> Outcome {
+        let fit = Fit {
+            kernel: expert::no_kernel(),
+            coefficients: Vec::new(),
+            intercepts: self.goal.baseline(&self.rows.order, &self.rows.weights),
+            rows: Vec::new(),
+            report: Report::of(Status::TimeLimit),
+        };
+        Outcome { on_train: vec![fit], on_all: None, used: BTreeSet::new() }
+    }
+
+    fn predict(&self, fits: &[Fit], rows: &[u32]) -> Result<Vec<f64>> {
+        let samples = &self.data.samples;
+        Ok(blend::model_of(fits, samples)?.decision_values(samples.select(rows))?.to_vec())
+    }
+
+    fn finish(
+        self,
+        fits: &[Fit],
+        expansion: Expansion,
+        learned: Learned,
+        context: &Context,
+    ) -> Fitted {
+        let mut report =
+            fits.iter().fold(Report::default(), |report, fit| report.join(&fit.report));
+        let (fitted, all) =
+            (fits.iter().map(|fit| fit.rows.len()).min().unwrap_or(0), self.rows.order.len());
+        let mut notices = Vec::new();
+        if fitted < all.min(stored_ridge::most_rows(context.memory)) {
+            report.status = Status::TimeLimit;
+        } else if fitted < all {
+            notices.push(format!(
+                "the memory budget holds the kernel values of {fitted} of the {all} rows, so the model was \
+                 fitted to those; a larger one would use more"
+            ));
+        }
+        let support = Some(blend::support(fits));
+        Fitted {
+            support,
+            notices,
+            learned: Some(learned),
+            ..Fitted::new(expansion, self.goal.head, report)
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! The score on held-out rows, and whether it shows that anything was learned.
+
+use super::goal::Goal;
+use super::rows::Rows;
+use crate::evaluation::Predictions;
+use crate::learner::Training;
+use crate::model::Learned;
+use crate::{Matrix, Metric, Result, Target};
+
+/// Pure noise passes this one-sided z-score about once in a hundred times.
+const SIGNIFICANT: f64 = 2.33;
+
+/// The held-out rows, and the values that a model which had not seen them gave each.
+#[derive(Default)]
+pub(super) struct Validation {
+    pub(super) rows: Vec<u32>,
+    pub(super) values: Vec<f64>,
+}
+
+/// The metric that was asked for, or else the usual one for the target.
+pub(super) fn metric(data: &Training) -> Result<Metric> {
+    match data.settings.metric {
+        Some(metric) => metric.check(data.target).map(|()| metric),
+        None => Ok(Metric::all_for(data.target)?[0]),
+    }
+}
+
+impl Validation {
+    pub(super) fn add(&mut self, rows: &[u32], values: Vec<f64>) {
+        self.rows.extend(rows);
+        self.values.extend(values);
+    }
+
+    pub(super) fn judge(
+        &self,
+        goal: &Goal,
+        all: &Rows,
+        (metric, target): (Metric, &Target),
+    ) -> Result<Learned> {
+        let (outputs, baseline) = (goal.targets.len(), goal.baseline(&all.order, &all.weights));
+        let score = |values: &[f64]| {
+            let values = values.iter().map(|&value| goal.unit.undo(value)).collect();
+            let mut predictions = Predictions::new(&goal.head, &[metric]);
+            predictions.add(
+                &Matrix::dense(self.rows.len(), outputs, values)?,
+                &target.select(&self.rows),
+            )?;
+            Ok(predictions.score(metric))
+        };
+        Ok(Learned {
+            metric: metric.to_string(),
+            score: score(&self.values)?,
+            baseline_score: score(&baseline.repeat(self.rows.len()))?,
+            validation_rows: self.rows.len(),
+            beats_chance: self.z_score(goal, &all.weights, &baseline) > SIGNIFICANT,
+            importances: Vec::new(),
+        })
+    }
+
+    /// How surely the values go with the truth: the z-score of their covariance on the held-out rows.
+    fn z_score(&self, goal: &Goal, weights: &[f64], baseline: &[f64]) -> f64 {
+        let mut expected = baseline.to_vec();
+        if !goal.classes.is_empty() {
+            crate::solver::metric::to_chances(&mut expected);
+        }
+        let products =
+            self.rows.iter().zip(self.values.chunks(baseline.len())).map(|(&row, values)| {
+                let product =
+                    |at: usize| (values[at] - baseline[at]) * (goal.truth(row, at) - expected[at]);
+                weights[row as usize] * (0..baseline.len()).map(product).sum::<f64>()
+            });
+        let (sum, squares) =
+            products.fold((0.0, 0.0), |(sum, squares), p: f64| (sum + p, squares + p * p));
+        sum / f64::sqrt(squares)
+    }
+}

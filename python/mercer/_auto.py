@@ -1,0 +1,278 @@
+"""Estimators that take a raw table and need no settings, because they learn their own kernel."""
+
+from __future__ import annotations
+
+from numbers import Integral
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+from scipy import sparse
+from sklearn.base import is_classifier
+from sklearn.model_selection import GroupKFold, GroupShuffleSplit, check_cv
+from sklearn.utils.validation import check_is_fitted
+
+from mercer import _mercer
+from mercer._estimator import (
+    CONSTRAINTS,
+    Classifier,
+    ClassWeight,
+    Estimator,
+    Problem,
+    Regressor,
+    Seed,
+)
+from mercer._input import in_memory
+from mercer._raw_input import raw_table, table_to_predict
+from mercer._targets import Floats, check_weights
+from mercer._warnings import warn
+from mercer.kernels._base import Expression, Kernel
+
+# scikit-learn's names for the library's metrics, with the sign that makes a higher score better.
+_SCORING = {
+    "roc_auc": ("auc", 1),
+    "neg_root_mean_squared_error": ("rmse", -1),
+    "neg_mean_absolute_error": ("mae", -1),
+}
+# From this many rows on, one held-out share of the groups judges well enough.
+_FEWEST_TO_HOLD_OUT = 1500
+
+_PARAMETERS = """scoring : str or None, default=None
+        The metric of `validation_score_`: {metrics}.
+        It changes no model, since nothing is chosen by it.
+    cv : int, splitter, iterable or None, default=None
+        The splits to validate on. By default 15% of the rows are held out, or there are five folds
+        of fewer than 1,500 rows.
+    time_limit : float or None, default=None
+        Seconds. The kernel is then learned for a shorter time, and fitted to fewer rows.
+    random_state : int, RandomState or None, default=None
+        None is the seed 0, so a fit is always repeatable.
+    n_jobs : int or None, default=None
+        Threads; by default one for each core.
+    cache_size : float or None, default=None
+        Megabytes for kernel values; by default a quarter of the memory. It bounds the rows fitted.
+    verbose : bool, default=False
+        Whether to show a progress bar."""
+
+_ATTRIBUTES = """validation_score_ : float
+        The score on rows that took no part in learning the kernel or in the fit that was scored.
+    feature_importances_ : ndarray of shape (n_features_in_,)
+        How far each column of `X` moves the predictions, as shares that add up to 1. They are all 0
+        if the validation does not show that anything was learned.
+    kernel_ : mercer.kernels.Kernel
+        The learned kernel, on the rows as `mercer.Prepare` gives them.
+    report_ : mercer.Report
+        How the final fit ended."""
+
+
+class _Fit(NamedTuple):
+    """What the steps of one fit hand to each other."""
+
+    y: Any
+    groups: Any
+    preparation: _mercer.Preparation | None = None
+
+
+class _Auto(Estimator):
+    _kind = "auto"
+    _constraints: ClassVar[dict[str, list[Any]]] = CONSTRAINTS | {
+        "scoring": [str, None],
+        "cv": ["cv_object"],
+    }
+
+    scoring: str | None
+    cv: Any
+    # It exists only during a fit.
+    _in_fit: _Fit
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.input_tags.string = True
+        return tags
+
+    @property
+    def validation_score_(self) -> float:
+        sign = _SCORING.get(self.scoring or "", ("", 1))[1]
+        return sign * self._learned()[0]
+
+    @property
+    def feature_importances_(self) -> Floats:
+        shares = np.zeros(self._trained().count_columns())
+        for column, share in self._learned()[1]:
+            shares[column] = share
+        kept: Floats = np.delete(shares, self._trained().target_columns())
+        return kept
+
+    @property
+    def kernel_(self) -> Kernel:
+        check_is_fitted(self)
+        return Expression(self._model.kernel_text)
+
+    def _learned(self) -> tuple[float, list[tuple[int, float]]]:
+        check_is_fitted(self)
+        return self._model.learned()
+
+    def _fit_raw(self, X: Any, y: Any, sample_weight: Any, groups: Any) -> None:
+        X, y, sample_weight, groups = in_memory(X, y=y, sample_weight=sample_weight, groups=groups)
+        self._in_fit = _Fit(y, groups)
+        try:
+            self._fit(X, y, sample_weight)
+        finally:
+            del self._in_fit
+
+    def _problem(self, X: Any, y: Any, sample_weight: Any) -> Problem:
+        self._require_y(y)
+        if sparse.issparse(X):
+            # Scaling would fill the zeros, and the kernel's curves have no need of it.
+            return super()._problem(X, y, sample_weight)
+        self._forget()
+        columns, names = raw_table(X)
+        weights = check_weights(sample_weight, len(columns[0].cells))
+        preparation = _mercer.Preparation.learn(columns, names, "standard", weights)
+        self.n_features_in_ = len(columns)
+        if names is not None:
+            self.feature_names_in_ = np.array(names, dtype=object)
+        if identifiers := [names[at] if names else at for at in preparation.identifiers()]:
+            warn(f"left out as identifiers, since their values seldom repeat: {identifiers}")
+        self._in_fit = self._in_fit._replace(preparation=preparation)
+        samples = preparation.apply(columns, names)[0]
+        return Problem(samples, *self._target(y, samples.rows, weights))
+
+    def _learner(self, previous: _mercer.Model | None = None) -> _mercer.Learner:
+        metric = _SCORING.get(self.scoring or "", (self.scoring, 1))[0]
+        return super()._learner().validated(metric, self._splits())
+
+    def _splits(self) -> list[tuple[list[int], list[int]]] | None:
+        y, groups, cv = np.asarray(self._in_fit.y).ravel(), self._in_fit.groups, self.cv
+        if cv is None and groups is None:
+            return None
+        if groups is not None and cv is None and len(y) >= _FEWEST_TO_HOLD_OUT:
+            cv = GroupShuffleSplit(1, test_size=0.15, random_state=self.random_state or 0)
+        elif groups is not None and (cv is None or isinstance(cv, Integral)):
+            cv = GroupKFold(cv or min(5, len(np.unique(groups))))
+        rows = np.arange(len(y))
+        splits = check_cv(cv, y, classifier=is_classifier(self)).split(rows, y, groups)
+        return [(rows[train].tolist(), rows[test].tolist()) for train, test in splits]
+
+    def _adopt(self, model: _mercer.Model) -> None:
+        if "_in_fit" in vars(self) and self._in_fit.preparation:
+            model = self._in_fit.preparation.attach(model)
+        super()._adopt(model)
+
+    def _samples(self, X: Any) -> _mercer.Samples:
+        model = self._trained()
+        # Columns with names are found by them, so they may have moved, and others may be there.
+        by_name = hasattr(X, "columns") and "feature_names_in_" in vars(self)
+        if by_name or not (model.takes_tables and "n_features_in_" in vars(self)):
+            return super()._samples(X)
+        if sparse.issparse(X):
+            return self._read(X, reset=False)
+        columns, _ = table_to_predict(X)
+        if len(columns) != self.n_features_in_:
+            raise ValueError(
+                f"X has {len(columns)} features, but {type(self).__name__} is expecting "
+                f"{self.n_features_in_} features as input"
+            )
+        samples, notices = model.prepare(columns, None)
+        for notice in notices:
+            warn(notice)
+        return samples
+
+
+class AutoClassifier(Classifier, _Auto):
+    __doc__ = f"""A classifier for a raw table, which learns its own kernel and needs no settings.
+
+    `X` may be a pandas or Polars frame with missing values, categories, dates and text.
+
+    Parameters
+    ----------
+    {_PARAMETERS.format(metrics='"accuracy" (the default), "balanced_accuracy", "f1" or "roc_auc"')}
+    class_weight : dict, "balanced" or None, default=None
+        Multiplies each row's weight by its class's, and so shifts the probabilities.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The labels, as they were given.
+    {_ATTRIBUTES}
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True, as_frame=True)
+    >>> model = AutoClassifier().fit(X, y)
+    >>> model.validation_score_ > 0.9, X.columns[model.feature_importances_.argmax()][:5]
+    (True, 'petal')
+    """
+
+    def __init__(
+        self,
+        *,
+        scoring: str | None = None,
+        cv: Any = None,
+        time_limit: float | None = None,
+        random_state: Seed = None,
+        n_jobs: int | None = None,
+        cache_size: float | None = None,
+        verbose: bool | int = False,
+        class_weight: ClassWeight = None,
+    ) -> None:
+        self._store(locals())
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> AutoClassifier:
+        """Learn the classes `y`. Rows of one of `groups` are held out together for validation."""
+        self._fit_raw(X, y, sample_weight, groups)
+        return self
+
+    def decision_function(self, X: Any) -> Floats:
+        """The log-odds of the second of two classes, or with more a column for each class."""
+        return self._scores(X)
+
+    def predict_proba(self, X: Any) -> Floats:
+        """The calibrated probability of each of `classes_`, for each row of `X`."""
+        return self._apply(_mercer.Model.probabilities, X)
+
+    def predict_log_proba(self, X: Any) -> Floats:
+        """The logarithms of `predict_proba`."""
+        return np.log(self.predict_proba(X))
+
+
+class AutoRegressor(Regressor, _Auto):
+    __doc__ = f"""A regressor for a raw table, which learns its own kernel and needs no settings.
+
+    `X` may be a pandas or Polars frame with missing values, categories, dates and text, and `y` may
+    be in any unit.
+
+    Parameters
+    ----------
+    {_PARAMETERS.format(metrics='"r2" (the default), "rmse" or "mae"')}
+
+    Attributes
+    ----------
+    {_ATTRIBUTES}
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).normal(size=(100, 3))
+    >>> model = AutoRegressor().fit(X, 1e6 * np.sin(X[:, 1]))
+    >>> model.validation_score_ > 0.9, int(model.feature_importances_.argmax())
+    (True, 1)
+    """
+
+    def __init__(
+        self,
+        *,
+        scoring: str | None = None,
+        cv: Any = None,
+        time_limit: float | None = None,
+        random_state: Seed = None,
+        n_jobs: int | None = None,
+        cache_size: float | None = None,
+        verbose: bool | int = False,
+    ) -> None:
+        self._store(locals())
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> AutoRegressor:
+        """Learn the target `y`. Rows of one of `groups` are held out together for validation."""
+        self._fit_raw(X, y, sample_weight, groups)
+        return self
