@@ -46,7 +46,7 @@ pub fn to_onnx(model: &Model, precision: OnnxPrecision) -> Result<Vec<u8>> {
         Error::Unsupported(format!(
             "the kernel {} cannot be exported to ONNX, which takes linear, poly, rbf and sigmoid; \
              train with one of those, or keep the .mercer file",
-            model.kernel()
+            model.kernel().outline()
         ))
     })?;
     check_size(model, kernel, precision)?;

@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use crate::data::{Field, Place};
+use crate::data::{Entries, Field, Place};
 use crate::{Error, Matrix, Result, Samples};
 
 /// A column of the user's data.
@@ -129,8 +129,15 @@ impl Projection {
     fn numbers_of(&self, x: &Matrix, rows: &[u32]) -> Matrix {
         let (width, chosen) = (self.numbers.len(), rows.iter().map(|&row| x.row(row as usize)));
         if !x.is_sparse() {
-            let values = chosen.flat_map(|row| self.numbers.iter().map(move |&j| row.get(j as _)));
-            return Matrix::from_finite(rows.len(), width, values.collect());
+            let mut values = Vec::with_capacity(rows.len() * width);
+            for row in chosen {
+                match row.0 {
+                    Entries::Dense(all) => values
+                        .extend(self.numbers.iter().map(|&j| *all.get(j as usize).unwrap_or(&0.0))),
+                    _ => values.extend(self.numbers.iter().map(|&j| row.get(j as usize))),
+                }
+            }
+            return Matrix::from_finite(rows.len(), width, values);
         }
         let mut moves: Vec<(u32, u32)> = self.numbers.iter().copied().zip(0..).collect();
         moves.sort_unstable();

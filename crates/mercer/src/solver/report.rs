@@ -43,7 +43,7 @@ impl Status {
             ),
             Self::TimeLimit => Some(
                 "the solver reached its time limit before it reached tol; allow more time, or \
-                 set landmarks for a quicker, approximate fit",
+                 set landmarks, if the learner has them, for a quicker, approximate fit",
             ),
         }
     }

@@ -21,7 +21,8 @@ pub(super) fn weights(function: &Function, context: &Context) -> Result<Vec<(Str
             (degree, gamma, coef0)
         }
         _ => {
-            let problem = format!("only linear() and poly() multiply out, and not {kernel}");
+            let problem =
+                format!("only linear() and poly() multiply out, and not {}", kernel.outline());
             return Err(Error::Unsupported(problem));
         }
     };
