@@ -50,7 +50,7 @@ impl LibsvmModel {
         let kernel = ClassicKernel::of(&parts.expansion.kernel).ok_or_else(|| {
             refusal(format!(
                 "its kernel is {}, and LIBSVM has only linear, poly, rbf, sigmoid and precomputed",
-                parts.expansion.kernel
+                parts.expansion.kernel.outline()
             ))
         })?;
         let (learner, mut labels) = match (&parts.head, parts.record.learner) {
