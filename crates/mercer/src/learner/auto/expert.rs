@@ -88,19 +88,11 @@ impl<'a> Expert<'a> {
         Ok(Self { metric, kernel: kernel.unwrap_or_else(no_kernel), batch_rows: effort.batch_rows })
     }
 
-    /// Whether the weights of a sample can make up for how it was drawn. The probit's sites are
-    /// settled on batches, which have to be typical of the data.
-    pub(super) fn takes_samples(&self) -> bool {
-        self.metric.objective() != Objective::Probit
-    }
-
-    /// Fits `train`, and then `test` with it, as far as `deadline` allows. `factors`, if there are
-    /// any, multiply the weights of `train`.
+    /// Fits `train`, and then `test` with it, as far as `deadline` allows.
     pub(super) fn fit(
         &self,
         samples: &Samples,
         (train, test): (&[u32], &[u32]),
-        factors: &[f64],
         deadline: Option<f64>,
         context: &Context,
     ) -> Result<(Fit, Option<Fit>)> {
@@ -109,7 +101,6 @@ impl<'a> Expert<'a> {
             self.metric.regression(train, self.batch_rows, context)?;
         let later = self.metric.regression(test, self.batch_rows, context)?;
         targets.iter_mut().zip(later.targets).for_each(|(y, more)| y.extend(more));
-        noise.iter_mut().zip(factors).for_each(|(noise, factor)| *noise /= factor);
         noise.extend(later.noise);
 
         let basis = samples.select(&rows);

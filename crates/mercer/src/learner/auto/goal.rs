@@ -77,12 +77,6 @@ impl Goal {
         -chances[class as usize].max(1e-300).ln()
     }
 
-    /// The chance that `values` give to the wrong classes, or their distance from the target.
-    pub(super) fn error(&self, row: u32, values: &[f64]) -> f64 {
-        let loss = self.loss(row, values);
-        if self.classes.is_empty() { (2.0 * loss).sqrt() } else { -(-loss).exp_m1() }
-    }
-
     /// The values of the best model that reads no column, given `rows`.
     pub(super) fn baseline(&self, rows: &[u32], weights: &[f64]) -> Vec<f64> {
         let total: f64 = rows.iter().map(|&row| weights[row as usize]).sum();

@@ -13,7 +13,6 @@ mod goal;
 mod importance;
 mod rows;
 mod screen;
-mod telling;
 mod validation;
 
 use std::collections::BTreeSet;
@@ -24,7 +23,6 @@ use expert::Expert;
 use goal::Goal;
 use rayon::prelude::*;
 use rows::Rows;
-use telling::Sample;
 use validation::Validation;
 
 use super::{Fitted, Training};
@@ -39,9 +37,6 @@ const MOST_ROWS_TO_LEARN_FROM: usize = 50_000;
 /// The shares of a time limit by which the fits have to end, and of a fit's time for its kernel.
 const TIME_FOR_FITS: f64 = 0.85;
 const TIME_FOR_KERNEL: f64 = 0.4;
-/// The shares of an expert's time by which a first fit, and the choice of rows by it, have to end.
-const TIME_FOR_FIRST_FIT: f64 = 0.06;
-const TIME_FOR_CHOOSING: f64 = 0.45;
 
 struct Auto<'a> {
     data: &'a Training<'a>,
@@ -143,11 +138,15 @@ impl Auto<'_> {
             Expert::learn((problem, &given), rows, (method, effort), &context)
         };
         let experts = methods.par_iter().enumerate().map(learn).collect::<Result<Vec<_>>>()?;
+        let most = stored_ridge::most_rows(context.memory);
+        let train = &split.train[..split.train.len().min(most)];
+        let room = if is_final { most - train.len() } else { 0 };
+        let test = &split.test[..split.test.len().min(room)];
         let (mut on_train, mut on_all) = (Vec::new(), Vec::new());
         for (done, expert) in experts.iter().enumerate() {
             let (now, left) = (context.seconds(), (experts.len() - done) as f64);
             let end = end.map(|end| now + (end - now) / left);
-            let (first, second) = self.fit_expert(expert, (split, is_final), end, context)?;
+            let (first, second) = expert.fit(samples, (train, test), end, context)?;
             on_train.push(first);
             on_all.push(second);
         }
@@ -156,37 +155,6 @@ impl Auto<'_> {
             on_all: on_all.into_iter().collect(),
             used: axes.iter().map(|axis| axis.column).collect(),
         })
-    }
-
-    /// Fits `expert` to as many of the rows as memory holds, and to the most telling if those are few.
-    fn fit_expert(
-        &self,
-        expert: &Expert,
-        (split, is_final): (&Split, bool),
-        end: Option<f64>,
-        context: &Context,
-    ) -> Result<(Fit, Option<Fit>)> {
-        let (samples, most) = (&self.data.samples, stored_ridge::most_rows(context.memory));
-        let (started, mut train) = (context.seconds(), &split.train[..]);
-        let by = |share: f64| end.map(|end| started + share * (end - started));
-        if train.len() > 2 * most && expert.takes_samples() {
-            let (few, candidates) = train.split_at(most / 4);
-            let first = expert.fit(samples, (few, &[]), &[], by(TIME_FOR_FIRST_FIT), context)?.0;
-            // Where time is short, more rows are worth more than better ones.
-            if first.rows.len() == few.len() {
-                let first = blend::model_of(&[first], samples)?;
-                let (data, deadline) = ((samples, &self.goal), by(TIME_FOR_CHOOSING));
-                let errors = telling::errors(&first, data, (candidates, most), deadline, context)?;
-                if errors.len() > most {
-                    let Sample { rows, factors } =
-                        telling::draw(candidates, &errors, most, context.seed());
-                    return expert.fit(samples, (&rows, &[]), &factors, end, context);
-                }
-            }
-        }
-        train = &train[..train.len().min(most)];
-        let later = if is_final { split.test.len().min(most - train.len()) } else { 0 };
-        expert.fit(samples, (train, &split.test[..later]), &[], end, context)
     }
 
     /// What is left when the time limit cuts off even the first fit.

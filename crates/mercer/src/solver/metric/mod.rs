@@ -359,10 +359,6 @@ impl<'a> Metric<'a> {
         self.members.iter().map(Member::to_kernel).reduce(|sum, term| sum + term)
     }
 
-    pub(crate) fn objective(&self) -> Objective {
-        self.objective
-    }
-
     /// The factor of each given kernel.
     pub(crate) fn factors(&self) -> Vec<f64> {
         self.given_factors().map(short).collect()
