@@ -48,7 +48,8 @@ pub(crate) fn exit_status(outcome: anyhow::Result<()>) -> u8 {
 }
 
 /// The settings whose flag is not their name in the library after `--`.
-const RENAMED: [(&str, &str); 6] = [
+const RENAMED: [(&str, &str); 7] = [
+    ("n_components", "--components"),
     ("C", "-C"),
     ("probability", "--probabilities"),
     ("scaling", "--scale"),

@@ -33,6 +33,10 @@ impl Subject {
             _ => model.classes().iter().map(Label::to_string).collect(),
         };
         let (classes, values) = match (model.task(), truth) {
+            (Task::Embed, _) => {
+                let advice = "this model gives components; draw them with the kind \"components\"";
+                return Err(Error::Unsupported(advice.into()));
+            }
             (Task::Regress, _) if model.intercepts().len() > 1 => {
                 let advice =
                     "a picture shows one target, and this model has several; fit one alone";

@@ -49,6 +49,7 @@ impl Model {
             Task::Classify => "classify",
             Task::Regress => "regress",
             Task::Detect => "detect",
+            Task::Embed => "embed",
         }
     }
 

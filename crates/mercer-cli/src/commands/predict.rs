@@ -41,6 +41,7 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
     if args.probabilities && !model.has_probabilities() {
         let remedy = match model.task() {
             Task::Regress => "it predicts a quantity, so leave out --probabilities",
+            Task::Embed => "it gives components, so leave out --probabilities",
             _ => "train it with --probabilities, or ask for --scores",
         };
         bail!("{} has no probabilities; {remedy}", args.model.path.display());
@@ -142,6 +143,9 @@ impl<'a> Layout<'a> {
 fn function_names(model: &Model, stem: &str) -> Vec<String> {
     let (functions, targets) = (model.intercepts().len(), target_names(model));
     match model.head() {
+        Head::Embed(_) if stem == "prediction" => {
+            (1..=functions).map(|number| format!("component_{number}")).collect()
+        }
         _ if functions == 1 => vec![stem.into()],
         Head::Vote(Vote { classes, scheme: Scheme::OneVsOne, .. }) => {
             let pairs = classes

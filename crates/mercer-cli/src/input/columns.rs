@@ -78,7 +78,7 @@ impl Columns {
             columns.expected_labels = model.classes().iter().map(ToString::to_string).collect();
         }
         let task = model.task();
-        if columns.targets.is_empty() && labelled == Labelled::Yes && task != Task::Detect {
+        if columns.targets.is_empty() && labelled == Labelled::Yes && task.needs_target() {
             let known = trained_on
                 .iter()
                 .map(|&at| format!(" {:?}", columns.preparation.columns()[at].name));

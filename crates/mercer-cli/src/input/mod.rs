@@ -251,7 +251,7 @@ impl<'a> Input<'a> {
     }
 
     fn needs_truth(&self) -> bool {
-        self.labelled == Labelled::Yes && self.model.task() != Task::Detect
+        self.labelled == Labelled::Yes && self.model.task().needs_target()
     }
 
     fn with_truth(

@@ -77,6 +77,10 @@ impl Truth {
             return Ok((Target::None, all.collect()));
         }
         self.rows_without_value += table.rows() - rows.len();
+        if self.task == Task::Embed {
+            // The model has no classes, so the labels are the file's own. They colour a picture.
+            return Ok((Target::Classes(columns[0].select(&rows).to_labels()), rows));
+        }
         if self.task != Task::Regress {
             return Ok((Target::Classes(self.labels(&columns[0].select(&rows))?), rows));
         }

@@ -53,6 +53,9 @@ pub(crate) struct LearnerArgs {
     /// Fit an approximate model on this many landmarks, for very large data
     #[arg(long, value_name = "N")]
     landmarks: Option<u64>,
+    /// How many components to find [default: 2; nystroem: 100]
+    #[arg(long, value_name = "N")]
+    components: Option<u64>,
     /// Also learn probabilities, for `predict --probabilities`
     #[arg(long, alias = "probability")]
     probabilities: bool,
@@ -112,6 +115,7 @@ impl LearnerArgs {
             ("max_iter", self.max_iter.map(Count)),
             ("class_weight", class_weight.transpose()?),
             ("landmarks", self.landmarks.map(Count)),
+            ("n_components", self.components.map(Count)),
             ("probability", self.probabilities.then_some(Flag(true))),
             ("loss", self.loss.clone().map(Choice)),
             ("penalty", self.penalty.clone().map(Choice)),

@@ -59,6 +59,7 @@ impl LibsvmModel {
             }
             (Head::Vote(Vote { classes, .. }), _) => (LearnerKind::Svc, labels(classes)?),
             (Head::Detect(_), _) => (LearnerKind::OneClass, Vec::new()),
+            (Head::Embed(_), _) => return Err(refusal("it gives components; export to onnx")),
             (Head::Regress(_), _) if parts.expansion.intercepts.len() > 1 => {
                 return Err(refusal(
                     "it has several targets, and LIBSVM has one; train one for each",
@@ -106,6 +107,7 @@ impl LibsvmModel {
             }
             Head::Regress(head) => prob_a.extend(head.laplace_scale),
             Head::Detect(head) => density_marks = head.density_marks.unwrap_or_default(),
+            Head::Embed(_) => {}
         }
         if ![0, DENSITY_MARKS].contains(&density_marks.len()) {
             return Err(refusal(format!("it does not have {DENSITY_MARKS} density marks")));

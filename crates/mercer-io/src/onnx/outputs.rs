@@ -13,7 +13,9 @@ pub(super) fn declare(graph: &mut Graph, model: &Model, scores: Value) {
     let [prediction, label, scores_name, probabilities_name] = OUTPUTS;
     let (functions, classes) = (model.intercepts().len(), model.head().labels());
     let (merits, probabilities) = match model.head() {
-        Head::Regress(_) => return graph.output(prediction, scores, graph.real(), Some(functions)),
+        Head::Regress(_) | Head::Embed(_) => {
+            return graph.output(prediction, scores, graph.real(), Some(functions));
+        }
         Head::Detect(head) => (
             votes(graph, scores, 2),
             head.density_marks.as_ref().map(|marks| ordinariness(graph, scores, marks)),

@@ -256,7 +256,8 @@ impl TableColumn {
     }
 
     /// The cells of a column without missing values, as classes.
-    pub(crate) fn to_labels(&self) -> Labels {
+    #[doc(hidden)]
+    pub fn to_labels(&self) -> Labels {
         let text = self.to_text();
         let Values::Text { distinct, codes } = &text.values else {
             unreachable!("it was made text")

@@ -50,6 +50,7 @@ impl Metric {
                 &[Self::Accuracy, Self::BalancedAccuracy, Self::F1, Self::Auc]
             }
             Task::Regress => &[Self::R2, Self::Rmse, Self::Mae],
+            Task::Embed => &[],
         }
     }
 

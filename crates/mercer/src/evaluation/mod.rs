@@ -110,6 +110,10 @@ impl Evaluation {
             (Task::Regress, Target::Values(values)) if values.columns() == functions => {
                 Ok(y.clone())
             }
+            (Task::Embed, _) => Err(Error::Unsupported(
+                "this model gives components, which have no true values to be scored against"
+                    .into(),
+            )),
             (Task::Classify, _) => {
                 refuse("this model is a classifier; give a true class for each row".into())
             }

@@ -3,8 +3,8 @@
 use super::one_against_one::{balance, check_pairs_fit, pairs_of};
 use super::svm::guess_calibration;
 use super::{Fitted, Training};
-use crate::model::{Head, Parameter, Scheme};
-use crate::{Labels, Report, Result, Status, Target};
+use crate::model::{Head, Parameter, Scheme, Task};
+use crate::{Error, Labels, Report, Result, Status, Target};
 
 const NOTICE: &str = "the time limit came before the first step of the fit, so the model predicts \
     the same for every row; allow more time";
@@ -15,6 +15,10 @@ pub(super) fn fit(data: &Training) -> Result<Fitted> {
         Target::Classes(labels) => classifier(data, labels)?,
         Target::Values(_) => {
             (Head::regress(), data.target.columns()?.iter().map(|y| mean(data, y)).collect())
+        }
+        Target::None if data.settings.about.task == Task::Embed => {
+            let problem = "the time limit came before any component was found; allow more time";
+            return Err(Error::TimeLimit(problem.into()));
         }
         Target::None => (Head::detect(), vec![0.0]),
     };

@@ -82,8 +82,8 @@ impl<'a> Training<'a> {
         match settings.about.task {
             Task::Classify => data.weigh_classes(target.labels()?)?,
             Task::Regress => data.check_values()?,
-            Task::Detect if *target == Target::None => {}
-            Task::Detect => {
+            Task::Detect | Task::Embed if *target == Target::None => {}
+            Task::Detect | Task::Embed => {
                 let kind = settings.about.kind;
                 return Err(Error::Data(format!("{kind} takes no target; leave it out")));
             }

@@ -110,6 +110,9 @@ impl Model {
                 })
             }
             (Head::Vote(_), ..) => Err(Error::Data("margins need each row's class".into())),
+            (Head::Embed(_), ..) => {
+                Err(Error::Unsupported("this model gives components, which have no margins".into()))
+            }
             (Head::Regress(_), ..) => Err(Error::Unsupported(
                 "a regression model has margins only if it has an ε-tube, and they need a target \
                  for each row"

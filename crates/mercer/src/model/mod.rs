@@ -22,7 +22,7 @@ use evaluator::Evaluator;
 pub use expansion::Expansion;
 pub use explain::{ExampleShare, Explainer, Explanation, FeatureShare, TextExplanation};
 pub use file::{in_file, is_model_file, read_model_file, seal_model_file};
-pub use head::{Calibration, Head, Regress, Scheme, Sigmoid, Task, Vote};
+pub use head::{Calibration, Embed, Head, Regress, Scheme, Sigmoid, Spectrum, Task, Vote};
 pub use learned::Learned;
 pub use margins::{Margins, Side};
 pub use parts::Parts;

@@ -16,7 +16,7 @@ fn target(task: Task, x: &Matrix) -> Target {
     match task {
         Task::Classify => Target::Classes((&bands(x, 4)).into()),
         Task::Regress => Target::Values(column(&wave(x))),
-        Task::Detect => Target::None,
+        Task::Detect | Task::Embed => Target::None,
     }
 }
 
@@ -26,7 +26,8 @@ fn it_learns_its_own_task_and_refuses_the_others() {
     for (about, learner) in every() {
         assert_eq!(about.kind.to_string().parse::<LearnerKind>().unwrap(), about.kind);
         for task in [Task::Classify, Task::Regress, Task::Detect] {
-            assert_eq!(learner.fit(&x, &target(task, &x), None).is_ok(), task == about.task);
+            let suits = target(task, &x) == target(about.task, &x);
+            assert_eq!(learner.fit(&x, &target(task, &x), None).is_ok(), suits);
         }
         let model = learner.fit(&x, &target(about.task, &x), None).unwrap();
         assert_eq!((model.learner(), model.task()), (about.kind, about.task));

@@ -39,7 +39,7 @@ pub(super) fn prediction(model: &Model, values: &[f64]) -> Result<(f64, Vec<f64>
         false => Vec::new(),
     };
     let label = match model.head() {
-        Head::Regress(_) => values[0],
+        Head::Regress(_) | Head::Embed(_) => values[0],
         Head::Detect(_) => {
             shares.reverse();
             if values[0] > 0.0 { 1.0 } else { -1.0 }

@@ -49,6 +49,7 @@ impl Calibrator<'_> {
             Task::Classify => Ok(Some(Calibration::Sigmoids(vec![self.sigmoid(predict)?]))),
             Task::Regress => self.laplace_scale(predict).map(Some),
             Task::Detect => self.density_marks(predict),
+            Task::Embed => Ok(None),
         }
     }
 

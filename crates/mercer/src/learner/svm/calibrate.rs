@@ -56,7 +56,7 @@ impl Subproblem<'_> {
 pub(super) fn guess(task: Task) -> Option<Calibration> {
     match task {
         Task::Classify => Some(Calibration::Sigmoids(vec![GUESS])),
-        Task::Regress | Task::Detect => None,
+        Task::Regress | Task::Detect | Task::Embed => None,
     }
 }
 
@@ -75,7 +75,7 @@ pub(super) fn attach(mut each: Vec<Option<Calibration>>, fitted: &mut Fitted) ->
     let is_guessed = each.contains(&guess(fitted.head.task()));
     let calibration = match fitted.head.task() {
         Task::Classify => Some(Calibration::Sigmoids(each.iter().map(sigmoid).collect())),
-        Task::Regress | Task::Detect => each.swap_remove(0),
+        Task::Regress | Task::Detect | Task::Embed => each.swap_remove(0),
     };
     if is_guessed && fitted.report.status == Status::TimeLimit {
         let outcome = if calibration.is_some() { "they are only rough" } else { "there are none" };

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::{damaged, preparation, schema};
 use crate::data::{Field, KINDS, Place, TEXT};
 use crate::model::{
-    Calibration, Expansion, Head, Learned, Parameter, Parts, Record, Scheme, Sigmoid,
+    Calibration, Embed, Expansion, Head, Learned, Parameter, Parts, Record, Scheme, Sigmoid,
+    Spectrum,
 };
 use crate::tensors::ArraysIn;
 use crate::{Kernel, Label, Report, Result, Samples, Status};
@@ -133,6 +134,10 @@ impl From<schema::Task> for Head {
             ),
             schema::Task::Regress => Self::regress(),
             schema::Task::Detect => Self::detect(),
+            schema::Task::Embed { spectrum } => Self::Embed(Embed {
+                spectrum: spectrum
+                    .map(|schema::Spectrum { eigenvalues, trace }| Spectrum { eigenvalues, trace }),
+            }),
         }
     }
 }

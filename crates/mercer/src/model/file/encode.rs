@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::real::Real;
 use super::schema::{self, Layout};
 use crate::data::{Field, Place, TEXT};
-use crate::model::{Expansion, Head, Learned, Parameter, Parts, Record, Scheme};
+use crate::model::{Expansion, Head, Learned, Parameter, Parts, Record, Scheme, Spectrum};
 use crate::tensors::ArraysOut;
 use crate::{Label, Report, Result, Samples, Status};
 
@@ -51,6 +51,7 @@ pub(super) fn requirements(model: &schema::Model) -> Vec<String> {
         (schema::SPARSE, sparse(model.basis.numbers) || sparse(model.coefficients)),
         (TEXT.name, model.basis.texts > 0 && model.basis.kinds.is_empty()),
         (schema::SUMMANDS, !model.summand_rows.is_empty()),
+        (schema::EMBEDDING, matches!(model.task, schema::Task::Embed { .. })),
         (schema::PROBABILITIES, model.calibration.is_some()),
     ];
     let kinds = BTreeSet::from_iter(model.basis.kinds.iter().cloned());
@@ -91,6 +92,7 @@ fn calibration(head: &Head, arrays: &mut ArraysOut) -> Option<schema::Calibratio
             schema::Calibration::DensityMarks
         }),
         Head::Regress(head) => head.laplace_scale.map(schema::Calibration::LaplaceScale),
+        Head::Embed(_) => None,
     }
 }
 
@@ -130,6 +132,10 @@ impl From<&Head> for schema::Task {
             },
             Head::Regress(_) => Self::Regress,
             Head::Detect(_) => Self::Detect,
+            Head::Embed(head) => Self::Embed {
+                spectrum: (head.spectrum.clone())
+                    .map(|Spectrum { eigenvalues, trace }| schema::Spectrum { eigenvalues, trace }),
+            },
         }
     }
 }

@@ -21,6 +21,7 @@ pub(super) const USER_FUNCTIONS: &str = "user_functions";
 pub(super) const DECLARED_TYPES: &str = "declared_types";
 pub(super) const CURVES: &str = "curves";
 pub(super) const ADDED_COLUMNS: &str = "added_columns";
+pub(super) const EMBEDDING: &str = "embedding";
 /// What a file may require of this release, besides the name of each kind of data.
 pub(super) const FEATURES: &[&str] = &[
     SPARSE,
@@ -32,6 +33,7 @@ pub(super) const FEATURES: &[&str] = &[
     DECLARED_TYPES,
     CURVES,
     ADDED_COLUMNS,
+    EMBEDDING,
 ];
 
 /// The same in every version. `M` is the model, or is ignored until the rest has been checked.
@@ -100,6 +102,13 @@ pub(super) enum Task {
     Classify { classes: Vec<Label>, scheme: Scheme },
     Regress,
     Detect,
+    Embed { spectrum: Option<Spectrum> },
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Spectrum {
+    pub eigenvalues: Vec<f64>,
+    pub trace: f64,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,14 +1,16 @@
-//! What a model's decision values mean: classes, targets or outliers.
+//! What a model's decision values mean: classes, targets, outliers or coordinates.
 //!
 //! A head sees the values of the functions and nothing else, so a search can score them without
 //! the support vectors.
 
 mod coupling;
 mod detect;
+mod embed;
 mod regress;
 mod vote;
 
 pub use detect::Detect;
+pub use embed::{Embed, Spectrum};
 pub use regress::Regress;
 pub use vote::{Scheme, Sigmoid, Vote};
 
@@ -23,6 +25,8 @@ pub enum Head {
     Regress(Regress),
     /// The one function is 0 or more on ordinary rows, and negative on outliers.
     Detect(Detect),
+    /// Each function is one coordinate of a row.
+    Embed(Embed),
 }
 
 /// What a model is for, and so what kind of target it is trained on and judged by.
@@ -34,6 +38,8 @@ pub enum Task {
     Regress,
     /// To tell outliers from ordinary rows, with no target.
     Detect,
+    /// To give each row coordinates, with no target.
+    Embed,
 }
 
 impl Task {
@@ -41,7 +47,7 @@ impl Task {
     pub fn needs_target(self) -> bool {
         match self {
             Self::Classify | Self::Regress => true,
-            Self::Detect => false,
+            Self::Detect | Self::Embed => false,
         }
     }
 }
@@ -100,6 +106,7 @@ impl Head {
             Self::Vote(head) => head,
             Self::Regress(head) => head,
             Self::Detect(head) => head,
+            Self::Embed(head) => head,
         }
     }
 
@@ -159,6 +166,7 @@ impl Head {
             (Self::Vote(head), None) => head.sigmoids = None,
             (Self::Regress(head), None) => head.laplace_scale = None,
             (Self::Detect(head), None) => head.density_marks = None,
+            (Self::Embed(_), None) => {}
             (_, Some(_)) => return Err(unsuitable_calibration()),
         }
         Ok(())
