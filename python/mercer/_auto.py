@@ -22,8 +22,9 @@ from mercer._estimator import (
     Seed,
 )
 from mercer._input import in_memory
+from mercer._prepare import check_width, learn_preparation
 from mercer._raw_input import raw_table, table_to_predict
-from mercer._targets import Floats, check_weights
+from mercer._targets import Floats
 from mercer._warnings import warn
 from mercer.kernels._base import Expression, Kernel
 
@@ -40,8 +41,8 @@ _PARAMETERS = """scoring : str or None, default=None
         The metric of `validation_score_`: {metrics}.
         It changes no model, since nothing is chosen by it.
     cv : int, splitter, iterable or None, default=None
-        The splits to validate on. By default 15% of the rows are held out, or there are five folds
-        of fewer than 1,500 rows.
+        The splits to validate on. By default a share of the rows is held out, or a small table is
+        cut into folds.
     time_limit : float or None, default=None
         Seconds. The kernel is then learned for a shorter time, and fitted to fewer rows.
     random_state : int, RandomState or None, default=None
@@ -106,7 +107,7 @@ class _Auto(Estimator):
     @property
     def kernel_(self) -> Kernel:
         check_is_fitted(self)
-        return Expression(self._model.kernel_text)
+        return Expression(_mercer.Preparation.kernel_text(self._model))
 
     def _learned(self) -> tuple[float, list[tuple[int, float]]]:
         check_is_fitted(self)
@@ -126,16 +127,10 @@ class _Auto(Estimator):
             # Scaling would fill the zeros, and the kernel's curves have no need of it.
             return super()._problem(X, y, sample_weight)
         self._forget()
-        columns, names = raw_table(X)
-        weights = check_weights(sample_weight, len(columns[0].cells))
-        preparation = _mercer.Preparation.learn(columns, names, "standard", weights)
-        self.n_features_in_ = len(columns)
-        if names is not None:
-            self.feature_names_in_ = np.array(names, dtype=object)
-        if identifiers := [names[at] if names else at for at in preparation.identifiers()]:
-            warn(f"left out as identifiers, since their values seldom repeat: {identifiers}")
+        table, remedy = raw_table(X), "declare one that matters as categorical"
+        preparation, weights = learn_preparation(self, table, sample_weight, "standard", remedy)
         self._in_fit = self._in_fit._replace(preparation=preparation)
-        samples = preparation.apply(columns, names)[0]
+        samples = preparation.apply(*table)[0]
         return Problem(samples, *self._target(y, samples.rows, weights))
 
     def _learner(self, previous: _mercer.Model | None = None) -> _mercer.Learner:
@@ -168,11 +163,7 @@ class _Auto(Estimator):
         if sparse.issparse(X):
             return self._read(X, reset=False)
         columns, _ = table_to_predict(X)
-        if len(columns) != self.n_features_in_:
-            raise ValueError(
-                f"X has {len(columns)} features, but {type(self).__name__} is expecting "
-                f"{self.n_features_in_} features as input"
-            )
+        check_width(self, len(columns))
         samples, notices = model.prepare(columns, None)
         for notice in notices:
             warn(notice)

@@ -12,11 +12,12 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from mercer import _mercer
+from mercer._columns import RawColumn
 from mercer._input import as_sparse_kind, in_memory, to_array, wants_sparse_arrays
 from mercer._pickles import PickledByName
 from mercer._raw_input import raw_table, table_to_predict
 from mercer._sklearn import check_parameters, one_of, output_container
-from mercer._targets import check_weights
+from mercer._targets import Floats, check_weights
 from mercer._warnings import warn
 
 
@@ -81,17 +82,9 @@ class Prepare(PickledByName, TransformerMixin, BaseEstimator):
         for name in ("_saved", "n_features_in_", "feature_names_in_"):
             self.__dict__.pop(name, None)
         X, sample_weight = in_memory(X, sample_weight=sample_weight)
-        columns, names = raw_table(X)
-        weights = check_weights(sample_weight, len(columns[0].cells))
-        preparation = _mercer.Preparation.learn(columns, names, self.scale, weights)
-        self._saved, self.n_features_in_ = preparation.to_bytes(), len(columns)
-        if names is not None:
-            self.feature_names_in_ = np.array(names, dtype=object)
-        if identifiers := self._input_names()[preparation.identifiers()].tolist():
-            warn(
-                f"left out as identifiers, since their values seldom repeat: {identifiers}; drop "
-                "them yourself, or route one that matters around Prepare with a ColumnTransformer"
-            )
+        remedy = "route one that matters around Prepare with a ColumnTransformer"
+        preparation, _ = learn_preparation(self, raw_table(X), sample_weight, self.scale, remedy)
+        self._saved = preparation.to_bytes()
         return self
 
     def transform(self, X: Any) -> Any:
@@ -104,11 +97,8 @@ class Prepare(PickledByName, TransformerMixin, BaseEstimator):
         (X,) = in_memory(X)
         columns, names = table_to_predict(X)
         by_name = names is not None and hasattr(self, "feature_names_in_")
-        if not by_name and len(columns) != self.n_features_in_:
-            raise ValueError(
-                f"X has {len(columns)} features, but Prepare is expecting {self.n_features_in_} "
-                "features as input"
-            )
+        if not by_name:
+            check_width(self, len(columns))
         samples, notices = _mercer.Preparation(self._saved).apply(columns, names)
         for notice in notices:
             warn(notice)
@@ -122,7 +112,7 @@ class Prepare(PickledByName, TransformerMixin, BaseEstimator):
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[Any]:
         """The names of the prepared columns, such as `age`, `age (missing)` and `island=Dream`."""
         check_is_fitted(self)
-        names = self._input_names() if input_features is None else np.asarray(input_features)
+        names = _input_names(self) if input_features is None else np.asarray(input_features)
         if not np.array_equal(names, getattr(self, "feature_names_in_", names)):
             raise ValueError("input_features is not equal to feature_names_in_")
         if len(names) != self.n_features_in_:
@@ -133,10 +123,6 @@ class Prepare(PickledByName, TransformerMixin, BaseEstimator):
         prepared = _mercer.Preparation(self._saved).prepared_names([str(name) for name in names])
         return np.array(prepared, dtype=object)
 
-    def _input_names(self) -> NDArray[Any]:
-        by_position = np.array([f"x{at}" for at in range(self.n_features_in_)], dtype=object)
-        return getattr(self, "feature_names_in_", by_position)
-
     def _frame(self, library: str, numbers: Any, texts: list[list[str]], X: Any) -> Any:
         """A frame of the right types, which scikit-learn would not make of sparse or mixed rows."""
         dense = numbers.toarray() if sparse.issparse(numbers) else numbers
@@ -144,6 +130,45 @@ class Prepare(PickledByName, TransformerMixin, BaseEstimator):
         columns = {str(at): column for at, column in enumerate([*dense.T, *texts])}
         index = {"index": X.index} if library == "pandas" and hasattr(X, "iloc") else {}
         return import_module(library).DataFrame(columns, **index)
+
+
+def learn_preparation(
+    estimator: BaseEstimator,
+    table: tuple[list[RawColumn], list[str] | None],
+    sample_weight: Any,
+    scale: str,
+    remedy: str,
+) -> tuple[_mercer.Preparation, Floats | None]:
+    """The preparation of a raw table, and the checked weights. `estimator` notes the columns.
+
+    `remedy` says how to keep a column that is taken for an identifier.
+    """
+    columns, names = table
+    weights = check_weights(sample_weight, len(columns[0].cells))
+    preparation = _mercer.Preparation.learn(columns, names, scale, weights)
+    estimator.n_features_in_ = len(columns)
+    if names is not None:
+        estimator.feature_names_in_ = np.array(names, dtype=object)
+    if identifiers := _input_names(estimator)[preparation.identifiers()].tolist():
+        warn(
+            f"left out as identifiers, since their values seldom repeat: {identifiers}; drop them "
+            f"yourself, or {remedy}"
+        )
+    return preparation, weights
+
+
+def check_width(estimator: BaseEstimator, width: int) -> None:
+    """Refuse a table whose columns go by position, unless it has as many as in training."""
+    if width != estimator.n_features_in_:
+        raise ValueError(
+            f"X has {width} features, but {type(estimator).__name__} is expecting "
+            f"{estimator.n_features_in_} features as input"
+        )
+
+
+def _input_names(estimator: BaseEstimator) -> NDArray[Any]:
+    by_position = np.array([f"x{at}" for at in range(estimator.n_features_in_)], dtype=object)
+    return getattr(estimator, "feature_names_in_", by_position)
 
 
 def _objects(numbers: Any, texts: list[list[str]]) -> NDArray[Any]:

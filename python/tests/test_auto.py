@@ -90,6 +90,28 @@ def test_the_kernel_serves_another_estimator(model):
     assert make_pipeline(mercer.Prepare(), ridge).fit(FRAME, PRICE).score(NEW, NEW_PRICE) > 0.9
 
 
+def test_the_kernel_serves_with_rare_categories_and_several_texts():
+    def table(frame, seed):
+        # Most shops are too rare for a curve of their own, and all come before the texts.
+        shop = np.random.default_rng(seed).integers(2000, size=len(frame))
+        columns = {"shop": pd.Categorical([f"s{at}" for at in shop]), "note": frame["note"]}
+        columns["reply"] = frame["note"].to_numpy()[::-1]
+        return pd.DataFrame(columns | {"size": frame["size"]})
+
+    X = table(FRAME, 0)
+    model = mercer.AutoRegressor(cv=ONE_SPLIT).fit(X, PRICE)
+    prepare = mercer.Prepare().fit(X)
+    assert "linear()" in str(model.kernel_)
+    shops = X["shop"].nunique()
+    assert prepare.get_feature_names_out()[shops:].tolist() == ["size", "note", "reply"]
+    rows = prepare.transform(X[:8])
+    moved = rows.copy()
+    moved[:, -1] = ""
+    assert np.abs(model.kernel_(rows) - model.kernel_(moved)).max() > 0
+    ridge = mercer.KernelRidge(kernel=model.kernel_, alpha=0.1, fit_intercept=True)
+    assert make_pipeline(prepare, ridge).fit(X, PRICE).score(X, PRICE) > 0.5
+
+
 @pytest.mark.parametrize("labels", [[False, True], ["07", "1"], [-3, 5, 9]])
 def test_labels_come_back_as_they_were_given(labels):
     X = np.random.default_rng(2).normal(size=(45, 2))

@@ -71,6 +71,13 @@ impl Preparation {
         numbers.chain(texts).collect()
     }
 
+    /// The kernel of `model`, for rows as `Prepare` gives them.
+    #[staticmethod]
+    fn kernel_text(model: &Model) -> PyResult<String> {
+        let kernel = model.0.kernel().clone().on_prepared_columns(model.0.support_vectors());
+        Ok(kernel.map_err(to_python)?.to_string())
+    }
+
     /// The positions of the columns that are left out as identifiers.
     fn identifiers(&self) -> Vec<usize> {
         let steps = self.0.columns().iter().map(|column| &column.step).enumerate();

@@ -24,7 +24,7 @@ pub use matrix::Matrix;
 pub use preparation::{Added, Curve, Cycle, Scaler, Wave};
 pub use preparation::{Affine, Indexed, Input, InputColumn, Preparation, Reason, Scaling, Step};
 pub use preparation::{Findings, MissingSpellings, Reading, Vocabulary};
-pub(crate) use preparation::{Spread, listed, weighted};
+pub(crate) use preparation::{Spread, distinct_ranks, listed, weighted};
 pub(crate) use row::Entries;
 pub use row::Row;
 pub use samples::{Field, Place, Samples};

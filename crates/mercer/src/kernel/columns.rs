@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use super::{Kernel, Node};
 use crate::data::{Entries, Field, Place};
 use crate::{Error, Matrix, Result, Samples};
 
@@ -63,6 +64,32 @@ impl Column {
                 })
             }
         }
+    }
+}
+
+impl Kernel {
+    /// This kernel for rows like `samples` that have lost the user's columns, so that each `on(...)`
+    /// counts among the numbers and then the blocks.
+    #[doc(hidden)]
+    pub fn on_prepared_columns(mut self, samples: &Samples) -> Result<Self> {
+        match &mut self.0 {
+            Node::On(inner, columns) => {
+                let chosen = Projection::new(columns, samples)?;
+                **inner =
+                    inner.as_ref().clone().on_prepared_columns(&chosen.apply(samples, &[]))?;
+                let blocks = chosen.blocks.iter().map(|at| samples.numbers().columns() + at);
+                let positions = chosen.numbers.iter().map(|&j| j as usize).chain(blocks);
+                *columns = positions.map(Column::Position).collect();
+            }
+            // The kernel inside sees plain numbers already.
+            Node::Transformed(..) => {}
+            _ => {
+                for child in self.children_mut() {
+                    *child = child.clone().on_prepared_columns(samples)?;
+                }
+            }
+        }
+        Ok(self)
     }
 }
 

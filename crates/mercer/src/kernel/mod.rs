@@ -29,7 +29,7 @@ pub(crate) use leaf::Leaf;
 pub(crate) use resolve::{indicated_columns, require_histograms};
 pub use string::{Alphabet, GapWeights};
 pub(crate) use string::{Family, StringKernel};
-pub(crate) use transform::{Curve, Transform};
+pub(crate) use transform::{Transform, Warp};
 pub(crate) use user::{UserFeatures, UserKernel};
 
 /// A measure of similarity k(x, z) between two rows.

@@ -17,12 +17,12 @@ pub(crate) enum Transform {
     /// The row times this matrix, which is given row after row.
     Linear(Arc<[Vec<f64>]>),
     /// One value for each curve.
-    Curves(Arc<[Curve]>),
+    Curves(Arc<[Warp]>),
 }
 
 /// A piecewise linear function of one column, which is level beyond its first and last knots.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Curve {
+pub(crate) struct Warp {
     /// Counted from 0, among the columns of numbers.
     pub(crate) column: usize,
     pub(crate) knots: Vec<f64>,
@@ -49,7 +49,7 @@ impl Kernel {
     }
 
     /// This kernel on some of the columns, each put through its curve.
-    pub(crate) fn warped(self, curves: Vec<Curve>) -> Self {
+    pub(crate) fn warped(self, curves: Vec<Warp>) -> Self {
         self.transformed(Transform::Curves(curves.into()))
     }
 
@@ -58,7 +58,7 @@ impl Kernel {
     }
 }
 
-impl Curve {
+impl Warp {
     fn at(&self, value: f64) -> f64 {
         let above = self.knots.partition_point(|&knot| knot <= value);
         if above == 0 || above == self.knots.len() {
@@ -91,7 +91,7 @@ impl Transform {
             Self::Linear(rows) if rows.iter().flatten().any(|value| !value.is_finite()) => {
                 "the matrix of projected(...) must hold finite numbers"
             }
-            Self::Curves(curves) if curves.is_empty() || !curves.iter().all(Curve::is_sound) => {
+            Self::Curves(curves) if curves.is_empty() || !curves.iter().all(Warp::is_sound) => {
                 "warped(...) needs one or more curves, each with finite knots in rising order and \
                  a height for each knot"
             }

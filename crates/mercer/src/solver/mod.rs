@@ -10,7 +10,7 @@ mod report;
 pub(crate) mod scale;
 pub(crate) mod smo;
 pub(crate) mod stored_ridge;
-mod vectors;
+pub(crate) mod vectors;
 pub(crate) mod watch;
 
 pub use report::{Report, Status};

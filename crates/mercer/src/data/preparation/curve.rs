@@ -36,7 +36,7 @@ impl Curve {
         match scaling {
             Scaling::None | Scaling::Standard | Scaling::Range => Self::Straight,
             Scaling::Log => Self::Log { unit: log_unit(pairs.collect()) },
-            Scaling::Quantile => match knots(&distinct(pairs.collect())) {
+            Scaling::Quantile => match knots(&distinct_ranks(pairs.collect())) {
                 knots if knots.len() < 2 => Self::Straight,
                 knots => Self::Ranks(knots.into()),
             },
@@ -133,15 +133,21 @@ fn log_unit(pairs: Vec<(f64, f64)>) -> f64 {
     reached.map_or(1.0, |size| size.0)
 }
 
-/// Some of the `distinct` values with their ranks. Ties take the middle of the ranks that they span.
-fn knots(distinct: &[(f64, f64)]) -> Vec<(f64, f64)> {
+/// Each different value of (value, weight) pairs in order, with its rank from 0 to 1. Ties take the
+/// middle of the ranks that they span.
+pub(crate) fn distinct_ranks(pairs: Vec<(f64, f64)>) -> Vec<(f64, f64)> {
+    let distinct = distinct(pairs);
     let (total, mut below) = (distinct.iter().map(|value| value.1).sum::<f64>(), 0.0);
     let rank = |&(value, weight): &(f64, f64)| {
         let rank = (below + weight / 2.0) / total;
         below += weight;
         (value, rank)
     };
-    let ranked: Vec<_> = distinct.iter().map(rank).collect();
+    distinct.iter().map(rank).collect()
+}
+
+/// Enough of the `ranked` values to give every other its rank.
+fn knots(ranked: &[(f64, f64)]) -> Vec<(f64, f64)> {
     let mut knots: Vec<(f64, f64)> = Vec::new();
     for (at, knot) in ranked.iter().enumerate() {
         let is_needed = knots.last().is_none_or(|last| {

@@ -18,6 +18,7 @@ use std::sync::Arc;
 
 pub use added::{Added, Cycle, Wave};
 pub use curve::Curve;
+pub(crate) use curve::distinct_ranks;
 pub use findings::Findings;
 pub(crate) use findings::listed;
 pub use matching::Vocabulary;

@@ -15,6 +15,14 @@ impl Step {
     }
 }
 
+impl Samples {
+    /// Whether the user's column at `position` was one of categories, and now is their indicators.
+    pub(crate) fn holds_categories(&self, position: usize) -> bool {
+        let Some(Input::Table { columns, .. }) = self.prepared_by.as_deref() else { return false };
+        columns.get(position).is_some_and(|column| matches!(column.step, Step::Category(_)))
+    }
+}
+
 impl Preparation {
     /// A name for each column of the numbers of `prepared`.
     #[doc(hidden)]

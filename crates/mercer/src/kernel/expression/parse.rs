@@ -3,7 +3,7 @@
 use super::call::{self, Argument};
 use super::scanner::{Fault, Parsed, Scanner, Token};
 use crate::kernel::resolve::{MOST_LEVELS, too_deep};
-use crate::kernel::{Curve, Node};
+use crate::kernel::{Node, Warp};
 use crate::{Column, Kernel};
 
 pub(super) fn parse(text: &str, user_functions: &[Kernel]) -> Parsed<Kernel> {
@@ -133,7 +133,7 @@ impl<'a> Parser<'a> {
         let curves = columns.into_iter().zip(knots).zip(heights);
         Ok(inner.warped(
             curves
-                .map(|((column, knots), heights)| Curve {
+                .map(|((column, knots), heights)| Warp {
                     column: column as usize - 1,
                     knots,
                     heights,

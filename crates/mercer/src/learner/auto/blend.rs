@@ -1,10 +1,15 @@
 //! The experts' fits as one model.
 
+use rayon::prelude::*;
+
 use crate::model::{Expansion, Head, Parts, Record};
+use crate::solver::vectors::add_scaled;
 use crate::{Kernel, LearnerKind, Matrix, Model, Report, Result, Samples};
 
 /// Prediction may round by this share of the target's spread, or by this much in the log-odds.
 const TOLERANCE: f64 = 1e-3;
+/// Predicting takes a copy of the rows for each term of the kernel, so a fit makes so many at a time.
+const ROWS_OF_A_PIECE: usize = 4096;
 
 /// One expert's functions, in log-odds or in the standardised target.
 pub(super) struct Fit {
@@ -14,6 +19,23 @@ pub(super) struct Fit {
     pub(super) intercepts: Vec<f64>,
     pub(super) rows: Vec<u32>,
     pub(super) report: Report,
+}
+
+impl Fit {
+    /// Fits of a few of the rows each, whose functions add up to this one's.
+    fn pieces(&self) -> impl Iterator<Item = Self> {
+        (0..self.rows.len().max(1)).step_by(ROWS_OF_A_PIECE).map(|start| {
+            let span = start..self.rows.len().min(start + ROWS_OF_A_PIECE);
+            let each = self.coefficients.chunks(self.rows.len().max(1));
+            Self {
+                kernel: self.kernel.clone(),
+                coefficients: each.flat_map(|beta| &beta[span.clone()]).copied().collect(),
+                intercepts: self.intercepts.iter().map(|b| b * f64::from(start == 0)).collect(),
+                rows: self.rows[span].into(),
+                report: Report::default(),
+            }
+        })
+    }
 }
 
 /// `factor` times the mean of the experts' functions, plus `shifts`.
@@ -44,9 +66,25 @@ pub(super) fn support(fits: &[Fit]) -> Vec<u32> {
     fits.iter().flat_map(|fit| fit.rows.iter().copied()).collect()
 }
 
-/// A model that gives the mean of the experts' functions, as they are.
-pub(super) fn model_of(fits: &[Fit], samples: &Samples) -> Result<Model> {
-    let expansion = mean_of(fits, samples, 1.0, &vec![0.0; fits[0].intercepts.len()]);
-    let record = Record::new(LearnerKind::Auto);
-    Model::from_parts(Parts { preparation: None, expansion, head: Head::regress(), record })
+/// The mean of the experts' functions on each of `count` sets of rows, which `rows_of` makes.
+pub(super) fn values(
+    fits: &[Fit],
+    samples: &Samples,
+    count: usize,
+    rows_of: impl Fn(usize) -> Result<Samples> + Sync,
+) -> Result<Vec<Vec<f64>>> {
+    let (share, mut sums) = (1.0 / fits.len() as f64, vec![Vec::new(); count]);
+    for piece in fits.iter().flat_map(Fit::pieces) {
+        let shifts = vec![0.0; piece.intercepts.len()];
+        let expansion = mean_of(&[piece], samples, share, &shifts);
+        let (head, record) = (Head::regress(), Record::new(LearnerKind::Auto));
+        let model = Model::from_parts(Parts { preparation: None, expansion, head, record })?;
+        sums.par_iter_mut().enumerate().try_for_each(|(at, sums)| -> Result<()> {
+            let values = model.decision_values(rows_of(at)?)?.to_vec();
+            sums.resize(values.len(), 0.0);
+            add_scaled(sums, 1.0, &values);
+            Ok(())
+        })?;
+    }
+    Ok(sums)
 }

@@ -7,8 +7,8 @@ use crate::gram;
 use crate::solver::metric::{
     Effort, Method, Metric, Objective, Priors, Problem, Regression, Shape,
 };
-use crate::solver::stored_ridge::{Solution, StoredRidge};
-use crate::{Kernel, Result, Samples};
+use crate::solver::stored_ridge::{self, Solution, StoredRidge};
+use crate::{Kernel, Result, Samples, Status};
 
 const ALL_SHAPES: &[Shape] = &[Shape::Additive, Shape::Manhattan, Shape::Rough, Shape::Smooth];
 
@@ -96,6 +96,9 @@ impl<'a> Expert<'a> {
         deadline: Option<f64>,
         context: &Context,
     ) -> Result<(Fit, Option<Fit>)> {
+        let most = stored_ridge::most_rows(context.memory);
+        let train = &train[..train.len().min(most)];
+        let test = &test[..test.len().min(most - train.len())];
         let rows = [train, test].concat();
         let Regression { mut targets, mut noise } =
             self.metric.regression(train, self.batch_rows, context)?;
@@ -112,10 +115,14 @@ impl<'a> Expert<'a> {
         let is_late =
             || deadline.is_some_and(|end| context.seconds() - started > (end - started) / 3.0);
         let size = ridge.take_in(train.len(), &is_late, context)?;
-        let first = self.to_fit(&rows[..size], ridge.solve(size, &targets, context)?);
+        let mut first = self.to_fit(&rows[..size], ridge.solve(size, &targets, context)?);
         let has_time =
             deadline.is_none_or(|end| context.seconds() - started < 0.6 * (end - started));
-        if size < train.len() || test.is_empty() || !has_time {
+        let is_cut_short = size < train.len() || !(test.is_empty() || has_time);
+        if is_cut_short {
+            first.report.status = Status::TimeLimit;
+        }
+        if is_cut_short || test.is_empty() {
             return Ok((first, None));
         }
         ridge.take_in(rows.len(), &|| false, context)?;

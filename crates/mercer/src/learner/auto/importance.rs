@@ -1,54 +1,36 @@
 //! How much each of the user's columns moves a model's values.
 
-use std::collections::BTreeSet;
-
-use rayon::prelude::*;
-
-use crate::data::{Field, Place};
-use crate::{Matrix, Model, Result, Samples};
+use super::blend::{self, Fit};
+use super::columns::UsedColumn;
+use crate::data::Place;
+use crate::{Matrix, Result, Samples};
 
 /// About how many changed rows are predicted in all, which takes as long as a small test set.
 const PREDICTIONS: usize = 3000;
 const FEWEST_ROWS: usize = 24;
 const MOST_ROWS: usize = 300;
 
-/// For each column of the user's, the mean absolute change in the values of `model` when a row takes
-/// that column from another row. Columns are positions among the fields, or else among all.
-///
-/// Of the numbers, only the `used` columns are tried. `rows` are in random order.
+/// The position of each of `used`, with the mean absolute change in the values of `fits` when a row
+/// takes that column from another row. `rows` are in random order.
 pub(super) fn importances(
-    model: &Model,
+    fits: &[Fit],
     samples: &Samples,
     rows: &[u32],
-    used: &BTreeSet<usize>,
+    used: &[UsedColumn],
 ) -> Result<Vec<(usize, f64)>> {
-    let width = samples.numbers().columns();
-    let places: Vec<(usize, Place)> = match samples.fields() {
-        Some(fields) => {
-            fields.iter().map(|Field { place, .. }| place.clone()).enumerate().collect()
-        }
-        None => {
-            let blocks = (0..samples.blocks().len()).map(|at| (width + at, Place::Block(at)));
-            used.iter().map(|&j| (j, Place::Numbers(j..j + 1))).chain(blocks).collect()
-        }
-    };
-    let is_used = |place: &Place| match place {
-        Place::Numbers(span) => span.len() > 2 || used.range(span.clone()).next().is_some(),
-        Place::Block(_) => true,
-    };
-    let places: Vec<_> = places.into_iter().filter(|(_, place)| is_used(place)).collect();
-    let count = (PREDICTIONS / places.len().max(1)).clamp(FEWEST_ROWS, MOST_ROWS).min(rows.len());
+    let count = (PREDICTIONS / used.len().max(1)).clamp(FEWEST_ROWS, MOST_ROWS).min(rows.len());
     let (own, mut others) = (samples.select(&rows[..count]), rows[..count].to_vec());
     others.rotate_left(1);
-    let (others, before) = (samples.select(&others), model.decision_values(&own)?.to_vec());
-    let change = |(column, place): &(usize, Place)| {
-        let after = model.decision_values(swapped(&own, &others, place)?)?.to_vec();
-        Ok((
-            *column,
-            before.iter().zip(after).map(|(a, b)| (a - b).abs()).sum::<f64>() / count as f64,
-        ))
+    let others = samples.select(&others);
+    let values = blend::values(fits, samples, used.len() + 1, |at| match used.get(at) {
+        Some(column) => swapped(&own, &others, &column.place),
+        None => Ok(own.clone()),
+    })?;
+    let change = |(column, after): (&UsedColumn, &Vec<f64>)| {
+        let total: f64 = values[used.len()].iter().zip(after).map(|(a, b)| (a - b).abs()).sum();
+        (column.position, total / count as f64)
     };
-    places.par_iter().map(change).collect()
+    Ok(used.iter().zip(&values).map(change).collect())
 }
 
 /// The rows of `own`, with what lies at `place` taken from those of `others`.

@@ -7,6 +7,7 @@
 mod blend;
 mod builders;
 mod calibrate;
+mod columns;
 mod expert;
 mod given;
 mod goal;
@@ -15,10 +16,9 @@ mod rows;
 mod screen;
 mod validation;
 
-use std::collections::BTreeSet;
-
 use blend::Fit;
 pub use builders::{AutoClassifier, AutoRegressor};
+use columns::UsedColumn;
 use expert::Expert;
 use goal::Goal;
 use rayon::prelude::*;
@@ -29,7 +29,6 @@ use super::{Fitted, Training};
 use crate::context::Context;
 use crate::model::{Expansion, Learned};
 use crate::solver::metric::Problem;
-use crate::solver::stored_ridge;
 use crate::{Report, Result, Split, Status, gram};
 
 /// The most rows that batches are drawn from. A descent does not see more than that anyway.
@@ -48,8 +47,7 @@ struct Auto<'a> {
 struct Outcome {
     on_train: Vec<Fit>,
     on_all: Option<Vec<Fit>>,
-    /// The columns of numbers that have an axis.
-    used: BTreeSet<usize>,
+    used: Vec<UsedColumn>,
 }
 
 fn fit(data: &Training, context: &Context) -> Result<Fitted> {
@@ -69,11 +67,10 @@ fn fit(data: &Training, context: &Context) -> Result<Fitted> {
 
     let mut learned = validation.judge(&auto.goal, &auto.rows, (metric, data.target))?;
     if learned.beats_chance {
-        let model = blend::model_of(&fits, &data.samples)?;
-        let changes = importance::importances(&model, &data.samples, &auto.rows.order, &used);
+        let changes = importance::importances(&fits, &data.samples, &auto.rows.order, &used);
         learned.set_importances(context.in_time(changes)?.unwrap_or_default());
     }
-    Ok(auto.finish(&fits, expansion, learned, context))
+    Ok(auto.finish(&fits, expansion, learned))
 }
 
 impl Auto<'_> {
@@ -92,17 +89,12 @@ impl Auto<'_> {
             return Ok((outcome, validation));
         }
         for (done, split) in splits.iter().enumerate() {
-            let (now, left) = (context.seconds(), (splits.len() + 1 - done) as f64);
-            if done > 0 && end.is_some_and(|end| now > 0.8 * end) {
+            if done > 0 && end.is_some_and(|end| context.seconds() > 0.8 * end) {
                 break;
             }
             context.progress("validating", done as f64 / splits.len() as f64, None);
-            let outcome = self.learn(
-                split,
-                false,
-                end.map(|end| now + (end - now) / left),
-                &context.part(context.memory),
-            )?;
+            let end = after_share(1.0 / (splits.len() + 1 - done) as f64, end, context);
+            let outcome = self.learn(split, false, end, &context.part(context.memory))?;
             validation.add(&split.test, self.predict(&outcome.on_train, &split.test)?);
         }
         let whole = Split { train: self.rows.order.clone(), test: Vec::new() };
@@ -120,41 +112,31 @@ impl Auto<'_> {
         let (samples, Goal { targets, classes, .. }) = (&self.data.samples, &self.goal);
         let rows = &split.train[..split.train.len().min(MOST_ROWS_TO_LEARN_FROM)];
         let (axes, has_more) = screen::choose_axes(samples.numbers(), targets, rows, context);
-        let given = given::kernels(samples, &axes, has_more)?;
+        let used = columns::used(samples, &axes, has_more);
+        let given = given::kernels(samples, &used, (axes.len(), has_more))?;
         let grams =
             given.iter().map(|kernel| gram::build(kernel, samples)).collect::<Result<Vec<_>>>()?;
         let grams: Vec<_> = grams.iter().map(AsRef::as_ref).collect();
         let (numbers, weights) = (samples.numbers(), &self.rows.weights);
         let problem = Problem { numbers, axes: &axes, given: &grams, targets, classes, weights };
 
-        let (methods, now) = (expert::methods(&self.goal), context.seconds());
-        let effort = expert::effort(
-            rows.len(),
-            methods.len(),
-            end.map(|end| now + TIME_FOR_KERNEL * (end - now)),
-        );
+        let methods = expert::methods(&self.goal);
+        let effort =
+            expert::effort(rows.len(), methods.len(), after_share(TIME_FOR_KERNEL, end, context));
         let learn = |(at, &method)| {
             let context = if at == 0 { context.clone() } else { context.part(context.memory) };
             Expert::learn((problem, &given), rows, (method, effort), &context)
         };
         let experts = methods.par_iter().enumerate().map(learn).collect::<Result<Vec<_>>>()?;
-        let most = stored_ridge::most_rows(context.memory);
-        let train = &split.train[..split.train.len().min(most)];
-        let room = if is_final { most - train.len() } else { 0 };
-        let test = &split.test[..split.test.len().min(room)];
+        let test = if is_final { &split.test[..] } else { &[] };
         let (mut on_train, mut on_all) = (Vec::new(), Vec::new());
         for (done, expert) in experts.iter().enumerate() {
-            let (now, left) = (context.seconds(), (experts.len() - done) as f64);
-            let end = end.map(|end| now + (end - now) / left);
-            let (first, second) = expert.fit(samples, (train, test), end, context)?;
+            let end = after_share(1.0 / (experts.len() - done) as f64, end, context);
+            let (first, second) = expert.fit(samples, (&split.train, test), end, context)?;
             on_train.push(first);
             on_all.push(second);
         }
-        Ok(Outcome {
-            on_train,
-            on_all: on_all.into_iter().collect(),
-            used: axes.iter().map(|axis| axis.column).collect(),
-        })
+        Ok(Outcome { on_train, on_all: on_all.into_iter().collect(), used })
     }
 
     /// What is left when the time limit cuts off even the first fit.
@@ -166,29 +148,21 @@ impl Auto<'_> {
             rows: Vec::new(),
             report: Report::of(Status::TimeLimit),
         };
-        Outcome { on_train: vec![fit], on_all: None, used: BTreeSet::new() }
+        Outcome { on_train: vec![fit], on_all: None, used: Vec::new() }
     }
 
     fn predict(&self, fits: &[Fit], rows: &[u32]) -> Result<Vec<f64>> {
         let samples = &self.data.samples;
-        Ok(blend::model_of(fits, samples)?.decision_values(samples.select(rows))?.to_vec())
+        let rows = samples.select(rows);
+        Ok(blend::values(fits, samples, 1, |_| Ok(rows.clone()))?.concat())
     }
 
-    fn finish(
-        self,
-        fits: &[Fit],
-        expansion: Expansion,
-        learned: Learned,
-        context: &Context,
-    ) -> Fitted {
-        let mut report =
-            fits.iter().fold(Report::default(), |report, fit| report.join(&fit.report));
+    fn finish(self, fits: &[Fit], expansion: Expansion, learned: Learned) -> Fitted {
+        let report = fits.iter().fold(Report::default(), |report, fit| report.join(&fit.report));
         let (fitted, all) =
             (fits.iter().map(|fit| fit.rows.len()).min().unwrap_or(0), self.rows.order.len());
         let mut notices = Vec::new();
-        if fitted < all.min(stored_ridge::most_rows(context.memory)) {
-            report.status = Status::TimeLimit;
-        } else if fitted < all {
+        if fitted < all && report.status != Status::TimeLimit {
             notices.push(format!(
                 "the memory budget holds the kernel values of {fitted} of the {all} rows, so the model was \
                  fitted to those; a larger one would use more"
@@ -202,4 +176,10 @@ impl Auto<'_> {
             ..Fitted::new(expansion, self.goal.head, report)
         }
     }
+}
+
+/// The time on the context's clock at which `share` of what is left until `end` will have passed.
+fn after_share(share: f64, end: Option<f64>, context: &Context) -> Option<f64> {
+    let now = context.seconds();
+    end.map(|end| now + share * (end - now))
 }

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use crate::Matrix;
 use crate::context::Context;
+use crate::data::distinct_ranks;
 use crate::solver::metric::Axis;
 
 /// The cost of a step grows with the axes, and that of the linear map with their square.
@@ -138,15 +139,8 @@ fn alone(ranks: &[f64], targets: &[Vec<f64>]) -> f64 {
 
 /// Each value's rank from 0 to 1, where equal values share the middle of theirs.
 fn mid_ranks(values: &[f64]) -> Vec<f64> {
-    let mut order: Vec<usize> = (0..values.len()).collect();
-    order.sort_unstable_by(|&a, &b| values[a].total_cmp(&values[b]));
-    let (mut ranks, mut below) = (vec![0.0; values.len()], 0.0);
-    for run in order.chunk_by(|&a, &b| values[a] == values[b]) {
-        run.iter()
-            .for_each(|&at| ranks[at] = (below + run.len() as f64 / 2.0) / values.len() as f64);
-        below += run.len() as f64;
-    }
-    ranks
+    let ranks = distinct_ranks(values.iter().map(|&value| (value, 1.0)).collect());
+    values.iter().map(|&value| ranks[ranks.partition_point(|rank| rank.0 < value)].1).collect()
 }
 
 fn standardised(mut values: Vec<f64>) -> Vec<f64> {

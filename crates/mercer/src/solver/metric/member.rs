@@ -7,7 +7,7 @@ use mercer_simd::{Function, Isa, PADDING, Real};
 use super::adam::Adam;
 use super::axes::{Axis, Position, spans};
 use crate::Kernel;
-use crate::kernel::Curve;
+use crate::kernel::Warp;
 
 /// How a term compares two rows, once their columns have been through its curves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -268,7 +268,7 @@ impl<'a> Member<'a> {
         let rows =
             self.matrix().map(|matrix| matrix.chunks(self.axes.len()).map(row).collect::<Vec<_>>());
         let profile = rows.into_iter().fold(profile, |kernel, rows| kernel.projected(&rows));
-        let curve = |(axis, heights): (&Axis, Vec<f64>)| Curve {
+        let curve = |(axis, heights): (&Axis, Vec<f64>)| Warp {
             column: axis.column,
             knots: axis.knots.clone(),
             heights: heights.into_iter().map(short).collect(),
