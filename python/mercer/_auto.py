@@ -24,6 +24,7 @@ from mercer._estimator import (
 from mercer._input import in_memory
 from mercer._prepare import check_width, learn_preparation
 from mercer._raw_input import raw_table, table_to_predict
+from mercer._structured import Wanted
 from mercer._targets import Floats
 from mercer._warnings import warn
 from mercer.kernels._base import Expression, Kernel
@@ -162,7 +163,7 @@ class _Auto(Estimator):
             return super()._samples(X)
         if sparse.issparse(X):
             return self._read(X, reset=False)
-        columns, _ = table_to_predict(X)
+        columns, _ = table_to_predict(X, Wanted.like(model.basis))
         check_width(self, len(columns))
         samples, notices = model.prepare(columns, None)
         for notice in notices:

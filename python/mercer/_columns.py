@@ -14,6 +14,7 @@ from uuid import UUID
 import numpy as np
 from numpy.typing import NDArray
 
+from mercer._mercer import Block
 from mercer._targets import is_missing
 from mercer._warnings import warn
 
@@ -22,8 +23,8 @@ _LARGEST_EXACT_INTEGER = 2**53
 
 
 class RawColumn(NamedTuple):
-    #: Numbers with NaN for a missing value, or strings with None.
-    cells: NDArray[np.float64] | list[str | None]
+    #: Numbers with NaN for a missing value, strings with None, or structured data.
+    cells: NDArray[np.float64] | list[str | None] | Block
     #: Whether the numbers are days since 1970.
     is_date: bool = False
     #: The text of each number, for a model that takes the column as categories.
@@ -32,11 +33,13 @@ class RawColumn(NamedTuple):
     is_category: bool = False
 
 
-def raw_column(column: NDArray[Any], in_ticks: bool) -> RawColumn:
+def raw_column(column: NDArray[Any] | Block, in_ticks: bool) -> RawColumn:
     """Dates and periods become days since 1970 in UTC, and durations and times become seconds.
 
     A model from release 0.1.0 takes durations, times and periods `in_ticks`, as they are stored.
     """
+    if isinstance(column, Block):
+        return RawColumn(column)
     if column.dtype.kind == "c":
         raise ValueError("Complex data not supported; give its two parts a column each")
     if column.dtype.kind == "M":

@@ -17,6 +17,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from mercer import _mercer
 from mercer._input import as_samples, number_samples
+from mercer._structured import ANY, Wanted
 
 # A basis, and its coefficients with a row for each decision function.
 Terms: TypeAlias = tuple[_mercer.Samples, _mercer.Samples]
@@ -136,9 +137,9 @@ def table(name: str, values: Any) -> Any:
     return numbers
 
 
-def basis_of(rows: Any) -> _mercer.Samples:
+def basis_of(rows: Any, wanted: Wanted = ANY) -> _mercer.Samples:
     """A basis that holds a copy of `rows`."""
-    return as_samples(deepcopy(rows))
+    return as_samples(deepcopy(rows), wanted=wanted)
 
 
 def identity(size: int) -> _mercer.Samples:
@@ -159,9 +160,13 @@ def same(a: Any, b: Any) -> bool:
     if sparse.issparse(a) or sparse.issparse(b):
         both = sparse.issparse(a) and sparse.issparse(b)
         return bool(both and a.shape == b.shape and (a != b).nnz == 0)
-    # An array of strings would pad each to the longest.
-    a, b = (np.asarray(each, dtype=object if isinstance(each, list) else None) for each in (a, b))
-    return bool(np.array_equal(a, b))
+    try:
+        # An array of strings would pad each to the longest.
+        x, z = (np.asarray(each, object if isinstance(each, list) else None) for each in (a, b))
+        return bool(np.array_equal(x, z))
+    except ValueError:  # Its cells are arrays themselves, as series and graphs are.
+        both = all(isinstance(each, list | tuple | np.ndarray) for each in (a, b))
+        return a is b or (both and len(a) == len(b) and all(map(same, a, b)))
 
 
 def _all_same(a: dict[str, Any], b: dict[str, Any]) -> bool:

@@ -82,7 +82,7 @@ class Expansion(KernelEstimator):
         if len(model.classes) > 2 and counts is not None:
             coefficients = _pairs.by_pair(coefficients, np.asarray(self.n_support_))
         is_moved = self._is_edited("support_vectors_")
-        basis = basis_of(self.support_vectors_) if is_moved else model.basis
+        basis = basis_of(self.support_vectors_, self._wanted()) if is_moved else model.basis
         if basis.rows == coefficients.shape[1] == len(order):
             # In the model's own order, each vector keeps the number of its training row.
             back = np.argsort(order)

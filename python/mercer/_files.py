@@ -79,7 +79,7 @@ def load(path: str | os.PathLike[str]) -> Any:
         estimator.classes_ = classes
     if not model.reads_raw_input:
         layout, columns = model.basis.layout or [], model.basis.shape[1]
-        if columns > 1 or layout or not model.takes_text:
+        if columns > 1 or layout or not model.basis.blocks():
             estimator.n_features_in_ = columns
         names = [name for name, _ in layout]
         # Columns without names are called by their positions.

@@ -1,4 +1,4 @@
-"""Turns arrays, sparse matrices, strings and frames into the extension's `Samples`."""
+"""Turns arrays, sparse matrices, lists and frames into the extension's `Samples`."""
 
 from __future__ import annotations
 
@@ -11,14 +11,16 @@ from scipy import sparse
 from sklearn import get_config
 from sklearn.utils import check_array
 
-from mercer._mercer import Samples
+from mercer._mercer import Block, Samples
+from mercer._structured import ANY, Wanted, as_blocks, cells_of, lone_block
 
 _FLOATS = (np.dtype(np.float64), np.dtype(np.float32))
 
 
-def as_samples(X: Any, names: list[str] | None = None) -> Samples:
-    """The rows of `X`, which holds numbers, strings, or columns of each."""
-    return text_samples(X, names) or number_samples(check_numbers(X), names or column_names(X))
+def as_samples(X: Any, names: list[str] | None = None, wanted: Wanted = ANY) -> Samples:
+    """The rows of `X`, which holds numbers, strings, structured data, or columns of each."""
+    mixed = mixed_samples(X, names, wanted)
+    return mixed or number_samples(check_numbers(X), names or column_names(X))
 
 
 def is_lazy(values: object) -> bool:
@@ -85,26 +87,30 @@ def column_names(X: object) -> list[str] | None:
     return names if all(isinstance(name, str) for name in names) else None
 
 
-def text_samples(X: Any, names: list[str] | None = None) -> Samples | None:
-    """The rows of `X` if some of its columns hold text, and otherwise None."""
-    columns = split_columns(X)
-    is_text = [_holds_text(column) for column in columns]
-    if not any(is_text):
+def mixed_samples(X: Any, names: list[str] | None = None, wanted: Wanted = ANY) -> Samples | None:
+    """The rows of `X` if some of its columns hold text or structured data, and otherwise None."""
+    columns, own_names = named_columns(X, wanted)
+    is_block = [isinstance(column, Block) or _holds_text(column) for column in columns]
+    if not any(is_block):
         return None
-    names = names or column_names(X)
+    names = names or own_names
     labels = names or [str(position) for position in range(len(columns))]
-    numbers = np.empty((len(columns[0]), is_text.count(False)), order="F")
-    texts: list[list[str]] = []
+    numbers = np.empty((len(columns[0]), is_block.count(False)), order="F")
+    blocks: list[Block] = []
     for position, column in enumerate(columns):
         where = f", column {labels[position]!r}" if len(columns) > 1 else ""
-        if is_text[position]:
-            texts.append(_strings(column, where))
+        if isinstance(column, Block):
+            blocks.append(column)
+        elif is_block[position]:
+            blocks.append(Block.of_strings(_strings(column, where)))
         else:
-            numbers[:, position - len(texts)] = _numbers(column, where)
+            numbers[:, position - len(blocks)] = _numbers(column, where)
     if names is None and len(columns) == 1:
-        return Samples.dense(numbers).with_texts(texts, None)
-    layout = list(zip(labels, is_text, strict=True))
-    return _dense(numbers, [name for name, text in layout if not text]).with_texts(texts, layout)
+        return Samples.dense(numbers).with_blocks(blocks, None)
+    layout = list(zip(labels, is_block, strict=True))
+    return _dense(numbers, [name for name, block in layout if not block]).with_blocks(
+        blocks, layout
+    )
 
 
 def first_text_column(X: Any) -> str | int | None:
@@ -112,6 +118,16 @@ def first_text_column(X: Any) -> str | int | None:
     texts = (at for at, column in enumerate(split_columns(X)) if _holds_text(column))
     names = column_names(X)
     return next((names[at] if names else at for at in texts), None)
+
+
+def named_columns(X: Any, wanted: Wanted) -> tuple[list[NDArray[Any] | Block], list[str] | None]:
+    """As `split_columns`, with a block for each column of structured data, and any names."""
+    is_frame = getattr(X, "columns", None) is not None
+    if not is_frame and (block := lone_block(X, wanted)) is not None:
+        return [block], None
+    names = column_names(X)
+    columns = as_blocks(split_columns(X), names, wanted)
+    return columns, names if names is None or len(names) == len(columns) else None
 
 
 def split_columns(X: Any) -> list[NDArray[Any]]:
@@ -149,18 +165,18 @@ def as_sparse_kind(matrix: Any, *, arrays: bool) -> Any:
 
 
 def from_samples(samples: Samples) -> Any:
-    """The rows as an array or CSR matrix; with text, as an array of objects in the user's order."""
-    numbers, texts = to_array(samples.numbers()), samples.texts()
-    if not texts:
+    """The rows as an array or CSR matrix; with other kinds, as objects in the user's order."""
+    numbers, others = to_array(samples.numbers()), [cells_of(b) for b in samples.blocks()]
+    if not others:
         return numbers
     if samples.shape[1] == 1:
-        return np.array(texts[0], dtype=object)
-    layout = [is_text for _, is_text in samples.layout or []]
+        return others[0]
+    layout = [is_block for _, is_block in samples.layout or []]
     if len(layout) != samples.shape[1]:
-        layout = [False] * numbers.shape[1] + [True] * len(texts)
+        layout = [False] * numbers.shape[1] + [True] * len(others)
     table = np.empty(samples.shape, dtype=object)
     table[:, np.logical_not(layout)] = numbers.toarray() if samples.is_sparse else numbers
-    table[:, layout] = np.array(texts, dtype=object).T
+    table[:, layout] = np.stack(others, axis=1)
     return table
 
 

@@ -12,7 +12,8 @@ from sklearn.utils.validation import validate_data
 
 from mercer import _mercer, kernels
 from mercer._estimator import Estimator
-from mercer._input import count_rows, first_text_column, number_samples, text_samples
+from mercer._input import count_rows, first_text_column, mixed_samples, number_samples
+from mercer._structured import ANY, Wanted, lone_block
 from mercer._warnings import warn
 
 KernelLike: TypeAlias = str | kernels.Kernel | Callable[..., Any]
@@ -102,11 +103,16 @@ class KernelEstimator(Estimator):
             validate_data(self, X, skip_check_array=True)
             self._function_input = X
             return self._gram(X)
-        if not self._is_named() and (samples := self._read_text(X, reset=True)):
+        if not self._is_named() and (samples := self._read_mixed(X, reset=True)):
             return samples
         try:
             samples = self._read(X, reset=True)
         except ValueError as error:
+            if self._is_named() and (block := lone_block(X, ANY)) is not None:
+                raise ValueError(
+                    f"{error}\nX holds {block.kind}, and kernel={self.kernel!r} takes numbers. "
+                    f"Use a kernel on {block.kind}, such as kernel={block.usual_kernel!r}"
+                ) from None
             if not self._is_named() or (column := first_text_column(X)) is None:
                 raise
             raise ValueError(
@@ -126,9 +132,14 @@ class KernelEstimator(Estimator):
         if self._function_rows() is not None:
             return self._gram(X)
         model = self._trained()
-        if not model.takes_text:
+        if not (blocks := model.basis.blocks()):
             return super()._samples(X)
-        samples = super()._samples(X) if model.reads_raw_input else self._read_text(X, reset=False)
+        samples = super()._samples(X) if model.reads_raw_input else self._read_mixed(X, reset=False)
+        if samples is None and not model.takes_text:
+            raise ValueError(
+                f"the model was trained on {blocks[0].kind}, and X holds none; give it a list of "
+                "one or more rows like those of training"
+            )
         if samples is None:
             raise ValueError(
                 "the model was trained on strings, and X holds none; give it one or more rows "
@@ -138,9 +149,15 @@ class KernelEstimator(Estimator):
             warn(notice)
         return samples
 
-    def _read_text(self, X: Any, *, reset: bool) -> _mercer.Samples | None:
-        samples = text_samples(X)
-        if samples and (samples.shape[1] > 1 or hasattr(X, "columns")):
+    def _wanted(self) -> Wanted:
+        """The structured data to look for: that of the fit, or else what the kernel reads."""
+        if "_model" in vars(self):
+            return Wanted.like(self._model.basis)
+        return ANY if self._is_named() else Wanted.by(self._kernel())
+
+    def _read_mixed(self, X: Any, *, reset: bool) -> _mercer.Samples | None:
+        samples = mixed_samples(X, wanted=self._wanted())
+        if samples and (samples.shape[1] > 1 or samples.layout):
             validate_data(self, X, reset=reset, skip_check_array=True)
         return samples
 

@@ -31,9 +31,11 @@ def instance(name: str) -> Any:
     return blank
 
 
-def model(file: bytes, own_kernels: Sequence[Any]) -> _mercer.Model:
-    """The model in the bytes of a file, given each `Custom` and `FromFeatures` in its kernel."""
-    return _mercer.Model(file, [f for own in own_kernels for f in own._functions()])
+def model(
+    file: bytes, own_kernels: Sequence[Any], objects: Sequence[list[Any]] = ()
+) -> _mercer.Model:
+    """The model in a file's bytes, given each `Custom` and `FromFeatures`, and their objects."""
+    return _mercer.Model(file, [f for own in own_kernels for f in own._functions()], objects)
 
 
 @cache
@@ -61,8 +63,9 @@ def _name(cls: type) -> str:
 
 
 def _reduce_model(fitted: _mercer.Model) -> tuple[Any, ...]:
-    file, functions = fitted.to_bytes()
-    return model, (file, [function.as_kernel() for function, _ in functions])
+    file, functions, objects = fitted.to_bytes()
+    arguments = (file, [function.as_kernel() for function, _ in functions])
+    return model, (*arguments, objects) if objects else arguments
 
 
 copyreg.pickle(_mercer.Model, _reduce_model)

@@ -17,6 +17,7 @@ from mercer._input import as_sparse_kind, in_memory, to_array, wants_sparse_arra
 from mercer._pickles import PickledByName
 from mercer._raw_input import raw_table, table_to_predict
 from mercer._sklearn import check_parameters, one_of, output_container
+from mercer._structured import cells_of
 from mercer._targets import Floats, check_weights
 from mercer._warnings import warn
 
@@ -30,7 +31,7 @@ class Prepare(PickledByName, TransformerMixin, BaseEstimator):
       the week, time of year and time of day that varies.
     - Categories and booleans get a column of 0 and 1 for each value. A column that pandas or Polars
       declares categorical is one, even if its values are numbers.
-    - Free text stays text, after all the numbers, for a string kernel to compare.
+    - Free text, series and graphs stay as they are, after all the numbers, for their own kernels.
     - Constants are left out, and so are identifiers, with a warning.
 
     Parameters
@@ -102,11 +103,11 @@ class Prepare(PickledByName, TransformerMixin, BaseEstimator):
         samples, notices = _mercer.Preparation(self._saved).apply(columns, names)
         for notice in notices:
             warn(notice)
-        numbers, texts = to_array(samples.numbers()), samples.texts()
+        numbers, others = to_array(samples.numbers()), [cells_of(b) for b in samples.blocks()]
         if (container := output_container(self)) in ("pandas", "polars"):
-            return self._frame(container, numbers, texts, X)
-        if texts:
-            return _objects(numbers, texts)
+            return self._frame(container, numbers, others, X)
+        if others:
+            return _objects(numbers, others)
         return as_sparse_kind(numbers, arrays=wants_sparse_arrays())
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[Any]:
@@ -123,11 +124,11 @@ class Prepare(PickledByName, TransformerMixin, BaseEstimator):
         prepared = _mercer.Preparation(self._saved).prepared_names([str(name) for name in names])
         return np.array(prepared, dtype=object)
 
-    def _frame(self, library: str, numbers: Any, texts: list[list[str]], X: Any) -> Any:
+    def _frame(self, library: str, numbers: Any, others: list[NDArray[Any]], X: Any) -> Any:
         """A frame of the right types, which scikit-learn would not make of sparse or mixed rows."""
         dense = numbers.toarray() if sparse.issparse(numbers) else numbers
         # scikit-learn names the columns.
-        columns = {str(at): column for at, column in enumerate([*dense.T, *texts])}
+        columns = {str(at): column for at, column in enumerate([*dense.T, *map(list, others)])}
         index = {"index": X.index} if library == "pandas" and hasattr(X, "iloc") else {}
         return import_module(library).DataFrame(columns, **index)
 
@@ -171,12 +172,12 @@ def _input_names(estimator: BaseEstimator) -> NDArray[Any]:
     return getattr(estimator, "feature_names_in_", by_position)
 
 
-def _objects(numbers: Any, texts: list[list[str]]) -> NDArray[Any]:
+def _objects(numbers: Any, others: list[NDArray[Any]]) -> NDArray[Any]:
     rows, width = numbers.shape
     # The zeros share one object, which matters where there are thousands of categories.
-    table = np.full((rows, width + len(texts)), 0.0, dtype=object)
+    table = np.full((rows, width + len(others)), 0.0, dtype=object)
     stored = sparse.coo_matrix(numbers)
     table[stored.row, stored.col] = stored.data
-    for at, text in enumerate(texts, width):
-        table[:, at] = np.array(text, dtype=object)
+    for at, cells in enumerate(others, width):
+        table[:, at] = cells
     return table

@@ -14,18 +14,19 @@ from sklearn.utils import check_array
 from mercer import _mercer
 from mercer._columns import RawColumn, raw_column
 from mercer._input import check_numbers, column_names, number_samples, split_columns
+from mercer._structured import ANY, Wanted, as_blocks, lone_block
 from mercer._warnings import warn
 
 
 def raw_table(X: Any) -> tuple[list[RawColumn], list[str] | None]:
     """The columns of `X` to train on, and their names if they have any.
 
-    `X` is a pandas or Polars frame, a 2-D array, a list of rows or a list of strings.
+    `X` is a pandas or Polars frame, a 2-D array, or a list of rows, strings or structured data.
     """
     if isinstance(X, np.ndarray) and X.dtype == bool:
         # Each column of a fingerprint needs only one column of 0 and 1.
         X = X.astype(np.float64)
-    columns, names = _table(X, fewest_rows=2)
+    columns, names = _table(X, ANY, fewest_rows=2)
     if repeated := [name for name, count in Counter(names or []).items() if count > 1]:
         raise ValueError(f"two columns are called {repeated[0]!r}; rename one")
     for at, dtype in enumerate(_declared_types(X)):
@@ -34,17 +35,19 @@ def raw_table(X: Any) -> tuple[list[RawColumn], list[str] | None]:
     return columns, names
 
 
-def table_to_predict(X: Any) -> tuple[list[RawColumn], list[str] | None]:
+def table_to_predict(X: Any, wanted: Wanted = ANY) -> tuple[list[RawColumn], list[str] | None]:
     """As `raw_table`, for later rows. What each column is for was settled in training."""
-    columns, names = _table(X, fewest_rows=1)
+    columns, names = _table(X, wanted, fewest_rows=1)
     return [column._replace(is_category=False) for column in columns], names
 
 
-def _table(X: Any, fewest_rows: int) -> tuple[list[RawColumn], list[str] | None]:
+def _table(X: Any, wanted: Wanted, fewest_rows: int) -> tuple[list[RawColumn], list[str] | None]:
     if sparse.issparse(X):
         raise TypeError("X is sparse, and a raw table is dense; give it to the estimator as it is")
     names = column_names(X)
     is_frame = getattr(X, "columns", None) is not None
+    if not is_frame and (block := lone_block(X, wanted)) is not None:
+        return [RawColumn(block)], None
     if not is_frame and not isinstance(X, str | bytes):
         X = _rows(X)
     columns = split_columns(X) or ([] if is_frame else list(X.T))
@@ -52,7 +55,7 @@ def _table(X: Any, fewest_rows: int) -> tuple[list[RawColumn], list[str] | None]
     if shape[0] < fewest_rows or not columns:
         # This raises scikit-learn's own error.
         check_array(np.empty(shape), ensure_min_samples=fewest_rows)
-    return [raw_column(column, in_ticks=False) for column in columns], names
+    return [raw_column(c, in_ticks=False) for c in as_blocks(columns, names, wanted)], names
 
 
 def _rows(X: Any) -> NDArray[Any]:
@@ -96,6 +99,9 @@ def raw_samples(model: _mercer.Model, X: Any) -> _mercer.Samples:
         # A LIBSVM model does not record the columns past the last that it uses.
         wider = numbers.shape[1] > model.basis.shape[1]
         return number_samples(sparse.csr_matrix(numbers) if wider else numbers)
+    wanted = Wanted.like(model.basis)
+    if not hasattr(X, "columns") and (block := lone_block(X, wanted)) is not None:
+        return _prepared(model, [RawColumn(block)], None)
     if isinstance(X, np.ndarray) and X.dtype.kind == "U" and X.ndim == 2 and not model.takes_ticks:
         X = _with_numbers(X)
     columns = split_columns(X) or list(np.atleast_2d(np.transpose(X)))
@@ -104,7 +110,14 @@ def raw_samples(model: _mercer.Model, X: Any) -> _mercer.Samples:
         columns, names = _as_saved(
             X, columns, names, [name for name, _ in model.basis.layout or []]
         )
-    raw = [raw_column(column, model.takes_ticks)._replace(is_category=False) for column in columns]
+    found = as_blocks(columns, names, wanted)
+    raw = [raw_column(column, model.takes_ticks)._replace(is_category=False) for column in found]
+    return _prepared(model, raw, names if len(found) == len(columns) else None)
+
+
+def _prepared(
+    model: _mercer.Model, raw: list[RawColumn], names: list[str] | None
+) -> _mercer.Samples:
     samples, notices = model.prepare(raw, names)
     for notice in notices:
         warn(notice)

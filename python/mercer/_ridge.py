@@ -76,7 +76,8 @@ class LeastSquares(KernelEstimator):
         if whole or self._gram_function():
             samples = model.basis if whole else self._gram(self.X_fit_)
         else:
-            samples = as_samples(self.X_fit_, [name for name, _ in model.basis.layout or []])
+            names = [name for name, _ in model.basis.layout or []]
+            samples = as_samples(self.X_fit_, names, self._wanted())
         target = self._target(y, samples.rows, weights)
         return self._shaped(self._learner().leave_one_out_residuals(samples, *target, self.n_jobs))
 
@@ -109,7 +110,9 @@ class LeastSquares(KernelEstimator):
         """The training input as `X_fit_`. A Gram matrix is too large to copy."""
         if self._gram_function():
             return X
-        return check_numbers(X) if self._is_precomputed() else from_samples(as_samples(X))
+        if self._is_precomputed():
+            return check_numbers(X)
+        return from_samples(as_samples(X, wanted=self._wanted()))
 
     def _takes_gram(self) -> bool:
         """Whether the model is given kernel values, and so holds no rows."""
@@ -133,7 +136,7 @@ class LeastSquares(KernelEstimator):
         if self._takes_gram():
             return False
         # The model holds only the rows whose weight was above 0.
-        rows, model = as_samples(self.X_fit_), self._model
+        rows, model = as_samples(self.X_fit_, wanted=self._wanted()), self._model
         if rows.rows != len(self._held[0]) or (support := model.support()) is None:
             return True
         return not same(from_samples(rows.select(support)), from_samples(model.basis))
@@ -142,7 +145,7 @@ class LeastSquares(KernelEstimator):
         beta = table("dual_coef_", self.dual_coef_)
         beta = beta if np.ndim(self.dual_coef_) == 1 else beta.T
         if not self._takes_gram():
-            return check_terms("X_fit_", basis_of(self.X_fit_), beta)
+            return check_terms("X_fit_", basis_of(self.X_fit_, self._wanted()), beta)
         on_landmarks = "_model" in vars(self) and self._held is None
         basis = self._model.basis if on_landmarks else identity(count_rows(self.X_fit_))
         return check_terms("X_fit_", basis, beta)

@@ -121,6 +121,9 @@ fn columns(model: &Model) -> Vec<String> {
             format!("{} made into {}", grouped(count), counted(width, "indicator"))
         }),
         group(&|step| *step == Step::Text, &|count, _| format!("{count} compared as strings")),
+        group(&|step| matches!(step, Step::Block(_)), &|count, _| {
+            format!("{count} compared whole")
+        }),
         group(&|step| *step == Step::LeftOut(Reason::Weights), &|_, _| "row weights".into()),
         group(&is_unused, &|count, _| format!("{} left out", grouped(count))),
     ];

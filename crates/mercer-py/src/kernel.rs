@@ -30,6 +30,20 @@ impl Kernel {
         needs.text || !needs.text_columns.is_empty()
     }
 
+    /// The kinds of structured data that it reads, whether it has a function of the user's, and
+    /// whether it reads one kind and nothing else.
+    fn kinds(&self) -> (Vec<&'static str>, bool, bool) {
+        let needs = self.0.needs();
+        let named = needs.structured_columns.iter().map(|column| &column.1);
+        let mut kinds: Vec<_> = needs.kinds.iter().chain(named).map(|kind| kind.name()).collect();
+        kinds.dedup();
+        let reads_more = needs.numbers
+            || self.takes_text()
+            || !(needs.number_columns.is_empty() && needs.structured_columns.is_empty());
+        let is_alone = kinds.len() == 1 && !reads_more;
+        (kinds, !self.0.user_functions().is_empty(), is_alone)
+    }
+
     fn counts(&self, text: &str) -> PyResult<Vec<(String, u64)>> {
         self.0.counts(text).map_err(to_python)
     }

@@ -2,6 +2,7 @@
 
 mod arrays;
 mod assembly;
+mod block;
 mod command;
 mod error;
 mod explain;
@@ -40,6 +41,7 @@ fn _mercer(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(margins::margins, module)?)?;
     assembly::register(module)?;
     kernel_values::register(module)?;
+    module.add_class::<block::Block>()?;
     module.add_class::<explain::Explainer>()?;
     module.add_class::<kernel::Kernel>()?;
     module.add_class::<learner::Learner>()?;

@@ -1,12 +1,13 @@
 //! A trained model: its parts and its predictions.
 
-use mercer::internal::{Findings, Parameter, Reading, Reason, Step, Task};
+use mercer::internal::{Findings, Objects, Parameter, Reading, Reason, Step, Task};
 use numpy::prelude::*;
 use numpy::{PyArray1, PyArray2};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict, PyTuple};
 
 use crate::arrays::{dense, from_matrix};
+use crate::block::objects_of;
 use crate::error::to_python;
 use crate::kernel::{UserFunction, user_functions, user_kernel};
 use crate::record;
@@ -16,21 +17,39 @@ use crate::short_strings;
 use crate::table::{RawColumn, to_table};
 use crate::target::from_label;
 
+/// The bytes of a model's file, and what no file holds: the user's functions in its kernel, and each
+/// column of the user's objects among its support vectors.
+type Pickled<'py> = (Bound<'py, PyBytes>, Vec<UserFunction>, Vec<Vec<Py<PyAny>>>);
+
 #[pyclass(frozen, module = "mercer._mercer")]
 pub(crate) struct Model(pub(crate) mercer::Model);
 
 #[pymethods]
 impl Model {
-    /// The bytes of the model's file, and the user's functions in its kernel.
-    fn to_bytes<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyBytes>, Vec<UserFunction>)> {
+    fn to_bytes<'py>(&self, py: Python<'py>) -> PyResult<Pickled<'py>> {
         let file = self.0.to_bytes_with_functions().map_err(to_python)?;
-        Ok((PyBytes::new(py, &file), user_functions(py, self.0.kernel())))
+        let blocks = self.0.support_vectors().any_blocks();
+        let objects = blocks.iter().filter_map(|block| Some(objects_of(py, block.get()?)));
+        Ok((PyBytes::new(py, &file), user_functions(py, self.0.kernel()), objects.collect()))
     }
 
     #[new]
-    fn from_bytes(file: &[u8], functions: Vec<UserFunction>) -> PyResult<Self> {
+    #[pyo3(signature = (file, functions, objects=Vec::new()))]
+    fn from_bytes(
+        file: &[u8],
+        functions: Vec<UserFunction>,
+        objects: Vec<Vec<Py<PyAny>>>,
+    ) -> PyResult<Self> {
         let functions: Vec<_> = functions.into_iter().map(user_kernel).collect();
-        mercer::Model::from_bytes_with_functions(file, &functions).map(Self).map_err(to_python)
+        let model =
+            mercer::Model::from_bytes_with_functions(file, &functions).map_err(to_python)?;
+        if objects.is_empty() {
+            return Ok(Self(model));
+        }
+        let (mut parts, objects) = (model.parts().clone(), objects.into_iter().map(Objects::new));
+        parts.expansion.basis =
+            model.support_vectors().with_objects(objects.collect()).map_err(to_python)?;
+        mercer::Model::from_parts(parts).map(Self).map_err(to_python)
     }
 
     /// For skops, which takes an object apart only into the arguments of its own constructor.

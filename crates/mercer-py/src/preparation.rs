@@ -62,13 +62,14 @@ impl Preparation {
         model.0.with_preparation(&preparation).map(Model).map_err(to_python)
     }
 
-    /// The names of the prepared numbers and then of the texts, given those of the raw columns.
+    /// The names of the prepared numbers and then of the rest, given those of the raw columns.
     fn prepared_names(&self, names: Vec<String>) -> Vec<String> {
         let steps = || self.0.columns().iter().map(|column| &column.step).zip(&names);
         let numbers =
             steps().flat_map(|(step, name)| (0..step.width()).map(|at| step.number_name(name, at)));
-        let texts = steps().filter(|(step, _)| **step == Step::Text).map(|(_, name)| name.clone());
-        numbers.chain(texts).collect()
+        let others =
+            steps().filter(|(step, _)| step.kind().is_some()).map(|(_, name)| name.clone());
+        numbers.chain(others).collect()
     }
 
     /// The kernel of `model`, for rows as `Prepare` gives them.

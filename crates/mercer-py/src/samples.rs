@@ -1,13 +1,13 @@
-//! Rows of numbers and strings, as `mercer._input` hands them over.
+//! Rows of numbers and other kinds of data, as `mercer._input` hands them over.
 
+use mercer::Matrix;
 use mercer::internal::{Field, Place};
-use mercer::{Matrix, Strings};
 use numpy::{PyArray1, PyArray2, PyUntypedArrayMethods};
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
-use pyo3::pybacked::PyBackedStr;
 
 use crate::arrays::{from_matrix, share, to_matrix};
+use crate::block::Block;
 use crate::error::to_python;
 
 #[pyclass(frozen, module = "mercer._mercer")]
@@ -44,23 +44,25 @@ impl Samples {
         self.0.clone().with_names(names).map(Self).map_err(to_python)
     }
 
-    /// Adds columns of text. `layout` has the name of each of the user's columns, in the user's
-    /// order, and whether it is text.
-    fn with_texts(
+    /// Adds columns that are not numbers. `layout` has the name of each of the user's columns, in
+    /// the user's order, and whether it is one of them.
+    fn with_blocks(
         &self,
-        texts: Vec<Vec<PyBackedStr>>,
+        blocks: Vec<Bound<'_, Block>>,
         layout: Option<Vec<(String, bool)>>,
     ) -> PyResult<Self> {
-        let texts = texts.iter().map(Strings::new).collect();
-        let samples = mercer::Samples::mixed(self.0.numbers().clone(), texts).map_err(to_python)?;
+        let add = |samples: mercer::Samples, block: &Bound<'_, Block>| {
+            samples.beside(block.get().0.clone())
+        };
+        let samples = blocks.iter().try_fold(self.0.clone(), add).map_err(to_python)?;
         let Some(layout) = layout else { return Ok(Self(samples)) };
         let mut seen = [0, 0];
-        let fields = layout.into_iter().map(|(name, is_text)| {
-            let at = seen[usize::from(is_text)];
-            seen[usize::from(is_text)] += 1;
+        let fields = layout.into_iter().map(|(name, is_block)| {
+            let at = seen[usize::from(is_block)];
+            seen[usize::from(is_block)] += 1;
             Field {
                 name,
-                place: if is_text { Place::Block(at) } else { Place::Numbers(at..at + 1) },
+                place: if is_block { Place::Block(at) } else { Place::Numbers(at..at + 1) },
             }
         });
         samples.with_fields(fields.collect()).map(Self).map_err(to_python)
@@ -100,7 +102,7 @@ impl Samples {
         from_matrix(py, self.0.numbers())
     }
 
-    fn texts(&self) -> Vec<Vec<&str>> {
-        self.0.texts().iter().map(|text| text.iter().collect()).collect()
+    fn blocks(&self) -> Vec<Block> {
+        self.0.any_blocks().into_iter().map(Block).collect()
     }
 }

@@ -6,10 +6,11 @@ use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 
+use crate::block::Block;
 use crate::error::to_python;
 
-/// Numbers or strings; whether the numbers are dates; perhaps the exact text of each number; and
-/// whether the values are declared to be categories.
+/// Numbers, strings or a block; whether the numbers are dates; perhaps the exact text of each
+/// number; and whether the values are declared to be categories.
 #[derive(FromPyObject)]
 pub(crate) struct RawColumn<'py>(Bound<'py, PyAny>, bool, Option<Vec<PyBackedStr>>, bool);
 
@@ -32,6 +33,9 @@ fn to_column(name: String, column: &RawColumn<'_>) -> PyResult<TableColumn> {
 
 fn as_stored(name: String, column: &RawColumn<'_>) -> PyResult<TableColumn> {
     let RawColumn(cells, is_date, spellings, _) = column;
+    if let Ok(block) = cells.cast::<Block>() {
+        return Ok(TableColumn::structured(name, block.get().0.clone()));
+    }
     let Ok(numbers) = cells.extract::<PyReadonlyArray1<f64>>() else {
         let cells: Vec<Option<PyBackedStr>> = cells.extract()?;
         return Ok(TableColumn::text(name, cells.iter().map(Option::as_deref)));

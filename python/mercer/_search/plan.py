@@ -92,7 +92,11 @@ def _input_kind(estimator: Estimator) -> Any:
         return None
     if estimator._gram_function():
         return "function"
-    return estimator._is_named(), estimator._is_precomputed()
+    try:
+        wanted = estimator._wanted()
+    except (TypeError, ValueError):  # The fit reports what is wrong with the kernel.
+        wanted = None
+    return estimator._is_named(), estimator._is_precomputed(), wanted
 
 
 def _route(params: dict[str, Any], prefix: str) -> tuple[dict[str, Any], Any] | None:

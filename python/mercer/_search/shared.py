@@ -135,8 +135,8 @@ def _read_new(template: Estimator, X: Any) -> _mercer.Samples:
     if isinstance(template, KernelEstimator):
         if template._function_input is not None:
             return template._gram(X)
-        if not template._is_named() and (texts := template._read_text(X, reset=False)):
-            return texts
+        if not template._is_named() and (mixed := template._read_mixed(X, reset=False)):
+            return mixed
     return template._read(X, reset=False)
 
 

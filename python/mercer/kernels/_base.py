@@ -13,6 +13,7 @@ from sklearn.base import BaseEstimator
 from mercer import _mercer
 from mercer._input import as_samples
 from mercer._pickles import PickledByName
+from mercer._structured import Wanted
 from mercer._targets import Floats
 from mercer.kernels._text import spell, spell_column
 from mercer.kernels._validity import Validity
@@ -24,8 +25,8 @@ UserFunction: TypeAlias = tuple[Callable[..., _mercer.Samples], bool]
 class Kernel(PickledByName, BaseEstimator):
     """The base of all kernels. `str` gives the expression, and `get_params` works in a search.
 
-    Rows are an array, a sparse matrix, a list of strings or a frame. Parameters are checked when
-    the kernel is used.
+    Rows are an array, a sparse matrix, a frame, or a list of strings, series or graphs. Parameters
+    are checked when the kernel is used.
     """
 
     # A named kernel needs only this, and a constructor with the parameters of its expression.
@@ -38,15 +39,15 @@ class Kernel(PickledByName, BaseEstimator):
 
         A gamma that depends on the data comes from `Z`, so `k(test, train)` goes with `k(train)`.
         """
-        return _mercer.gram(self._build(), as_samples(X), None if Z is None else as_samples(Z))
+        return _mercer.gram(*self._with_rows(X, Z))
 
     def distance(self, X: Any, Z: Any = None) -> Floats:
         """‖Φ(x) − Φ(z)‖ for each pair of rows, from k alone."""
-        return _mercer.distance(self._build(), as_samples(X), None if Z is None else as_samples(Z))
+        return _mercer.distance(*self._with_rows(X, Z))
 
     def check(self, X: Any) -> Validity:
         """Test Mercer's condition on the rows of `X`."""
-        return Validity(**_mercer.check(self._build(), as_samples(X)))
+        return Validity(**_mercer.check(*self._with_rows(X)[:2]))
 
     def features(self, X: Any, degree: int | None = None, *, ordered: bool = False) -> Floats:
         """Φ(x) for each row of `X`. A map that memory cannot hold raises `MemoryError`.
@@ -54,7 +55,7 @@ class Kernel(PickledByName, BaseEstimator):
         `degree` cuts off the infinite series of an RBF kernel or an `exp`. `ordered` gives each
         ordered tuple of columns a feature, so that x₁x₂ and x₂x₁ stand in for √2·x₁x₂.
         """
-        return self._map(ordered, degree).apply(as_samples(X))
+        return self._map(ordered, degree).apply(self._with_rows(X)[1])
 
     def random_features(self, X: Any, count: int, seed: int = 0) -> Floats:
         """`count` random Fourier features for each kernel of x − z, such as RBF.
@@ -78,7 +79,7 @@ class Kernel(PickledByName, BaseEstimator):
         if is_list and not self._build().takes_text:
             names = [str(name) for name in columns]
             return phi.names(_no_rows(len(names)).named(names))
-        return phi.names(as_samples(columns))
+        return phi.names(self._with_rows(columns)[1])
 
     def dimension(
         self, columns: int | None = None, degree: int | None = None, *, ordered: bool = False
@@ -163,6 +164,20 @@ class Kernel(PickledByName, BaseEstimator):
         """The user's functions, in the order in which `_expression` has them."""
         parts = self.get_params(deep=False).values()
         return [f for part in parts if isinstance(part, Kernel) for f in part._functions()]
+
+    def _with_rows(
+        self, X: Any, Z: Any = None
+    ) -> tuple[_mercer.Kernel, _mercer.Samples, _mercer.Samples | None]:
+        kernel = self._build()
+        wanted = Wanted.by(kernel)
+        if Z is None:
+            return kernel, as_samples(X, wanted=wanted), None
+        # A few objects, such as lists of one length, may pass for a table when seen alone.
+        z = as_samples(Z, wanted=wanted)
+        x = as_samples(X, wanted=Wanted.like(z) if Wanted.like(z).is_alone else wanted)
+        if Wanted.like(x).is_alone and not Wanted.like(z).is_alone:
+            z = as_samples(Z, wanted=Wanted.like(x))
+        return kernel, x, z
 
     def _map(self, ordered: bool, degree: int | None) -> _mercer.FeatureMap:
         degree = None if degree is None else _whole("degree", degree)

@@ -1,7 +1,7 @@
 """Kernels made from the user's own k or Φ.
 
-The functions get rows as an array, a CSR matrix or a list of strings; numbers beside text come as
-an array of objects. They may be called from any thread.
+The functions get rows as an array, a CSR matrix, or a list of strings or of any other objects.
+Numbers beside those come as an array of objects. The functions may be called from any thread.
 """
 
 from __future__ import annotations
@@ -19,7 +19,9 @@ from mercer.kernels._base import Kernel, UserFunction
 
 
 class Custom(Kernel):
-    """Your own kernel. A model that holds it can be pickled, and cannot be saved as a file.
+    """Your own kernel. It takes numbers, strings, or a list of any objects, such as trees.
+
+    A model that holds it can be pickled, if `k` and the objects can. A model file holds neither.
 
     Parameters
     ----------

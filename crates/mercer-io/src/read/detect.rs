@@ -8,11 +8,14 @@ use super::lines::Lines;
 use super::sequences::{self, SequenceReader};
 use super::source::Source;
 use super::table::TableReader;
+use super::whole::WholeTable;
 use super::{Format, ReadOptions, arff, delimited, npy};
 
 /// The reader for each kind of rows.
 pub(super) enum Rows {
     Table(Box<TableReader>),
+    #[allow(dead_code)]
+    Whole(WholeTable),
     Libsvm(LibsvmReader),
     Sequences(SequenceReader),
 }

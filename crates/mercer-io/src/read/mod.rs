@@ -35,6 +35,8 @@ mod sheet;
 mod source;
 mod table;
 mod typing;
+#[allow(dead_code)]
+mod whole;
 
 use std::io::Read;
 use std::path::Path;
@@ -125,21 +127,30 @@ impl Reader {
     pub fn names(&self) -> &[String] {
         match &self.rows {
             Rows::Table(table) => table.names(),
+            Rows::Whole(table) => table.names(),
             _ => &[],
         }
     }
 
     /// Whether [`Reader::names`] are the file's own, not `column 1`, `column 2` and so on.
     pub fn has_header(&self) -> bool {
-        matches!(&self.rows, Rows::Table(table) if table.has_header())
+        match &self.rows {
+            Rows::Table(table) => table.has_header(),
+            other => matches!(other, Rows::Whole(_)),
+        }
     }
 
     /// Fixes the type of the table's column `index`, from 0. A cell of another type is an error.
     ///
     /// Any cell can be [`ColumnType::Text`], so that suits a column which will not be used.
+    /// Only the file's format says whether a column is [`ColumnType::Structured`].
     pub fn set_type(&mut self, index: usize, column_type: ColumnType) {
-        if let Rows::Table(table) = &mut self.rows {
-            table.set_type(index, column_type);
+        match &mut self.rows {
+            Rows::Table(table) if column_type != ColumnType::Structured => {
+                table.set_type(index, column_type);
+            }
+            Rows::Whole(table) => table.set_type(index, column_type),
+            _ => {}
         }
     }
 
@@ -148,6 +159,7 @@ impl Reader {
     pub fn declared(&self) -> &[Declared] {
         match &self.rows {
             Rows::Table(table) => table.declared(),
+            Rows::Whole(table) => table.declared(),
             _ => &[],
         }
     }
@@ -193,6 +205,7 @@ impl Reader {
     fn read(&mut self, quota: cells::Quota) -> Result<Option<Data>> {
         Ok(match &mut self.rows {
             Rows::Table(table) => table.read(quota, &mut self.notices)?.map(Data::Table),
+            Rows::Whole(table) => table.read(quota)?.map(Data::Table),
             Rows::Libsvm(libsvm) => libsvm.read(quota)?.map(Data::Libsvm),
             Rows::Sequences(records) => {
                 records.read(quota, &mut self.notices)?.map(Data::Sequences)

@@ -7,28 +7,67 @@ use std::any::Any;
 use std::fmt::Debug;
 use std::sync::Arc;
 
-use super::strings;
 use crate::Result;
-use crate::tensors::{ArraysIn, ArraysOut};
+use crate::tensors::{ArraysIn, ArraysOut, damaged};
 
 /// Every kind that a model file can hold.
-pub(crate) static KINDS: &[&Kind] = &[&strings::TEXT];
+pub(crate) static KINDS: &[&Kind] = &[&super::strings::TEXT, &super::objects::OBJECTS];
 
 /// What a column holds.
 #[derive(Debug)]
-pub(crate) struct Kind {
+pub struct Kind {
     /// Its name in a model file, which never changes, and in "a column of …".
     pub(crate) name: &'static str,
     /// Its values, as in "compares …".
     pub(crate) values: &'static str,
     /// Its kernels, as in "use …".
     pub(crate) kernels: &'static str,
-    /// A kernel that an error can suggest for it.
+    /// Its default kernel in a table, which errors also suggest.
     pub(crate) usual_kernel: &'static str,
     /// One row that holds nothing, which stands in where an explanation has no background.
     pub(crate) blank: fn() -> Arc<dyn Block>,
     /// Undoes [`Block::encode`]. The file may be damaged in any way.
     pub(crate) decode: fn(&str, &ArraysIn) -> Result<Arc<dyn Block>>,
+}
+
+impl Kind {
+    /// The kind that a model file calls `name`.
+    pub(crate) fn named(name: &str) -> Result<&'static Self> {
+        let kind = KINDS.iter().copied().find(|kind| kind.name == name);
+        kind.ok_or_else(|| damaged(format!("no kind of data is called {name:?}")))
+    }
+
+    /// Its name, as in "a column of …".
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// The expression of its default kernel.
+    pub fn usual_kernel(&self) -> &'static str {
+        self.usual_kernel
+    }
+}
+
+/// A column of any kind other than numbers, for tables and for mercer's other crates. A clone
+/// shares it.
+#[derive(Clone, Debug)]
+pub struct AnyBlock(pub(crate) Arc<dyn Block>);
+
+impl AnyBlock {
+    /// What it holds.
+    pub fn kind(&self) -> &'static Kind {
+        self.0.kind()
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.0.rows()
+    }
+
+    /// The column as its own type, if that is `B`.
+    pub fn get<B: Any>(&self) -> Option<&B> {
+        (&*self.0 as &dyn Any).downcast_ref()
+    }
 }
 
 /// One column of samples, with a value of one kind in each row.
@@ -76,6 +115,8 @@ impl PartialEq for dyn Block {
             && (0..self.rows()).all(|row| self.row_equals(row, other, row))
     }
 }
+
+impl Eq for Kind {}
 
 impl PartialEq for Kind {
     fn eq(&self, other: &Self) -> bool {

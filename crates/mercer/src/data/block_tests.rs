@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::{Block, Kind};
 use crate::random::mix;
 use crate::tensors::ArraysOut;
+use crate::{ColumnRole, Dataset, Table, TableColumn};
 use crate::{Error, Kernel, LinearSvc, Matrix, Model, Perceptron, Result, Samples, Strings, Svc};
 
 /// Small sets, as bit masks.
@@ -63,15 +64,18 @@ fn rows(sets: &[u64]) -> Samples {
     Samples::from_blocks(numbers, blocks).unwrap().with_names(["n", "set", "note"]).unwrap()
 }
 
-/// The size of the intersection, beside kernels on the other two columns.
-fn kernel() -> Kernel {
-    let overlap = Kernel::custom(|x, z| {
+/// The size of the intersection.
+fn overlap() -> Kernel {
+    Kernel::custom(|x, z| {
         let [left, right] = [x, z].map(|rows| &rows.blocks()[0].expect::<Sets>().0);
         let sizes =
             left.iter().flat_map(|a| right.iter().map(move |b| (a & b).count_ones().into()));
         Ok(Matrix::dense(x.rows(), z.rows(), sizes.collect())?)
-    });
-    overlap.on(["set"]) + "on(linear() + spectrum(), n, note)".parse::<Kernel>().unwrap()
+    })
+}
+
+fn kernel() -> Kernel {
+    overlap().on(["set"]) + "on(linear() + spectrum(), n, note)".parse::<Kernel>().unwrap()
 }
 
 fn assert_refused<T>(outcome: Result<T>, words: &str) {
@@ -122,7 +126,33 @@ fn what_cannot_read_a_kind_says_so() {
     let model = fit("on(spectrum(), note)").unwrap();
     let texts = Samples::mixed(x.numbers().clone(), vec![Strings::new(["a", "b"]); 2]).unwrap();
     assert_refused(model.predict(texts), "1 columns of numbers and 1 of sets and 1 of text");
-    assert_refused(model.table_preparation(), "a table cannot hold sets");
+}
+
+#[test]
+fn a_table_holds_a_new_kind() {
+    let sets = || TableColumn::of_block("set", Arc::new(Sets(Vec::from_iter(0..16))));
+    let odd = TableColumn::text("odd", (0..16).map(|set| Some(["no", "yes"][set % 2])));
+    let n = TableColumn::numbers("n", (0..16).map(|set| f64::from(set / 8)).collect());
+    let note = TableColumn::text("note", [Some("abc"); 16]);
+    let table = Table::new(vec![sets(), n.clone(), note.clone(), odd.clone()]).unwrap();
+    let kernel = overlap().on(["set"]) + Kernel::linear().on(["n"]);
+    let dataset = Dataset::builder(table.clone()).kernel(kernel.clone()).build().unwrap();
+    let model = dataset.fit(Svc::new(kernel).c(100.0)).unwrap();
+    let shuffled = Table::new(vec![n.clone(), sets()]).unwrap().select(&[3, 8]);
+    assert_eq!(model.predict(model.prepare(&shuffled).unwrap()).unwrap(), ["yes", "no"]);
+    let raw = Samples::from(Matrix::from_rows(&[[0.0], [1.0]]).unwrap());
+    let raw = raw.beside(Samples::of_block(Arc::new(Sets(vec![3, 8])))).unwrap();
+    assert_eq!(model.predict(raw).unwrap(), ["yes", "no"]);
+
+    let texts = Table::new(vec![n, TableColumn::text("set", [Some("0011"); 16])]).unwrap();
+    assert_refused(
+        model.prepare(&texts),
+        "holds numbers or text, and the model was trained on sets",
+    );
+    let builder = || Dataset::builder(table.clone()).kernel(Kernel::linear());
+    assert!(builder().build().unwrap().notices().iter().any(|n| n.contains("no use for them")));
+    assert_refused(builder().treat_as("set", ColumnRole::Text).build(), "holds sets");
+    assert_refused(builder().drop("n").build(), "use a set kernel, such as overlap()");
 }
 
 #[test]

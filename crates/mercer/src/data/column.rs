@@ -1,13 +1,14 @@
-//! One column of a table: numbers, dates or text, with missing values.
+//! One column of a table: numbers, dates or text, with missing values, or structured data.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fmt;
+use std::sync::Arc;
 
 use chrono::{DateTime, Datelike};
 use foldhash::fast::RandomState;
 
-use super::{Labels, Strings};
+use super::{AnyBlock, Block, Kind, Labels, Strings};
 
 /// What a column holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +20,8 @@ pub enum ColumnType {
     Date,
     /// Categories, free text or sequences.
     Text,
+    /// Data with kernels of its own, such as series or graphs.
+    Structured,
 }
 
 impl fmt::Display for ColumnType {
@@ -27,6 +30,7 @@ impl fmt::Display for ColumnType {
             Self::Number => "number",
             Self::Date => "date",
             Self::Text => "text",
+            Self::Structured => "structured value",
         })
     }
 }
@@ -76,6 +80,8 @@ pub enum Values {
         /// For each row, its place in `distinct`, or `u32::MAX` for a missing value.
         codes: Vec<u32>,
     },
+    /// Structured data, which has no missing values.
+    Block(AnyBlock),
 }
 
 impl TableColumn {
@@ -107,6 +113,22 @@ impl TableColumn {
         let codes =
             cells.into_iter().map(|cell| cell.map_or(Self::MISSING, &mut code_of)).collect();
         Self::new(name, Values::Text { distinct: Strings::new(distinct), codes })
+    }
+
+    /// A column of structured data.
+    pub(crate) fn of_block(name: impl Into<String>, block: Arc<dyn Block>) -> Self {
+        Self::new(name, Values::Block(AnyBlock(block)))
+    }
+
+    /// As [`TableColumn::of_block`], for mercer's other crates.
+    #[doc(hidden)]
+    pub fn structured(name: impl Into<String>, block: AnyBlock) -> Self {
+        Self::of_block(name, block.0)
+    }
+
+    /// The kind of a column of structured data.
+    pub(crate) fn kind(&self) -> Option<&'static Kind> {
+        if let Values::Block(block) = &self.values { Some(block.kind()) } else { None }
     }
 
     fn new(name: impl Into<String>, values: Values) -> Self {
@@ -167,6 +189,7 @@ impl TableColumn {
             (Values::Text { distinct: a, codes: i }, Values::Text { distinct: b, codes: j }) => {
                 a == b && i == j
             }
+            (Values::Block(a), Values::Block(b)) => *a.0 == *b.0,
             _ => false,
         }
     }
@@ -182,6 +205,7 @@ impl TableColumn {
             Values::Numbers(_) => ColumnType::Number,
             Values::Dates(_) => ColumnType::Date,
             Values::Text { .. } => ColumnType::Text,
+            Values::Block(_) => ColumnType::Structured,
         }
     }
 
@@ -190,6 +214,7 @@ impl TableColumn {
         match &self.values {
             Values::Numbers(values) | Values::Dates(values) => values.len(),
             Values::Text { codes, .. } => codes.len(),
+            Values::Block(block) => block.rows(),
         }
     }
 
@@ -203,7 +228,7 @@ impl TableColumn {
     pub fn as_numbers(&self) -> Option<&[f64]> {
         match &self.values {
             Values::Numbers(values) | Values::Dates(values) => Some(values),
-            Values::Text { .. } => None,
+            Values::Text { .. } | Values::Block(_) => None,
         }
     }
 
@@ -212,6 +237,7 @@ impl TableColumn {
         match &self.values {
             Values::Numbers(values) | Values::Dates(values) => values[row].is_nan(),
             Values::Text { codes, .. } => codes[row] == Self::MISSING,
+            Values::Block(_) => false,
         }
     }
 
@@ -227,6 +253,7 @@ impl TableColumn {
         match &self.values {
             _ if self.is_gap(row) => None,
             Values::Text { distinct, codes } => Some(distinct.row(codes[row] as usize).into()),
+            Values::Block(block) => Some(block.0.show_row(row).into()),
             Values::Numbers(values) => {
                 recorded(values[row]).or_else(|| Some((values[row] + 0.0).to_string().into()))
             }
@@ -236,6 +263,10 @@ impl TableColumn {
 
     /// The same column as text, each cell [as the file wrote it](TableColumn::spelled).
     pub fn to_text(&self) -> Self {
+        if let Values::Block(block) = &self.values {
+            let cells: Vec<_> = (0..block.rows()).map(|row| block.0.show_row(row)).collect();
+            return Self::text(&self.name, cells.iter().map(|cell| Some(cell.as_str())));
+        }
         let Some(values) = self.as_numbers() else { return self.clone() };
         if let Spellings::ByRow(texts) = &self.spellings {
             let cells = texts.iter().zip(values).map(|(text, v)| (!v.is_nan()).then_some(text));
@@ -282,6 +313,7 @@ impl TableColumn {
                 let text = |code| (code != Self::MISSING).then(|| distinct.row(code as usize));
                 Self::text("", codes.map(text)).values
             }
+            Values::Block(block) => Values::Block(AnyBlock(block.0.select(rows))),
         };
         let spellings = match &self.spellings {
             Spellings::ByRow(texts) => Spellings::ByRow(texts.select(rows)),

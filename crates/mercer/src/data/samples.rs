@@ -6,11 +6,12 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Block, Input, Matrix, Shape, Strings};
+use super::{AnyBlock, Block, Input, Matrix, Shape, Strings};
 use crate::random::mix;
 use crate::{Error, Result};
 
-/// Rows of numbers, of strings or of both. A [`Matrix`] or [`Strings`] converts into it.
+/// Rows of numbers, of another kind of data, or of several. A [`Matrix`] converts into it, and so
+/// does a column such as [`Strings`].
 #[derive(Clone, Debug, PartialEq)]
 pub struct Samples {
     numbers: Matrix,
@@ -44,6 +45,23 @@ impl Samples {
     /// Numbers beside columns of text. By position, the numbers come first.
     pub fn mixed(numbers: Matrix, texts: Vec<Strings>) -> Result<Self> {
         Self::from_blocks(numbers, texts.into_iter().map(|text| Arc::new(text) as _).collect())
+    }
+
+    /// These rows with more columns that are not numbers, such as [`Strings`], after their own.
+    /// The columns then have no names.
+    pub fn beside(&self, columns: impl Into<Self>) -> Result<Self> {
+        let columns = columns.into();
+        if columns.numbers.columns() > 0 {
+            let advice =
+                "the numbers come first; put them all in one matrix, and the rest beside it";
+            return Err(Error::Data(advice.into()));
+        }
+        Self::from_blocks(self.numbers.clone(), [&self.blocks[..], &columns.blocks].concat())
+    }
+
+    /// One column, and no numbers.
+    pub(crate) fn of_block(block: Arc<dyn Block>) -> Self {
+        Self::assemble(Matrix::from_finite(block.rows(), 0, Vec::new()), vec![block])
     }
 
     /// Numbers beside columns of any kinds.
@@ -85,7 +103,7 @@ impl Samples {
         Self::assemble(Matrix::from_entries(self.numbers.columns(), [[]]), blocks)
     }
 
-    /// Names the columns: first those of the numbers, then the texts.
+    /// Names the columns: first those of the numbers, then the others.
     pub fn with_names<S: Into<String>>(self, names: impl IntoIterator<Item = S>) -> Result<Self> {
         let names: Vec<String> = names.into_iter().map(S::into).collect();
         let width = self.numbers.columns();
@@ -130,6 +148,12 @@ impl Samples {
     /// The columns that are not numbers.
     pub(crate) fn blocks(&self) -> &[Arc<dyn Block>] {
         &self.blocks
+    }
+
+    /// As [`Samples::blocks`], for mercer's other crates.
+    #[doc(hidden)]
+    pub fn any_blocks(&self) -> Vec<AnyBlock> {
+        self.blocks.iter().cloned().map(AnyBlock).collect()
     }
 
     /// Whether [`Samples::numbers`] is all that the rows hold.
@@ -208,8 +232,13 @@ impl From<Matrix> for Samples {
 
 impl From<Strings> for Samples {
     fn from(text: Strings) -> Self {
-        let numbers = Matrix::from_finite(text.rows(), 0, Vec::new());
-        Self::assemble(numbers, vec![Arc::new(text)])
+        Self::of_block(Arc::new(text))
+    }
+}
+
+impl From<AnyBlock> for Samples {
+    fn from(block: AnyBlock) -> Self {
+        Self::of_block(block.0)
     }
 }
 

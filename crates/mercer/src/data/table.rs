@@ -115,6 +115,12 @@ impl Table {
         &self.origin.source
     }
 
+    /// Where the table came from.
+    #[doc(hidden)]
+    pub fn origin(&self) -> &Origin {
+        &self.origin
+    }
+
     /// Whether the names are the file's own, not `column 1`, `column 2` and so on.
     #[doc(hidden)]
     pub fn has_header(&self) -> bool {

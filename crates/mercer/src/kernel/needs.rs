@@ -1,8 +1,9 @@
 //! What a kernel asks of the data, for those who prepare a table for it.
 
 use super::{Column, Kernel, Node, Reads};
+use crate::data::{Kind, TEXT};
 
-/// Which columns a kernel reads as numbers, and which as text.
+/// Which columns a kernel reads as numbers, which as text, and which as other kinds.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Needs {
@@ -16,6 +17,12 @@ pub struct Needs {
     /// The columns that `on(...)` gives to string kernels. One that is in both lists goes to
     /// whichever kernel suits what it holds.
     pub text_columns: Vec<Column>,
+    /// The kinds of structured data whose kernels stand outside any `on(...)`.
+    pub kinds: Vec<&'static Kind>,
+    /// The columns that `on(...)` gives to kernels on structured data, each with the kind read.
+    pub structured_columns: Vec<(Column, &'static Kind)>,
+    /// The user's own function stands outside any `on(...)`, and may read any kind.
+    pub any_kind: bool,
     /// Some kernel takes histograms, which must not be centred.
     pub histograms: bool,
 }
@@ -41,8 +48,13 @@ impl Kernel {
                     needs.histograms = true;
                     note(&mut needs.numbers, &mut needs.number_columns);
                 }
-                // A table's cells are numbers or text, and any other kind is read from the text.
-                Reads::One(_) => note(&mut needs.text, &mut needs.text_columns),
+                Reads::One(kind) if *kind == TEXT => note(&mut needs.text, &mut needs.text_columns),
+                Reads::One(kind) => match scope {
+                    None => needs.kinds.push(kind),
+                    Some(columns) => {
+                        needs.structured_columns.extend(columns.iter().map(|c| (c.clone(), kind)));
+                    }
+                },
             },
             Node::Precomputed => needs.numbers = true,
             Node::On(inner, columns) => {
@@ -55,7 +67,10 @@ impl Kernel {
                 inner.add_needs(Some(&columns), needs);
             }
             Node::Transformed(..) => note(&mut needs.numbers, &mut needs.number_columns),
-            node if node.is_user() => note(&mut needs.numbers, &mut needs.number_columns),
+            node if node.is_user() => {
+                needs.any_kind |= scope.is_none();
+                note(&mut needs.numbers, &mut needs.number_columns);
+            }
             _ => self.children().iter().for_each(|child| child.add_needs(scope, needs)),
         }
     }

@@ -41,7 +41,7 @@ impl Model {
         }
         let bytes = 400.0 * self.parts.expansion.basis.numbers().columns() as f64;
         memory::reserve(bytes, "a table with the model's columns", "pass sparse rows")?;
-        Preparation::plain(&self.parts.expansion.basis)
+        Ok(Preparation::plain(&self.parts.expansion.basis))
     }
 
     /// What the user calls column `index` of the prepared numbers, such as `island=Dream` or `x3`.

@@ -19,6 +19,7 @@ impl Plan {
                 }
                 Role::Category => Step::Category(levels(column)),
                 Role::Text => Step::Text,
+                Role::Block(kind) => Step::Block(kind),
                 Role::LeftOut(reason) => Step::LeftOut(reason),
             };
             Ok(InputColumn { name: column.name().into(), step })

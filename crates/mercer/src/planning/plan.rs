@@ -3,7 +3,7 @@
 use super::Role;
 use super::kernel_needs::{Needs, Wants};
 use super::recognise::{Guess, guess, mean_length, string_kernel};
-use crate::data::{MissingSpellings, Reason, Scaling, Values, Vocabulary, listed};
+use crate::data::{Kind, MissingSpellings, Reason, Scaling, Values, Vocabulary, listed};
 use crate::{Column, ColumnType, Error, Kernel, Result, Table, TableColumn};
 
 /// What the user has said about a table. The rest is guessed.
@@ -47,8 +47,9 @@ impl Recipe {
         let needs = Needs::of(self.kernel.as_ref(), table)?;
         let role_of = |at| self.role(table, at, &needs, scaling);
         let mut roles = (0..table.columns().len()).map(role_of).collect::<Result<Vec<_>>>()?;
+        require_kinds(table, &needs, &roles)?;
         self.find_something_to_use(table, &needs, &mut roles)?;
-        let kernel = self.kernel.clone().unwrap_or_else(|| suitable_kernel(table, &roles));
+        let kernel = self.kernel.clone().map_or_else(|| suitable_kernel(table, &roles), Ok)?;
         Ok(Plan {
             notices: notices(table, &roles),
             roles,
@@ -65,11 +66,13 @@ impl Recipe {
 
     fn role(&self, table: &Table, at: usize, needs: &Needs, scaling: Scaling) -> Result<Role> {
         let (column, named) = (&table.columns()[at], needs.named[at]);
-        let plain = match column.column_type() {
-            ColumnType::Number => Role::Number,
-            ColumnType::Date => Role::Date,
-            ColumnType::Text => Role::Category,
+        let plain = match column.values() {
+            Values::Numbers(_) => Role::Number,
+            Values::Dates(_) => Role::Date,
+            Values::Text { .. } => Role::Category,
+            Values::Block(block) => Role::Block(block.kind()),
         };
+        let is_structured = matches!(plain, Role::Block(_));
         let role = match self.given(at) {
             Some(Role::LeftOut(reason)) if named != Wants::default() => {
                 let what = match reason {
@@ -82,7 +85,17 @@ impl Recipe {
                     "the kernel names column {name:?}, which {what}; take it out of on(...)"
                 )));
             }
+            Some(role) if is_structured && role != Role::LeftOut(Reason::Dropped) => {
+                return Err(Error::Data(format!(
+                    "column {:?} of {} holds {}, which only a kernel can take; it cannot be the \
+                     target or be given another type",
+                    column.name(),
+                    table.source(),
+                    column.kind().map_or("", |kind| kind.values)
+                )));
+            }
             Some(role) => role,
+            None if is_structured => plain,
             None if named == Wants::STRINGS => Role::Text,
             None => match guess(column) {
                 Guess::Useful(Role::Text) if named == Wants::NUMBERS => plain,
@@ -97,7 +110,14 @@ impl Recipe {
             },
         };
         let is_wanted = match role {
+            // Binding the kernel then says that it cannot take the column.
+            _ if named.structured => true,
             Role::Text => named.strings || needs.anywhere.strings,
+            Role::Block(kind) => {
+                named != Wants::default()
+                    || needs.anywhere.structured
+                    || needs.kinds.contains(&kind)
+            }
             Role::LeftOut(_) => true,
             _ => named.numbers || needs.anywhere.numbers,
         };
@@ -150,6 +170,14 @@ impl Recipe {
         if !is_bare(roles) {
             return Ok(());
         }
+        if let Some(Kind { values, kernels, usual_kernel, .. }) = guessed().find_map(|c| c.1.kind())
+        {
+            return Err(Error::Kernel(format!(
+                "{} holds {values}, which the kernel does not compare; use {kernels}, such as \
+                 {usual_kernel}",
+                table.source()
+            )));
+        }
         let mut reasons = notices(table, roles);
         if reasons.is_empty() {
             reasons.push("every column is the target, the weights or dropped".into());
@@ -166,12 +194,24 @@ impl Scaling {
     }
 }
 
+/// Refuses a kernel on structured data that the table does not have.
+fn require_kinds(table: &Table, needs: &Needs, roles: &[Role]) -> Result<()> {
+    match needs.kinds.iter().find(|&&kind| !roles.contains(&Role::Block(kind))) {
+        None => Ok(()),
+        Some(Kind { name, values, .. }) => Err(Error::Kernel(format!(
+            "the kernel compares {values}, and {} has no column of {name}; give such data, or use \
+             a kernel on numbers such as rbf()",
+            table.source()
+        ))),
+    }
+}
+
 fn is_partly_missing(column: &TableColumn) -> bool {
     (1..column.rows()).any(|row| column.is_gap(row) != column.is_gap(0))
 }
 
-/// RBF on the numbers, plus a string kernel on each column of text.
-fn suitable_kernel(table: &Table, roles: &[Role]) -> Kernel {
+/// RBF on the numbers, plus a kernel of its own kind on each other column.
+fn suitable_kernel(table: &Table, roles: &[Role]) -> Result<Kernel> {
     let (mut terms, mut numbers) = (Vec::new(), Vec::new());
     for (column, role) in table.columns().iter().zip(roles) {
         let name = Column::Name(column.name().into());
@@ -181,6 +221,7 @@ fn suitable_kernel(table: &Table, roles: &[Role]) -> Kernel {
                     terms.push((string_kernel(distinct), vec![name]));
                 }
             }
+            Role::Block(kind) => terms.push((kind.usual_kernel.parse()?, vec![name])),
             Role::LeftOut(_) => {}
             _ => numbers.push(name),
         }
@@ -189,10 +230,10 @@ fn suitable_kernel(table: &Table, roles: &[Role]) -> Kernel {
         terms.insert(0, (Kernel::default(), numbers));
     }
     if terms.len() == 1 {
-        return terms.remove(0).0;
+        return Ok(terms.remove(0).0);
     }
     let terms = terms.into_iter().map(|(kernel, columns)| kernel.on(columns));
-    terms.reduce(|sum, term| sum + term).unwrap_or_default()
+    Ok(terms.reduce(|sum, term| sum + term).unwrap_or_default())
 }
 
 fn notices(table: &Table, roles: &[Role]) -> Vec<String> {

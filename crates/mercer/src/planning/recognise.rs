@@ -27,6 +27,7 @@ pub(super) fn guess(column: &TableColumn) -> Guess {
         Values::Numbers(values) if identifies_rows(column.name(), values) => Guess::Identifier,
         Values::Numbers(_) => Guess::Useful(Role::Number),
         Values::Dates(_) => Guess::Useful(Role::Date),
+        Values::Block(block) => Guess::Useful(Role::Block(block.kind())),
         Values::Text { distinct, codes } => {
             let filled = codes.iter().filter(|&&code| code != TableColumn::MISSING).count();
             let seldom_repeats = 2 * distinct.rows() > filled;

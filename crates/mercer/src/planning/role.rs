@@ -1,6 +1,6 @@
 //! The uses that a column can have.
 
-use crate::data::Reason;
+use crate::data::{Kind, Reason};
 
 /// What a column is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,6 +13,8 @@ pub enum Role {
     Category,
     /// Free text or a sequence.
     Text,
+    /// Structured data of this kind.
+    Block(&'static Kind),
     /// Nothing that the kernel sees.
     LeftOut(Reason),
 }

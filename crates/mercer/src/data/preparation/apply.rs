@@ -1,12 +1,13 @@
 //! Making samples of a table.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::findings::Tally;
 use super::{Added, Findings, Input, Preparation, Scaler, Step, Vocabulary};
-use crate::data::{Values, numbers_of};
+use crate::data::{Block, Values, numbers_of};
 use crate::threads::in_pool;
 use crate::{Error, Matrix, Result, Samples, Strings, Table, TableColumn, memory};
 
@@ -62,11 +63,12 @@ impl Preparation {
         if let Input::Indexed(indexed) = self.input() {
             return self.apply_to_rows(&all_numbers(table, indexed.width)?);
         }
-        let (mut sources, mut texts, mut width) = (Vec::new(), Vec::new(), 0);
+        let (mut sources, mut blocks, mut width) = (Vec::new(), Vec::<Arc<dyn Block>>::new(), 0);
         let places = self.locate(table, findings)?;
         for (at, (input, place)) in self.columns().iter().zip(places).enumerate() {
             let Some(column) = place.map(|place| &table.columns()[place]) else { continue };
             let column = self.as_in_training(column);
+            require_kind(table, column, &input.step)?;
             let tally = findings.column(at, &input.name);
             match &input.step {
                 Step::Number { fill, scaler, is_date, added } => {
@@ -87,13 +89,19 @@ impl Preparation {
                     tally.blank += (0..table.rows()).filter(|&row| column.is_gap(row)).count();
                     let cells =
                         (0..table.rows()).map(|row| column.spelled(row).unwrap_or_default());
-                    texts.push(Strings::new(cells));
+                    blocks.push(Arc::new(Strings::new(cells)));
+                }
+                Step::Block(_) => {
+                    let Values::Block(block) = column.values() else {
+                        unreachable!("it has a kind")
+                    };
+                    blocks.push(Arc::clone(&block.0));
                 }
                 Step::LeftOut(_) => {}
             }
             width += input.step.width();
         }
-        self.mark(Samples::mixed(assemble(&sources, table.rows(), width)?, texts)?)
+        self.mark(Samples::from_blocks(assemble(&sources, table.rows(), width)?, blocks)?)
     }
 
     /// The numbers, such as −999, that stood for a missing value in training.
@@ -142,6 +150,22 @@ fn assemble(sources: &[(usize, Source)], rows: usize, width: usize) -> Result<Ma
         });
     });
     Matrix::dense(rows, width, values)
+}
+
+/// Numbers, dates and text can stand in for each other, and structured data only for its own kind.
+fn require_kind(table: &Table, column: &TableColumn, step: &Step) -> Result<()> {
+    let wanted = step.kind().filter(|_| *step != Step::Text);
+    if !step.is_used() || column.kind() == wanted {
+        return Ok(());
+    }
+    let [given, wanted] =
+        [column.kind(), wanted].map(|kind| kind.map_or("numbers or text", |kind| kind.values));
+    Err(Error::Data(format!(
+        "column {:?} of {} holds {given}, and the model was trained on {wanted} there; give it \
+         data like that of training",
+        column.name(),
+        table.source()
+    )))
 }
 
 fn refuse_missing(table: &Table, column: &TableColumn) -> Result<f64> {

@@ -27,7 +27,7 @@ pub use scaling::{Affine, Scaler, Scaling};
 pub(crate) use scaling::{Spread, weighted};
 pub use steps::{Indexed, Input, InputColumn, Reason, Step};
 
-use super::{Field, Place, Samples, Shape, TEXT};
+use super::{Field, Place, Samples, Shape};
 use crate::{Error, Result};
 
 /// What is done to a model's rows before its kernel sees them: scaling, indicator columns for
@@ -143,13 +143,13 @@ impl Preparation {
     /// Where each of [`Preparation::columns`] lies in the prepared samples.
     #[doc(hidden)]
     pub fn fields(&self) -> Vec<Field> {
-        let (mut numbers, mut texts) = (0, 0);
+        let (mut numbers, mut blocks) = (0, 0);
         let field = |column: &InputColumn| {
-            let (start, text) = (numbers, texts);
+            let (start, block) = (numbers, blocks);
             numbers += column.step.width();
-            texts += usize::from(column.step == Step::Text);
+            blocks += usize::from(column.step.kind().is_some());
             let place =
-                if texts > text { Place::Block(text) } else { Place::Numbers(start..numbers) };
+                if blocks > block { Place::Block(block) } else { Place::Numbers(start..numbers) };
             Field { name: column.name.clone(), place }
         };
         self.columns().iter().map(field).collect()
@@ -179,7 +179,7 @@ impl Preparation {
         let plain = |column: &InputColumn| match &column.step {
             Step::Number { scaler, added, .. } => *scaler == Scaler::IDENTITY && added.is_empty(),
             Step::Category(_) => false,
-            Step::Text | Step::LeftOut(_) => true,
+            Step::Text | Step::Block(_) | Step::LeftOut(_) => true,
         };
         match self.input() {
             Input::Table { columns, .. } => columns.iter().all(plain),
@@ -193,8 +193,8 @@ impl Preparation {
             Input::Indexed(indexed) => indexed.width,
             Input::Table { columns, .. } => columns.iter().map(|column| column.step.width()).sum(),
         };
-        let texts = self.columns().iter().filter(|column| column.step == Step::Text);
-        Shape { numbers, kinds: texts.map(|_| &TEXT).collect() }
+        let kinds = self.columns().iter().filter_map(|column| column.step.kind());
+        Shape { numbers, kinds: kinds.collect() }
     }
 
     /// Whether `samples` could have come from this preparation. A linear learner's weights do not

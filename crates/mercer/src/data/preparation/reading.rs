@@ -67,7 +67,7 @@ fn depends_on_reading(input: &InputColumn, column: &TableColumn) -> bool {
     column.guessed().is_some_and(|guessed| match input.step {
         Step::Category(_) | Step::Text => !column.to_text().has_values_of(&guessed.to_text()),
         Step::Number { .. } | Step::LeftOut(Reason::Target) => !column.has_values_of(guessed),
-        Step::LeftOut(_) => false,
+        Step::Block(_) | Step::LeftOut(_) => false,
     })
 }
 

@@ -1,6 +1,7 @@
 //! What a preparation does to each column, as plain data.
 
 use super::{Added, Scaler};
+use crate::data::{Kind, TEXT};
 
 /// The kind of data that a model was trained on.
 #[derive(Clone, Debug, PartialEq)]
@@ -8,7 +9,7 @@ pub enum Input {
     /// A table.
     Table {
         /// Every column of the file in order, the target among them. The samples have the numbers
-        /// and indicators in this order, and then the texts.
+        /// and indicators in this order, and then the other columns.
         columns: Vec<InputColumn>,
         /// Whether the names are the file's own.
         has_header: bool,
@@ -58,6 +59,8 @@ pub enum Step {
     Category(Vec<String>),
     /// A column of strings, in which a missing value is the empty string.
     Text,
+    /// A column of structured data, as it is.
+    Block(&'static Kind),
     /// Nothing: the kernel does not see it, and later files need not have it.
     LeftOut(Reason),
 }
@@ -85,7 +88,16 @@ impl Step {
         match self {
             Self::Number { added, .. } => 1 + added.len(),
             Self::Category(levels) => levels.len(),
-            Self::Text | Self::LeftOut(_) => 0,
+            Self::Text | Self::Block(_) | Self::LeftOut(_) => 0,
+        }
+    }
+
+    /// The kind of the column that it makes, if that is not numbers.
+    pub fn kind(&self) -> Option<&'static Kind> {
+        match self {
+            Self::Text => Some(&TEXT),
+            Self::Block(kind) => Some(kind),
+            Self::Number { .. } | Self::Category(_) | Self::LeftOut(_) => None,
         }
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{damaged, preparation, schema};
-use crate::data::{Field, KINDS, Place, TEXT};
+use crate::data::{Field, Kind, Place, TEXT};
 use crate::model::{
     Calibration, Embed, Expansion, Head, Learned, Parameter, Parts, Record, Scheme, Sigmoid,
     Spectrum,
@@ -63,9 +63,7 @@ fn samples(basis: schema::Basis, arrays: &ArraysIn) -> Result<Samples> {
     }
     let block = |index| {
         let name = basis.kinds.get(index).map_or(TEXT.name, String::as_str);
-        let kind = KINDS.iter().find(|kind| kind.name == name);
-        let kind = kind.ok_or_else(|| damaged(format!("no kind of data is called {name:?}")))?;
-        (kind.decode)(&format!("{name}.{index}"), arrays)
+        (Kind::named(name)?.decode)(&format!("{name}.{index}"), arrays)
     };
     let blocks = (0..basis.texts).map(block).collect::<Result<_>>()?;
     let samples = Samples::from_blocks(numbers, blocks).map_err(damaged)?;

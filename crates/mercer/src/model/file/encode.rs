@@ -54,11 +54,14 @@ pub(super) fn requirements(model: &schema::Model) -> Vec<String> {
         (schema::EMBEDDING, matches!(model.task, schema::Task::Embed { .. })),
         (schema::PROBABILITIES, model.calibration.is_some()),
     ];
-    let kinds = BTreeSet::from_iter(model.basis.kinds.iter().cloned());
+    let in_preparation =
+        Vec::from_iter(model.preparation.iter().flat_map(super::preparation::requirements));
+    let kinds = model.basis.kinds.iter().filter(|kind| !in_preparation.contains(kind));
+    let kinds = BTreeSet::from_iter(kinds.cloned());
     uses.into_iter()
         .filter(|feature| feature.1)
         .map(|feature| feature.0.into())
-        .chain(model.preparation.iter().flat_map(super::preparation::requirements))
+        .chain(in_preparation)
         .chain(kinds)
         .collect()
 }

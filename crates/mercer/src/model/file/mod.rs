@@ -50,6 +50,11 @@ impl Model {
                 self.kernel()
             )));
         }
+        if self.support_vectors().has_objects() {
+            let advice =
+                "a model file cannot hold objects of your own; in Python, pickle the model";
+            return Err(Error::Unsupported(advice.into()));
+        }
         self.to_bytes_with_functions()
     }
 

@@ -1,10 +1,12 @@
 //! A model's preparation, to and from the format.
 
+use std::collections::BTreeSet;
+
 use super::{curves, damaged, schema};
-use crate::data::{Added, Cycle, Reading, Scaler};
+use crate::data::{Added, Cycle, Kind, Reading, Scaler};
 use crate::data::{Affine, Indexed, Input, InputColumn, MissingSpellings, Reason, Scaling, Step};
 use crate::tensors::{ArraysIn, ArraysOut};
-use crate::{Preparation, Result};
+use crate::{Error, Preparation, Result};
 
 pub(super) fn encode(preparation: &Preparation, arrays: &mut ArraysOut) -> schema::Preparation {
     let input = match preparation.input() {
@@ -76,15 +78,23 @@ pub(super) fn requirements(stored: &schema::Preparation) -> Vec<String> {
         ),
         (schema::ADDED_COLUMNS, columns.iter().any(adds)),
     ];
-    uses.into_iter().filter(|feature| feature.1).map(|feature| feature.0.into()).collect()
+    let kinds = columns.iter().filter_map(|column| match &column.step {
+        schema::Step::Block(kind) => Some(kind.clone()),
+        _ => None,
+    });
+    let features = uses.into_iter().filter(|feature| feature.1).map(|feature| feature.0.into());
+    features.chain(BTreeSet::from_iter(kinds)).collect()
 }
 
 pub(super) fn decode(stored: schema::Preparation, arrays: &ArraysIn) -> Result<Preparation> {
     let mut input = match stored.input {
         schema::Input::Table { columns, has_header } => {
-            let columns =
-                columns.into_iter().map(|c| InputColumn { name: c.name, step: c.step.into() });
-            Input::Table { columns: columns.collect(), has_header }
+            let column =
+                |c: schema::Column| Ok(InputColumn { name: c.name, step: c.step.try_into()? });
+            Input::Table {
+                columns: columns.into_iter().map(column).collect::<Result<_>>()?,
+                has_header,
+            }
         }
         schema::Input::Indexed { first_index, columns, scaled } => {
             let scales = scaled.then(|| scales(arrays)).transpose()?;
@@ -133,6 +143,7 @@ impl From<&Step> for schema::Step {
             }
             Step::Category(levels) => Self::Category(levels.clone()),
             Step::Text => Self::Text,
+            Step::Block(kind) => Self::Block(kind.name.into()),
             Step::LeftOut(reason) => Self::LeftOut(match reason {
                 Reason::Target => schema::Reason::Target,
                 Reason::Weights => schema::Reason::Weights,
@@ -145,15 +156,18 @@ impl From<&Step> for schema::Step {
     }
 }
 
-impl From<schema::Step> for Step {
-    fn from(step: schema::Step) -> Self {
-        match step {
+impl TryFrom<schema::Step> for Step {
+    type Error = Error;
+
+    fn try_from(step: schema::Step) -> Result<Self> {
+        Ok(match step {
             schema::Step::Number { fill, shift, scale, is_date, added } => {
                 let added = added.into_iter().map(Into::into).collect();
                 Self::Number { fill, scaler: Affine { shift, scale }.into(), is_date, added }
             }
             schema::Step::Category(levels) => Self::Category(levels),
             schema::Step::Text => Self::Text,
+            schema::Step::Block(kind) => Self::Block(Kind::named(&kind)?),
             schema::Step::LeftOut(reason) => Self::LeftOut(match reason {
                 schema::Reason::Target => Reason::Target,
                 schema::Reason::Weights => Reason::Weights,
@@ -162,7 +176,7 @@ impl From<schema::Step> for Step {
                 schema::Reason::Constant => Reason::Constant,
                 schema::Reason::Unused => Reason::Unused,
             }),
-        }
+        })
     }
 }
 

@@ -223,6 +223,8 @@ pub(super) enum Step {
     },
     Category(Vec<String>),
     Text,
+    /// Structured data of the kind with this name.
+    Block(String),
     LeftOut(Reason),
 }
 
