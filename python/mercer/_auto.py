@@ -24,6 +24,7 @@ from mercer._estimator import (
 from mercer._input import in_memory
 from mercer._prepare import check_width, learn_preparation
 from mercer._raw_input import raw_table, table_to_predict
+from mercer._records import as_records
 from mercer._structured import Wanted
 from mercer._targets import Floats
 from mercer._warnings import warn
@@ -158,7 +159,7 @@ class _Auto(Estimator):
     def _samples(self, X: Any) -> _mercer.Samples:
         model = self._trained()
         # Columns with names are found by them, so they may have moved, and others may be there.
-        by_name = hasattr(X, "columns") and "feature_names_in_" in vars(self)
+        by_name = (hasattr(X, "columns") or as_records(X)) and "feature_names_in_" in vars(self)
         if by_name or not (model.takes_tables and "n_features_in_" in vars(self)):
             return super()._samples(X)
         if sparse.issparse(X):

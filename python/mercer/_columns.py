@@ -19,7 +19,7 @@ from mercer._targets import is_missing
 from mercer._warnings import warn
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?)?")
-_LARGEST_EXACT_INTEGER = 2**53
+LARGEST_EXACT_INTEGER = 2**53
 
 
 class RawColumn(NamedTuple):
@@ -48,7 +48,7 @@ def raw_column(column: NDArray[Any] | Block, in_ticks: bool) -> RawColumn:
         return _durations(column, in_ticks)
     if column.dtype.kind in "iuf":
         numbers = column.astype(np.float64)
-        is_rounded = column.dtype.kind != "f" and (abs(numbers) >= _LARGEST_EXACT_INTEGER).any()
+        is_rounded = column.dtype.kind != "f" and (abs(numbers) >= LARGEST_EXACT_INTEGER).any()
         if is_rounded and not in_ticks:
             return RawColumn(numbers, spellings=[str(cell) for cell in column.tolist()])
         return RawColumn(numbers)

@@ -18,6 +18,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import validate_data
 
 from mercer import _mercer
+from mercer._convertible import Convertible
 from mercer._editable import Editable, same
 from mercer._input import (
     as_sparse_kind,
@@ -31,6 +32,7 @@ from mercer._input import (
 from mercer._pickles import PickledByName, defaults
 from mercer._progress import ProgressBar
 from mercer._raw_input import raw_samples
+from mercer._records import as_records, in_order
 from mercer._report import Report
 from mercer._sklearn import check_parameters, interval, one_of
 from mercer._targets import (
@@ -93,7 +95,7 @@ class Problem(NamedTuple):
     weights: Floats | None
 
 
-class Estimator(PickledByName, Editable, BaseEstimator):
+class Estimator(PickledByName, Convertible, Editable, BaseEstimator):
     """The base of mercer's estimators.
 
     `fit` is three steps, which a search also takes one by one: `_problem` checks the data,
@@ -276,11 +278,17 @@ class Estimator(PickledByName, Editable, BaseEstimator):
             known = vars(self)
             if X.shape[1] == known.get("n_features_in_") and "feature_names_in_" not in known:
                 return number_samples(X)
+        if not reset and (records := as_records(X)):
+            names = self._names()
+            return number_samples(in_order(records, names).astype(np.float64), names)
         numbers = check_numbers(X, self)
         names = column_names(X)
         is_frame = hasattr(X, "columns")
         validate_data(self, X if is_frame else numbers, reset=reset, skip_check_array=True)
         return number_samples(numbers, names)
+
+    def _names(self) -> list[str] | None:
+        return list(self.feature_names_in_) if "feature_names_in_" in vars(self) else None
 
     def _decision_values(self, X: Any) -> Floats:
         return self._apply(_mercer.Model.decision_values, X)

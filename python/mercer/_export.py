@@ -12,10 +12,10 @@ from mercer._inner import model_to_write
 def to_onnx(model: object, *, dtype: DTypeLike = "float64") -> bytes:
     """The bytes of an ONNX file that predicts as a fitted estimator does.
 
-    The kernel must be linear, polynomial, RBF or sigmoid. The graph takes rows as `X`. It gives
-    `prediction` for regression, and otherwise `label`, `scores` and, if the model has them,
-    `probabilities`. A model that the `mercer` command trained brings its preparation, and takes
-    each column of categories as one more input.
+    The kernel may be any of mercer's own on numbers, or any combination of them. The graph takes
+    rows as `X`. It gives `prediction` for regression, and otherwise `label`, `scores` and, if the
+    model has them, `probabilities`. A model of a raw table brings its preparation, and takes each
+    column of categories as one more input. For a pipeline, use `skl2onnx.to_onnx`.
 
     Parameters
     ----------
@@ -32,7 +32,7 @@ def to_onnx(model: object, *, dtype: DTypeLike = "float64") -> bytes:
     >>> session.run(["label"], {"X": numpy.array([[0.9]])})[0].tolist()
     ['yes']
     """
-    fitted = model_to_write(model, "to_onnx", "of a pipeline, pass the last step")
+    fitted = model_to_write(model, "to_onnx", "for a pipeline, use skl2onnx.to_onnx")
     precision = np.dtype(dtype)
     if precision not in (np.float64, np.float32):
         raise ValueError(f"dtype must be float64 or float32, not {precision}")

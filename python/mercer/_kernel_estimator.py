@@ -13,6 +13,7 @@ from sklearn.utils.validation import validate_data
 from mercer import _mercer, kernels
 from mercer._estimator import Estimator
 from mercer._input import count_rows, first_text_column, mixed_samples, number_samples
+from mercer._records import as_records, in_order
 from mercer._structured import ANY, Wanted, lone_block
 from mercer._warnings import warn
 
@@ -156,6 +157,8 @@ class KernelEstimator(Estimator):
         return ANY if self._is_named() else Wanted.by(self._kernel())
 
     def _read_mixed(self, X: Any, *, reset: bool) -> _mercer.Samples | None:
+        if not reset and (names := self._names()) and (records := as_records(X)):
+            return mixed_samples(in_order(records, names), names, wanted=self._wanted())
         samples = mixed_samples(X, wanted=self._wanted())
         if samples and (samples.shape[1] > 1 or samples.layout):
             validate_data(self, X, reset=reset, skip_check_array=True)

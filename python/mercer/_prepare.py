@@ -13,6 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from mercer import _mercer
 from mercer._columns import RawColumn
+from mercer._convertible import Convertible
 from mercer._input import as_sparse_kind, in_memory, to_array, wants_sparse_arrays
 from mercer._pickles import PickledByName
 from mercer._raw_input import raw_table, table_to_predict
@@ -22,7 +23,7 @@ from mercer._targets import Floats, check_weights
 from mercer._warnings import warn
 
 
-class Prepare(PickledByName, TransformerMixin, BaseEstimator):
+class Prepare(PickledByName, Convertible, TransformerMixin, BaseEstimator):
     """Turn a raw table into the columns that a model takes, as the `mercer` command does.
 
     - A number is scaled, and a missing value takes the mean. A column that had missing values in

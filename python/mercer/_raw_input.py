@@ -14,6 +14,7 @@ from sklearn.utils import check_array
 from mercer import _mercer
 from mercer._columns import RawColumn, raw_column
 from mercer._input import check_numbers, column_names, number_samples, split_columns
+from mercer._records import as_records, record_columns
 from mercer._structured import ANY, Wanted, as_blocks, lone_block
 from mercer._warnings import warn
 
@@ -21,7 +22,8 @@ from mercer._warnings import warn
 def raw_table(X: Any) -> tuple[list[RawColumn], list[str] | None]:
     """The columns of `X` to train on, and their names if they have any.
 
-    `X` is a pandas or Polars frame, a 2-D array, or a list of rows, strings or structured data.
+    `X` is a pandas or Polars frame, a 2-D array, or a list of rows, dicts, strings or structured
+    data.
     """
     if isinstance(X, np.ndarray) and X.dtype == bool:
         # Each column of a fingerprint needs only one column of 0 and 1.
@@ -44,6 +46,8 @@ def table_to_predict(X: Any, wanted: Wanted = ANY) -> tuple[list[RawColumn], lis
 def _table(X: Any, wanted: Wanted, fewest_rows: int) -> tuple[list[RawColumn], list[str] | None]:
     if sparse.issparse(X):
         raise TypeError("X is sparse, and a raw table is dense; give it to the estimator as it is")
+    if records := as_records(X):
+        return record_columns(records, wanted)
     names = column_names(X)
     is_frame = getattr(X, "columns", None) is not None
     if not is_frame and (block := lone_block(X, wanted)) is not None:
@@ -92,6 +96,9 @@ def _declared_types(X: Any) -> list[Any]:
 
 def raw_samples(model: _mercer.Model, X: Any) -> _mercer.Samples:
     """The rows of `X`, which may have categories, dates, missing values and extra columns."""
+    if model.takes_tables and (records := as_records(X)):
+        raw, keys = record_columns(records, Wanted.like(model.basis), model.takes_ticks)
+        return _prepared(model, raw, keys)
     if sparse.issparse(X):
         return number_samples(check_numbers(X))
     if not model.takes_tables:
@@ -111,13 +118,15 @@ def raw_samples(model: _mercer.Model, X: Any) -> _mercer.Samples:
             X, columns, names, [name for name, _ in model.basis.layout or []]
         )
     found = as_blocks(columns, names, wanted)
-    raw = [raw_column(column, model.takes_ticks)._replace(is_category=False) for column in found]
+    raw = [raw_column(column, model.takes_ticks) for column in found]
     return _prepared(model, raw, names if len(found) == len(columns) else None)
 
 
 def _prepared(
     model: _mercer.Model, raw: list[RawColumn], names: list[str] | None
 ) -> _mercer.Samples:
+    # What each column is for was settled in training.
+    raw = [each._replace(is_category=False) if each.is_category else each for each in raw]
     samples, notices = model.prepare(raw, names)
     for notice in notices:
         warn(notice)

@@ -113,6 +113,73 @@ def test_float32(kernel):
     assert_reproduced(model.fit(X, Y), dtype="float32", tolerance=1e-3)
 
 
+@pytest.mark.parametrize(
+    "kernel",
+    [
+        "laplacian(length_scale=[1, 2, 3, 4])",
+        "matern(nu=0.5) + 0.3 * matern(nu=1.5, length_scale=[2]) * matern(nu=2.5)",
+        "rational_quadratic(alpha=0.5) + rational_quadratic(alpha=1e7)",
+        "on(periodic(period=0.7), 2) * on(on(rbf(), 2, 1), 4, 1, 3) + 2",
+        "chi2(gamma=0.5) + intersection()",
+        "normalized(linear() * intersection()) + normalized(normalized(poly(coef0=1)) + 1)",
+        "exp(0.1 * linear()) + (0.1 * linear() + 1) ^ 3 + 3 * on(linear(), 3)",
+        "normalized(projected(linear(), [[1, 0], [2, 3], [0, -1], [0.5, 0]]))",
+        "warped(laplacian() + linear(), [4, 1, 1], [[0, 1, 2], [0.5], [0, 1]], "
+        "[[0, 3, 2], [7], [1, 0]])",
+    ],
+)
+def test_every_kernel_on_numbers(kernel):
+    rows, new = abs(X), np.r_[abs(NEW), abs(X[:5]), np.zeros((1, 4))]
+    rows[0], rows[::3, 2] = 0, 0
+    model = mercer.KernelRidge(kernel=kernel, alpha=0.1).fit(rows, np.c_[VALUES, Y])
+    assert_reproduced(model, new, tolerance=1e-9)
+    assert_reproduced(model, new, dtype="float32", tolerance=2e-3)
+
+
+@pytest.mark.parametrize("count", [0, 1, 218, 219, 1001])
+def test_a_large_model_takes_any_number_of_rows_in_batches(count):
+    rows, new = np.split(np.random.default_rng(0).normal(size=(1061, 40)), [60])
+    model = mercer.KernelRidge(kernel="laplacian() + linear()").fit(rows, rows[:, :2])
+    graph = mercer.to_onnx(model)
+    assert "Scan" in {node.op_type for node in onnx.load_from_string(graph).graph.node}
+    found = run(graph, {"X": new[:count]})["prediction"]
+    assert_allclose(found, model.predict(new)[:count], atol=1e-9)
+
+
+@pytest.mark.parametrize("y", [VALUES, Y % 2, Y], ids=["values", "two", "four"])
+def test_auto_with_its_preparation(y):
+    table = pd.DataFrame(ALL, columns=list("abcd")).assign(
+        b=np.where(np.arange(140) % 9 == 0, np.nan, ALL[:, 1]),
+        weekend=ALL[:, 0] > 0,
+        shop=pd.Categorical(CLASSES % 3),
+    )
+    model = (mercer.AutoRegressor if y is VALUES else mercer.AutoClassifier)(cv=2)
+    graph = mercer.to_onnx(model.fit(table[:100], y))
+    described = onnxruntime.InferenceSession(graph).get_modelmeta().custom_metadata_map
+    categories = json.loads(described["categories"])
+    assert categories == {"weekend": ["False", "True"], "shop": ["0", "1", "2"]}
+    inputs = {name: table[name].astype(str).to_numpy(object) for name in categories}
+    found = run(graph, inputs | {"X": table[json.loads(described["columns"])].to_numpy()})
+    if y is VALUES:
+        assert_allclose(found["prediction"].ravel(), model.predict(table), atol=1e-3)
+    else:
+        assert_array_equal(found["label"], model.predict(table))
+        assert_allclose(found["probabilities"], model.predict_proba(table), atol=1e-3)
+
+
+def test_a_category_is_found_in_its_usual_spellings(tmp_path):
+    rows = {"weekend": ["TRUE", "FALSE"] * 6, "size": ["s", "S", "2"] * 4, "y": np.arange(12.5, 24)}
+    pd.DataFrame(rows).to_csv(tmp_path / "d.csv", index=False)
+    command(
+        "train", tmp_path / "d.csv", "--target", "y", "--learner", "ridge", "-o", tmp_path / "m"
+    )
+    model = mercer.load(tmp_path / "m")
+    new = {"weekend": ["True", "true", "False", "FALSE"], "size": ["s", "S", "2.0", "m"]}
+    found = run(mercer.to_onnx(model), new)["prediction"].ravel()
+    assert_allclose(found, model.predict(pd.DataFrame(new)), atol=1e-9)
+    assert len(set(found)) == 4
+
+
 @pytest.mark.parametrize("shifts", [[1e9], [0, 1e7]])
 def test_rows_far_from_the_origin(shifts):
     rows = np.concatenate([np.arange(4.0) + shift for shift in shifts])[:, None]
@@ -187,9 +254,11 @@ def test_a_scaled_one_class_model_with_probabilities(tmp_path):
     assert_allclose(found["probabilities"], wanted, atol=1e-9)
 
 
-@pytest.mark.parametrize("kernel", ["laplacian()", "rbf() + linear()", "precomputed"])
-def test_other_kernels_are_refused_by_name(kernel):
-    model = mercer.SVC(kernel=kernel).fit(X @ X.T, Y)
+@pytest.mark.parametrize(
+    ("kernel", "rows"), [("spectrum(k=1)", ["ab"[c % 2] for c in Y]), ("precomputed", X @ X.T)]
+)
+def test_other_kernels_are_refused_by_name(kernel, rows):
+    model = mercer.SVC(kernel=kernel).fit(rows, Y)
     with pytest.raises(ValueError, match=rf"{kernel[:3]}.* cannot be exported"):
         mercer.to_onnx(model)
 

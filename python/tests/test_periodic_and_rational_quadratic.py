@@ -91,15 +91,13 @@ def test_the_periodic_kernel_is_valid_on_one_column_alone():
 
 
 @each_kernel
-def test_explanations_pictures_and_exports(kernel, truth):
+def test_explanations_and_pictures(kernel, truth):
     model = mercer.SVC(kernel=kernel).fit(X, VALUES > 0.5)
     explanation = mercer.explain(model, X[:1], background=X[1:2])
     f = model.decision_function([X[0], X[1], [X[0, 0], X[1, 1]], [X[1, 0], X[0, 1]]])
     first = (f[0] - f[3] + f[2] - f[1]) / 2
     assert_allclose(explanation.features[0], [first, f[0] - f[1] - first], atol=1e-9)
     assert "<svg" in mercer.plot(model, X, VALUES > 0.5).to_svg()
-    with pytest.raises(ValueError, match=r"periodic|rational_quadratic"):
-        mercer.to_onnx(model)
 
 
 def test_the_command_finds_the_period_of_one_half(tmp_path):

@@ -13,6 +13,8 @@ mod onnx;
 mod read;
 
 pub use models::{load_model, save_libsvm};
+#[doc(hidden)]
+pub use onnx::preparation_to_onnx;
 pub use onnx::{OnnxPrecision, to_onnx};
 #[doc(hidden)]
 pub use read::fuzz;

@@ -17,3 +17,15 @@ pub(crate) fn to_onnx<'py>(
     let bytes = py.detach(|| mercer_io::to_onnx(&model.0, precision)).map_err(to_python)?;
     Ok(PyBytes::new(py, &bytes))
 }
+
+/// The graph in double precision of a `saved` preparation, and the names of its raw columns.
+#[pyfunction]
+pub(crate) fn preparation_to_onnx<'py>(
+    py: Python<'py>,
+    saved: &[u8],
+) -> PyResult<(Bound<'py, PyBytes>, Vec<String>)> {
+    let steps = mercer::Preparation::from_bytes(saved).map_err(to_python)?;
+    let bytes = mercer_io::preparation_to_onnx(&steps, OnnxPrecision::Double).map_err(to_python)?;
+    let names = steps.columns().iter().map(|column| column.name.clone());
+    Ok((PyBytes::new(py, &bytes), names.collect()))
+}

@@ -93,6 +93,7 @@ pub mod internal {
     };
     pub use crate::memory::reserve;
     pub use crate::model::{Calibration, Head, Regress, Sigmoid, Vote};
+    pub use crate::model::{Expansion, Formula, Map};
     pub use crate::model::{Parameter, Parameters, Parts, Record, Scheme, Task};
     pub use crate::model::{in_file, is_model_file, read_model_file, seal_model_file};
     pub use crate::planning::{Recipe, Role};
@@ -100,4 +101,5 @@ pub mod internal {
     pub use crate::search::{Experiment, Trial, try_all};
     pub use crate::threads::{allowed_threads, in_pool, with_threads_watched};
     pub use crate::words::{counted, grouped, listed};
+    pub use mercer_simd::{Function, Measure};
 }

@@ -12,6 +12,7 @@ from sklearn.model_selection import ParameterGrid, check_cv
 from sklearn.utils import indexable
 
 from mercer import _sklearn
+from mercer._convertible import Convertible
 from mercer._input import in_memory, is_lazy
 from mercer._pickles import PickledByName
 from mercer._search.cells import Job
@@ -19,7 +20,7 @@ from mercer._search.plan import can_share, is_ours, last_step, metrics_by_name
 from mercer._search.spread import evaluate
 
 
-class GridSearchCV(PickledByName, model_selection.GridSearchCV):
+class GridSearchCV(PickledByName, Convertible, model_selection.GridSearchCV):
     """scikit-learn's grid search, with its arguments, attributes and scores, in less time.
 
     On mercer's estimators, alone or at the end of a `Pipeline`, the fits share their work. The

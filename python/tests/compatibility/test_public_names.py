@@ -55,7 +55,8 @@ def members(name, cls):
         found |= {n for n in vars(cls().fit(X, Y)) if n.endswith("_")}
     for member in dir(cls):
         home = next((base for base in cls.__mro__ if member in vars(base)), None)
-        is_public = member in OPERATORS or not member.startswith(("_", "set_"))
+        # The methods that begin with `onnx_` are skl2onnx's to name.
+        is_public = member in OPERATORS or not member.startswith(("_", "set_", "onnx_"))
         # What every kernel can do is listed once.
         if cls is not Kernel and issubclass(cls, Kernel) and home in Kernel.__mro__:
             continue

@@ -49,8 +49,7 @@ pub(super) fn added(
 }
 
 fn column(graph: &mut Graph, x: Value, at: usize) -> Value {
-    let at = graph.integers(&[1], &[at as i64]);
-    graph.gather(x, at, 1)
+    graph.columns(x, [at as u32])
 }
 
 fn rounded_times(graph: &mut Graph, x: Value, factor: f64) -> Value {

@@ -1,6 +1,11 @@
 //! Builds an ONNX graph, one operator at a time.
 
+use mercer::{Error, Result};
+
 use super::{OnnxPrecision, proto};
+
+/// A protocol buffer holds at most 2 GiB.
+const MOST_BYTES: f64 = 2e9;
 
 /// The names that mercer makes up begin with this.
 pub(super) const PREFIX: &str = "mercer/";
@@ -13,6 +18,8 @@ pub(super) struct Graph {
     pub(super) precision: OnnxPrecision,
     /// Whether a constant was too large for the precision.
     pub(super) overflowed: bool,
+    /// The numbers for which room has been asked.
+    reserved: f64,
     names: Vec<String>,
     proto: proto::Graph,
 }
@@ -20,11 +27,25 @@ pub(super) struct Graph {
 impl Graph {
     pub(super) fn new(precision: OnnxPrecision) -> Self {
         let proto = proto::Graph { name: "mercer".into(), ..Default::default() };
-        Self { precision, overflowed: false, names: Vec::new(), proto }
+        Self { precision, overflowed: false, reserved: 0.0, names: Vec::new(), proto }
     }
 
     pub(super) fn finish(self) -> proto::Graph {
         self.proto
+    }
+
+    /// Refuses `numbers` more constants, for `what`, if the file could not hold them.
+    pub(super) fn require_room(&mut self, numbers: f64, what: &str, advice: &str) -> Result<()> {
+        self.reserved += numbers;
+        let bytes = self.reserved * if self.precision == OnnxPrecision::Single { 4.0 } else { 8.0 };
+        if bytes <= MOST_BYTES {
+            return Ok(());
+        }
+        Err(Error::TooLarge(format!(
+            "as ONNX's dense arrays, {what} take {:.1} GB, and an ONNX file holds 2; {advice}, or \
+             export to libsvm",
+            bytes / 1e9
+        )))
     }
 
     /// The element type of real numbers.
@@ -37,8 +58,12 @@ impl Graph {
 
     /// An input with any number of rows, which is a vector unless it has `columns`.
     pub(super) fn input(&mut self, name: &str, element: i32, columns: Option<usize>) -> Value {
-        self.proto.input.push(describe(name, element, columns));
+        self.proto.input.push(describe(name, element, Some("rows"), columns));
         self.named(name.into())
+    }
+
+    pub(super) fn describe_last_input(&mut self, description: &str) {
+        self.proto.input.last_mut().into_iter().for_each(|it| it.doc_string = description.into());
     }
 
     pub(super) fn output(
@@ -48,9 +73,9 @@ impl Graph {
         element: i32,
         columns: Option<usize>,
     ) {
-        self.proto.output.push(describe(name, element, columns));
+        self.proto.output.push(describe(name, element, Some("rows"), columns));
         let output = self.named(name.into());
-        self.node("Identity", &[value], &[], output);
+        self.node("Identity", &[value], Vec::new(), output);
     }
 
     pub(super) fn apply(&mut self, operator: &str, inputs: &[Value]) -> Value {
@@ -63,9 +88,69 @@ impl Graph {
         inputs: &[Value],
         attributes: &[(&str, i64)],
     ) -> Value {
-        let output = self.named(format!("{PREFIX}{operator}_{}", self.names.len()));
-        self.node(operator, inputs, attributes, output);
+        let output = self.unnamed(operator);
+        let attributes = attributes.iter().map(|&(name, n)| proto::Attribute::of_integer(name, n));
+        self.node(operator, inputs, attributes.collect(), output);
         output
+    }
+
+    /// `operator` between all of `values`, of which there are one or more.
+    pub(super) fn fold(&mut self, operator: &str, values: &[Value]) -> Value {
+        values[1..].iter().fold(values[0], |all, &one| self.apply(operator, &[all, one]))
+    }
+
+    /// What `body` gives for `x`, worked out on at most `most` rows at a time. `widths` are those of
+    /// `x` and of the result. The body must use no other tensor of the graph.
+    pub(super) fn in_batches(
+        &mut self,
+        x: Value,
+        most: usize,
+        widths: (usize, usize),
+        body: impl FnOnce(&mut Self, Value) -> Value,
+    ) -> Value {
+        let [zero, one, most, inputs, outputs] =
+            [0, 1, most, widths.0, widths.1].map(|n| self.integers(&[1], &[n as i64]));
+        let shape = self.apply("Shape", &[x]);
+        let rows = self.gather(shape, zero, 0);
+        // The batches are of one size, which leaves fewer rows to pad than there are batches.
+        let last = self.apply("Max", &[rows, one]);
+        let last = self.apply("Sub", &[last, one]);
+        let rounded_up = |graph: &mut Self, divisor| {
+            let quotient = graph.apply("Div", &[last, divisor]);
+            graph.apply("Add", &[quotient, one])
+        };
+        let batches = rounded_up(self, most);
+        let size = rounded_up(self, batches);
+        let total = self.apply("Mul", &[batches, size]);
+        let padding = self.apply("Sub", &[total, rows]);
+        let [pads, stacked, flat] =
+            [&[zero, zero, padding, zero][..], &[batches, size, inputs], &[total, outputs]]
+                .map(|parts| self.apply_with("Concat", parts, &[("axis", 0)]));
+
+        let padded = self.apply("Pad", &[x, pads]);
+        let stack = self.apply("Reshape", &[padded, stacked]);
+        let body = proto::Attribute::of_graph("body", self.subgraph(widths, body));
+        let (results, count) =
+            (self.unnamed("Scan"), proto::Attribute::of_integer("num_scan_inputs", 1));
+        self.node("Scan", &[stack], vec![body, count], results);
+        let results = self.apply("Reshape", &[results, flat]);
+        self.apply("Slice", &[results, zero, rows, zero])
+    }
+
+    fn subgraph(
+        &mut self,
+        widths: (usize, usize),
+        body: impl FnOnce(&mut Self, Value) -> Value,
+    ) -> proto::Graph {
+        let inner = proto::Graph { name: "batch".into(), ..Default::default() };
+        let outer = std::mem::replace(&mut self.proto, inner);
+        let input = self.unnamed("batch");
+        let output = body(self, input);
+        let [input, output] = [(input, widths.0), (output, widths.1)]
+            .map(|(value, width)| describe(&self.names[value.0], self.real(), None, Some(width)));
+        self.proto.input.push(input);
+        self.proto.output.push(output);
+        std::mem::replace(&mut self.proto, outer)
     }
 
     /// `operator` between `value` and one number.
@@ -84,6 +169,25 @@ impl Graph {
     pub(super) fn along(&mut self, operator: &str, value: Value, axis: i64) -> Value {
         let axes = self.integers(&[1], &[axis]);
         self.apply(operator, &[value, axes])
+    }
+
+    /// The sum along `axis`, which the result lacks.
+    pub(super) fn sum_out(&mut self, value: Value, axis: i64) -> Value {
+        let axes = self.integers(&[1], &[axis]);
+        self.apply_with("ReduceSum", &[value, axes], &[("keepdims", 0)])
+    }
+
+    /// `row`, once for each row of `x`.
+    pub(super) fn for_each_row(&mut self, x: Value, row: &[f64]) -> Value {
+        let first = self.columns(x, [0]);
+        let zeros = self.with_number("Mul", first, 0.0);
+        self.with_row("Add", zeros, row)
+    }
+
+    pub(super) fn columns(&mut self, x: Value, columns: impl IntoIterator<Item = u32>) -> Value {
+        let columns = Vec::from_iter(columns.into_iter().map(i64::from));
+        let columns = self.integers(&[columns.len()], &columns);
+        self.gather(x, columns, 1)
     }
 
     pub(super) fn gather(&mut self, value: Value, indices: Value, axis: i64) -> Value {
@@ -147,25 +251,40 @@ impl Graph {
         Value(self.names.len() - 1)
     }
 
-    fn node(&mut self, operator: &str, inputs: &[Value], attributes: &[(&str, i64)], out: Value) {
-        let attribute = attributes.iter().map(|&(name, value)| proto::Attribute {
-            name: name.into(),
-            integer: Some(value),
-            kind: proto::INT_ATTRIBUTE,
-        });
+    fn unnamed(&mut self, what: &str) -> Value {
+        self.named(format!("{PREFIX}{what}_{}", self.names.len()))
+    }
+
+    fn node(
+        &mut self,
+        operator: &str,
+        inputs: &[Value],
+        attribute: Vec<proto::Attribute>,
+        out: Value,
+    ) {
         self.proto.node.push(proto::Node {
             input: inputs.iter().map(|input| self.names[input.0].clone()).collect(),
             output: vec![self.names[out.0].clone()],
             op_type: operator.into(),
-            attribute: attribute.collect(),
+            attribute,
         });
     }
 }
 
-fn describe(name: &str, elem_type: i32, columns: Option<usize>) -> proto::ValueInfo {
-    let rows = proto::Dimension { dim_value: None, dim_param: Some("rows".into()) };
+/// Tensors whose `rows` have one name must have as many.
+fn describe(
+    name: &str,
+    elem_type: i32,
+    rows: Option<&str>,
+    columns: Option<usize>,
+) -> proto::ValueInfo {
+    let rows = proto::Dimension { dim_value: None, dim_param: rows.map(Into::into) };
     let columns = columns.map(|n| proto::Dimension { dim_value: Some(n as i64), dim_param: None });
     let shape = Some(proto::Shape { dim: [rows].into_iter().chain(columns).collect() });
     let tensor_type = Some(proto::TensorType { elem_type, shape });
-    proto::ValueInfo { name: name.into(), kind: Some(proto::Type { tensor_type }) }
+    proto::ValueInfo {
+        name: name.into(),
+        kind: Some(proto::Type { tensor_type }),
+        doc_string: String::new(),
+    }
 }

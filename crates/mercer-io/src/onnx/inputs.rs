@@ -1,22 +1,21 @@
 //! From the user's raw columns to the rows that the kernel sees.
 
-use std::collections::HashSet;
-
-use mercer::internal::{Affine, Input, InputColumn, Scaler, Step};
+use mercer::internal::{Affine, Input, InputColumn, Place, Scaler, Step};
 use mercer::{Model, Preparation};
 
-use super::graph::{Graph, PREFIX, Value};
-use super::{OUTPUTS, derived, proto};
+use super::categories::Category;
+use super::graph::{Graph, Value};
+use super::{NUMBERS, derived};
 
-/// The input that holds all the columns of numbers.
-const NUMBERS: &str = "X";
-
-/// Declares the inputs, and gives the prepared rows.
-pub(super) fn prepared_rows(graph: &mut Graph, model: &Model) -> Value {
-    let width = model.support_vectors().numbers().columns();
-    let scales = match model.preparation().map(|preparation| preparation.input()) {
+/// Declares the inputs, and gives the prepared rows, which have `width` columns.
+pub(super) fn prepared_rows(
+    graph: &mut Graph,
+    preparation: Option<&Preparation>,
+    width: usize,
+) -> Value {
+    let scales = match preparation.map(Preparation::input) {
         Some(Input::Table { columns, .. }) => {
-            let codes = model.preparation().map(Preparation::missing_codes).unwrap_or_default();
+            let codes = preparation.map(Preparation::missing_codes).unwrap_or_default();
             return table(graph, columns, &codes);
         }
         Some(Input::Indexed(indexed)) => indexed.scales.as_ref(),
@@ -34,16 +33,18 @@ pub(super) fn prepared_rows(graph: &mut Graph, model: &Model) -> Value {
 /// The names of the columns of [`NUMBERS`], where they have any.
 pub(super) fn column_names(model: &Model) -> Vec<&str> {
     match model.preparation() {
-        Some(preparation) => {
-            let numbers =
-                preparation.columns().iter().filter(|c| matches!(c.step, Step::Number { .. }));
-            numbers.map(|column| column.name.as_str()).collect()
-        }
+        Some(preparation) => number_names(preparation),
         None => {
             let fields = model.support_vectors().fields().into_iter().flat_map(|all| all.iter());
-            fields.map(|field| field.name.as_str()).collect()
+            let numbers = fields.filter(|field| matches!(field.place, Place::Numbers(_)));
+            numbers.map(|field| field.name.as_str()).collect()
         }
     }
+}
+
+pub(super) fn number_names(preparation: &Preparation) -> Vec<&str> {
+    let numbers = preparation.columns().iter().filter(|c| matches!(c.step, Step::Number { .. }));
+    numbers.map(|column| column.name.as_str()).collect()
 }
 
 fn table(graph: &mut Graph, columns: &[InputColumn], missing_codes: &[f64]) -> Value {
@@ -70,29 +71,16 @@ fn table(graph: &mut Graph, columns: &[InputColumn], missing_codes: &[f64]) -> V
     // back in the table's.
     let (mut numbers, mut additions, mut order) = (0.., fills.len() as i64.., Vec::new());
     let mut indicators = (fills.len() + all_added.len()) as i64..;
-    let mut taken: HashSet<String> =
-        OUTPUTS.iter().chain(&[NUMBERS, ""]).map(|&n| n.into()).collect();
     for column in columns {
         match &column.step {
             Step::Number { added, .. } => {
                 order
                     .extend(numbers.next().into_iter().chain(additions.by_ref().take(added.len())));
             }
-            Step::Category(levels) if !levels.is_empty() => {
-                let mut name = column.name.clone();
-                while name.starts_with(PREFIX) || !taken.insert(name.clone()) {
-                    name.insert(0, '_');
-                }
-                let cells = graph.input(&name, proto::STRING, None);
-                let (cells, known) =
-                    (graph.along("Unsqueeze", cells, 1), graph.strings(levels.clone()));
-                let matches = graph.apply("Equal", &[cells, known]);
-                blocks.push(graph.cast(matches, graph.real()));
-                order.extend(indicators.by_ref().take(levels.len()));
-            }
-            _ => {}
+            other => order.extend(indicators.by_ref().take(other.width())),
         }
     }
+    blocks.extend(Category::all(columns).iter().map(|category| category.indicators(graph)));
     let rows = graph.join(&blocks);
     if order.is_sorted() {
         return rows;

@@ -1,23 +1,28 @@
 //! Models as ONNX graphs of standard operators. `docs/export.md` describes the inputs and outputs.
 
+mod categories;
 mod derived;
 mod expansion;
 mod graph;
 mod inputs;
+mod kernel;
+mod maps;
 mod outputs;
 mod proto;
 
-use mercer::internal::ClassicKernel;
-use mercer::{Error, Model, Result};
+use mercer::{Error, Model, Preparation, Result};
 use prost::Message;
+use serde_json::Value;
 
+use categories::Category;
 use graph::Graph;
 
-/// The first in which `Equal` compares strings, and the file format that came with it.
+/// The first in which `Equal` compares strings, and the file format that came with it. Every other
+/// operator is used in a form that it has had since set 13, which skl2onnx's users may ask for.
 const OPERATOR_SET: i64 = 19;
 const IR_VERSION: i64 = 9;
-/// A protocol buffer holds at most 2 GiB.
-const MOST_BYTES: f64 = 2e9;
+/// The input that holds all the columns of numbers.
+const NUMBERS: &str = "X";
 const OUTPUTS: [&str; 4] = ["prediction", "label", "scores", "probabilities"];
 
 /// The floating-point type that an ONNX graph takes, computes in and gives.
@@ -35,30 +40,69 @@ impl OnnxPrecision {
     fn round(self, value: f64) -> f64 {
         if self == Self::Single { (value as f32).into() } else { value }
     }
+
+    fn least_positive(self) -> f64 {
+        if self == Self::Single { f32::MIN_POSITIVE.into() } else { f64::MIN_POSITIVE }
+    }
 }
 
 /// The bytes of an ONNX file that prepares raw rows and predicts as `model` does.
 ///
-/// The kernel must be linear, polynomial, RBF or sigmoid.
+/// The kernel may be any of mercer's own on numbers, or any combination of them.
 pub fn to_onnx(model: &Model, precision: OnnxPrecision) -> Result<Vec<u8>> {
-    let kernel = ClassicKernel::of(model.kernel()).filter(|&k| k != ClassicKernel::Precomputed);
-    let kernel = kernel.ok_or_else(|| {
-        Error::Unsupported(format!(
-            "the kernel {} cannot be exported to ONNX, which takes linear, poly, rbf and sigmoid; \
-             train with one of those, or keep the .mercer file",
-            model.kernel().outline()
-        ))
-    })?;
-    check_size(model, kernel, precision)?;
-
-    let mut graph = Graph::new(precision);
-    let rows = inputs::prepared_rows(&mut graph, model);
-    let scores = expansion::scores(&mut graph, model, kernel, rows);
+    let (expansion, mut graph) = (&model.parts().expansion, Graph::new(precision));
+    let width = expansion.basis.numbers().columns();
+    graph.require_room(3.0 * width as f64, &format!("{width} columns"), "use fewer")?;
+    if let Some(vote) = model.head().as_vote().filter(|vote| !vote.has_function_per_class()) {
+        let (classes, pairs) = (vote.classes.len(), expansion.functions());
+        let what = format!("the votes among {classes} classes");
+        graph.require_room(classes as f64 * pairs as f64, &what, "use the ridge learner")?;
+    }
+    let rows = inputs::prepared_rows(&mut graph, model.preparation(), width);
+    let scores = expansion::scores(&mut graph, expansion, rows)?;
     outputs::declare(&mut graph, model, scores);
+
+    let classes = Value::from_iter(model.classes().iter().map(ToString::to_string));
+    let metadata = [
+        ("learner", model.learner().to_string()),
+        ("kernel", model.kernel().to_string()),
+        ("columns", Value::from(inputs::column_names(model)).to_string()),
+        ("categories", categories(model.preparation())),
+        ("classes", classes.to_string()),
+    ];
+    encode(graph, metadata.into())
+}
+
+/// The bytes of an ONNX file that takes the inputs of [`to_onnx`], and predicts the prepared rows.
+pub fn preparation_to_onnx(preparation: &Preparation, precision: OnnxPrecision) -> Result<Vec<u8>> {
+    let columns = preparation.columns();
+    if let Some(column) = columns.iter().find(|c| c.step.is_used() && c.step.width() == 0) {
+        return Err(Error::Unsupported(format!(
+            "column {:?} cannot be exported to ONNX, which takes only numbers and categories; \
+             leave it out",
+            column.name
+        )));
+    }
+    let (width, mut graph) = (columns.iter().map(|c| c.step.width()).sum(), Graph::new(precision));
+    let rows = inputs::prepared_rows(&mut graph, Some(preparation), width);
+    graph.output("prediction", rows, graph.real(), Some(width));
+    let names = Value::from(inputs::number_names(preparation)).to_string();
+    encode(graph, vec![("columns", names), ("categories", categories(Some(preparation)))])
+}
+
+/// A JSON object with the known values of each input of strings.
+fn categories(preparation: Option<&Preparation>) -> String {
+    let all = Category::all(preparation.map_or(&[], Preparation::columns));
+    Value::from_iter(all.into_iter().map(|category| (category.input, category.levels))).to_string()
+}
+
+fn encode(graph: Graph, metadata: Vec<(&str, String)>) -> Result<Vec<u8>> {
     if graph.overflowed {
         let advice = "the model holds numbers too large for float32; export it as float64";
         return Err(Error::Unsupported(advice.into()));
     }
+    let metadata =
+        metadata.into_iter().map(|(key, value)| proto::Property { key: key.into(), value });
     let file = proto::Model {
         ir_version: IR_VERSION,
         producer_name: "mercer".into(),
@@ -68,41 +112,7 @@ pub fn to_onnx(model: &Model, precision: OnnxPrecision) -> Result<Vec<u8>> {
             domain: Some(String::new()),
             version: OPERATOR_SET,
         }],
-        metadata_props: metadata(model),
+        metadata_props: metadata.collect(),
     };
     Ok(file.encode_to_vec())
-}
-
-/// The graph's constants are dense, however sparse the model is.
-fn check_size(model: &Model, kernel: ClassicKernel, precision: OnnxPrecision) -> Result<()> {
-    let basis = model.support_vectors().numbers();
-    let (vectors, columns, functions) = (basis.rows(), basis.columns(), model.intercepts().len());
-    let in_pairs = model.head().as_vote().filter(|vote| !vote.has_function_per_class());
-    let votes = in_pairs.map_or(0, |vote| functions * vote.classes.len());
-    let expansion = match expansion::folds(model, kernel) {
-        true => columns as f64 * functions as f64,
-        false => (vectors + 1) as f64 * (columns + functions + 1) as f64,
-    };
-    let values = expansion + 3.0 * columns as f64 + votes as f64;
-    let bytes = values * if precision == OnnxPrecision::Single { 4.0 } else { 8.0 };
-    if bytes <= MOST_BYTES {
-        return Ok(());
-    }
-    Err(Error::TooLarge(format!(
-        "as ONNX's dense arrays, the model's {vectors} support vectors, {columns} columns and \
-         {functions} functions take {:.1} GB, and an ONNX file holds 2; use a linear kernel or \
-         landmarks, or export to libsvm",
-        bytes / 1e9
-    )))
-}
-
-fn metadata(model: &Model) -> Vec<proto::Property> {
-    let classes: Vec<_> = model.classes().iter().map(ToString::to_string).collect();
-    let entries = [
-        ("learner", model.learner().to_string()),
-        ("kernel", model.kernel().to_string()),
-        ("columns", serde_json::Value::from(inputs::column_names(model)).to_string()),
-        ("classes", serde_json::Value::from(classes).to_string()),
-    ];
-    entries.map(|(key, value)| proto::Property { key: key.into(), value }).into()
 }

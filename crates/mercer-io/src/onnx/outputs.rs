@@ -71,7 +71,8 @@ fn votes(graph: &mut Graph, scores: Value, classes: usize) -> Value {
 fn ordinariness(graph: &mut Graph, scores: Value, marks: &[f64]) -> Value {
     let passed = graph.with_row("GreaterOrEqual", scores, marks);
     let passed = graph.cast(passed, graph.real());
-    let share = graph.along("ReduceMean", passed, 1);
+    let count = graph.along("ReduceSum", passed, 1);
+    let share = graph.with_number("Div", count, marks.len() as f64);
     let ordinary = graph.clip(share, 0.001, 0.999);
     let signed = graph.with_row("Mul", ordinary, &[-1.0, 1.0]);
     graph.with_row("Add", signed, &[1.0, 0.0])
@@ -130,7 +131,8 @@ fn coupled(graph: &mut Graph, sides: Value, classes: usize) -> Value {
     let identity: Vec<f64> =
         (0..classes * width).map(|at| (at / width == at % width).into()).collect();
     let identity = graph.reals(&[classes, width], &identity);
-    let squares = graph.along("ReduceSumSquare", other, 2);
+    let squares = graph.apply("Mul", &[other, other]);
+    let squares = graph.along("ReduceSum", squares, 2);
     let (diagonal, rest) =
         (graph.apply("Mul", &[squares, identity]), graph.apply("Mul", &[own, other]));
     let q = graph.apply("Sub", &[diagonal, rest]);

@@ -7,8 +7,9 @@ pub(super) const INT64: i32 = 7;
 pub(super) const STRING: i32 = 8;
 pub(super) const BOOL: i32 = 9;
 pub(super) const DOUBLE: i32 = 11;
-/// The type of an attribute that is one integer.
-pub(super) const INT_ATTRIBUTE: i32 = 2;
+/// The types of attributes.
+const INT_ATTRIBUTE: i32 = 2;
+const GRAPH_ATTRIBUTE: i32 = 5;
 
 #[derive(Message)]
 pub(super) struct Model {
@@ -75,8 +76,20 @@ pub(super) struct Attribute {
     /// Optional, so that 0 is written too.
     #[prost(int64, optional, tag = "3")]
     pub integer: Option<i64>,
+    #[prost(message, tag = "6")]
+    pub graph: Option<Graph>,
     #[prost(int32, tag = "20")]
     pub kind: i32,
+}
+
+impl Attribute {
+    pub(super) fn of_integer(name: &str, value: i64) -> Self {
+        Self { name: name.into(), integer: Some(value), graph: None, kind: INT_ATTRIBUTE }
+    }
+
+    pub(super) fn of_graph(name: &str, graph: Graph) -> Self {
+        Self { name: name.into(), integer: None, graph: Some(graph), kind: GRAPH_ATTRIBUTE }
+    }
 }
 
 #[derive(Message)]
@@ -99,6 +112,8 @@ pub(super) struct ValueInfo {
     pub name: String,
     #[prost(message, tag = "2")]
     pub kind: Option<Type>,
+    #[prost(string, tag = "3")]
+    pub doc_string: String,
 }
 
 #[derive(Message)]
