@@ -19,6 +19,7 @@ _MODULES = {
     "LinearSVC": "_linear",
     "LinearSVR": "_linear",
     "Margins": "_margins",
+    "NodeExplanation": "_explain",
     "NuSVC": "_svc",
     "NuSVR": "_svr",
     "OneClassSVM": "_one_class",
@@ -33,6 +34,7 @@ _MODULES = {
     "margins": "_margins",
     "monomial_weights": "_explain",
     "plot": "_plot",
+    "read_graphs": "_graphs",
     "save": "_files",
     "to_onnx": "_export",
     "tuple_weights": "_explain",
@@ -43,6 +45,7 @@ if TYPE_CHECKING:
     from mercer._auto import AutoClassifier as AutoClassifier
     from mercer._auto import AutoRegressor as AutoRegressor
     from mercer._explain import Explanation as Explanation
+    from mercer._explain import NodeExplanation as NodeExplanation
     from mercer._explain import TextExplanation as TextExplanation
     from mercer._explain import explain as explain
     from mercer._explain import monomial_weights as monomial_weights
@@ -50,6 +53,7 @@ if TYPE_CHECKING:
     from mercer._export import to_onnx as to_onnx
     from mercer._files import load as load
     from mercer._files import save as save
+    from mercer._graphs import read_graphs as read_graphs
     from mercer._linear import LinearSVC as LinearSVC
     from mercer._linear import LinearSVR as LinearSVR
     from mercer._margins import Margins as Margins

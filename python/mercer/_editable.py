@@ -7,6 +7,7 @@ compares them with the values that its model was made for.
 
 from __future__ import annotations
 
+from contextlib import suppress
 from copy import deepcopy
 from typing import Any, ClassVar, NamedTuple, TypeAlias
 from weakref import finalize
@@ -160,13 +161,14 @@ def same(a: Any, b: Any) -> bool:
     if sparse.issparse(a) or sparse.issparse(b):
         both = sparse.issparse(a) and sparse.issparse(b)
         return bool(both and a.shape == b.shape and (a != b).nnz == 0)
-    try:
+    with suppress(ValueError):
         # An array of strings would pad each to the longest.
         x, z = (np.asarray(each, object if isinstance(each, list) else None) for each in (a, b))
-        return bool(np.array_equal(x, z))
-    except ValueError:  # Its cells are arrays themselves, as series and graphs are.
-        both = all(isinstance(each, list | tuple | np.ndarray) for each in (a, b))
-        return a is b or (both and len(a) == len(b) and all(map(same, a, b)))
+        if x.dtype != object or not any(isinstance(cell, tuple) for cell in x.flat):
+            return bool(np.array_equal(x, z))
+    # Its cells are or hold arrays themselves, as series and graphs do.
+    both = all(isinstance(each, list | tuple | np.ndarray) for each in (a, b))
+    return a is b or (both and len(a) == len(b) and all(map(same, a, b)))
 
 
 def _all_same(a: dict[str, Any], b: dict[str, Any]) -> bool:

@@ -49,6 +49,30 @@ class TextExplanation:
 
 
 @dataclass(frozen=True, eq=False)
+class NodeExplanation:
+    """What each atom of one molecule, or node of one graph, adds to the decision value.
+
+    Attributes
+    ----------
+    name : str
+        The name of its column.
+    labels : list of str
+        The label of each node, or each atom as the SMILES writes it, in order. `[H]` goes with its
+        neighbour.
+    starts : list of int
+        Where each atom begins in the SMILES, from 0. Empty for a graph.
+    shares : ndarray
+        What each one adds. Together they are what the kernel's terms on this column add to the
+        intercept.
+    """
+
+    name: str
+    labels: list[str]
+    starts: list[int] = field(repr=False)
+    shares: NDArray[np.float64]
+
+
+@dataclass(frozen=True, eq=False)
 class Explanation:
     """The decision values of some rows, taken apart by column and by training example.
 
@@ -73,6 +97,8 @@ class Explanation:
         The class that a high value speaks for, and the class that a low one does.
     texts : list of list of TextExplanation
         For each row, one for each column that a string kernel reads.
+    nodes : list of list of NodeExplanation
+        For each row, one for each column of molecules or graphs.
     """
 
     values: NDArray[np.float64]
@@ -84,6 +110,7 @@ class Explanation:
     intercept: NDArray[np.float64] = field(repr=False)
     classes: NDArray[Any] | None
     texts: list[list[TextExplanation]] = field(repr=False)
+    nodes: list[list[NodeExplanation]] = field(repr=False)
 
     @property
     def importance(self) -> NDArray[np.float64]:
@@ -120,7 +147,8 @@ def explain(
     examples : int or None, default=None
         How many examples to list for each row; by default all.
     texts : bool, default=True
-        Whether to score the letters and k-mers of strings.
+        Whether to score the letters and k-mers of strings, and the atoms or nodes of molecules and
+        graphs.
     seed : int, default=0
         For the default background, and for estimates.
 
@@ -156,6 +184,7 @@ def explain(
         intercept=np.array([row["intercept"] for row in rows]),
         classes=None if known is None else np.take(known, [row["classes"] for row in rows], axis=0),
         texts=[[TextExplanation(**text) for text in row["texts"]] for row in rows],
+        nodes=[[NodeExplanation(*nodes) for nodes in row["nodes"]] for row in rows],
     )
 
 

@@ -11,11 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mercer import _mercer
+from mercer._graphs import GRAPHS
 from mercer._kind import Kind
 from mercer._mercer import Block
 
 #: A cell is of the first kind that recognises it.
-KINDS: tuple[Kind, ...] = ()
+KINDS: tuple[Kind, ...] = (GRAPHS,)
 
 _OBJECTS = Kind("objects", lambda _: True, lambda cells, _: Block.of_objects(cells), Block.objects)
 _BY_NAME = {kind.name: kind for kind in (*KINDS, _OBJECTS)}

@@ -58,7 +58,7 @@ const RENAMED: [(&str, &str); 7] = [
     ("cross_validate", "`mercer train --folds 5`"),
 ];
 /// The settings other than a learner's parameters whose flag is their name in the library.
-const ALIKE: [&str; 10] = [
+const ALIKE: [&str; 11] = [
     "classes",
     "drop",
     "folds",
@@ -67,6 +67,7 @@ const ALIKE: [&str; 10] = [
     "metric",
     "positive",
     "separator",
+    "skip_invalid",
     "target",
     "time_limit",
 ];

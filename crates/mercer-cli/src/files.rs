@@ -13,7 +13,7 @@ use crate::choices::choices;
 use crate::failure::usage;
 
 const FORMATS: &[&str] =
-    &["csv", "tsv", "excel", "parquet", "npy", "arff", "libsvm", "fasta", "fastq"];
+    &["csv", "tsv", "excel", "parquet", "npy", "arff", "libsvm", "fasta", "fastq", "tu"];
 
 /// `FILE`, or `LABEL=FILE` for sequences that are all of one class.
 #[derive(Clone, Debug)]
@@ -157,6 +157,9 @@ pub(crate) struct ReadArgs {
     /// Whether 01/02/2024 has the day or the month first
     #[arg(long, value_name = "ORDER", value_parser = ["dmy", "mdy"])]
     date_order: Option<String>,
+    /// Leave out the rows whose SMILES are invalid or missing
+    #[arg(long)]
+    pub(crate) skip_invalid: bool,
 }
 
 impl ReadArgs {

@@ -92,6 +92,9 @@ impl Explainer {
         fields.set_item("examples", (PyArray1::from_iter(py, rows), shares, similarities))?;
         let texts = from.texts.into_iter().map(|text| text_fields(py, text));
         fields.set_item("texts", texts.collect::<PyResult<Vec<_>>>()?)?;
+        let nodes = from.nodes.into_iter();
+        let nodes = nodes.map(|n| (n.name, n.labels, n.starts, PyArray1::from_vec(py, n.shares)));
+        fields.set_item("nodes", nodes.collect::<Vec<_>>())?;
         Ok(fields)
     }
 }

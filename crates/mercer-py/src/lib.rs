@@ -8,6 +8,7 @@ mod error;
 mod explain;
 mod export;
 mod files;
+mod graphs;
 mod kernel;
 mod kernel_values;
 mod learner;
@@ -41,6 +42,7 @@ fn _mercer(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(runner::set_thread_limit, module)?)?;
     module.add_function(wrap_pyfunction!(margins::margins, module)?)?;
     assembly::register(module)?;
+    graphs::register(module)?;
     kernel_values::register(module)?;
     module.add_class::<block::Block>()?;
     module.add_class::<explain::Explainer>()?;

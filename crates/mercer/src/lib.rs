@@ -54,6 +54,7 @@ mod threads;
 mod words;
 
 pub use data::{ColumnType, Table, TableColumn};
+pub use data::{Graph, Graphs};
 pub use data::{Label, Labels, Matrix, Preparation, Row, Samples, Scaling, Strings};
 pub use dataset::{ColumnRole, Dataset, DatasetBuilder};
 pub use error::{Error, Result};
@@ -66,7 +67,7 @@ pub use learner::{ClassWeights, Learner, Target};
 pub use learner_kind::LearnerKind;
 pub use model::{ExampleShare, Explainer, Explanation, FeatureShare, TextExplanation};
 pub use model::{Learned, Model};
-pub use model::{Margins, Side};
+pub use model::{Margins, NodeExplanation, Side};
 pub use options::{Observer, Options, Progress};
 pub use search::{Candidate, CrossValidation, Scores, Tuner, Tuning, cross_validate};
 pub use solver::{Report, Status};
@@ -83,6 +84,7 @@ pub mod internal {
     pub use crate::data::{Buffer, Declared, Field, Place, Reading, Shape};
     pub use crate::data::{Findings, MissingSpellings, Vocabulary, numbers_of};
     pub use crate::data::{Origin, Values, choose_column, iso_date, loose_key};
+    pub use crate::dataset::SkippedRows;
     pub use crate::evaluation::Residuals;
     pub use crate::gram::ShortStrings;
     pub use crate::kernel::ClassicKernel;

@@ -8,6 +8,7 @@ array([[25.]])
 """
 
 from mercer.kernels._base import Kernel, parse
+from mercer.kernels._graph import Molecule, ShortestPath, WeisfeilerLehman
 from mercer.kernels._string import GappedKmer, Mismatch, Spectrum, Subsequence, WeightedDegree
 from mercer.kernels._user import Custom, FromFeatures
 from mercer.kernels._validity import Validity
@@ -18,10 +19,12 @@ from mercer.kernels._vector import (
     Laplacian,
     Linear,
     Matern,
+    MinMax,
     Periodic,
     Polynomial,
     RationalQuadratic,
     Sigmoid,
+    Tanimoto,
 )
 
 __all__ = [
@@ -35,14 +38,19 @@ __all__ = [
     "Laplacian",
     "Linear",
     "Matern",
+    "MinMax",
     "Mismatch",
+    "Molecule",
     "Periodic",
     "Polynomial",
     "RationalQuadratic",
+    "ShortestPath",
     "Sigmoid",
     "Spectrum",
     "Subsequence",
+    "Tanimoto",
     "Validity",
     "WeightedDegree",
+    "WeisfeilerLehman",
     "parse",
 ]

@@ -106,6 +106,22 @@ class Intersection(Kernel):
     _name = "intersection"
 
 
+class Tanimoto(Kernel):
+    """⟨x, z⟩ / (‖x‖² + ‖z‖² − ⟨x, z⟩), for fingerprints. On bits, it is the share that both have.
+
+    >>> Tanimoto()([[1, 1, 0, 1]], [[1, 0, 1, 1]])
+    array([[0.5]])
+    """
+
+    _name = "tanimoto"
+
+
+class MinMax(Kernel):
+    """Σ min(x, z) / Σ max(x, z), for fingerprints that hold counts."""
+
+    _name = "minmax"
+
+
 class Sigmoid(Kernel):
     """tanh(`gamma` ⟨x, z⟩ + `coef0`), which is not a valid kernel in general; see `check`."""
 

@@ -6,6 +6,7 @@ Run it with the package built: python python/tests/compatibility/add_models.py
 import json
 import pickle
 import tempfile
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -60,6 +61,10 @@ def tables():
         price=1000 + 250 * VALUES,
         kind=THREE,
     )
+    ends = ["c1cc[nH]c1", "C(=O)[O-].[Na+]", "C1CC1[N+](=O)[O-]"]
+    smiles = [f"{'CON'[row % 4 % 3] * (1 + row // 6)}C{ends[row % 3]}" for row in range(ROWS)]
+    paths = (np.eye(3 + row % 4, k=1) + np.eye(3 + row % 4, k=-1) for row in range(ROWS))
+    graphs = [(a, np.arange(len(a)) * (row % 3) % (3 + row // 20)) for row, a in enumerate(paths)]
     moments = pd.date_range("1969-03-01", periods=ROWS, freq="997h")
     return {
         "frame.csv": frame,
@@ -71,6 +76,8 @@ def tables():
         "dna.fa": strings("ACGT" * 5 + "Nu", ["GATTACA", "CCGGCCG", "TTAGGGT"], 9),
         "protein.fa": strings("ACDEFGHIKLMNPQRSTVWYX", ["WHYCMK", "GPGPGP", "DEADQL"], 8),
         "table.csv": table,
+        "smiles.csv": pd.DataFrame({"smiles": smiles}),
+        "graphs.zip": graphs,
         "moments.csv": frame.assign(at=pd.Series(moments.astype(str)).where(frame.index % 6 != 1)),
     }
 
@@ -135,6 +142,9 @@ KERNELS = {
     "warped": ("warped(linear(), [1, 3], [[0, 1, 2], [1, 2]], [[0, 3, 4], [0, 1]])", "frame.csv"),
     "chi2": ("chi2(gamma=0.5)", "frame.csv"),
     "intersection": ("intersection()", "frame.csv"),
+    "fingerprints": ("tanimoto() + minmax()", "sparse.libsvm"),
+    "molecule": ("molecule(radius=1)", "smiles.csv"),
+    "graphs": ("wl(depth=2) + normalized(shortest_path())", "graphs.zip"),
     "sigmoid": ("sigmoid(gamma=0.1, coef0=-0.2)", "frame.csv"),
     "algebra": ("0.5 * (linear() + 1) ^ 2 * rbf(sigma=2) + exp(normalized(linear()))", "frame.csv"),
     "on-positions": ("on(rbf(), 1, 3) + on(linear(), 2)", "array.txt"),
@@ -173,6 +183,13 @@ def pickled_estimators():
         "svc-kernels": (mercer.SVC(kernel=numbers), "array.txt", TWO),
         "svc-periodic-quadratic": (mercer.SVC(kernel=scales), "array.txt", TWO),
         "svc-strings": (mercer.SVC(kernel=strings + k.WeightedDegree()), "dna.fa", TWO),
+        "svc-fingerprints": (mercer.SVC(kernel=k.Tanimoto() + k.MinMax()), "array.txt", TWO),
+        "svc-molecule": (mercer.SVC(kernel=k.Molecule()), "smiles.csv", TWO),
+        "svc-graphs": (
+            mercer.SVC(kernel=k.WeisfeilerLehman() + k.ShortestPath()),
+            "graphs.zip",
+            TWO,
+        ),
         "nu-svc": (mercer.NuSVC(decision_function_shape="ovo"), "sparse.libsvm", GROUP),
         "svr-custom": (mercer.SVR(kernel=own), "array.txt", VALUES),
         "nu-svr-function": (mercer.NuSVR(kernel=np.inner), "array.txt", VALUES),
@@ -207,6 +224,7 @@ COMMANDS = {
     "table-quantile": ("table.csv", f"{TABLE} --target kind --drop note --scale quantile"),
     "table-auto": ("table.csv", "auto {data} --missing=-999 --weights weight --target price"),
     "table-headerless": ("array.txt", "train {data} --positive no"),
+    "graphs": ("graphs.zip", "train {data}"),
     "fasta": ("dna.fa", "train yes={data}.yes.fa no={data}.no.fa"),
     "libsvm-scaled": ("sparse.libsvm", "train {data} --scale range"),
     "libsvm-log": ("sparse.libsvm", "train {data} --scale log"),
@@ -221,10 +239,26 @@ def write_rows(rows, path):
         dump_svmlight_file(rows, GROUP[: rows.shape[0]], str(path), zero_based=False)
     elif path.suffix == ".fa":
         path.write_text("".join(f">s{at}\n{row}\n" for at, row in enumerate(rows)), "utf-8")
+    elif path.suffix == ".zip":
+        write_graphs(rows, path)
     elif path.suffix == ".txt":
         np.savetxt(path, rows, "%s")
     else:
         rows.to_csv(path, index=False)
+
+
+def write_graphs(graphs, path):
+    matrices, labels = zip(*graphs, strict=True)
+    parts = {
+        "A": np.argwhere(sparse.block_diag(matrices).toarray()) + 1,
+        "graph_indicator": np.repeat(np.arange(len(graphs)), list(map(len, labels))) + 1,
+        "node_labels": np.concatenate(labels),
+        "graph_labels": GROUP[: len(graphs)],
+    }
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, numbers in parts.items():
+            with archive.open(f"SET_{name}.txt", "w") as file:
+                np.savetxt(file, numbers, "%d", ", ")
 
 
 def train_by_command(command, rows, data, model):

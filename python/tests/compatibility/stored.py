@@ -42,6 +42,8 @@ def read_rows(path):
     """The rows of a file, as a Python program would pass them."""
     if path.suffix == ".libsvm":
         return load_svmlight_file(path, zero_based=False)[0]
+    if path.suffix == ".zip":
+        return mercer.read_graphs(path)[0]
     if path.suffix == ".fa":
         return path.read_text(encoding="utf-8").split()[1::2]
     return np.loadtxt(path) if path.suffix == ".txt" else pd.read_csv(path)

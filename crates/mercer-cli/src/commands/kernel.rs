@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use mercer::internal::{Findings, Reason, Recipe, Role, Scaling};
+use mercer::internal::{Findings, Reason, Recipe, Role, Scaling, SkippedRows};
 use mercer::{Column, ColumnType, Kernel, Matrix, Preparation, Samples, Table, Validity};
 use mercer_io::{Data, Reader};
 use serde_json::json;
@@ -137,8 +137,13 @@ impl Subject {
         };
         let (plan, mut findings) = (recipe.plan(&table)?, Findings::default());
         let preparation = plan.learn(&table, None)?;
-        let samples = preparation.apply(&table, &mut findings)?;
-        plan.notices.iter().chain(&findings.notices()).for_each(|notice| session.notice(notice));
+        let (mut samples, mut skipped) =
+            (preparation.apply(&table, &mut findings)?, SkippedRows::default());
+        if let Some(kept) = skipped.sift(&kernel, (&table, &samples), self.reading.skip_invalid)? {
+            samples = samples.select(&kept);
+        }
+        let notices = plan.notices.iter().cloned().chain(findings.notices());
+        notices.chain(skipped.notice()).for_each(|notice| session.notice(notice));
         Ok((kernel, samples, Some(preparation)))
     }
 

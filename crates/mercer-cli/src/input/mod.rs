@@ -6,7 +6,7 @@ mod truth;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use mercer::internal::{self, Findings, ShortStrings, Task};
+use mercer::internal::{self, Findings, ShortStrings, SkippedRows, Task};
 use mercer::{Model, Samples, Strings, Table, TableColumn, Target};
 use mercer_io::{Data, ReadOptions, Reader};
 
@@ -117,6 +117,7 @@ pub(crate) struct Input<'a> {
     rows_read: usize,
     findings: Findings,
     short_strings: ShortStrings,
+    skipped: SkippedRows,
     truth: Truth,
 }
 
@@ -140,6 +141,7 @@ impl<'a> Input<'a> {
             rows_read: 0,
             findings,
             short_strings: ShortStrings::default(),
+            skipped: SkippedRows::default(),
             truth,
         })
     }
@@ -208,9 +210,13 @@ impl<'a> Input<'a> {
 
     fn batch(&mut self, data: Data) -> Result<Batch> {
         match data {
-            Data::Table(table) => {
+            Data::Table(mut table) => {
                 let columns = self.columns.as_ref().expect("a table's columns were matched");
-                let samples = columns.samples(&table, &mut self.findings)?;
+                let mut samples = columns.samples(&table, &mut self.findings)?;
+                let (kernel, skip) = (self.model.kernel(), self.args.reading.skip_invalid);
+                if let Some(kept) = self.skipped.sift(kernel, (&table, &samples), skip)? {
+                    (table, samples) = (table.select(&kept), samples.select(&kept));
+                }
                 if self.rows_read == 0 && self.labelled == Labelled::No {
                     columns.warn_of_cut_texts(&table, self.session);
                 }
@@ -277,7 +283,8 @@ impl<'a> Input<'a> {
 
     fn finish(&mut self) -> Result<()> {
         let notices = [self.findings.notices(), self.short_strings.notices()].concat();
-        notices.iter().for_each(|notice| self.session.notice(notice));
+        let notices = notices.into_iter().chain(self.skipped.notice());
+        notices.for_each(|notice| self.session.notice(notice));
         if self.needs_truth() && self.rows_read == self.truth.rows_without_value {
             bail!("{} has no rows with a true value to compare with", self.reader.name());
         }

@@ -41,6 +41,7 @@ impl DataArgs {
         builder = learner.into_iter().fold(builder, DatasetBuilder::learner);
         builder = kernel.into_iter().fold(builder, DatasetBuilder::kernel);
         builder = self.columns.scaling().into_iter().fold(builder, DatasetBuilder::scaling);
+        builder = builder.skip_invalid(self.reading.skip_invalid);
         let ReadOptions { missing, not_missing, .. } = self.reading.options();
         let dataset = builder.missing(MissingSpellings { missing, not_missing }).build()?;
         dataset.notices().iter().for_each(|notice| session.notice(with_flags(notice)));

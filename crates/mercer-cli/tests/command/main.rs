@@ -4,6 +4,7 @@ mod auto;
 mod bad_input;
 mod kernels;
 mod libsvm_files;
+mod molecules_and_graphs;
 mod pictures;
 mod processes;
 mod public_names;

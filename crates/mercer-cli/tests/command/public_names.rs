@@ -20,7 +20,7 @@ const FORMS: [(&str, &str); 6] = [
 const LEARNERS: &str = "svc nu-svc svr nu-svr one-class ridge perceptron linear-svc linear-svr";
 
 /// The models of the commands below, and how each is trained.
-const MODELS: [(&str, &str); 7] = [
+const MODELS: [(&str, &str); 8] = [
     ("two", "two.csv --probabilities"),
     ("three", "three.csv --kernel linear()"),
     ("each", "three.csv --learner linear-svc"),
@@ -28,6 +28,7 @@ const MODELS: [(&str, &str); 7] = [
     ("targets", "numbers.csv --learner ridge --target x,y"),
     ("outliers", "numbers.csv --learner one-class"),
     ("dna", "a.fa b.fa"),
+    ("atoms", "smiles.csv"),
 ];
 
 const CSV: [&str; 10] = [
@@ -43,7 +44,7 @@ const CSV: [&str; 10] = [
     "kernel features rbf() two.csv --random 2",
 ];
 
-const JSON: [&str; 18] = [
+const JSON: [&str; 19] = [
     "auto two.csv --folds 2",
     "train two.csv --folds 2 --test two.csv",
     "train numbers.csv --folds 2",
@@ -58,6 +59,7 @@ const JSON: [&str; 18] = [
     "explain quantity numbers.csv",
     "explain dna a.fa --row 1",
     "explain dna a.fa",
+    "explain atoms smiles.csv --row 1",
     "kernel gram rbf() two.csv",
     "kernel gram rbf() two.csv --distance",
     "kernel features linear() two.csv",
@@ -90,6 +92,7 @@ fn workspace() -> Workspace {
     here.write("two.csv", table(|row| ["a", "b"][row / 6].into()));
     here.write("three.csv", table(|row| ["a", "b", "c"][row / 5].into()));
     here.write("numbers.csv", table(|row| format!("{}.25", row * 3 % 8)));
+    here.write("smiles.csv", "smiles,y\nCC=O,a\nCC(C)=O,a\nC1CC1,b\n");
     here.write("a.fa", ">a1\nACGTACGTAA\n>a2\nACGTTCGT\n");
     here.write("b.fa", ">b1\nGGCCGGCCTG\n>b2\nGGCAGGCC\n");
     for (model, arguments) in MODELS {

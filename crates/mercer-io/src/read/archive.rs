@@ -1,23 +1,33 @@
-//! A zip archive that holds one data file, as data sets are often published.
+//! A zip archive that holds one data file or a set of graphs, as data sets are often published.
 
 use std::io::{Cursor, Read};
 
-use mercer::{Error, Result};
+use mercer::{Error, Result, Table};
 use zip::ZipArchive;
 use zip::result::ZipError;
 
 use super::limits::{LARGEST_HELD_FILE, excerpt};
 use super::source::Source;
+use super::{ReadOptions, tu};
 
 /// Workbooks are zip archives too, and hold one of these.
 const WORKBOOK_PARTS: [&str; 2] = ["[Content_Types].xml", "META-INF/manifest.xml"];
 
 const NAMES_SHOWN: usize = 5;
 
-/// The only data file in `source` if that is an archive, and otherwise `source` itself.
-pub(super) fn unpack(mut source: Source) -> Result<Source> {
+pub(super) enum Unpacked {
+    File(Source),
+    Graphs(Table),
+}
+
+/// What `source` holds if it is an archive, and otherwise `source` itself.
+pub(super) fn unpack(
+    mut source: Source,
+    options: &ReadOptions,
+    notices: &mut Vec<String>,
+) -> Result<Unpacked> {
     if !source.magic().starts_with(b"PK\x03\x04") {
-        return Ok(source);
+        return Ok(Unpacked::File(source));
     }
     let (bytes, name) = (source.read_whole()?, &source.name);
     let damaged = |why: &dyn std::fmt::Display| {
@@ -37,7 +47,24 @@ pub(super) fn unpack(mut source: Source) -> Result<Source> {
         )));
     }
     if members.iter().any(|member| WORKBOOK_PARTS.contains(&member.1.as_str())) {
-        return Source::new(name, Box::new(Cursor::new(bytes)));
+        return Source::new(name, Box::new(Cursor::new(bytes))).map(Unpacked::File);
+    }
+    let mut open = |index: usize, called: &str| {
+        let member = archive.by_index(index).map_err(|cause| match cause {
+            ZipError::CompressionMethodNotSupported(_) => Error::Unsupported(format!(
+                "{name} is compressed by a method that mercer lacks ({cause}); unpack it yourself"
+            )),
+            _ => damaged(&cause),
+        })?;
+        let mut unpacked = Vec::new();
+        member.take(LARGEST_HELD_FILE).read_to_end(&mut unpacked).map_err(|e| damaged(&e))?;
+        Source::new(called, Box::new(Cursor::new(unpacked)))
+    };
+    if members.iter().any(|member| tu::recognises(&member.1)) {
+        let paths = members.iter().map(|member| member.1.clone()).collect();
+        let open = |at: usize| open(at, &format!("{} in {name}", excerpt(&members[at].1)));
+        return tu::read(tu::Files::new(name, paths, options, open)?, notices)
+            .map(Unpacked::Graphs);
     }
     members.retain(|member| is_visible_file(&member.1));
     if members.len() > 1 {
@@ -51,15 +78,7 @@ pub(super) fn unpack(mut source: Source) -> Result<Source> {
             names.join(", ")
         )));
     };
-    let member = archive.by_index(index).map_err(|cause| match cause {
-        ZipError::CompressionMethodNotSupported(_) => Error::Unsupported(format!(
-            "{name} is compressed by a method that mercer lacks ({cause}); unpack it yourself"
-        )),
-        _ => damaged(&cause),
-    })?;
-    let mut unpacked = Vec::new();
-    member.take(LARGEST_HELD_FILE).read_to_end(&mut unpacked).map_err(|e| damaged(&e))?;
-    Source::new(name, Box::new(Cursor::new(unpacked)))
+    open(index, name).map(Unpacked::File)
 }
 
 fn file_name(path: &str) -> String {

@@ -2,6 +2,8 @@
 
 use mercer::{Error, Result};
 
+#[cfg(feature = "excel")]
+use super::archive::Unpacked;
 use super::cells::Opened;
 use super::libsvm::{self, LibsvmReader};
 use super::lines::Lines;
@@ -14,7 +16,6 @@ use super::{Format, ReadOptions, arff, delimited, npy};
 /// The reader for each kind of rows.
 pub(super) enum Rows {
     Table(Box<TableReader>),
-    #[allow(dead_code)]
     Whole(WholeTable),
     Libsvm(LibsvmReader),
     Sequences(SequenceReader),
@@ -27,7 +28,10 @@ pub(super) fn open(
     notices: &mut Vec<String>,
 ) -> Result<(Format, Rows)> {
     #[cfg(feature = "excel")]
-    let source = super::archive::unpack(source)?;
+    let source = match super::archive::unpack(source, options, notices)? {
+        Unpacked::File(source) => source,
+        Unpacked::Graphs(table) => return Ok((Format::Tu, Rows::Whole(WholeTable::new(table)))),
+    };
     let name = source.name.clone();
     let table = |format, opened: Result<Opened>| {
         Ok((format, Rows::Table(Box::new(TableReader::new(&name, opened?, options)?))))
@@ -52,6 +56,12 @@ pub(super) fn open(
         Some(format @ (Format::Excel | Format::Parquet)) => {
             return Err(Error::Unsupported(format!(
                 "this build cannot read {format} files such as {name}; save it as CSV"
+            )));
+        }
+        Some(Format::Tu) => {
+            return Err(Error::Data(format!(
+                "{name} is no set of graphs; name the folder or zip archive that holds NAME_A.txt \
+                 and NAME_graph_indicator.txt"
             )));
         }
         _ => refuse_other_formats(&source)?,

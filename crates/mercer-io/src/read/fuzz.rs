@@ -2,9 +2,10 @@
 
 use std::io::Cursor;
 
-use mercer::Result;
+use mercer::{Result, Table};
 
-use super::{Data, Format, ReadOptions, Reader};
+use super::source::Source;
+use super::{Data, Format, ReadOptions, Reader, tu};
 
 /// Reads `bytes` as a text table whose encoding, separator, header and types are to be found.
 ///
@@ -22,6 +23,21 @@ pub fn libsvm(bytes: &[u8]) -> Result<Data> {
 /// As [`table`], for whatever format the bytes seem to have.
 pub fn any(bytes: &[u8]) -> Result<Data> {
     read_both_ways(bytes, None)
+}
+
+/// Reads `bytes` as the files of a set of graphs, with form feeds between. An empty one is absent.
+pub fn graphs(bytes: &[u8]) -> Result<Table> {
+    const PARTS: [&str; 5] =
+        ["A", "graph_indicator", "node_labels", "graph_labels", "graph_attributes"];
+    let mut contents = Vec::from_iter(bytes.split(|&byte| byte == 0x0c));
+    contents.resize(PARTS.len(), &[]);
+    let path = |at: usize| match at < 2 || !contents[at].is_empty() {
+        true => format!("input_{}.txt", PARTS[at]),
+        false => String::new(),
+    };
+    let open = |at: usize| Source::new(PARTS[at], Box::new(Cursor::new(contents[at].to_vec())));
+    let paths = (0..PARTS.len()).map(path).collect();
+    tu::read(tu::Files::new("input", paths, &ReadOptions::default(), open)?, &mut Vec::new())
 }
 
 fn read_both_ways(bytes: &[u8], format: Option<Format>) -> Result<Data> {

@@ -34,8 +34,8 @@ mod sequences;
 mod sheet;
 mod source;
 mod table;
+mod tu;
 mod typing;
-#[allow(dead_code)]
 mod whole;
 
 use std::io::Read;
@@ -94,7 +94,14 @@ pub struct Reader {
 
 impl Reader {
     /// Opens the file at `path`, or standard input if that is `-`, and reads as far as its header.
+    ///
+    /// A folder is read as a set of graphs in the TU format.
     pub fn open(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
+        if let Some(files) = tu::in_folder(path.as_ref(), options)? {
+            let (name, mut notices) = (path.as_ref().display().to_string(), Vec::new());
+            let rows = Rows::Whole(whole::WholeTable::new(tu::read(files, &mut notices)?));
+            return Ok(Self { name, format: Format::Tu, rows, notices });
+        }
         Self::start(Source::open(path.as_ref())?, options)
     }
 

@@ -25,9 +25,11 @@ pub enum Format {
     Fasta,
     /// Named sequences with qualities.
     Fastq,
+    /// A set of graphs in the TU format: a folder or a zip archive.
+    Tu,
 }
 
-const FORMAT_NAMES: [(&str, Format); 10] = [
+const FORMAT_NAMES: [(&str, Format); 11] = [
     ("csv", Format::Delimited),
     ("tsv", Format::Delimited),
     ("excel", Format::Excel),
@@ -38,6 +40,7 @@ const FORMAT_NAMES: [(&str, Format); 10] = [
     ("libsvm", Format::Libsvm),
     ("fasta", Format::Fasta),
     ("fastq", Format::Fastq),
+    ("tu", Format::Tu),
 ];
 
 impl Format {
@@ -70,6 +73,7 @@ impl fmt::Display for Format {
             Self::Libsvm => "LIBSVM",
             Self::Fasta => "FASTA",
             Self::Fastq => "FASTQ",
+            Self::Tu => "TU graphs",
         })
     }
 }

@@ -3,6 +3,7 @@
 mod cells;
 mod containers;
 mod declared;
+mod graphs;
 mod layouts;
 mod libsvm;
 mod limits;

@@ -50,6 +50,35 @@ macro_rules! implements {
 
 type Failure = Box<dyn std::error::Error + Send + Sync>;
 
+fn graphs_and_molecules<S: AsRef<str>, N: Into<String>, X: Into<Samples>>() {
+    functions! { Graph:
+        new(Vec<S>, Vec<(usize, usize)>) -> Result<Graph>;
+        directed(Vec<S>, Vec<(usize, usize, f64)>) -> Result<Graph>;
+        labels(&Graph) -> &Strings;
+    }
+    functions!(Graphs: rows(&Graphs) -> usize; row(&Graphs, usize) -> &Graph;);
+    let _ = |graphs: Graphs| -> Vec<(usize, usize, f64)> {
+        graphs.iter().flat_map(Graph::edges).collect()
+    };
+    implements!(Graph, Graphs, NodeExplanation => Clone + Debug + PartialEq + Send + Sync);
+    implements!(Graphs => FromIterator<Graph>);
+    implements!(Graphs, &Graphs => Into<Samples>);
+    functions!(TableColumn: graphs(N, Graphs) -> TableColumn;);
+    functions! { Kernel:
+        tanimoto() -> Kernel;
+        minmax() -> Kernel;
+        molecule(u32) -> Kernel;
+        weisfeiler_lehman(u32) -> Kernel;
+        shortest_path() -> Kernel;
+        invalid_smiles(&Kernel, X) -> Result<Vec<usize>>;
+    }
+    setters!(DatasetBuilder => skip_invalid(bool));
+    fields!(Explanation: nodes: Vec<NodeExplanation>);
+    fields!(NodeExplanation: name: String, labels: Vec<String>);
+    fields!(NodeExplanation: starts: Vec<usize>, shares: Vec<f64>);
+    variants!(Format: Tu);
+}
+
 fn numbers_and_strings<R: AsRef<[f64]>, S: AsRef<str>, N: Into<String>, V: FnMut(usize, f64)>() {
     functions! { Matrix:
         from_rows(&[R]) -> Result<Matrix>;

@@ -11,7 +11,8 @@ use crate::Result;
 use crate::tensors::{ArraysIn, ArraysOut, damaged};
 
 /// Every kind that a model file can hold.
-pub(crate) static KINDS: &[&Kind] = &[&super::strings::TEXT, &super::objects::OBJECTS];
+pub(crate) static KINDS: &[&Kind] =
+    &[&super::strings::TEXT, &super::objects::OBJECTS, &super::graphs::GRAPHS];
 
 /// What a column holds.
 #[derive(Debug)]

@@ -1,5 +1,6 @@
 //! What learners take in: numbers, columns of other kinds beside them, and labels.
 
+mod adjacency;
 #[cfg(feature = "ndarray")]
 mod arrays;
 mod block;
@@ -7,8 +8,10 @@ mod block;
 mod block_tests;
 mod buffer;
 mod column;
+mod graphs;
 mod labels;
 mod matrix;
+mod molecule;
 mod objects;
 mod preparation;
 mod row;
@@ -17,12 +20,16 @@ mod shape;
 mod strings;
 mod table;
 
+pub(crate) use adjacency::Adjacency;
 pub use block::{AnyBlock, Kind};
 pub(crate) use block::{Block, KINDS};
 pub use buffer::Buffer;
 pub use column::{ColumnType, Declared, TableColumn, Values, iso_date};
+pub(crate) use graphs::GRAPHS;
+pub use graphs::{Graph, Graphs};
 pub use labels::{Label, Labels};
 pub use matrix::Matrix;
+pub(crate) use molecule::Molecule;
 pub use objects::Objects;
 pub use preparation::{Added, Curve, Cycle, Scaler, Wave};
 pub use preparation::{Affine, Indexed, Input, InputColumn, Preparation, Reason, Scaling, Step};

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::features::Features;
+use super::molecules::SkippedRows;
 use super::target::{Goal, is_label_of, needs_target};
 use super::{Dataset, Source};
 use crate::data::{MissingSpellings, Reason, all_rows, numbers_of};
@@ -43,6 +44,7 @@ pub struct DatasetBuilder {
     missing: MissingSpellings,
     features: Option<Matrix>,
     zero_based: bool,
+    skip_invalid: bool,
 }
 
 /// The columns that the builder names, by their positions from 0.
@@ -68,6 +70,7 @@ impl DatasetBuilder {
             missing: MissingSpellings::default(),
             features: None,
             zero_based: false,
+            skip_invalid: false,
         }
     }
 
@@ -140,6 +143,12 @@ impl DatasetBuilder {
         self
     }
 
+    /// Whether to leave out the rows whose SMILES are invalid or missing, and not to refuse them.
+    pub fn skip_invalid(mut self, skip: bool) -> Self {
+        self.skip_invalid = skip;
+        self
+    }
+
     /// How the table's file spelled its missing values, for the model to keep.
     #[doc(hidden)]
     pub fn missing(mut self, missing: MissingSpellings) -> Self {
@@ -161,6 +170,21 @@ impl DatasetBuilder {
             }
             table_rows = self.keep_rows_with_a_target(&columns.targets, &mut notices)?;
         }
+        let recipe = Recipe {
+            roles: columns.recipe_roles(),
+            scaling: self.scaling,
+            kernel: self.kernel.clone(),
+            missing: self.missing,
+            adds_columns: self.learner == Some(LearnerKind::Auto),
+        };
+        let mut skipped = SkippedRows::default();
+        if self.features.is_none()
+            && let Some(kept) = skipped.sift_raw(&self.table, &recipe, self.skip_invalid)?
+        {
+            table_rows = kept.iter().map(|&row| table_rows[row as usize]).collect();
+            self.table = self.table.select(&kept);
+            notices.extend(skipped.notice());
+        }
 
         let table = self.table;
         let role = columns.targets.first().and_then(|&at| columns.role_of(at));
@@ -179,17 +203,7 @@ impl DatasetBuilder {
                 scaling,
                 kernel: self.kernel.unwrap_or_default(),
             },
-            None => {
-                let roles = columns.recipe_roles();
-                let recipe = Recipe {
-                    roles,
-                    scaling,
-                    kernel: self.kernel,
-                    missing: self.missing,
-                    adds_columns: self.learner == Some(LearnerKind::Auto),
-                };
-                Features::of_table(Arc::new(table), recipe)?
-            }
+            None => Features::of_table(Arc::new(table), recipe)?,
         };
         notices.extend(features.notices());
         let warnings = goal.lookalike_warning().into_iter().collect();

@@ -2,6 +2,7 @@
 
 mod builder;
 mod features;
+mod molecules;
 mod prepared;
 mod target;
 
@@ -11,6 +12,7 @@ use std::sync::{Arc, OnceLock};
 
 pub use builder::{ColumnRole, DatasetBuilder};
 use features::Features;
+pub use molecules::SkippedRows;
 pub(crate) use prepared::Prepared;
 use target::Goal;
 

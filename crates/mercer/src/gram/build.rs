@@ -8,9 +8,12 @@ use super::composite::{Constant, Mapped, Normalized, Pointwise, Scaled, Sum, The
 use super::precomputed::Precomputed;
 use super::simplify::ClosedForm;
 use super::string::StringGram;
+use super::substructures::Substructures;
+use super::tanimoto::Tanimoto;
 use super::user::Custom;
 use super::{Gram, vector};
 use crate::data::all_rows;
+use crate::kernel::require_molecules;
 use crate::kernel::{Leaf, Node, Projection, Reads, Routine, UserFeatures, require_histograms};
 use crate::{Error, Kernel, Result, Samples};
 
@@ -69,7 +72,12 @@ pub(super) fn build_from(
             let projection = Projection::new(columns, samples)?;
             let inner =
                 build_with(isa, inner, &projection.apply(samples, &all_rows(samples.rows())))?;
-            Arc::new(Mapped::new(inner, move |new, rows| Ok(projection.apply(new, rows))))
+            let molecules = kernel.molecule_blocks(samples)?;
+            Arc::new(Mapped::new(inner, move |new, rows| {
+                // Inside, the rows have other numbers than those that an error should give.
+                require_molecules(new, &molecules, rows)?;
+                Ok(projection.apply(new, rows))
+            }))
         }
     })
 }
@@ -80,6 +88,8 @@ fn named(isa: Isa, leaf: &Leaf, samples: &Samples) -> Result<Arc<dyn Gram>> {
         Routine::Formula(measure, function) => {
             Arc::new(vector::VectorGram::new(isa, (measure, function), samples.numbers()))
         }
+        Routine::Tanimoto(measure) => Arc::new(Tanimoto::new(isa, measure, samples.numbers())?),
+        Routine::Substructures(kind) => Substructures::new(kind, samples)?.into_gram(isa)?,
         Routine::Strings(kernel) => Arc::new(StringGram::new(isa, kernel, samples)?),
     };
     if leaf.reads() != Reads::Histograms {

@@ -14,6 +14,8 @@ mod rows;
 mod simplify;
 mod storage;
 mod string;
+mod substructures;
+mod tanimoto;
 #[cfg(test)]
 mod tests;
 mod user;
@@ -29,6 +31,7 @@ pub(crate) use rows::Rows;
 pub(crate) use storage::{Cached, SharedGrams, planner};
 pub use string::ShortStrings;
 pub(crate) use string::letters_of;
+pub(crate) use substructures::Substructures;
 pub use validity::Validity;
 
 use crate::{Matrix, Result, cancel};

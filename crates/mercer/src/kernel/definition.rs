@@ -8,6 +8,7 @@ use super::features::Features;
 use super::leaf::Leaf;
 use super::parameter::Parameter;
 use super::string::StringKernel;
+use super::substructure::Substructure;
 use crate::Result;
 use crate::data::Kind;
 
@@ -36,6 +37,9 @@ pub(crate) enum Reads {
     Numbers,
     /// All the columns of numbers, which must have no negative value and so must not be centred.
     Histograms,
+    /// All the columns of numbers, which may have any sign, but whose zeros mean absence and so must
+    /// not be centred either.
+    Fingerprints,
     /// The one column of this kind.
     One(&'static Kind),
 }
@@ -60,6 +64,10 @@ pub(super) enum Definiteness {
 pub(crate) enum Routine {
     /// A function of a dot product or a distance, from `mercer-simd`.
     Formula(Measure, Function),
+    /// m(x, z) / (m(x, x) + m(z, z) − m(x, z)), for a measure m that is no distance.
+    Tanimoto(Measure),
+    /// A comparison of the counts of these parts of graphs or molecules.
+    Substructures(Substructure),
     /// One of the methods in `gram::string`.
     Strings(StringKernel),
 }

@@ -15,6 +15,7 @@ mod paths;
 mod properties;
 mod resolve;
 mod string;
+mod substructure;
 mod transform;
 mod user;
 
@@ -29,6 +30,7 @@ pub(crate) use leaf::Leaf;
 pub(crate) use resolve::{indicated_columns, require_histograms};
 pub use string::{Alphabet, GapWeights};
 pub(crate) use string::{Family, StringKernel};
+pub(crate) use substructure::{InvalidSmiles, Substructure, molecule_in, require_molecules};
 pub(crate) use transform::{Transform, Warp};
 pub(crate) use user::{UserFeatures, UserKernel};
 

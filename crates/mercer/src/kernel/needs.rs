@@ -23,7 +23,7 @@ pub struct Needs {
     pub structured_columns: Vec<(Column, &'static Kind)>,
     /// The user's own function stands outside any `on(...)`, and may read any kind.
     pub any_kind: bool,
-    /// Some kernel takes histograms, which must not be centred.
+    /// Some kernel takes histograms or fingerprints, which must not be centred.
     pub histograms: bool,
 }
 
@@ -44,7 +44,7 @@ impl Kernel {
         match &self.0 {
             Node::Leaf(leaf) => match leaf.reads() {
                 Reads::Numbers => note(&mut needs.numbers, &mut needs.number_columns),
-                Reads::Histograms => {
+                Reads::Histograms | Reads::Fingerprints => {
                     needs.histograms = true;
                     note(&mut needs.numbers, &mut needs.number_columns);
                 }

@@ -58,7 +58,7 @@ impl Node {
     pub(crate) fn formula(&self) -> Option<(Measure, Function)> {
         match self.routine()? {
             Routine::Formula(measure, function) => Some((measure, function)),
-            Routine::Strings(_) => None,
+            _ => None,
         }
     }
 
@@ -66,12 +66,12 @@ impl Node {
     pub(crate) fn string_kernel(&self) -> Option<StringKernel> {
         match self.routine()? {
             Routine::Strings(kernel) => Some(kernel),
-            Routine::Formula(..) => None,
+            _ => None,
         }
     }
 
     pub(crate) fn reads_numbers(&self) -> bool {
-        matches!(self.reads(), Some(Reads::Numbers | Reads::Histograms))
+        matches!(self.reads(), Some(Reads::Numbers | Reads::Histograms | Reads::Fingerprints))
     }
 
     /// Whether it is a leaf on a column of any kind other than numbers.
@@ -108,7 +108,7 @@ impl Node {
         self.leaf().map(|leaf| leaf.reads())
     }
 
-    fn routine(&self) -> Option<Routine> {
+    pub(super) fn routine(&self) -> Option<Routine> {
         self.leaf().filter(|leaf| leaf.open_gamma().is_none()).map(|leaf| leaf.routine())
     }
 }

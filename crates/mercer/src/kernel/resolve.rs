@@ -95,7 +95,10 @@ impl Kernel {
 
     fn bind(&mut self, samples: &Samples, weights: Option<&[f64]>) -> Result<()> {
         match &mut self.0 {
-            Node::Leaf(leaf) => bind_leaf(leaf, samples, weights),
+            Node::Leaf(leaf) => {
+                bind_leaf(leaf, samples, weights)?;
+                self.require_valid_smiles(samples)
+            }
             Node::Precomputed => require_square(samples),
             Node::On(inner, columns) => {
                 let rows = inner.rows_to_bind(samples);
@@ -123,7 +126,8 @@ impl Kernel {
     /// Every row if binding this kernel reads their values, and otherwise none.
     fn rows_to_bind(&self, samples: &Samples) -> Vec<u32> {
         let reads_values = self.any(&|node| {
-            matches!(node, Node::Leaf(leaf)
+            node.reads_molecules()
+                || matches!(node, Node::Leaf(leaf)
                 if leaf.reads() == Reads::Histograms || leaf.open_gamma() == Some(Gamma::Scale))
         });
         all_rows(if reads_values { samples.rows() } else { 0 })
@@ -165,7 +169,7 @@ pub(super) fn too_deep() -> String {
 
 fn bind_leaf(leaf: &mut Leaf, samples: &Samples, weights: Option<&[f64]>) -> Result<()> {
     match leaf.reads() {
-        Reads::Numbers => require_numbers(leaf, samples)?,
+        Reads::Numbers | Reads::Fingerprints => require_numbers(leaf, samples)?,
         Reads::Histograms => {
             require_numbers(leaf, samples)?;
             require_histograms(leaf.name(), samples, &all_rows(samples.rows()))?;

@@ -6,6 +6,7 @@
 
 mod kernel_needs;
 mod learn;
+mod molecules;
 mod plan;
 mod recognise;
 mod role;

@@ -2,8 +2,10 @@
 
 use super::Role;
 use super::kernel_needs::{Needs, Wants};
+use super::molecules::holds_molecules;
 use super::recognise::{Guess, guess, mean_length, string_kernel};
 use crate::data::{Kind, MissingSpellings, Reason, Scaling, Values, Vocabulary, listed};
+use crate::kernel::Node;
 use crate::{Column, ColumnType, Error, Kernel, Result, Table, TableColumn};
 
 /// What the user has said about a table. The rest is guessed.
@@ -60,6 +62,11 @@ impl Recipe {
         })
     }
 
+    /// Whether the kernel is still to be chosen, or has a leaf for which `reads` holds.
+    fn may_read(&self, reads: fn(&Node) -> bool) -> bool {
+        self.kernel.as_ref().is_none_or(|kernel| kernel.any(&reads))
+    }
+
     fn given(&self, at: usize) -> Option<Role> {
         self.roles.iter().find(|given| given.0 == at).map(|given| given.1)
     }
@@ -97,8 +104,21 @@ impl Recipe {
             Some(role) => role,
             None if is_structured => plain,
             None if named == Wants::STRINGS => Role::Text,
+            None if !named.numbers
+                && self.may_read(Node::reads_molecules)
+                && holds_molecules(column) =>
+            {
+                Role::Text
+            }
             None => match guess(column) {
                 Guess::Useful(Role::Text) if named == Wants::NUMBERS => plain,
+                // Names and notes are of no use to a kernel whose only text is SMILES.
+                Guess::Useful(Role::Text)
+                    if !named.strings
+                        && !self.may_read(|node| node.reads_text() && !node.reads_molecules()) =>
+                {
+                    Role::LeftOut(Reason::Unused)
+                }
                 Guess::Useful(role) => role,
                 _ if named.numbers => plain,
                 // Unscaled, a constant adds to every dot product, which may be why it is there.

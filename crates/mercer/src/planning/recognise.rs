@@ -1,6 +1,7 @@
 //! Guessing what a column is from its name and cells.
 
 use super::Role;
+use super::molecules::are_smiles;
 use crate::data::{Values, loose_key};
 use crate::{Alphabet, GapWeights, Kernel, Strings, TableColumn};
 
@@ -88,7 +89,7 @@ fn is_id_name(name: &str) -> bool {
         || in_camel_case("ID")
 }
 
-fn sampled(cells: &Strings) -> impl Iterator<Item = &str> + Clone {
+pub(super) fn sampled(cells: &Strings) -> impl Iterator<Item = &str> + Clone {
     cells.iter().step_by(cells.rows().div_ceil(CELLS_SAMPLED).max(1))
 }
 
@@ -125,6 +126,9 @@ fn alphabet(cells: &Strings) -> Alphabet {
 
 /// A kernel that suits these distinct strings.
 pub(crate) fn string_kernel(cells: &Strings) -> Kernel {
+    if are_smiles(cells) {
+        return Kernel::molecule(2);
+    }
     let (alphabet, length) = (alphabet(cells), mean_length(cells));
     let is_small = length * cells.rows() as f64 <= MOST_LETTERS_FOR_GAPPED as f64;
     let kernel = match alphabet {

@@ -21,7 +21,7 @@ fn square(x: &[f64], z: &[f64]) -> f64 {
 }
 
 fn on_numbers() -> Vec<(Kernel, Definition)> {
-    let named: [(&str, Definition); 19] = [
+    let named: [(&str, Definition); 21] = [
         ("linear()", dot),
         ("poly(degree=3, gamma=0.5, coef0=2)", |x, z| (0.5 * dot(x, z) + 2.0).powi(3)),
         ("rbf(sigma=2)", |x, z| (-square(x, z) / 8.0).exp()),
@@ -43,6 +43,8 @@ fn on_numbers() -> Vec<(Kernel, Definition)> {
             (-2.0 * sum(x, z, |a, b| if a == b { 0.0 } else { (a - b).powi(2) / (a + b) })).exp()
         }),
         ("intersection()", |x, z| sum(x, z, f64::min)),
+        ("tanimoto()", |x, z| dot(x, z) / (dot(x, x) + dot(z, z) - dot(x, z)).max(1e-300)),
+        ("minmax()", |x, z| sum(x, z, f64::min) / sum(x, z, f64::max).max(1e-300)),
         ("sigmoid(gamma=0.01)", |x, z| (0.01 * dot(x, z)).tanh()),
         ("linear() + 3 * rbf(gamma=1) + 2", |x, z| dot(x, z) + 3.0 * (-square(x, z)).exp() + 2.0),
         ("linear() * rbf(gamma=1)", |x, z| dot(x, z) * (-square(x, z)).exp()),
@@ -84,6 +86,11 @@ fn every_kernel() -> Vec<(Kernel, Samples)> {
     let both = both.with_names(["a", "b", "c", "d", "e", "text"]).unwrap();
     let mut all = Vec::from_iter(on_numbers().into_iter().map(|(k, _)| (k, Samples::from(&x))));
     all.extend(on_strings.map(|expression| (kernel(expression), Samples::from(&text))));
+    let graphs = Samples::from(graphs::random_graphs(ROWS, &["a", "b"], 3));
+    let on_graphs = ["0.1 * wl(depth=2)", "normalized(shortest_path())"];
+    all.extend(on_graphs.map(|expression| (kernel(expression), graphs.clone())));
+    let chain = |bases: &str| bases.replace('A', "N").replace('G', "C(=O)").replace('T', "O");
+    all.push((kernel("molecule()"), Strings::new(text.iter().map(chain)).into()));
     all.extend(on_both.map(|expression| (kernel(expression), both.clone())));
     all
 }

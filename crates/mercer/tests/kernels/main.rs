@@ -4,9 +4,11 @@
 mod explanations;
 mod expression;
 mod features;
+mod graphs;
 mod laws;
 mod margins;
 mod metrics;
+mod molecules;
 mod refusals;
 mod tables;
 mod telling_letters;

@@ -1,6 +1,6 @@
 //! Explanations for programs. Rows and columns count from 1, as they do in the flags.
 
-use mercer::{ExampleShare, Explanation, FeatureShare, TextExplanation};
+use mercer::{ExampleShare, Explanation, FeatureShare, NodeExplanation, TextExplanation};
 use serde_json::{Value, json};
 
 use super::Overview;
@@ -32,6 +32,14 @@ pub(super) fn row(row: u32, explanation: &Explanation, top: usize) -> Value {
             "tuples": named(&text.tuples, "share"),
         })
     };
+    let nodes = |nodes: &NodeExplanation| {
+        json!({
+            "name": nodes.name,
+            "labels": nodes.labels,
+            "starts": Value::from_iter(nodes.starts.iter().map(|start| start + 1)),
+            "shares": nodes.shares,
+        })
+    };
     json!({
         "row": row,
         "class": explanation.class.as_ref().map(ToString::to_string),
@@ -43,6 +51,7 @@ pub(super) fn row(row: u32, explanation: &Explanation, top: usize) -> Value {
         "intercept": explanation.intercept,
         "examples": Value::from_iter(explanation.examples.iter().take(top).map(example)),
         "texts": Value::from_iter(explanation.texts.iter().map(text)),
+        "nodes": Value::from_iter(explanation.nodes.iter().map(nodes)),
     })
 }
 

@@ -1,6 +1,6 @@
 //! Explanations for people.
 
-use mercer::{Explanation, Model, TextExplanation};
+use mercer::{Explanation, Model, NodeExplanation, TextExplanation};
 
 use super::Overview;
 use crate::text::{aligned, counted, grouped, rounded, safe};
@@ -21,10 +21,13 @@ pub(super) fn row(row: u32, explanation: &Explanation, model: &Model, top: usize
         _ => format!("Row {row} has the value {value}.\n"),
     }];
     // With one column, its share says no more than the value does.
-    if explanation.features.len() > 1 || explanation.texts.is_empty() {
+    if explanation.features.len() > 1
+        || (explanation.texts.is_empty() && explanation.nodes.is_empty())
+    {
         parts.extend(features(explanation, top));
     }
     parts.extend(explanation.texts.iter().flat_map(|text| letters(text, top)));
+    parts.extend(explanation.nodes.iter().filter_map(|column| nodes(column, top)));
     parts.extend(examples(explanation, model, top));
     parts.join("\n")
 }
@@ -82,6 +85,26 @@ fn examples(explanation: &Explanation, model: &Model, top: usize) -> Option<Stri
     let title = format!("By example: each exact share, from the intercept of {intercept}");
     let what = if model.support().is_some() { "training row" } else { "support vector" };
     section(&title, &[what, "similarity", "share"], lines.chain(others))
+}
+
+fn nodes(column: &NodeExplanation, top: usize) -> Option<String> {
+    let NodeExplanation { name, labels, starts, shares, .. } = column;
+    let mut order = Vec::from_iter(0..shares.len());
+    order.sort_by(|&a, &b| shares[b].abs().total_cmp(&shares[a].abs()));
+    let (shown, rest) = order.split_at(top.min(order.len()));
+    let lines = shown.iter().map(|&at| {
+        vec![grouped(starts.get(at).unwrap_or(&at) + 1), shortened(&labels[at]), signed(shares[at])]
+    });
+    let others = (!rest.is_empty()).then(|| {
+        let share = rest.iter().map(|&at| shares[at]).sum();
+        vec![counted(rest.len(), "other"), String::new(), signed(share)]
+    });
+    let (part, header) = match starts.is_empty() {
+        true => ("node", ["node", "label", "share"]),
+        false => ("atom", ["character", "atom", "share"]),
+    };
+    let title = format!("By {part} of {}: each share of what the examples add", safe(name));
+    section(&title, &header, lines.chain(others))
 }
 
 fn letters(text: &TextExplanation, top: usize) -> impl Iterator<Item = String> {

@@ -193,7 +193,7 @@ impl Planner<'_> {
             Reads::One(kind) if *kind == TEXT => {
                 format!("the features of {leaf} can be listed only for spectrum(...) on strings")
             }
-            Reads::Numbers | Reads::Histograms | Reads::One(_) => {
+            Reads::Numbers | Reads::Histograms | Reads::Fingerprints | Reads::One(_) => {
                 format!("the features of {leaf} cannot be listed")
             }
         };

@@ -6,15 +6,20 @@ mod intersection;
 mod laplacian;
 mod linear;
 mod matern;
+mod minmax;
 mod mismatch;
+mod molecule;
 mod periodic;
 mod polynomial;
 mod rational_quadratic;
 mod rbf;
+mod shortest_path;
 mod sigmoid;
 mod spectrum;
 mod subsequence;
+mod tanimoto;
 mod weighted_degree;
+mod weisfeiler_lehman;
 
 use super::definition::Definition;
 
@@ -29,7 +34,12 @@ pub(super) static ALL: &[&Definition] = &[
     &periodic::DEFINITION,
     &chi_squared::DEFINITION,
     &intersection::DEFINITION,
+    &tanimoto::DEFINITION,
+    &minmax::DEFINITION,
     &sigmoid::DEFINITION,
+    &molecule::DEFINITION,
+    &weisfeiler_lehman::DEFINITION,
+    &shortest_path::DEFINITION,
     &spectrum::DEFINITION,
     &mismatch::DEFINITION,
     &gapped::DEFINITION,

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::NodeExplanation;
 use crate::Label;
 
 /// One decision value, taken apart by training example and by column.
@@ -30,6 +31,8 @@ pub struct Explanation {
     pub examples: Vec<ExampleShare>,
     /// For each column of text that a string kernel reads, the parts of it that move the value.
     pub texts: Vec<TextExplanation>,
+    /// For each column of molecules or graphs, what each atom or node adds to the value.
+    pub nodes: Vec<NodeExplanation>,
 }
 
 /// What one column adds to a decision value. A category counts as one column.
@@ -120,6 +123,12 @@ impl Explanation {
                 None => self
                     .examples
                     .push(ExampleShare { support_vector: first + more.support_vector, ..more }),
+            }
+        }
+        for more in other.nodes {
+            match self.nodes.iter_mut().find(|own| own.name == more.name) {
+                Some(own) => own.add(&more.shares),
+                None => self.nodes.push(more),
             }
         }
         for (own, more) in self.texts.iter_mut().zip(other.texts) {

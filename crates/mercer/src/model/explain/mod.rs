@@ -12,6 +12,7 @@ mod game;
 mod kernel_sum;
 mod monomials;
 mod ngrams;
+mod nodes;
 mod players;
 mod prepared;
 mod product;
@@ -24,6 +25,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use choice::Choice;
 pub use explanation::{ExampleShare, Explanation, FeatureShare, TextExplanation};
 use function::Function;
+pub use nodes::NodeExplanation;
 use prepared::Prepared;
 use rayon::prelude::*;
 
@@ -97,7 +99,8 @@ impl Explainer {
         Self { examples: count, ..self }
     }
 
-    /// Whether to score the letters and n-grams of strings, which is the default.
+    /// Whether to score the letters and n-grams of strings, the atoms of molecules and the nodes of
+    /// graphs, which is the default.
     pub fn texts(self, wanted: bool) -> Self {
         Self { texts: wanted, ..self }
     }

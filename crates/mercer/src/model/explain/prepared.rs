@@ -4,6 +4,7 @@ use super::Explanation;
 use super::choice::Choice;
 use super::function::Function;
 use super::game::Game;
+use super::nodes::Nodes;
 use super::players::{Players, Shares};
 use super::terms::Term;
 use super::texts::Texts;
@@ -20,6 +21,7 @@ pub(super) struct Prepared<'a> {
     players: Players<'a>,
     games: Vec<Game<'a>>,
     texts: Option<Texts<'a>>,
+    nodes: Option<Nodes<'a>>,
 }
 
 impl<'a> Prepared<'a> {
@@ -47,6 +49,7 @@ impl<'a> Prepared<'a> {
             players: Players::new(function.model),
             games,
             texts: texts.then(|| Texts::new(function, context)).transpose()?,
+            nodes: texts.then(|| Nodes::new(function)).transpose()?,
         })
     }
 
@@ -82,6 +85,10 @@ impl<'a> Prepared<'a> {
             examples: self.function.examples(&similarities),
             texts: match &self.texts {
                 Some(texts) => texts.explain(x, &self.players)?,
+                None => Vec::new(),
+            },
+            nodes: match &self.nodes {
+                Some(nodes) => nodes.explain(x, &self.players)?,
                 None => Vec::new(),
             },
         })

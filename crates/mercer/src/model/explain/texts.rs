@@ -12,7 +12,7 @@ use super::function::Function;
 use super::kernel_sum::KernelSum;
 use super::ngrams::{Windows, joined};
 use super::players::Players;
-use super::terms::Term;
+use super::terms::{Leaf, Term};
 use crate::context::Context;
 use crate::gram::letters_of;
 use crate::kernel::{Family, StringKernel};
@@ -52,6 +52,11 @@ impl<'a> Texts<'a> {
             let mut terms = Term::all(function)?;
             terms.retain(|term| {
                 term.leaves.iter().any(|leaf| leaf.reads_block(index, block.kind()))
+            });
+            // SMILES with a letter changed is seldom valid.
+            terms.retain(|term| {
+                let is_read = |leaf: &&Leaf| leaf.reads_block(index, block.kind());
+                !term.leaves.iter().filter(is_read).any(|leaf| leaf.node.reads_molecules())
             });
             let readers = terms
                 .iter()

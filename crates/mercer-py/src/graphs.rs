@@ -1,0 +1,97 @@
+//! Graphs and molecules, as `mercer._graphs` and the kernels hand them over.
+
+use std::path::PathBuf;
+
+use mercer::internal::Values;
+use mercer::{Graph, Graphs, Kernel, Strings, TableColumn};
+use mercer_io::{Data, Format, ReadOptions, Reader};
+use numpy::PyArray1;
+use pyo3::IntoPyObjectExt;
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedStr;
+
+use crate::arrays::share;
+use crate::block::Block;
+use crate::runner::run;
+
+/// A graph's node labels, and the sources, targets and lengths of its edges.
+type Listed<'py> =
+    (Vec<String>, Bound<'py, PyArray1<i64>>, Bound<'py, PyArray1<i64>>, Bound<'py, PyArray1<f64>>);
+
+pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(graph_block, module)?)?;
+    module.add_function(wrap_pyfunction!(graphs_in, module)?)?;
+    module.add_function(wrap_pyfunction!(read_graphs, module)?)?;
+    module.add_function(wrap_pyfunction!(invalid_smiles, module)?)
+}
+
+/// Graphs from the rows of their adjacency matrices, one graph after another.
+///
+/// `sizes` has each graph's number of nodes. Each node has a place in `names`, and a number of
+/// entries in its row. `column` follows the number of a row in an error.
+#[pyfunction]
+fn graph_block(
+    sizes: Vec<usize>,
+    names: Vec<PyBackedStr>,
+    labels: &Bound<'_, PyArray1<usize>>,
+    degrees: &Bound<'_, PyArray1<usize>>,
+    targets: &Bound<'_, PyArray1<usize>>,
+    lengths: &Bound<'_, PyArray1<f64>>,
+    column: &str,
+) -> PyResult<Block> {
+    let (labels, degrees) = (share(labels)?, share(degrees)?);
+    let (targets, lengths) = (share(targets)?, share(lengths)?);
+    let mut labels = labels.iter().filter_map(|&label| names.get(label));
+    let (mut degrees, mut entries) = (degrees.iter(), targets.iter().zip(lengths.iter()));
+    let graph = |(row, size): (usize, usize)| {
+        let mut edges = Vec::new();
+        for (from, &degree) in degrees.by_ref().take(size).enumerate() {
+            let stored = entries.by_ref().take(degree).filter(|entry| *entry.1 != 0.0);
+            edges.extend(stored.map(|(&to, &length)| (from, to, length)));
+        }
+        Graph::directed(labels.by_ref().take(size), edges).map_err(|error| {
+            PyValueError::new_err(format!("row {row}{column} (counting from 0): {error}"))
+        })
+    };
+    Ok(Block::of(sizes.into_iter().enumerate().map(graph).collect::<PyResult<Graphs>>()?))
+}
+
+/// Undoes [`graph_block`].
+#[pyfunction]
+fn graphs_in<'py>(py: Python<'py>, block: &Block) -> PyResult<Vec<Listed<'py>>> {
+    let listed = |graph: &Graph| {
+        (
+            graph.labels().iter().map(String::from).collect(),
+            PyArray1::from_iter(py, graph.edges().map(|edge| edge.0 as i64)),
+            PyArray1::from_iter(py, graph.edges().map(|edge| edge.1 as i64)),
+            PyArray1::from_iter(py, graph.edges().map(|edge| edge.2)),
+        )
+    };
+    Ok(block.get::<Graphs>()?.iter().map(listed).collect())
+}
+
+/// The graphs of a set in the TU format, and each column beside them as numbers or as strings.
+#[pyfunction]
+fn read_graphs(py: Python<'_>, path: PathBuf) -> PyResult<(Block, Vec<Py<PyAny>>)> {
+    let mut options = ReadOptions::default();
+    options.format = Some(Format::Tu);
+    let data = run(py, None, None, |_| Reader::open(&path, &options)?.read_all())?;
+    let other = || PyValueError::new_err(format!("{} is no set of graphs", path.display()));
+    let Data::Table(table) = data else { return Err(other()) };
+    let Some(Values::Block(graphs)) = table.columns().first().map(TableColumn::values) else {
+        return Err(other());
+    };
+    let target = |column: &TableColumn| match column.as_numbers() {
+        Some(numbers) => numbers.into_py_any(py),
+        None => Vec::from_iter((0..column.rows()).map(|row| column.spelled(row))).into_py_any(py),
+    };
+    Ok((Block(graphs.clone()), table.columns()[1..].iter().map(target).collect::<PyResult<_>>()?))
+}
+
+/// The positions of the strings that are not valid SMILES.
+#[pyfunction]
+fn invalid_smiles(py: Python<'_>, cells: Vec<PyBackedStr>) -> PyResult<Vec<usize>> {
+    let cells = Strings::new(cells);
+    run(py, None, None, |_| Kernel::molecule(0).invalid_smiles(cells))
+}

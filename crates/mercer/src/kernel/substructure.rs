@@ -1,0 +1,124 @@
+//! What the kernels on graphs and molecules count, and which columns they read as SMILES.
+
+use super::{Kernel, Node, Projection, Routine};
+use crate::data::{Molecule, Place, all_rows};
+use crate::{Error, Result, Samples, Strings, cancel};
+
+/// The most rounds of refinement. Labels stop changing after as many as a graph is wide.
+pub(super) const MOST_ROUNDS: u32 = 100;
+
+/// The parts that a kernel counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Substructure {
+    /// Of a graph, what lies within 0 to `depth` edges of each node.
+    Subtrees { depth: u32 },
+    /// Of a graph, the shortest path between each two nodes.
+    Paths,
+    /// Of a molecule, what lies within 0 to `radius` bonds of each atom.
+    Atoms { radius: u32 },
+}
+
+/// A cell that a kernel reads as a molecule, and that holds none.
+#[derive(Clone, Debug)]
+pub(crate) struct InvalidSmiles {
+    /// Counted from 0.
+    pub(crate) row: usize,
+    /// As in `, column "smiles": "C(" is not valid SMILES: …`, to follow the place of the row.
+    pub(crate) problem: String,
+}
+
+impl Node {
+    /// What it counts, if it is a leaf on graphs or molecules.
+    pub(crate) fn substructure(&self) -> Option<Substructure> {
+        match self.routine()? {
+            Routine::Substructures(kind) => Some(kind),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn reads_molecules(&self) -> bool {
+        self.reads_text() && matches!(self.substructure(), Some(Substructure::Atoms { .. }))
+    }
+}
+
+impl Kernel {
+    /// The rows of `x`, counted from 0, that a [`Kernel::molecule`] in this kernel would refuse.
+    pub fn invalid_smiles(&self, x: impl Into<Samples>) -> Result<Vec<usize>> {
+        Ok(self.invalid_cells(&x.into())?.into_iter().map(|cell| cell.row).collect())
+    }
+
+    /// The first such cell in each of those rows.
+    pub(crate) fn invalid_cells(&self, samples: &Samples) -> Result<Vec<InvalidSmiles>> {
+        let (blocks, mut invalid) = (self.molecule_blocks(samples)?, Vec::new());
+        for row in (0..samples.rows()).take_while(|_| !blocks.is_empty()) {
+            cancel::check()?;
+            invalid.extend(InvalidSmiles::in_row(samples, &blocks, row));
+        }
+        Ok(invalid)
+    }
+
+    pub(super) fn require_valid_smiles(&self, samples: &Samples) -> Result<()> {
+        match &self.molecule_blocks(samples)?[..] {
+            [] => Ok(()),
+            blocks => require_molecules(samples, blocks, &all_rows(samples.rows())),
+        }
+    }
+
+    /// The positions, among the blocks of `samples`, of those that are read as molecules.
+    pub(crate) fn molecule_blocks(&self, samples: &Samples) -> Result<Vec<usize>> {
+        let blocks = samples.blocks();
+        Ok(match &self.0 {
+            _ if !self.any(&Node::reads_molecules) => Vec::new(),
+            Node::Leaf(_) => {
+                let texts = (0..blocks.len()).filter(|&at| blocks[at].get::<Strings>().is_some());
+                // Among several, the kernel is refused for not saying which.
+                texts.filter(|_| samples.texts().len() == 1).collect()
+            }
+            Node::On(inner, columns) => {
+                let projection = Projection::new(columns, samples)?;
+                let chosen = inner.molecule_blocks(&projection.apply(samples, &[]))?;
+                chosen.into_iter().map(|at| projection.blocks[at]).collect()
+            }
+            _ => {
+                let each = self.children().iter().map(|part| part.molecule_blocks(samples));
+                let mut all = each.collect::<Result<Vec<_>>>()?.concat();
+                all.sort_unstable();
+                all.dedup();
+                all
+            }
+        })
+    }
+}
+
+impl InvalidSmiles {
+    fn in_row(samples: &Samples, blocks: &[usize], row: usize) -> Option<Self> {
+        blocks.iter().find_map(|&block| {
+            let cell = samples.blocks()[block].get::<Strings>()?.row(row);
+            let problem = Molecule::parse(cell).err()?;
+            let mut fields = samples.fields().into_iter().flat_map(|fields| fields.iter());
+            let problem = match fields.find(|field| field.place == Place::Block(block)) {
+                Some(field) => format!(", column {:?}: {problem}", field.name),
+                None => format!(": {problem}"),
+            };
+            Some(Self { row, problem })
+        })
+    }
+
+    fn into_error(self) -> Error {
+        let Self { row, problem } = self;
+        Error::Data(format!("row {row} (counting from 0){problem}; correct it or drop the row"))
+    }
+}
+
+/// Refuses the first of `rows` that holds no molecule in one of `blocks`.
+pub(crate) fn require_molecules(samples: &Samples, blocks: &[usize], rows: &[u32]) -> Result<()> {
+    rows.iter().take_while(|_| !blocks.is_empty()).try_for_each(|&row| {
+        let invalid = InvalidSmiles::in_row(samples, blocks, row as usize);
+        invalid.map_or_else(cancel::check, |invalid| Err(invalid.into_error()))
+    })
+}
+
+pub(crate) fn molecule_in(cells: &Strings, row: usize) -> Result<Molecule> {
+    let refuse = |problem| InvalidSmiles { row, problem: format!(": {problem}") }.into_error();
+    Molecule::parse(cells.row(row)).map_err(refuse)
+}
