@@ -1,5 +1,6 @@
-"""Writes the made-up molecules and graphs in examples/data."""
+"""Writes the made-up molecules, graphs and time series in examples/data."""
 
+import math
 import random
 from pathlib import Path
 
@@ -63,6 +64,23 @@ def write_graphs(chance: random.Random) -> None:
         (DATA / f"TREES/TREES_{name}.txt").write_text("".join(f"{line}\n" for line in lines))
 
 
+def write_series(chance: random.Random) -> None:
+    """Traces with a peak and a trough, anywhere and of any width. The class is which is first."""
+    lines = ["@problemName bumps", "@univariate true", "@equalLength false"]
+    lines += ["@classLabel true peak trough", "@data"]
+    for row in range(120):
+        steps, first = chance.randint(40, 60), chance.uniform(0.1, 0.6)
+        places, sign = (first, first + chance.uniform(0.15, 0.3)), (1, -1)[row % 2]
+        values = [chance.gauss(0, 0.1) for _ in range(steps)]
+        for place, height in zip(places, (sign, -sign), strict=True):
+            width = chance.uniform(0.02, 0.06)
+            for step in range(steps):
+                values[step] += height * math.exp(-(((step / steps - place) / width) ** 2))
+        lines.append(",".join(f"{value:.2f}" for value in values) + (":peak", ":trough")[row % 2])
+    (DATA / "bumps.ts").write_text("\n".join(lines) + "\n")
+
+
 if __name__ == "__main__":
     write_molecules(random.Random(0))
     write_graphs(random.Random(0))
+    write_series(random.Random(0))

@@ -34,7 +34,8 @@ _MODULES = {
     "margins": "_margins",
     "monomial_weights": "_explain",
     "plot": "_plot",
-    "read_graphs": "_graphs",
+    "read_graphs": "_read",
+    "read_series": "_read",
     "save": "_files",
     "to_onnx": "_export",
     "tuple_weights": "_explain",
@@ -53,7 +54,6 @@ if TYPE_CHECKING:
     from mercer._export import to_onnx as to_onnx
     from mercer._files import load as load
     from mercer._files import save as save
-    from mercer._graphs import read_graphs as read_graphs
     from mercer._linear import LinearSVC as LinearSVC
     from mercer._linear import LinearSVR as LinearSVR
     from mercer._margins import Margins as Margins
@@ -63,6 +63,8 @@ if TYPE_CHECKING:
     from mercer._plot import Picture as Picture
     from mercer._plot import plot as plot
     from mercer._prepare import Prepare as Prepare
+    from mercer._read import read_graphs as read_graphs
+    from mercer._read import read_series as read_series
     from mercer._report import Report as Report
     from mercer._ridge import KernelRidge as KernelRidge
     from mercer._ridge import KernelRidgeClassifier as KernelRidgeClassifier

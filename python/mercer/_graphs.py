@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -21,23 +20,6 @@ class _Rows(NamedTuple):
     degrees: NDArray[Any]
     targets: NDArray[Any]
     lengths: NDArray[Any]
-
-
-def read_graphs(path: str | os.PathLike[str]) -> tuple[list[Any], NDArray[Any] | None]:
-    """Read a set of graphs in the TU format, from a folder or a zip archive.
-
-    Returns
-    -------
-    X : list of (adjacency matrix, node labels)
-        The matrices are sparse, and the labels are strings.
-    y : ndarray or None
-        The labels of the graphs, or else their attributes, or None if the set has neither.
-    """
-    block, targets = _mercer.read_graphs(path)
-    y = np.array(targets[0] if len(targets) == 1 else targets).T
-    if y.dtype.kind == "f" and ((y == y.round()) & (abs(y) < 2**53)).all():
-        y = y.astype(np.int64)
-    return _cells(block), y if targets else None
 
 
 def _is_networkx(cell: Any) -> bool:

@@ -14,9 +14,10 @@ from mercer import _mercer
 from mercer._graphs import GRAPHS
 from mercer._kind import Kind
 from mercer._mercer import Block
+from mercer._series import SERIES
 
 #: A cell is of the first kind that recognises it.
-KINDS: tuple[Kind, ...] = (GRAPHS,)
+KINDS: tuple[Kind, ...] = (GRAPHS, SERIES)
 
 _OBJECTS = Kind("objects", lambda _: True, lambda cells, _: Block.of_objects(cells), Block.objects)
 _BY_NAME = {kind.name: kind for kind in (*KINDS, _OBJECTS)}

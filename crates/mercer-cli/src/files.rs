@@ -12,8 +12,9 @@ use mercer_io::{Format, ReadOptions, Reader};
 use crate::choices::choices;
 use crate::failure::usage;
 
-const FORMATS: &[&str] =
-    &["csv", "tsv", "excel", "parquet", "npy", "arff", "libsvm", "fasta", "fastq", "tu"];
+const FORMATS: &[&str] = &[
+    "csv", "tsv", "excel", "parquet", "npy", "arff", "libsvm", "fasta", "fastq", "ts", "ucr", "tu",
+];
 
 /// `FILE`, or `LABEL=FILE` for sequences that are all of one class.
 #[derive(Clone, Debug)]
@@ -49,6 +50,12 @@ impl DataFile {
             }
             name.into()
         })
+    }
+
+    /// Whether it is called as the UCR archive's files are, such as `GunPoint_TRAIN.tsv`.
+    pub(crate) fn has_ucr_name(&self) -> bool {
+        let name = self.path.file_name().unwrap_or_default().to_string_lossy();
+        name.contains("_TRAIN.tsv") || name.contains("_TEST.tsv")
     }
 
     /// Refuses `LABEL=FILE`, or one of several `files`, unless it holds sequences.

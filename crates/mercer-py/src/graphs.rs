@@ -1,12 +1,7 @@
 //! Graphs and molecules, as `mercer._graphs` and the kernels hand them over.
 
-use std::path::PathBuf;
-
-use mercer::internal::Values;
-use mercer::{Graph, Graphs, Kernel, Strings, TableColumn};
-use mercer_io::{Data, Format, ReadOptions, Reader};
+use mercer::{Graph, Graphs, Kernel, Strings};
 use numpy::PyArray1;
-use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
@@ -22,7 +17,6 @@ type Listed<'py> =
 pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(graph_block, module)?)?;
     module.add_function(wrap_pyfunction!(graphs_in, module)?)?;
-    module.add_function(wrap_pyfunction!(read_graphs, module)?)?;
     module.add_function(wrap_pyfunction!(invalid_smiles, module)?)
 }
 
@@ -69,24 +63,6 @@ fn graphs_in<'py>(py: Python<'py>, block: &Block) -> PyResult<Vec<Listed<'py>>> 
         )
     };
     Ok(block.get::<Graphs>()?.iter().map(listed).collect())
-}
-
-/// The graphs of a set in the TU format, and each column beside them as numbers or as strings.
-#[pyfunction]
-fn read_graphs(py: Python<'_>, path: PathBuf) -> PyResult<(Block, Vec<Py<PyAny>>)> {
-    let mut options = ReadOptions::default();
-    options.format = Some(Format::Tu);
-    let data = run(py, None, None, |_| Reader::open(&path, &options)?.read_all())?;
-    let other = || PyValueError::new_err(format!("{} is no set of graphs", path.display()));
-    let Data::Table(table) = data else { return Err(other()) };
-    let Some(Values::Block(graphs)) = table.columns().first().map(TableColumn::values) else {
-        return Err(other());
-    };
-    let target = |column: &TableColumn| match column.as_numbers() {
-        Some(numbers) => numbers.into_py_any(py),
-        None => Vec::from_iter((0..column.rows()).map(|row| column.spelled(row))).into_py_any(py),
-    };
-    Ok((Block(graphs.clone()), table.columns()[1..].iter().map(target).collect::<PyResult<_>>()?))
 }
 
 /// The positions of the strings that are not valid SMILES.

@@ -5,6 +5,7 @@
 //! in their crates.
 
 mod aligned;
+mod alignment;
 pub mod batch;
 mod formula;
 mod function;
@@ -22,6 +23,7 @@ mod tile;
 mod words;
 
 pub use aligned::Aligned;
+pub use alignment::{Aligner, Normed, SeriesPanel};
 pub use formula::{Function, Measure};
 pub use game::{Games, STRIP, Strip, add_terms, decay};
 pub use isa::Isa;

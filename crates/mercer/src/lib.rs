@@ -15,7 +15,7 @@
 //!
 //! | to | use |
 //! |---|---|
-//! | hold rows | [`Matrix`], [`Strings`], [`Samples`]; a [`Table`] with a [`Preparation`] |
+//! | hold rows | [`Matrix`], [`Strings`], [`Series`], [`Samples`]; a [`Table`] with a [`Preparation`] |
 //! | classify | [`Svc`], [`NuSvc`], [`LinearSvc`], [`RidgeClassifier`], [`Perceptron`] |
 //! | predict a number | [`Svr`], [`NuSvr`], [`LinearSvr`], [`Ridge`] |
 //! | find outliers | [`OneClass`] |
@@ -53,7 +53,7 @@ mod tensors;
 mod threads;
 mod words;
 
-pub use data::{ColumnType, Table, TableColumn};
+pub use data::{ColumnType, Series, Table, TableColumn};
 pub use data::{Graph, Graphs};
 pub use data::{Label, Labels, Matrix, Preparation, Row, Samples, Scaling, Strings};
 pub use dataset::{ColumnRole, Dataset, DatasetBuilder};

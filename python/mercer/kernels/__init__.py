@@ -7,6 +7,7 @@ array([[25.]])
 0.5 * on(rbf(gamma=0.125), age, income) + normalized(poly(degree=2, gamma=1, coef0=0))
 """
 
+from mercer.kernels._alignment import GlobalAlignment
 from mercer.kernels._base import Kernel, parse
 from mercer.kernels._graph import Molecule, ShortestPath, WeisfeilerLehman
 from mercer.kernels._string import GappedKmer, Mismatch, Spectrum, Subsequence, WeightedDegree
@@ -33,6 +34,7 @@ __all__ = [
     "Custom",
     "FromFeatures",
     "GappedKmer",
+    "GlobalAlignment",
     "Intersection",
     "Kernel",
     "Laplacian",

@@ -4,6 +4,7 @@ Run it with the package built: python python/tests/compatibility/add_models.py
 """
 
 import json
+import operator
 import pickle
 import tempfile
 import zipfile
@@ -63,6 +64,7 @@ def tables():
     )
     ends = ["c1cc[nH]c1", "C(=O)[O-].[Na+]", "C1CC1[N+](=O)[O-]"]
     smiles = [f"{'CON'[row % 4 % 3] * (1 + row // 6)}C{ends[row % 3]}" for row in range(ROWS)]
+    waves = (np.outer(np.arange(4 + row % 4) + row / 9, [1 + row % 3, 2]) for row in range(ROWS))
     paths = (np.eye(3 + row % 4, k=1) + np.eye(3 + row % 4, k=-1) for row in range(ROWS))
     graphs = [(a, np.arange(len(a)) * (row % 3) % (3 + row // 20)) for row, a in enumerate(paths)]
     moments = pd.date_range("1969-03-01", periods=ROWS, freq="997h")
@@ -78,6 +80,8 @@ def tables():
         "table.csv": table,
         "smiles.csv": pd.DataFrame({"smiles": smiles}),
         "graphs.zip": graphs,
+        "series.ts": [np.round(np.sin(w), 2) for w in waves],
+        "sets.json": [{row % 3, 3 + row % 4} for row in range(ROWS)],
         "moments.csv": frame.assign(at=pd.Series(moments.astype(str)).where(frame.index % 6 != 1)),
     }
 
@@ -143,6 +147,7 @@ KERNELS = {
     "chi2": ("chi2(gamma=0.5)", "frame.csv"),
     "intersection": ("intersection()", "frame.csv"),
     "fingerprints": ("tanimoto() + minmax()", "sparse.libsvm"),
+    "alignment": ("alignment() + alignment(sigma=1, band=3)", "series.ts"),
     "molecule": ("molecule(radius=1)", "smiles.csv"),
     "graphs": ("wl(depth=2) + normalized(shortest_path())", "graphs.zip"),
     "sigmoid": ("sigmoid(gamma=0.1, coef0=-0.2)", "frame.csv"),
@@ -184,6 +189,8 @@ def pickled_estimators():
         "svc-periodic-quadratic": (mercer.SVC(kernel=scales), "array.txt", TWO),
         "svc-strings": (mercer.SVC(kernel=strings + k.WeightedDegree()), "dna.fa", TWO),
         "svc-fingerprints": (mercer.SVC(kernel=k.Tanimoto() + k.MinMax()), "array.txt", TWO),
+        "svc-alignment": (mercer.SVC(kernel=k.GlobalAlignment()), "series.ts", TWO),
+        "svc-objects": (mercer.SVC(kernel=k.Custom(operator.eq, True) + 1), "sets.json", TWO),
         "svc-molecule": (mercer.SVC(kernel=k.Molecule()), "smiles.csv", TWO),
         "svc-graphs": (
             mercer.SVC(kernel=k.WeisfeilerLehman() + k.ShortestPath()),
@@ -225,6 +232,7 @@ COMMANDS = {
     "table-auto": ("table.csv", "auto {data} --missing=-999 --weights weight --target price"),
     "table-headerless": ("array.txt", "train {data} --positive no"),
     "graphs": ("graphs.zip", "train {data}"),
+    "series": ("series.ts", "train {data}"),
     "fasta": ("dna.fa", "train yes={data}.yes.fa no={data}.no.fa"),
     "libsvm-scaled": ("sparse.libsvm", "train {data} --scale range"),
     "libsvm-log": ("sparse.libsvm", "train {data} --scale log"),
@@ -239,6 +247,12 @@ def write_rows(rows, path):
         dump_svmlight_file(rows, GROUP[: rows.shape[0]], str(path), zero_based=False)
     elif path.suffix == ".fa":
         path.write_text("".join(f">s{at}\n{row}\n" for at, row in enumerate(rows)), "utf-8")
+    elif path.suffix == ".ts":
+        lines = (":".join(",".join(map(str, channel)) for channel in row.T) for row in rows)
+        labelled = (f"{line}:{label}\n" for line, label in zip(lines, TWO, strict=False))
+        path.write_text("@classLabel true no yes\n@data\n" + "".join(labelled), "utf-8")
+    elif path.suffix == ".json":
+        path.write_text(json.dumps([sorted(row) for row in rows]) + "\n", "utf-8")
     elif path.suffix == ".zip":
         write_graphs(rows, path)
     elif path.suffix == ".txt":

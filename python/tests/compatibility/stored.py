@@ -42,6 +42,10 @@ def read_rows(path):
     """The rows of a file, as a Python program would pass them."""
     if path.suffix == ".libsvm":
         return load_svmlight_file(path, zero_based=False)[0]
+    if path.suffix == ".ts":
+        return mercer.read_series(path)[0]
+    if path.suffix == ".json":
+        return list(map(set, json.loads(path.read_text(encoding="utf-8"))))
     if path.suffix == ".zip":
         return mercer.read_graphs(path)[0]
     if path.suffix == ".fa":

@@ -113,7 +113,9 @@ impl Subject {
         if let Some(path) = &self.output {
             check_output(path, [self.data.as_path()])?;
         }
-        let mut reader = Reader::open(&self.data, &self.reading.options())?;
+        let mut options = self.reading.options();
+        options.expects_series = kernel.reads_series();
+        let mut reader = Reader::open(&self.data, &options)?;
         let left_out = choose_columns(&reader, &[self.target.as_slice(), &self.drop].concat())?;
         left_out.iter().for_each(|&at| reader.set_type(at, ColumnType::Text));
         let data = reader.read_all()?;

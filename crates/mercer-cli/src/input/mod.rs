@@ -322,6 +322,7 @@ fn open_file(
 fn read_options(model: &Model, flags: &ReadArgs) -> ReadOptions {
     let mut options = flags.options();
     options.placeholder_labels = true;
+    options.expects_series = model.kernel().reads_series();
     let fields = model.support_vectors().fields().into_iter().flat_map(|fields| fields.iter());
     options.expected_names = fields.map(|field| field.name.clone()).collect();
     if let Some(spellings) = model.preparation().map(mercer::Preparation::missing) {

@@ -66,6 +66,11 @@ impl ColumnArgs {
         })
     }
 
+    /// Whether any flag names a column.
+    pub(super) fn names_columns(&self) -> bool {
+        self.flags().iter().any(|flag| flag.1)
+    }
+
     /// Finds the columns among those of `reader`, and tells it their types.
     pub(super) fn choose(&self, reader: &mut Reader) -> Result<Chosen> {
         if !reader.format().is_table() {
@@ -109,14 +114,18 @@ impl ColumnArgs {
         })
     }
 
-    fn refuse_for(&self, reader: &Reader) -> Result<()> {
-        let flags = [
+    /// Each flag that names a column, and whether it is given.
+    fn flags(&self) -> Vec<(&'static str, bool)> {
+        vec![
             ("--target", !self.target.is_empty()),
             ("--drop", !self.drop.is_empty()),
             ("--type", !self.types.is_empty()),
             ("--weights", self.weights.is_some()),
-        ];
-        match flags.into_iter().find(|flag| flag.1) {
+        ]
+    }
+
+    fn refuse_for(&self, reader: &Reader) -> Result<()> {
+        match self.flags().into_iter().find(|flag| flag.1) {
             None => Ok(()),
             Some((flag, _)) => Err(usage(format!(
                 "{flag} names a column of a table, and {} is a {} file; leave the flag out",

@@ -4,7 +4,7 @@ use anyhow::Result;
 use mercer::internal::{MissingSpellings, Origin, Task};
 use mercer::{ColumnRole, Dataset, DatasetBuilder, Kernel, LearnerKind, Scaling};
 use mercer::{Table, TableColumn};
-use mercer_io::{Data, LibsvmData, ReadOptions, Reader, Sequences};
+use mercer_io::{Data, Format, LibsvmData, ReadOptions, Reader, Sequences};
 
 use super::columns::ColumnArgs;
 use crate::Session;
@@ -34,7 +34,8 @@ impl DataArgs {
         session: &Session,
     ) -> Result<(String, Dataset)> {
         let needs_target = learner.is_none_or(|learner| learner.tasks().any(Task::needs_target));
-        let (name, mut builder) = self.read(needs_target, libsvm_scaling, session)?;
+        let (name, mut builder) =
+            self.read(needs_target, kernel.as_ref(), libsvm_scaling, session)?;
         let first_class = (self.files.len() > 1 && needs_target).then(|| self.files[0].class());
         let positive = self.columns.positive.clone().or(first_class);
         builder = positive.into_iter().fold(builder, DatasetBuilder::positive);
@@ -52,12 +53,15 @@ impl DataArgs {
     fn read(
         &self,
         needs_target: bool,
+        kernel: Option<&Kernel>,
         libsvm_scaling: Option<Scaling>,
         session: &Session,
     ) -> Result<(String, DatasetBuilder)> {
         let mut options = self.reading.options();
         let is_name = |target: &&String| target.parse::<usize>().is_err();
         options.expected_names = self.columns.target.iter().filter(is_name).cloned().collect();
+        let is_from_ucr = self.files[0].has_ucr_name() && !self.columns.names_columns();
+        options.expects_series = kernel.map_or(is_from_ucr, Kernel::reads_series);
         let mut classes = Vec::new();
         for file in &self.files {
             let mut reader = Reader::open(&file.path, &options)?;
@@ -65,7 +69,12 @@ impl DataArgs {
             let chosen = self.columns.choose(&mut reader)?;
             let data = reader.read_all()?;
             reader.take_notices().iter().for_each(|notice| session.notice(notice));
-            let name = reader.name().into();
+            let name = reader.name().to_owned();
+            if reader.format() == Format::Ucr && kernel.is_none() && options.format.is_none() {
+                session.notice(format!(
+                    "each line of {name} is read as a class and a series; --format tsv reads a table"
+                ));
+            }
             match data {
                 Data::Table(table) => return Ok((name, chosen.describe(Dataset::builder(table)))),
                 Data::Libsvm(LibsvmData { labels, features, zero_based, .. }) => {

@@ -8,6 +8,7 @@ use super::cells::Opened;
 use super::libsvm::{self, LibsvmReader};
 use super::lines::Lines;
 use super::sequences::{self, SequenceReader};
+use super::series::{ts, ucr};
 use super::source::Source;
 use super::table::TableReader;
 use super::whole::WholeTable;
@@ -78,8 +79,14 @@ pub(super) fn open(
     let format = match options.format {
         Some(format) => format,
         None if options.separator.is_some() => Format::Delimited,
-        None => text_format(lines.head(), &name)?,
+        None => match text_format(lines.head(), &name)? {
+            Format::Delimited if options.expects_series && ucr::recognises(lines.head()) => {
+                Format::Ucr
+            }
+            format => format,
+        },
     };
+    let whole = |table| (format, Rows::Whole(WholeTable::new(table)));
     match format {
         Format::Libsvm => {
             Ok((format, Rows::Libsvm(LibsvmReader::new(lines, options.placeholder_labels))))
@@ -87,6 +94,8 @@ pub(super) fn open(
         Format::Fasta | Format::Fastq => {
             Ok((format, Rows::Sequences(SequenceReader::new(lines, format == Format::Fastq))))
         }
+        Format::Ts => ts::read(lines, options, notices).map(whole),
+        Format::Ucr => ucr::read(lines, options, notices).map(whole),
         Format::Arff => table(format, arff::open(lines, options)),
         _ => table(format, delimited::open(lines, options, notices)),
     }
@@ -133,6 +142,7 @@ fn text_format(head: &str, name: &str) -> Result<Format> {
         _ if starts("version https://git-lfs") => "a Git LFS pointer",
         _ if is_json() => "JSON",
         _ if arff::recognises(head) => return Ok(Format::Arff),
+        _ if ts::recognises(head) => return Ok(Format::Ts),
         _ if sequences::recognises_fasta(head) => return Ok(Format::Fasta),
         _ if sequences::recognises_fastq(head) => return Ok(Format::Fastq),
         _ if libsvm::recognises(head) => return Ok(Format::Libsvm),

@@ -20,6 +20,16 @@ pub fn libsvm(bytes: &[u8]) -> Result<Data> {
     read_both_ways(bytes, Some(Format::Libsvm))
 }
 
+/// As [`table`], for a `.ts` file of series.
+pub fn ts(bytes: &[u8]) -> Result<Data> {
+    read_both_ways(bytes, Some(Format::Ts))
+}
+
+/// As [`table`], for series in the UCR archive's format.
+pub fn ucr(bytes: &[u8]) -> Result<Data> {
+    read_both_ways(bytes, Some(Format::Ucr))
+}
+
 /// As [`table`], for whatever format the bytes seem to have.
 pub fn any(bytes: &[u8]) -> Result<Data> {
     read_both_ways(bytes, None)

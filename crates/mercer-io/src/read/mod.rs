@@ -30,6 +30,7 @@ mod options;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod sequences;
+mod series;
 #[cfg(feature = "excel")]
 mod sheet;
 mod source;

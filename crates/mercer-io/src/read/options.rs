@@ -25,11 +25,15 @@ pub enum Format {
     Fasta,
     /// Named sequences with qualities.
     Fastq,
+    /// Time series, as sktime and aeon write them.
+    Ts,
+    /// Time series as the UCR archive has them: on each line a label, and then the steps.
+    Ucr,
     /// A set of graphs in the TU format: a folder or a zip archive.
     Tu,
 }
 
-const FORMAT_NAMES: [(&str, Format); 11] = [
+const FORMAT_NAMES: [(&str, Format); 13] = [
     ("csv", Format::Delimited),
     ("tsv", Format::Delimited),
     ("excel", Format::Excel),
@@ -40,6 +44,8 @@ const FORMAT_NAMES: [(&str, Format); 11] = [
     ("libsvm", Format::Libsvm),
     ("fasta", Format::Fasta),
     ("fastq", Format::Fastq),
+    ("ts", Format::Ts),
+    ("ucr", Format::Ucr),
     ("tu", Format::Tu),
 ];
 
@@ -73,6 +79,8 @@ impl fmt::Display for Format {
             Self::Libsvm => "LIBSVM",
             Self::Fasta => "FASTA",
             Self::Fastq => "FASTQ",
+            Self::Ts => ".ts series",
+            Self::Ucr => "UCR series",
             Self::Tu => "TU graphs",
         })
     }
@@ -115,4 +123,7 @@ pub struct ReadOptions {
     /// Whether a LIBSVM label such as `nan` is a placeholder in rows to be predicted, and no error.
     #[doc(hidden)]
     pub placeholder_labels: bool,
+    /// Whether lines of a label and numbers are [`Format::Ucr`], which looks like any table.
+    #[doc(hidden)]
+    pub expects_series: bool,
 }

@@ -10,6 +10,7 @@ mod limits;
 mod properties;
 mod public_names;
 mod sequences;
+mod series;
 
 use std::io::Cursor;
 

@@ -625,3 +625,21 @@ fn files<P: AsRef<Path>, B: Read + Send + 'static>() {
     variants!(OnnxPrecision: Double, Single);
     implements!(OnnxPrecision => Copy + Debug + Default + Eq);
 }
+
+fn series() {
+    functions! { Series:
+        new(usize, Vec<Vec<f64>>) -> Result<Series>;
+        rows(&Series) -> usize;
+        channels(&Series) -> usize;
+        row(&Series, usize) -> &[f64];
+    }
+    functions! { TableColumn:
+        series(String, Series) -> TableColumn;
+        as_series(&TableColumn) -> Option<&Series>;
+    }
+    functions!(Samples: beside(&Samples, Series) -> Result<Samples>;);
+    functions!(Kernel: alignment(Option<f64>, Option<u32>) -> Kernel;);
+    implements!(Series => Clone + Debug + PartialEq + Send + Sync + Into<Samples>);
+    variants!(ColumnType: Structured);
+    variants!(Format: Ts, Ucr);
+}

@@ -11,8 +11,12 @@ use crate::Result;
 use crate::tensors::{ArraysIn, ArraysOut, damaged};
 
 /// Every kind that a model file can hold.
-pub(crate) static KINDS: &[&Kind] =
-    &[&super::strings::TEXT, &super::objects::OBJECTS, &super::graphs::GRAPHS];
+pub(crate) static KINDS: &[&Kind] = &[
+    &super::strings::TEXT,
+    &super::series::SERIES,
+    &super::objects::OBJECTS,
+    &super::graphs::GRAPHS,
+];
 
 /// What a column holds.
 #[derive(Debug)]

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use mercer_simd::Isa;
 
+use super::alignment::AlignmentGram;
 use super::composite::{Constant, Mapped, Normalized, Pointwise, Scaled, Sum, Then};
 use super::precomputed::Precomputed;
 use super::simplify::ClosedForm;
@@ -90,6 +91,9 @@ fn named(isa: Isa, leaf: &Leaf, samples: &Samples) -> Result<Arc<dyn Gram>> {
         }
         Routine::Tanimoto(measure) => Arc::new(Tanimoto::new(isa, measure, samples.numbers())?),
         Routine::Substructures(kind) => Substructures::new(kind, samples)?.into_gram(isa)?,
+        Routine::Alignment { sigma, band } => {
+            Arc::new(AlignmentGram::new(isa, sigma, band, samples)?)
+        }
         Routine::Strings(kernel) => Arc::new(StringGram::new(isa, kernel, samples)?),
     };
     if leaf.reads() != Reads::Histograms {

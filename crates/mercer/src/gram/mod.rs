@@ -3,6 +3,7 @@
 //! A [`Gram`] is a kernel bound to some samples. Choosing [`Columns`] of it packs those samples
 //! once; any [`Rows`], its own or new ones, can then be run against them.
 
+mod alignment;
 mod build;
 mod composite;
 mod hints;

@@ -70,4 +70,6 @@ pub(crate) enum Routine {
     Substructures(Substructure),
     /// One of the methods in `gram::string`.
     Strings(StringKernel),
+    /// The sum over all alignments of two series.
+    Alignment { sigma: f64, band: Option<usize> },
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::definition::{Definiteness, Definition, Reads, Routine};
 use super::features::Features;
-use super::parameter::{Omitted, Parameter, Value};
+use super::parameter::{MEDIAN, Omitted, Parameter, Value};
 use super::{Gamma, Kernel, Node};
 use crate::{Error, Result};
 
@@ -107,10 +107,20 @@ impl Leaf {
         }
     }
 
-    /// Gives a γ that was left to the data this value.
-    pub(super) fn close_gamma(&mut self, gamma: f64) {
-        if self.open_gamma().is_some() {
-            self.store(&[("gamma", gamma.into())]);
+    /// Whether its σ is still to be taken from the data.
+    pub(super) fn has_open_sigma(&self) -> bool {
+        self.parameter("sigma").is_some() && self.is("sigma", MEDIAN)
+    }
+
+    /// The parameter that is still to be taken from the data.
+    pub(super) fn open_parameter(&self) -> Option<&'static str> {
+        self.open_gamma().map(|_| "gamma").or(self.has_open_sigma().then_some("sigma"))
+    }
+
+    /// Gives a parameter that was left to the data this value.
+    pub(super) fn close(&mut self, value: f64) {
+        if let Some(name) = self.open_parameter() {
+            self.store(&[(name, value.into())]);
         }
     }
 

@@ -14,6 +14,7 @@ mod parameter;
 mod paths;
 mod properties;
 mod resolve;
+mod sigma;
 mod string;
 mod substructure;
 mod transform;

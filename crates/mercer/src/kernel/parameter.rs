@@ -8,9 +8,12 @@ use crate::{Error, Gamma, Result};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Value {
     Number(f64),
-    /// A choice, such as `dna` or `true`, or a rule for γ.
+    /// A choice, such as `dna` or `true`, or a rule for γ or σ.
     Word(&'static str),
 }
+
+/// A σ that is left to the median rule.
+pub(super) const MEDIAN: Value = Value::Word("median");
 
 pub(super) struct Parameter {
     pub(super) name: &'static str,
@@ -32,6 +35,8 @@ enum Domain {
     },
     /// A number of 0 or more, `scale` or `auto`.
     Gamma,
+    /// A length, or `median`.
+    Sigma,
     Words(&'static [&'static str]),
     Switch,
 }
@@ -86,6 +91,11 @@ impl Parameter {
         Self::new("gamma", Domain::Gamma, Omitted::Is(Value::of_gamma(default)))
     }
 
+    /// A σ that is by default left to the data.
+    pub(super) const fn sigma() -> Self {
+        Self::new("sigma", Domain::Sigma, Omitted::Is(MEDIAN))
+    }
+
     /// One of `words`, by default the first.
     pub(super) const fn word(name: &'static str, words: &'static [&'static str]) -> Self {
         Self::new(name, Domain::Words(words), Omitted::Is(Value::Word(words[0]))).quiet()
@@ -114,7 +124,7 @@ impl Parameter {
 
     pub(super) fn takes_numbers(&self) -> bool {
         match self.domain {
-            Domain::Numbers(_) | Domain::Whole { .. } | Domain::Gamma => true,
+            Domain::Numbers(_) | Domain::Whole { .. } | Domain::Gamma | Domain::Sigma => true,
             Domain::Words(_) | Domain::Switch => false,
         }
     }
@@ -141,6 +151,9 @@ impl Parameter {
             Domain::Gamma => {
                 (among(&["scale", "auto"], text).or_else(number), "a number, scale or auto".into())
             }
+            Domain::Sigma => {
+                (among(&["median"], text).or_else(number), "a number or median".into())
+            }
             Domain::Words(words) => {
                 let (last, others) = words.split_last().expect("a choice has words");
                 (among(words, text), format!("{} or {last}", others.join(", ")))
@@ -161,6 +174,7 @@ impl Parameter {
         let expected = match self.domain {
             Domain::Numbers(check) => return check(self.name, number),
             Domain::Gamma => return require_non_negative(self.name, number),
+            Domain::Sigma => return require_length(self.name, number),
             Domain::Whole { least, most } => match most(leaf) {
                 most if number.fract() == 0.0 && (least.into()..=most.into()).contains(&number) => {
                     return Ok(());

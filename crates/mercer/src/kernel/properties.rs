@@ -109,7 +109,7 @@ impl Node {
     }
 
     pub(super) fn routine(&self) -> Option<Routine> {
-        self.leaf().filter(|leaf| leaf.open_gamma().is_none()).map(|leaf| leaf.routine())
+        self.leaf().filter(|leaf| leaf.open_parameter().is_none()).map(|leaf| leaf.routine())
     }
 }
 

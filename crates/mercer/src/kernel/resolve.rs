@@ -1,5 +1,6 @@
 //! Checks a kernel against its training data, and fixes what it takes from them.
 
+use super::sigma::median_rule;
 use super::{Gamma, Kernel, Leaf, Node, Projection, Reads};
 use crate::data::{Kind, all_rows};
 use crate::error::require_non_negative;
@@ -57,7 +58,7 @@ impl Kernel {
         self.bind(samples, None).map(|()| self)
     }
 
-    /// This kernel with every parameter checked and every γ a number. Rows count by `weights`.
+    /// This kernel with every parameter checked and every γ and σ a number. Rows count by `weights`.
     pub(crate) fn resolve(&self, samples: &Samples, weights: Option<&[f64]>) -> Result<Self> {
         self.check_parameters()?;
         let mut resolved = self.clone();
@@ -66,30 +67,39 @@ impl Kernel {
         Ok(resolved)
     }
 
-    /// The γ that `samples` suggest, if this kernel leaves any to the data.
-    pub(crate) fn open_gamma(
+    /// The value that `samples` suggest for the parameter `name`, if this kernel leaves one of that
+    /// name to the data.
+    pub(crate) fn open_value(
         &self,
+        name: &str,
         samples: &Samples,
         weights: Option<&[f64]>,
     ) -> Result<Option<f64>> {
-        fn find(open: &Kernel, resolved: &Kernel) -> Option<f64> {
+        fn find(name: &str, open: &Kernel, resolved: &Kernel) -> Option<f64> {
             match open.0.leaf().zip(resolved.0.leaf()) {
-                Some((open, resolved)) => open.open_gamma().map(|_| resolved.number("gamma")),
+                Some((open, resolved)) => {
+                    (open.open_parameter() == Some(name)).then(|| resolved.number(name))
+                }
                 None => {
-                    open.children().iter().zip(resolved.children()).find_map(|(a, b)| find(a, b))
+                    let mut pairs = open.children().iter().zip(resolved.children());
+                    pairs.find_map(|(open, resolved)| find(name, open, resolved))
                 }
             }
         }
-        Ok(find(self, &self.resolve(samples, weights)?))
+        Ok(find(name, self, &self.resolve(samples, weights)?))
     }
 
-    /// This kernel with `value` for every γ that it leaves to the data.
-    pub(crate) fn with_open_gamma(&self, value: f64) -> Self {
+    /// This kernel with `value` for every parameter `name` that it leaves to the data.
+    pub(crate) fn with_open_value(&self, name: &str, value: f64) -> Self {
         let mut changed = self.clone();
-        if let Node::Leaf(leaf) = &mut changed.0 {
-            leaf.close_gamma(value);
+        if let Node::Leaf(leaf) = &mut changed.0
+            && leaf.open_parameter() == Some(name)
+        {
+            leaf.close(value);
         }
-        changed.children_mut().iter_mut().for_each(|child| *child = child.with_open_gamma(value));
+        for child in changed.children_mut() {
+            *child = child.with_open_value(name, value);
+        }
         changed
     }
 
@@ -128,7 +138,7 @@ impl Kernel {
         let reads_values = self.any(&|node| {
             node.reads_molecules()
                 || matches!(node, Node::Leaf(leaf)
-                if leaf.reads() == Reads::Histograms || leaf.open_gamma() == Some(Gamma::Scale))
+                if leaf.reads() == Reads::Histograms || leaf.open_gamma() == Some(Gamma::Scale) || leaf.has_open_sigma())
         });
         all_rows(if reads_values { samples.rows() } else { 0 })
     }
@@ -177,7 +187,11 @@ fn bind_leaf(leaf: &mut Leaf, samples: &Samples, weights: Option<&[f64]>) -> Res
         Reads::One(kind) => require_one(kind, leaf, samples)?,
     }
     if let Some(rule) = leaf.open_gamma() {
-        leaf.close_gamma(rule.resolve(samples.numbers(), weights)?);
+        leaf.close(rule.resolve(samples.numbers(), weights)?);
+    }
+    if leaf.has_open_sigma() {
+        let series = samples.blocks().iter().find_map(|block| block.get());
+        leaf.close(median_rule(series.expect("only a kernel on series has such a σ"), weights)?);
     }
     Ok(())
 }
@@ -267,8 +281,8 @@ mod tests {
     fn only_a_gamma_left_to_the_data_is_open() {
         let x = Matrix::from_rows(&[[0.0], [4.0]]).unwrap().into();
         let mixed = Kernel::rbf(7.0) + Kernel::default();
-        assert_eq!(mixed.open_gamma(&x, None).unwrap(), Some(0.25));
-        assert_eq!(mixed.with_open_gamma(2.0), Kernel::rbf(7.0) + Kernel::rbf(2.0));
-        assert_eq!(Kernel::rbf(7.0).open_gamma(&x, None).unwrap(), None);
+        assert_eq!(mixed.open_value("gamma", &x, None).unwrap(), Some(0.25));
+        assert_eq!(mixed.with_open_value("gamma", 2.0), Kernel::rbf(7.0) + Kernel::rbf(2.0));
+        assert_eq!(Kernel::rbf(7.0).open_value("gamma", &x, None).unwrap(), None);
     }
 }

@@ -8,10 +8,11 @@ use crate::{Kernel, Learner, Result};
 
 /// The rows from which the size of a kernel's values is judged. Only its power of 2 matters.
 const ROWS_SAMPLED: usize = 64;
-/// Steps from the γ of the `scale` rule, which is more often too large than too small.
-const GAMMA_START: RangeInclusive<i32> = -4..=2;
-/// Past these steps the kernel's matrix is all but constant, or all but diagonal.
-const GAMMA_LIMITS: RangeInclusive<i32> = -16..=12;
+/// Each parameter that a kernel may leave to the data, with the steps from its rule's value at which
+/// the search starts, and those past which the kernel's matrix is all but constant or diagonal. Both
+/// rules give too large a value more often than too small a one.
+const OPEN_PARAMETERS: [(&str, RangeInclusive<i32>, RangeInclusive<i32>); 2] =
+    [("gamma", -4..=2, -16..=12), ("sigma", -2..=2, -8..=6)];
 
 /// A parameter whose values double from one step to the next.
 #[derive(Clone, Debug)]
@@ -28,10 +29,9 @@ pub(super) struct Axis {
 }
 
 impl Axis {
-    /// An axis for the learner's main parameter and one for γ, unless they have been set.
+    /// An axis for the learner's main parameter and one each for γ and σ, unless they have been set.
     pub(super) fn all_for(learner: &Learner, rows: &Prepared) -> Result<Vec<Self>> {
         let kernel = learner.kernel();
-        let gamma = kernel.open_gamma(&rows.samples, rows.weights.as_deref())?;
         let mut axes = Vec::new();
         if let Some((spec, range)) = learner.about().strength()
             && !learner.is_given(spec.name)
@@ -40,11 +40,12 @@ impl Axis {
             let (start, limits) = (range.start.clone(), range.limits.clone());
             axes.push(Self { name: spec.name, start, limits, centre, range: Some(range) });
         }
-        axes.extend(
-            gamma.map(|gamma| {
-                Self::powers_of_two("gamma", exponent(gamma), GAMMA_START, GAMMA_LIMITS)
-            }),
-        );
+        for (name, start, limits) in OPEN_PARAMETERS {
+            let value = kernel.open_value(name, &rows.samples, rows.weights.as_deref())?;
+            axes.extend(
+                value.map(|value| Self::powers_of_two(name, exponent(value), start, limits)),
+            );
+        }
         Ok(axes)
     }
 

@@ -19,7 +19,7 @@ const MOST_CANDIDATES: usize = 20_000;
 /// Chooses a learner's parameters by cross-validation on a [`Dataset`].
 ///
 /// Without a [`grid`](Tuner::grid), it searches the learner's main parameter (C, α or ν), unless
-/// that was set, and any γ that the kernel leaves to the data. It starts from a coarse range that the
+/// that was set, and any γ or σ that the kernel leaves to the data. It starts from a coarse range that the
 /// data suggests, widens it while the best setting lies on an edge, and then tries that setting's
 /// neighbours.
 ///
@@ -163,12 +163,13 @@ fn set_listed(learner: &Learner, setting: &[(&str, f64)]) -> Result<Learner> {
     Ok(learner.with_kernel(kernel.map_err(refused)?))
 }
 
-/// The automatic search sets only those γ that the kernel leaves to the data.
+/// The automatic search sets only those parameters that the kernel leaves to the data.
 fn set_automatic(learner: &Learner, setting: &[(&str, f64)]) -> Result<Learner> {
     let (learner, of_kernel) = set_own(learner, setting)?;
-    let Some(&(_, gamma)) = of_kernel.first() else { return Ok(learner) };
-    let kernel = learner.kernel().with_open_gamma(gamma);
-    Ok(learner.with_kernel(kernel))
+    Ok(of_kernel.into_iter().fold(learner, |learner, (name, value)| {
+        let kernel = learner.kernel().with_open_value(name, value);
+        learner.with_kernel(kernel)
+    }))
 }
 
 /// Sets the learner's own parameters, and returns the rest, which are its kernel's.

@@ -1,6 +1,6 @@
 //! One set of laws, which every kernel obeys.
 
-use mercer::{Kernel, Matrix, Model, Ridge, Samples, Svr, with_threads};
+use mercer::{Kernel, Matrix, Model, Ridge, Samples, Series, Svr, with_threads};
 
 use crate::*;
 
@@ -91,6 +91,10 @@ fn every_kernel() -> Vec<(Kernel, Samples)> {
     all.extend(on_graphs.map(|expression| (kernel(expression), graphs.clone())));
     let chain = |bases: &str| bases.replace('A', "N").replace('G', "C(=O)").replace('T', "O");
     all.push((kernel("molecule()"), Strings::new(text.iter().map(chain)).into()));
+    let traces = (0..ROWS).map(|row| noise(2 * (3 + row % 7), row as u64));
+    let series = Samples::from(Series::new(2, traces).unwrap());
+    let on_series = ["alignment()", "alignment(sigma=2, band=3)"];
+    all.extend(on_series.map(|expression| (kernel(expression), series.clone())));
     all.extend(on_both.map(|expression| (kernel(expression), both.clone())));
     all
 }

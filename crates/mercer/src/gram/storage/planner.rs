@@ -19,7 +19,7 @@ use crate::{Kernel, Result, Samples};
 const COST_TO_SHARE: f64 = 8.0;
 /// From this cost on, it pays to compute half of a symmetric block and copy the other half.
 const COST_TO_MIRROR: f64 = 100.0;
-/// From this cost on, one SVM on strings gains from having the whole matrix computed first.
+/// From this cost on, one SVM on strings or series gains from having the whole matrix computed first.
 const COST_TO_STORE: f64 = 300.0;
 /// From this cost on, a few strings are enough to fill a panel.
 const COST_FOR_NARROW_PANELS: f64 = 20_000.0;
@@ -79,7 +79,7 @@ pub(crate) fn store_for_one_fit(
     context: &mut Context,
 ) -> Result<Arc<dyn Gram>> {
     let (rows, cost) = (samples.rows(), gram.cost());
-    let suits = kernel.any(&Node::reads_text) && !kernel.any(&Node::is_user);
+    let suits = kernel.any(&Node::reads_a_block) && !kernel.any(&Node::is_user);
     let pays = cost >= COST_TO_STORE && is_repaid(gram.as_ref(), rows, 1);
     if !(suits && pays && rows <= MOST_STRINGS_STORED && fits_whole(rows, context)) {
         return Ok(gram);
@@ -114,7 +114,15 @@ pub(super) fn store_for_search(
     context: &Context,
 ) -> Result<Option<Values>> {
     let pays = gram.cost() >= COST_TO_SHARE && is_repaid(gram, rows, fits);
-    pays.then(|| Values::compute(gram, &all_rows(rows), Precision::Double, context)).transpose()
+    let values = || match gram.cost() >= COST_FOR_NARROW_PANELS {
+        // Narrow bands repeat fewer values beside the diagonal.
+        true => {
+            let band = rows.div_ceil(24).next_multiple_of(16).max(16);
+            Values::compute_in_order(gram, &all_rows(rows), band, context)
+        }
+        false => Values::compute(gram, &all_rows(rows), Precision::Double, context),
+    };
+    pays.then(values).transpose()
 }
 
 /// Whether a symmetric block of values at this cost is made by computing half and copying the rest.

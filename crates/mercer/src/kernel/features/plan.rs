@@ -199,7 +199,7 @@ impl Planner<'_> {
         };
         // Counting and naming features takes no data, and any γ will do for it.
         let mut resolved = leaf.clone();
-        resolved.close_gamma(1.0);
+        resolved.close(1.0);
         Ok(match (resolved.features()?, self.map.approximation) {
             (Features::Columns, _) => columns,
             (Features::Monomials { gamma, coef0, degree }, _) => {

@@ -1,5 +1,6 @@
 //! The named kernels. Each has a file with its [`Definition`] and its constructor, and is listed here.
 
+mod alignment;
 mod chi_squared;
 mod gapped;
 mod intersection;
@@ -45,4 +46,5 @@ pub(super) static ALL: &[&Definition] = &[
     &gapped::DEFINITION,
     &subsequence::DEFINITION,
     &weighted_degree::DEFINITION,
+    &alignment::DEFINITION,
 ];

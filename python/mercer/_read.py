@@ -1,0 +1,57 @@
+"""Reads files of graphs and of time series, for which pandas has no reader."""
+
+from __future__ import annotations
+
+import os
+import re
+import warnings
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mercer import _mercer
+from mercer._graphs import GRAPHS
+from mercer._series import SERIES
+
+_WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,14}")
+
+
+def read_graphs(path: str | os.PathLike[str]) -> tuple[list[Any], NDArray[Any] | None]:
+    """Read a set of graphs in the TU format, from a folder or a zip archive.
+
+    Returns
+    -------
+    X : list of (adjacency matrix, node labels)
+        The matrices are sparse, and the labels are strings.
+    y : ndarray or None
+        The labels of the graphs, or else their attributes, or None if the set has neither.
+    """
+    # Its notices name only the files that are not read, which most sets have.
+    block, targets, _ = _mercer.read_graphs(path)
+    y = np.array(targets[0] if len(targets) == 1 else targets).T
+    if y.dtype.kind == "f" and ((y == y.round()) & (abs(y) < 2**53)).all():
+        y = y.astype(np.int64)
+    return GRAPHS.cells(block), y if targets else None
+
+
+def read_series(path: str | os.PathLike[str]) -> tuple[list[Any], NDArray[Any] | None]:
+    """Read time series from a `.ts` file, or from a file in the UCR archive's format.
+
+    The file may be compressed. Missing values inside a series are interpolated, with a warning.
+
+    Returns
+    -------
+    X : list of ndarray
+        Each has a value for each step, or with several channels the shape (steps, channels).
+    y : ndarray or None
+        The classes or targets, or None if the file has neither. Classes are integers if all are
+        written as such, and otherwise strings.
+    """
+    block, targets, notices = _mercer.read_series(path)
+    for notice in notices:
+        warnings.warn(notice, stacklevel=2)
+    y = np.array(targets[0]) if targets else None
+    if y is not None and y.dtype.kind == "U" and all(map(_WHOLE_NUMBER.fullmatch, y)):
+        y = y.astype(np.int64)
+    return SERIES.cells(block), y
