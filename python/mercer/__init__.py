@@ -29,11 +29,13 @@ _MODULES = {
     "SVC": "_svc",
     "SVR": "_svr",
     "TextExplanation": "_explain",
+    "calibrate": "_calibrate",
     "explain": "_explain",
     "load": "_files",
     "margins": "_margins",
     "monomial_weights": "_explain",
     "plot": "_plot",
+    "predict_interval": "_calibrate",
     "read_graphs": "_read",
     "read_series": "_read",
     "save": "_files",
@@ -45,6 +47,8 @@ _SUBMODULES = ("dask", "kernels", "svm")
 if TYPE_CHECKING:
     from mercer._auto import AutoClassifier as AutoClassifier
     from mercer._auto import AutoRegressor as AutoRegressor
+    from mercer._calibrate import calibrate as calibrate
+    from mercer._calibrate import predict_interval as predict_interval
     from mercer._explain import Explanation as Explanation
     from mercer._explain import NodeExplanation as NodeExplanation
     from mercer._explain import TextExplanation as TextExplanation

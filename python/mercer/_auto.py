@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from scipy import sparse
-from sklearn.base import is_classifier
-from sklearn.model_selection import GroupKFold, GroupShuffleSplit, check_cv
 from sklearn.utils.validation import check_is_fitted
 
 from mercer import _mercer
@@ -25,6 +23,7 @@ from mercer._input import in_memory
 from mercer._prepare import check_width, learn_preparation
 from mercer._raw_input import raw_table, table_to_predict
 from mercer._records import as_records
+from mercer._splits import group_numbers, splits_of
 from mercer._structured import Wanted
 from mercer._targets import Floats
 from mercer._warnings import warn
@@ -35,16 +34,20 @@ _SCORING = {
     "roc_auc": ("auc", 1),
     "neg_root_mean_squared_error": ("rmse", -1),
     "neg_mean_absolute_error": ("mae", -1),
+    "neg_log_loss": ("log-loss", -1),
+    "neg_brier_score": ("brier", -1),
 }
-# From this many rows on, one held-out share of the groups judges well enough.
-_FEWEST_TO_HOLD_OUT = 1500
 
+_CLASS_METRICS = (
+    '"accuracy" (the default), "balanced_accuracy", "f1",\n'
+    '        "roc_auc", "average_precision", "neg_log_loss" or "neg_brier_score"'
+)
 _PARAMETERS = """scoring : str or None, default=None
         The metric of `validation_score_`: {metrics}.
         It changes no model, since nothing is chosen by it.
     cv : int, splitter, iterable or None, default=None
         The splits to validate on. By default a share of the rows is held out, or a small table is
-        cut into folds.
+        cut into folds. For rows in the order of time, give a `TimeSeriesSplit`.
     time_limit : float or None, default=None
         Seconds. The kernel is then learned for a shorter time, and fitted to fewer rows.
     random_state : int, RandomState or None, default=None
@@ -73,6 +76,7 @@ class _Fit(NamedTuple):
     y: Any
     groups: Any
     preparation: _mercer.Preparation | None = None
+    target: _mercer.Target | None = None
 
 
 class _Auto(Estimator):
@@ -80,6 +84,7 @@ class _Auto(Estimator):
     _constraints: ClassVar[dict[str, list[Any]]] = CONSTRAINTS | {
         "scoring": [str, None],
         "cv": ["cv_object"],
+        "threshold": [Real, str, None],
     }
 
     scoring: str | None
@@ -127,29 +132,35 @@ class _Auto(Estimator):
         self._require_y(y)
         if sparse.issparse(X):
             # Scaling would fill the zeros, and the kernel's curves have no need of it.
-            return super()._problem(X, y, sample_weight)
+            problem = super()._problem(X, y, sample_weight)
+        else:
+            problem = self._table_problem(X, y, sample_weight)
+        self._in_fit = self._in_fit._replace(target=problem.target)
+        return problem
+
+    def _table_problem(self, X: Any, y: Any, sample_weight: Any) -> Problem:
         self._forget()
         table, remedy = raw_table(X), "declare one that matters as categorical"
         preparation, weights = learn_preparation(self, table, sample_weight, "standard", remedy)
         self._in_fit = self._in_fit._replace(preparation=preparation)
+        is_shuffled = isinstance(self.cv, Integral | None) and self._in_fit.groups is None
+        if is_shuffled and (name := _mercer.timeline(*table)):
+            warn(
+                f"the rows are in the order of {name!r}, and shuffled rows are judged by a model "
+                "that has seen their future, which flatters it; cv=TimeSeriesSplit() judges on "
+                "later rows only"
+            )
         samples = preparation.apply(*table)[0]
         return Problem(samples, *self._target(y, samples.rows, weights))
 
     def _learner(self, previous: _mercer.Model | None = None) -> _mercer.Learner:
         metric = _SCORING.get(self.scoring or "", (self.scoring, 1))[0]
-        return super()._learner().validated(metric, self._splits())
-
-    def _splits(self) -> list[tuple[list[int], list[int]]] | None:
-        y, groups, cv = np.asarray(self._in_fit.y).ravel(), self._in_fit.groups, self.cv
-        if cv is None and groups is None:
-            return None
-        if groups is not None and cv is None and len(y) >= _FEWEST_TO_HOLD_OUT:
-            cv = GroupShuffleSplit(1, test_size=0.15, random_state=self.random_state or 0)
-        elif groups is not None and (cv is None or isinstance(cv, Integral)):
-            cv = GroupKFold(cv or min(5, len(np.unique(groups))))
-        rows = np.arange(len(y))
-        splits = check_cv(cv, y, classifier=is_classifier(self)).split(rows, y, groups)
-        return [(rows[train].tolist(), rows[test].tolist()) for train, test in splits]
+        y, groups, _, target = self._in_fit
+        threshold, splits = getattr(self, "threshold", None), None
+        if self.cv is not None and target is not None:
+            splits, groups = splits_of(self.cv, y, groups, target, self._seed()), None
+        rule = None if threshold is None else str(threshold)
+        return super()._learner().validated(metric, splits, group_numbers(groups), rule)
 
     def _adopt(self, model: _mercer.Model) -> None:
         if "_in_fit" in vars(self) and self._in_fit.preparation:
@@ -179,14 +190,19 @@ class AutoClassifier(Classifier, _Auto):
 
     Parameters
     ----------
-    {_PARAMETERS.format(metrics='"accuracy" (the default), "balanced_accuracy", "f1" or "roc_auc"')}
+    {_PARAMETERS.format(metrics=_CLASS_METRICS)}
     class_weight : dict, "balanced" or None, default=None
         Multiplies each row's weight by its class's, and so shifts the probabilities.
+    threshold : float, str or None, default=None
+        The probability of the second of two classes from which that class is predicted, or the
+        metric to choose it by on the held-out rows: "f1", "balanced_accuracy" or "accuracy".
 
     Attributes
     ----------
     classes_ : ndarray
         The labels, as they were given.
+    threshold_ : float or None
+        The threshold as a probability. `validation_score_` is from before it was set.
     {_ATTRIBUTES}
 
     Examples
@@ -209,6 +225,7 @@ class AutoClassifier(Classifier, _Auto):
         cache_size: float | None = None,
         verbose: bool | int = False,
         class_weight: ClassWeight = None,
+        threshold: float | str | None = None,
     ) -> None:
         self._store(locals())
 
@@ -234,7 +251,7 @@ class AutoRegressor(Regressor, _Auto):
     __doc__ = f"""A regressor for a raw table, which learns its own kernel and needs no settings.
 
     `X` may be a pandas or Polars frame with missing values, categories, dates and text, and `y` may
-    be in any unit.
+    be in any unit. `predict_interval` says how far off a prediction may be.
 
     Parameters
     ----------

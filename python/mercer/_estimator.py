@@ -8,13 +8,14 @@ from copy import copy
 from dataclasses import replace
 from functools import cache, cached_property
 from numbers import Integral, Real
-from typing import Any, ClassVar, NamedTuple, SupportsIndex, TypeAlias, TypeVar
+from typing import Any, ClassVar, NamedTuple, SupportsIndex, TypeAlias, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn import get_config
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import validate_data
 
 from mercer import _mercer
@@ -48,6 +49,7 @@ from mercer._warnings import warn
 Seed: TypeAlias = int | np.random.RandomState | None
 ClassWeight: TypeAlias = dict[Any, float] | str | None
 Prediction: TypeAlias = Callable[[_mercer.Model, _mercer.Samples, int | None], NDArray[Any]]
+_Method = TypeVar("_Method")
 _Self = TypeVar("_Self", bound="Estimator")
 
 # The pickle protocol of `joblib.hash`. Python's own default is a later one.
@@ -222,9 +224,6 @@ class Estimator(PickledByName, Convertible, Editable, BaseEstimator):
     def _learner(self, previous: _mercer.Model | None = None) -> _mercer.Learner:
         """The learner that the parameters describe. A classifier needs its `classes_` first."""
         megabytes = getattr(self, "cache_size", None)
-        seed = self.random_state
-        if isinstance(seed, np.random.RandomState):
-            seed = seed.randint(2**31 - 1)
         return _mercer.Learner(
             self._kind,
             self._kernel(),
@@ -232,17 +231,23 @@ class Estimator(PickledByName, Convertible, Editable, BaseEstimator):
             classify=isinstance(self, ClassifierMixin),
             memory=None if megabytes is None else min(int(megabytes * 2**20), 2**62),
             time_limit=self.time_limit,
-            seed=int(seed or 0),
+            seed=self._seed(),
             warm_start=previous,
         )
+
+    def _seed(self) -> int:
+        seed = self.random_state
+        if isinstance(seed, np.random.RandomState):
+            seed = seed.randint(2**31 - 1)
+        return int(seed or 0)
 
     def _kernel(self) -> _mercer.Kernel:
         return _mercer.Kernel.named("linear", 1.0, 1, 0.0)
 
     def _parameters(self) -> dict[str, Any]:
         return {
-            name: cast(value)
-            for name, cast in _parameter_types(self._kind).items()
+            name: convert(value)
+            for name, convert in _parameter_types(self._kind).items()
             if name not in self._translated and (value := getattr(self, name, None)) is not None
         }
 
@@ -297,6 +302,15 @@ class Estimator(PickledByName, Convertible, Editable, BaseEstimator):
         return method(self._fitted(), self._samples(X), self.n_jobs)
 
 
+def _once_calibrated(method: _Method) -> _Method:
+    """Hide `method` until the model has probabilities, as scikit-learn's tools look for it."""
+
+    def is_calibrated(classifier: Classifier) -> bool:
+        return "_model" in vars(classifier) and classifier._model.has_probabilities
+
+    return cast(_Method, available_if(is_calibrated)(method))
+
+
 class Classifier(ClassifierMixin, Estimator):
     """An estimator that chooses among classes."""
 
@@ -307,6 +321,23 @@ class Classifier(ClassifierMixin, Estimator):
         """The class of each row of `X`."""
         indices = self._apply(_mercer.Model.predict_indices, X)
         return np.take(self.classes_, indices)
+
+    @_once_calibrated
+    def predict_proba(self, X: Any) -> Floats:
+        """The probability of each of `classes_` for each row of `X`, after `mercer.calibrate`."""
+        return self._apply(_mercer.Model.probabilities, X)
+
+    @property
+    def threshold_(self) -> float | None:
+        """The probability of `classes_[1]` from which `predict` gives it, if the model has one.
+
+        A model of two classes that has probabilities can be assigned another.
+        """
+        return self._trained().threshold
+
+    @threshold_.setter
+    def threshold_(self, probability: float) -> None:
+        self._model = self._trained().with_threshold(probability)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The accuracy: the share of the rows of `X` whose predicted class is their `y`."""
@@ -365,6 +396,19 @@ class Regressor(RegressorMixin, Estimator):
     def predict(self, X: Any) -> Floats:
         """The predicted target of each row of `X`."""
         return self._decision_values(X).ravel()
+
+    def predict_interval(self, X: Any, coverage: float = 0.9) -> Floats:
+        """For each row of `X`, the low and the high end of an interval around its prediction.
+
+        On average, the intervals hold the share `coverage` of the true targets of new rows that are
+        like the training rows. An `AutoRegressor` has them, and `mercer.calibrate` gives them to
+        any other regressor. With several targets, the shape is rows × targets × 2.
+        """
+        return self._intervals(self._samples(X), coverage)
+
+    def _intervals(self, samples: _mercer.Samples, coverage: float) -> Floats:
+        ends = self._fitted().intervals(samples, coverage, self.n_jobs)
+        return ends if ends.shape[1] == 2 else ends.reshape(len(ends), -1, 2)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """R²: the share of the variance of `y` that the predictions for `X` explain."""

@@ -9,7 +9,7 @@ from mercer import _mercer
 from mercer._inner import model_to_write
 
 
-def to_onnx(model: object, *, dtype: DTypeLike = "float64") -> bytes:
+def to_onnx(model: object, *, dtype: DTypeLike = "float64", coverage: float | None = None) -> bytes:
     """The bytes of an ONNX file that predicts as a fitted estimator does.
 
     The kernel may be any of mercer's own on numbers, or any combination of them. The graph takes
@@ -23,6 +23,8 @@ def to_onnx(model: object, *, dtype: DTypeLike = "float64") -> bytes:
         A fitted mercer estimator, or a search, which is exported as its best estimator.
     dtype : {"float64", "float32"}, default="float64"
         The numbers that the graph takes, computes in and gives.
+    coverage : float or None, default=None
+        Adds the outputs `low` and `high`, which are those of `predict_interval(X, coverage)`.
 
     Examples
     --------
@@ -36,4 +38,4 @@ def to_onnx(model: object, *, dtype: DTypeLike = "float64") -> bytes:
     precision = np.dtype(dtype)
     if precision not in (np.float64, np.float32):
         raise ValueError(f"dtype must be float64 or float32, not {precision}")
-    return _mercer.to_onnx(fitted, precision == np.float32)
+    return _mercer.to_onnx(fitted, precision == np.float32, coverage)

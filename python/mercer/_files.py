@@ -71,6 +71,7 @@ def load(path: str | os.PathLike[str]) -> Any:
         **model.parameters,
         "kernel": model.kernel_text,
         "probability": model.has_probabilities,
+        "threshold": model.threshold,
     }
     if isinstance(factors := given.pop("class_weight", None), list) and set(factors) != {1}:
         given["class_weight"] = dict(zip(classes.tolist(), factors, strict=False))

@@ -5,8 +5,18 @@ use std::ffi::OsStr;
 use clap::builder::{PossibleValue, TypedValueParser};
 use clap::{Arg, Command};
 
-pub(crate) const METRICS: &[&str] =
-    &["accuracy", "balanced-accuracy", "f1", "auc", "r2", "rmse", "mae"];
+pub(crate) const METRICS: &[&str] = &[
+    "accuracy",
+    "balanced-accuracy",
+    "f1",
+    "auc",
+    "average-precision",
+    "log-loss",
+    "brier",
+    "r2",
+    "rmse",
+    "mae",
+];
 
 #[derive(Clone)]
 pub(crate) struct Choices<P> {

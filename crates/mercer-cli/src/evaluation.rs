@@ -1,7 +1,8 @@
 //! A model's evaluation, in words and in JSON.
 
 use anyhow::Result;
-use mercer::Metric::{self, Accuracy, Auc, BalancedAccuracy, F1, Mae, R2, Rmse};
+use mercer::Metric::{self, Accuracy, Auc, AveragePrecision, BalancedAccuracy, Brier, F1};
+use mercer::Metric::{LogLoss, Mae, R2, Rmse};
 use mercer::{Evaluation, Model};
 use serde_json::{Value, json};
 
@@ -14,19 +15,26 @@ const MOST_CLASSES_IN_A_TABLE: usize = 12;
 pub(crate) struct Results {
     evaluation: Evaluation,
     classes: Vec<String>,
+    threshold: Option<f64>,
 }
 
 impl Results {
     pub(crate) fn new(model: &Model, evaluation: Evaluation) -> Self {
-        Self { evaluation, classes: class_names(model) }
+        Self { evaluation, classes: class_names(model), threshold: model.threshold() }
     }
 
-    /// Runs `model` on all of `input`.
-    pub(crate) fn of(model: &Model, mut input: Input) -> Result<Self> {
-        let mut metrics = vec![Accuracy, BalancedAccuracy, F1, R2, Rmse, Mae];
-        // With more classes the AUC would hold many values for every row of a stream.
-        metrics.extend((model.intercepts().len() == 1).then_some(Auc));
-        let mut evaluation = Evaluation::new(model, &metrics);
+    /// An evaluation of no rows yet, by the metrics that are reported.
+    pub(crate) fn start(model: &Model) -> Evaluation {
+        let mut metrics = vec![Accuracy, BalancedAccuracy, F1, LogLoss, Brier, R2, Rmse, Mae];
+        // With more classes these would hold many values for every row of a stream.
+        if model.intercepts().len() == 1 {
+            metrics.extend([Auc, AveragePrecision]);
+        }
+        Evaluation::new(model, &metrics)
+    }
+
+    /// Adds all of `input` to the `evaluation` of `model`.
+    pub(crate) fn of(model: &Model, mut evaluation: Evaluation, mut input: Input) -> Result<Self> {
         while let Some(batch) = input.next()? {
             evaluation.add(batch.samples, &batch.truth)?;
         }
@@ -63,9 +71,35 @@ impl Results {
         figures.join(", ")
     }
 
+    /// How the threshold or the intervals did, if there are any.
+    pub(crate) fn decisions(&self) -> Option<String> {
+        let evaluation = &self.evaluation;
+        if let (Some(_), Some(confusion)) = (self.threshold, evaluation.confusion()) {
+            let [recall, precision] = [confusion.recall(1), confusion.precision(1)].map(percent);
+            let (class, f1) = (&self.classes[1], self.shown(F1));
+            return Some(format!("{class}: recall {recall}, precision {precision}, F1 {f1}"));
+        }
+        Some(format!(
+            "{}% intervals hold {} of the true values, and are {} wide on average",
+            rounded(100.0 * evaluation.wanted_coverage()?, 4),
+            percent(evaluation.coverage()?),
+            rounded(evaluation.mean_width()?, 4)
+        ))
+    }
+
+    /// Those of the scores of a ranking and of probabilities that apply.
+    fn finer_scores(&self) -> impl Iterator<Item = (Metric, f64)> {
+        let metrics =
+            self.is_binary().then_some(AveragePrecision).into_iter().chain([LogLoss, Brier]);
+        metrics.filter_map(|metric| Some((metric, self.evaluation.score(metric)?)))
+    }
+
     /// The headline, and for classes a table of each one's scores and what it was taken for.
     pub(crate) fn report(&self) -> String {
-        let Some(confusion) = self.evaluation.confusion() else { return self.headline() + "\n" };
+        let Some(confusion) = self.evaluation.confusion() else {
+            let lines = [self.headline()].into_iter().chain(self.decisions());
+            return lines.map(|line| line + "\n").collect();
+        };
         let mut names = self.classes.clone();
         let predicted = if names.len() <= MOST_CLASSES_IN_A_TABLE { names.len() } else { 0 };
         let mut header = ["class", "rows", "recall", "precision", "F1"].map(String::from).to_vec();
@@ -86,8 +120,12 @@ impl Results {
         };
         let table: Vec<_> =
             [header].into_iter().chain(names.iter().enumerate().map(line)).collect();
+        let figure = |(metric, score): (Metric, f64)| {
+            format!(", {} {}", metric.to_string().replace('-', " "), shown(metric, score))
+        };
+        let finer: String = self.finer_scores().map(figure).collect();
         format!(
-            "{}\nbalanced accuracy {}, mean F1 {}\n\n{}",
+            "{}\nbalanced accuracy {}, mean F1 {}{finer}\n\n{}",
             self.headline(),
             self.shown(BalancedAccuracy),
             percent(confusion.macro_f1()),
@@ -109,6 +147,12 @@ impl Results {
             if self.is_binary() {
                 object["auc"] = score(Auc);
             }
+            for (metric, score) in self.finer_scores() {
+                object[metric.to_string().replace('-', "_")] = score.into();
+            }
+            if let Some(threshold) = self.threshold {
+                object["threshold"] = threshold.into();
+            }
             object["confusion"] = classes.clone().map(line).collect();
             object["unknown_labels"] = confusion.unknown().into();
             object["classes"] = self.classes.clone().into();
@@ -121,6 +165,11 @@ impl Results {
                 object[metric.to_string()] = score(metric);
             }
         }
+        if let Some(wanted) = self.evaluation.wanted_coverage() {
+            object["interval"] = wanted.into();
+            object["coverage"] = self.evaluation.coverage().into();
+            object["mean_width"] = self.evaluation.mean_width().into();
+        }
         object
     }
 }
@@ -130,7 +179,7 @@ pub(crate) fn shown(metric: Metric, score: f64) -> String {
     match metric {
         _ if score.is_nan() => "-".into(),
         Accuracy | BalancedAccuracy | F1 => percent(score),
-        Auc | R2 => format!("{score:.4}"),
+        Auc | AveragePrecision | LogLoss | Brier | R2 => format!("{score:.4}"),
         _ => rounded(score, 4),
     }
 }

@@ -48,9 +48,10 @@ pub(crate) fn exit_status(outcome: anyhow::Result<()>) -> u8 {
 }
 
 /// The settings whose flag is not their name in the library after `--`.
-const RENAMED: [(&str, &str); 7] = [
+const RENAMED: &[(&str, &str)] = &[
     ("n_components", "--components"),
     ("C", "-C"),
+    ("coverage", "--interval"),
     ("probability", "--probabilities"),
     ("scaling", "--scale"),
     ("share", "--test"),
@@ -58,17 +59,21 @@ const RENAMED: [(&str, &str); 7] = [
     ("cross_validate", "`mercer train --folds 5`"),
 ];
 /// The settings other than a learner's parameters whose flag is their name in the library.
-const ALIKE: [&str; 11] = [
+const ALIKE: &[&str] = &[
     "classes",
     "drop",
     "folds",
     "grid",
+    "groups",
+    "intervals",
     "learner",
     "metric",
+    "ordered",
     "positive",
     "separator",
     "skip_invalid",
     "target",
+    "threshold",
     "time_limit",
 ];
 

@@ -46,6 +46,16 @@ impl Summary {
         }
         let lines = model.learned().into_iter().flat_map(|found| learned::lines(model, found));
         lines.for_each(|(heading, text)| self.add(heading, text));
+        if let (Some(threshold), [_, high]) = (model.threshold(), model.classes()) {
+            self.add(
+                "threshold",
+                format!("{high} from a probability of {}", rounded(threshold, 4)),
+            );
+        }
+        if let Some(intervals) = &model.parts().intervals {
+            let rows = counted(intervals.errors[0].scores.len(), "held-out row");
+            self.add("intervals", format!("from the errors on {rows}"));
+        }
     }
 }
 
@@ -226,6 +236,8 @@ pub(crate) fn json(model: &Model) -> Value {
         "columns": model.preparation().map(Preparation::column_names),
         "support_vectors": (!is_linear(model)).then(|| model.support_vectors().rows()),
         "probabilities": model.has_probabilities(),
+        "threshold": model.threshold(),
+        "intervals": model.has_intervals(),
         "status": has_report(model).then(|| report.status.name()),
         "objective": report.objective,
         "duality_gap": report.duality_gap,

@@ -15,7 +15,7 @@ mod read;
 pub use models::{load_model, save_libsvm};
 #[doc(hidden)]
 pub use onnx::preparation_to_onnx;
-pub use onnx::{OnnxPrecision, to_onnx};
+pub use onnx::{OnnxPrecision, to_onnx, to_onnx_with_intervals};
 #[doc(hidden)]
 pub use read::fuzz;
 pub use read::{Data, Format, LibsvmData, ReadOptions, Reader, Sequences};

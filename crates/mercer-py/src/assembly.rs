@@ -69,6 +69,7 @@ fn edit(
         parts.expansion.coefficients = coefficients.get().0.numbers().clone();
         // The fit's tolerance says nothing of the size of these values.
         parts.expansion.tolerance = 0.0;
+        parts.intervals = None;
     }
     finish(parts)
 }

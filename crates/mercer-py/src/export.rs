@@ -8,14 +8,19 @@ use crate::error::to_python;
 use crate::model::Model;
 
 #[pyfunction]
+#[pyo3(signature = (model, single, coverage=None))]
 pub(crate) fn to_onnx<'py>(
     py: Python<'py>,
     model: &Model,
     single: bool,
+    coverage: Option<f64>,
 ) -> PyResult<Bound<'py, PyBytes>> {
     let precision = if single { OnnxPrecision::Single } else { OnnxPrecision::Double };
-    let bytes = py.detach(|| mercer_io::to_onnx(&model.0, precision)).map_err(to_python)?;
-    Ok(PyBytes::new(py, &bytes))
+    let bytes = py.detach(|| match coverage {
+        Some(coverage) => mercer_io::to_onnx_with_intervals(&model.0, precision, coverage),
+        None => mercer_io::to_onnx(&model.0, precision),
+    });
+    Ok(PyBytes::new(py, &bytes.map_err(to_python)?))
 }
 
 /// The graph in double precision of a `saved` preparation, and the names of its raw columns.

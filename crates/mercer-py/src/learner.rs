@@ -5,13 +5,14 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use mercer::internal::{Domain, Parameter, Parameters};
-use mercer::{Folds, LearnerKind, Metric, Observer, Options};
+use mercer::{Folds, Labels, LearnerKind, Metric, Observer, Options, Threshold};
 use numpy::{PyArray1, PyArray2};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyString, PyType};
 
 use crate::arrays::{dense, share};
+use crate::decisions::{Splits, to_threshold};
 use crate::error::to_python;
 use crate::kernel::Kernel;
 use crate::model::Model;
@@ -29,7 +30,9 @@ pub(crate) struct Learner {
     options: Options,
     earlier: Option<mercer::Model>,
     metric: Option<Metric>,
-    splits: Option<Vec<(Vec<u32>, Vec<u32>)>>,
+    splits: Option<Splits>,
+    groups: Option<Labels>,
+    threshold: Option<Threshold>,
 }
 
 impl Learner {
@@ -82,18 +85,25 @@ impl Learner {
             earlier: warm_start.map(|model| model.0.clone()),
             metric: None,
             splits: None,
+            groups: None,
+            threshold: None,
         })
     }
 
-    /// This learner, which validates itself, with a metric and the rows of each split.
+    /// This learner, which validates itself, with a metric, the rows of each split or the group of
+    /// each row, and a threshold.
     fn validated(
         &self,
         metric: Option<&str>,
-        splits: Option<Vec<(Vec<u32>, Vec<u32>)>>,
+        splits: Option<Splits>,
+        groups: Option<Vec<i64>>,
+        threshold: Option<&str>,
     ) -> PyResult<Self> {
         Ok(Self {
             metric: metric.map(str::parse).transpose().map_err(to_python)?,
             splits,
+            groups: groups.map(Labels::new),
+            threshold: to_threshold(threshold)?,
             ..self.clone()
         })
     }
@@ -122,11 +132,11 @@ impl Learner {
         let fit = |observer| {
             let folds =
                 self.splits.clone().map(|all| Folds::from_splits(x.0.rows(), all)).transpose()?;
-            self.build(observer)?.with_validation(self.metric, folds).fit(
-                &x.0,
-                &y.0,
-                weights.as_deref(),
-            )
+            let learner =
+                self.groups.iter().fold(self.build(observer)?, mercer::Learner::with_groups);
+            let learner =
+                learner.with_validation(self.metric, folds).with_threshold(self.threshold);
+            learner.fit(&x.0, &y.0, weights.as_deref())
         };
         run(py, n_jobs, progress.as_ref(), fit).map(Model)
     }

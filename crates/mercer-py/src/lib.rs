@@ -4,6 +4,7 @@ mod arrays;
 mod assembly;
 mod block;
 mod command;
+mod decisions;
 mod error;
 mod explain;
 mod export;
@@ -45,6 +46,7 @@ fn _mercer(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(margins::margins, module)?)?;
     assembly::register(module)?;
     graphs::register(module)?;
+    decisions::register(module)?;
     kernel_values::register(module)?;
     read::register(module)?;
     series::register(module)?;

@@ -136,6 +136,30 @@ impl Model {
         self.0.has_probabilities()
     }
 
+    #[getter]
+    fn threshold(&self) -> Option<f64> {
+        self.0.threshold()
+    }
+
+    fn with_threshold(&self, probability: f64) -> PyResult<Self> {
+        self.0.with_threshold(probability).map(Self).map_err(to_python)
+    }
+
+    #[getter]
+    fn has_intervals(&self) -> bool {
+        self.0.has_intervals()
+    }
+
+    fn intervals<'py>(
+        &self,
+        py: Python<'py>,
+        x: &Samples,
+        coverage: f64,
+        n_jobs: Option<isize>,
+    ) -> PyResult<Bound<'py, PyArray2<f64>>> {
+        dense(py, &run(py, n_jobs, None, |_| self.0.predict_intervals(&x.0, coverage))?)
+    }
+
     /// The validation score, and the position and share of each column that matters.
     fn learned(&self) -> (f64, Vec<(usize, f64)>) {
         self.0

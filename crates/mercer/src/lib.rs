@@ -21,7 +21,8 @@
 //! | find outliers | [`OneClass`] |
 //! | train on a raw table, and hold out rows | [`Dataset`] |
 //! | choose settings | [`Tuner`], [`cross_validate`] |
-//! | score a model | [`Evaluation`] |
+//! | choose a threshold, or give intervals | [`Calibrated`] |
+//! | score a model | [`Evaluation`], [`Curves`] |
 //! | look into a model | [`Model::report`], [`Model::margins`], [`Model::explain`] |
 //! | bound, watch or cancel the work | [`Options`], [`with_threads`], [`with_observer`] |
 //! | read data files and export models | the `mercer-io` crate |
@@ -58,6 +59,7 @@ pub use data::{Graph, Graphs};
 pub use data::{Label, Labels, Matrix, Preparation, Row, Samples, Scaling, Strings};
 pub use dataset::{ColumnRole, Dataset, DatasetBuilder};
 pub use error::{Error, Result};
+pub use evaluation::{CalibrationBin, Curves, OperatingPoint, Threshold};
 pub use evaluation::{Confusion, Evaluation, Folds, Metric, Split};
 pub use gram::Validity;
 pub use kernel::{Alphabet, Column, Gamma, GapWeights, Kernel};
@@ -69,7 +71,7 @@ pub use model::{ExampleShare, Explainer, Explanation, FeatureShare, TextExplanat
 pub use model::{Learned, Model};
 pub use model::{Margins, NodeExplanation, Side};
 pub use options::{Observer, Options, Progress};
-pub use search::{Candidate, CrossValidation, Scores, Tuner, Tuning, cross_validate};
+pub use search::{Calibrated, Candidate, CrossValidation, Scores, Tuner, Tuning, cross_validate};
 pub use solver::{Report, Status};
 pub use threads::{with_observer, with_threads};
 
@@ -85,17 +87,19 @@ pub mod internal {
     pub use crate::data::{Findings, MissingSpellings, Vocabulary, numbers_of};
     pub use crate::data::{Origin, Values, choose_column, iso_date, loose_key};
     pub use crate::dataset::SkippedRows;
+    pub use crate::dataset::is_timeline;
     pub use crate::evaluation::Residuals;
     pub use crate::gram::ShortStrings;
     pub use crate::kernel::ClassicKernel;
-    pub use crate::learner::check_weights;
     pub use crate::learner::remote::{Remote, Request, answer};
     pub use crate::learner::{
         About, Domain, KernelSource, Scale, Search, SearchRange, Spec, learner,
     };
+    pub use crate::learner::{HeldOut, check_weights};
     pub use crate::memory::reserve;
     pub use crate::model::{Calibration, Head, Regress, Sigmoid, Vote};
     pub use crate::model::{Expansion, Formula, Map};
+    pub use crate::model::{HeldOutErrors, Intervals};
     pub use crate::model::{Parameter, Parameters, Parts, Record, Scheme, Task};
     pub use crate::model::{in_file, is_model_file, read_model_file, seal_model_file};
     pub use crate::planning::{Recipe, Role};

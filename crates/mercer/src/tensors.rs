@@ -67,6 +67,11 @@ impl ArraysOut {
         self.0.iter().map(|(name, array)| (name.as_str(), array))
     }
 
+    /// Adds `others`, with `prefix` before their names.
+    pub(crate) fn append(&mut self, prefix: &str, others: Self) {
+        self.0.extend(others.0.into_iter().map(|(name, array)| (format!("{prefix}{name}"), array)));
+    }
+
     pub(crate) fn vector<T: Element>(&mut self, name: &str, values: impl Iterator<Item = T>) {
         let bytes = T::encode(values);
         let shape = vec![bytes.len() / size_of::<T>()];
@@ -80,11 +85,24 @@ impl ArraysOut {
 }
 
 /// The arrays of a file that is being read.
-pub(crate) struct ArraysIn<'a>(pub(crate) SafeTensors<'a>);
+pub(crate) struct ArraysIn<'a> {
+    all: &'a SafeTensors<'a>,
+    /// What stands before every name.
+    prefix: &'static str,
+}
 
-impl ArraysIn<'_> {
+impl<'a> ArraysIn<'a> {
+    pub(crate) fn new(all: &'a SafeTensors<'a>) -> Self {
+        Self { all, prefix: "" }
+    }
+
+    /// Those that [`ArraysOut::append`] added under `prefix`.
+    pub(crate) fn under(&self, prefix: &'static str) -> Self {
+        Self { all: self.all, prefix }
+    }
+
     pub(crate) fn has(&self, name: &str) -> bool {
-        self.0.tensor(name).is_ok()
+        self.all.tensor(&format!("{}{name}", self.prefix)).is_ok()
     }
 
     pub(crate) fn vector<T: Element>(&self, name: &str) -> Result<Vec<T>> {
@@ -100,8 +118,9 @@ impl ArraysIn<'_> {
         &self,
         name: &str,
     ) -> Result<([usize; N], Vec<T>)> {
+        let name = format!("{}{name}", self.prefix);
         let array =
-            self.0.tensor(name).map_err(|_| damaged(format!("it lacks the array {name:?}")))?;
+            self.all.tensor(&name).map_err(|_| damaged(format!("it lacks the array {name:?}")))?;
         match array.shape().try_into() {
             Ok(shape) if array.dtype() == T::TYPE => Ok((shape, T::decode(array.data()))),
             _ => Err(damaged(format!("the array {name:?} is not {N}-dimensional {}", T::TYPE))),

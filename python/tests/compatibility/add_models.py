@@ -67,6 +67,10 @@ def tables():
     waves = (np.outer(np.arange(4 + row % 4) + row / 9, [1 + row % 3, 2]) for row in range(ROWS))
     paths = (np.eye(3 + row % 4, k=1) + np.eye(3 + row % 4, k=-1) for row in range(ROWS))
     graphs = [(a, np.arange(len(a)) * (row % 3) % (3 + row // 20)) for row, a in enumerate(paths)]
+    # Only from 50 rows on do intervals learn where to be wide, so this table is longer.
+    x, z = np.round(random.uniform(-1, 1, (2, 80 + KEPT)), 2)
+    crop = np.round(50 + 10 * x + np.where(z > 0, 9, 0.5) * random.normal(size=len(x)), 2)
+    plots = pd.DataFrame({"farm": np.arange(len(x)) // 2, "x": x, "z": z, "crop": crop})
     moments = pd.date_range("1969-03-01", periods=ROWS, freq="997h")
     return {
         "frame.csv": frame,
@@ -82,6 +86,7 @@ def tables():
         "graphs.zip": graphs,
         "series.ts": [np.round(np.sin(w), 2) for w in waves],
         "sets.json": [{row % 3, 3 + row % 4} for row in range(ROWS)],
+        "plots.csv": plots,
         "moments.csv": frame.assign(at=pd.Series(moments.astype(str)).where(frame.index % 6 != 1)),
     }
 
@@ -209,6 +214,7 @@ def pickled_estimators():
         "svc-metrics": (mercer.SVC(kernel=metrics), "array.txt", TWO),
         "auto": (mercer.AutoClassifier(), "frame.csv", TWO),
         "auto-values": (mercer.AutoRegressor(), "mixed.csv", VALUES),
+        "auto-threshold": (mercer.AutoClassifier(threshold=0.99), "frame.csv", TWO),
         "prepare": (mercer.Prepare(), "table.csv", None),
         "prepare-quantile": (mercer.Prepare(scale="quantile"), "moments.csv", None),
     }
@@ -230,6 +236,8 @@ COMMANDS = {
     "table-log": ("table.csv", f"{TABLE} --target price --drop note --learner svr --scale log"),
     "table-quantile": ("table.csv", f"{TABLE} --target kind --drop note --scale quantile"),
     "table-auto": ("table.csv", "auto {data} --missing=-999 --weights weight --target price"),
+    "table-threshold": ("array.txt", "train {data} --learner ridge --threshold 0.9"),
+    "table-intervals": ("plots.csv", "train {data} --groups farm --intervals"),
     "table-headerless": ("array.txt", "train {data} --positive no"),
     "graphs": ("graphs.zip", "train {data}"),
     "series": ("series.ts", "train {data}"),
@@ -321,7 +329,7 @@ def main(scratch):
     def rows_file(name):
         folder.mkdir(parents=True, exist_ok=True)
         if not (folder / name).exists():
-            write_rows(data[name][TRAINED:], folder / name)
+            write_rows(data[name][-KEPT:], folder / name)
         return folder / name
 
     for name, (model, rows, y) in estimators().items():
@@ -334,7 +342,7 @@ def main(scratch):
             add(folder, scratch / name, rows_file(rows), model)
     for stem, (rows, command) in COMMANDS.items():
         if (name := f"{stem}.mercer") not in saved:
-            train_by_command(command, data[rows][:TRAINED], scratch / rows, scratch / name)
+            train_by_command(command, data[rows][:-KEPT], scratch / rows, scratch / name)
             add(folder, scratch / name, rows_file(rows), None)
 
 

@@ -68,7 +68,9 @@ def description(model, parameters):
 
 def predictions(model, rows):
     """What each of the model's methods gives for the rows in the file `rows`."""
-    methods = ("predict", "decision_function", "predict_proba", "transform")
+    methods = ["predict", "decision_function", "predict_proba", "transform"]
+    if hasattr(model, "predict_interval") and model._model.has_intervals:
+        methods.append("predict_interval")
     with warnings.catch_warnings():
         # Some rows have gaps, new categories and short strings on purpose.
         warnings.simplefilter("ignore", UserWarning)
@@ -100,5 +102,5 @@ def command_predictions(pairs):
 def _extra_columns(path):
     model = mercer.load(path)._model
     if model.task == "regress":
-        return []
+        return ["--interval", "0.9"] if model.has_intervals else []
     return ["--scores", "--probabilities"] if model.has_probabilities else ["--scores"]

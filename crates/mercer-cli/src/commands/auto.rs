@@ -22,7 +22,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
-    let job = args.job.start(Some(LearnerKind::Auto), None, None, session)?;
+    let job = args.job.start(Some(LearnerKind::Auto), None, None, true, session)?;
     let learner: Learner = match job.train.target() {
         Target::Classes(_) => AutoClassifier::new().into(),
         _ => AutoRegressor::new().into(),

@@ -1,9 +1,10 @@
 //! `mercer evaluate`
 
 use anyhow::Result;
+use mercer::Evaluation;
 
 use crate::evaluation::Results;
-use crate::input::{Input, InputArgs, Labelled, ModelArg};
+use crate::input::{AskedDecisions, Input, InputArgs, Labelled, ModelArg};
 use crate::{Session, output};
 
 #[derive(clap::Args)]
@@ -11,12 +12,19 @@ pub(crate) struct Args {
     #[command(flatten)]
     model: ModelArg,
     #[command(flatten)]
+    asked: AskedDecisions,
+    #[command(flatten)]
     input: InputArgs,
 }
 
 pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
-    let model = args.model.load()?;
+    let model = args.asked.load(&args.model)?;
+    let evaluation = args
+        .asked
+        .interval
+        .into_iter()
+        .try_fold(Results::start(&model), Evaluation::with_intervals)?;
     let input = Input::open(&model, &args.input, Labelled::Yes, session)?;
-    let results = Results::of(&model, input)?;
+    let results = Results::of(&model, evaluation, input)?;
     if session.json { output::print_json(&results.json()) } else { output::print(results.report()) }
 }

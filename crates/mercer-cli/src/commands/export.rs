@@ -6,11 +6,11 @@ use anyhow::Result;
 use mercer::Model;
 use mercer::internal::{Step, Task};
 use mercer_io::libsvm::{LibsvmModel, Ranges};
-use mercer_io::{OnnxPrecision, to_onnx};
+use mercer_io::{OnnxPrecision, to_onnx, to_onnx_with_intervals};
 
 use crate::failure::usage;
 use crate::files::check_output;
-use crate::input::ModelArg;
+use crate::input::{AskedDecisions, ModelArg};
 use crate::{Session, output, text};
 
 #[derive(clap::Args)]
@@ -29,6 +29,8 @@ pub(crate) struct Args {
     /// With libsvm: also write the model's scaling, as a file for svm-scale -r
     #[arg(long, value_name = "FILE")]
     ranges: Option<PathBuf>,
+    #[command(flatten)]
+    asked: AskedDecisions,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -57,25 +59,36 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
     if args.dtype.is_some() && format != Format::Onnx {
         return Err(usage("--dtype goes only with --to onnx"));
     }
+    if args.asked.interval.is_some() && format != Format::Onnx {
+        return Err(usage("--interval goes only with --to onnx"));
+    }
     if args.ranges.is_some() && format != Format::Libsvm {
         return Err(usage("--ranges goes only with --to libsvm"));
     }
     if args.ranges.as_ref() == Some(&args.output) {
         return Err(usage("--ranges and -o name the same file; choose another name for one"));
     }
-    let model = args.model.load()?;
+    let model = args.asked.load(&args.model)?;
     for path in args.ranges.iter().chain([&args.output]) {
         check_output(path, [args.model.path.as_path()])?;
     }
     let bytes = match format {
         Format::Libsvm => return libsvm(&model, &args, session),
         Format::Mercer => model.to_bytes()?,
-        Format::Onnx => match args.dtype {
-            Some(Dtype::Float32) => to_onnx(&model, OnnxPrecision::Single)?,
-            Some(Dtype::Float64) | None => to_onnx(&model, OnnxPrecision::Double)?,
-        },
+        Format::Onnx => onnx(&model, &args)?,
     };
     output::write(Some(&args.output), |out| Ok(out.write_all(&bytes)?))
+}
+
+fn onnx(model: &Model, args: &Args) -> mercer::Result<Vec<u8>> {
+    let precision = match args.dtype {
+        Some(Dtype::Float32) => OnnxPrecision::Single,
+        Some(Dtype::Float64) | None => OnnxPrecision::Double,
+    };
+    match args.asked.interval {
+        Some(coverage) => to_onnx_with_intervals(model, precision, coverage),
+        None => to_onnx(model, precision),
+    }
 }
 
 fn libsvm(model: &Model, args: &Args, session: &Session) -> Result<()> {

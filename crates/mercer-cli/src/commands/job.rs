@@ -3,15 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use mercer::{Dataset, Kernel, Learner, LearnerKind, Model, Scaling};
+use mercer::{Dataset, Kernel, Learner, LearnerKind, Model, Scaling, Threshold};
 
 use crate::evaluation::Results;
-use crate::failure::usage;
+use crate::failure::{usage, with_flags};
 use crate::files::{DataFile, check_output};
 use crate::input::{Input, InputArgs, Labelled};
 use crate::summary::{self, Summary};
 use crate::text::{counted, grouped};
-use crate::training::DataArgs;
+use crate::training::{DataArgs, DecisionArgs};
 use crate::{Session, output};
 
 #[derive(clap::Args)]
@@ -27,6 +27,8 @@ pub(crate) struct JobArgs {
     pub(super) folds: Option<usize>,
     #[command(flatten)]
     data: DataArgs,
+    #[command(flatten)]
+    decisions: DecisionArgs,
 }
 
 /// The data, read and split.
@@ -47,16 +49,24 @@ pub(super) struct Addition {
 
 impl JobArgs {
     /// Reads and splits the data. `libsvm_scaling` is for a LIBSVM file without `--scale`.
+    /// `validates` says that the command scores on some of the rows, whatever its flags.
     pub(super) fn start(
         &self,
         learner: Option<LearnerKind>,
         kernel: Option<Kernel>,
         libsvm_scaling: Option<Scaling>,
+        validates: bool,
         session: &Session,
     ) -> Result<Job> {
         let share = self.share_to_hold_out()?;
         self.check_files(share.is_some())?;
         let (name, dataset) = self.data.load(learner, kernel, libsvm_scaling, session)?;
+        self.decisions.check(&dataset)?;
+        let splits_rows =
+            share.is_some() || self.folds.is_some() || self.decisions.are_given() || validates;
+        if let Some(warning) = dataset.shuffling_warning().filter(|_| splits_rows) {
+            session.warn(with_flags(&warning));
+        }
         let (train, held_out) = match share {
             Some(share) => dataset.hold_out(share, session.seed).map(|(a, b)| (a, Some(b)))?,
             None => (dataset, None),
@@ -73,7 +83,8 @@ impl JobArgs {
         addition: Addition,
         session: &Session,
     ) -> Result<()> {
-        let model = job.train.fit(learner)?;
+        let folds = self.folds.map(|count| (count, session.seed));
+        let model = self.decisions.fit(&job.train, learner, folds)?;
         session.warn_about(&model);
         if let Some(path) = &self.output {
             model.save(path)?;
@@ -88,6 +99,10 @@ impl JobArgs {
         };
         self.report(&job, &model, test.as_ref().ok().and_then(Option::as_ref), addition, session)?;
         test.map(drop)
+    }
+
+    pub(super) fn has_threshold(&self) -> bool {
+        self.decisions.threshold.is_some()
     }
 
     /// Refuses a picture that could not be written, or would replace another file of the command.
@@ -144,7 +159,9 @@ impl JobArgs {
             target: None,
             reading: self.data.reading.clone(),
         };
-        Results::of(model, Input::open(model, &files, Labelled::Yes, session)?).map(Some)
+        let evaluation = Results::start(model).with_usual_intervals();
+        Results::of(model, evaluation, Input::open(model, &files, Labelled::Yes, session)?)
+            .map(Some)
     }
 
     fn report(
@@ -160,6 +177,8 @@ impl JobArgs {
         if session.json {
             let mut object = summary::json(model);
             object["rows"] = trained_on.into();
+            object["groups"] = self.data.columns.groups.clone().into();
+            object["ordered"] = self.data.columns.ordered.clone().into();
             object["test"] = test.map(Results::json).into();
             if let Some((name, value)) = addition.json {
                 object[name] = value;
@@ -181,10 +200,20 @@ impl JobArgs {
             );
         }
         summary.add("data", rows);
+        if let Some(column) = &self.data.columns.groups {
+            summary.add("splits", format!("keep the rows of each {column} together"));
+        }
+        if let Some(column) = &self.data.columns.ordered {
+            summary.add("splits", format!("test only on rows of a later {column}"));
+        }
         summary.add_model(model, job.train.learner_reason());
+        if let Some(Threshold::BestFor(metric)) = self.decisions.threshold {
+            summary.add("", format!("chosen for {metric} on rows that were held out of a fit"));
+        }
         addition.lines.into_iter().for_each(|(heading, text)| summary.add(heading, text));
         if let Some(test) = test {
             summary.add(if held_out > 0 { "held out" } else { "test" }, test.headline());
+            test.decisions().into_iter().for_each(|line| summary.add("", line));
         }
         summary.add(
             "saved",

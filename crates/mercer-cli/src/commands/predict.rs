@@ -11,7 +11,7 @@ use mercer_io::{Format, Reader};
 
 use crate::failure::usage;
 use crate::files::{check_output, choose_columns};
-use crate::input::{Batch, Input, InputArgs, Labelled, ModelArg, class_names};
+use crate::input::{AskedDecisions, Batch, Input, InputArgs, Labelled, ModelArg, class_names};
 use crate::records::{Cell, Records};
 use crate::summary::target_names;
 use crate::{Session, output};
@@ -33,11 +33,13 @@ pub(crate) struct Args {
     #[arg(long, value_name = "COLUMN")]
     keep: Vec<String>,
     #[command(flatten)]
+    asked: AskedDecisions,
+    #[command(flatten)]
     input: InputArgs,
 }
 
 pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
-    let model = args.model.load()?;
+    let model = args.asked.load(&args.model)?;
     if args.probabilities && !model.has_probabilities() {
         let remedy = match model.task() {
             Task::Regress => "it predicts a quantity, so leave out --probabilities",
@@ -71,6 +73,7 @@ struct Layout<'a> {
     kept: Vec<usize>,
     scores: bool,
     probabilities: bool,
+    interval: Option<f64>,
     header: Vec<String>,
 }
 
@@ -89,6 +92,10 @@ impl<'a> Layout<'a> {
         } else {
             vec!["prediction".into()]
         };
+        if args.asked.interval.is_some() {
+            let ends = function_names(model, "low").into_iter().zip(function_names(model, "high"));
+            header.extend(ends.flat_map(<[String; 2]>::from));
+        }
         if matches!(reader.format(), Format::Fasta | Format::Fastq) {
             header.push("name".into());
         }
@@ -105,12 +112,15 @@ impl<'a> Layout<'a> {
             kept,
             scores: args.scores,
             probabilities: args.probabilities,
+            interval: args.asked.interval,
             header,
         })
     }
 
     fn write(&self, batch: &Batch, records: &mut Records<impl Write>) -> Result<()> {
-        let values = self.model.decision_values(&batch.samples)?.to_vec();
+        let values = self.model.decision_values(&batch.samples)?;
+        let around = |coverage| self.model.intervals_around(&batch.samples, &values, coverage);
+        let (ends, values) = (self.interval.map(around).transpose()?, values.to_vec());
         let mut cells = Vec::new();
         for (row, values) in values.chunks(self.model.intercepts().len()).enumerate() {
             let numbers = values.iter().map(|&value| Cell::Number(value));
@@ -120,6 +130,9 @@ impl<'a> Layout<'a> {
                 classes => cells.push(Cell::Text(
                     classes[self.model.head().decide(values) as usize].as_str().into(),
                 )),
+            }
+            if let Some(ends) = &ends {
+                cells.extend((0..ends.columns()).map(|end| Cell::Number(ends.row(row).get(end))));
             }
             cells.extend(batch.names.as_ref().map(|names| Cell::Text(Cow::from(names.row(row)))));
             if let Some(table) = &batch.table {

@@ -18,7 +18,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
     // A LIBSVM file has usually been through svm-scale already.
-    let job = args.start(Some(Scaling::None), session)?;
+    let job = args.start(Some(Scaling::None), false, session)?;
     let options = session.options(args.learning.could_use_landmarks(&job.train));
     let learner = args.learning.learner(&job.train, options)?;
     let addition = match args.job.folds {
@@ -29,9 +29,20 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
 }
 
 impl Args {
-    /// Reads and splits the data. `libsvm_scaling` is for a LIBSVM file without `--scale`.
-    pub(super) fn start(&self, libsvm_scaling: Option<Scaling>, session: &Session) -> Result<Job> {
-        self.job.start(self.learning.learner, self.learning.kernel()?, libsvm_scaling, session)
+    /// As [`JobArgs::start`], for the learner and the kernel of the flags.
+    pub(super) fn start(
+        &self,
+        libsvm_scaling: Option<Scaling>,
+        validates: bool,
+        session: &Session,
+    ) -> Result<Job> {
+        self.job.start(
+            self.learning.learner,
+            self.learning.kernel()?,
+            libsvm_scaling,
+            validates,
+            session,
+        )
     }
 
     fn cross_validate(&self, train: &Dataset, count: usize, session: &Session) -> Result<Addition> {
@@ -40,9 +51,11 @@ impl Args {
         if let Some(advice) = advice(validation.status()) {
             session.warn(format_args!("on some folds, {advice}"));
         }
+        let mut line = tuning::folds::line(&validation, count);
+        line.extend(self.job.has_threshold().then_some(", without the threshold"));
         Ok(Addition {
             preface: String::new(),
-            lines: vec![("folds", tuning::folds::line(&validation, count))],
+            lines: vec![("folds", line)],
             json: Some(("cross_validation", tuning::folds::json(&validation, count))),
         })
     }

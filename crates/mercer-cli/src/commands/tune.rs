@@ -20,7 +20,8 @@ const DEFAULT_FOLDS: usize = 5;
 #[group(id = "tune")]
 pub(crate) struct Args {
     /// Values to try, as C=1,10,100; repeat it for each parameter of the learner or the kernel,
-    /// where k1.gamma and k2.gamma are the halves of a sum
+    /// where k1.gamma and k2.gamma are the halves of a sum; class_weight=1,3 weighs the positive
+    /// class, and class_weight=none,balanced tries both
     /// [default: search C and gamma, coarse to fine]
     #[arg(long, value_name = "NAME=VALUES")]
     grid: Vec<GridAxis>,
@@ -37,7 +38,7 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
     let training = &args.training;
     args.plot.iter().try_for_each(|path| training.job.check_picture(path))?;
-    let job = training.start(None, session)?;
+    let job = training.start(None, true, session)?;
     let count = training.job.folds.unwrap_or(DEFAULT_FOLDS);
     let folds = job.train.folds(count, session.seed)?;
     let given = training.learning.parameters(&job.train)?;

@@ -1,6 +1,7 @@
 //! Rows for a trained model, read a batch at a time and prepared as its training rows were.
 
 mod columns;
+mod decisions;
 mod truth;
 
 use std::path::{Path, PathBuf};
@@ -14,6 +15,7 @@ use crate::files::{DataFile, ReadArgs, unusable};
 use crate::text::counted;
 use crate::{Session, interrupt};
 use columns::Columns;
+pub(crate) use decisions::AskedDecisions;
 use truth::Truth;
 pub(crate) use truth::{class_names, two_classes};
 

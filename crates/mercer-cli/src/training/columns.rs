@@ -27,6 +27,12 @@ pub(crate) struct ColumnArgs {
     /// The column that says how much each row counts
     #[arg(long, value_name = "COLUMN")]
     weights: Option<String>,
+    /// The column that says which rows belong together; folds and --test keep each group whole
+    #[arg(long, value_name = "COLUMN", conflicts_with = "ordered")]
+    pub(crate) groups: Option<String>,
+    /// The column of dates or times; folds and --test then judge only on later rows
+    #[arg(long, value_name = "COLUMN")]
+    pub(crate) ordered: Option<String>,
     /// How to scale numbers [default: standard; none for LIBSVM files and histogram kernels]
     #[arg(long, value_name = "RULE")]
     scale: Option<Scale>,
@@ -51,6 +57,8 @@ enum Scale {
 pub(super) struct Chosen {
     targets: Vec<String>,
     weights: Option<String>,
+    groups: Option<String>,
+    ordered: Option<String>,
     dropped: Vec<String>,
     roles: Vec<(String, ColumnRole)>,
 }
@@ -87,6 +95,8 @@ impl ColumnArgs {
         let (targets, weights) =
             (list(&self.target)?, self.weights.as_deref().map(find).transpose()?);
         let (dropped, roles) = (list(&self.drop)?, roles.collect::<mercer::Result<Vec<_>>>()?);
+        let groups = self.groups.as_deref().map(find).transpose()?;
+        let ordered = self.ordered.as_deref().map(find).transpose()?;
         // The library refuses this too, but only after the file has been read with these types.
         let mut taken: Vec<_> = targets.iter().chain(&dropped).chain(&weights).collect();
         taken.sort_unstable();
@@ -101,7 +111,10 @@ impl ColumnArgs {
             ColumnRole::Date => (at, ColumnType::Date),
             _ => (at, ColumnType::Text),
         });
-        let unread = dropped.iter().map(|&at| (at, ColumnType::Text));
+        // As numbers, long identifiers would be rounded, and their groups run together.
+        let has_type = |at: &usize| roles.iter().any(|role| role.0 == *at) || targets.contains(at);
+        let unread = dropped.iter().copied().chain(groups.filter(|at| !has_type(at)));
+        let unread = unread.filter(|&at| Some(at) != ordered).map(|at| (at, ColumnType::Text));
         for (at, kind) in given.chain(unread).chain(weights.map(|at| (at, ColumnType::Number))) {
             reader.set_type(at, kind);
         }
@@ -109,6 +122,8 @@ impl ColumnArgs {
         Ok(Chosen {
             targets: targets.into_iter().map(name).collect(),
             weights: weights.map(name),
+            groups: groups.map(name),
+            ordered: ordered.map(name),
             dropped: dropped.into_iter().map(name).collect(),
             roles: roles.into_iter().map(|(at, role)| (name(at), role)).collect(),
         })
@@ -121,6 +136,8 @@ impl ColumnArgs {
             ("--drop", !self.drop.is_empty()),
             ("--type", !self.types.is_empty()),
             ("--weights", self.weights.is_some()),
+            ("--groups", self.groups.is_some()),
+            ("--ordered", self.ordered.is_some()),
         ]
     }
 
@@ -140,6 +157,8 @@ impl Chosen {
     pub(super) fn describe(self, mut builder: DatasetBuilder) -> DatasetBuilder {
         builder = self.targets.into_iter().fold(builder, DatasetBuilder::target);
         builder = self.weights.into_iter().fold(builder, DatasetBuilder::weights);
+        builder = self.groups.into_iter().fold(builder, DatasetBuilder::groups);
+        builder = self.ordered.into_iter().fold(builder, DatasetBuilder::ordered);
         builder = self.dropped.into_iter().fold(builder, DatasetBuilder::drop);
         self.roles.into_iter().fold(builder, |builder, (name, role)| builder.treat_as(name, role))
     }

@@ -18,7 +18,7 @@ pub(crate) struct DataArgs {
     #[arg(value_name = "DATA", required = true, help_heading = None::<&str>, value_parser = DataFile::parser())]
     pub(crate) files: Vec<DataFile>,
     #[command(flatten)]
-    columns: ColumnArgs,
+    pub(crate) columns: ColumnArgs,
     #[command(flatten)]
     pub(crate) reading: ReadArgs,
 }

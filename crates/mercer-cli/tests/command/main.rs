@@ -2,6 +2,7 @@
 
 mod auto;
 mod bad_input;
+mod decisions;
 mod kernels;
 mod libsvm_files;
 mod molecules_and_graphs;

@@ -8,13 +8,14 @@ use serde_json::Value;
 use crate::workspace::Workspace;
 
 /// Values whose forms clap cannot list.
-const FORMS: [(&str, &str); 6] = [
+const FORMS: &[(&str, &str)] = &[
     ("--type", "x=number x=category x=text x=date"),
     ("--separator", "tab space none comma semicolon ;"),
     ("--decimal", ". ,"),
     ("--memory", "200 64K 500M 4G"),
     ("--time-limit", "90 500ms 90s 5m 2h"),
-    ("--grid", "C=1,10 gamma=2^-3"),
+    ("--grid", "C=1,10 gamma=2^-3 class_weight=none,balanced"),
+    ("--threshold", "0.3 f1 balanced-accuracy accuracy"),
 ];
 
 const LEARNERS: &str = "svc nu-svc svr nu-svr one-class ridge perceptron linear-svc linear-svr";
@@ -24,18 +25,20 @@ const MODELS: [(&str, &str); 8] = [
     ("two", "two.csv --probabilities"),
     ("three", "three.csv --kernel linear()"),
     ("each", "three.csv --learner linear-svc"),
-    ("quantity", "numbers.csv --kernel poly(degree=2)"),
-    ("targets", "numbers.csv --learner ridge --target x,y"),
+    ("quantity", "numbers.csv --kernel poly(degree=2) --intervals"),
+    ("targets", "numbers.csv --learner ridge --target x,y --intervals"),
     ("outliers", "numbers.csv --learner one-class"),
     ("dna", "a.fa b.fa"),
     ("atoms", "smiles.csv"),
 ];
 
-const CSV: [&str; 10] = [
+const CSV: &[&str] = &[
     "predict two two.csv --keep x --scores --probabilities",
     "predict three three.csv --scores",
     "predict each three.csv --scores",
     "predict targets numbers.csv --scores",
+    "predict quantity numbers.csv --interval 0.9",
+    "predict targets numbers.csv --interval 0.9",
     "predict dna a.fa",
     "inspect two two.csv -o -",
     "inspect targets numbers.csv -o -",
@@ -44,7 +47,7 @@ const CSV: [&str; 10] = [
     "kernel features rbf() two.csv --random 2",
 ];
 
-const JSON: [&str; 19] = [
+const JSON: &[&str] = &[
     "auto two.csv --folds 2",
     "train two.csv --folds 2 --test two.csv",
     "train numbers.csv --folds 2",
@@ -53,6 +56,8 @@ const JSON: [&str; 19] = [
     "predict two two.csv --keep x --scores --probabilities",
     "evaluate two two.csv",
     "evaluate quantity numbers.csv",
+    "evaluate two two.csv --threshold 0.3",
+    "evaluate quantity numbers.csv --interval 0.9",
     "evaluate outliers numbers.csv",
     "inspect three three.csv",
     "explain two two.csv --row 1",

@@ -37,6 +37,9 @@ impl LibsvmModel {
                 column.name
             )));
         }
+        if model.threshold().is_some() {
+            return Err(refusal("it has a threshold, which LIBSVM would ignore; export to onnx"));
+        }
         require_affine_scaling(model)?;
         Self::from_parts(model.parts().clone(), first_index(model))
     }

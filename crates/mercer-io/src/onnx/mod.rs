@@ -5,6 +5,7 @@ mod derived;
 mod expansion;
 mod graph;
 mod inputs;
+mod intervals;
 mod kernel;
 mod maps;
 mod outputs;
@@ -50,6 +51,19 @@ impl OnnxPrecision {
 ///
 /// The kernel may be any of mercer's own on numbers, or any combination of them.
 pub fn to_onnx(model: &Model, precision: OnnxPrecision) -> Result<Vec<u8>> {
+    export(model, precision, None)
+}
+
+/// As [`to_onnx`], with the outputs `low` and `high` of [`Model::predict_intervals`] as well.
+pub fn to_onnx_with_intervals(
+    model: &Model,
+    precision: OnnxPrecision,
+    coverage: f64,
+) -> Result<Vec<u8>> {
+    export(model, precision, Some(coverage))
+}
+
+fn export(model: &Model, precision: OnnxPrecision, coverage: Option<f64>) -> Result<Vec<u8>> {
     let (expansion, mut graph) = (&model.parts().expansion, Graph::new(precision));
     let width = expansion.basis.numbers().columns();
     graph.require_room(3.0 * width as f64, &format!("{width} columns"), "use fewer")?;
@@ -61,16 +75,24 @@ pub fn to_onnx(model: &Model, precision: OnnxPrecision) -> Result<Vec<u8>> {
     let rows = inputs::prepared_rows(&mut graph, model.preparation(), width);
     let scores = expansion::scores(&mut graph, expansion, rows)?;
     outputs::declare(&mut graph, model, scores);
+    if let Some(coverage) = coverage {
+        let categories = Category::all(model.preparation().map_or(&[], Preparation::columns));
+        intervals::check_inputs(categories.iter().map(|category| category.input.as_str()))?;
+        intervals::declare(&mut graph, model, coverage, (rows, scores))?;
+    }
 
     let classes = Value::from_iter(model.classes().iter().map(ToString::to_string));
-    let metadata = [
+    let mut metadata = vec![
         ("learner", model.learner().to_string()),
         ("kernel", model.kernel().to_string()),
         ("columns", Value::from(inputs::column_names(model)).to_string()),
         ("categories", categories(model.preparation())),
         ("classes", classes.to_string()),
     ];
-    encode(graph, metadata.into())
+    let decisions = [("threshold", model.threshold()), ("coverage", coverage)];
+    metadata
+        .extend(decisions.into_iter().filter_map(|(key, value)| Some((key, value?.to_string()))));
+    encode(graph, metadata)
 }
 
 /// The bytes of an ONNX file that takes the inputs of [`to_onnx`], and predicts the prepared rows.

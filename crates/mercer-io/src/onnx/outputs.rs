@@ -29,7 +29,15 @@ pub(super) fn declare(graph: &mut Graph, model: &Model, scores: Value) {
             (None, false) => (scores, None),
         },
     };
-    let winners = graph.apply_with("ArgMax", &[merits], &[("axis", 1), ("keepdims", 0)]);
+    let winners = match model.threshold() {
+        None => graph.apply_with("ArgMax", &[merits], &[("axis", 1), ("keepdims", 0)]),
+        Some(threshold) => {
+            let second = graph.integers(&[], &[1]);
+            let probability = graph.gather(merits, second, 1);
+            let is_reached = graph.with_number("GreaterOrEqual", probability, threshold);
+            graph.cast(is_reached, proto::INT64)
+        }
+    };
     let (names, element) = class_names(graph, classes);
     let labels = graph.gather(names, winners, 0);
     graph.output(label, labels, element, None);

@@ -502,6 +502,53 @@ fn evaluations<X: Into<Samples>>() {
     implements!(Confusion => Eq);
 }
 
+fn decisions<X: Into<Samples>, L: Into<Learner>, G: Into<Labels>, T: Into<Threshold>>() {
+    functions! { Calibrated:
+        new(L) -> Calibrated;
+        fit(&Calibrated, &Dataset) -> Result<Model>;
+        fit_rows(&Calibrated, X, &Target, Option<&[f64]>) -> Result<Model>;
+    }
+    setters!(Calibrated => folds(Folds));
+    setters!(Calibrated, AutoClassifier => threshold(T));
+    setters!(AutoClassifier, AutoRegressor => groups(G));
+    setters!(DatasetBuilder => groups(String));
+    setters!(DatasetBuilder => ordered(String));
+    functions!(Dataset: shuffling_warning(&Dataset) -> Option<String>;);
+    functions!(Threshold: At(f64) -> Threshold; BestFor(Metric) -> Threshold;);
+    functions! { Folds:
+        grouped(&Labels, usize, u64) -> Result<Folds>;
+        ordered(&[f64], usize) -> Result<Folds>;
+    }
+    functions! { Model:
+        threshold(&Model) -> Option<f64>;
+        with_threshold(&Model, f64) -> Result<Model>;
+        has_intervals(&Model) -> bool;
+        predict_intervals(&Model, X, f64) -> Result<Matrix>;
+    }
+    functions! { Evaluation:
+        with_intervals(Evaluation, f64) -> Result<Evaluation>;
+        wanted_coverage(&Evaluation) -> Option<f64>;
+        coverage(&Evaluation) -> Option<f64>;
+        mean_width(&Evaluation) -> Option<f64>;
+    }
+    functions! { Curves:
+        of(&Model, X, &Target, usize) -> Result<Curves>;
+        points(&Curves) -> &[OperatingPoint];
+        at(&Curves, f64) -> OperatingPoint;
+        positive_share(&Curves) -> f64;
+        auc(&Curves) -> f64;
+        average_precision(&Curves) -> f64;
+        calibration(&Curves, usize) -> Option<Vec<CalibrationBin>>;
+    }
+    fields!(OperatingPoint: threshold: f64, recall: f64, precision: f64, false_positive_rate: f64);
+    fields!(CalibrationBin: predicted: f64, observed: f64, rows: usize);
+    variants!(Metric: AveragePrecision, LogLoss, Brier);
+    implements!(Calibrated, Curves => Clone + Debug + Send + Sync);
+    implements!(Threshold, OperatingPoint, CalibrationBin => Copy + Debug + PartialEq + Send + Sync);
+    implements!(Threshold => From<f64> + From<Metric> + FromStr<Err = Error>);
+    let _: fn(&Model, OnnxPrecision, f64) -> Result<Vec<u8>> = to_onnx_with_intervals;
+}
+
 fn models<X: Into<Samples>, Y: Into<Labels>, P: AsRef<Path>>() {
     functions! { Model:
         learner(&Model) -> LearnerKind;

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use super::features::Features;
 use super::molecules::SkippedRows;
 use super::target::{Goal, is_label_of, needs_target};
-use super::{Dataset, Source};
+use super::{Dataset, Source, order};
 use crate::data::{MissingSpellings, Reason, all_rows, numbers_of};
+use crate::evaluation::Splitting;
 use crate::learner::KernelSource;
 use crate::planning::{Recipe, Role};
 use crate::words::{counted, listed};
@@ -35,6 +36,8 @@ pub struct DatasetBuilder {
     table: Table,
     targets: Vec<String>,
     weights: Option<String>,
+    groups: Option<String>,
+    ordered: Option<String>,
     dropped: Vec<String>,
     roles: Vec<(String, ColumnRole)>,
     positive: Option<Label>,
@@ -51,6 +54,8 @@ pub struct DatasetBuilder {
 struct Columns {
     targets: Vec<usize>,
     weights: Option<usize>,
+    groups: Option<usize>,
+    ordered: Option<usize>,
     dropped: Vec<usize>,
     roles: Vec<(usize, Role)>,
 }
@@ -61,6 +66,8 @@ impl DatasetBuilder {
             table,
             targets: Vec::new(),
             weights: None,
+            groups: None,
+            ordered: None,
             dropped: Vec::new(),
             roles: Vec::new(),
             positive: None,
@@ -87,6 +94,22 @@ impl DatasetBuilder {
     /// The column that says how many times each row counts in a fit.
     pub fn weights(mut self, column: impl Into<String>) -> Self {
         self.weights = Some(column.into());
+        self
+    }
+
+    /// The column that says which rows belong together, such as a patient's. Held-out shares and
+    /// folds keep each group on one side. The column is no feature, unless it is given a
+    /// [role](Self::treat_as).
+    pub fn groups(mut self, column: impl Into<String>) -> Self {
+        self.groups = Some(column.into());
+        self
+    }
+
+    /// The column of dates or numbers that says when each row happened. Held-out shares and folds
+    /// then test only on rows that come after the training rows. The column stays a feature, unless
+    /// it is [dropped](Self::drop).
+    pub fn ordered(mut self, column: impl Into<String>) -> Self {
+        self.ordered = Some(column.into());
         self
     }
 
@@ -195,6 +218,10 @@ impl DatasetBuilder {
         let weights =
             columns.weights.map(|at| weights(&table, &table.columns()[at])).transpose()?;
 
+        let splitting = columns.splitting(&table)?;
+        let timeline =
+            (splitting == Splitting::Shuffled).then(|| columns.timeline(&table)).flatten();
+
         let (name, scaling) = (table.source().into(), self.scaling);
         let features = match self.features {
             Some(matrix) => Features::Matrix {
@@ -209,7 +236,16 @@ impl DatasetBuilder {
         let warnings = goal.lookalike_warning().into_iter().collect();
         Ok(Dataset {
             rows: all_rows(table_rows.len()).into(),
-            source: Arc::new(Source { name, goal, weights, table_rows, notices, warnings }),
+            source: Arc::new(Source {
+                name,
+                goal,
+                weights,
+                splitting,
+                timeline,
+                table_rows,
+                notices,
+                warnings,
+            }),
             features: Arc::new(features),
             prepared: Arc::default(),
         })
@@ -236,12 +272,20 @@ impl DatasetBuilder {
             Ok(all)
         };
         let roles = self.roles.iter().map(|(name, role)| Ok((find(name)?, role.in_recipe())));
-        let columns = Columns {
+        let mut columns = Columns {
             targets: list(&self.targets)?,
             weights: self.weights.as_ref().map(find).transpose()?,
+            groups: self.groups.as_ref().map(find).transpose()?,
+            ordered: self.ordered.as_ref().map(find).transpose()?,
             dropped: list(&self.dropped)?,
             roles: roles.collect::<Result<_>>()?,
         };
+        columns.check_splitting()?;
+        if let Some(at) = columns.groups.filter(|&at| columns.role_of(at).is_none())
+            && columns.left_out().all(|other| other.0 != at)
+        {
+            columns.dropped.push(at);
+        }
         let mut taken: Vec<_> = columns.left_out().map(|(at, _)| at).collect();
         taken.sort_unstable();
         match taken.windows(2).find(|pair| pair[0] == pair[1]) {
@@ -259,7 +303,10 @@ impl DatasetBuilder {
     /// Takes the last column that has no other use, unless that is the text beside a label.
     fn choose_target(&self, columns: &mut Columns, notices: &mut Vec<String>) -> Result<()> {
         let column = |at: usize| &self.table.columns()[at];
-        let is_taken = |at: usize| columns.dropped.contains(&at) || columns.weights == Some(at);
+        let is_taken = |at: usize| {
+            columns.dropped.contains(&at)
+                || [columns.weights, columns.groups, columns.ordered].contains(&Some(at))
+        };
         let is_free = |&at: &usize| !is_taken(at) && !column(at).declared().is_index;
         let free: Vec<_> = (0..self.table.columns().len()).filter(is_free).collect();
         let target = match free[..] {
@@ -278,6 +325,7 @@ impl DatasetBuilder {
                 label
             }
             [_, .., last] => last,
+            [only] if columns.ordered.is_some() => only,
             _ => {
                 return Err(Error::Data(format!(
                     "{} has only {}, and training needs a target and another; check `separator` \
@@ -334,6 +382,34 @@ impl ColumnRole {
 }
 
 impl Columns {
+    fn check_splitting(&self) -> Result<()> {
+        let is_target = |at: Option<usize>| at.is_some_and(|at| self.targets.contains(&at));
+        let (name, problem) = match (self.groups, self.ordered) {
+            (Some(_), Some(_)) => {
+                ("groups", "and `ordered` are two ways to split the rows; choose one")
+            }
+            (at, _) if is_target(at) => ("groups", "names the target; name another column"),
+            (_, at) if is_target(at) => ("ordered", "names the target; name another column"),
+            _ => return Ok(()),
+        };
+        Err(Error::Parameter { name, problem: problem.into() })
+    }
+
+    fn splitting(&self, table: &Table) -> Result<Splitting> {
+        match (self.groups, self.ordered) {
+            (Some(at), _) => order::by_groups(table, &table.columns()[at]),
+            (_, Some(at)) => order::by_time(table, &table.columns()[at]),
+            _ => Ok(Splitting::Shuffled),
+        }
+    }
+
+    /// The name of a column of times that the rows follow.
+    fn timeline(&self, table: &Table) -> Option<String> {
+        let mut others =
+            table.columns().iter().enumerate().filter(|c| !self.targets.contains(&c.0));
+        others.find(|c| order::is_timeline(c.1)).map(|c| c.1.name().into())
+    }
+
     fn left_out(&self) -> impl Iterator<Item = (usize, Role)> {
         let targets = self.targets.iter().map(|&at| (at, Reason::Target));
         let dropped = self.dropped.iter().map(|&at| (at, Reason::Dropped));

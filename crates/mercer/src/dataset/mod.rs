@@ -3,6 +3,7 @@
 mod builder;
 mod features;
 mod molecules;
+mod order;
 mod prepared;
 mod target;
 
@@ -13,16 +14,16 @@ use std::sync::{Arc, OnceLock};
 pub use builder::{ColumnRole, DatasetBuilder};
 use features::Features;
 pub use molecules::SkippedRows;
+pub use order::is_timeline;
 pub(crate) use prepared::Prepared;
 use target::Goal;
 
 use crate::data::{Findings, all_rows};
+use crate::evaluation::Splitting;
 use crate::learner::KernelSource;
 use crate::threads::get_or_build;
 use crate::words::counted;
-use crate::{
-    Error, Evaluation, Folds, Kernel, Learner, LearnerKind, Model, Preparation, Result, Split,
-};
+use crate::{Error, Evaluation, Folds, Kernel, Learner, LearnerKind, Model, Preparation, Result};
 use crate::{Samples, Table, Target};
 
 /// The raw rows of a table, and what is to be learned from them. A clone shares the rows.
@@ -61,6 +62,9 @@ struct Source {
     name: String,
     goal: Goal,
     weights: Option<Vec<f64>>,
+    splitting: Splitting,
+    /// The column of times that the rows follow, if they are shuffled all the same.
+    timeline: Option<String>,
     /// The position of each row in the caller's table.
     table_rows: Vec<u32>,
     notices: Vec<String>,
@@ -114,6 +118,18 @@ impl Dataset {
         &self.source.warnings
     }
 
+    /// Why a score from [`Dataset::folds`] or [`Dataset::hold_out`] may flatter, if the rows follow a
+    /// date and were not said to be [`ordered`](DatasetBuilder::ordered) or in groups.
+    pub fn shuffling_warning(&self) -> Option<String> {
+        self.source.timeline.as_ref().map(|name| {
+            format!(
+                "the rows are in the order of {name:?}, and shuffled rows are judged by a model \
+                 that has seen their future, which flatters it; `ordered` {name:?} judges on later \
+                 rows only"
+            )
+        })
+    }
+
     /// The missing values and new categories that the preparation of these rows meets in the whole
     /// table, held-out rows included.
     pub fn preparation_notices(&self) -> Result<Vec<String>> {
@@ -130,7 +146,8 @@ impl Dataset {
     /// Splits the rows at random into those to train on and a `share` of them to test on.
     ///
     /// Each class gives its own share, and keeps at least one row to train on. One seed gives the
-    /// same split in every release.
+    /// same split in every release. [Groups](DatasetBuilder::groups) are held out whole, and
+    /// [ordered](DatasetBuilder::ordered) rows from the end.
     pub fn hold_out(&self, share: f64, seed: u64) -> Result<(Self, Self)> {
         let refuse = |problem| Err(Error::Parameter { name: "share", problem });
         if !(share > 0.0 && share < 1.0) {
@@ -142,15 +159,23 @@ impl Dataset {
                  none can be held out; test on a file of other rows"
             ));
         }
-        let split = Split::hold_out(&self.target(), self.rows(), share, seed);
+        let split = self.splitting().hold_out(&self.target(), self.rows(), share, seed)?;
         if split.test.is_empty() {
             let rows = counted(self.rows(), "row");
-            return refuse(format!("{share} holds out none of the {rows}; give a larger share"));
+            let why = match self.source.splitting {
+                Splitting::Shuffled => "; give a larger share",
+                Splitting::Grouped(_) => ", since training cannot spare any of their `groups`",
+                Splitting::Ordered(_) => ", since `ordered` gives them all one time",
+            };
+            return refuse(format!("{share} holds out none of the {rows}{why}"));
         }
         Ok((self.part(&split.train), self.part(&split.test)))
     }
 
     /// Splits the rows at random into `count` folds, with each class spread evenly over them.
+    ///
+    /// [Groups](DatasetBuilder::groups) stay whole, and [ordered](DatasetBuilder::ordered) rows are
+    /// split as by [`Folds::ordered`].
     pub fn folds(&self, count: usize, seed: u64) -> Result<Folds> {
         if self.source.goal.target == Target::None {
             let problem = format!(
@@ -163,7 +188,7 @@ impl Dataset {
             let expected = format!("2 or more and at most the {}", counted(self.rows(), "row"));
             return Err(Error::parameter("folds", &expected, count));
         }
-        Folds::for_target(&self.target(), self.rows(), count, seed)
+        self.splitting().folds(&self.target(), self.rows(), count, seed)
     }
 
     /// Prepares the rows for `learner`'s kernel, and trains it on them.
@@ -172,7 +197,7 @@ impl Dataset {
     /// a regression target is standardised for the fit and predicted in its own units.
     /// [`Model::support`] gives positions in the table that the data set was built from.
     pub fn fit(&self, learner: impl Into<Learner>) -> Result<Model> {
-        let learner = learner.into();
+        let learner = learner.into().with_splitting(self.splitting());
         let dataset = self.for_learner(&learner)?;
         let Prepared { preparation, samples, target, weights, .. } = dataset.prepared()?;
         let model = learner.fit(samples, target, weights.as_deref())?;
@@ -184,6 +209,16 @@ impl Dataset {
     /// How well `model` predicts these rows, which it prepares in its own way.
     pub fn evaluate(&self, model: &Model) -> Result<Evaluation> {
         Evaluation::of(model, self.features.for_model(model, &self.rows)?, &self.target())
+    }
+
+    /// Whether the rows come in groups or in order, so that they may not be shuffled.
+    #[doc(hidden)]
+    pub fn has_groups_or_order(&self) -> bool {
+        self.source.splitting != Splitting::Shuffled
+    }
+
+    pub(crate) fn splitting(&self) -> Splitting {
+        self.source.splitting.select(&self.rows)
     }
 
     /// The rows at these `positions` among those of this data set.

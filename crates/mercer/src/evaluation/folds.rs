@@ -1,14 +1,25 @@
 //! Which rows are trained on, and which are held out to judge the result.
 
+use std::sync::Arc;
+
+use super::Splitting;
 use crate::data::all_rows;
 use crate::random::Random;
 use crate::{Error, Labels, Result, Target, memory};
 
 /// The splits of a cross-validation. One seed gives the same folds in every release.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Eq)]
 pub struct Folds {
     rows: usize,
     splits: Vec<Split>,
+    /// What the splits respect. What is calibrated on them has to respect it too.
+    splitting: Splitting,
+}
+
+impl PartialEq for Folds {
+    fn eq(&self, other: &Self) -> bool {
+        (self.rows, &self.splits) == (other.rows, &other.splits)
+    }
 }
 
 /// One division of the rows, which are counted from 0.
@@ -34,6 +45,28 @@ impl Folds {
         Self::in_turn(&order, count)
     }
 
+    /// Folds of about equal size that keep all the rows of a group, such as a patient's, on one side.
+    /// `groups` has the group of each row.
+    pub fn grouped(groups: &Labels, count: usize, seed: u64) -> Result<Self> {
+        Self::grouped_for(&Target::None, groups, count, seed)
+    }
+
+    /// As [`Folds::grouped`], with the classes of `target` spread as evenly as the groups allow.
+    #[doc(hidden)]
+    pub fn grouped_for(target: &Target, groups: &Labels, count: usize, seed: u64) -> Result<Self> {
+        let rows = target.rows().unwrap_or(groups.indices().len());
+        Splitting::grouped(groups).folds(target, rows, count, seed)
+    }
+
+    /// Folds that are each tested on one span of time, and trained on all the rows before it. `times`
+    /// has the time of each row, and rows of one time stay together.
+    pub fn ordered(times: &[f64], count: usize) -> Result<Self> {
+        if times.iter().any(|time| time.is_nan()) {
+            return Err(Error::parameter("times", "numbers", "NaN"));
+        }
+        Splitting::ordered(times).folds(&Target::None, times.len(), count, 0)
+    }
+
     /// Stratified folds for classes, and shuffled ones for any other target.
     #[doc(hidden)]
     pub fn for_target(target: &Target, rows: usize, count: usize, seed: u64) -> Result<Self> {
@@ -55,7 +88,7 @@ impl Folds {
         }
         let mut named = splits.iter().flat_map(|split| split.train.iter().chain(&split.test));
         match named.find(|&&row| row as usize >= rows) {
-            None => Ok(Self { rows, splits }),
+            None => Ok(Self { splitting: apparent_splitting(rows, &splits), rows, splits }),
             Some(row) => Err(Error::Data(format!(
                 "a split names row {row} (counting from 0), and there are only {rows} rows"
             ))),
@@ -72,6 +105,22 @@ impl Folds {
         &self.splits
     }
 
+    pub(crate) fn made_by(splitting: Splitting, rows: usize, splits: Vec<Split>) -> Self {
+        Self { rows, splits, splitting }
+    }
+
+    pub(crate) fn splitting(&self) -> &Splitting {
+        &self.splitting
+    }
+
+    /// The group or the time of each row, unless the rows are shuffled.
+    pub(crate) fn keys(&self) -> Option<&Arc<[u32]>> {
+        match &self.splitting {
+            Splitting::Shuffled => None,
+            Splitting::Grouped(keys) | Splitting::Ordered(keys) => Some(keys),
+        }
+    }
+
     /// Gives the rows in `order` to one fold after another.
     fn in_turn(order: &[u32], count: usize) -> Result<Self> {
         let rows = order.len();
@@ -79,15 +128,14 @@ impl Folds {
             let expected = format!("at least 2 and at most the number of rows, {rows}");
             return Err(Error::parameter("folds", &expected, count));
         }
-        let what = format!("a list of the rows for each of {count} folds");
-        memory::reserve(4.0 * rows as f64 * count as f64, &what, "use fewer folds")?;
+        reserve_lists(rows, count)?;
         let mut fold_of = vec![0; rows];
         order.iter().enumerate().for_each(|(turn, &row)| fold_of[row as usize] = turn % count);
         let split = |fold| {
             let (test, train) = (0..rows as u32).partition(|&row| fold_of[row as usize] == fold);
             Split { train, test }
         };
-        Ok(Self { rows, splits: (0..count).map(split).collect() })
+        Ok(Self::made_by(Splitting::Shuffled, rows, (0..count).map(split).collect()))
     }
 }
 
@@ -113,6 +161,24 @@ impl Split {
         test.sort_unstable();
         Self { train, test }
     }
+}
+
+pub(super) fn reserve_lists(rows: usize, count: usize) -> Result<()> {
+    let what = format!("a list of the rows for each of {count} folds");
+    memory::reserve(4.0 * rows as f64 * count as f64, &what, "use fewer folds")
+}
+
+/// The caller's own splits may follow time, or keep groups whole that are not known here. Then the
+/// rows that are tested together stand for a group.
+fn apparent_splitting(rows: usize, splits: &[Split]) -> Splitting {
+    if splits.iter().all(|split| split.train.iter().max() < split.test.iter().min()) {
+        return Splitting::Ordered(all_rows(rows).into());
+    }
+    let mut groups = if splits.len() == 1 { shuffled_rows(rows, 0) } else { vec![0; rows] };
+    for (fold, split) in (0..).zip(splits).filter(|_| splits.len() > 1) {
+        split.test.iter().for_each(|&row| groups[row as usize] = fold);
+    }
+    Splitting::Grouped(groups.into())
 }
 
 fn shuffled_rows(rows: usize, seed: u64) -> Vec<u32> {

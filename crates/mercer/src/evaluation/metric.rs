@@ -25,9 +25,17 @@ pub enum Metric {
     Rmse,
     /// The mean absolute error.
     Mae,
+    /// The area under the precision-recall curve of the second of two classes, or with more the
+    /// mean of each class against the rest.
+    AveragePrecision,
+    /// The mean of −ln p, where p is the probability that a row's own class is given.
+    LogLoss,
+    /// The mean squared error of the probabilities: that of the second of two classes, or with more
+    /// the sum over all.
+    Brier,
 }
 
-const NAMES: [(Metric, &str); 7] = [
+const NAMES: [(Metric, &str); 10] = [
     (Metric::Accuracy, "accuracy"),
     (Metric::BalancedAccuracy, "balanced-accuracy"),
     (Metric::F1, "f1"),
@@ -35,20 +43,34 @@ const NAMES: [(Metric, &str); 7] = [
     (Metric::R2, "r2"),
     (Metric::Rmse, "rmse"),
     (Metric::Mae, "mae"),
+    (Metric::AveragePrecision, "average-precision"),
+    (Metric::LogLoss, "log-loss"),
+    (Metric::Brier, "brier"),
 ];
 
 impl Metric {
     /// Whether a higher score is a better one.
     pub fn higher_is_better(self) -> bool {
-        !matches!(self, Self::Rmse | Self::Mae)
+        !matches!(self, Self::Rmse | Self::Mae | Self::LogLoss | Self::Brier)
+    }
+
+    /// Whether only a model with probabilities has this score.
+    pub(crate) fn reads_probabilities(self) -> bool {
+        matches!(self, Self::LogLoss | Self::Brier)
     }
 
     /// The metrics that can score a model of this `task`, the usual one first.
     pub(crate) fn for_task(task: Task) -> &'static [Self] {
         match task {
-            Task::Classify | Task::Detect => {
-                &[Self::Accuracy, Self::BalancedAccuracy, Self::F1, Self::Auc]
-            }
+            Task::Classify | Task::Detect => &[
+                Self::Accuracy,
+                Self::BalancedAccuracy,
+                Self::F1,
+                Self::Auc,
+                Self::AveragePrecision,
+                Self::LogLoss,
+                Self::Brier,
+            ],
             Task::Regress => &[Self::R2, Self::Rmse, Self::Mae],
             Task::Embed => &[],
         }

@@ -1,20 +1,27 @@
 //! How well a model does on rows whose targets are known.
 
-mod auc;
 mod confusion;
+mod coverage;
+mod curves;
 mod folds;
 mod metric;
 mod predictions;
 mod residuals;
+mod splitting;
+mod threshold;
 
 use std::fmt;
 
 pub use confusion::Confusion;
+use coverage::Coverage;
+pub use curves::{CalibrationBin, Curves, OperatingPoint};
 pub use folds::{Folds, Split};
 pub use metric::Metric;
 pub(crate) use metric::mean_of_known;
 pub(crate) use predictions::Predictions;
 pub use residuals::Residuals;
+pub(crate) use splitting::Splitting;
+pub use threshold::Threshold;
 
 use crate::data::all_rows;
 use crate::model::Task;
@@ -23,6 +30,8 @@ use crate::{Error, Label, Labels, Model, Result, Samples, Target};
 
 /// The decision values that are held at a time.
 const MOST_VALUES_HELD: usize = 1 << 22;
+/// The coverage of the intervals that are scored unless another is asked for.
+const USUAL_COVERAGE: f64 = 0.9;
 
 /// A model's predictions against the truth. Every row counts once.
 ///
@@ -45,20 +54,40 @@ const MOST_VALUES_HELD: usize = 1 << 22;
 pub struct Evaluation {
     model: Model,
     predictions: Predictions,
+    intervals: Option<Coverage>,
 }
 
 impl Evaluation {
     /// Runs `model` on the rows `x`, whose true targets are `y`, for every metric that suits it.
+    /// If it was calibrated for intervals, those of 90% are scored too.
     pub fn of(model: &Model, x: impl Into<Samples>, y: &Target) -> Result<Self> {
-        let mut evaluation = Self::new(model, Metric::for_task(model.task()));
+        let mut evaluation =
+            Self::new(model, Metric::for_task(model.task())).with_usual_intervals();
         evaluation.add(x, y).map(|()| evaluation)
     }
 
     /// An evaluation of no rows yet, for data that comes in batches. It keeps only what `metrics`
-    /// need: [`Metric::Auc`] takes a number for each row and class, and the other metrics take only
-    /// sums.
+    /// need: [`Metric::Auc`] and [`Metric::AveragePrecision`] take a number for each row and class,
+    /// and the other metrics take only sums.
     pub fn new(model: &Model, metrics: &[Metric]) -> Self {
-        Self { model: model.clone(), predictions: Predictions::new(model.head(), metrics) }
+        let predictions = Predictions::new(model.head(), metrics);
+        Self { model: model.clone(), predictions, intervals: None }
+    }
+
+    /// Also scores the model's [intervals](Model::predict_intervals) of this `coverage`, on the rows
+    /// that are added from now on.
+    pub fn with_intervals(self, coverage: f64) -> Result<Self> {
+        self.model.check_coverage(coverage)?;
+        Ok(Self { intervals: Some(Coverage::new(coverage)), ..self })
+    }
+
+    /// Also scores 90% intervals, if the model was calibrated on rows enough for them.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_usual_intervals(self) -> Self {
+        let has_them = self.model.parts().intervals.is_some()
+            && self.model.check_coverage(USUAL_COVERAGE).is_ok();
+        Self { intervals: has_them.then(|| Coverage::new(USUAL_COVERAGE)), ..self }
     }
 
     /// Runs the model on more rows `x`, whose true targets are `y`.
@@ -67,11 +96,19 @@ impl Evaluation {
         let truth = self.in_model_terms(y, x.rows())?;
         let batch = (MOST_VALUES_HELD / self.model.intercepts().len()).max(1);
         if x.rows() <= batch {
-            return self.predictions.add(&self.model.decision_values(x)?, &truth);
+            return self.add_batch(&x, &truth);
         }
-        all_rows(x.rows()).chunks(batch).try_for_each(|rows| {
-            self.predictions.add(&self.model.decision_values(x.select(rows))?, &truth.select(rows))
-        })
+        let add = |rows| self.add_batch(&x.select(rows), &truth.select(rows));
+        all_rows(x.rows()).chunks(batch).try_for_each(add)
+    }
+
+    fn add_batch(&mut self, x: &Samples, truth: &Target) -> Result<()> {
+        let values = self.model.decision_values(x)?;
+        if let Some(intervals) = &mut self.intervals {
+            intervals
+                .add(&self.model.intervals_around(x, &values, intervals.wanted)?, truth.values()?);
+        }
+        self.predictions.add(&values, truth)
     }
 
     /// The number of rows.
@@ -83,6 +120,21 @@ impl Evaluation {
     /// where it has no meaning, as with the AUC of rows that are all of one class.
     pub fn score(&self, metric: Metric) -> Option<f64> {
         Some(self.predictions.score(metric)).filter(|score| !score.is_nan())
+    }
+
+    /// The coverage that the scored intervals were meant to have, if any were scored.
+    pub fn wanted_coverage(&self) -> Option<f64> {
+        self.intervals.map(|intervals| intervals.wanted)
+    }
+
+    /// The share of the true targets that lie within their intervals.
+    pub fn coverage(&self) -> Option<f64> {
+        self.intervals?.share_inside()
+    }
+
+    /// The mean distance from the low end of an interval to its high end.
+    pub fn mean_width(&self) -> Option<f64> {
+        self.intervals?.mean_width()
     }
 
     /// What the rows of each class were taken for, if the true classes are known.
@@ -136,6 +188,30 @@ impl Evaluation {
         let positions: Vec<u32> = (0..given.len()).map(position).collect();
         let indices = labels.indices().iter().map(|&class| positions[class as usize]);
         Labels::from_indices([known, &["(unknown)".into()]].concat(), indices.collect())
+    }
+}
+
+impl Curves {
+    /// Runs `model` on the rows `x`, whose true classes are `y`. `class` is a position in
+    /// [`Model::classes`]; for a one-class model, 0 is an outlier and 1 an ordinary row.
+    pub fn of(model: &Model, x: impl Into<Samples>, y: &Target, class: usize) -> Result<Self> {
+        let (x, head) = (model.prepared(x)?, model.head());
+        let truth = Evaluation::new(model, &[]).in_model_terms(y, x.rows())?;
+        let Target::Classes(truth) = truth else {
+            return Err(Error::Data("these curves need the true class of each row".into()));
+        };
+        if class >= head.labels().len() {
+            let expected = format!("less than {}, the number of classes", head.labels().len());
+            return Err(Error::parameter("class", &expected, class));
+        }
+        let values = model.decision_values(x)?.to_vec();
+        let rows = values.chunks(model.intercepts().len()).zip(truth.indices());
+        let scored = rows.map(|(values, &own)| {
+            Ok((own as usize == class, curves::scores_of_labels(head, values)?[class]))
+        });
+        let mut curves = Self::new(scored.collect::<Result<Vec<_>>>()?);
+        curves.are_probabilities = head.has_probabilities();
+        Ok(curves)
     }
 }
 

@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::auc::auc;
 use super::confusion::Confusion;
+use super::curves::{Curves, scores_of_labels};
 use super::metric::{Metric, mean_of_known};
 use super::residuals::Residuals;
 use crate::model::{Head, Task};
@@ -25,6 +25,10 @@ pub(crate) struct Predictions {
     /// For each function that tells classes apart: whether each row that it judges is of its
     /// positive class, and its value on that row.
     rankings: Vec<Vec<(bool, f64)>>,
+    /// With more than two classes, the same for each class against all the others.
+    class_rankings: Vec<Vec<(bool, f64)>>,
+    /// The sums of the rows' log losses and of their Brier scores.
+    losses: [f64; 2],
     /// For each regression target.
     targets: Vec<Residuals>,
 }
@@ -38,6 +42,8 @@ impl Predictions {
             given_first_label: 0,
             confusion: None,
             rankings: Vec::new(),
+            class_rankings: Vec::new(),
+            losses: [0.0; 2],
             targets: Vec::new(),
         }
     }
@@ -49,8 +55,13 @@ impl Predictions {
         match truth {
             Target::Values(truth) => self.add_numbers(&values, &truth.to_vec(), functions),
             Target::Classes(labels) => {
-                if self.metrics.contains(&Metric::Auc) {
+                let has_precision = self.metrics.contains(&Metric::AveragePrecision);
+                if self.metrics.contains(&Metric::Auc) || (has_precision && functions == 1) {
                     self.add_rankings(&values, labels.indices(), functions)?;
+                }
+                let ranks_classes = has_precision && functions > 1;
+                if ranks_classes || self.has_losses() {
+                    self.add_scores(&values, labels.indices(), functions, ranks_classes)?;
                 }
                 let (predicted, classes) = (self.decide(&values, functions), self.classes());
                 let confusion = self.confusion.get_or_insert_with(|| Confusion::empty(classes));
@@ -86,13 +97,26 @@ impl Predictions {
             |score: &dyn Fn(&Confusion) -> f64| self.confusion().map_or(f64::NAN, score);
         let of_numbers =
             |score: fn(&Residuals) -> f64| mean_of_known(self.targets.iter().map(score));
+        let of_curves = |rankings: &[Vec<(bool, f64)>], area: fn(&Curves) -> f64| {
+            let each = |rows: &Vec<_>| area(&Curves::new(rows.iter().copied()));
+            of_classes(&|_| mean_of_known(rankings.iter().map(each)))
+        };
+        let loss = |at: usize| of_classes(&|confusion| self.losses[at] / confusion.rows() as f64);
         match metric {
             _ if !self.metrics.contains(&metric) => f64::NAN,
             Metric::Accuracy => of_classes(&Confusion::accuracy),
             Metric::BalancedAccuracy => of_classes(&Confusion::balanced_accuracy),
             Metric::F1 if self.classes() == 2 => of_classes(&|confusion| confusion.f1(1)),
             Metric::F1 => of_classes(&Confusion::macro_f1),
-            Metric::Auc => of_classes(&|_| mean_of_known(self.rankings.iter().cloned().map(auc))),
+            Metric::Auc => of_curves(&self.rankings, Curves::auc),
+            Metric::AveragePrecision if self.classes() == 2 => {
+                of_curves(&self.rankings, Curves::average_precision)
+            }
+            Metric::AveragePrecision => of_curves(&self.class_rankings, Curves::average_precision),
+            Metric::LogLoss | Metric::Brier if !self.has_losses() => f64::NAN,
+            Metric::LogLoss => loss(0),
+            Metric::Brier if self.classes() == 2 => loss(1) / 2.0,
+            Metric::Brier => loss(1),
             Metric::R2 => of_numbers(Residuals::r2),
             Metric::Rmse => of_numbers(Residuals::rmse),
             Metric::Mae => of_numbers(Residuals::mae),
@@ -101,6 +125,42 @@ impl Predictions {
 
     fn classes(&self) -> usize {
         self.head.labels().len()
+    }
+
+    /// A one-class model's probabilities are only ranks, so they are not scored.
+    fn has_losses(&self) -> bool {
+        let is_calibrated = self.head.task() == Task::Classify && self.head.has_probabilities();
+        is_calibrated && self.metrics.iter().any(|metric| metric.reads_probabilities())
+    }
+
+    /// Adds what follows from the score of each class, which is its probability if there are those.
+    fn add_scores(
+        &mut self,
+        values: &[f64],
+        truth: &[u32],
+        functions: usize,
+        ranks: bool,
+    ) -> Result<()> {
+        let (classes, has_losses) = (self.classes(), self.has_losses());
+        let kept = if ranks { 2 * (self.rows + truth.len()) } else { 0 };
+        let bytes = 8.0 * (kept + truth.len()) as f64 * classes as f64;
+        memory::reserve(bytes, "the table of each class's scores", "score fewer rows")?;
+        let rows = values.par_chunks(functions).with_min_len(ROWS_PER_TASK);
+        let scores: Result<Vec<_>> =
+            in_pool(|| rows.map(|row| scores_of_labels(&self.head, row)).collect());
+        self.class_rankings.resize_with(if ranks { classes } else { 0 }, Default::default);
+        for (scores, &own) in scores?.iter().zip(truth) {
+            let each = (0..).zip(scores).map(|(class, &score)| (class == own, score));
+            self.class_rankings.iter_mut().zip(each.clone()).for_each(|(all, row)| all.push(row));
+            if has_losses {
+                // An unknown label had no chance. As in scikit-learn, that costs about 36.
+                let chance = scores.get(own as usize).copied().unwrap_or(0.0);
+                let others = each.filter(|class| !class.0).map(|class| class.1.powi(2));
+                self.losses[0] -= chance.max(f64::EPSILON).ln();
+                self.losses[1] += (1.0 - chance).powi(2) + others.sum::<f64>();
+            }
+        }
+        Ok(())
     }
 
     fn decide(&mut self, values: &[f64], functions: usize) -> Vec<u32> {

@@ -32,7 +32,8 @@ pub(crate) use resolve::{indicated_columns, require_histograms};
 pub use string::{Alphabet, GapWeights};
 pub(crate) use string::{Family, StringKernel};
 pub(crate) use substructure::{InvalidSmiles, Substructure, molecule_in, require_molecules};
-pub(crate) use transform::{Transform, Warp};
+pub(crate) use transform::Transform;
+pub use transform::Warp;
 pub(crate) use user::{UserFeatures, UserKernel};
 
 /// A measure of similarity k(x, z) between two rows.

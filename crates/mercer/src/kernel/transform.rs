@@ -22,12 +22,13 @@ pub(crate) enum Transform {
 
 /// A piecewise linear function of one column, which is level beyond its first and last knots.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Warp {
+pub struct Warp {
     /// Counted from 0, among the columns of numbers.
-    pub(crate) column: usize,
-    pub(crate) knots: Vec<f64>,
+    pub column: usize,
+    /// In rising order.
+    pub knots: Vec<f64>,
     /// The function's value at each knot.
-    pub(crate) heights: Vec<f64>,
+    pub heights: Vec<f64>,
 }
 
 impl Kernel {
@@ -59,7 +60,7 @@ impl Kernel {
 }
 
 impl Warp {
-    fn at(&self, value: f64) -> f64 {
+    pub(crate) fn at(&self, value: f64) -> f64 {
         let above = self.knots.partition_point(|&knot| knot <= value);
         if above == 0 || above == self.knots.len() {
             return self.heights[above.saturating_sub(1)];

@@ -3,9 +3,11 @@
 use super::remote::Remote;
 use super::{About, Fitted, KernelSource, Learn, Settings, Sharing, Training, constant};
 use crate::context::Context;
+use crate::evaluation::Splitting;
 use crate::learner_kind::with_every_learner;
 use crate::model::{Parameter, Parameters, Task};
-use crate::{Error, Folds, Kernel, LearnerKind, Metric, Model, Options, Result, Samples, Target};
+use crate::{ClassWeights, Error, Folds, Kernel, Labels, LearnerKind, Metric, Model, Options};
+use crate::{Result, Samples, Target, Threshold};
 
 macro_rules! learners {
     ($($(#[$doc:meta])* $kind:ident $name:literal => $($module:ident::$builder:ident),+;)*) => {
@@ -191,6 +193,37 @@ impl Learner {
     pub fn with_validation(mut self, metric: Option<Metric>, folds: Option<Folds>) -> Self {
         (self.settings_mut().metric, self.settings_mut().folds) = (metric, folds);
         self
+    }
+
+    /// Makes a learner that validates itself keep each of these groups of rows whole.
+    #[must_use]
+    pub fn with_groups(self, groups: &Labels) -> Self {
+        self.with_splitting(Splitting::grouped(groups))
+    }
+
+    /// Shuffled rows leave any groups that the learner was given.
+    pub(crate) fn with_splitting(mut self, splitting: Splitting) -> Self {
+        if splitting != Splitting::Shuffled {
+            self.settings_mut().splitting = splitting;
+        }
+        self
+    }
+
+    /// Gives a learner that validates itself these folds, if there are any.
+    pub(crate) fn with_folds(mut self, folds: Option<Folds>) -> Self {
+        self.settings_mut().folds = folds.or(self.settings_mut().folds.take());
+        self
+    }
+
+    /// Likewise for its threshold.
+    #[must_use]
+    pub fn with_threshold(mut self, threshold: Option<Threshold>) -> Self {
+        self.settings_mut().threshold = threshold.or(self.settings().threshold);
+        self
+    }
+
+    pub(crate) fn class_weights_mut(&mut self) -> &mut ClassWeights {
+        &mut self.settings_mut().class_weights
     }
 
     /// Makes a landmark fit take the rows that it is given as the landmarks, and train on others.

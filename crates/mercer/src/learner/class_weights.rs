@@ -17,6 +17,9 @@ pub enum ClassWeights {
     /// One weight for each class, in the order of [`Labels::classes`](crate::Labels::classes).
     #[doc(hidden)]
     InOrder(Vec<f64>),
+    /// A class's weight is its total to the minus this power: `Equal` at 0, and `Balanced` at 1.
+    #[doc(hidden)]
+    PartlyBalanced(f64),
 }
 
 impl ClassWeights {
@@ -30,6 +33,14 @@ impl ClassWeights {
                 let share = totals.iter().sum::<f64>() / present as f64;
                 for (factor, total) in factors.iter_mut().zip(totals).filter(|(_, t)| **t > 0.0) {
                     *factor = share / total;
+                }
+            }
+            &Self::PartlyBalanced(power) => {
+                let present = || totals.iter().filter(|&&total| total > 0.0);
+                let share =
+                    present().sum::<f64>() / present().map(|t| t.powf(1.0 - power)).sum::<f64>();
+                for (factor, total) in factors.iter_mut().zip(totals).filter(|(_, t)| **t > 0.0) {
+                    *factor = share / total.powf(power);
                 }
             }
             Self::InOrder(weights) if weights.len() == classes.len() => {

@@ -2,7 +2,7 @@
 
 use super::Training;
 use crate::context::Context;
-use crate::model::{Expansion, Head, Learned, Parts, Record};
+use crate::model::{Expansion, Head, Intervals, Learned, Parts, Record};
 use crate::{Matrix, Model, Report, Result};
 
 /// A function of the training rows: some of them, each with its coefficient.
@@ -21,6 +21,7 @@ pub(super) struct Fitted {
     /// Warnings for the user.
     pub(super) notices: Vec<String>,
     pub(super) learned: Option<Learned>,
+    pub(super) intervals: Option<Intervals>,
 }
 
 impl Fitted {
@@ -33,6 +34,7 @@ impl Fitted {
             iterations: Vec::new(),
             notices: Vec::new(),
             learned: None,
+            intervals: None,
         }
     }
 
@@ -70,7 +72,7 @@ impl Fitted {
         record.notices = [&data.notices[..], &self.notices].concat();
         (record.support, record.iterations) = (self.support, self.iterations);
         record.learned = self.learned;
-        let (expansion, head) = (self.expansion, self.head);
-        Model::from_parts(Parts { preparation: None, expansion, head, record })
+        let plain = Parts::of(self.expansion, self.head, record);
+        Model::from_parts(Parts { intervals: self.intervals, ..plain })
     }
 }

@@ -16,6 +16,7 @@ mod training;
 
 // What several learners use.
 mod class_weights;
+mod held_out;
 mod landmarks;
 mod linear;
 mod one_against_one;
@@ -37,6 +38,7 @@ pub use any::{Learner, builders, learner};
 pub use checks::check_weights;
 pub use class_weights::ClassWeights;
 use fitted::Fitted;
+pub use held_out::HeldOut;
 pub(crate) use one_against_one::pairs_of;
 pub use search_range::{Scale, Search, SearchRange};
 use settings::Settings;

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use super::remote::Remote;
 use super::{About, ClassWeights, Domain, KernelSource, SharedWork};
+use crate::evaluation::Splitting;
 use crate::model::{Parameter, Parameters};
-use crate::{Error, Folds, Kernel, Metric, Model, Options, Result};
+use crate::{Error, Folds, Kernel, Metric, Model, Options, Result, Threshold};
 
 /// The one field of every builder.
 #[derive(Clone, Debug)]
@@ -20,6 +21,9 @@ pub(crate) struct Settings {
     /// For a learner that validates itself, its score and its splits.
     pub(super) metric: Option<Metric>,
     pub(super) folds: Option<Folds>,
+    /// What its splits have to respect if it makes them itself, and the threshold that it is to set.
+    pub(super) splitting: Splitting,
+    pub(super) threshold: Option<Threshold>,
     /// An earlier model of the same rows, for a learner that can start from one.
     pub(super) start: Option<Model>,
     /// What a search has computed for this fit.
@@ -38,6 +42,8 @@ impl Settings {
             options: Options::new(),
             metric: None,
             folds: None,
+            splitting: Splitting::Shuffled,
+            threshold: None,
             start: None,
             shared: None,
             remote: None,

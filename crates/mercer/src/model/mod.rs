@@ -7,6 +7,7 @@ mod explain;
 mod file;
 mod formula;
 mod head;
+mod intervals;
 mod learned;
 mod margins;
 mod parts;
@@ -14,6 +15,7 @@ mod predict;
 mod prepare;
 mod record;
 mod sums;
+mod threshold;
 
 use std::fmt;
 use std::ops::Range;
@@ -26,10 +28,12 @@ pub use explain::{ExampleShare, Explainer, Explanation, FeatureShare, TextExplan
 pub use file::{in_file, is_model_file, read_model_file, seal_model_file};
 pub use formula::{Formula, Map};
 pub use head::{Calibration, Embed, Head, Regress, Scheme, Sigmoid, Spectrum, Task, Vote};
+pub use intervals::{HeldOutErrors, Intervals};
 pub use learned::Learned;
 pub use margins::{Margins, Side};
 pub use parts::Parts;
 pub use record::{Parameter, Parameters, Record};
+pub(crate) use threshold::{require_probability, require_two_classes};
 
 use crate::{Kernel, Label, LearnerKind, Matrix, Report, Result, Samples};
 
@@ -105,12 +109,12 @@ impl Model {
     /// The plain expansions whose values add up to this model's, each as a model with the position of
     /// its first support vector.
     fn summands(&self) -> Vec<(usize, Self)> {
-        let Parts { preparation, expansion, head, record } = &*self.parts;
+        let Parts { preparation, expansion, head, record, .. } = &*self.parts;
         let model = |(rows, expansion): (Range<usize>, Expansion)| {
             let support = record.support.as_ref().map(|all| all[rows.clone()].to_vec());
             let record = Record { support, ..Record::new(record.learner) };
-            let parts =
-                Parts { preparation: preparation.clone(), expansion, head: head.clone(), record };
+            let plain = Parts::of(expansion, head.clone(), record);
+            let parts = Parts { preparation: preparation.clone(), ..plain };
             (rows.start, Self { parts: Arc::new(parts), evaluator: Arc::default() })
         };
         match expansion.summands() {

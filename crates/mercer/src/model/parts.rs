@@ -1,6 +1,6 @@
 //! Everything that a model consists of.
 
-use super::{Expansion, Head, Record};
+use super::{Expansion, Head, Intervals, Record, Task};
 use crate::{Error, Kernel, LearnerKind, Matrix, Preparation, Result, Samples};
 
 /// A raw row passes through the preparation, the expansion and the head, in that order.
@@ -13,6 +13,8 @@ pub struct Parts {
     pub expansion: Expansion,
     /// What their values mean.
     pub head: Head,
+    /// How far a regression's values may be from the truth.
+    pub intervals: Option<Intervals>,
     /// How they were trained.
     pub record: Record,
 }
@@ -28,7 +30,12 @@ impl Parts {
         intercepts: Vec<f64>,
     ) -> Self {
         let expansion = Expansion::new(kernel, basis, coefficients, intercepts);
-        Self { preparation: None, expansion, head, record: Record::new(learner) }
+        Self::of(expansion, head, Record::new(learner))
+    }
+
+    /// These parts, and none of those that a model can do without.
+    pub(crate) fn of(expansion: Expansion, head: Head, record: Record) -> Self {
+        Self { preparation: None, expansion, head, intervals: None, record }
     }
 
     /// Sets the expansion's tolerance for an SVM that was solved to within `tol`.
@@ -43,6 +50,11 @@ impl Parts {
         if support.is_some_and(|rows| rows.len() != self.expansion.basis.rows()) {
             let problem = "the model's support vectors and their row numbers differ in number";
             return Err(Error::ModelFile(problem.into()));
+        }
+        let functions =
+            if self.head.task() == Task::Regress { self.expansion.functions() } else { 0 };
+        if self.intervals.as_ref().is_some_and(|own| !own.suit(functions, &self.expansion.basis)) {
+            return Err(Error::ModelFile("the model's intervals do not suit its functions".into()));
         }
         self.expansion.check()
     }

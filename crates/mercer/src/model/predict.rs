@@ -39,7 +39,8 @@ impl Model {
 
     /// The class of each row. A one-class model gives 1 for an ordinary row and −1 for an outlier.
     ///
-    /// A classifier that has [probabilities](Model::probabilities) gives the most probable class.
+    /// A classifier that has [probabilities](Model::probabilities) gives the most probable class,
+    /// unless it has a [threshold](Model::threshold).
     pub fn predict(&self, x: impl Into<Samples>) -> Result<Vec<Label>> {
         let classes = self.head().labels();
         Ok(self.predict_indices(x)?.iter().map(|&class| classes[class as usize].clone()).collect())

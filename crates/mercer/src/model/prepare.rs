@@ -105,6 +105,7 @@ impl Model {
         if targets.len() == expansion.functions() {
             expansion.intercepts.iter_mut().zip(targets).for_each(|(b, unit)| *b = unit.undo(*b));
             expansion.tolerance *= targets[0].scale.abs();
+            parts.intervals.iter_mut().for_each(|intervals| intervals.undo(targets));
             if expansion.basis_is_weights {
                 expansion.basis = stretched(expansion.basis.numbers(), targets).into();
             } else {

@@ -76,9 +76,11 @@ impl CrossValidation {
         self.iter().find(|each| each.0 == metric).map(|each| each.1)
     }
 
-    /// Each metric with its scores, the usual metric first.
+    /// Each metric with its scores, the usual metric first. Log loss and the Brier score are there
+    /// if the learner gives probabilities.
     pub fn iter(&self) -> impl Iterator<Item = (Metric, &Scores)> {
-        self.metrics.iter().copied().zip(&self.scores)
+        let all = self.metrics.iter().copied().zip(&self.scores);
+        all.filter(|(metric, scores)| !(metric.reads_probabilities() && scores.mean().is_nan()))
     }
 
     /// How the worst of the fits ended.

@@ -4,6 +4,8 @@
 //! each round. `try_all` makes a round's fits, in an order that lets them share their work.
 
 mod axes;
+mod calibrated;
+mod class_weights;
 mod climb;
 mod cross_validation;
 mod experiment;
@@ -16,6 +18,7 @@ mod tuner;
 mod tuning;
 mod validator;
 
+pub use calibrated::Calibrated;
 pub use cross_validation::{CrossValidation, cross_validate};
 pub use experiment::Experiment;
 pub use run::try_all;

@@ -9,12 +9,12 @@ use super::validator::Validator;
 use crate::{Error, Learner, Metric, Observer, Options, Progress, Result};
 
 /// Gives a learner a value for each of some named parameters.
-pub(super) type Setter = fn(&Learner, &[(&str, f64)]) -> Result<Learner>;
+pub(super) type Setter<'a> = &'a dyn Fn(&Learner, &[(&str, f64)]) -> Result<Learner>;
 
 pub(super) struct Rounds<'a> {
     learner: &'a Learner,
     names: Arc<[String]>,
-    set: Setter,
+    set: Setter<'a>,
     validator: &'a Validator,
     metric: Metric,
     started: Instant,
@@ -26,7 +26,7 @@ impl<'a> Rounds<'a> {
     pub(super) fn new(
         learner: &'a Learner,
         names: Vec<String>,
-        set: Setter,
+        set: Setter<'a>,
         validator: &'a Validator,
         metric: Metric,
         started: Instant,
@@ -45,9 +45,11 @@ impl<'a> Rounds<'a> {
         if self.is_out_of_time {
             return Ok(None);
         }
-        // No metric reads probabilities, so only the final model has to learn them.
-        let learner =
-            |values: &Vec<f64>| Ok(self.learner_for(values)?.without_parameter("probability"));
+        // Unless the metric reads probabilities, only the final model has to learn them.
+        let learner = |values: &Vec<f64>| match self.metric.reads_probabilities() {
+            true => self.learner_for(values),
+            false => Ok(self.learner_for(values)?.without_parameter("probability")),
+        };
         let learners = settings.iter().map(learner).collect::<Result<Vec<_>>>()?;
         let found = self.validator.scores_by(&learners, self.metric, &self.options(stage))?;
         let mut merits = Vec::new();
@@ -98,6 +100,11 @@ impl<'a> Rounds<'a> {
     fn failure(self) -> Error {
         match self.candidates.into_iter().next().map(|first| first.scores) {
             Some(Err(error)) => error.within("no setting could be trained on every fold"),
+            Some(Ok(_)) if self.metric.reads_probabilities() => Error::Unsupported(format!(
+                "{} scores probabilities, which {} does not give; use svc or another `metric`",
+                self.metric,
+                self.learner.about().kind
+            )),
             Some(Ok(_)) => Error::Data(format!(
                 "no fold has the rows that {} needs; use fewer folds or another `metric`",
                 self.metric

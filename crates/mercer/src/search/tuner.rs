@@ -3,14 +3,15 @@
 use std::time::Instant;
 
 use super::axes::Axis;
+use super::class_weights;
 use super::climb::{climb, combinations};
-use super::rounds::{Rounds, Setter};
+use super::rounds::Rounds;
 use super::tuning::Tuning;
 use super::validator::Validator;
 use crate::learner::Search;
 use crate::model::Parameter;
 use crate::words::grouped;
-use crate::{Dataset, Error, Folds, Learner, Metric, Result};
+use crate::{Dataset, Error, Folds, Learner, Metric, Result, Target};
 
 const DEFAULT_FOLDS: usize = 5;
 /// A larger grid is more likely a mistake than a wish, and would not end.
@@ -73,6 +74,9 @@ impl Tuner {
     /// A bare name sets that parameter throughout the kernel, and a path sets one: `k1.gamma` and
     /// `k2.gamma` are the halves of `rbf() + rbf()`. A name that both the learner and the kernel have
     /// means the learner's, and with `kernel.` before it the kernel's.
+    ///
+    /// `class_weight` is the weight of the second of two classes, and `class_weight.LABEL` that of any
+    /// class. `class_balance` goes from equal weights at 0 to balanced ones at 1.
     pub fn grid(
         mut self,
         parameter: impl Into<String>,
@@ -90,24 +94,28 @@ impl Tuner {
         let target = dataset.target();
         let metric = self.metric.unwrap_or(Metric::all_for(&target)?[0]);
         metric.check(&target)?;
-        self.check_grid()?;
+        self.check_grid(&target)?;
         let folds = match &self.folds {
             Some(folds) => folds.clone(),
             None => dataset.folds(DEFAULT_FOLDS, self.learner.options().seed)?,
         };
         let validator = Validator::of_dataset(&dataset, &folds)?;
-        let rounds = |names: Vec<String>, set: Setter| {
-            Rounds::new(&self.learner, names, set, &validator, metric, started)
-        };
+        let mut learner = self.learner.clone();
+        if metric.reads_probabilities() && learner.about().parameter("probability").is_some() {
+            learner = learner.with_parameter("probability", Parameter::Flag(true))?;
+        }
         if self.grid.is_empty() {
             let axes = self.automatic_axes(&dataset)?;
             let names = axes.iter().map(|axis| axis.name.into()).collect();
-            let mut rounds = rounds(names, set_automatic);
+            let mut rounds =
+                Rounds::new(&learner, names, &set_automatic, &validator, metric, started);
             let best = climb(&axes, |stage, settings| rounds.score(stage, settings))?;
             rounds.finish(best)
         } else {
             let (names, lists): (Vec<_>, Vec<_>) = self.grid.iter().cloned().unzip();
-            let mut rounds = rounds(names, set_listed);
+            let set =
+                |learner: &Learner, setting: &[(&str, f64)]| set_listed(learner, setting, &target);
+            let mut rounds = Rounds::new(&learner, names, &set, &validator, metric, started);
             rounds.score("searching", &combinations(lists))?;
             rounds.finish(None)
         }
@@ -125,12 +133,16 @@ impl Tuner {
         Ok(axes)
     }
 
-    fn check_grid(&self) -> Result<()> {
+    fn check_grid(&self, target: &Target) -> Result<()> {
+        class_weights::check(&self.learner, &self.grid, target)?;
         let (kind, kernel) = (self.learner.about().kind, self.learner.kernel());
         for (at, (name, values)) in self.grid.iter().enumerate() {
             let problem = if self.grid[..at].iter().any(|earlier| earlier.0 == *name) {
                 format!("names {name} twice; list all its values at once")
-            } else if !is_own(&self.learner, name) && !kernel.has_parameter(name) {
+            } else if !is_own(&self.learner, name)
+                && !class_weights::is_named(name)
+                && !kernel.has_parameter(name)
+            {
                 let own: String = searchable(&self.learner).map(|own| format!("{own}, ")).collect();
                 format!(
                     "names {name}, which neither {kind} nor {kernel} has; name {own}or a parameter \
@@ -156,8 +168,11 @@ impl Tuner {
 }
 
 /// A grid sets a parameter of the kernel even where the kernel gives it a value.
-fn set_listed(learner: &Learner, setting: &[(&str, f64)]) -> Result<Learner> {
-    let (learner, of_kernel) = set_own(learner, setting)?;
+fn set_listed(learner: &Learner, setting: &[(&str, f64)], target: &Target) -> Result<Learner> {
+    let (of_classes, others): (Vec<_>, Vec<_>) =
+        setting.iter().partition(|(name, _)| class_weights::is_named(name));
+    let (mut learner, of_kernel) = set_own(learner, &others)?;
+    class_weights::set(&mut learner, &of_classes, target)?;
     let kernel = learner.kernel().with_parameters(&of_kernel);
     let refused = |error| grid_error(format!("has a value that the kernel refuses: {error}"));
     Ok(learner.with_kernel(kernel.map_err(refused)?))
@@ -194,6 +209,6 @@ fn is_own(learner: &Learner, name: &str) -> bool {
     searchable(learner).any(|own| own == name)
 }
 
-fn grid_error(problem: String) -> Error {
+pub(super) fn grid_error(problem: String) -> Error {
     Error::Parameter { name: "grid", problem }
 }

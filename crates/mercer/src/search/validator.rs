@@ -89,6 +89,32 @@ impl Validator {
         Ok(found.into_iter().map(by_metric).collect())
     }
 
+    /// The decision values of each fold's held-out rows, in the target's own units. The folds share
+    /// the time limit equally, and one that it cuts off has none.
+    pub(super) fn values(
+        &self,
+        mut learner: Learner,
+        options: &Options,
+    ) -> Result<Vec<Option<Matrix>>> {
+        learner.options_mut().time_limit =
+            options.time_limit.map(|all| all / self.truths.len() as u32);
+        let values =
+            |fold: usize, trial: Trial| in_own_units(trial.test_values, &self.truths[fold].1);
+        let experiments: Vec<_> = self.experiments.iter().collect();
+        let folds = try_all(&[learner], &experiments, false, options, values)?.remove(0);
+        let in_time = |fold| match fold {
+            Ok(values) => Ok(Some(values)),
+            Err(Error::Cancelled) => Ok(None),
+            Err(error) => Err(Error::within(error, "a fold could not be trained")),
+        };
+        let folds = folds.into_iter().map(in_time).collect::<Result<Vec<_>>>()?;
+        if folds.iter().all(Option::is_none) {
+            let problem = "the time ran out before any fold was trained; raise `time_limit`";
+            return Err(Error::TimeLimit(problem.into()));
+        }
+        Ok(folds)
+    }
+
     /// As [`Validator::scores`], by one metric.
     pub(super) fn scores_by(
         &self,

@@ -2,6 +2,7 @@
 
 mod auto;
 mod datasets;
+mod decisions;
 mod descriptions;
 mod invalid_kernels;
 mod landmarks;

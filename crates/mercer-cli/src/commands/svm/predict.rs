@@ -51,7 +51,7 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
             )
         }
         (_, Some(scale), true) => say(&laplace_note(scale, ""))?,
-        (true, _, false) => {
+        (true, _, false) if model.as_ref().is_none_or(|model| model.threshold().is_none()) => {
             say("Model supports probability estimates, but disabled in prediction.")?;
             model = model.as_ref().map(score::without_probabilities).transpose()?;
         }

@@ -47,6 +47,7 @@ pub(super) fn prediction(model: &Model, values: &[f64]) -> Result<(f64, Vec<f64>
         Head::Vote(Vote { classes, .. }) => {
             let most_probable =
                 (0..shares.len()).reduce(|a, b| if shares[b] > shares[a] { b } else { a });
+            let most_probable = most_probable.filter(|_| model.threshold().is_none());
             let class = most_probable.unwrap_or_else(|| model.head().decide(values) as usize);
             classes[class].as_number().unwrap_or(f64::NAN)
         }

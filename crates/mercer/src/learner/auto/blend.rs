@@ -78,7 +78,7 @@ pub(super) fn values(
         let shifts = vec![0.0; piece.intercepts.len()];
         let expansion = mean_of(&[piece], samples, share, &shifts);
         let (head, record) = (Head::regress(), Record::new(LearnerKind::Auto));
-        let model = Model::from_parts(Parts { preparation: None, expansion, head, record })?;
+        let model = Model::from_parts(Parts::of(expansion, head, record))?;
         sums.par_iter_mut().enumerate().try_for_each(|(at, sums)| -> Result<()> {
             let values = model.decision_values(rows_of(at)?)?.to_vec();
             sums.resize(values.len(), 0.0);

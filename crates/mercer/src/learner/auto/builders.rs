@@ -1,11 +1,12 @@
 //! The two learners that need no settings.
 
 use crate::context::Context;
+use crate::evaluation::Splitting;
 use crate::learner::methods::{fits_classes, fits_numbers};
 use crate::learner::spec::CLASS_WEIGHT;
 use crate::learner::{About, Fitted, KernelSource, Learn, Settings, Training};
 use crate::model::Task;
-use crate::{Folds, LearnerKind, Metric, Result};
+use crate::{Folds, Labels, LearnerKind, Metric, Result, Threshold};
 
 /// A classifier that learns its own kernel, and gives calibrated probabilities.
 ///
@@ -24,7 +25,7 @@ use crate::{Folds, LearnerKind, Metric, Result};
 #[must_use]
 pub struct AutoClassifier(pub(in crate::learner) Settings);
 
-/// A regressor that learns its own kernel. See [`AutoClassifier`].
+/// A regressor that learns its own kernel, and gives intervals. See [`AutoClassifier`].
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct AutoRegressor(pub(in crate::learner) Settings);
@@ -64,6 +65,12 @@ macro_rules! auto_learner {
                 self.0.folds = Some(folds);
                 self
             }
+
+            /// The group of each row, such as its patient. A group's rows are held out together.
+            pub fn groups(mut self, groups: impl Into<Labels>) -> Self {
+                self.0.splitting = Splitting::grouped(&groups.into());
+                self
+            }
         }
 
         impl Default for $builder {
@@ -78,6 +85,13 @@ auto_learner!(AutoClassifier, Task::Classify, &[CLASS_WEIGHT]);
 auto_learner!(AutoRegressor, Task::Regress, &[]);
 
 impl AutoClassifier {
+    /// The probability from which the second of two classes is given, or the metric to choose it by
+    /// on the held-out rows. The validation score is from before that.
+    pub fn threshold(mut self, threshold: impl Into<Threshold>) -> Self {
+        self.0.threshold = Some(threshold.into());
+        self
+    }
+
     fits_classes!(
         class_weights: "Multiplies each row's weight by its class's, and so shifts the probabilities.",
         fit_weighted: "As `fit`, with each row counting as many times as its weight."

@@ -72,6 +72,6 @@ pub(super) fn calibrate(goal: &Goal, weights: &[f64], rows: &[u32], values: &[f6
 }
 
 /// One row's `values` after the factor and the shifts of `link`.
-fn linked(link: &[f64], values: &[f64]) -> Vec<f64> {
+pub(super) fn linked(link: &[f64], values: &[f64]) -> Vec<f64> {
     values.iter().zip(&link[1..]).map(|(value, shift)| link[0] * value + shift).collect()
 }

@@ -25,7 +25,7 @@ use rayon::prelude::*;
 use rows::Rows;
 use validation::Validation;
 
-use super::{Fitted, Training};
+use super::{Fitted, HeldOut, Training};
 use crate::context::Context;
 use crate::model::{Expansion, Learned};
 use crate::solver::metric::Problem;
@@ -52,6 +52,7 @@ struct Outcome {
 
 fn fit(data: &Training, context: &Context) -> Result<Fitted> {
     let metric = validation::metric(data)?;
+    data.settings.threshold.iter().try_for_each(|threshold| threshold.check(data.target))?;
     let rows = Rows::new(data, context.seed())?;
     let auto = Auto { goal: Goal::new(data.target, &rows.order, &rows.weights)?, rows, data };
     let outcome = context.in_time(auto.validate_and_fit(context))?;
@@ -59,8 +60,10 @@ fn fit(data: &Training, context: &Context) -> Result<Fitted> {
         outcome.unwrap_or_else(|| (auto.constant(), Validation::default()));
     let fits = on_all.unwrap_or(on_train);
 
-    let link =
-        calibrate::calibrate(&auto.goal, &auto.rows.weights, &validation.rows, &validation.values);
+    // How far a forecast missed is no reason to shift a model that has since seen those rows.
+    let is_forecast = auto.goal.classes.is_empty() && auto.rows.are_ordered();
+    let judged = if is_forecast { &[] } else { &validation.rows[..] };
+    let link = calibrate::calibrate(&auto.goal, &auto.rows.weights, judged, &validation.values);
     let unit = auto.goal.unit;
     let shifts: Vec<f64> = link[1..].iter().map(|&shift| unit.undo(shift)).collect();
     let expansion = blend::mean_of(&fits, &data.samples, link[0] * unit.scale, &shifts);
@@ -70,7 +73,8 @@ fn fit(data: &Training, context: &Context) -> Result<Fitted> {
         let changes = importance::importances(&fits, &data.samples, &auto.rows.order, &used);
         learned.set_importances(context.in_time(changes)?.unwrap_or_default());
     }
-    Ok(auto.finish(&fits, expansion, learned))
+    let mut fitted = auto.finish(&fits, expansion, learned);
+    auto.decide(&mut fitted, &validation, &link, context).map(|()| fitted)
 }
 
 impl Auto<'_> {
@@ -157,7 +161,7 @@ impl Auto<'_> {
         Ok(blend::values(fits, samples, 1, |_| Ok(rows.clone()))?.concat())
     }
 
-    fn finish(self, fits: &[Fit], expansion: Expansion, learned: Learned) -> Fitted {
+    fn finish(&self, fits: &[Fit], expansion: Expansion, learned: Learned) -> Fitted {
         let report = fits.iter().fold(Report::default(), |report, fit| report.join(&fit.report));
         let (fitted, all) =
             (fits.iter().map(|fit| fit.rows.len()).min().unwrap_or(0), self.rows.order.len());
@@ -173,8 +177,36 @@ impl Auto<'_> {
             support,
             notices,
             learned: Some(learned),
-            ..Fitted::new(expansion, self.goal.head, report)
+            ..Fitted::new(expansion, self.goal.head.clone(), report)
         }
+    }
+
+    /// Adds a regression's intervals or a classifier's threshold, from the calibrated held-out values.
+    fn decide(
+        &self,
+        fitted: &mut Fitted,
+        validation: &Validation,
+        link: &[f64],
+        context: &Context,
+    ) -> Result<()> {
+        let Self { data, rows, goal } = self;
+        // A class's weight shifts the probabilities, and has no part in a metric.
+        let mut weights = rows.weights.clone();
+        let factors = goal.classes.iter().map(|&class| data.class_factors[class as usize]);
+        weights.iter_mut().zip(factors).for_each(|(weight, factor)| *weight /= factor);
+        let mut held_out =
+            HeldOut::new(&data.samples, data.target, Some(&weights), rows.folds.as_ref());
+        let linked = validation
+            .values
+            .chunks(goal.targets.len())
+            .flat_map(|row| calibrate::linked(link, row));
+        held_out.add(&validation.rows, &Vec::from_iter(linked.map(|value| goal.unit.undo(value))));
+        if goal.classes.is_empty() {
+            fitted.intervals = held_out.intervals(&fitted.expansion.kernel, context)?;
+        } else if let Some(threshold) = data.settings.threshold {
+            fitted.notices.extend(held_out.set_threshold(&mut fitted.head, threshold)?);
+        }
+        Ok(())
     }
 }
 

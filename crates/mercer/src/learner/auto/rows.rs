@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use crate::evaluation::Splitting;
 use crate::learner::Training;
 use crate::random::{Random, mix};
 use crate::{Error, Folds, Matrix, Result, Split, Target};
@@ -12,6 +13,8 @@ const FEWEST_TO_HOLD_OUT: usize = 1500;
 const HELD_OUT_SHARE: f64 = 0.15;
 const MOST_HELD_OUT: usize = 3000;
 const FOLDS: usize = 5;
+/// A share of fewer groups would be a handful, which says little about the others.
+const FEWEST_GROUPS_TO_HOLD_OUT: usize = 50;
 
 pub(super) struct Rows {
     /// Those with a weight above 0, in random order.
@@ -20,17 +23,23 @@ pub(super) struct Rows {
     pub(super) weights: Vec<f64>,
     /// Both sides of each are in random order.
     pub(super) splits: Vec<Split>,
+    /// Where the splits come from, unless they are random ones.
+    pub(super) folds: Option<Folds>,
 }
 
 impl Rows {
     pub(super) fn new(data: &Training, seed: u64) -> Result<Self> {
         let (mut order, mut weights) = (data.weighted_rows(), data.weights.clone());
-        let given = data.settings.folds.as_ref();
+        let folds = match &data.settings.folds {
+            Some(folds) => Some(folds.clone()),
+            None => respectful_folds(data, seed)?,
+        };
+        let given = folds.as_ref();
         if let Some(folds) = given.filter(|folds| folds.rows() != weights.len()) {
             let expected = format!("of the {} rows", weights.len());
             return Err(Error::parameter("folds", &expected, format!("of {}", folds.rows())));
         }
-        merge_copies(data, &mut order, &mut weights);
+        merge_copies(data, given, &mut order, &mut weights);
         Random::new(seed).shuffle(&mut order);
         let largest = order.iter().map(|&row| weights[row as usize]).fold(0.0, f64::max);
         let mean = order.iter().map(|&row| weights[row as usize] / largest).sum::<f64>()
@@ -50,7 +59,12 @@ impl Rows {
             None => default_splits(data.target, &order),
         };
         splits.retain(|split| !split.train.is_empty() && !split.test.is_empty());
-        Ok(Self { order, weights, splits })
+        Ok(Self { order, weights, splits, folds })
+    }
+
+    /// Whether the held-out rows all come after their training rows.
+    pub(super) fn are_ordered(&self) -> bool {
+        self.folds.as_ref().is_some_and(|folds| matches!(folds.splitting(), Splitting::Ordered(_)))
     }
 }
 
@@ -58,9 +72,9 @@ impl Rows {
 /// its twin's target away. Those that the caller's own folds part stay apart.
 ///
 /// The rows end in an order that depends on their contents alone.
-fn merge_copies(data: &Training, order: &mut Vec<u32>, weights: &mut [f64]) {
+fn merge_copies(data: &Training, folds: Option<&Folds>, order: &mut Vec<u32>, weights: &mut [f64]) {
     let mut sides = vec![0; weights.len()];
-    let splits = data.settings.folds.iter().flat_map(Folds::splits);
+    let splits = folds.into_iter().flat_map(Folds::splits);
     for (side, rows) in (1..).zip(splits.flat_map(|split| [&split.train, &split.test])) {
         rows.iter().for_each(|&row| sides[row as usize] = mix(sides[row as usize], side));
     }
@@ -99,6 +113,22 @@ fn compare(x: &Matrix, a: usize, b: usize) -> Ordering {
         }
     };
     ordering.unwrap_or(Ordering::Equal)
+}
+
+/// As [`default_splits`], for rows that come in groups or in order.
+fn respectful_folds(data: &Training, seed: u64) -> Result<Option<Folds>> {
+    let (splitting, rows) = (&data.settings.splitting, data.samples.rows());
+    let Some(distinct) = splitting.distinct() else { return Ok(None) };
+    let has_many =
+        distinct >= FEWEST_GROUPS_TO_HOLD_OUT || matches!(splitting, Splitting::Ordered(_));
+    if rows >= FEWEST_TO_HOLD_OUT && has_many {
+        let share = HELD_OUT_SHARE.min(MOST_HELD_OUT as f64 / rows as f64);
+        let split = splitting.hold_out(data.target, rows, share, seed)?;
+        if !split.test.is_empty() {
+            return Ok(Some(Folds::made_by(splitting.clone(), rows, vec![split])));
+        }
+    }
+    splitting.folds(data.target, rows, splitting.most_folds(rows).clamp(2, FOLDS), seed).map(Some)
 }
 
 /// One held-out share of many rows, or folds of few. Each class is spread evenly.

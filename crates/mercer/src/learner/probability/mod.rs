@@ -1,7 +1,7 @@
 //! Learns how far a function's values can be trusted, from its values on rows that it has not seen.
 
 mod folds;
-mod platt;
+pub(super) mod platt;
 
 pub(crate) use folds::{CalibrationFolds, FOLDS};
 use platt::Observation;

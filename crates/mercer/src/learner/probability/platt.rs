@@ -10,16 +10,16 @@ const FLATTEST_SLOPE: f64 = -1e-3;
 
 /// A row's decision value, from a function that was trained without it.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Observation {
-    pub(super) value: f64,
+pub(crate) struct Observation {
+    pub(crate) value: f64,
     /// Whether the row is of the class that high values mean.
-    pub(super) high: bool,
-    pub(super) weight: f64,
+    pub(crate) high: bool,
+    pub(crate) weight: f64,
 }
 
 /// Minimises Σ w (log(1 + exp(z)) − (1 − t) z) over z = a f + b. The targets t are 0 and 1, each
 /// moved inward by 1 / (n + 2), where n is the class's entry in `counts` (low, then high).
-pub(super) fn fit(observations: &[Observation], counts: [f64; 2]) -> Sigmoid {
+pub(crate) fn fit(observations: &[Observation], counts: [f64; 2]) -> Sigmoid {
     let total: f64 = observations.iter().map(|o| o.weight).sum();
     let mean = |term: &dyn Fn(&Observation) -> f64| {
         observations.iter().map(|o| o.weight / total * term(o)).sum::<f64>()

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{damaged, preparation, schema};
+use super::{damaged, intervals, preparation, schema};
 use crate::data::{Field, Kind, Place, TEXT};
 use crate::model::{
     Calibration, Embed, Expansion, Head, Learned, Parameter, Parts, Record, Scheme, Sigmoid,
@@ -37,8 +37,14 @@ pub(super) fn parts(model: schema::Model, kernel: Kernel, arrays: &ArraysIn) -> 
     let mut head = Head::from(model.task);
     let figures = model.calibration.map(|kind| calibration(kind, arrays)).transpose()?;
     head.calibrate(figures).map_err(damaged)?;
+    model
+        .threshold
+        .map(|threshold| head.set_threshold(threshold.0))
+        .transpose()
+        .map_err(damaged)?;
+    let intervals = model.intervals.map(|stored| intervals::decode(stored, arrays)).transpose()?;
     let preparation = model.preparation.map(|p| preparation::decode(p, arrays)).transpose()?;
-    let mut parts = Parts { preparation, expansion, head, record };
+    let mut parts = Parts { preparation, expansion, head, intervals, record };
     if model.tolerance.is_none() {
         infer_tolerance(&mut parts, &model.learner);
     }

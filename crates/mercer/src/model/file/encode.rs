@@ -11,7 +11,7 @@ use crate::{Label, Report, Result, Samples, Status};
 
 pub(super) fn model(parts: &Parts, arrays: &mut ArraysOut) -> Result<schema::Model> {
     // No `..` here: a new part must not compile until it is in the file.
-    let Parts { preparation, expansion, head, record } = parts;
+    let Parts { preparation, expansion, head, intervals, record } = parts;
     let Expansion {
         kernel,
         basis,
@@ -36,6 +36,11 @@ pub(super) fn model(parts: &Parts, arrays: &mut ArraysOut) -> Result<schema::Mod
         tolerance: Some(Real(*tolerance)),
         basis_is_weights: Some(*basis_is_weights),
         calibration: calibration(head, arrays),
+        threshold: head.as_vote().and_then(|vote| vote.threshold).map(Real),
+        intervals: intervals
+            .as_ref()
+            .map(|own| super::intervals::encode(own, arrays))
+            .transpose()?,
         preparation: preparation.as_ref().map(|steps| super::preparation::encode(steps, arrays)),
         report: report.into(),
         notices: notices.clone(),
@@ -53,6 +58,7 @@ pub(super) fn requirements(model: &schema::Model) -> Vec<String> {
         (schema::SUMMANDS, !model.summand_rows.is_empty()),
         (schema::EMBEDDING, matches!(model.task, schema::Task::Embed { .. })),
         (schema::PROBABILITIES, model.calibration.is_some()),
+        (schema::THRESHOLD, model.threshold.is_some()),
     ];
     let in_preparation =
         Vec::from_iter(model.preparation.iter().flat_map(super::preparation::requirements));

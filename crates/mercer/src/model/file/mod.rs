@@ -4,6 +4,7 @@ mod container;
 mod curves;
 mod decode;
 mod encode;
+mod intervals;
 mod matrices;
 mod preparation;
 mod real;
@@ -90,7 +91,7 @@ impl Model {
             return Err(Error::ModelFile(advice.into()));
         }
         let kernel = Kernel::parse_with(&model.kernel, user_functions).map_err(damaged)?;
-        Self::from_parts(decode::parts(model, kernel, &ArraysIn(arrays))?).map_err(damaged)
+        Self::from_parts(decode::parts(model, kernel, &ArraysIn::new(&arrays))?).map_err(damaged)
     }
 }
 
@@ -109,7 +110,7 @@ impl Preparation {
         let (json, arrays) = container::unpack(bytes)?;
         check_readable(&serde_json::from_str(&json).map_err(damaged)?)?;
         let Envelope { model: stored, .. } = serde_json::from_str(&json).map_err(damaged)?;
-        let preparation = preparation::decode(stored, &ArraysIn(arrays))?;
+        let preparation = preparation::decode(stored, &ArraysIn::new(&arrays))?;
         let is_sound = preparation.is_sound();
         is_sound.then_some(preparation).ok_or_else(|| damaged("a column's scaling is not valid"))
     }

@@ -19,6 +19,7 @@ pub(super) const SUMMANDS: &str = "summands";
 pub(super) const LEARNED_KERNELS: &str = "learned_kernels";
 pub(super) const USER_FUNCTIONS: &str = "user_functions";
 pub(super) const DECLARED_TYPES: &str = "declared_types";
+pub(super) const THRESHOLD: &str = "threshold";
 pub(super) const CURVES: &str = "curves";
 pub(super) const ADDED_COLUMNS: &str = "added_columns";
 pub(super) const EMBEDDING: &str = "embedding";
@@ -31,6 +32,7 @@ pub(super) const FEATURES: &[&str] = &[
     LEARNED_KERNELS,
     USER_FUNCTIONS,
     DECLARED_TYPES,
+    THRESHOLD,
     CURVES,
     ADDED_COLUMNS,
     EMBEDDING,
@@ -66,6 +68,10 @@ pub(super) struct Model {
     pub summand_rows: Vec<usize>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub calibration: Option<Calibration>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub threshold: Option<Real>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub intervals: Option<Intervals>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub preparation: Option<Preparation>,
     #[serde(default)]
@@ -162,6 +168,18 @@ pub(super) enum Place {
     },
     /// One of the other columns, of any kind.
     Text(usize),
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Intervals {
+    pub spread: Option<Box<Model>>,
+    pub errors: Vec<HeldOutErrors>,
+}
+
+/// The rest is in arrays.
+#[derive(Serialize, Deserialize)]
+pub(super) struct HeldOutErrors {
+    pub limits: [f64; 2],
 }
 
 /// The first two keep their numbers in arrays.

@@ -88,7 +88,7 @@ trait Interpret {
 impl Head {
     /// A head that chooses among `classes`, with no probabilities.
     pub fn vote(classes: Vec<Label>, scheme: Scheme) -> Self {
-        Self::Vote(Vote { classes, scheme, sigmoids: None })
+        Self::Vote(Vote { classes, scheme, sigmoids: None, threshold: None })
     }
 
     /// A head whose values are the targets.
@@ -163,7 +163,7 @@ impl Head {
             (Self::Vote(head), Some(Sigmoids(all))) => head.sigmoids = Some(all),
             (Self::Regress(head), Some(LaplaceScale(scale))) => head.laplace_scale = Some(scale),
             (Self::Detect(head), Some(DensityMarks(marks))) => head.density_marks = Some(marks),
-            (Self::Vote(head), None) => head.sigmoids = None,
+            (Self::Vote(head), None) => (head.sigmoids, head.threshold) = (None, None),
             (Self::Regress(head), None) => head.laplace_scale = None,
             (Self::Detect(head), None) => head.density_marks = None,
             (Self::Embed(_), None) => {}

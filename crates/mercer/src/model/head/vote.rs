@@ -14,6 +14,8 @@ pub struct Vote {
     /// One for each function, if the model has probabilities. It then predicts the most probable
     /// class.
     pub sigmoids: Option<Vec<Sigmoid>>,
+    /// With two classes and a sigmoid: the probability of the second from which that is predicted.
+    pub threshold: Option<f64>,
 }
 
 /// How functions choose among classes.
@@ -124,9 +126,13 @@ impl Interpret for Vote {
     }
 
     fn is_calibration_sound(&self, functions: usize) -> bool {
-        self.sigmoids.as_ref().is_none_or(|all| {
-            all.len() == functions && all.iter().all(|s| s.a.is_finite() && s.b.is_finite())
-        })
+        let is_usable = |threshold: f64| {
+            self.sigmoids.is_some() && self.classes.len() == 2 && (0.0..=1.0).contains(&threshold)
+        };
+        self.threshold.is_none_or(is_usable)
+            && self.sigmoids.as_ref().is_none_or(|all| {
+                all.len() == functions && all.iter().all(|s| s.a.is_finite() && s.b.is_finite())
+            })
     }
 
     fn labels(&self) -> &[Label] {
@@ -134,6 +140,9 @@ impl Interpret for Vote {
     }
 
     fn decide(&self, values: &[f64]) -> u32 {
+        if let (Some(threshold), Some(all)) = (self.threshold, &self.sigmoids) {
+            return u32::from(all[0].both(values[0])[1] >= threshold);
+        }
         match (&self.sigmoids, values, self.scheme) {
             (Some(all), ..) => first_largest(&self.calibrated(all, values, coupling::TOLERANCE)),
             (None, [only], _) => u32::from(*only >= 0.0),

@@ -1,0 +1,56 @@
+//! The ends f(x) ± q σ(x) of a regression's intervals, as [`Model::predict_intervals`] gives them.
+
+use mercer::internal::{HeldOutErrors, Map};
+use mercer::{Error, Model, Result};
+
+use super::graph::{Graph, Value};
+use super::{expansion, maps};
+
+/// The outputs that a graph has only if it is asked for intervals.
+const ENDS: [(&str, &str); 2] = [("low", "Sub"), ("high", "Add")];
+
+/// `rows` are the prepared ones, and `predictions` the model's values on them.
+pub(super) fn declare(
+    graph: &mut Graph,
+    model: &Model,
+    coverage: f64,
+    (rows, predictions): (Value, Value),
+) -> Result<()> {
+    model.check_coverage(coverage)?;
+    let intervals = model.parts().intervals.as_ref().ok_or_else(|| {
+        let advice = "ONNX takes only intervals from held-out errors; train with `intervals`";
+        Error::Unsupported(advice.into())
+    })?;
+    let errors = &intervals.errors;
+    let curve = |(target, HeldOutErrors { by_prediction: curve, .. }): (u32, &HeldOutErrors)| {
+        (target, curve.knots.iter().copied().zip(curve.heights.iter().copied()).collect())
+    };
+    let curves = Map::Curves((0..).zip(errors).map(curve).collect());
+    let mut log_spreads = maps::image(graph, &curves, predictions);
+    if let Some(spread) = &intervals.spread {
+        let of_rows = expansion::scores(graph, &spread.parts().expansion, rows)?;
+        log_spreads = graph.apply("Add", &[log_spreads, of_rows]);
+    }
+    for (side, operator) in ["Max", "Min"].into_iter().enumerate() {
+        let limits = Vec::from_iter(errors.iter().map(|each| each.limits[side]));
+        log_spreads = graph.with_row(operator, log_spreads, &limits);
+    }
+    let spreads = graph.apply("Exp", &[log_spreads]);
+    let quantiles =
+        errors.iter().map(|each| each.quantile(coverage)).collect::<Result<Vec<_>>>()?;
+    let half_widths = graph.with_row("Mul", spreads, &quantiles);
+    for (name, operator) in ENDS {
+        let end = graph.apply(operator, &[predictions, half_widths]);
+        graph.output(name, end, graph.real(), Some(errors.len()));
+    }
+    Ok(())
+}
+
+/// Refuses an input that has the name of one of the two outputs.
+pub(super) fn check_inputs<'a>(mut names: impl Iterator<Item = &'a str>) -> Result<()> {
+    names.find(|name| ENDS.iter().any(|end| end.0 == *name)).map_or(Ok(()), |name| {
+        Err(Error::Unsupported(format!(
+            "the column {name:?} has the name of an interval's end; rename it, and train again"
+        )))
+    })
+}

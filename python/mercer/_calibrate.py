@@ -1,0 +1,160 @@
+"""Intervals, probabilities and thresholds for any estimator, from its predictions out of fold."""
+
+from __future__ import annotations
+
+from typing import Any, TypeVar
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.model_selection import cross_validate
+from sklearn.utils.validation import has_fit_parameter
+
+from mercer import _mercer
+from mercer._estimator import Classifier, Regressor
+from mercer._inner import unwrap
+from mercer._input import in_memory
+from mercer._splits import splits_of
+from mercer._targets import Floats, check_weights
+from mercer._warnings import warn
+
+_Model = TypeVar("_Model")
+
+
+def calibrate(
+    estimator: _Model,
+    X: Any,
+    y: Any,
+    *,
+    threshold: float | str | None = None,
+    cv: Any = 5,
+    groups: Any = None,
+    sample_weight: Any = None,
+) -> _Model:
+    """A copy of `estimator` that is fitted to all the rows, and calibrated out of fold.
+
+    A regressor then has intervals, which `predict_interval` gives. A classifier has
+    `predict_proba`, and its `predict` follows any `threshold`. `save` and `to_onnx` keep these.
+
+    Parameters
+    ----------
+    estimator : estimator
+        One of mercer's regressors or classifiers, or a pipeline, a search or a
+        `TransformedTargetRegressor` around one.
+    X, y
+        The training rows and their targets.
+    threshold : float, str or None, default=None
+        The probability of the second of two classes from which that class is predicted, or the
+        metric to choose it by: "f1", "balanced_accuracy" or "accuracy". It ends up in `threshold_`.
+    cv : int, splitter or iterable, default=5
+        A number of random folds, or any splits, such as a `TimeSeriesSplit`.
+    groups : array-like or None, default=None
+        The group of each row. A group's rows are held out together. A search or an automatic
+        model is given the groups too.
+    sample_weight : array-like or None, default=None
+        How much each row counts, in the fits and in the calibration.
+
+    Examples
+    --------
+    >>> import mercer, numpy
+    >>> X = numpy.linspace(0, 6, 200)[:, None]
+    >>> y = numpy.sin(X[:, 0]) + numpy.random.default_rng(0).normal(0, 0.2, 200)
+    >>> model = mercer.calibrate(mercer.SVR(), X, y)
+    >>> model.predict_interval([[1.6]], coverage=0.9).round(1).tolist()
+    [[0.7, 1.4]]
+    """
+    X, y, sample_weight, groups = in_memory(X, y=y, sample_weight=sample_weight, groups=groups)
+    rule = None if threshold is None else str(threshold)
+    given = {"sample_weight": sample_weight, "groups": groups}
+    keys = {name: _fit_key(estimator, name) for name, value in given.items() if value is not None}
+    params = {key: given[name] for name, key in keys.items() if key}
+    model: _Model = clone(estimator).fit(X, y, **params)
+    inner, samples_of = unwrap(model)
+    if not isinstance(inner, Classifier | Regressor):
+        raise TypeError(f"{type(inner).__name__} has no target, and so no errors to learn from")
+    samples, seed = samples_of(X), inner._seed()
+    weights = check_weights(sample_weight, samples.rows)
+    target, weights = inner._target(_as_fitted(model, y), samples.rows, weights)
+    _mercer.check_threshold(rule, target)
+    splits, classes = splits_of(cv, y, groups, target, seed), inner._model.classes
+    values: list[Floats] = []
+
+    def keep_values(fitted: Any, held_out: Any, _: Any) -> float:
+        if isinstance(inner, Regressor):
+            # Each fold may have transformed the target in its own way.
+            predictions = _as_fitted(model, fitted.predict(held_out))
+            values.append(np.reshape(predictions, (len(predictions), -1)))
+            return 0.0
+        fold, samples_of_fold = unwrap(fitted)
+        if fold._model.classes != classes:
+            raise ValueError("the training rows of a fold lack a class; give cv other splits")
+        values.append(fold._model.decision_values(samples_of_fold(held_out), fold.n_jobs))
+        return 0.0
+
+    cross_validate(
+        estimator, X, y, cv=splits, scoring=keep_values, params=params, error_score="raise"
+    )
+    problem, plain = (samples, target, weights), inner._model
+    inner._adopt(_mercer.calibrate(plain, problem, splits, values, rule, seed, inner.n_jobs))
+    for notice in inner._model.notices[len(plain.notices) :]:
+        warn(notice)
+    if "probability" in inner.get_params(deep=False):
+        inner.set_params(probability=True)
+    return model
+
+
+def predict_interval(model: Any, X: Any, coverage: float = 0.9) -> Floats:
+    """For each row of `X`, the low and the high end of an interval around its prediction.
+
+    This is a regressor's own `predict_interval`, and it also reaches one inside a pipeline, a
+    search or a `TransformedTargetRegressor`. The ends are in the units of the original target.
+
+    Examples
+    --------
+    >>> import mercer, numpy
+    >>> from sklearn.pipeline import make_pipeline
+    >>> X = numpy.linspace(0, 600, 200)[:, None]
+    >>> y = X[:, 0] / 100 + numpy.random.default_rng(0).normal(0, 0.2, 200)
+    >>> model = mercer.calibrate(make_pipeline(mercer.Prepare(), mercer.SVR()), X, y)
+    >>> mercer.predict_interval(model, [[300]], coverage=0.99).round().tolist()
+    [[2.0, 4.0]]
+    """
+    inner, samples_of = unwrap(model)
+    if not isinstance(inner, Regressor):
+        raise TypeError(f"only a regressor has intervals, and {type(inner).__name__} is none")
+    ends = inner._intervals(samples_of(X), coverage)
+    for transformer in reversed(_target_transformers(model)):
+        sides = (ends[..., side].reshape(len(ends), -1) for side in (0, 1))
+        undone = np.stack([transformer.inverse_transform(side) for side in sides], axis=-1)
+        # A falling transformation swaps the ends.
+        ends = np.sort(undone).reshape(ends.shape)
+    return ends
+
+
+def _target_transformers(model: Any) -> list[Any]:
+    """What a target goes through on its way to the estimator inside `model`."""
+    if hasattr(model, "steps"):
+        return _target_transformers(model[-1])
+    if hasattr(model, "regressor_"):
+        return [model.transformer_, *_target_transformers(model.regressor_)]
+    return _target_transformers(model.best_estimator_) if hasattr(model, "best_estimator_") else []
+
+
+def _as_fitted(model: Any, y: Any) -> Any:
+    """The targets `y` in the units of the estimator inside `model`."""
+    for transformer in _target_transformers(model):
+        columns = np.asarray(y, dtype=float).reshape(len(y), -1)
+        y = np.reshape(transformer.transform(columns), np.shape(y))
+    return y
+
+
+def _fit_key(estimator: Any, name: str) -> str | None:
+    """The argument of `fit` that takes the weights or the groups inside, if any takes them."""
+    if hasattr(estimator, "steps"):
+        step, last = estimator.steps[-1]
+        key = _fit_key(last, name)
+        return key and f"{step}__{key}"
+    if hasattr(estimator, "regressor"):
+        return _fit_key(estimator.regressor, name)
+    if hasattr(estimator, "estimator"):
+        return name if name == "groups" else _fit_key(estimator.estimator, name)
+    return name if name != "groups" or has_fit_parameter(estimator, name) else None
