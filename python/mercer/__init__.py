@@ -13,15 +13,18 @@ _MODULES = {
     "AutoRegressor": "_auto",
     "Explanation": "_explain",
     "GridSearchCV": "_search",
+    "KernelPCA": "_kernel_pca",
     "KernelPerceptron": "_perceptron",
     "KernelRidge": "_ridge",
     "KernelRidgeClassifier": "_ridge",
+    "KernelTestResult": "_hypothesis",
     "LinearSVC": "_linear",
     "LinearSVR": "_linear",
     "Margins": "_margins",
     "NodeExplanation": "_explain",
     "NuSVC": "_svc",
     "NuSVR": "_svr",
+    "Nystroem": "_nystroem",
     "OneClassSVM": "_one_class",
     "Picture": "_plot",
     "Prepare": "_prepare",
@@ -31,6 +34,7 @@ _MODULES = {
     "TextExplanation": "_explain",
     "calibrate": "_calibrate",
     "explain": "_explain",
+    "independence_test": "_hypothesis",
     "load": "_files",
     "margins": "_margins",
     "monomial_weights": "_explain",
@@ -41,6 +45,7 @@ _MODULES = {
     "save": "_files",
     "to_onnx": "_export",
     "tuple_weights": "_explain",
+    "two_sample_test": "_hypothesis",
 }
 _SUBMODULES = ("dask", "kernels", "svm")
 
@@ -58,10 +63,15 @@ if TYPE_CHECKING:
     from mercer._export import to_onnx as to_onnx
     from mercer._files import load as load
     from mercer._files import save as save
+    from mercer._hypothesis import KernelTestResult as KernelTestResult
+    from mercer._hypothesis import independence_test as independence_test
+    from mercer._hypothesis import two_sample_test as two_sample_test
+    from mercer._kernel_pca import KernelPCA as KernelPCA
     from mercer._linear import LinearSVC as LinearSVC
     from mercer._linear import LinearSVR as LinearSVR
     from mercer._margins import Margins as Margins
     from mercer._margins import margins as margins
+    from mercer._nystroem import Nystroem as Nystroem
     from mercer._one_class import OneClassSVM as OneClassSVM
     from mercer._perceptron import KernelPerceptron as KernelPerceptron
     from mercer._plot import Picture as Picture

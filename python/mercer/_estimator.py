@@ -80,6 +80,7 @@ CONSTRAINTS: dict[str, list[Any]] = {
 # For words in one of mercer's errors, how scikit-learn begins the same error.
 _ERROR_PREFIXES = {
     "the largest feasible nu": "specified nu is infeasible",
+    "would have a negative variance": "There are significant negative eigenvalues",
     "too large to choose gamma": "The dual coefficients or intercepts are not finite",
 }
 

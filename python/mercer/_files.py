@@ -11,7 +11,9 @@ from mercer import _mercer
 from mercer._auto import AutoClassifier, AutoRegressor
 from mercer._estimator import Classifier, Estimator
 from mercer._inner import model_to_write
+from mercer._kernel_pca import KernelPCA
 from mercer._linear import LinearSVC, LinearSVR
+from mercer._nystroem import Nystroem
 from mercer._one_class import OneClassSVM
 from mercer._perceptron import KernelPerceptron
 from mercer._ridge import KernelRidge, KernelRidgeClassifier
@@ -28,6 +30,8 @@ _ESTIMATORS: tuple[type[Estimator], ...] = (
     KernelRidge,
     KernelRidgeClassifier,
     KernelPerceptron,
+    KernelPCA,
+    Nystroem,
     LinearSVC,
     LinearSVR,
     AutoClassifier,

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
 from scipy import sparse
+from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.utils.validation import validate_data
 
 from mercer import _mercer, kernels
@@ -177,3 +179,24 @@ class KernelEstimator(Estimator):
                 f"{wanted[1]}; it must return a value for each pair, in shape {wanted}"
             )
         return number_samples(gram)
+
+
+def pairwise_function(
+    kernel: KernelLike, keywords: dict[str, Any] | None, named: dict[str, Any]
+) -> Callable[[Any, Any], Any] | None:
+    """As `_gram_function`, for the estimators whose function takes two rows in scikit-learn.
+
+    `keywords` are for that function, and `named` has the gamma, degree and coef0 of a name.
+    """
+    if not isinstance(kernel, str | kernels.Kernel):
+        return partial(_pairwise, metric=kernel, **(keywords or {}))
+    name = kernel if isinstance(kernel, str) else None
+    if name == "additive_chi2" or (name in ("poly", "polynomial") and named["degree"] % 1):
+        # The extension has neither, as they are not valid kernels.
+        return partial(_pairwise, metric=name, filter_params=True, **named)
+    return None
+
+
+def _pairwise(X: Any, Z: Any, **keywords: Any) -> Any:
+    # Given the rows once, scikit-learn calls a function for only half of the pairs.
+    return pairwise_kernels(X, None if Z is X else Z, **keywords)

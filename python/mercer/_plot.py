@@ -16,7 +16,9 @@ from mercer._input import as_samples, in_memory
 from mercer._targets import true_values
 from mercer.kernels import Kernel
 
-Kind = Literal["boundary", "lift", "margins", "confusion", "gram", "search", "explanation"]
+Kind = Literal[
+    "boundary", "lift", "margins", "confusion", "gram", "search", "explanation", "components"
+]
 
 
 class Picture:
@@ -68,7 +70,8 @@ def plot(
         Without `y`, rows are marked by what the model predicts. "search" needs neither.
     kind : str, optional
         "boundary" (the default), "lift", "margins", "confusion", "gram", "search" or
-        "explanation". A search without `X` defaults to "search".
+        "explanation". A search without `X` defaults to "search". `KernelPCA` and `Nystroem` have
+        only "components", for which `y` marks the rows and `columns` chooses the components.
     columns : one or two names or positions, optional
         The columns on the axes. By default, those that show the model best.
     classes : two labels, optional
@@ -100,11 +103,12 @@ def plot(
     x = samples(X)
     if not -x.rows <= row < max(x.rows, 1):
         raise IndexError(f"row is {row}, and X has {x.rows} rows")
-    view = (_axes(columns, x.shape[1]), names, row + x.rows if row < 0 else row, seed)
+    gives_components = fitted.task == "embed"
+    kind = kind or ("components" if gives_components else "boundary")
+    width = len(fitted.intercepts()) if gives_components else x.shape[1]
+    view = (_axes(columns, width), names, row + x.rows if row < 0 else row, seed)
     target = true_values(fitted.task, y)
-    return Picture(
-        _mercer.Picture.of_model(kind or "boundary", fitted, x, target, view, estimator.n_jobs)
-    )
+    return Picture(_mercer.Picture.of_model(kind, fitted, x, target, view, estimator.n_jobs))
 
 
 def _axes(columns: Any, width: int) -> list[str]:

@@ -4,20 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from copy import copy
-from functools import cached_property, partial
+from functools import cached_property
 from numbers import Real
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 from scipy import sparse
 from sklearn.base import MultiOutputMixin
-from sklearn.metrics.pairwise import pairwise_kernels
 
 from mercer._docs import documented
 from mercer._editable import Terms, basis_of, check_terms, identity, same, table
 from mercer._estimator import CONSTRAINTS, Classifier, ClassWeight, Regressor, Seed
 from mercer._input import as_samples, check_numbers, count_rows, from_samples, in_memory, to_array
-from mercer._kernel_estimator import KernelEstimator, KernelLike
+from mercer._kernel_estimator import KernelEstimator, KernelLike, pairwise_function
 from mercer._sklearn import interval
 from mercer._targets import Floats, check_values, check_weights
 
@@ -151,15 +150,8 @@ class LeastSquares(KernelEstimator):
         return check_terms("X_fit_", basis, beta)
 
     def _gram_function(self) -> Callable[[Any, Any], Any] | None:
-        if function := super()._gram_function():
-            # Here scikit-learn's convention is a function of two rows.
-            return partial(pairwise_kernels, metric=function, **(self.kernel_params or {}))
-        name = self.kernel if isinstance(self.kernel, str) else None
-        if name == "additive_chi2" or (name in ("poly", "polynomial") and self.degree % 1):
-            # The extension has neither, as they are not valid kernels.
-            parameters = {"gamma": self.gamma, "degree": self.degree, "coef0": self.coef0}
-            return partial(pairwise_kernels, metric=name, filter_params=True, **parameters)
-        return None
+        named = {"gamma": self.gamma, "degree": self.degree, "coef0": self.coef0}
+        return pairwise_function(self.kernel, self.kernel_params, named)
 
     def _parameters(self) -> dict[str, Any]:
         alpha = np.asarray(self.alpha, dtype=np.float64).ravel().tolist()

@@ -21,6 +21,8 @@ ESTIMATORS = [
     mercer.KernelRidge(),
     mercer.KernelRidgeClassifier(),
     mercer.KernelPerceptron(),
+    mercer.KernelPCA(),
+    mercer.Nystroem(),
     mercer.AutoClassifier(),
     mercer.AutoRegressor(),
 ]

@@ -41,6 +41,11 @@ impl Summary {
         }
         self.add("kernel", kernel(model));
         self.add("model", size(model));
+        if let Some(shares) = model.variance_shares() {
+            let percent = |share: &f64| format!("{}%", rounded(100.0 * share, 3));
+            let (each, all) = (listed(shares.iter().map(percent), 10), shares.iter().sum());
+            self.add("variance", format!("{each}; together {}", percent(&all)));
+        }
         if let Some(fit) = fit(model) {
             self.add("fit", fit);
         }
@@ -75,6 +80,8 @@ pub(crate) fn target_names(model: &Model) -> Vec<&str> {
 fn target(model: &Model) -> String {
     let what = match (model.task(), model.classes()) {
         (Task::Detect, _) => return "none; 1 marks an ordinary row and -1 an outlier".into(),
+        (Task::Embed, _) if target_names(model).is_empty() => return "none".into(),
+        (Task::Embed, _) => "left out of the fit, and used to mark rows in pictures".into(),
         (Task::Regress, _) if model.preparation().is_some_and(|p| !p.targets().is_empty()) => {
             "a quantity, standardised for the fit and predicted in its own units".into()
         }
@@ -158,7 +165,7 @@ fn kernel(model: &Model) -> String {
 }
 
 /// A γ that the data chose has 17 digits, of which a person needs few.
-fn with_short_gammas(expression: &str) -> String {
+pub(crate) fn with_short_gammas(expression: &str) -> String {
     let shortened = |piece: &str| {
         let (number, rest) = piece.split_at(piece.find([',', ')']).unwrap_or(0));
         number.parse().map_or_else(|_| piece.to_owned(), |gamma| rounded(gamma, 6) + rest)
@@ -174,6 +181,9 @@ fn size(model: &Model) -> String {
     let rows = model.support_vectors().rows();
     let size = if is_linear(model) {
         counted(rows, "weight vector")
+    } else if model.task() == Task::Embed {
+        let components = counted(model.intercepts().len(), "component");
+        format!("{components}, from {}", counted(rows, "row"))
     } else if model.record().parameters.contains_key("landmarks") {
         format!("approximate, on {}", counted(rows, "landmark"))
     } else {
@@ -247,6 +257,10 @@ pub(crate) fn json(model: &Model) -> Value {
         "seconds": report.seconds,
         "warnings": model.notices(),
     });
+    if let Some(eigenvalues) = model.eigenvalues() {
+        object["eigenvalues"] = eigenvalues.into();
+        object["variance_shares"] = model.variance_shares().into();
+    }
     model.learned().iter().for_each(|found| learned::add_json(model, found, &mut object));
     object
 }

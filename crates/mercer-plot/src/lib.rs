@@ -11,7 +11,7 @@ mod shown;
 mod subject;
 
 pub use kinds::{
-    Trial, boundary, confusion, explanation, gram, kernel_gram, lift, margins, search,
+    Trial, boundary, components, confusion, explanation, gram, kernel_gram, lift, margins, search,
 };
 pub use picture::Picture;
 pub use subject::Subject;

@@ -9,7 +9,7 @@ use crate::Subject;
 use crate::draw::{Canvas, Frame, Key, Legend, Point, words};
 
 /// More marks than this hide one another.
-const MOST_ROWS_SHOWN: usize = 3000;
+pub(crate) const MOST_ROWS_SHOWN: usize = 3000;
 /// However rare a class is, this many of its rows are shown.
 const FEWEST_OF_A_CLASS: usize = 5;
 
@@ -51,6 +51,11 @@ impl Subject {
     }
 }
 
+/// Marks shrink as they get more.
+pub(crate) fn radius_for(marks: usize) -> f64 {
+    (11.0 / (marks as f64).powf(0.22)).clamp(1.9, 5.0)
+}
+
 impl Shown {
     /// A sentence to add to a caption.
     pub(crate) fn remark(&self) -> String {
@@ -64,9 +69,8 @@ impl Shown {
         )
     }
 
-    /// Marks shrink as they get more.
     pub(crate) fn radius(&self) -> f64 {
-        (11.0 / (self.rows.len() as f64).powf(0.22)).clamp(1.9, 5.0)
+        radius_for(self.rows.len())
     }
 
     /// Draws the mark of the `at`th row shown.

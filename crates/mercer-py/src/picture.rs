@@ -34,6 +34,9 @@ impl Picture {
     ) -> PyResult<Self> {
         let (columns, classes, row, seed) = view;
         run(py, n_jobs, None, |observer| {
+            if kind == "components" {
+                return mercer_plot::components(&model.0, &x.0, &y.0, &columns, seed);
+            }
             let subject = Subject::new(&model.0, &x.0, &y.0)?;
             let subject = subject.columns(&columns)?.classes(&classes)?.seed(seed);
             match kind {

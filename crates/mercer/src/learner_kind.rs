@@ -32,6 +32,10 @@ macro_rules! with_every_learner {
             LinearSvr "linear-svr" => linear_svr::LinearSvr;
             /// The learners that learn their own kernel.
             Auto "auto" => auto::AutoClassifier, auto::AutoRegressor;
+            /// Kernel principal component analysis.
+            Pca "pca" => kernel_pca::KernelPca;
+            /// Nyström features.
+            Nystroem "nystroem" => nystroem::Nystroem;
         }
     };
 }

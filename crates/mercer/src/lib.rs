@@ -19,6 +19,8 @@
 //! | classify | [`Svc`], [`NuSvc`], [`LinearSvc`], [`RidgeClassifier`], [`Perceptron`] |
 //! | predict a number | [`Svr`], [`NuSvr`], [`LinearSvr`], [`Ridge`] |
 //! | find outliers | [`OneClass`] |
+//! | find components, or features for a linear method | [`KernelPca`], [`Nystroem`] |
+//! | test for a difference or a dependence | [`TwoSampleTest`], [`DriftTest`], [`IndependenceTest`] |
 //! | train on a raw table, and hold out rows | [`Dataset`] |
 //! | choose settings | [`Tuner`], [`cross_validate`] |
 //! | choose a threshold, or give intervals | [`Calibrated`] |
@@ -39,6 +41,7 @@ mod dataset;
 mod error;
 mod evaluation;
 mod gram;
+mod hypothesis;
 mod kernel;
 mod learner;
 mod learner_kind;
@@ -62,6 +65,8 @@ pub use error::{Error, Result};
 pub use evaluation::{CalibrationBin, Curves, OperatingPoint, Threshold};
 pub use evaluation::{Confusion, Evaluation, Folds, Metric, Split};
 pub use gram::Validity;
+pub use hypothesis::{ColumnDrift, Drift, DriftTest, IndependenceTest, TestResult, TwoSampleTest};
+pub use hypothesis::{independence_test, two_sample_test};
 pub use kernel::{Alphabet, Column, Gamma, GapWeights, Kernel};
 pub use kernel::{Dimension, FeatureMap};
 pub use learner::builders::*;

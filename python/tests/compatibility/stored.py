@@ -101,6 +101,6 @@ def command_predictions(pairs):
 
 def _extra_columns(path):
     model = mercer.load(path)._model
-    if model.task == "regress":
+    if model.task in ("regress", "embed"):
         return ["--interval", "0.9"] if model.has_intervals else []
     return ["--scores", "--probabilities"] if model.has_probabilities else ["--scores"]

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use mercer::internal::Task;
 use mercer::{Dataset, Kernel, Learner, LearnerKind, Model, Scaling, Threshold};
 
 use crate::evaluation::Results;
@@ -58,6 +59,10 @@ impl JobArgs {
         validates: bool,
         session: &Session,
     ) -> Result<Job> {
+        let gives_components = |kind: &LearnerKind| kind.tasks().all(|task| task == Task::Embed);
+        if let Some(kind) = learner.filter(gives_components).filter(|_| !self.test.is_empty()) {
+            return Err(usage(format!("--learner {kind} has nothing to score; leave out --test")));
+        }
         let share = self.share_to_hold_out()?;
         self.check_files(share.is_some())?;
         let (name, dataset) = self.data.load(learner, kernel, libsvm_scaling, session)?;

@@ -1,6 +1,7 @@
 //! The commands, one to a file.
 
 mod auto;
+mod compare;
 mod completions;
 mod evaluate;
 mod explain;
@@ -38,6 +39,8 @@ pub(crate) enum Command {
     Explain(explain::Args),
     /// Draw a model, as SVG or PNG
     Plot(plot::Args),
+    /// Test whether new data has drifted from the old, and in which columns
+    Compare(compare::Args),
     /// Compute a kernel's Gram matrix or features, or check that it is valid
     Kernel(kernel::Args),
     /// Write a model as ONNX or in LIBSVM's format
@@ -67,6 +70,7 @@ impl Command {
             Self::SvmPredict(args) => svm::predict::run(args, session),
             Self::SvmScale(args) => svm::scale::run(args, session),
             Self::Explain(args) => explain::run(args, session),
+            Self::Compare(args) => compare::run(args, session),
             Self::Kernel(args) => kernel::run(args, session),
             Self::Completions(args) => completions::run(args),
         }

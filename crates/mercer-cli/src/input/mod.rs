@@ -89,7 +89,7 @@ impl Batch {
         let is_known =
             |&row: &u32| (labels.indices()[row as usize] as usize) < labels.classes().len() - 1;
         let kept: Vec<u32> = (0..self.rows.len() as u32).filter(is_known).collect();
-        if kept.len() == self.rows.len() {
+        if kept.len() == self.rows.len() || model.task() == Task::Embed {
             return self;
         }
         if model.task() == Task::Detect {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use clap::ValueEnum;
 use mercer::internal::choose_column;
-use mercer::{ColumnRole, ColumnType, DatasetBuilder, Scaling};
+use mercer::{ColumnRole, ColumnType, DatasetBuilder, Scaling, Table, TableColumn};
 use mercer_io::Reader;
 
 use crate::failure::usage;
@@ -39,7 +39,7 @@ pub(crate) struct ColumnArgs {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Scale {
+pub(crate) enum Scale {
     /// As they are
     None,
     /// To mean 0 and standard deviation 1
@@ -50,6 +50,18 @@ enum Scale {
     Log,
     /// To ranks, and then standard
     Quantile,
+}
+
+impl From<Scale> for Scaling {
+    fn from(scale: Scale) -> Self {
+        match scale {
+            Scale::None => Self::None,
+            Scale::Standard => Self::Standard,
+            Scale::Range => Self::Range,
+            Scale::Log => Self::Log,
+            Scale::Quantile => Self::Quantile,
+        }
+    }
 }
 
 /// The columns that the flags name, as the file spells them.
@@ -65,13 +77,7 @@ pub(super) struct Chosen {
 
 impl ColumnArgs {
     pub(super) fn scaling(&self) -> Option<Scaling> {
-        self.scale.map(|scale| match scale {
-            Scale::None => Scaling::None,
-            Scale::Standard => Scaling::Standard,
-            Scale::Range => Scaling::Range,
-            Scale::Log => Scaling::Log,
-            Scale::Quantile => Scaling::Quantile,
-        })
+        self.scale.map(Into::into)
     }
 
     /// Whether any flag names a column.
@@ -106,16 +112,12 @@ impl ColumnArgs {
                 "column {name:?} is named by more than one of --target, --weights and --drop"
             )));
         }
-        let given = roles.iter().map(|&(at, role)| match role {
-            ColumnRole::Number => (at, ColumnType::Number),
-            ColumnRole::Date => (at, ColumnType::Date),
-            _ => (at, ColumnType::Text),
-        });
+        roles.iter().for_each(|&(at, role)| set_role(reader, at, role));
         // As numbers, long identifiers would be rounded, and their groups run together.
         let has_type = |at: &usize| roles.iter().any(|role| role.0 == *at) || targets.contains(at);
         let unread = dropped.iter().copied().chain(groups.filter(|at| !has_type(at)));
         let unread = unread.filter(|&at| Some(at) != ordered).map(|at| (at, ColumnType::Text));
-        for (at, kind) in given.chain(unread).chain(weights.map(|at| (at, ColumnType::Number))) {
+        for (at, kind) in unread.chain(weights.map(|at| (at, ColumnType::Number))) {
             reader.set_type(at, kind);
         }
         let name = |at: usize| reader.names()[at].clone();
@@ -154,6 +156,20 @@ impl ColumnArgs {
 }
 
 impl Chosen {
+    /// The other columns of a file of graphs or series are its labels. They stay targets for a
+    /// learner that needs none, which would otherwise learn from them.
+    pub(super) fn apart_from_labels(mut self, table: &Table) -> Self {
+        let is_data = |column: &&TableColumn| column.column_type() == ColumnType::Structured;
+        let (data, labels): (Vec<_>, Vec<_>) = table.columns().iter().partition(is_data);
+        if self.targets.is_empty() && !data.is_empty() {
+            let is_free =
+                |name: &String| self.dropped.iter().chain(&self.weights).all(|n| n != name);
+            self.targets =
+                labels.iter().map(|column| column.name().into()).filter(is_free).collect();
+        }
+        self
+    }
+
     pub(super) fn describe(self, mut builder: DatasetBuilder) -> DatasetBuilder {
         builder = self.targets.into_iter().fold(builder, DatasetBuilder::target);
         builder = self.weights.into_iter().fold(builder, DatasetBuilder::weights);
@@ -164,7 +180,17 @@ impl Chosen {
     }
 }
 
-fn parse_type(text: &str) -> Result<(String, ColumnRole), &'static str> {
+/// Has `reader` read the column `at` as its `role` needs.
+pub(crate) fn set_role(reader: &mut Reader, at: usize, role: ColumnRole) {
+    let kind = match role {
+        ColumnRole::Number => ColumnType::Number,
+        ColumnRole::Date => ColumnType::Date,
+        _ => ColumnType::Text,
+    };
+    reader.set_type(at, kind);
+}
+
+pub(crate) fn parse_type(text: &str) -> Result<(String, ColumnRole), &'static str> {
     let advice = "give COLUMN=TYPE, where TYPE is number, category, text or date";
     let (column, kind) = text.rsplit_once('=').ok_or(advice)?;
     let role = match kind.trim().to_lowercase().as_str() {

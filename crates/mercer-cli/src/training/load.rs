@@ -76,7 +76,11 @@ impl DataArgs {
                 ));
             }
             match data {
-                Data::Table(table) => return Ok((name, chosen.describe(Dataset::builder(table)))),
+                Data::Table(table) => {
+                    let chosen =
+                        if needs_target { chosen } else { chosen.apart_from_labels(&table) };
+                    return Ok((name, chosen.describe(Dataset::builder(table))));
+                }
                 Data::Libsvm(LibsvmData { labels, features, zero_based, .. }) => {
                     let builder =
                         Dataset::builder(labels).features(features).zero_based(zero_based);

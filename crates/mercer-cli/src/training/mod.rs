@@ -5,6 +5,7 @@ mod decisions;
 mod load;
 mod settings;
 
+pub(crate) use columns::{Scale, parse_type, set_role};
 pub(crate) use decisions::DecisionArgs;
 pub(crate) use load::DataArgs;
-pub(crate) use settings::{LearnerArgs, class_weights};
+pub(crate) use settings::{LearnerArgs, class_weights, parse_kernel};

@@ -156,7 +156,7 @@ fn does_not_apply(name: &str, dataset: &Dataset) -> anyhow::Error {
     ))
 }
 
-fn parse_kernel(text: &str) -> Result<Kernel> {
+pub(crate) fn parse_kernel(text: &str) -> Result<Kernel> {
     let kernel = text.parse::<Kernel>().and_then(|k| k.check_parameters().map(|()| k));
     kernel.map_err(|error| usage(format!("--kernel: {error}")))
 }

@@ -2,6 +2,8 @@
 
 mod auto;
 mod bad_input;
+mod compare;
+mod components;
 mod decisions;
 mod kernels;
 mod libsvm_files;

@@ -18,16 +18,18 @@ const FORMS: &[(&str, &str)] = &[
     ("--threshold", "0.3 f1 balanced-accuracy accuracy"),
 ];
 
-const LEARNERS: &str = "svc nu-svc svr nu-svr one-class ridge perceptron linear-svc linear-svr";
+const LEARNERS: &str =
+    "svc nu-svc svr nu-svr one-class ridge perceptron linear-svc linear-svr pca nystroem";
 
 /// The models of the commands below, and how each is trained.
-const MODELS: [(&str, &str); 8] = [
+const MODELS: [(&str, &str); 9] = [
     ("two", "two.csv --probabilities"),
     ("three", "three.csv --kernel linear()"),
     ("each", "three.csv --learner linear-svc"),
     ("quantity", "numbers.csv --kernel poly(degree=2) --intervals"),
     ("targets", "numbers.csv --learner ridge --target x,y --intervals"),
     ("outliers", "numbers.csv --learner one-class"),
+    ("components", "numbers.csv --learner pca"),
     ("dna", "a.fa b.fa"),
     ("atoms", "smiles.csv"),
 ];
@@ -39,6 +41,7 @@ const CSV: &[&str] = &[
     "predict targets numbers.csv --scores",
     "predict quantity numbers.csv --interval 0.9",
     "predict targets numbers.csv --interval 0.9",
+    "predict components numbers.csv",
     "predict dna a.fa",
     "inspect two two.csv -o -",
     "inspect targets numbers.csv -o -",
@@ -59,6 +62,8 @@ const JSON: &[&str] = &[
     "evaluate two two.csv --threshold 0.3",
     "evaluate quantity numbers.csv --interval 0.9",
     "evaluate outliers numbers.csv",
+    "train numbers.csv --learner pca",
+    "compare two.csv two.csv",
     "inspect three three.csv",
     "explain two two.csv --row 1",
     "explain quantity numbers.csv",

@@ -632,6 +632,65 @@ fn errors(error: Error) {
     implements!(Error => std::error::Error + Send + Sync + 'static);
 }
 
+fn components() {
+    functions! { KernelPca:
+        new(Kernel) -> KernelPca;
+        remove_zero_components(KernelPca, bool) -> KernelPca;
+        tol(KernelPca, f64) -> KernelPca;
+        max_iter(KernelPca, u64) -> KernelPca;
+        fit(&KernelPca, Samples) -> Result<Model>;
+        fit_weighted(&KernelPca, Samples, &[f64]) -> Result<Model>;
+    }
+    functions! { Nystroem:
+        new(Kernel) -> Nystroem;
+        fit(&Nystroem, Samples) -> Result<Model>;
+        fit_on(&Nystroem, Samples, &[u32]) -> Result<Model>;
+    }
+    setters!(KernelPca, Nystroem => components(usize));
+    setters!(KernelPca, Nystroem => options(Options));
+    functions! { Model:
+        transform(&Model, Samples) -> Result<Matrix>;
+        eigenvalues(&Model) -> Option<&[f64]>;
+        variance_shares(&Model) -> Option<Vec<f64>>;
+    }
+    functions!(Learner: KernelPca(KernelPca) -> Learner; Nystroem(Nystroem) -> Learner;);
+    variants!(LearnerKind: Pca, Nystroem);
+    implements!(KernelPca, Nystroem => Clone + Debug + Send + Sync + Into<Learner>);
+}
+
+fn kernel_tests() {
+    let _: [fn(Samples, Samples) -> Result<TestResult>; 2] = [two_sample_test, independence_test];
+    functions! { TwoSampleTest:
+        new() -> TwoSampleTest;
+        kernel(TwoSampleTest, Kernel) -> TwoSampleTest;
+        most_rows(TwoSampleTest, usize) -> TwoSampleTest;
+        run(&TwoSampleTest, Samples, Samples) -> Result<TestResult>;
+    }
+    functions! { IndependenceTest:
+        new() -> IndependenceTest;
+        kernels(IndependenceTest, Kernel, Option<Kernel>) -> IndependenceTest;
+        run(&IndependenceTest, Samples, Samples) -> Result<TestResult>;
+    }
+    setters!(TwoSampleTest, IndependenceTest => permutations(usize));
+    setters!(TwoSampleTest, IndependenceTest => options(Options));
+    functions! { DriftTest:
+        new(TwoSampleTest) -> DriftTest;
+        drop(DriftTest, String) -> DriftTest;
+        treat_as(DriftTest, String, ColumnRole) -> DriftTest;
+        skip_invalid(DriftTest, bool) -> DriftTest;
+        scaling(DriftTest, Scaling) -> DriftTest;
+        run(&DriftTest, &Table, &Table) -> Result<Drift>;
+    }
+    fields!(TestResult: statistic: f64, pvalue: f64, null_distribution: Vec<f64>);
+    fields!(TestResult: kernels: Vec<Kernel>);
+    fields!(Drift: rows: TestResult, columns: Vec<ColumnDrift>, notices: Vec<String>);
+    fields!(Drift: rows_tested: [usize; 2]);
+    fields!(ColumnDrift: name: String, statistic: f64, pvalue: f64, adjusted_pvalue: f64);
+    fields!(ColumnDrift: change: String);
+    implements!(TwoSampleTest, IndependenceTest => Clone + Debug + Default + Send + Sync);
+    implements!(DriftTest, Drift, ColumnDrift, TestResult => Clone + Debug + Send + Sync);
+}
+
 fn files<P: AsRef<Path>, B: Read + Send + 'static>() {
     functions! { Reader:
         open(P, &ReadOptions) -> Result<Reader>;

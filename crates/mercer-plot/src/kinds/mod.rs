@@ -1,6 +1,7 @@
 //! The kinds of picture, one to a file.
 
 mod boundary;
+mod components;
 mod confusion;
 mod explanation;
 mod feature_view;
@@ -12,6 +13,7 @@ mod regression;
 mod search;
 
 pub use boundary::boundary;
+pub use components::components;
 pub use confusion::confusion;
 pub use explanation::explanation;
 pub use gram::{gram, kernel_gram};

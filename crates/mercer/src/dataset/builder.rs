@@ -371,7 +371,7 @@ impl DatasetBuilder {
 }
 
 impl ColumnRole {
-    fn in_recipe(self) -> Role {
+    pub(crate) fn in_recipe(self) -> Role {
         match self {
             Self::Number => Role::Number,
             Self::Date => Role::Date,

@@ -1,5 +1,8 @@
 //! Kernel values and distances, as whole matrices for the user.
 
+use mercer_simd::{Function, Measure};
+
+use super::vector::VectorGram;
 use super::{Gram, Precision, Rows, build, planner};
 use crate::context::Context;
 use crate::data::all_rows;
@@ -104,7 +107,7 @@ impl Kernel {
     }
 
     /// The matrix among some of the rows of `gram`, which is this kernel's.
-    pub(super) fn square(
+    pub(crate) fn square(
         &self,
         gram: &dyn Gram,
         rows: &[u32],
@@ -119,6 +122,13 @@ impl Kernel {
         mercer_linalg::mirror_upper(&mut values, n);
         Ok(values)
     }
+}
+
+/// ‖xᵢ − xⱼ‖² for every pair of rows.
+pub(crate) fn squared_distances(x: &Matrix, context: &Context) -> Result<Vec<f64>> {
+    let gram = VectorGram::new(context.isa, (Measure::SquaredDistance, Function::Identity), x);
+    let rows = all_rows(x.rows());
+    block(&gram, Rows::Own(&rows), &rows, context)
 }
 
 /// The upper triangle and a little more, in a few bands of columns.
@@ -154,7 +164,7 @@ fn require_finite(values: &[f64]) -> Result<()> {
     finite.then_some(()).ok_or_else(|| Error::Data("the kernel overflows; scale the rows".into()))
 }
 
-fn require_alike(x: &Samples, z: &Samples) -> Result<()> {
+pub(crate) fn require_alike(x: &Samples, z: &Samples) -> Result<()> {
     let (first, second) = (x.shape(), z.shape());
     if first != second {
         return Err(Error::Data(format!(

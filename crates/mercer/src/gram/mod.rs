@@ -19,6 +19,7 @@ mod substructures;
 mod tanimoto;
 #[cfg(test)]
 mod tests;
+mod triangle;
 mod user;
 mod validity;
 mod vector;
@@ -27,12 +28,14 @@ use std::ops::Range;
 
 pub(crate) use build::build;
 pub(crate) use hints::Hints;
+pub(crate) use matrices::{require_alike, squared_distances};
 pub(crate) use metered::Metered;
 pub(crate) use rows::Rows;
 pub(crate) use storage::{Cached, SharedGrams, planner};
 pub use string::ShortStrings;
 pub(crate) use string::letters_of;
 pub(crate) use substructures::Substructures;
+pub(crate) use triangle::{Tile, Triangle};
 pub use validity::Validity;
 
 use crate::{Matrix, Result, cancel};

@@ -176,7 +176,7 @@ fn too_long_rows(data: &Training, landmarks: &dyn Gram) -> Result<Vec<u32>> {
 
 /// Draws up to `count` different rows, with chances in proportion to their weights: each waits an
 /// exponential time at the rate of its weight, and the first to arrive are taken.
-fn choose(weights: &[f64], count: usize, seed: u64) -> Vec<u32> {
+pub(super) fn choose(weights: &[f64], count: usize, seed: u64) -> Vec<u32> {
     let mut random = Random::new(seed);
     let rows = (0..).zip(weights).filter(|row| *row.1 > 0.0);
     let mut waits: Vec<(f64, u32)> =

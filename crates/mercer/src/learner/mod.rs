@@ -26,8 +26,10 @@ mod scale_notice;
 
 // The learners.
 mod auto;
+mod kernel_pca;
 mod linear_svc;
 mod linear_svr;
+mod nystroem;
 mod perceptron;
 mod ridge;
 mod ridge_classifier;

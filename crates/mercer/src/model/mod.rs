@@ -1,6 +1,7 @@
 //! What every learner ends in: the expansion f(x) = Σ βᵢ k(xᵢ, x) + b, a head that says what its
 //! values mean, and a record of its training.
 
+mod embedding;
 mod evaluator;
 mod expansion;
 mod explain;

@@ -50,7 +50,8 @@ impl Model {
     #[doc(hidden)]
     pub fn predict_indices(&self, x: impl Into<Samples>) -> Result<Vec<u32>> {
         if self.head().labels().is_empty() {
-            let advice = "this is a regression model, which has no classes; use predict_values";
+            let advice =
+                "this model has no classes; use predict_values, or transform for components";
             return Err(Error::Unsupported(advice.into()));
         }
         let (x, functions) = (x.into(), self.intercepts().len());

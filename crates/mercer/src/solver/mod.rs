@@ -1,5 +1,6 @@
 //! Optimisers. All but the linear ones see the data only through a [`Gram`](crate::gram::Gram).
 
+pub(crate) mod eigen;
 pub(crate) mod landmarks;
 pub(crate) mod least_squares;
 pub(crate) mod linear;

@@ -5,6 +5,7 @@ mod explanations;
 mod expression;
 mod features;
 mod graphs;
+mod hypothesis;
 mod laws;
 mod margins;
 mod metrics;

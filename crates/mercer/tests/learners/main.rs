@@ -1,6 +1,7 @@
 //! The learners against independent truth, and the laws that all of them obey.
 
 mod auto;
+mod components;
 mod datasets;
 mod decisions;
 mod descriptions;

@@ -33,7 +33,7 @@ pub(crate) struct Args {
     /// Explain class A against class B [default: the winner against the runner-up]
     #[arg(long, value_name = "A,B", allow_hyphen_values = true)]
     classes: Option<String>,
-    /// Which of a model's several targets to explain, counted from 1
+    /// Which of a model's several targets or components to explain, counted from 1
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     output_number: Option<u32>,
     /// How many columns, training rows, tuples and changes to list
@@ -95,7 +95,7 @@ impl Args {
             Some(number) if number <= targets => Ok(explainer.target(number - 1)),
             None if targets <= 1 => Ok(explainer),
             _ => Err(usage(format!(
-                "--output-number chooses among a regression's targets, and the model has {targets}"
+                "--output-number chooses among a model's targets or components, and it has {targets}"
             ))),
         }
     }

@@ -5,6 +5,7 @@ mod search;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use mercer::internal::Task;
 use mercer_plot::{Picture, Subject};
 
 use crate::Session;
@@ -51,6 +52,8 @@ enum Kind {
     Search,
     /// The columns or letters that decide one row
     Explanation,
+    /// The rows along two components of a pca model, which is that model's default
+    Components,
 }
 
 pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
@@ -68,7 +71,13 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
         let subject = Subject::new(&model, &batch.samples, &batch.truth)?;
         Ok(subject.columns(&args.columns)?.classes(&classes)?.seed(session.seed))
     };
+    let components = || -> Result<Picture> {
+        let Batch { samples, truth, .. } = read(Labelled::IfPresent)?;
+        Ok(mercer_plot::components(&model, &samples, &truth, &args.columns, session.seed)?)
+    };
     let picture = match args.kind {
+        Kind::Components => components()?,
+        Kind::Boundary if model.task() == Task::Embed => components()?,
         Kind::Boundary => mercer_plot::boundary(&subject(Labelled::IfPresent)?)?,
         Kind::Lift => mercer_plot::lift(&subject(Labelled::IfPresent)?)?,
         Kind::Margins => mercer_plot::margins(&subject(Labelled::Yes)?)?,

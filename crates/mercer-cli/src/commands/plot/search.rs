@@ -50,7 +50,7 @@ fn as_trained(model: &Model, truth: &Target) -> Result<Target> {
     let scales = model.preparation().map_or(&[][..], |preparation| preparation.targets());
     Ok(match truth {
         _ if !model.task().needs_target() => {
-            bail!("a one-class model has no target to score a search by")
+            bail!("a {} model has no target to score a search by", model.learner())
         }
         Target::Classes(labels) => {
             Target::Classes(Labels::from_indices(model.classes().into(), labels.indices().into())?)

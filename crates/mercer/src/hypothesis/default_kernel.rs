@@ -1,0 +1,62 @@
+//! The kernel of a test that was given none.
+
+use super::sampled_rows;
+use crate::context::Context;
+use crate::data::Place;
+use crate::planning::string_kernel;
+use crate::random::Random;
+use crate::{Column, Error, Kernel, Result, Samples, Strings, gram};
+
+/// The median distance is that among at most this many rows.
+const ROWS_FOR_MEDIAN: usize = 1000;
+
+/// `given` with its parameters fixed on `samples`, or else the default for them: RBF on the numbers
+/// with the median rule, plus the usual kernel for each other column.
+pub(super) fn resolved(
+    given: Option<&Kernel>,
+    samples: &Samples,
+    context: &Context,
+) -> Result<Kernel> {
+    if samples.shape().columns() == 0 {
+        return Err(Error::Data("the rows have no columns to compare".into()));
+    }
+    if let Some(kernel) = given {
+        return kernel.resolve(samples, None);
+    }
+    let (width, blocks, mut terms) = (samples.numbers().columns(), samples.blocks(), Vec::new());
+    if width > 0 {
+        terms.push(Kernel::rbf(median_gamma(samples, context)?));
+    }
+    for (index, block) in blocks.iter().enumerate() {
+        let kernel = match block.get::<Strings>() {
+            Some(texts) => string_kernel(texts),
+            None => block.kind().usual_kernel.parse()?,
+        };
+        let mut fields = samples.fields().into_iter().flat_map(|fields| fields.iter());
+        let named = fields.find(|field| field.place == Place::Block(index));
+        let column = named.map_or(Column::Position(width + index), |f| f.name.as_str().into());
+        terms.push(if blocks.len() > 1 { kernel.on([column]) } else { kernel });
+    }
+    terms.into_iter().reduce(|sum, term| sum + term).unwrap_or_default().resolve(samples, None)
+}
+
+/// 1 / (2σ²), where σ is the median distance between two rows whose numbers differ.
+///
+/// Equal rows are left out, or mostly repeated values would give a width of 0.
+fn median_gamma(samples: &Samples, context: &Context) -> Result<f64> {
+    let rows = sampled_rows(samples.rows(), ROWS_FOR_MEDIAN, &mut Random::new(context.seed()));
+    let (x, n) = (Samples::from(samples.numbers().select(&rows)), rows.len());
+    let squares = gram::squared_distances(x.numbers(), context)?;
+    let hashes: Vec<u64> = (0..n).map(|row| x.hash_row(row, 0)).collect();
+    let pairs = (0..n).flat_map(|i| (0..i).map(move |j| (i, j)));
+    let different = pairs.filter(|&(i, j)| hashes[i] != hashes[j]);
+    let mut squares: Vec<f64> = different.map(|(i, j)| squares[i * n + j].max(0.0)).collect();
+    if squares.is_empty() {
+        return Ok(1.0);
+    }
+    let middle = [(squares.len() - 1) / 2, squares.len() / 2];
+    let [low, high] = middle.map(|at| squares.select_nth_unstable_by(at, f64::total_cmp).1.sqrt());
+    let gamma = 0.5 / f64::midpoint(low, high).powi(2);
+    let problem = "the rows lie too close together to choose a width from them; scale the columns";
+    gamma.is_finite().then_some(gamma).ok_or_else(|| Error::Data(problem.into()))
+}

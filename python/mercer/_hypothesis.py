@@ -1,0 +1,163 @@
+"""Permutation tests on kernel values."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from mercer import _mercer
+from mercer._estimator import Seed
+from mercer._input import as_samples, column_names, in_memory, mixed_samples
+from mercer._kernel_estimator import KernelLike
+from mercer._structured import ANY, Wanted
+from mercer._targets import Floats
+from mercer.kernels import Custom, Kernel, parse
+
+
+@dataclass(frozen=True, eq=False)
+class KernelTestResult:
+    """What `two_sample_test` or `independence_test` found.
+
+    Attributes
+    ----------
+    statistic : float
+        The squared MMD, or the HSIC.
+    pvalue : float
+        The share of the permutations, and the rows as they are, with a statistic at least as large.
+    kernels : list of str
+        The expression of the kernel, or of each variable's, with the width that was chosen.
+    null_distribution : ndarray of shape (permutations,)
+        The statistic of each permutation.
+    """
+
+    statistic: float
+    pvalue: float
+    kernels: list[str]
+    null_distribution: Floats = field(repr=False)
+
+
+def two_sample_test(
+    X: Any,
+    Z: Any,
+    kernel: KernelLike | None = None,
+    permutations: int = 999,
+    *,
+    random_state: Seed = None,
+    n_jobs: int | None = None,
+) -> KernelTestResult:
+    """Test whether the rows of `X` and of `Z` come from one distribution.
+
+    The statistic is the unbiased squared maximum mean discrepancy (MMD). A small `pvalue` says that
+    the samples differ by more than chance would make them.
+
+    Parameters
+    ----------
+    X, Z : array, sparse matrix, frame or list
+        Numbers, strings, series or graphs, in the same columns. Those of two frames are matched by
+        name. Numbers are not scaled.
+    kernel : str, mercer.kernels.Kernel, callable or None
+        By default RBF on the numbers, with the median distance between two different rows as its
+        sigma, plus the usual kernel for each column of another kind.
+    permutations : int, default=999
+        How many times the rows are dealt out anew. The least p-value is 1 / (permutations + 1).
+    random_state : int, RandomState or None, default=None
+        Draws the permutations. None is seed 0.
+    n_jobs : int or None, default=None
+        The number of threads, by default every core. It never changes the result.
+
+    Examples
+    --------
+    >>> two_sample_test(range(20), range(30, 50)).pvalue
+    0.001
+    """
+    built = _built(kernel)
+    (X,), (Z,) = in_memory(X), in_memory(Z)
+    x, z = _samples(X, built), _samples(_in_order_of(X, Z), built)
+    return _result(_mercer.two_sample_test(x, z, built, _draws(permutations, random_state), n_jobs))
+
+
+def independence_test(
+    X: Any,
+    Y: Any,
+    kernels: KernelLike | tuple[KernelLike | None, KernelLike | None] | None = None,
+    permutations: int = 999,
+    *,
+    random_state: Seed = None,
+    n_jobs: int | None = None,
+) -> KernelTestResult:
+    """Test whether `X` and `Y`, whose rows are paired in order, are independent.
+
+    The statistic is the Hilbert-Schmidt independence criterion (HSIC), trace(KHLH) / n². A small
+    `pvalue` says that they depend on each other, in any way and not only along a line.
+
+    Parameters
+    ----------
+    X, Y : array, sparse matrix, frame or list
+        Numbers, strings, series or graphs. The two may be of different kinds.
+    kernels : a kernel, a pair of kernels or None
+        One for both, or one for each. None is the default of `two_sample_test`. With
+        "precomputed", the variable is given as its Gram matrix.
+    permutations, random_state, n_jobs
+        As for `two_sample_test`.
+
+    Examples
+    --------
+    >>> x = np.linspace(-1, 1, 100)
+    >>> independence_test(x, x**2).pvalue
+    0.001
+    """
+    pair = kernels if isinstance(kernels, tuple | list) else (kernels, kernels)
+    if len(pair) != 2:
+        raise ValueError(f"kernels must be one kernel or a pair, not {len(pair)} of them")
+    built = _built(pair[0]), _built(pair[1])
+    x, y = map(_samples, in_memory(X, y=Y), built)
+    draws = _draws(permutations, random_state)
+    return _result(_mercer.independence_test(x, y, built, draws, n_jobs))
+
+
+def _built(kernel: KernelLike | None) -> _mercer.Kernel | None:
+    if kernel is None:
+        return None
+    if isinstance(kernel, str):
+        is_given = kernel == "precomputed"
+        return _mercer.Kernel.named(kernel, 1.0, 1, 0.0) if is_given else parse(kernel)._build()
+    if isinstance(kernel, type) or not callable(kernel):
+        raise TypeError(f"a kernel is an expression, a kernel object or a function, not {kernel!r}")
+    return (kernel if isinstance(kernel, Kernel) else Custom(kernel))._build()
+
+
+def _in_order_of(X: Any, Z: Any) -> Any:
+    """`Z` with its columns in the order of those of `X`, if both have names."""
+    wanted, names = column_names(X), column_names(Z)
+    if wanted is None or names is None or wanted == names:
+        return Z
+    if alone := sorted({*wanted} ^ {*names}):
+        raise ValueError(f"only one of X and Z has the column {alone[0]!r}; give the same columns")
+    return Z.select(wanted) if hasattr(type(Z), "select") else Z[wanted]
+
+
+def _samples(X: Any, kernel: _mercer.Kernel | None) -> _mercer.Samples:
+    """The rows of `X`, where a vector of numbers is one column."""
+    if mixed := mixed_samples(X, wanted=ANY if kernel is None else Wanted.by(kernel)):
+        return mixed
+    is_vector = not sparse.issparse(X) and np.ndim(X) == 1
+    return as_samples(np.asarray(X)[:, None] if is_vector else X)
+
+
+def _draws(permutations: object, seed: object) -> tuple[int, int]:
+    """The number of permutations, and their seed."""
+    if not isinstance(permutations, Integral) or not 1 <= int(permutations) < 2**32:
+        raise ValueError(f"permutations must be from 1 to 10,000,000, not {permutations!r}")
+    if isinstance(seed, np.random.RandomState):
+        seed = seed.randint(2**31 - 1)
+    if seed is not None and (not isinstance(seed, Integral) or not 0 <= int(seed) < 2**64):
+        raise ValueError(f"random_state must be a seed of 0 or more or a RandomState, not {seed!r}")
+    return int(permutations), 0 if seed is None else int(seed)
+
+
+def _result(found: tuple[float, float, list[str], Floats]) -> KernelTestResult:
+    return KernelTestResult(*found)
