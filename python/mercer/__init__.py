@@ -12,6 +12,8 @@ _MODULES = {
     "AutoClassifier": "_auto",
     "AutoRegressor": "_auto",
     "Explanation": "_explain",
+    "GaussianProcessClassifier": "_gaussian_process",
+    "GaussianProcessRegressor": "_gaussian_process",
     "GridSearchCV": "_search",
     "KernelPCA": "_kernel_pca",
     "KernelPerceptron": "_perceptron",
@@ -63,6 +65,8 @@ if TYPE_CHECKING:
     from mercer._export import to_onnx as to_onnx
     from mercer._files import load as load
     from mercer._files import save as save
+    from mercer._gaussian_process import GaussianProcessClassifier as GaussianProcessClassifier
+    from mercer._gaussian_process import GaussianProcessRegressor as GaussianProcessRegressor
     from mercer._hypothesis import KernelTestResult as KernelTestResult
     from mercer._hypothesis import independence_test as independence_test
     from mercer._hypothesis import two_sample_test as two_sample_test

@@ -71,6 +71,22 @@ intercept_ : float or ndarray of shape (n_targets,)
 landmarks : int or None, default=None
     Fit an approximate model on this many landmarks, for very large data. The fitted
     estimator's `approximate_` is then True.""",
+    "gaussian_process": """
+optimizer : "fmin_l_bfgs_b", callable or None, default="fmin_l_bfgs_b"
+    What maximises the marginal likelihood. A function is called as in scikit-learn:
+    ``optimizer(objective, theta, bounds=bounds)`` returns θ and its objective. With None the
+    kernel stays as it is given.
+n_restarts_optimizer : int, default=0
+    How many more searches to make, each from a random start.
+copy_X_train : bool, default=True
+    Whether the estimator keeps a copy of the training data, and not the arrays that were given.""",
+    "gaussian_process_size": """
+landmarks : int or None, default=None
+    Fit an approximate model on this many landmarks, for large data. The kernel is learned on
+    them, or on 1,000 rows if that is more. The fitted estimator's `approximate_` is then True.
+cache_size : float or None, default=None
+    The most megabytes for the matrices of an exact fit; by default a quarter of the memory. A fit
+    that needs more is refused.""",
     "cache_size": """
 cache_size : float or None, default=None
     The most megabytes of kernel values to keep; by default a quarter of the memory. A small value

@@ -107,6 +107,8 @@ class Estimator(PickledByName, Convertible, Editable, BaseEstimator):
 
     # The learner's parameters that the estimator translates itself. The rest go as they are.
     _translated: ClassVar[tuple[str, ...]] = ()
+    # Whether `_learner` states all of a fit, so that a search can make it in the extension.
+    _shares_searches: ClassVar[bool] = True
     _constraints: ClassVar[dict[str, list[Any]]] = CONSTRAINTS
     # The constraints on this estimator's own parameters. scikit-learn's checks read this name.
     _parameter_constraints: ClassVar[dict[str, list[Any]]]
@@ -158,10 +160,9 @@ class Estimator(PickledByName, Convertible, Editable, BaseEstimator):
             self._validate_params()
         previous = vars(self).get("_model") if getattr(self, "warm_start", False) else None
         problem = self._problem(*in_memory(X, y=y, sample_weight=sample_weight))
-        learner = self._learner(previous)
         bar = self._progress_bar() if self.verbose else None
         try:
-            model = learner.fit(*problem, self.n_jobs, bar)
+            model = self._train(problem, previous, bar)
         except ValueError as error:
             _add_error_prefix(error)
             raise
@@ -176,6 +177,15 @@ class Estimator(PickledByName, Convertible, Editable, BaseEstimator):
         if message := self._convergence_warning():
             warn(message, ConvergenceWarning)
         return self
+
+    def _train(
+        self, problem: Problem, previous: _mercer.Model | None, bar: ProgressBar | None
+    ) -> _mercer.Model:
+        return self._learner(previous).fit(*problem, self.n_jobs, bar)
+
+    def _memory(self) -> int | None:
+        megabytes = getattr(self, "cache_size", None)
+        return None if megabytes is None else min(int(megabytes * 2**20), 2**62)
 
     def _progress_bar(self) -> ProgressBar:
         takes_landmarks = "landmarks" in _parameter_types(self._kind)
@@ -224,13 +234,12 @@ class Estimator(PickledByName, Convertible, Editable, BaseEstimator):
 
     def _learner(self, previous: _mercer.Model | None = None) -> _mercer.Learner:
         """The learner that the parameters describe. A classifier needs its `classes_` first."""
-        megabytes = getattr(self, "cache_size", None)
         return _mercer.Learner(
             self._kind,
             self._kernel(),
             self._parameters(),
             classify=isinstance(self, ClassifierMixin),
-            memory=None if megabytes is None else min(int(megabytes * 2**20), 2**62),
+            memory=self._memory(),
             time_limit=self.time_limit,
             seed=self._seed(),
             warm_start=previous,
@@ -402,8 +411,9 @@ class Regressor(RegressorMixin, Estimator):
         """For each row of `X`, the low and the high end of an interval around its prediction.
 
         On average, the intervals hold the share `coverage` of the true targets of new rows that are
-        like the training rows. An `AutoRegressor` has them, and `mercer.calibrate` gives them to
-        any other regressor. With several targets, the shape is rows × targets × 2.
+        like the training rows. An `AutoRegressor` has them, a Gaussian process takes them from its
+        variance and noise, and `mercer.calibrate` gives them to any regressor. With several
+        targets, the shape is rows × targets × 2.
         """
         return self._intervals(self._samples(X), coverage)
 

@@ -10,6 +10,7 @@ import numpy as np
 from mercer import _mercer
 from mercer._auto import AutoClassifier, AutoRegressor
 from mercer._estimator import Classifier, Estimator
+from mercer._gaussian_process import GaussianProcessClassifier, GaussianProcessRegressor
 from mercer._inner import model_to_write
 from mercer._kernel_pca import KernelPCA
 from mercer._linear import LinearSVC, LinearSVR
@@ -32,6 +33,8 @@ _ESTIMATORS: tuple[type[Estimator], ...] = (
     KernelPerceptron,
     KernelPCA,
     Nystroem,
+    GaussianProcessRegressor,
+    GaussianProcessClassifier,
     LinearSVC,
     LinearSVR,
     AutoClassifier,
@@ -76,6 +79,7 @@ def load(path: str | os.PathLike[str]) -> Any:
         "kernel": model.kernel_text,
         "probability": model.has_probabilities,
         "threshold": model.threshold,
+        "optimizer": "fmin_l_bfgs_b" if model.parameters.get("optimize") else None,
     }
     if isinstance(factors := given.pop("class_weight", None), list) and set(factors) != {1}:
         given["class_weight"] = dict(zip(classes.tolist(), factors, strict=False))

@@ -5,6 +5,7 @@ and called by keyword, and counts as missing unless it accepts exactly that call
 
 - Without the parameter constraints, the estimators rely on the extension's own checks.
 - Without the record of `set_output`, `Prepare` leaves it to scikit-learn to make a frame.
+- Without a kernel's check of its bounds, a Gaussian process does not warn when it ends at one.
 - Without any part of the search, `GridSearchCV` leaves the whole search to scikit-learn.
 """
 
@@ -108,6 +109,17 @@ def output_container(transformer: Any) -> str:
     """What `set_output` or the configuration asks `transform` to return, such as "pandas"."""
     chosen = getattr(transformer, "_sklearn_output_config", {})
     return str(chosen.get("transform", get_config()["transform_output"]))
+
+
+# Gaussian processes
+
+_check_bounds = Private("sklearn.gaussian_process.kernels", "Kernel._check_bounds_params", "self")
+
+
+def warn_of_bounds(kernel: Any) -> None:
+    """Give scikit-learn's warning for each hyperparameter that has ended at a bound."""
+    if _check_bounds.find():
+        _check_bounds(kernel)
 
 
 # The search

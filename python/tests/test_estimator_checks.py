@@ -23,6 +23,8 @@ ESTIMATORS = [
     mercer.KernelPerceptron(),
     mercer.KernelPCA(),
     mercer.Nystroem(),
+    mercer.GaussianProcessRegressor(),
+    mercer.GaussianProcessClassifier(),
     mercer.AutoClassifier(),
     mercer.AutoRegressor(),
 ]

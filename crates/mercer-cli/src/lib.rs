@@ -15,6 +15,7 @@ mod input;
 mod interrupt;
 mod learned;
 mod output;
+mod posterior;
 mod progress;
 mod records;
 mod session;

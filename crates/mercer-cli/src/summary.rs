@@ -1,14 +1,15 @@
 //! A model in a few lines for a person, or in JSON for a program.
 
+use std::collections::HashSet;
 use std::fmt;
 
-use mercer::internal::{Input, Parameter, Reason, Step, Task};
+use mercer::internal::{Input, Parameter, Reason, Spec, Step, Task};
 use mercer::{LearnerKind, Model, Preparation, Status};
 use serde_json::{Value, json};
 
 use crate::input::class_names;
-use crate::learned;
 use crate::text::{aligned, counted, grouped, listed, rounded};
+use crate::{learned, posterior};
 
 /// The parameters that shape a model. The others only steer its solver.
 const MAIN_PARAMETERS: [&str; 7] = ["C", "nu", "epsilon", "alpha", "loss", "penalty", "landmarks"];
@@ -33,6 +34,12 @@ impl Summary {
         learner.extend(reason.map(|reason| format!(" (chosen as {reason})")));
         for name in MAIN_PARAMETERS {
             let value = model.record().parameters.get(name);
+            // A Gaussian process's default only guards against rounding.
+            let value = value.filter(|&value| {
+                model.learner() != LearnerKind::GaussianProcess
+                    || model.learner().parameter(name).and_then(Spec::default).as_ref()
+                        != Some(value)
+            });
             learner.extend(value.map(|value| format!(", {name} = {}", spelled(value))));
         }
         self.add("learner", learner);
@@ -40,6 +47,8 @@ impl Summary {
             self.add("weights", weights);
         }
         self.add("kernel", kernel(model));
+        let lines = model.posterior().into_iter().flat_map(|found| posterior::lines(model, found));
+        lines.for_each(|(heading, text)| self.add(heading, text));
         self.add("model", size(model));
         if let Some(shares) = model.variance_shares() {
             let percent = |share: &f64| format!("{}%", rounded(100.0 * share, 3));
@@ -160,6 +169,7 @@ fn class_weights(model: &Model) -> Option<String> {
 fn kernel(model: &Model) -> String {
     match model.learned() {
         Some(_) => "learned from the data; --json gives its expression".into(),
+        None if model.posterior().is_ok() => posterior::kernel(model),
         None => with_short_gammas(&model.kernel().outline()),
     }
 }
@@ -178,7 +188,11 @@ pub(crate) fn is_linear(model: &Model) -> bool {
 }
 
 fn size(model: &Model) -> String {
-    let rows = model.support_vectors().rows();
+    let rows = match model.support().filter(|_| model.learner() == LearnerKind::GaussianProcess) {
+        // Each class's process has its own copy of them.
+        Some(rows) => HashSet::<&u32>::from_iter(rows).len(),
+        None => model.support_vectors().rows(),
+    };
     let size = if is_linear(model) {
         counted(rows, "weight vector")
     } else if model.task() == Task::Embed {
@@ -186,6 +200,8 @@ fn size(model: &Model) -> String {
         format!("{components}, from {}", counted(rows, "row"))
     } else if model.record().parameters.contains_key("landmarks") {
         format!("approximate, on {}", counted(rows, "landmark"))
+    } else if model.learner() == LearnerKind::GaussianProcess {
+        format!("exact, on {}", counted(rows, "row"))
     } else {
         counted(rows, "support vector")
     };
@@ -261,6 +277,7 @@ pub(crate) fn json(model: &Model) -> Value {
         object["eigenvalues"] = eigenvalues.into();
         object["variance_shares"] = model.variance_shares().into();
     }
+    model.posterior().into_iter().for_each(|found| posterior::add_json(model, found, &mut object));
     model.learned().iter().for_each(|found| learned::add_json(model, found, &mut object));
     object
 }

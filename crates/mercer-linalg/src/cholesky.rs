@@ -1,5 +1,7 @@
 //! The factorisation A = L Lᵀ of a positive definite matrix, and what it solves.
 
+use std::ops::Range;
+
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
 use faer::linalg::matmul::matmul;
@@ -11,7 +13,7 @@ use faer::traits::RealField;
 use faer::{Accum, Mat, MatMut, MatRef, Par};
 use rayon::prelude::*;
 
-use crate::product::{BLOCK, add_lower, column_blocks};
+use crate::product::{BLOCK, add_lower, column_blocks, mirror_upper};
 use crate::stopping::{ShouldStop, update_trailing};
 
 /// The rows of a substitution between two questions whether to stop.
@@ -72,6 +74,44 @@ impl Cholesky {
         });
     }
 
+    /// As [`Cholesky::solve_lower`], on this thread alone. `None` if stopped.
+    pub fn substitute_forward(&self, vectors: &mut [f64], should_stop: ShouldStop) -> Option<()> {
+        self.substitute_stages(as_columns(vectors, self.n), should_stop)
+    }
+
+    /// Some rows of A⁻¹, from the first one's diagonal entry to the right, on this thread alone.
+    /// `None` if stopped.
+    ///
+    /// A trailing square of A⁻¹ is the inverse of the product of that square of L and its transpose.
+    /// So all the rows together cost a third of what whole solutions would.
+    pub fn inverse_rows(&self, rows: Range<usize>, should_stop: ShouldStop) -> Option<Vec<f64>> {
+        let length = self.n - rows.start;
+        let mut values = vec![0.0; rows.len() * length];
+        values.iter_mut().step_by(length + 1).for_each(|entry| *entry = 1.0);
+        let mut vectors = as_columns(&mut values, length);
+        self.substitute_stages(vectors.rb_mut(), should_stop)?;
+        for top in (0..length).step_by(ROWS_SOLVED_AT_ONCE).rev() {
+            if should_stop(1.0 - top as f64 / length as f64) {
+                return None;
+            }
+            self.substitute_back(vectors.rb_mut().split_at_row_mut(top).1);
+        }
+        Some(values)
+    }
+
+    /// L, row after row.
+    pub fn to_lower(&self) -> Vec<f64> {
+        let mut lower = self.values.clone();
+        mirror_upper(&mut lower, self.n);
+        (0..self.n).for_each(|row| lower[row * self.n..][row + 1..self.n].fill(0.0));
+        lower
+    }
+
+    /// Its memory, for another matrix of the same size.
+    pub fn into_values(self) -> Vec<f64> {
+        self.values
+    }
+
     /// The diagonal of A⁻¹, in memory for a few hundred vectors on each thread. `None` if stopped.
     pub fn inverse_diagonal(&self, should_stop: ShouldStop) -> Option<Vec<f64>> {
         let (n, round) = (self.n, BLOCK * rayon::current_num_threads());
@@ -103,6 +143,27 @@ impl Cholesky {
         let (mut solved, rest) = vectors.split_at_row_mut(count);
         solve_lower_triangular_in_place(corner, solved.rb_mut(), Par::Seq);
         matmul(rest, Accum::Add, below, solved.rb(), -1.0, Par::Seq);
+    }
+
+    /// Every stage of forward substitution, on the last rows of some vectors.
+    fn substitute_stages(&self, mut vectors: MatMut<f64>, should_stop: ShouldStop) -> Option<()> {
+        let length = vectors.nrows();
+        for top in (0..length).step_by(ROWS_SOLVED_AT_ONCE) {
+            if should_stop(top as f64 / length as f64) {
+                return None;
+            }
+            self.substitute(vectors.rb_mut().split_at_row_mut(top).1);
+        }
+        Some(())
+    }
+
+    /// One stage of back substitution: solves for the first of those rows, given the others.
+    fn substitute_back(&self, vectors: MatMut<f64>) {
+        let (start, count) = (self.n - vectors.nrows(), ROWS_SOLVED_AT_ONCE.min(vectors.nrows()));
+        let (corner, _, below, _) = self.lower().split_at(start, start).3.split_at(count, count);
+        let (mut unsolved, solved) = vectors.split_at_row_mut(count);
+        matmul(unsolved.rb_mut(), Accum::Add, below.transpose(), solved.rb(), -1.0, Par::Seq);
+        solve_upper_triangular_in_place(corner.transpose(), unsolved, Par::Seq);
     }
 
     fn lower(&self) -> MatRef<'_, f64> {

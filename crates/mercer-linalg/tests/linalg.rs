@@ -110,3 +110,25 @@ fn the_inverse_diagonal_of_a_matrix_of_several_stages_is_the_known_one() {
     assert_close(&factor.inverse_diagonal(&mut |_| false).unwrap(), &wanted, 1e-9);
     assert!(factor.inverse_diagonal(&mut |_| true).is_none());
 }
+
+#[test]
+fn rows_of_the_inverse_are_the_solutions_for_unit_vectors() {
+    // The larger takes two stages.
+    for (n, rows) in [(7, 0..7), (420, 20..25)] {
+        let factor = Cholesky::new(upper_only(positive_definite(n), n), n, &mut |_| false).unwrap();
+        let found = factor.inverse_rows(rows.clone(), &mut |_| false).unwrap();
+        for (row, found) in rows.clone().zip(found.chunks(n - rows.start)) {
+            let unit = Vec::from_iter((0..n).map(|at| f64::from(u8::from(at == row))));
+            let (mut wanted, mut half, mut staged) = (unit.clone(), unit.clone(), unit);
+            factor.solve(&mut wanted);
+            assert_close(found, &wanted[rows.start..], 1e-10);
+            factor.solve_lower(&mut half);
+            factor.substitute_forward(&mut staged, &mut |_| false).unwrap();
+            assert_close(&staged, &half, 1e-10);
+        }
+        assert!(factor.inverse_rows(rows, &mut |_| true).is_none());
+        let lower = factor.to_lower();
+        let lower = View::new(&lower, n, n);
+        assert_close(&product(lower, lower.transposed()), &positive_definite(n), 1e-10);
+    }
+}

@@ -132,21 +132,23 @@ impl Plane {
 
     /// The model's decision values at one of `points` after another.
     pub(crate) fn evaluate(&self, subject: &Subject, points: &[Point]) -> Result<Vec<f64>> {
-        let floor = if subject.model.kernel().needs().histograms { 0.0 } else { f64::MIN };
         let mut values = Vec::new();
         for points in points.chunks(POINTS_AT_A_TIME) {
-            let mut rows = self.origin.repeat(points.len());
-            for (row, &(u, v)) in rows.chunks_mut(self.origin.len()).zip(points) {
-                for (direction, along) in self.directions.iter().zip([u, v]) {
-                    row.iter_mut()
-                        .zip(direction)
-                        .for_each(|(x, d)| *x = (*x + along * d).max(floor));
-                }
-            }
-            let rows = Matrix::dense(points.len(), self.origin.len(), rows)?;
-            values.extend(subject.bare.decision_values(rows)?.to_vec());
+            values.extend(subject.bare.decision_values(self.rows(subject, points)?)?.to_vec());
         }
         Ok(values)
+    }
+
+    /// The prepared row at each of `points`.
+    pub(crate) fn rows(&self, subject: &Subject, points: &[Point]) -> Result<Matrix> {
+        let floor = if subject.model.kernel().needs().histograms { 0.0 } else { f64::MIN };
+        let mut rows = self.origin.repeat(points.len());
+        for (row, &(u, v)) in rows.chunks_mut(self.origin.len()).zip(points) {
+            for (direction, along) in self.directions.iter().zip([u, v]) {
+                row.iter_mut().zip(direction).for_each(|(x, d)| *x = (*x + along * d).max(floor));
+            }
+        }
+        Matrix::dense(points.len(), self.origin.len(), rows)
     }
 
     /// Axis 0 or 1 around `points`, labelled in the user's own names and units.

@@ -44,7 +44,8 @@ impl Subject {
         // By content, since the rows need not be the training rows in their order.
         let vectors: HashSet<u64> = (0..basis.rows()).map(|row| basis.hash_row(row, 0)).collect();
         // Every row is in a least-squares expansion, so rings would say nothing.
-        let is_sparse = self.model.learner() != LearnerKind::Ridge;
+        let is_sparse =
+            !matches!(self.model.learner(), LearnerKind::Ridge | LearnerKind::GaussianProcess);
         let is_support = |row| is_sparse && vectors.contains(&samples.hash_row(row, 0));
         let is_support = (0..rows.len()).map(is_support).collect();
         Ok(Shown { rows, samples, is_support, out_of })

@@ -78,7 +78,7 @@ pub(crate) fn apply<S: Simd, T: Lanes>(simd: S, function: Function, values: &mut
 
 /// sin(πx) for x in [−½, ½], by its Taylor series, whose first omitted term is near 1e-18.
 #[inline(always)]
-fn sin_pi<S: Simd, T: Lanes>(simd: S, x: T::Vector<S>) -> T::Vector<S> {
+pub(crate) fn sin_pi<S: Simd, T: Lanes>(simd: S, x: T::Vector<S>) -> T::Vector<S> {
     const TERMS: [f64; 11] = {
         let (mut terms, mut at) = ([PI; 11], 1);
         while at < terms.len() {

@@ -14,6 +14,7 @@ mod isa;
 mod lanes;
 mod panels;
 mod quadrature;
+pub mod radial;
 mod real;
 mod smo;
 mod statistics;

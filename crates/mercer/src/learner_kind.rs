@@ -36,6 +36,9 @@ macro_rules! with_every_learner {
             Pca "pca" => kernel_pca::KernelPca;
             /// Nyström features.
             Nystroem "nystroem" => nystroem::Nystroem;
+            /// The Gaussian processes.
+            GaussianProcess "gp" => gaussian_process::GaussianProcessRegressor,
+                gaussian_process::GaussianProcessClassifier;
         }
     };
 }

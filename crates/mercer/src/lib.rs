@@ -18,6 +18,7 @@
 //! | hold rows | [`Matrix`], [`Strings`], [`Series`], [`Samples`]; a [`Table`] with a [`Preparation`] |
 //! | classify | [`Svc`], [`NuSvc`], [`LinearSvc`], [`RidgeClassifier`], [`Perceptron`] |
 //! | predict a number | [`Svr`], [`NuSvr`], [`LinearSvr`], [`Ridge`] |
+//! | learn the kernel, and get error bars | [`GaussianProcessRegressor`], [`GaussianProcessClassifier`] |
 //! | find outliers | [`OneClass`] |
 //! | find components, or features for a linear method | [`KernelPca`], [`Nystroem`] |
 //! | test for a difference or a dependence | [`TwoSampleTest`], [`DriftTest`], [`IndependenceTest`] |
@@ -72,6 +73,7 @@ pub use kernel::{Dimension, FeatureMap};
 pub use learner::builders::*;
 pub use learner::{ClassWeights, Learner, Target};
 pub use learner_kind::LearnerKind;
+pub use model::Posterior;
 pub use model::{ExampleShare, Explainer, Explanation, FeatureShare, TextExplanation};
 pub use model::{Learned, Model};
 pub use model::{Margins, NodeExplanation, Side};
@@ -96,6 +98,7 @@ pub mod internal {
     pub use crate::evaluation::Residuals;
     pub use crate::gram::ShortStrings;
     pub use crate::kernel::ClassicKernel;
+    pub use crate::learner::Prior;
     pub use crate::learner::remote::{Remote, Request, answer};
     pub use crate::learner::{
         About, Domain, KernelSource, Scale, Search, SearchRange, Spec, learner,
@@ -110,6 +113,7 @@ pub mod internal {
     pub use crate::planning::{Recipe, Role};
     pub use crate::random::Random;
     pub use crate::search::{Experiment, Trial, try_all};
+    pub use crate::solver::gaussian_process::{Covariance, ForeignKernel, Profile, Term};
     pub use crate::threads::{allowed_threads, in_pool, with_threads_watched};
     pub use crate::words::{counted, grouped, listed};
     pub use mercer_simd::{Function, Measure};

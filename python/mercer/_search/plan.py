@@ -83,7 +83,11 @@ def families(job: Job) -> list[Family]:
 def is_ours(estimator: Any) -> bool:
     # A subclass may have its own `fit`.
     home = type(estimator).__module__
-    return isinstance(estimator, Estimator) and home.startswith("mercer._")
+    return (
+        isinstance(estimator, Estimator)
+        and home.startswith("mercer._")
+        and estimator._shares_searches
+    )
 
 
 def _input_kind(estimator: Estimator) -> Any:

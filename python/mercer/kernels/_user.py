@@ -15,7 +15,7 @@ from scipy import sparse
 
 from mercer._input import from_samples, number_samples
 from mercer._mercer import Samples
-from mercer.kernels._base import Kernel, UserFunction
+from mercer.kernels._base import Expression, Kernel, UserFunction
 
 
 class Custom(Kernel):
@@ -71,6 +71,25 @@ class FromFeatures(Kernel):
 
     def _functions(self) -> list[UserFunction]:
         return [(_Features(_callable("phi", self.phi)), True)]
+
+
+class WithFunctions(Kernel):
+    """An expression whose each ``custom()`` and ``from_features()`` is one of `parts` in turn."""
+
+    def __init__(self, text: str, parts: list[Kernel]) -> None:
+        self.text, self.parts = text, parts
+
+    def _expression(self) -> str:
+        return f"({self.text})"
+
+    def _functions(self) -> list[UserFunction]:
+        return [function for part in self.parts for function in part._functions()]
+
+
+def expression_with(text: str, functions: list[Any]) -> Kernel:
+    """The kernel for an expression and the user's functions, as the extension gives them."""
+    parts = [function.as_kernel() for function, _ in functions]
+    return WithFunctions(text, parts) if parts else Expression(text)
 
 
 @dataclass

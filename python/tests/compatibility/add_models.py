@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.datasets import dump_svmlight_file
+from sklearn.gaussian_process.kernels import Matern, WhiteKernel
 from stored import (
     INDEX,
     MODELS,
@@ -94,6 +95,7 @@ def tables():
 def estimators():
     """Each file's name, and the estimator, rows and target that make it."""
     svc, ridge, linear = mercer.SVC, mercer.KernelRidge, mercer.LinearSVC
+    gp, gpc = mercer.GaussianProcessRegressor, mercer.GaussianProcessClassifier
     on_numbers = {
         "svc": (svc(), TWO),
         "svc-many": (svc(C=3.0, class_weight={"ash": 2}), THREE),
@@ -116,6 +118,12 @@ def estimators():
         "ridge-landmarks": (ridge(kernel="rbf", landmarks=6), VALUES),
         "ridge-classes": (mercer.KernelRidgeClassifier(), TWO),
         "ridge-many": (mercer.KernelRidgeClassifier(kernel="rbf", fit_intercept=False), THREE),
+        "gp": (gp("matern()", normalize_y=True), VALUES),
+        "gp-targets": (gp(alpha=0.1 + GROUP[:TRAINED]), np.c_[VALUES, GROUP]),
+        "gp-landmarks": (gp("rbf()", landmarks=6), VALUES),
+        "gp-classes": (gpc(), TWO),
+        "gp-many": (gpc("rbf() + linear()"), THREE),
+        "gp-pairs-landmarks": (gpc(multi_class="one_vs_one", landmarks=6), THREE),
         "perceptron": (mercer.KernelPerceptron(), TWO),
         "perceptron-many": (mercer.KernelPerceptron(average=True, fit_intercept=False), THREE),
         "linear-svc": (linear(), TWO),
@@ -190,6 +198,8 @@ def pickled_estimators():
     metrics = k.RBF(length_scale=[1, 2, 4]) + k.Linear().projected([[1], [0], [2]])
     own = k.Custom(np.inner) + k.FromFeatures(np.square)
     svc = mercer.SVC(probability=True, break_ties=True)
+    gp = mercer.GaussianProcessRegressor
+    learned = gp(own, optimizer=None).fit(np.eye(3), [0, 1, 2]).kernel_
     recipes = {
         "svc": (svc, "frame.csv", THREE),
         "svc-kernels": (mercer.SVC(kernel=numbers), "array.txt", TWO),
@@ -210,6 +220,10 @@ def pickled_estimators():
         "one-class": (mercer.OneClassSVM(), "array.txt", None),
         "ridge": (mercer.KernelRidge(kernel="rbf"), "array.txt", VALUES[:, None]),
         "ridge-classes": (mercer.KernelRidgeClassifier(), "array.txt", TWO),
+        "gp": (gp(1 * Matern() + WhiteKernel()), "array.txt", VALUES),
+        "gp-foreign": (gp(Matern(nu=2) + WhiteKernel()), "array.txt", VALUES),
+        "gp-functions": (gp(learned), "array.txt", VALUES),
+        "gp-classes": (mercer.GaussianProcessClassifier(), "array.txt", THREE),
         "perceptron": (mercer.KernelPerceptron(), "array.txt", TWO),
         "linear-svc": (mercer.LinearSVC(), "array.txt", THREE),
         "linear-svr": (mercer.LinearSVR(), "array.txt", VALUES),
@@ -235,6 +249,7 @@ COMMANDS = {
         "table.csv",
         f"{TABLE} --target price --target id --drop note --learner ridge",
     ),
+    "table-gp": ("table.csv", f"{TABLE} --target price --drop note --learner gp"),
     "table-linear": ("table.csv", f"{TABLE} --target price --drop note --learner linear-svr"),
     "table-outliers": ("table.csv", f"{TABLE} --drop note --learner one-class --probabilities"),
     "table-components": ("table.csv", f"{TABLE} --target kind --learner pca --components 3"),

@@ -37,11 +37,11 @@ pub(crate) struct LearnerArgs {
     /// The least share of support vectors, and the largest of errors [default: 0.5]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     nu: Option<f64>,
-    /// The strength of ridge's penalty [default: 1]
+    /// The strength of ridge's penalty [default: 1]; for gp, the variance of noise that is known
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     alpha: Option<f64>,
     /// How close to the optimum a fit has to come [default: 0.001; linear learners: 0.0001;
-    /// ridge: 1e-6]
+    /// ridge: 1e-6; gp: 1e-7]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     tol: Option<f64>,
     /// The most iterations, or passes over the data

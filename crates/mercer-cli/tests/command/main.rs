@@ -5,6 +5,7 @@ mod bad_input;
 mod compare;
 mod components;
 mod decisions;
+mod gaussian_process;
 mod kernels;
 mod libsvm_files;
 mod molecules_and_graphs;

@@ -19,7 +19,7 @@ const FORMS: &[(&str, &str)] = &[
 ];
 
 const LEARNERS: &str =
-    "svc nu-svc svr nu-svr one-class ridge perceptron linear-svc linear-svr pca nystroem";
+    "svc nu-svc svr nu-svr one-class ridge gp perceptron linear-svc linear-svr pca nystroem";
 
 /// The models of the commands below, and how each is trained.
 const MODELS: [(&str, &str); 9] = [
@@ -213,6 +213,7 @@ impl Names {
             let output = here.succeeds(command).stdout;
             self.add(format!("header of {command}: {}", output.lines().next().unwrap()));
         }
+        self.of_json(&here.json("train numbers.csv --learner gp"), "key of train: ");
         for command in JSON {
             let output = here.succeeds(&format!("{command} --json")).stdout;
             let first = serde_json::from_str(output.lines().next().unwrap()).unwrap();

@@ -41,7 +41,7 @@ impl LibsvmModel {
             return Err(refusal("it has a threshold, which LIBSVM would ignore; export to onnx"));
         }
         require_affine_scaling(model)?;
-        Self::from_parts(model.parts().clone(), first_index(model))
+        Self::from_parts(model.without_posterior().parts().clone(), first_index(model))
     }
 
     /// Undoes [`LibsvmModel::to_literal_model`].

@@ -8,13 +8,13 @@ use super::kernel::{self, Against};
 use super::{OnnxPrecision, maps};
 
 /// The values in the largest tensor of a batch, unless one row takes more.
-const VALUES_PER_BATCH: usize = 1 << 19;
+pub(super) const VALUES_PER_BATCH: usize = 1 << 19;
 /// A model that takes no more values than this for a row gets a graph with no loop.
 const MOST_VALUES_WITHOUT_LOOP: usize = 2048;
 
 /// A column for each function of `expansion`, on the prepared rows `x`.
 pub(super) fn scores(graph: &mut Graph, expansion: &Expansion, x: Value) -> Result<Value> {
-    let mut summands = expansion.formulas()?.ok_or_else(|| refusal(expansion))?;
+    let mut summands = formulas(expansion)?;
     for (formula, _) in summands.iter_mut().filter(|(_, beta)| beta.columns() == 0) {
         *formula = Formula::Constant(0.0);
     }
@@ -35,6 +35,11 @@ pub(super) fn scores(graph: &mut Graph, expansion: &Expansion, x: Value) -> Resu
         graph.in_batches(x, (VALUES_PER_BATCH / size.values_per_row).max(1), widths, all_sums)
     };
     Ok(graph.with_row("Add", sums, &expansion.intercepts))
+}
+
+/// The formula and the coefficients of each summand.
+pub(super) fn formulas(expansion: &Expansion) -> Result<Vec<(Formula, Matrix)>> {
+    expansion.formulas()?.ok_or_else(|| refusal(expansion))
 }
 
 fn refusal(expansion: &Expansion) -> Error {
@@ -93,11 +98,11 @@ fn folded(basis: &Matrix, beta: &Matrix) -> Vec<f64> {
 
 /// What a graph will take, known before anything dense is made of a sparse model.
 #[derive(Default)]
-struct Size {
+pub(super) struct Size {
     /// The numbers in the file.
-    constants: f64,
+    pub(super) constants: f64,
     /// The most numbers in one tensor, for each row of the input.
-    values_per_row: usize,
+    pub(super) values_per_row: usize,
 }
 
 impl Size {
@@ -118,7 +123,7 @@ impl Size {
         }
     }
 
-    fn add_values(&mut self, formula: &Formula, precision: OnnxPrecision) {
+    pub(super) fn add_values(&mut self, formula: &Formula, precision: OnnxPrecision) {
         match formula {
             Formula::Leaf(measure, function, basis) => {
                 self.constants += (basis.rows() + 1) as f64 * (basis.columns() + 1) as f64;

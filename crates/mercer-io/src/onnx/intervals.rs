@@ -1,10 +1,10 @@
 //! The ends f(x) ± q σ(x) of a regression's intervals, as [`Model::predict_intervals`] gives them.
 
-use mercer::internal::{HeldOutErrors, Map};
+use mercer::internal::{HeldOutErrors, Intervals, Map};
 use mercer::{Error, Model, Result};
 
 use super::graph::{Graph, Value};
-use super::{expansion, maps};
+use super::{expansion, maps, posterior};
 
 /// The outputs that a graph has only if it is asked for intervals.
 const ENDS: [(&str, &str); 2] = [("low", "Sub"), ("high", "Add")];
@@ -17,10 +17,24 @@ pub(super) fn declare(
     (rows, predictions): (Value, Value),
 ) -> Result<()> {
     model.check_coverage(coverage)?;
-    let intervals = model.parts().intervals.as_ref().ok_or_else(|| {
-        let advice = "ONNX takes only intervals from held-out errors; train with `intervals`";
-        Error::Unsupported(advice.into())
-    })?;
+    let half_widths = match &model.parts().intervals {
+        Some(intervals) => conformal(graph, intervals, coverage, (rows, predictions))?,
+        None => posterior::half_widths(graph, model, coverage, rows)?,
+    };
+    for (name, operator) in ENDS {
+        let end = graph.apply(operator, &[predictions, half_widths]);
+        graph.output(name, end, graph.real(), Some(model.intercepts().len()));
+    }
+    Ok(())
+}
+
+/// q σ(x), for each target.
+fn conformal(
+    graph: &mut Graph,
+    intervals: &Intervals,
+    coverage: f64,
+    (rows, predictions): (Value, Value),
+) -> Result<Value> {
     let errors = &intervals.errors;
     let curve = |(target, HeldOutErrors { by_prediction: curve, .. }): (u32, &HeldOutErrors)| {
         (target, curve.knots.iter().copied().zip(curve.heights.iter().copied()).collect())
@@ -38,12 +52,7 @@ pub(super) fn declare(
     let spreads = graph.apply("Exp", &[log_spreads]);
     let quantiles =
         errors.iter().map(|each| each.quantile(coverage)).collect::<Result<Vec<_>>>()?;
-    let half_widths = graph.with_row("Mul", spreads, &quantiles);
-    for (name, operator) in ENDS {
-        let end = graph.apply(operator, &[predictions, half_widths]);
-        graph.output(name, end, graph.real(), Some(errors.len()));
-    }
-    Ok(())
+    Ok(graph.with_row("Mul", spreads, &quantiles))
 }
 
 /// Refuses an input that has the name of one of the two outputs.

@@ -9,6 +9,7 @@ mod intervals;
 mod kernel;
 mod maps;
 mod outputs;
+mod posterior;
 mod proto;
 
 use mercer::{Error, Model, Preparation, Result};
@@ -74,6 +75,7 @@ fn export(model: &Model, precision: OnnxPrecision, coverage: Option<f64>) -> Res
     }
     let rows = inputs::prepared_rows(&mut graph, model.preparation(), width);
     let scores = expansion::scores(&mut graph, expansion, rows)?;
+    let scores = posterior::scores(&mut graph, model, rows, scores)?;
     outputs::declare(&mut graph, model, scores);
     if let Some(coverage) = coverage {
         let categories = Category::all(model.preparation().map_or(&[], Preparation::columns));

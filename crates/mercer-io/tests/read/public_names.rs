@@ -588,6 +588,49 @@ fn models<X: Into<Samples>, Y: Into<Labels>, P: AsRef<Path>>() {
     implements!(Side => Copy + Debug + Display + Eq);
 }
 
+fn gaussian_processes<X: Into<Samples>, Y: Into<Labels>>(model: &Model) {
+    use {GaussianProcessClassifier as Classifier, GaussianProcessRegressor as Regressor};
+    functions! { Regressor:
+        new(Kernel) -> Regressor;
+        alpha(Regressor, f64) -> Regressor;
+        normalize_y(Regressor, bool) -> Regressor;
+        fit(&Regressor, X, &[f64]) -> Result<Model>;
+        fit_weighted(&Regressor, X, &[f64], &[f64]) -> Result<Model>;
+        fit_many(&Regressor, X, &Matrix, Option<&[f64]>) -> Result<Model>;
+    }
+    functions! { Classifier:
+        new(Kernel) -> Classifier;
+        one_vs_one(Classifier, bool) -> Classifier;
+        class_weights(Classifier, ClassWeights) -> Classifier;
+        fit(&Classifier, X, Y) -> Result<Model>;
+        fit_weighted(&Classifier, X, Y, &[f64]) -> Result<Model>;
+    }
+    setters!(Regressor, Classifier => optimize(bool));
+    setters!(Regressor, Classifier => length_per_column(bool));
+    setters!(Regressor, Classifier => restarts(usize));
+    setters!(Regressor, Classifier => tol(f64));
+    setters!(Regressor, Classifier => max_iter(u64));
+    setters!(Regressor, Classifier => landmarks(usize));
+    setters!(Regressor, Classifier => options(Options));
+    functions! { Learner:
+        GaussianProcessRegressor(Regressor) -> Learner;
+        GaussianProcessClassifier(Classifier) -> Learner;
+    }
+    variants!(LearnerKind: GaussianProcess);
+    implements!(Regressor, Classifier => Clone + Debug + Send + Sync + Into<Learner>);
+
+    let _: Result<Posterior> = model.posterior();
+    functions! { Posterior:
+        means(&Posterior<'static>, X) -> Result<Matrix>;
+        variances(&Posterior<'static>, X) -> Result<Matrix>;
+        covariance(&Posterior<'static>, X, usize) -> Result<Matrix>;
+        draw(&Posterior<'static>, X, usize, usize, u64) -> Result<Matrix>;
+        noise_variances(&Posterior<'static>) -> Vec<f64>;
+        log_marginal_likelihood(&Posterior<'static>) -> f64;
+    }
+    implements!(Posterior => Copy + Debug + Send + Sync);
+}
+
 fn explanations<X: Into<Samples>, A: Into<Label>, B: Into<Label>>() {
     functions! { Explainer:
         background(Explainer, X) -> Explainer;

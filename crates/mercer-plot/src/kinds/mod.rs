@@ -1,5 +1,6 @@
 //! The kinds of picture, one to a file.
 
+mod band;
 mod boundary;
 mod components;
 mod confusion;

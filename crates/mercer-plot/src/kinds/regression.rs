@@ -2,6 +2,7 @@
 
 use mercer::Result;
 
+use super::band::Band;
 use super::{HEIGHT, WIDTH};
 use crate::draw::colour::{self, INK, WHITE};
 use crate::draw::{Axis, Canvas, Field, Frame, Key, Legend, Point, Stroke};
@@ -13,7 +14,7 @@ use crate::{Picture, Subject};
 const POINTS_ON_A_CURVE: usize = 400;
 const BANDS: usize = 16;
 
-/// The curve, its tube, and the rows.
+/// The curve, its band, and the rows.
 pub(super) fn curve(
     subject: &Subject,
     shown: &Shown,
@@ -29,33 +30,33 @@ pub(super) fn curve(
     let steps: Vec<Point> =
         Field::steps(&x, POINTS_ON_A_CURVE).into_iter().map(|x| (x, 0.0)).collect();
     let fitted = plane.evaluate(subject, &steps)?;
-    let tube = subject.tube();
+    let band = Band::about(subject, plane, &steps, &fitted)?;
 
     // Past the rows the curve may shoot off, and should not squash them.
-    let among_rows = &fitted[POINTS_ON_A_CURVE / 15..POINTS_ON_A_CURVE * 14 / 15];
-    let reach =
-        among_rows.iter().flat_map(|f| [-1.0, 1.0].map(|side| f + side * tube.unwrap_or(0.0)));
+    let among_rows = POINTS_ON_A_CURVE / 15..POINTS_ON_A_CURVE * 14 / 15;
+    let curves = band.iter().flat_map(|band| &band.edges).chain([&fitted]);
+    let reach = curves.flat_map(|heights| heights[among_rows.clone()].iter().copied());
     let y = Axis::around(subject.target_name(), points.iter().map(|point| point.1).chain(reach));
     let (mut legend, tint) = (Legend::default(), WHITE.mixed(colour::of_class(1), 0.28));
     legend.add(Key::Marker(0), "row");
     shown.explain(subject, &mut legend);
     legend.add(Key::Line(Stroke::BOLD), "prediction");
-    tube.inspect(|_| legend.add(Key::Swatch(tint), "tube of ± ε"));
+    band.iter().for_each(|band| legend.add(Key::Swatch(tint), band.label));
 
     let mut canvas = Canvas::new(WIDTH, HEIGHT, &subject.title("Fit"), caption);
     let body = canvas.body;
     let frame = Frame::new(legend.draw(&mut canvas, body), x, y);
-    let raised = |by: f64| -> Vec<Point> {
-        steps.iter().zip(&fitted).map(|(step, f)| frame.place((step.0, f + by))).collect()
+    let placed = |heights: &[f64]| -> Vec<Point> {
+        steps.iter().zip(heights).map(|(step, &height)| frame.place((step.0, height))).collect()
     };
     canvas.clipped(frame.area, |canvas| {
-        if let Some(half_width) = tube {
-            let edges = [raised(half_width), raised(-half_width).into_iter().rev().collect()];
+        if let Some(Band { edges: [low, high], .. }) = &band {
+            let edges = [placed(high), placed(low).into_iter().rev().collect()];
             canvas.fill(&[edges.concat()], tint, 1.0);
             canvas.lines(&edges, Stroke::DASHED);
         }
         shown.mark_all(subject, canvas, &frame, &points);
-        canvas.lines(&[raised(0.0)], Stroke::BOLD);
+        canvas.lines(&[placed(&fitted)], Stroke::BOLD);
     });
     frame.draw(&mut canvas);
     Ok(canvas.finish())

@@ -106,6 +106,11 @@ impl Kernel {
         Ok((gram, values))
     }
 
+    /// The matrix of this resolved kernel, or of one term of such a kernel, among all the samples.
+    pub(crate) fn matrix(&self, samples: &Samples, context: &Context) -> Result<Vec<f64>> {
+        self.square(build(self, samples)?.as_ref(), &all_rows(samples.rows()), context)
+    }
+
     /// The matrix among some of the rows of `gram`, which is this kernel's.
     pub(crate) fn square(
         &self,
@@ -129,6 +134,12 @@ pub(crate) fn squared_distances(x: &Matrix, context: &Context) -> Result<Vec<f64
     let gram = VectorGram::new(context.isa, (Measure::SquaredDistance, Function::Identity), x);
     let rows = all_rows(x.rows());
     block(&gram, Rows::Own(&rows), &rows, context)
+}
+
+/// The measure between each pair of rows, of which only the upper triangle may be read.
+pub(crate) fn measures(measure: Measure, x: &Matrix, context: &Context) -> Result<Vec<f64>> {
+    let gram = VectorGram::new(context.isa, (measure, Function::Identity), x);
+    upper_part(&gram, &all_rows(x.rows()), context)
 }
 
 /// The upper triangle and a little more, in a few bands of columns.

@@ -28,7 +28,7 @@ use std::ops::Range;
 
 pub(crate) use build::build;
 pub(crate) use hints::Hints;
-pub(crate) use matrices::{require_alike, squared_distances};
+pub(crate) use matrices::{measures, require_alike, squared_distances};
 pub(crate) use metered::Metered;
 pub(crate) use rows::Rows;
 pub(crate) use storage::{Cached, SharedGrams, planner};

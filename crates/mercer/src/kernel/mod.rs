@@ -3,6 +3,7 @@
 mod algebra;
 mod classic;
 mod columns;
+mod continuous;
 mod definition;
 mod expression;
 mod features;

@@ -3,6 +3,7 @@
 use super::Training;
 use crate::context::Context;
 use crate::model::{Expansion, Head, Intervals, Learned, Parts, Record};
+use crate::solver::gaussian_process::Process;
 use crate::{Matrix, Model, Report, Result};
 
 /// A function of the training rows: some of them, each with its coefficient.
@@ -13,6 +14,7 @@ pub(super) type Terms = Vec<(u32, f64)>;
 pub(super) struct Fitted {
     pub(super) expansion: Expansion,
     pub(super) head: Head,
+    pub(super) processes: Vec<Process>,
     pub(super) report: Report,
     /// Which training row each row of the basis is, if they are training rows.
     pub(super) support: Option<Vec<u32>>,
@@ -29,6 +31,7 @@ impl Fitted {
         Self {
             expansion,
             head,
+            processes: Vec::new(),
             report,
             support: None,
             iterations: Vec::new(),
@@ -73,6 +76,6 @@ impl Fitted {
         (record.support, record.iterations) = (self.support, self.iterations);
         record.learned = self.learned;
         let plain = Parts::of(self.expansion, self.head, record);
-        Model::from_parts(Parts { intervals: self.intervals, ..plain })
+        Model::from_parts(Parts { intervals: self.intervals, processes: self.processes, ..plain })
     }
 }

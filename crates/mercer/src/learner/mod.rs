@@ -26,6 +26,7 @@ mod scale_notice;
 
 // The learners.
 mod auto;
+mod gaussian_process;
 mod kernel_pca;
 mod linear_svc;
 mod linear_svr;
@@ -40,6 +41,7 @@ pub use any::{Learner, builders, learner};
 pub use checks::check_weights;
 pub use class_weights::ClassWeights;
 use fitted::Fitted;
+pub use gaussian_process::Prior;
 pub use held_out::HeldOut;
 pub(crate) use one_against_one::pairs_of;
 pub use search_range::{Scale, Search, SearchRange};

@@ -4,7 +4,7 @@
 //! The interval of a row x is f(x) ± q σ(x). The spread σ was learned from held-out errors, and q is
 //! a quantile of those errors over their own spreads.
 
-use super::Model;
+use super::{Model, Posterior};
 use crate::data::Affine;
 use crate::kernel::Warp;
 use crate::words::{counted, grouped};
@@ -33,7 +33,7 @@ pub struct HeldOutErrors {
 impl Model {
     /// Whether [`Model::predict_intervals`] works on this model.
     pub fn has_intervals(&self) -> bool {
-        self.parts.intervals.is_some()
+        self.parts.intervals.is_some() || self.gaussian().is_some()
     }
 
     /// For each row of `x`, the low and the high end of an interval that holds its true target with
@@ -42,6 +42,9 @@ impl Model {
     /// The model must come from [`Calibrated`](crate::Calibrated) or from an
     /// [`AutoRegressor`](crate::AutoRegressor). The probability is an average over new rows that are
     /// like the training rows, and no promise for each of them.
+    ///
+    /// A [`GaussianProcessRegressor`](crate::GaussianProcessRegressor) needs no calibration. Without
+    /// one, its intervals come from its own variance and noise.
     pub fn predict_intervals(&self, x: impl Into<Samples>, coverage: f64) -> Result<Matrix> {
         self.check_coverage(coverage)?;
         let x = self.prepared(x)?;
@@ -58,7 +61,10 @@ impl Model {
     ) -> Result<Matrix> {
         self.check_coverage(coverage)?;
         let (x, values) = (self.prepared(x)?, predictions.to_vec());
-        let half_widths = self.conformal()?.half_widths(&x, &values, coverage)?;
+        let half_widths = match self.gaussian() {
+            Some(posterior) => posterior.half_widths(&x, coverage)?,
+            None => self.conformal()?.half_widths(&x, &values, coverage)?,
+        };
         let ends = values.iter().zip(half_widths).flat_map(|(y, half)| [y - half, y + half]);
         Matrix::dense(x.rows(), 2 * predictions.columns(), ends.collect())
     }
@@ -69,7 +75,16 @@ impl Model {
         if !(coverage > 0.0 && coverage < 1.0) {
             return Err(Error::parameter("coverage", "between 0 and 1, such as 0.9", coverage));
         }
+        if self.gaussian().is_some() {
+            return Ok(());
+        }
         self.conformal()?.errors.iter().try_for_each(|errors| errors.quantile(coverage).map(drop))
+    }
+
+    /// The posterior, if the intervals come from that.
+    fn gaussian(&self) -> Option<Posterior<'_>> {
+        let is_own = self.parts.intervals.is_none() && self.task() == super::Task::Regress;
+        self.posterior().ok().filter(|_| is_own)
     }
 
     fn conformal(&self) -> Result<&Intervals> {

@@ -135,7 +135,7 @@ impl Model {
         let (functional, geometric, slack, sides) = Default::default();
         let weight_norms = self.norms_given(x)?;
         let mut margins = Margins { functional, geometric, slack, sides, weight_norms };
-        self.for_each_batch(x, |batch| {
+        self.without_posterior().for_each_batch(x, |batch| {
             for values in batch.chunks(self.intercepts().len()) {
                 margins.push(&of_row(margins.sides.len(), values), edge, tolerance);
             }

@@ -12,6 +12,7 @@ mod intervals;
 mod learned;
 mod margins;
 mod parts;
+mod posterior;
 mod predict;
 mod prepare;
 mod record;
@@ -33,6 +34,7 @@ pub use intervals::{HeldOutErrors, Intervals};
 pub use learned::Learned;
 pub use margins::{Margins, Side};
 pub use parts::Parts;
+pub use posterior::Posterior;
 pub use record::{Parameter, Parameters, Record};
 pub(crate) use threshold::{require_probability, require_two_classes};
 

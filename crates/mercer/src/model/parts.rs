@@ -1,6 +1,7 @@
 //! Everything that a model consists of.
 
 use super::{Expansion, Head, Intervals, Record, Task};
+use crate::solver::gaussian_process::Process;
 use crate::{Error, Kernel, LearnerKind, Matrix, Preparation, Result, Samples};
 
 /// A raw row passes through the preparation, the expansion and the head, in that order.
@@ -15,6 +16,8 @@ pub struct Parts {
     pub head: Head,
     /// How far a regression's values may be from the truth.
     pub intervals: Option<Intervals>,
+    /// What a Gaussian process needs for its variances: one for each summand of the expansion.
+    pub processes: Vec<Process>,
     /// How they were trained.
     pub record: Record,
 }
@@ -35,7 +38,7 @@ impl Parts {
 
     /// These parts, and none of those that a model can do without.
     pub(crate) fn of(expansion: Expansion, head: Head, record: Record) -> Self {
-        Self { preparation: None, expansion, head, intervals: None, record }
+        Self { preparation: None, expansion, head, intervals: None, processes: Vec::new(), record }
     }
 
     /// Sets the expansion's tolerance for an SVM that was solved to within `tol`.
@@ -56,6 +59,7 @@ impl Parts {
         if self.intervals.as_ref().is_some_and(|own| !own.suit(functions, &self.expansion.basis)) {
             return Err(Error::ModelFile("the model's intervals do not suit its functions".into()));
         }
-        self.expansion.check()
+        self.expansion.check()?;
+        self.check_processes()
     }
 }

@@ -54,6 +54,9 @@ impl Model {
                 "this model has no classes; use predict_values, or transform for components";
             return Err(Error::Unsupported(advice.into()));
         }
+        if let Some(quicker) = self.deciding_by_mean() {
+            return quicker.predict_indices(x);
+        }
         let (x, functions) = (x.into(), self.intercepts().len());
         let mut classes = Vec::with_capacity(x.rows());
         self.for_each_batch(&x, |values| {
@@ -139,7 +142,7 @@ impl Model {
                 rows[at / self.intercepts().len()]
             )));
         }
-        Ok(())
+        self.average_log_odds(x, rows, values)
     }
 
     pub(super) fn check_columns(&self, x: &Samples) -> Result<()> {

@@ -106,6 +106,8 @@ impl Model {
             expansion.intercepts.iter_mut().zip(targets).for_each(|(b, unit)| *b = unit.undo(*b));
             expansion.tolerance *= targets[0].scale.abs();
             parts.intervals.iter_mut().for_each(|intervals| intervals.undo(targets));
+            let scales = parts.processes.iter_mut().flat_map(|process| &mut process.scales);
+            scales.zip(targets).for_each(|(scale, unit)| *scale *= unit.scale);
             if expansion.basis_is_weights {
                 expansion.basis = stretched(expansion.basis.numbers(), targets).into();
             } else {

@@ -1,12 +1,14 @@
 //! Optimisers. All but the linear ones see the data only through a [`Gram`](crate::gram::Gram).
 
 pub(crate) mod eigen;
+pub(crate) mod gaussian_process;
 pub(crate) mod landmarks;
 pub(crate) mod least_squares;
 pub(crate) mod linear;
 pub(crate) mod loss;
 pub(crate) mod metric;
 pub(crate) mod perceptron;
+pub(crate) mod quasi_newton;
 mod report;
 pub(crate) mod scale;
 pub(crate) mod smo;

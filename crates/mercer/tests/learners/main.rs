@@ -5,6 +5,7 @@ mod components;
 mod datasets;
 mod decisions;
 mod descriptions;
+mod gaussian_process;
 mod invalid_kernels;
 mod landmarks;
 mod laws;

@@ -56,7 +56,7 @@ impl Model {
     /// An explainer of this model, with every setting at its default.
     pub fn explainer(&self) -> Explainer {
         Explainer {
-            model: self.clone(),
+            model: self.without_posterior(),
             background: None,
             classes: None,
             target: None,

@@ -44,7 +44,8 @@ pub(super) fn parts(model: schema::Model, kernel: Kernel, arrays: &ArraysIn) -> 
         .map_err(damaged)?;
     let intervals = model.intervals.map(|stored| intervals::decode(stored, arrays)).transpose()?;
     let preparation = model.preparation.map(|p| preparation::decode(p, arrays)).transpose()?;
-    let mut parts = Parts { preparation, expansion, head, intervals, record };
+    let processes = super::processes::decode(model.processes, arrays)?;
+    let mut parts = Parts { preparation, expansion, head, intervals, processes, record };
     if model.tolerance.is_none() {
         infer_tolerance(&mut parts, &model.learner);
     }

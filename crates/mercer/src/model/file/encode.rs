@@ -7,11 +7,11 @@ use super::schema::{self, Layout};
 use crate::data::{Field, Place, TEXT};
 use crate::model::{Expansion, Head, Learned, Parameter, Parts, Record, Scheme, Spectrum};
 use crate::tensors::ArraysOut;
-use crate::{Label, Report, Result, Samples, Status};
+use crate::{Label, LearnerKind, Report, Result, Samples, Status};
 
 pub(super) fn model(parts: &Parts, arrays: &mut ArraysOut) -> Result<schema::Model> {
     // No `..` here: a new part must not compile until it is in the file.
-    let Parts { preparation, expansion, head, intervals, record } = parts;
+    let Parts { preparation, expansion, head, intervals, processes, record } = parts;
     let Expansion {
         kernel,
         basis,
@@ -42,6 +42,7 @@ pub(super) fn model(parts: &Parts, arrays: &mut ArraysOut) -> Result<schema::Mod
             .map(|own| super::intervals::encode(own, arrays))
             .transpose()?,
         preparation: preparation.as_ref().map(|steps| super::preparation::encode(steps, arrays)),
+        processes: super::processes::encode(processes, arrays),
         report: report.into(),
         notices: notices.clone(),
         summand_rows: summand_rows.clone(),
@@ -55,6 +56,7 @@ pub(super) fn requirements(model: &schema::Model) -> Vec<String> {
     let uses = [
         (schema::SPARSE, sparse(model.basis.numbers) || sparse(model.coefficients)),
         (TEXT.name, model.basis.texts > 0 && model.basis.kinds.is_empty()),
+        (schema::GAUSSIAN_PROCESSES, model.learner == LearnerKind::GaussianProcess.name()),
         (schema::SUMMANDS, !model.summand_rows.is_empty()),
         (schema::EMBEDDING, matches!(model.task, schema::Task::Embed { .. })),
         (schema::PROBABILITIES, model.calibration.is_some()),

@@ -7,6 +7,7 @@ mod encode;
 mod intervals;
 mod matrices;
 mod preparation;
+mod processes;
 mod real;
 mod schema;
 

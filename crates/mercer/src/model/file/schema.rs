@@ -15,6 +15,7 @@ pub(super) const VERSION: u64 = 1;
 pub(super) const SPARSE: &str = "sparse";
 pub(super) const PROBABILITIES: &str = "probabilities";
 pub(super) const PREPARATION: &str = "preparation";
+pub(super) const GAUSSIAN_PROCESSES: &str = "gaussian_processes";
 pub(super) const SUMMANDS: &str = "summands";
 pub(super) const LEARNED_KERNELS: &str = "learned_kernels";
 pub(super) const USER_FUNCTIONS: &str = "user_functions";
@@ -28,6 +29,7 @@ pub(super) const FEATURES: &[&str] = &[
     SPARSE,
     PROBABILITIES,
     PREPARATION,
+    GAUSSIAN_PROCESSES,
     SUMMANDS,
     LEARNED_KERNELS,
     USER_FUNCTIONS,
@@ -66,6 +68,8 @@ pub(super) struct Model {
     pub basis_is_weights: Option<bool>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub summand_rows: Vec<usize>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub processes: Vec<Process>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub calibration: Option<Calibration>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -131,6 +135,16 @@ pub(super) enum Label {
     Integer(i64),
     Number(Real),
     Bool(bool),
+}
+
+/// Its arrays hold the noise of each row and, on landmarks, the precision.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Process {
+    pub scales: Vec<f64>,
+    pub noise: f64,
+    pub alpha: f64,
+    pub log_likelihood: Real,
+    pub on_landmarks: bool,
 }
 
 #[derive(Serialize, Deserialize)]
