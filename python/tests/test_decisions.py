@@ -75,7 +75,7 @@ def test_the_intervals_of_several_targets_reach_the_file_and_onnx(tmp_path):
     _, low, high = run_graph(mercer.to_onnx(model, coverage=0.8), 3 * X[TEST])
     np.testing.assert_allclose(np.stack([low, high], -1), ends, rtol=1e-9)
     with pytest.raises(ValueError, match="without intervals"):
-        mercer.to_onnx(mercer.SVR().fit(X[:9], VALUES[:9]), coverage=0.9)
+        mercer.to_onnx(mercer.SVR(C=10).fit(X[:9], VALUES[:9]), coverage=0.9)
 
 
 def test_a_search_is_given_the_groups_and_has_intervals():
@@ -131,6 +131,8 @@ def test_missed_forecasts_widen_the_intervals_and_shift_no_prediction():
     model = mercer.AutoRegressor(cv=TimeSeriesSplit(2)).fit(frame, trend)
     assert np.abs(model.predict(frame) - trend).mean() < 30
     assert np.diff(model.predict_interval(frame)).min() > 300
+    # A level forecast of a rising span is worse than that span's own mean.
+    assert model.validation_score_ < -1
 
 
 @pytest.mark.parametrize(

@@ -14,8 +14,6 @@ use crate::failure::{advice, flag, usage};
 use crate::text::{counted, rounded};
 use crate::tuning::{GridAxis, results};
 
-const DEFAULT_FOLDS: usize = 5;
-
 #[derive(clap::Args)]
 #[group(id = "tune")]
 pub(crate) struct Args {
@@ -39,7 +37,7 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
     let training = &args.training;
     args.plot.iter().try_for_each(|path| training.job.check_picture(path))?;
     let job = training.start(None, true, session)?;
-    let count = training.job.folds.unwrap_or(DEFAULT_FOLDS);
+    let count = training.job.folds.unwrap_or_else(|| job.train.usual_folds());
     let folds = job.train.folds(count, session.seed)?;
     let given = training.learning.parameters(&job.train)?;
     let learner = training.learning.learner(&job.train, session.options(false))?;

@@ -70,6 +70,12 @@ fn a_series_is_judged_on_later_rows_or_with_a_warning() {
 }
 
 #[test]
+fn a_search_makes_no_more_folds_than_there_are_groups() {
+    let found = Workspace::new().json("tune penguins.csv -t sex --groups island --grid C=1");
+    assert_eq!(found["search"]["folds"], 3);
+}
+
+#[test]
 fn a_threshold_is_kept_in_the_model_and_can_be_overruled() {
     let work = Workspace::new();
     let train = "train penguins.csv --target sex -k rbf(gamma=0.01)";

@@ -217,6 +217,12 @@ impl Dataset {
         self.source.splitting != Splitting::Shuffled
     }
 
+    /// How many folds a search makes unless it is told: five, or as many as there can be.
+    #[doc(hidden)]
+    pub fn usual_folds(&self) -> usize {
+        self.splitting().usual_folds(self.rows())
+    }
+
     pub(crate) fn splitting(&self) -> Splitting {
         self.source.splitting.select(&self.rows)
     }

@@ -6,7 +6,10 @@ use std::sync::Arc;
 use super::folds::{Folds, Split, reserve_lists};
 use crate::data::all_rows;
 use crate::random::Random;
+use crate::words::counted;
 use crate::{Error, Labels, Result, Target};
+
+const USUAL_FOLDS: usize = 5;
 
 /// What a split has to respect.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -52,9 +55,14 @@ impl Splitting {
     }
 
     /// The most folds that there can be of so many rows.
-    pub(crate) fn most_folds(&self, rows: usize) -> usize {
+    fn most_folds(&self, rows: usize) -> usize {
         // The first moment is only ever trained on.
         self.distinct().unwrap_or(rows).saturating_sub(matches!(self, Self::Ordered(_)).into())
+    }
+
+    /// Five folds, or as many as there can be.
+    pub(crate) fn usual_folds(&self, rows: usize) -> usize {
+        self.most_folds(rows).clamp(2, USUAL_FOLDS)
     }
 
     /// `count` folds, over which each class is spread as evenly as groups and time allow.
@@ -78,7 +86,7 @@ impl Splitting {
         }
         reserve_lists(rows, count)?;
         let splits = match self {
-            Self::Ordered(_) => Timeline::new(keys).folds(count),
+            Self::Ordered(_) => Timeline::new(keys).folds(count, target)?,
             _ => Groups::new(keys, target, seed).folds(count),
         };
         Ok(Folds::made_by(self.clone(), rows, splits))
@@ -234,15 +242,33 @@ impl Timeline {
     }
 
     /// Cuts time into `count` + 1 spans, and tests on each but the first after training on all the
-    /// earlier ones.
-    fn folds(&self, count: usize) -> Vec<Split> {
-        let (moments, mut cuts) = (&self.0, Vec::new());
-        for span in 1..=count + 1 {
-            let earliest = cuts.last().map_or(1, |cut| cut + 1);
-            let cut = self.moments_in(span as f64 / (count + 1) as f64);
-            cuts.push(cut.clamp(earliest, moments.len() - (count + 1 - span)));
+    /// earlier ones. The first span goes on until it has two classes to learn from.
+    fn folds(&self, count: usize, target: &Target) -> Result<Vec<Split>> {
+        let (moments, fewest) = (&self.0, self.moments_to_two_classes(target));
+        let Some(most) = moments.len().checked_sub(count).filter(|&most| most >= fewest) else {
+            return Err(Error::Data(format!(
+                "a second class comes only in the last {} of `ordered`, which leaves too few to \
+                 test {count} folds on; use fewer `folds`, or more rows of that class",
+                counted(moments.len() + 1 - fewest, "time")
+            )));
+        };
+        let first = self.moments_in(1.0 / (count + 1) as f64).clamp(fewest, most);
+        let rows = |moments: &[Vec<u32>]| moments.iter().map(Vec::len).sum::<usize>() as f64;
+        let (start, mut cuts) = (rows(&moments[..first]) / rows(moments), vec![first]);
+        for span in 1..=count {
+            let cut = self.moments_in(start + (1.0 - start) * span as f64 / count as f64);
+            cuts.push(cut.clamp(cuts[span - 1] + 1, most + span));
         }
-        cuts.windows(2).map(|cut| split_of(&moments[..cut[0]], &moments[cut[0]..cut[1]])).collect()
+        let split = |cut: &[usize]| split_of(&moments[..cut[0]], &moments[cut[0]..cut[1]]);
+        Ok(cuts.windows(2).map(split).collect())
+    }
+
+    /// It is 1 for a target that has no two classes.
+    fn moments_to_two_classes(&self, target: &Target) -> usize {
+        let Ok(labels) = target.labels() else { return 1 };
+        let class = |row: &u32| labels.indices()[*row as usize];
+        let differs = |rows: &Vec<u32>| rows.iter().any(|row| class(row) != class(&self.0[0][0]));
+        self.0.iter().position(differs).map_or(1, |at| at + 1)
     }
 
     fn hold_out(&self, share: f64) -> Split {
@@ -264,6 +290,17 @@ mod tests {
         assert_eq!(sides, [(&[1, 4][..], &[2, 3][..]), (&[1, 2, 3, 4], &[0, 5])]);
         assert!(Folds::ordered(&[1.0, 1.0, 2.0], 2).is_err());
         assert!(Folds::ordered(&[1.0, f64::NAN, 2.0, 3.0], 2).is_err());
+    }
+
+    #[test]
+    fn the_first_ordered_fold_waits_for_a_second_class() {
+        let times = Splitting::Ordered((0..12).collect());
+        let target = |at| Target::Classes(Labels::new((0..12).map(|row| row == at)));
+        let folds = times.folds(&target(5), 12, 3, 0).unwrap();
+        let tested = Vec::from_iter(folds.splits().iter().map(|split| &split.test[..]));
+        assert_eq!(tested, [[6, 7], [8, 9], [10, 11]]);
+        let error = times.folds(&target(9), 12, 3, 0).unwrap_err();
+        assert!(error.to_string().contains("last 3 times"), "{error}");
     }
 
     #[test]

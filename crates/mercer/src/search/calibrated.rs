@@ -9,8 +9,6 @@ use crate::learner::{HeldOut, KernelSource};
 use crate::model::{Parameter, Task};
 use crate::{Dataset, Error, Folds, Learner, Model, Result, Samples, Target, Threshold};
 
-const DEFAULT_FOLDS: usize = 5;
-
 /// Trains a learner on all the rows, and calibrates it on its predictions out of fold.
 ///
 /// A regression gets [intervals](Model::predict_intervals). A classifier gets
@@ -136,8 +134,7 @@ impl Calibrated {
             Rows::Raw(dataset) => (dataset.splitting(), dataset.rows()),
             Rows::Prepared(samples, _) => (Splitting::Shuffled, samples.rows()),
         };
-        let count = splitting.most_folds(rows).clamp(2, DEFAULT_FOLDS);
-        splitting.folds(target, rows, count, self.learner.options().seed)
+        splitting.folds(target, rows, splitting.usual_folds(rows), self.learner.options().seed)
     }
 }
 

@@ -13,7 +13,6 @@ use crate::model::Parameter;
 use crate::words::grouped;
 use crate::{Dataset, Error, Folds, Learner, Metric, Result, Target};
 
-const DEFAULT_FOLDS: usize = 5;
 /// A larger grid is more likely a mistake than a wish, and would not end.
 const MOST_CANDIDATES: usize = 20_000;
 
@@ -97,7 +96,7 @@ impl Tuner {
         self.check_grid(&target)?;
         let folds = match &self.folds {
             Some(folds) => folds.clone(),
-            None => dataset.folds(DEFAULT_FOLDS, self.learner.options().seed)?,
+            None => dataset.folds(dataset.usual_folds(), self.learner.options().seed)?,
         };
         let validator = Validator::of_dataset(&dataset, &folds)?;
         let mut learner = self.learner.clone();

@@ -128,7 +128,7 @@ fn respectful_folds(data: &Training, seed: u64) -> Result<Option<Folds>> {
             return Ok(Some(Folds::made_by(splitting.clone(), rows, vec![split])));
         }
     }
-    splitting.folds(data.target, rows, splitting.most_folds(rows).clamp(2, FOLDS), seed).map(Some)
+    splitting.folds(data.target, rows, splitting.usual_folds(rows), seed).map(Some)
 }
 
 /// One held-out share of many rows, or folds of few. Each class is spread evenly.

@@ -2,7 +2,7 @@
 
 use super::goal::Goal;
 use super::rows::Rows;
-use crate::evaluation::Predictions;
+use crate::evaluation::{Predictions, mean_of_known};
 use crate::learner::Training;
 use crate::model::Learned;
 use crate::{Matrix, Metric, Result, Target};
@@ -38,23 +38,42 @@ impl Validation {
         (metric, target): (Metric, &Target),
     ) -> Result<Learned> {
         let (outputs, baseline) = (goal.targets.len(), goal.baseline(&all.order, &all.weights));
-        let score = |values: &[f64]| {
+        let score = |rows: &[u32], values: &[f64]| -> Result<f64> {
             let values = values.iter().map(|&value| goal.unit.undo(value)).collect();
             let mut predictions = Predictions::new(&goal.head, &[metric]);
-            predictions.add(
-                &Matrix::dense(self.rows.len(), outputs, values)?,
-                &target.select(&self.rows),
-            )?;
+            predictions.add(&Matrix::dense(rows.len(), outputs, values)?, &target.select(rows))?;
             Ok(predictions.score(metric))
         };
+        let (mut scores, mut baseline_scores, mut start) = (Vec::new(), Vec::new(), 0);
+        for (train, test) in self.judged_together(all) {
+            scores.push(score(test, &self.values[start * outputs..][..test.len() * outputs])?);
+            let guesses = goal.baseline(train, &all.weights).repeat(test.len());
+            baseline_scores.push(score(test, &guesses)?);
+            start += test.len();
+        }
         Ok(Learned {
             metric: metric.to_string(),
-            score: score(&self.values)?,
-            baseline_score: score(&baseline.repeat(self.rows.len()))?,
+            score: mean_of_known(scores.into_iter()),
+            baseline_score: mean_of_known(baseline_scores.into_iter()),
             validation_rows: self.rows.len(),
             beats_chance: self.z_score(goal, &all.weights, &baseline) > SIGNIFICANT,
             importances: Vec::new(),
         })
+    }
+
+    /// The rows that a constant guess may learn from, and the held-out rows that get one score.
+    /// Spans of time get one each: taken together, a trend would make any forecast look good.
+    fn judged_together<'a>(&'a self, all: &'a Rows) -> Vec<(&'a [u32], &'a [u32])> {
+        if !all.are_ordered() {
+            return vec![(&all.order[..], &self.rows[..])];
+        }
+        // The time limit may have cut the last splits off.
+        let mut end = 0;
+        let done = all.splits.iter().take_while(|split| {
+            end += split.test.len();
+            end <= self.rows.len()
+        });
+        done.map(|split| (&split.train[..], &split.test[..])).collect()
     }
 
     /// How surely the values go with the truth: the z-score of their covariance on the held-out rows.
