@@ -2,7 +2,8 @@
 
 - A page's `python` blocks run in order and share their names, in a folder that holds a copy of
   examples/. A comment `# → text` states a line of output.
-- A `sh` block of `mercer` commands runs too if it names examples/data.
+- A `sh` block of `mercer` commands runs too if it names examples/data. These come first, so the
+  page's Python finds the files that they write.
 - `<!-- not run: REASON -->` on the line before a block exempts it.
 
 With `--basetemp=FOLDER`, pytest leaves there the pictures that the pages draw.
@@ -50,26 +51,26 @@ def _beside_the_examples(tmp_path, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(Path(mercer.__file__).parents[1]))
 
 
-@pages_with(lambda page: blocks(page, "python"))
-def test_python(page, capsys):
+def run_commands(session):
+    folder = Path.cwd()
+    for words in session:
+        if words[0] == "cd":
+            folder /= words[1]
+            continue
+        done = subprocess.run([sys.executable, "-m", *words], cwd=folder, capture_output=True)
+        assert done.returncode == 0, f"{shlex.join(words)}\n{done.stderr.decode()}"
+
+
+@pages_with(lambda page: sessions(page) or blocks(page, "python"))
+def test_code(page, capsys):
+    for session in sessions(page):
+        run_commands(session)
     names = {"__name__": "example"}
     for block in blocks(page, "python"):
         exec(compile(block, page, "exec"), names)
         printed, stated = capsys.readouterr().out.splitlines(), re.findall("# → (.*)", block)
         if stated:
             assert printed == stated
-
-
-@pages_with(sessions)
-def test_commands(page):
-    for session in sessions(page):
-        folder = Path.cwd()
-        for words in session:
-            if words[0] == "cd":
-                folder /= words[1]
-                continue
-            done = subprocess.run([sys.executable, "-m", *words], cwd=folder, capture_output=True)
-            assert done.returncode == 0, f"{shlex.join(words)}\n{done.stderr.decode()}"
 
 
 @pages_with(bool)
