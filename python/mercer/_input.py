@@ -90,7 +90,7 @@ def column_names(X: object) -> list[str] | None:
 def mixed_samples(X: Any, names: list[str] | None = None, wanted: Wanted = ANY) -> Samples | None:
     """The rows of `X` if some of its columns hold text or structured data, and otherwise None."""
     columns, own_names = named_columns(X, wanted)
-    is_block = [isinstance(column, Block) or _holds_text(column) for column in columns]
+    is_block = [isinstance(column, Block) or holds_text(column) for column in columns]
     if not any(is_block):
         return None
     names = names or own_names
@@ -115,7 +115,7 @@ def mixed_samples(X: Any, names: list[str] | None = None, wanted: Wanted = ANY) 
 
 def first_text_column(X: Any) -> str | int | None:
     """The name or position of the first column of `X` that holds text."""
-    texts = (at for at, column in enumerate(split_columns(X)) if _holds_text(column))
+    texts = (at for at, column in enumerate(split_columns(X)) if holds_text(column))
     names = column_names(X)
     return next((names[at] if names else at for at in texts), None)
 
@@ -203,7 +203,7 @@ def _unsigned(indices: NDArray[Any], dtype: type[np.unsignedinteger[Any]]) -> ND
     return indices.astype(dtype)
 
 
-def _holds_text(column: NDArray[Any]) -> bool:
+def holds_text(column: NDArray[Any]) -> bool:
     return column.dtype.kind in "OSUT" and any(isinstance(cell, str | bytes) for cell in column)
 
 

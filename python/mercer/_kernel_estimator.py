@@ -15,6 +15,7 @@ from sklearn.utils.validation import validate_data
 from mercer import _mercer, kernels
 from mercer._estimator import Estimator
 from mercer._input import count_rows, first_text_column, mixed_samples, number_samples
+from mercer._raw_input import free_text_kernels
 from mercer._records import as_records, in_order
 from mercer._structured import ANY, Wanted, lone_block
 from mercer._warnings import warn
@@ -37,6 +38,9 @@ class KernelEstimator(Estimator):
     cache_size: float | None
     # The training input as it was given, where a plain function makes the Gram matrix.
     _function_input: Any = None
+    # What a named kernel is given for the free text of the training rows.
+    _text_terms: str | None = None
+    _has_numbers = True
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -84,7 +88,8 @@ class KernelEstimator(Estimator):
             return _mercer.Kernel.named("precomputed", 1.0, 1, 0.0)
         if self._is_named():
             gamma = "auto" if self.gamma is None else self.gamma
-            return _mercer.Kernel.named(str(self.kernel), gamma, int(self.degree), self.coef0)
+            named = _mercer.Kernel.named(str(self.kernel), gamma, int(self.degree), self.coef0)
+            return self._beside_text(named)
         usual = self._defaults()
         for name in ("gamma", "degree", "coef0"):
             if name in usual and getattr(self, name) != usual[name]:
@@ -97,8 +102,16 @@ class KernelEstimator(Estimator):
             return self.kernel._build()
         return kernels.parse(str(self.kernel))._build()
 
+    def _beside_text(self, named: _mercer.Kernel) -> _mercer.Kernel:
+        """`named`, plus the kernels for any free text in the training rows."""
+        if self._text_terms is None:
+            return named
+        own = f"{named} + " if self._has_numbers else ""
+        return _mercer.Kernel(own + self._text_terms, [])
+
     def _training_samples(self, X: Any) -> _mercer.Samples:
-        self.__dict__.pop("_function_input", None)
+        for name in ("_function_input", "_text_terms", "_has_numbers"):
+            self.__dict__.pop(name, None)
         if isinstance(self.kernel, type):
             name = self.kernel.__name__
             raise TypeError(f"kernel={name} is a class; give an object, as in kernel={name}()")
@@ -118,6 +131,8 @@ class KernelEstimator(Estimator):
                 ) from None
             if not self._is_named() or (column := first_text_column(X)) is None:
                 raise
+            if samples := self._with_free_text(X):
+                return samples
             raise ValueError(
                 f"{error}\nColumn {column!r} holds text, and kernel={self.kernel!r} takes numbers. "
                 "Encode categories with mercer.Prepare or OneHotEncoder; for free text or "
@@ -130,6 +145,16 @@ class KernelEstimator(Estimator):
                 f"{samples.rows}x{samples.shape[1]} matrix."
             )
         return samples
+
+    def _with_free_text(self, X: Any) -> _mercer.Samples | None:
+        """The rows of a table with free text, which gets kernels of its own as in the command."""
+        found = {} if self._is_precomputed() else free_text_kernels(X)
+        if not found:
+            return None
+        terms = (kernels.parse(k).on(at) if len(found) > 1 else k for at, k in found.items())
+        self._text_terms = " + ".join(map(str, terms))
+        self._has_numbers = len(found) < X.shape[1]
+        return self._read_mixed(X, reset=True)
 
     def _samples(self, X: Any) -> _mercer.Samples:
         if self._function_rows() is not None:

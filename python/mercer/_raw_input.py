@@ -13,7 +13,7 @@ from sklearn.utils import check_array
 
 from mercer import _mercer
 from mercer._columns import RawColumn, raw_column
-from mercer._input import check_numbers, column_names, number_samples, split_columns
+from mercer._input import check_numbers, column_names, holds_text, number_samples, split_columns
 from mercer._records import as_records, record_columns
 from mercer._structured import ANY, Wanted, as_blocks, lone_block
 from mercer._warnings import warn
@@ -41,6 +41,21 @@ def table_to_predict(X: Any, wanted: Wanted = ANY) -> tuple[list[RawColumn], lis
     """As `raw_table`, for later rows. What each column is for was settled in training."""
     columns, names = _table(X, wanted, fewest_rows=1)
     return [column._replace(is_category=False) for column in columns], names
+
+
+def free_text_kernels(X: Any) -> dict[int, str]:
+    """The kernel that suits each column of text, by position, if `X` is a table of numbers and free
+    text such as `Prepare` gives. Categories and names are not free text."""
+    if len(getattr(X, "shape", ())) != 2:
+        return {}
+    try:
+        columns, _ = raw_table(X)
+        found = _mercer.Preparation.text_kernels(columns)
+    except (TypeError, ValueError):
+        return {}
+    texts = [at for at, column in enumerate(split_columns(X)) if holds_text(column)]
+    kernels = {at: kernel for at, kernel in enumerate(found) if kernel}
+    return kernels if list(kernels) == texts else {}
 
 
 def _table(X: Any, wanted: Wanted, fewest_rows: int) -> tuple[list[RawColumn], list[str] | None]:

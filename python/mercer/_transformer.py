@@ -53,7 +53,8 @@ class KernelTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Kerne
             return super()._kernel()
         named = self._named_parameters()
         gamma = "auto" if named["gamma"] is None else named["gamma"]
-        return _mercer.Kernel.named(str(self.kernel), gamma, int(named["degree"]), named["coef0"])
+        own = _mercer.Kernel.named(str(self.kernel), gamma, int(named["degree"]), named["coef0"])
+        return self._beside_text(own)
 
 
 def in_precision_of(X: Any, values: NDArray[Any]) -> NDArray[Any]:

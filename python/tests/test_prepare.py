@@ -13,6 +13,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from scipy.stats import rankdata
 from sklearn.compose import TransformedTargetRegressor
+from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler, scale
 from sklearn.utils import estimator_checks
@@ -176,10 +177,54 @@ def test_free_text_reaches_a_string_kernel(container):
         assert_array_equal(pipeline.fit(frame, y).predict(frame[:-1]), y[:-1])
     assert prepare.get_feature_names_out().tolist() == ["age", "note"]
     assert np.ravel(prepare.fit_transform(notes)).tolist() == notes
-    with pytest.raises(ValueError, match=r"holds text(.|\n)*rbf\(\) \+ normalized"):
-        make_pipeline(prepare, mercer.SVC()).fit(frame, y)
     with pytest.raises(ValueError, match="text"):
         make_pipeline(prepare, mercer.SVC(kernel="rbf(gamma=1)")).fit(frame, y)
+
+
+def table_with_notes(rows, seed):
+    """Its label needs both the number and the text."""
+    rng = np.random.default_rng(seed)
+    is_urgent, size = rng.random(rows) < 0.5, rng.normal(size=rows)
+    openings = np.where(is_urgent, "please call me at once", "write to us some time")
+    notes = [f"{opening} about order {rng.integers(10**6)}" for opening in openings]
+    frame = pd.DataFrame({"note": notes, "size": size, "shop": rng.choice(["a", "b"], rows)})
+    return frame, is_urgent & (size > 0)
+
+
+@pytest.mark.parametrize("container", ["default", "pandas", "polars"])
+def test_a_named_kernel_leaves_free_text_to_one_that_suits_it(container):
+    (X, y), (new, truth) = table_with_notes(120, 0), table_with_notes(100, 1)
+    prepare = mercer.Prepare().set_output(transform=container)
+    pipeline = make_pipeline(prepare, mercer.SVC()).fit(X, y)
+    assert pipeline.score(new, truth) > 0.9
+    by_hand = mercer.SVC(kernel="rbf() + normalized(spectrum(k=5, min_k=3))")
+    expected = make_pipeline(prepare, by_hand).fit(X, y).decision_function(new)
+    assert_allclose(pipeline.decision_function(new), expected)
+    assert_allclose(pickle.loads(pickle.dumps(pipeline)).decision_function(new), expected)
+    # The next fit keeps nothing of the text.
+    assert pipeline.fit(X[["size"]], y).score(new[["size"]], truth) < 0.85
+
+
+def test_free_text_may_be_alone_or_in_several_columns():
+    X, _ = table_with_notes(60, 0)
+    y, X["reply"] = X["note"].str.startswith("please"), table_with_notes(60, 1)[0]["note"]
+    for columns in (["note"], ["reply", "note"], ["reply", "size", "note"]):
+        pipeline = make_pipeline(mercer.Prepare(), mercer.SVC(kernel="linear"))
+        assert pipeline.fit(X[columns][:40], y[:40]).score(X[columns][40:], y[40:]) == 1
+
+
+def test_a_search_gives_free_text_the_same_kernel():
+    X, y = table_with_notes(90, 0)
+    pipeline, grid = make_pipeline(mercer.Prepare(), mercer.SVC()), {"svc__gamma": [0.01, 1]}
+    ours, theirs = (
+        kind(pipeline, grid, cv=3).fit(X, y) for kind in (mercer.GridSearchCV, GridSearchCV)
+    )
+    assert_allclose(ours.cv_results_["mean_test_score"], theirs.cv_results_["mean_test_score"])
+
+
+def test_categories_are_not_taken_for_free_text():
+    with pytest.raises(ValueError, match=r"holds text.*mercer\.Prepare"):
+        mercer.SVC().fit(*table_with_notes(60, 0))
 
 
 def test_identifiers_are_not_dropped_in_silence():

@@ -1,7 +1,7 @@
 //! A table's preparation on its own, for `mercer.Prepare`.
 
-use mercer::internal::{Findings, Reason, Recipe, Step, check_weights};
-use mercer::{Label, Scaling};
+use mercer::internal::{Findings, Reason, Recipe, Role, Step, check_weights};
+use mercer::{Label, Scaling, Table};
 use numpy::PyReadonlyArray1;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -77,6 +77,20 @@ impl Preparation {
     fn kernel_text(model: &Model) -> PyResult<String> {
         let kernel = model.0.kernel().clone().on_prepared_columns(model.0.support_vectors());
         Ok(kernel.map_err(to_python)?.to_string())
+    }
+
+    /// For each of `columns` that is free text, the kernel that suits it.
+    #[staticmethod]
+    fn text_kernels(columns: Vec<RawColumn<'_>>) -> PyResult<Vec<Option<String>>> {
+        let table = to_table(columns, None)?;
+        let roles = Recipe::default().plan(&table).map_err(to_python)?.roles;
+        let as_text = Recipe { roles: vec![(0, Role::Text)], ..Recipe::default() };
+        let each = table.columns().iter().zip(roles).map(|(column, role)| {
+            let kernel =
+                || Ok(as_text.plan(&Table::new(vec![column.clone()])?)?.kernel.to_string());
+            (role == Role::Text).then(kernel).transpose()
+        });
+        each.collect::<mercer::Result<_>>().map_err(to_python)
     }
 
     /// The positions of the columns that are left out as identifiers.

@@ -135,7 +135,8 @@ def _read_new(template: Estimator, X: Any) -> _mercer.Samples:
     if isinstance(template, KernelEstimator):
         if template._function_input is not None:
             return template._gram(X)
-        if not template._is_named() and (mixed := template._read_mixed(X, reset=False)):
+        takes_text = template._text_terms or not template._is_named()
+        if takes_text and (mixed := template._read_mixed(X, reset=False)):
             return mixed
     return template._read(X, reset=False)
 
