@@ -45,6 +45,9 @@ impl Evaluator {
                 .collect::<Result<_>>()
                 .map(Self::Sum);
         }
+        if let Some(bands) = expansion.bands() {
+            return bands.iter().map(Self::new).collect::<Result<_>>().map(Self::Sum);
+        }
         let Expansion { kernel, basis, coefficients, tolerance, .. } = expansion;
         let gram = gram::build(kernel, basis)?;
         if let Some(primal) = gram.primal(coefficients)? {

@@ -7,6 +7,8 @@ use crate::{Error, Kernel, Matrix, Result, Samples};
 
 /// A looser `tol` makes the fit rough, and must not make its predictions rough as well.
 const LOOSEST_TOLERANCE: f64 = 1e-3;
+/// A band has at least this many rows of the basis, and fewer than twice as many.
+const ROWS_OF_A_BAND: usize = 4096;
 
 /// All that it takes to compute a model's decision values from prepared rows.
 #[derive(Clone, Debug)]
@@ -64,22 +66,35 @@ impl Expansion {
         let summand = |(at, (&size, kernel)): (usize, (&usize, &Kernel))| {
             let rows = start..start + size;
             start += size;
-            let basis = self.basis.select(&Vec::from_iter(rows.start as u32..rows.end as u32));
-            let own =
-                |function| rows.clone().map(move |row| self.coefficients.row(function).get(row));
-            let beta = Matrix::from_finite(
-                self.functions(),
-                size,
-                (0..self.functions()).flat_map(own).collect(),
-            );
-            let intercepts =
-                if at == 0 { self.intercepts.clone() } else { vec![0.0; self.functions()] };
-            let plain = Self::new(kernel.clone(), basis, beta, intercepts);
-            (rows, Self { tolerance: self.tolerance / count as f64, ..plain })
+            (rows.clone(), self.part(rows, kernel, (at, count)))
         };
         (count > 0).then(|| {
             self.summand_rows.iter().zip(self.kernel.terms()).enumerate().map(summand).collect()
         })
+    }
+
+    /// Narrow expansions that add up to this one, if they are quicker. Several functions share values
+    /// that are stored, and each term of a sum passes over those, so they have to stay in cache.
+    pub(super) fn bands(&self) -> Option<Vec<Self>> {
+        let (rows, is_stored) = (self.basis.rows(), self.functions() > 1);
+        let is_plain = !self.coefficients.is_sparse() && self.basis.blocks().is_empty();
+        let count = rows / ROWS_OF_A_BAND;
+        let band =
+            |at| self.part(at * rows / count..(at + 1) * rows / count, &self.kernel, (at, count));
+        let gains = count > 1 && is_stored && is_plain && self.kernel.terms().len() > 1;
+        gains.then(|| (0..count).map(band).collect())
+    }
+
+    /// Part `at` of `count`, which has `kernel` on some `rows` of the basis. The first has the intercepts.
+    fn part(&self, rows: Range<usize>, kernel: &Kernel, (at, count): (usize, usize)) -> Self {
+        let basis = self.basis.select(&Vec::from_iter(rows.start as u32..rows.end as u32));
+        let own = |function| rows.clone().map(move |row| self.coefficients.row(function).get(row));
+        let beta = (0..self.functions()).flat_map(own).collect();
+        let beta = Matrix::from_finite(self.functions(), rows.len(), beta);
+        let intercepts =
+            if at == 0 { self.intercepts.clone() } else { vec![0.0; self.functions()] };
+        let plain = Self::new(kernel.clone(), basis, beta, intercepts);
+        Self { tolerance: self.tolerance / count as f64, ..plain }
     }
 
     /// Checks that the numbers fit together, so that no use of them can go out of bounds.

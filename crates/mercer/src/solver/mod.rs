@@ -1,5 +1,6 @@
 //! Optimisers. All but the linear ones see the data only through a [`Gram`](crate::gram::Gram).
 
+pub(crate) mod block_ridge;
 pub(crate) mod eigen;
 pub(crate) mod gaussian_process;
 pub(crate) mod landmarks;

@@ -125,12 +125,23 @@ fn the_learned_kernel_serves_another_learner() {
 }
 
 #[test]
-fn the_memory_budget_bounds_the_rows_that_are_fitted() {
-    let x = cloud(1800, 2, 15);
-    let options = Options::new().memory(1 << 20);
-    let model = regressor(1800).options(options).fit(&x, &wave(&x)).unwrap();
-    assert!(model.support_vectors().rows() < 1800 && model.learned().unwrap().score > 0.85);
-    assert!(model.notices()[0].contains("of the 1800 rows"), "{:?}", model.notices());
+fn rows_beyond_the_memory_budget_give_nearly_the_same_model() {
+    let (x, new) = (cloud(1500, 2, 15), cloud(200, 2, 19));
+    let fit =
+        |bytes| regressor(1500).options(Options::new().memory(bytes)).fit(&x, &wave(&x)).unwrap();
+    let model = fit(1 << 20);
+    assert!(model.support_vectors().rows() < 1500 && model.notices().is_empty());
+    assert_eq!(model.report().status, Status::Converged);
+    assert!(r2(&scores(&model, &new), &scores(&fit(1 << 30), &new)) > 0.99);
+}
+
+#[test]
+fn few_noisy_rows_of_a_linear_rule_are_not_overfitted() {
+    let truth = |x: &Matrix| of_rows(x, |x| x(0) + 0.5 * x(1) - 0.5 * x(2));
+    let (x, new, mut random) = (cloud(150, 6, 20), cloud(300, 6, 21), Random::new(22));
+    let y: Vec<f64> = truth(&x).iter().map(|y| y + 0.7 * random.normal()).collect();
+    let score = r2(&scores(&regressor(150).fit(&x, &y).unwrap(), &new), &truth(&new));
+    assert!(score > 0.9, "{score}");
 }
 
 #[test]

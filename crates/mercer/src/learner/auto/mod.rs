@@ -124,7 +124,7 @@ impl Auto<'_> {
         let (numbers, weights) = (samples.numbers(), &self.rows.weights);
         let problem = Problem { numbers, axes: &axes, given: &grams, targets, classes, weights };
 
-        let methods = expert::methods(&self.goal);
+        let methods = expert::methods(&self.goal, self.rows.order.len());
         let effort =
             expert::effort(rows.len(), methods.len(), after_share(TIME_FOR_KERNEL, end, context));
         let learn = |(at, &method)| {
@@ -132,11 +132,10 @@ impl Auto<'_> {
             Expert::learn((problem, &given), rows, (method, effort), &context)
         };
         let experts = methods.par_iter().enumerate().map(learn).collect::<Result<Vec<_>>>()?;
-        let test = if is_final { &split.test[..] } else { &[] };
         let (mut on_train, mut on_all) = (Vec::new(), Vec::new());
         for (done, expert) in experts.iter().enumerate() {
             let end = after_share(1.0 / (experts.len() - done) as f64, end, context);
-            let (first, second) = expert.fit(samples, (&split.train, test), end, context)?;
+            let (first, second) = expert.fit(samples, (split, is_final), end, context)?;
             on_train.push(first);
             on_all.push(second);
         }
@@ -163,19 +162,9 @@ impl Auto<'_> {
 
     fn finish(&self, fits: &[Fit], expansion: Expansion, learned: Learned) -> Fitted {
         let report = fits.iter().fold(Report::default(), |report, fit| report.join(&fit.report));
-        let (fitted, all) =
-            (fits.iter().map(|fit| fit.rows.len()).min().unwrap_or(0), self.rows.order.len());
-        let mut notices = Vec::new();
-        if fitted < all && report.status != Status::TimeLimit {
-            notices.push(format!(
-                "the memory budget holds the kernel values of {fitted} of the {all} rows, so the model was \
-                 fitted to those; a larger one would use more"
-            ));
-        }
         let support = Some(blend::support(fits));
         Fitted {
             support,
-            notices,
             learned: Some(learned),
             ..Fitted::new(expansion, self.goal.head.clone(), report)
         }

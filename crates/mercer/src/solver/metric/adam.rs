@@ -1,4 +1,4 @@
-//! A group of parameters that Adam moves (Kingma and Ba, 2015), under a normal prior about 0.
+//! A group of parameters that Adam moves (Kingma and Ba, 2015), under a normal prior.
 
 /// Short memories suit a descent of only some hundred steps.
 const MOMENTUM: f64 = 0.8;
@@ -11,6 +11,8 @@ pub(super) struct Adam {
     rate: f64,
     /// The precision of the prior, against the mean loss of one row.
     prior: f64,
+    /// The mean of the prior.
+    centre: Vec<f64>,
     means: Vec<f64>,
     /// One for each value, or one for all so that small gradients stay small steps.
     squares: Vec<f64>,
@@ -20,7 +22,20 @@ pub(super) struct Adam {
 impl Adam {
     pub(super) fn new(values: Vec<f64>, rate: f64, prior: f64) -> Self {
         let zeros = vec![0.0; values.len()];
-        Self { values, rate, prior, means: zeros.clone(), squares: zeros, steps: 0 }
+        Self {
+            values,
+            rate,
+            prior,
+            centre: zeros.clone(),
+            means: zeros.clone(),
+            squares: zeros,
+            steps: 0,
+        }
+    }
+
+    /// Centres the prior on the present values, and not on 0.
+    pub(super) fn about_these_values(self) -> Self {
+        Self { centre: self.values.clone(), ..self }
     }
 
     /// Makes all the values share one step size.
@@ -31,8 +46,8 @@ impl Adam {
     /// Takes a step of `pace` times the rate, against the first of `gradient`, which it consumes.
     pub(super) fn step(&mut self, gradient: &mut &[f64], pace: f64) {
         let own = gradient.split_off(..self.values.len()).expect("each value has a gradient");
-        let slopes: Vec<f64> =
-            own.iter().zip(&self.values).map(|(g, v)| g + self.prior * v).collect();
+        let strays = self.values.iter().zip(&self.centre).map(|(value, centre)| value - centre);
+        let slopes: Vec<f64> = own.iter().zip(strays).map(|(g, by)| g + self.prior * by).collect();
         let sharing = (slopes.len() / self.squares.len().max(1)).max(1);
         self.steps += 1;
         for (square, slopes) in self.squares.iter_mut().zip(slopes.chunks(sharing)) {

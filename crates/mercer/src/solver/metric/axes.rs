@@ -20,6 +20,8 @@ pub(crate) struct Axis {
     pub(super) knots: Vec<f64>,
     /// How far the curve rises over each segment before anything is learned.
     pub(super) rises: Vec<f64>,
+    /// The same for a curve that starts straight, but for its outliers.
+    pub(super) widths: Vec<f64>,
 }
 
 /// Where a value lies: its segment, and how far along that.
@@ -30,12 +32,14 @@ impl Axis {
     pub(crate) fn new(column: usize, mut values: Vec<f64>, weight: f64) -> Option<Self> {
         values.sort_unstable_by(f64::total_cmp);
         let knots = knots(&values);
-        let rises = match knots.len() {
-            0 | 1 => return None,
-            2 => vec![1.0],
-            _ => first_rises(&values, &knots),
-        };
-        Some(Self { column, knots, rises: rises.iter().map(|rise| weight * rise).collect() })
+        if knots.len() < 2 {
+            return None;
+        }
+        let [rises, widths] = [SHARE_OF_WIDTH, 1.0].map(|share| match knots.len() {
+            2 => vec![weight],
+            _ => first_rises(&values, &knots, share).iter().map(|rise| weight * rise).collect(),
+        });
+        Some(Self { column, knots, rises, widths })
     }
 
     pub(super) fn positions(&self, x: &Matrix, rows: &[u32]) -> Vec<Position> {
@@ -82,7 +86,7 @@ fn knots(sorted: &[f64]) -> Vec<f64> {
     knots
 }
 
-fn first_rises(sorted: &[f64], knots: &[f64]) -> Vec<f64> {
+fn first_rises(sorted: &[f64], knots: &[f64], share_of_width: f64) -> Vec<f64> {
     let count = sorted.len() as f64;
     // Measured on [0, 1], where squares neither overflow nor vanish.
     let unit = |value: f64| {
@@ -95,7 +99,7 @@ fn first_rises(sorted: &[f64], knots: &[f64]) -> Vec<f64> {
         let below = sorted.partition_point(|&v| v < knot) + sorted.partition_point(|&v| v <= knot);
         let rank = 12f64.sqrt() * below as f64 / (2.0 * count);
         let standard = FAR * ((unit(knot) - mean) / deviation / FAR).asinh();
-        SHARE_OF_WIDTH * standard + (1.0 - SHARE_OF_WIDTH) * rank
+        share_of_width * standard + (1.0 - share_of_width) * rank
     };
     let heights: Vec<f64> = knots.iter().map(height).collect();
     heights.windows(2).map(|pair| pair[1] - pair[0]).collect()

@@ -12,6 +12,8 @@ use crate::kernel::Warp;
 /// How a term compares two rows, once their columns have been through its curves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Shape {
+    /// ⟨u, v⟩, on curves that start straight: the most that a few noisy rows can show.
+    Linear,
     /// A sum of one-column functions: −‖u − v‖₁, and a constant that makes that a valid kernel.
     Additive,
     /// exp(−‖u − v‖₁), whose functions bend along the axes as a tree's do.
@@ -22,9 +24,11 @@ pub(crate) enum Shape {
     Smooth,
 }
 
-/// The precisions of the priors on a column's log weight, a segment's log rise, and the linear map.
+/// The precisions of the priors on a term's log factor and log width, a column's log weight, a
+/// segment's log rise, and the linear map.
 #[derive(Clone, Copy)]
 pub(crate) struct Priors {
+    pub(crate) overall: f64,
     pub(crate) column: f64,
     pub(crate) segment: f64,
     pub(crate) map: f64,
@@ -84,7 +88,7 @@ impl<'a> Member<'a> {
             shape,
             axes,
             isa,
-            overall: Adam::new(vec![factor.ln(), 0.0], 1.0, 0.0),
+            overall: Adam::new(vec![0.0; 2], 1.0, 0.0),
             columns: Adam::new(vec![0.0; width], 1.0, priors.column),
             segments: Adam::new(vec![0.0; segments], 0.5, priors.segment),
             map: (shape == Shape::Smooth).then(|| map().in_proportion()),
@@ -96,9 +100,10 @@ impl<'a> Member<'a> {
         let wanted = match shape {
             Shape::Additive => 0.3,
             Shape::Manhattan | Shape::Rough => 0.7,
-            Shape::Smooth => 1.5,
+            Shape::Linear | Shape::Smooth => 1.5,
         };
-        member.overall.values[1] = (wanted / mean.max(1e-3)).ln();
+        let first = vec![factor.ln(), (wanted / mean.max(1e-3)).ln()];
+        member.overall = Adam::new(first, 1.0, priors.overall).about_these_values();
         member
     }
 
@@ -108,17 +113,25 @@ impl<'a> Member<'a> {
 
     /// The largest value that the term can have.
     pub(super) fn size(&self) -> f64 {
-        self.factor() * if self.shape == Shape::Additive { self.rises().iter().sum() } else { 1.0 }
+        let top = |heights: &Vec<f64>| heights[heights.len() - 1];
+        self.factor()
+            * match self.shape {
+                Shape::Linear => self.curves().iter().map(|heights| top(heights).powi(2)).sum(),
+                Shape::Additive => self.rises().iter().sum(),
+                Shape::Manhattan | Shape::Rough | Shape::Smooth => 1.0,
+            }
     }
 
     fn is_euclidean(&self) -> bool {
-        matches!(self.shape, Shape::Rough | Shape::Smooth)
+        matches!(self.shape, Shape::Linear | Shape::Rough | Shape::Smooth)
     }
 
     fn rises(&self) -> Vec<f64> {
         let each = self.axes.iter().zip(&self.columns.values);
-        let each =
-            each.flat_map(|(axis, weight)| axis.rises.iter().map(move |rise| (rise, weight)));
+        let each = each.flat_map(|(axis, weight)| {
+            let first = if self.shape == Shape::Linear { &axis.widths } else { &axis.rises };
+            first.iter().map(move |rise| (rise, weight))
+        });
         let scale = self.overall.values[1];
         each.zip(&self.segments.values)
             .map(|((rise, weight), own)| rise * (scale + weight + own).exp())
@@ -172,10 +185,16 @@ impl<'a> Member<'a> {
 
     /// Fills `block` with the kernel among `rows`, without the member's factor.
     pub(super) fn compare(&self, rows: &Embedded, block: &mut Block) {
-        self.distances(rows, block);
+        if self.shape != Shape::Linear {
+            self.distances(rows, block);
+        }
         let (isa, Block { values, slopes }) = (self.isa, block);
         let matern = |linear, quadratic| Function::Matern { gamma: 1.0, linear, quadratic };
         match self.shape {
+            Shape::Linear => {
+                let points = View::new(rows.points(), self.axes.len(), rows.count);
+                *values = product_single(points.transposed(), points);
+            }
             Shape::Additive => {
                 let most = self.rises().iter().sum::<f64>() as f32;
                 values.iter_mut().for_each(|value| *value = most - *value);
@@ -211,6 +230,11 @@ impl<'a> Member<'a> {
         let times_weights =
             |values: &mut [f32]| values.iter_mut().zip(weights).for_each(|(k, w)| *k *= w);
         let mut by_point = match self.shape {
+            // The rows of W add up to 0, so ⟨u, v⟩ has the gradient of −‖u − v‖² / 2.
+            Shape::Linear => {
+                block.values.copy_from_slice(weights);
+                pulls(rows.points(), count, &mut block.values)
+            }
             Shape::Additive => signed_sums(isa, rows.points(), count, weights),
             Shape::Manhattan => {
                 times_weights(&mut block.values);
@@ -258,6 +282,7 @@ impl<'a> Member<'a> {
     /// The term as an ordinary kernel on the axes' columns.
     pub(super) fn to_kernel(&self) -> Kernel {
         let (factor, profile) = match self.shape {
+            Shape::Linear => (self.factor(), Kernel::linear()),
             // 2 min(u, v) is u + v − |u − v|, and an intercept absorbs the first two terms.
             Shape::Additive => (2.0 * self.factor(), Kernel::intersection()),
             Shape::Manhattan => (self.factor(), Kernel::laplacian(1.0)),

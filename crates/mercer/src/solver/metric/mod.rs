@@ -30,6 +30,7 @@ pub(crate) use objective::{Objective, to_chances};
 use probit::Site;
 use rayon::prelude::*;
 
+use super::stored_ridge::LEAST_NOISE;
 use crate::context::Context;
 use crate::gram::{Gram, Precision, Rows};
 use crate::{Kernel, Matrix, Result};
@@ -38,8 +39,6 @@ use crate::{Kernel, Matrix, Result};
 const RATE: f64 = 0.1;
 /// Steps between two measurements of which rows are near one another.
 const STEPS_PER_NEIGHBOURHOOD: usize = 20;
-/// The noise stays above this share of the kernel's size, which single precision can resolve.
-const LEAST_NOISE: f64 = 2e-5;
 /// From the logit to the probit scale, for a latent variance near 0.1.
 const LOGIT_PER_PROBIT: f64 = 1.6;
 
@@ -95,6 +94,14 @@ pub(crate) struct Metric<'a> {
 pub(crate) struct Regression {
     pub(crate) targets: Vec<Vec<f64>>,
     pub(crate) noise: Vec<f64>,
+}
+
+impl Regression {
+    /// Puts the rows of `more` after these.
+    pub(crate) fn extend(&mut self, more: Self) {
+        self.targets.iter_mut().zip(more.targets).for_each(|(y, more)| y.extend(more));
+        self.noise.extend(more.noise);
+    }
 }
 
 /// What one batch works in.
@@ -157,6 +164,7 @@ impl<'a> Metric<'a> {
             (locate(&problem, &rows[..rows.len().min(256)]), method);
         let per_row = |precision: f64| precision / rows.len() as f64;
         let priors = Priors {
+            overall: per_row(priors.overall),
             column: per_row(priors.column),
             segment: per_row(priors.segment),
             map: per_row(priors.map),
@@ -167,7 +175,7 @@ impl<'a> Metric<'a> {
             .collect();
         let factors = [0.2f64.ln()].into_iter().chain(problem.given.iter().map(|_| factor.ln()));
         let (mut link, mut sites) = (vec![0.0; 1 + problem.targets.len()], Vec::new());
-        if objective != Objective::Squares {
+        if !problem.classes.is_empty() {
             let mut masses = vec![0.5; problem.targets.len().max(2)];
             rows.iter().for_each(|&row| {
                 masses[problem.classes[row as usize] as usize] += problem.weights[row as usize]
@@ -195,7 +203,9 @@ impl<'a> Metric<'a> {
     /// The rows as the terms see them, side by side, so that near ones have much kernel in common.
     fn points(&self, positions: &[Vec<Position>]) -> Vec<f32> {
         let mut points = Vec::new();
-        for member in self.members.iter().filter(|member| member.shape != Shape::Additive) {
+        for member in
+            self.members.iter().filter(|m| !matches!(m.shape, Shape::Linear | Shape::Additive))
+        {
             let scale = member.factor().sqrt() as f32;
             points.extend(member.embed(positions).points().iter().map(|value| scale * value));
         }
@@ -259,9 +269,7 @@ impl<'a> Metric<'a> {
                 objective::through_likelihood(&workspace.inverse, &beta, &mut workspace.by_entry);
                 vec![0.0; self.link.values.len()]
             }),
-            Objective::Squares | Objective::Softmax => {
-                self.leave_one_out(rows, &weights, workspace)
-            }
+            _ => self.ridge(rows, &weights, workspace),
         };
         let Some(by_link) = by_link else { return Ok(None) };
         let Workspace { blocks, given, by_entry, .. } = workspace;
@@ -286,12 +294,7 @@ impl<'a> Metric<'a> {
     }
 
     /// Leaves W in the workspace, and returns the gradient by the link.
-    fn leave_one_out(
-        &self,
-        rows: &[u32],
-        weights: &[f64],
-        workspace: &mut Workspace,
-    ) -> Option<Vec<f64>> {
+    fn ridge(&self, rows: &[u32], weights: &[f64], workspace: &mut Workspace) -> Option<Vec<f64>> {
         let Workspace { kernel, inverse, by_entry, .. } = workspace;
         inverse
             .compute(kernel, &Vec::from_iter(weights.iter().copied().map(self.noise())))
@@ -303,6 +306,10 @@ impl<'a> Metric<'a> {
             .flat_map(|y| rows.iter().map(|&row| y[row as usize] as f32))
             .collect();
         let beta = inverse.times(&y);
+        if self.objective == Objective::Likelihood {
+            objective::through_likelihood(inverse, &beta, by_entry);
+            return Some(vec![0.0; self.link.values.len()]);
+        }
         let errors: Vec<f32> =
             beta.iter().zip(inverse.diagonal().cycle()).map(|(beta, p)| beta / p).collect();
         let (slopes, by_link) = if self.objective == Objective::Squares {
@@ -357,6 +364,11 @@ impl<'a> Metric<'a> {
     /// The sum of the learned terms as a kernel on the axes' columns, if there are any.
     pub(crate) fn kernel(&self) -> Option<Kernel> {
         self.members.iter().map(Member::to_kernel).reduce(|sum, term| sum + term)
+    }
+
+    /// How many numbers the learned terms make of a row, in all.
+    pub(crate) fn embedded_width(&self) -> usize {
+        self.members.len() * self.problem.axes.len()
     }
 
     /// The factor of each given kernel.

@@ -14,6 +14,8 @@ pub(crate) enum Objective {
     Squares,
     /// The log loss of a softmax of ridge's leave-one-out predictions of class indicators.
     Softmax,
+    /// The marginal likelihood of one target with normal noise. It is steadier on few rows.
+    Likelihood,
     /// The marginal likelihood of two classes under a probit link.
     Probit,
 }

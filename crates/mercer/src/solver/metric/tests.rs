@@ -4,7 +4,8 @@ use super::*;
 use crate::data::all_rows;
 use crate::random::Random;
 
-const SHAPES: &[Shape] = &[Shape::Additive, Shape::Manhattan, Shape::Rough, Shape::Smooth];
+const SHAPES: &[Shape] =
+    &[Shape::Linear, Shape::Additive, Shape::Manhattan, Shape::Rough, Shape::Smooth];
 const ROWS: usize = 24;
 
 /// Calls `test` with a metric whose every parameter has been moved at random.
@@ -15,7 +16,8 @@ fn with_metric(objective: Objective, outputs: usize, test: impl FnOnce(Metric, &
     let axes: Vec<_> = (0..3).filter_map(|j| Axis::new(j, column(j), 1.0)).collect();
     let targets: Vec<Vec<f64>> =
         (0..outputs).map(|_| (0..ROWS).map(|_| random.normal()).collect()).collect();
-    let classes: Vec<u32> = (0..ROWS as u32).map(|row| row % outputs.max(2) as u32).collect();
+    let labelled = if objective == Objective::Softmax { ROWS as u32 } else { 0 };
+    let classes: Vec<u32> = (0..labelled).map(|row| row % outputs.max(2) as u32).collect();
     let weights: Vec<f64> = (0..ROWS).map(|_| 0.5 + random.uniform()).collect();
     let problem = Problem {
         numbers: &x,
@@ -25,7 +27,7 @@ fn with_metric(objective: Objective, outputs: usize, test: impl FnOnce(Metric, &
         classes: &classes,
         weights: &weights,
     };
-    let priors = Priors { column: 0.0, segment: 0.0, map: 0.0 };
+    let priors = Priors { overall: 0.0, column: 0.0, segment: 0.0, map: 0.0 };
     let mut metric = Metric::new(
         problem,
         &all_rows(ROWS),
@@ -64,27 +66,48 @@ fn loss_by_refitting(metric: &Metric, rows: &[u32]) -> f64 {
     (0..ROWS).map(loss).sum::<f64>() / ROWS as f64
 }
 
+/// The negative log likelihood of the targets, less a constant, under a flat prior on the intercept.
+fn loss_by_factorising(metric: &Metric, rows: &[u32]) -> f64 {
+    let Problem { targets, weights, .. } = metric.problem;
+    let (mut workspace, noise) = (Workspace::default(), metric.noise());
+    metric.compare(rows, &locate(&metric.problem, rows), &mut workspace).unwrap();
+    let mut k: Vec<f64> = workspace.kernel.iter().map(|&k| f64::from(k) + 1e6).collect();
+    k.iter_mut().step_by(ROWS + 1).zip(weights).for_each(|(k, &weight)| *k += noise(weight));
+    let factor = mercer_linalg::Cholesky::new(k, ROWS, &mut |_| false).unwrap();
+    let mut y = targets[0].clone();
+    factor.solve_lower(&mut y);
+    y.iter().zip(factor.diagonal()).map(|(y, l)| y * y / 2.0 + l.ln()).sum::<f64>() / ROWS as f64
+}
+
+fn assert_is_slope_of(loss: fn(&Metric, &[u32]) -> f64, mut metric: Metric, rows: &[u32]) {
+    let positions = locate(&metric.problem, rows);
+    let gradient =
+        metric.gradient(rows, &positions, &mut [], &mut Workspace::default()).unwrap().unwrap();
+    let (count, step) = (gradient.len(), 0.02);
+    // Every fifth parameter, and all those of the last map, the noise and the link.
+    for at in (0..count).filter(|at| at % 5 == 0 || at + 14 >= count) {
+        let mut moved = |by: f64| {
+            *metric.groups().flat_map(|group| &mut group.values).nth(at).unwrap() += by;
+            loss(&metric, rows)
+        };
+        let slope = (moved(step) - moved(-2.0 * step)) / (2.0 * step);
+        moved(step);
+        let found = gradient[at];
+        assert!((slope - found).abs() < 1e-4 + 0.02 * slope.abs(), "{at}: {slope} {found}");
+    }
+}
+
 #[test]
 fn the_gradient_is_that_of_leaving_each_row_out() {
-    with_metric(Objective::Softmax, 3, |mut metric, rows| {
-        let positions = locate(&metric.problem, rows);
-        let gradient =
-            metric.gradient(rows, &positions, &mut [], &mut Workspace::default()).unwrap().unwrap();
-        let (count, step) = (gradient.len(), 0.02);
-        // Every fifth parameter, and all those of the last map, the noise and the link.
-        for at in (0..count).filter(|at| at % 5 == 0 || at + 14 >= count) {
-            let mut moved = |by: f64| {
-                *metric.groups().flat_map(|group| &mut group.values).nth(at).unwrap() += by;
-                loss_by_refitting(&metric, rows)
-            };
-            let slope = (moved(step) - moved(-2.0 * step)) / (2.0 * step);
-            moved(step);
-            assert!(
-                (slope - gradient[at]).abs() < 1e-4 + 0.02 * slope.abs(),
-                "{at}: {slope} {}",
-                gradient[at]
-            );
-        }
+    with_metric(Objective::Softmax, 3, |metric, rows| {
+        assert_is_slope_of(loss_by_refitting, metric, rows)
+    });
+}
+
+#[test]
+fn the_gradient_is_that_of_the_marginal_likelihood() {
+    with_metric(Objective::Likelihood, 1, |metric, rows| {
+        assert_is_slope_of(loss_by_factorising, metric, rows)
     });
 }
 

@@ -20,14 +20,18 @@ use crate::{Error, Result};
 
 /// The residual at which to stop, as a share of the target's length. Both are in units of the noise.
 const TOL: f64 = 1e-3;
+/// The noise has to stay above this share of the kernel's size, which single precision can resolve.
+pub(super) const LEAST_NOISE: f64 = 2e-5;
 const MOST_ITERATIONS: u64 = 200;
 /// From this many rows on, eliminating a second strip exactly costs less than the products it saves.
 const ROWS_FOR_TWO_STRIPS: usize = 10_000;
 
-/// The most rows whose matrix and preconditioner fit in `bytes`.
-pub(crate) fn most_rows(bytes: usize) -> usize {
-    // Each row takes 2 bytes for every other, and about 8,000 of its own.
-    (((bytes as f64 / 2.0 + 4e6).sqrt() - 2000.0) as usize).max(2 * STRIP)
+/// The most rows that can be solved for so many `targets` in `bytes`, if the Gram matrix itself
+/// holds `bytes_of_a_row` for each.
+pub(crate) fn most_rows(bytes: f64, bytes_of_a_row: f64, targets: usize) -> usize {
+    // Each row takes 2 bytes for every other, and its own in the preconditioner and in the vectors.
+    let own = bytes_of_a_row + 6000.0 + 250.0 * (targets + 1) as f64;
+    ((((own * own + 8.0 * bytes).sqrt() - own) / 4.0) as usize).max(2 * STRIP)
 }
 
 pub(crate) struct StoredRidge<'a> {
@@ -38,6 +42,7 @@ pub(crate) struct StoredRidge<'a> {
     noise: &'a [f64],
     triangle: Triangle,
     preconditioner: Option<Vecchia>,
+    tol: f64,
 }
 
 pub(crate) struct Solution {
@@ -49,7 +54,12 @@ pub(crate) struct Solution {
 
 impl<'a> StoredRidge<'a> {
     pub(crate) fn new(gram: &'a dyn Gram, rows: &'a [u32], noise: &'a [f64]) -> Self {
-        Self { gram, rows, noise, triangle: Triangle::default(), preconditioner: None }
+        Self { gram, rows, noise, triangle: Triangle::default(), preconditioner: None, tol: TOL }
+    }
+
+    /// Stops at this residual instead.
+    pub(super) fn tol(self, tol: f64) -> Self {
+        Self { tol, ..self }
     }
 
     /// Computes the matrix of the first `size` rows, or of fewer once `is_late`. Returns how many.
@@ -98,6 +108,17 @@ impl<'a> StoredRidge<'a> {
             *intercept += shift;
         }
         Ok(Solution { coefficients, intercepts, report })
+    }
+
+    /// (K + diag(noise)) β + b, target after target.
+    pub(super) fn left_sides(&self, solution: &Solution) -> Vec<f64> {
+        let Solution { coefficients, intercepts, .. } = solution;
+        let size = coefficients.len() / intercepts.len();
+        let mut sides = self.triangle.times(self.gram.hints().isa, size, coefficients);
+        for (at, (side, beta)) in sides.iter_mut().zip(coefficients).enumerate() {
+            *side += self.noise[at % size] * beta + intercepts[at / size];
+        }
+        sides
     }
 
     fn precondition(&mut self, size: usize, context: &Context) -> Result<()> {
@@ -158,9 +179,9 @@ impl<'a> StoredRidge<'a> {
             }
             iterations += 1;
             context.check()?;
-            context.progress("solving", worst.ln() / TOL.ln(), Some(worst));
+            context.progress("solving", worst.ln() / self.tol.ln(), Some(worst));
             let status = match worst {
-                ..=TOL => Status::Converged,
+                _ if worst <= self.tol => Status::Converged,
                 _ if context.out_of_time() => Status::TimeLimit,
                 _ if iterations >= MOST_ITERATIONS => Status::IterationLimit,
                 _ => continue,
