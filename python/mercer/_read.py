@@ -12,13 +12,14 @@ from numpy.typing import NDArray
 
 from mercer import _mercer
 from mercer._graphs import GRAPHS
-from mercer._series import SERIES
 
 _WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,14}")
 
 
 def read_graphs(path: str | os.PathLike[str]) -> tuple[list[Any], NDArray[Any] | None]:
     """Read a set of graphs in the TU format, from a folder or a zip archive.
+
+    A warning names what the set has that the kernels do not use, such as labels on edges.
 
     Returns
     -------
@@ -27,8 +28,8 @@ def read_graphs(path: str | os.PathLike[str]) -> tuple[list[Any], NDArray[Any] |
     y : ndarray or None
         The labels of the graphs, or else their attributes, or None if the set has neither.
     """
-    # Its notices name only the files that are not read, which most sets have.
-    block, targets, _ = _mercer.read_graphs(path)
+    block, targets, notices = _mercer.read_graphs(path)
+    _warn(notices)
     y = np.array(targets[0] if len(targets) == 1 else targets).T
     if y.dtype.kind == "f" and ((y == y.round()) & (abs(y) < 2**53)).all():
         y = y.astype(np.int64)
@@ -43,15 +44,19 @@ def read_series(path: str | os.PathLike[str]) -> tuple[list[Any], NDArray[Any] |
     Returns
     -------
     X : list of ndarray
-        Each has a value for each step, or with several channels the shape (steps, channels).
+        Each has the shape (steps, channels).
     y : ndarray or None
         The classes or targets, or None if the file has neither. Classes are integers if all are
         written as such, and otherwise strings.
     """
     block, targets, notices = _mercer.read_series(path)
-    for notice in notices:
-        warnings.warn(notice, stacklevel=2)
+    _warn(notices)
     y = np.array(targets[0]) if targets else None
     if y is not None and y.dtype.kind == "U" and all(map(_WHOLE_NUMBER.fullmatch, y)):
         y = y.astype(np.int64)
-    return SERIES.cells(block), y
+    return _mercer.series_arrays(block), y
+
+
+def _warn(notices: list[str]) -> None:
+    for notice in notices:
+        warnings.warn(notice, stacklevel=3)

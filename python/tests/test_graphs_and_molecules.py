@@ -103,7 +103,7 @@ def test_they_stand_beside_numbers_in_a_frame():
     expected = Molecule()(SMILES) * RBF(gamma=1)(frame[["size"]]) + ShortestPath()(PAIRS)
     assert np.allclose(kernel(frame), expected)
     model = mercer.AutoClassifier().fit(frame, Y)
-    assert "molecule(" in str(model.kernel_)
+    assert all(f"molecule(radius={radius})" in str(model.kernel_) for radius in range(3))
     assert "wl(" in str(model.kernel_)
     assert model.score(frame, Y) == 1
 

@@ -108,6 +108,8 @@ def test_a_model_is_that_of_the_gram_matrix_and_survives_saving(tmp_path):
         mercer.KernelPerceptron(kernel=GlobalAlignment()),
         make_pipeline(mercer.Prepare(), mercer.SVC(kernel="alignment()")),
         mercer.AutoClassifier(),
+        mercer.GaussianProcessClassifier(GlobalAlignment()),
+        make_pipeline(mercer.KernelPCA(4, kernel=GlobalAlignment()), SVC()),
     ],
     ids=lambda model: type(model).__name__,
 )
@@ -197,7 +199,7 @@ def test_files_are_read_into_arrays(tmp_path):
     assert y.tolist() == ["01", "2"]
     path.write_text("1\t0.5\t2\n-1\t3\tNaN\n")
     X, y = mercer.read_series(path)
-    assert ([x.tolist() for x in X], y.tolist()) == ([[0.5, 2], [3]], [1, -1])
+    assert ([x.tolist() for x in X], y.tolist()) == ([[[0.5], [2]], [[3]]], [1, -1])
     path.write_text("height,weight\n1,2\n")
     with pytest.raises(ValueError, match="no file of series"):
         mercer.read_series(path)

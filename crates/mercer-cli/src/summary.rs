@@ -134,6 +134,7 @@ fn columns(model: &Model) -> Vec<String> {
     // Dates never go through a curve.
     let is_set_apart =
         |step: &Step| scaled.has_curves() && matches!(step, Step::Number { is_date: true, .. });
+    let texts = model.kernel().texts_are_read_as();
     let groups = [
         group(&|step| is_number(step) && !is_set_apart(step), &|count, _| {
             format!("{} {scaled}", grouped(count))
@@ -146,7 +147,7 @@ fn columns(model: &Model) -> Vec<String> {
         group(&|step| matches!(step, Step::Category(_)), &|count, width| {
             format!("{} made into {}", grouped(count), counted(width, "indicator"))
         }),
-        group(&|step| *step == Step::Text, &|count, _| format!("{count} compared as strings")),
+        group(&|step| *step == Step::Text, &|count, _| format!("{count} compared as {texts}")),
         group(&|step| matches!(step, Step::Block(_)), &|count, _| {
             format!("{count} compared whole")
         }),

@@ -58,7 +58,7 @@ struct Subject {
     /// The kernel, such as "poly(degree=2)"
     #[arg(value_name = "EXPR")]
     expression: String,
-    /// A table, a LIBSVM file, FASTA, or - for standard input; it is never scaled
+    /// A table, a LIBSVM file, series, graphs, FASTA, or - for standard input; it is never scaled
     #[arg(value_name = "DATA")]
     data: PathBuf,
     /// The column of labels, which is left out [default: the last, if it holds categories]

@@ -25,7 +25,7 @@ use crate::Session;
 pub(crate) enum Command {
     /// Learn the best model of a table, kernel and all, with no settings
     Auto(Box<auto::Args>),
-    /// Train a model on a table, a LIBSVM file or sequences
+    /// Train a model on a table, a LIBSVM file, sequences, series or graphs
     Train(Box<train::Args>),
     /// Search for the best settings by cross-validation, and train with them
     Tune(Box<tune::Args>),

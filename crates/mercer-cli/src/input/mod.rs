@@ -39,7 +39,7 @@ impl ModelArg {
 /// The data that a command gives to a model.
 #[derive(clap::Args)]
 pub(crate) struct InputArgs {
-    /// A table, a LIBSVM file, FASTA (LABEL=FILE gives its class), or - for standard input
+    /// A table, a LIBSVM file, series, graphs, FASTA (LABEL=FILE gives its class), or - for standard input
     #[arg(value_name = "DATA", required = true, id = "data", value_parser = DataFile::parser())]
     pub(crate) files: Vec<DataFile>,
     /// The column with the true values [default: the one that the model was trained on]

@@ -1,7 +1,7 @@
 //! Reading the training data.
 
 use anyhow::Result;
-use mercer::internal::{MissingSpellings, Origin, Task};
+use mercer::internal::{KernelSource, MissingSpellings, Origin, Task};
 use mercer::{ColumnRole, Dataset, DatasetBuilder, Kernel, LearnerKind, Scaling};
 use mercer::{Table, TableColumn};
 use mercer_io::{Data, Format, LibsvmData, ReadOptions, Reader, Sequences};
@@ -14,7 +14,7 @@ use crate::text::listed;
 
 #[derive(clap::Args)]
 pub(crate) struct DataArgs {
-    /// A table, a LIBSVM file, LABEL=FILE for each FASTA file, or - for standard input
+    /// A table, a LIBSVM file, series, graphs, LABEL=FILE for each FASTA file, or - for standard input
     #[arg(value_name = "DATA", required = true, help_heading = None::<&str>, value_parser = DataFile::parser())]
     pub(crate) files: Vec<DataFile>,
     #[command(flatten)]
@@ -34,8 +34,10 @@ impl DataArgs {
         session: &Session,
     ) -> Result<(String, Dataset)> {
         let needs_target = learner.is_none_or(|learner| learner.tasks().any(Task::needs_target));
+        let is_linear = learner.is_some_and(|kind| kind.abouts()[0].kernel == KernelSource::Linear);
+        let asked = kernel.clone().or(is_linear.then(Kernel::linear));
         let (name, mut builder) =
-            self.read(needs_target, kernel.as_ref(), libsvm_scaling, session)?;
+            self.read(needs_target, asked.as_ref(), libsvm_scaling, session)?;
         let first_class = (self.files.len() > 1 && needs_target).then(|| self.files[0].class());
         let positive = self.columns.positive.clone().or(first_class);
         builder = positive.into_iter().fold(builder, DatasetBuilder::positive);
@@ -60,8 +62,9 @@ impl DataArgs {
         let mut options = self.reading.options();
         let is_name = |target: &&String| target.parse::<usize>().is_err();
         options.expected_names = self.columns.target.iter().filter(is_name).cloned().collect();
-        let is_from_ucr = self.files[0].has_ucr_name() && !self.columns.names_columns();
-        options.expects_series = kernel.map_or(is_from_ucr, Kernel::reads_series);
+        options.expects_series = kernel.is_some_and(Kernel::reads_series);
+        options.suspects_series =
+            kernel.is_none() && self.files[0].has_ucr_name() && !self.columns.names_columns();
         let mut classes = Vec::new();
         for file in &self.files {
             let mut reader = Reader::open(&file.path, &options)?;
@@ -70,7 +73,8 @@ impl DataArgs {
             let data = reader.read_all()?;
             reader.take_notices().iter().for_each(|notice| session.notice(notice));
             let name = reader.name().to_owned();
-            if reader.format() == Format::Ucr && kernel.is_none() && options.format.is_none() {
+            if reader.format() == Format::Ucr && options.suspects_series && options.format.is_none()
+            {
                 session.notice(format!(
                     "each line of {name} is read as a class and a series; --format tsv reads a table"
                 ));

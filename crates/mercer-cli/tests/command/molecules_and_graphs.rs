@@ -17,6 +17,8 @@ fn a_column_of_smiles_is_recognised_and_explained() {
     assert_eq!(report["kernel"], "molecule(radius=2)");
     assert!(report["test"]["r2"].as_f64().unwrap() > 0.5);
 
+    assert_says(&here.succeeds("inspect m").stdout, &["1 compared as molecules: smiles"]);
+
     here.write("new.csv", "smiles\nOc1ccc(Cl)cc1\nC1=CC(=CC=C1O)Cl\n");
     let predicted = here.succeeds("predict m new.csv").numbers("prediction");
     assert_eq!(predicted[0], predicted[1]);

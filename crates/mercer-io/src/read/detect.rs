@@ -80,9 +80,7 @@ pub(super) fn open(
         Some(format) => format,
         None if options.separator.is_some() => Format::Delimited,
         None => match text_format(lines.head(), &name)? {
-            Format::Delimited if options.expects_series && ucr::recognises(lines.head()) => {
-                Format::Ucr
-            }
+            Format::Delimited if ucr::recognises(lines.head(), options) => Format::Ucr,
             format => format,
         },
     };

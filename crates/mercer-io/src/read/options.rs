@@ -123,7 +123,10 @@ pub struct ReadOptions {
     /// Whether a LIBSVM label such as `nan` is a placeholder in rows to be predicted, and no error.
     #[doc(hidden)]
     pub placeholder_labels: bool,
-    /// Whether lines of a label and numbers are [`Format::Ucr`], which looks like any table.
+    /// Whether only series will do. [`Format::Ucr`] looks like any table of numbers.
     #[doc(hidden)]
     pub expects_series: bool,
+    /// Whether to take a file for [`Format::Ucr`] if all of its first lines fit.
+    #[doc(hidden)]
+    pub suspects_series: bool,
 }

@@ -46,6 +46,9 @@ fn a_folder_its_file_of_edges_and_an_archive_are_alike() {
     let mut reader = Reader::open(here.path().join("SET_A.txt"), &ReadOptions::default()).unwrap();
     assert_is_the_set(&as_table(reader.read_all().unwrap()));
     assert!(reader.take_notices()[0].starts_with("the edge labels in"));
+    let bare = folder(&[("A", Some(""))]);
+    let notices = Reader::open(bare.path(), &ReadOptions::default()).unwrap().take_notices();
+    assert!(notices[0].contains("has no edges"));
 
     let archive = |sets: &[&str]| {
         let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));

@@ -75,8 +75,14 @@ fn the_ucr_format_is_read_only_where_series_are_expected() {
     for table in ["0.5\t1\n0.25\t2\n", "1\t0.5\tyes\n2\t3\tno\n"] {
         assert_eq!(open(table, &expecting).unwrap().format(), Format::Delimited);
     }
-    let message = fuzz::ucr(b"1\t0,5\n").unwrap_err().to_string();
-    assert!(message.contains("line 1: step 1 is \"0,5\""), "{message}");
+    let suspecting = options(|options| options.suspects_series = true);
+    assert_eq!(open(PEAKS, &suspecting).unwrap().format(), Format::Ucr);
+    let headed = format!("class\ta\tb\tc\n{PEAKS}");
+    assert_eq!(open(&headed, &suspecting).unwrap().format(), Format::Delimited);
+    for (file, words) in [(&headed[..], "header with --skip"), ("1\t0,5\n", "step 1 is \"0,5\"")] {
+        let message = open(file, &expecting).err().unwrap().to_string();
+        assert!(message.contains("line 1") && message.contains(words), "{message}");
+    }
 }
 
 #[test]

@@ -47,6 +47,17 @@ impl Kernel {
         Ok(self.invalid_cells(&x.into())?.into_iter().map(|cell| cell.row).collect())
     }
 
+    /// What it takes its columns of text for, in the words of a summary.
+    #[doc(hidden)]
+    pub fn texts_are_read_as(&self) -> &'static str {
+        let reads_strings = self.any(&|node| node.reads_text() && !node.reads_molecules());
+        match (reads_strings, self.any(&Node::reads_molecules)) {
+            (_, false) => "strings",
+            (false, true) => "molecules",
+            (true, true) => "strings or molecules",
+        }
+    }
+
     /// The first such cell in each of those rows.
     pub(crate) fn invalid_cells(&self, samples: &Samples) -> Result<Vec<InvalidSmiles>> {
         let (blocks, mut invalid) = (self.molecule_blocks(samples)?, Vec::new());

@@ -192,9 +192,11 @@ impl Recipe {
         }
         if let Some(Kind { values, kernels, usual_kernel, .. }) = guessed().find_map(|c| c.1.kind())
         {
+            let is_linear = self.kernel == Some(Kernel::linear());
+            let learner = if is_linear { ", with a learner that takes one" } else { "" };
             return Err(Error::Kernel(format!(
                 "{} holds {values}, which the kernel does not compare; use {kernels}, such as \
-                 {usual_kernel}",
+                 {usual_kernel}{learner}",
                 table.source()
             )));
         }

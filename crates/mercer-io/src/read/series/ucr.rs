@@ -10,16 +10,31 @@ use crate::read::{ReadOptions, number};
 
 /// The lines that are looked at to tell the format.
 const LINES_JUDGED: usize = 20;
+/// The least numbers on a line that shows a file with other faults to be meant as series.
+const LEAST_STEPS: usize = 3;
 
-/// Whether each line starts with what can be a class and goes on with a number, and no column is of
-/// words. Many plain tables are so too, so this is asked only where series are expected.
-pub(in crate::read) fn recognises(head: &str) -> bool {
+/// Whether a file that could be a table is to be read as series.
+///
+/// Where they are only suspected, each line has to be a class and then numbers. Where nothing else
+/// would do, one such line is enough, so that an error can name the line at fault.
+pub(in crate::read) fn recognises(head: &str, options: &ReadOptions) -> bool {
     let is_class = |cell: &str| number::plain(cell).is_none_or(|value| value.fract() == 0.0);
-    let is_number = |cell: &str| cell.trim().parse::<f64>().is_ok();
+    let is_number = |cell: &str| cell.trim().replace(',', ".").parse::<f64>().is_ok();
     let is_word = |cell: &str| !is_number(cell) && cell.starts_with(char::is_alphabetic);
-    let lines = || first_lines(head).take(LINES_JUDGED).map(|line| cells_of(line, None));
-    lines().all(|mut cells| cells.next().is_some_and(is_class) && cells.any(is_number))
-        && !lines().all(|cells| cells.skip(1).any(is_word))
+    let has_steps = |line, least: usize| {
+        let mut cells = cells_of(line, None);
+        cells.next().is_some_and(is_class)
+            && cells.filter(|c| is_number(c)).nth(least - 1).is_some()
+    };
+    let lines = || first_lines(head).take(LINES_JUDGED);
+    let is_clean = || {
+        lines().all(|line| has_steps(line, 1))
+            && !lines().all(|line| cells_of(line, None).skip(1).any(is_word))
+    };
+    match options.expects_series {
+        true => is_clean() || lines().any(|line| has_steps(line, LEAST_STEPS)),
+        false => options.suspects_series && is_clean(),
+    }
 }
 
 pub(in crate::read) fn read(
@@ -35,7 +50,9 @@ pub(in crate::read) fn read(
             continue;
         }
         let label = cells.next().map(str::trim);
-        let values = all.numbers(cells).map_err(|problem| all.fault(number, problem))?;
+        let advice =
+            if widths.is_empty() { ", or leave out a title or header with --skip" } else { "" };
+        let values = all.numbers(cells).map_err(|problem| all.fault(number, problem + advice))?;
         widths.push(values.len());
         // Older editions write the class 1 as 1.0000000e+00.
         let whole = label.and_then(number::plain).filter(|value| value.fract() == 0.0);

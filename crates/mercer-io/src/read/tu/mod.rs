@@ -51,6 +51,9 @@ pub(super) fn read(mut files: Files, notices: &mut Vec<String>) -> Result<Table>
         None => Strings::new(owners.iter().map(|_| "")),
     };
     let graphs = graphs(files.require(EDGES)?, &owners, count, &labels)?;
+    if graphs.iter().all(|graph| graph.edges().next().is_none()) {
+        notices.push(format!("{} has no edges, as its _A.txt file is empty", files.name()));
+    }
     notices.extend(files.notice_of_unread());
     let (source, lines) = (files.name().into(), (1..=count as u64).collect());
     let columns = [TableColumn::graphs("graph", graphs)].into_iter().chain(targets).collect();

@@ -2,6 +2,7 @@
 
 use super::columns::UsedColumn;
 use crate::data::Place;
+use crate::kernel::Node;
 use crate::planning::string_kernel;
 use crate::{Column, Kernel, Result, Samples};
 
@@ -17,8 +18,12 @@ pub(super) fn kernels(
         let own = [Column::Position(column.position)];
         match column.place {
             // A lone block is found without its position, and so among any layout of the columns.
-            Place::Block(at) if samples.blocks().len() == 1 => kernels.push(of_block(samples, at)?),
-            Place::Block(at) => kernels.push(of_block(samples, at)?.on(own)),
+            Place::Block(at) if samples.blocks().len() == 1 => {
+                kernels.extend(of_block(samples, at)?)
+            }
+            Place::Block(at) => {
+                kernels.extend(of_block(samples, at)?.into_iter().map(|term| term.on(own.clone())));
+            }
             // Rows of one category then share an effect, which few rows shrink towards 0.
             Place::Numbers(_) if column.rare_categories > 0 => {
                 kernels.push(Kernel::linear().on(own));
@@ -34,10 +39,15 @@ pub(super) fn kernels(
     kernels.into_iter().map(|kernel| kernel.resolve_term(samples)).collect()
 }
 
-fn of_block(samples: &Samples, at: usize) -> Result<Kernel> {
+fn of_block(samples: &Samples, at: usize) -> Result<Vec<Kernel>> {
     let block = &samples.blocks()[at];
-    match block.get() {
-        Some(text) => Ok(string_kernel(text)),
-        None => block.kind().usual_kernel.parse(),
-    }
+    let usual = match block.get() {
+        Some(text) => string_kernel(text),
+        None => block.kind().usual_kernel.parse()?,
+    };
+    // Some properties are nearly sums over atoms, and others turn on larger groups.
+    Ok(match usual.any(&Node::reads_molecules) {
+        true => (0..=2).map(Kernel::molecule).collect(),
+        false => vec![usual],
+    })
 }
