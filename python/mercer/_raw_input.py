@@ -14,7 +14,7 @@ from sklearn.utils import check_array
 from mercer import _mercer
 from mercer._columns import RawColumn, raw_column
 from mercer._input import check_numbers, column_names, holds_text, number_samples, split_columns
-from mercer._records import as_records, record_columns
+from mercer._records import as_records, plain_row, record_columns
 from mercer._structured import ANY, Wanted, as_blocks, lone_block
 from mercer._warnings import warn
 
@@ -112,6 +112,8 @@ def _declared_types(X: Any) -> list[Any]:
 def raw_samples(model: _mercer.Model, X: Any) -> _mercer.Samples:
     """The rows of `X`, which may have categories, dates, missing values and extra columns."""
     if model.takes_tables and (records := as_records(X)):
+        if len(records) == 1 and (cells := plain_row(records[0])):
+            return _noticed(*model.prepare(cells, list(map(str, records[0]))))
         raw, keys = record_columns(records, Wanted.like(model.basis), model.takes_ticks)
         return _prepared(model, raw, keys)
     if sparse.issparse(X):
@@ -142,7 +144,10 @@ def _prepared(
 ) -> _mercer.Samples:
     # What each column is for was settled in training.
     raw = [each._replace(is_category=False) if each.is_category else each for each in raw]
-    samples, notices = model.prepare(raw, names)
+    return _noticed(*model.prepare(raw, names))
+
+
+def _noticed(samples: _mercer.Samples, notices: list[str]) -> _mercer.Samples:
     for notice in notices:
         warn(notice)
     return samples

@@ -14,6 +14,8 @@ from mercer._columns import LARGEST_EXACT_INTEGER, RawColumn, raw_column
 from mercer._structured import Wanted, as_blocks
 
 Records: TypeAlias = Sequence[Mapping[Any, Any]]
+# The fields of a `RawColumn` of one row.
+PlainCell: TypeAlias = tuple[float | list[str | None], bool, list[str] | None, bool]
 
 _NUMBERS = frozenset({float, int, np.float64, np.int64})
 
@@ -49,11 +51,33 @@ def record_columns(
             columns.append(RawColumn(cells))
         else:
             column = np.fromiter(cells, object, len(cells))
-            (found,) = as_blocks([column], [str(key)], wanted._replace(is_alone=False))
+            try:
+                (found,) = as_blocks([column], [str(key)], wanted._replace(is_alone=False))
+            except ValueError:
+                # A whole column is easily taken for one faulty series.
+                if len(records) == 1 and len(keys) > 1 and not wanted.read:
+                    _refuse_columns(records[0])
+                raise
             if found is column and kinds & {list, np.ndarray} and len(records) == 1:
                 _refuse_columns(records[0])
             columns.append(raw_column(found, in_ticks))
     return columns, list(map(str, keys))
+
+
+def plain_row(record: Mapping[Any, Any]) -> list[PlainCell] | None:
+    """As `record_columns` for one row, if all its cells are plain. It makes no arrays."""
+    cells: list[PlainCell] = []
+    for cell in record.values():
+        kind = type(cell)
+        if kind in _NUMBERS and not abs(cell) >= LARGEST_EXACT_INTEGER:
+            cells.append((float(cell), False, None, False))
+        elif cell is None or (kind is str and not cell[:4].isdigit()):
+            cells.append(([cell], False, None, False))
+        elif kind is bool:
+            cells.append((float(cell), False, [str(cell)], False))
+        else:
+            return None
+    return cells
 
 
 def in_order(records: Records, names: list[str] | None) -> NDArray[Any]:

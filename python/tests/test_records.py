@@ -63,6 +63,21 @@ def test_raw_rows(model):
             model.predict(rows)
 
 
+def test_one_row_of_plain_values_is_read_as_a_list_of_rows_is(tmp_path):
+    table = FRAME.drop(columns="day")
+    table.assign(y=Y).to_csv(tmp_path / "d.csv", index=False)
+    train = ["train", "d.csv", "--type", "count=category", "--learner", "svr", "-o", "m"]
+    subprocess.run([sys.executable, "-m", "mercer", *train], cwd=tmp_path, check=True)
+    model, rows = mercer.load(tmp_path / "m"), table.to_dict("records")
+    rows += [rows[1] | {"mass": None, "shop": None}, rows[1] | {"mass": True, "weekend": None}]
+    assert_allclose([model.predict(row)[0] for row in rows], model.predict(rows))
+    assert model.predict({name.upper(): cell for name, cell in rows[1].items()}) == model.predict(
+        rows[1]
+    )
+    with pytest.raises(ValueError, match='"mass" is infinite'):
+        model.predict(rows[1] | {"mass": np.inf})
+
+
 @pytest.mark.parametrize("kernel", ["rbf", "rbf() + spectrum(k=2)"])
 def test_an_estimator_that_was_fitted_to_a_frame(kernel):
     frame = FRAME[["weekend", "count"] if kernel == "rbf" else ["day", "count"]]

@@ -243,8 +243,12 @@ impl Model {
         let lone = lone.map(|steps| steps.column_names()).filter(|wanted| wanted.len() == 1);
         let names = names.or_else(|| lone.map(|wanted| vec![wanted[0].into()]));
         let (table, mut findings) = (to_table(columns, names)?, Findings::default());
-        let samples =
-            run(py, None, None, |_| self.0.table_preparation()?.apply(&table, &mut findings))?;
+        let mut apply = || self.0.table_preparation()?.apply(&table, &mut findings);
+        // One row takes less time than handing it to another thread does.
+        let samples = match table.rows() {
+            1 => apply().map_err(to_python)?,
+            _ => run(py, None, None, |_| apply())?,
+        };
         // Such a model is meant for raw rows, so values that are missing are no surprise.
         if self.0.learned().is_some() {
             findings = findings.without_missing_values();

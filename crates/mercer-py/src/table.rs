@@ -5,11 +5,12 @@ use mercer::{Strings, Table, TableColumn};
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
+use pyo3::types::PyFloat;
 
 use crate::block::Block;
 use crate::error::to_python;
 
-/// Numbers, strings or a block; whether the numbers are dates; perhaps the exact text of each
+/// One number, or numbers, strings or a block; whether the numbers are dates; perhaps the exact text of each
 /// number; and whether the values are declared to be categories.
 #[derive(FromPyObject)]
 pub(crate) struct RawColumn<'py>(Bound<'py, PyAny>, bool, Option<Vec<PyBackedStr>>, bool);
@@ -25,7 +26,7 @@ pub(crate) fn to_table(columns: Vec<RawColumn<'_>>, names: Option<Vec<String>>) 
     Table::with_origin(columns, origin).map_err(to_python)
 }
 
-fn to_column(name: String, column: &RawColumn<'_>) -> PyResult<TableColumn> {
+pub(crate) fn to_column(name: String, column: &RawColumn<'_>) -> PyResult<TableColumn> {
     let (is_category, column) = (column.3, as_stored(name, column)?);
     let declared = Declared { is_category, ..Declared::default() };
     Ok(if is_category { column.to_text().with_declared(declared) } else { column })
@@ -36,11 +37,14 @@ fn as_stored(name: String, column: &RawColumn<'_>) -> PyResult<TableColumn> {
     if let Ok(block) = cells.cast::<Block>() {
         return Ok(TableColumn::structured(name, block.get().0.clone()));
     }
-    let Ok(numbers) = cells.extract::<PyReadonlyArray1<f64>>() else {
+    let values = if let Ok(only) = cells.cast::<PyFloat>() {
+        vec![only.value()]
+    } else if let Ok(numbers) = cells.extract::<PyReadonlyArray1<f64>>() {
+        numbers.as_array().to_vec()
+    } else {
         let cells: Vec<Option<PyBackedStr>> = cells.extract()?;
         return Ok(TableColumn::text(name, cells.iter().map(Option::as_deref)));
     };
-    let values = numbers.as_array().to_vec();
     let column = if *is_date {
         TableColumn::dates(name, values)
     } else {

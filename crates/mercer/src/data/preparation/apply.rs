@@ -141,14 +141,17 @@ fn assemble(sources: &[(usize, Source)], rows: usize, width: usize) -> Result<Ma
         return Matrix::sparse(width, offsets, stored.0, stored.1);
     }
     let mut values = vec![0.0; rows * width];
-    in_pool(|| {
-        let out = values.par_chunks_mut(width.max(1)).with_min_len(ROWS_PER_TASK).enumerate();
-        out.for_each(|(row, out)| {
-            for (start, source) in sources {
-                source.for_each_entry(row, |at, value| out[start + at] = value);
-            }
-        });
-    });
+    let fill = |(row, out): (usize, &mut [f64])| {
+        for (start, source) in sources {
+            source.for_each_entry(row, |at, value| out[start + at] = value);
+        }
+    };
+    if rows <= ROWS_PER_TASK {
+        values.chunks_mut(width.max(1)).enumerate().for_each(fill);
+    } else {
+        let out = values.par_chunks_mut(width.max(1)).with_min_len(ROWS_PER_TASK);
+        in_pool(|| out.enumerate().for_each(fill));
+    }
     Matrix::dense(rows, width, values)
 }
 

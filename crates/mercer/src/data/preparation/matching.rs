@@ -76,10 +76,14 @@ fn by_name(columns: &[InputColumn], table: &Table) -> Result<Vec<Option<usize>>>
     let ours = || columns.iter().map(|column| column.name.as_str());
     let (in_table, in_model) = (Vocabulary::new(theirs()), Vocabulary::new(ours()));
     // The match must hold both ways, or the table's `Mass` would serve for `Mass` and `mass`.
+    let has_other_spellings = theirs().any(|name| !in_model.exact.contains_key(name));
     let place = |(at, name)| {
-        in_table
-            .find(name)
-            .filter(|&found| in_model.find(table.columns()[found].name()) == Some(at))
+        let found = if has_other_spellings {
+            in_table.find(name)
+        } else {
+            in_table.exact.get(name).copied()
+        };
+        found.filter(|&found| in_model.find(table.columns()[found].name()) == Some(at))
     };
     let places: Vec<_> = ours().enumerate().map(place).collect();
     let lost = columns.iter().zip(&places).filter(|(c, place)| c.step.is_used() && place.is_none());
