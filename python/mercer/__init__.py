@@ -23,6 +23,7 @@ _MODULES = {
     "LinearSVC": "_linear",
     "LinearSVR": "_linear",
     "Margins": "_margins",
+    "Neighbour": "_explain",
     "NodeExplanation": "_explain",
     "NuSVC": "_svc",
     "NuSVR": "_svr",
@@ -57,6 +58,7 @@ if TYPE_CHECKING:
     from mercer._calibrate import calibrate as calibrate
     from mercer._calibrate import predict_interval as predict_interval
     from mercer._explain import Explanation as Explanation
+    from mercer._explain import Neighbour as Neighbour
     from mercer._explain import NodeExplanation as NodeExplanation
     from mercer._explain import TextExplanation as TextExplanation
     from mercer._explain import explain as explain

@@ -68,12 +68,13 @@ def calibrate(
     keys = {name: _fit_key(estimator, name) for name, value in given.items() if value is not None}
     params = {key: given[name] for name, key in keys.items() if key}
     model: _Model = clone(estimator).fit(X, y, **params)
-    inner, samples_of = unwrap(model)
+    whole = unwrap(model)
+    inner = whole.estimator
     if not isinstance(inner, Classifier | Regressor):
         raise TypeError(f"{type(inner).__name__} has no target, and so no errors to learn from")
-    samples, seed = samples_of(X), inner._seed()
+    samples, seed = whole.samples(X), inner._seed()
     weights = check_weights(sample_weight, samples.rows)
-    target, weights = inner._target(_as_fitted(model, y), samples.rows, weights)
+    target, weights = inner._target(whole.targets(y), samples.rows, weights)
     _mercer.check_threshold(rule, target)
     splits, classes = splits_of(cv, y, groups, target, seed), inner._model.classes
     values: list[Floats] = []
@@ -81,13 +82,14 @@ def calibrate(
     def keep_values(fitted: Any, held_out: Any, _: Any) -> float:
         if isinstance(inner, Regressor):
             # Each fold may have transformed the target in its own way.
-            predictions = _as_fitted(model, fitted.predict(held_out))
+            predictions = whole.targets(fitted.predict(held_out))
             values.append(np.reshape(predictions, (len(predictions), -1)))
             return 0.0
-        fold, samples_of_fold = unwrap(fitted)
+        own = unwrap(fitted)
+        fold = own.estimator
         if fold._model.classes != classes:
             raise ValueError("the training rows of a fold lack a class; give cv other splits")
-        values.append(fold._model.decision_values(samples_of_fold(held_out), fold.n_jobs))
+        values.append(fold._model.decision_values(own.samples(held_out), fold.n_jobs))
         return 0.0
 
     cross_validate(
@@ -118,33 +120,14 @@ def predict_interval(model: Any, X: Any, coverage: float = 0.9) -> Floats:
     >>> mercer.predict_interval(model, [[300]], coverage=0.99).round().tolist()
     [[2.0, 4.0]]
     """
-    inner, samples_of = unwrap(model)
+    whole = unwrap(model)
+    inner = whole.estimator
     if not isinstance(inner, Regressor):
         raise TypeError(f"only a regressor has intervals, and {type(inner).__name__} is none")
-    ends = inner._intervals(samples_of(X), coverage)
-    for transformer in reversed(_target_transformers(model)):
-        sides = (ends[..., side].reshape(len(ends), -1) for side in (0, 1))
-        undone = np.stack([transformer.inverse_transform(side) for side in sides], axis=-1)
-        # A falling transformation swaps the ends.
-        ends = np.sort(undone).reshape(ends.shape)
-    return ends
-
-
-def _target_transformers(model: Any) -> list[Any]:
-    """What a target goes through on its way to the estimator inside `model`."""
-    if hasattr(model, "steps"):
-        return _target_transformers(model[-1])
-    if hasattr(model, "regressor_"):
-        return [model.transformer_, *_target_transformers(model.regressor_)]
-    return _target_transformers(model.best_estimator_) if hasattr(model, "best_estimator_") else []
-
-
-def _as_fitted(model: Any, y: Any) -> Any:
-    """The targets `y` in the units of the estimator inside `model`."""
-    for transformer in _target_transformers(model):
-        columns = np.asarray(y, dtype=float).reshape(len(y), -1)
-        y = np.reshape(transformer.transform(columns), np.shape(y))
-    return y
+    ends = inner._intervals(whole.samples(X), coverage)
+    sides = [whole.user_targets(ends[..., side].reshape(len(ends), -1)) for side in (0, 1)]
+    # A falling transformation swaps the ends.
+    return np.sort(np.stack(sides, axis=-1)).reshape(ends.shape)
 
 
 def _fit_key(estimator: Any, name: str) -> str | None:

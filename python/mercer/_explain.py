@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from mercer import _mercer
 from mercer._estimator import Estimator
 from mercer._inner import unwrap
+from mercer._pipeline_columns import Group, column_groups
+from mercer._target_units import to_user_units
 
 # Wider sparse rows list only the columns in which they or the background have a value.
 _WIDEST = 1 << 22
@@ -20,12 +22,21 @@ _EXAMPLE = np.dtype([("row", np.int64), ("share", np.float64), ("similarity", np
 
 @dataclass(frozen=True, eq=False)
 class TextExplanation:
-    """Which letters and k-mers of one string move the decision value.
+    """Which words, letters and k-mers of one string move the decision value.
 
     Attributes
     ----------
     name : str
         The name of its column.
+    text : str
+        The string, in Unicode's composed form.
+    words : list of (str, float)
+        Its words and runs of punctuation in order, each with what it adds to the value. Empty for
+        sequences, codes and other columns without spaces.
+    starts : list of int
+        Where each of them begins in `text`.
+    marked : str
+        `text`, with the ten words that push most written as `[+word]` or `[-word]`.
     letters : list of str
         The string as the kernel reads it: its letters, or its words.
     positions : ndarray
@@ -41,9 +52,13 @@ class TextExplanation:
     """
 
     name: str
+    text: str = field(repr=False)
+    words: list[tuple[str, float]] = field(repr=False)
+    starts: list[int] = field(repr=False)
+    marked: str
     letters: list[str] = field(repr=False)
-    positions: NDArray[np.float64]
-    alphabet: list[str]
+    positions: NDArray[np.float64] = field(repr=False)
+    alphabet: list[str] = field(repr=False)
     changes: NDArray[np.float64] = field(repr=False)
     tuples: list[tuple[str, float]] = field(repr=False)
 
@@ -72,12 +87,42 @@ class NodeExplanation:
     shares: NDArray[np.float64]
 
 
+@dataclass(frozen=True)
+class Neighbour:
+    """A training row that the model keeps, and that is like the row explained.
+
+    Attributes
+    ----------
+    row : int or None
+        Its position in the training data, if that is known.
+    similarity : float
+        2 k(x, z) / (k(x, x) + k(z, z)), which is 1 for rows that the kernel cannot tell apart.
+    label : class, float or None
+        Its true class or target, if the model has kept that.
+    contents : dict of str to str
+        What it holds in each column, or in the 32 that matter most. Empty for a pipeline, whose
+        last step has not seen your values: look `row` up in the training data.
+    """
+
+    row: int | None
+    similarity: float
+    label: Any
+    contents: dict[str, str]
+
+
 @dataclass(frozen=True, eq=False)
 class Explanation:
     """The decision values of some rows, taken apart by column and by training example.
 
     Attributes
     ----------
+    predictions : ndarray of shape (rows,)
+        What `predict` gives. It follows any probabilities and threshold, and so not always the
+        sign of the value.
+    probabilities : ndarray of shape (rows,) or None
+        The probability of each prediction, if the model has probabilities.
+    cutoff : float or None
+        With two classes, the value above which the prediction is the first of `classes`.
     values : ndarray of shape (rows,)
         The values explained.
     baseline : ndarray of shape (rows,)
@@ -91,6 +136,8 @@ class Explanation:
     examples : list of record arrays
         For each row, the support vectors, sorted by the size of their shares. Each has its
         training `row` (−1 if not known), its `share` βᵢ k(xᵢ, x) and its `similarity` k(xᵢ, x).
+    neighbours : list of list of Neighbour
+        For each row, the support vectors that are most like it, with their labels and contents.
     intercept : ndarray of shape (rows,)
         The shares of all the examples add up to the value less this.
     classes : ndarray of shape (rows, 2) or None
@@ -101,12 +148,16 @@ class Explanation:
         For each row, one for each column of molecules or graphs.
     """
 
+    predictions: NDArray[Any]
+    probabilities: NDArray[np.float64] | None
+    cutoff: float | None
     values: NDArray[np.float64]
     baseline: NDArray[np.float64]
     features: NDArray[np.float64]
     feature_names: list[str]
     exact: bool
     examples: list[np.recarray[Any, Any]] = field(repr=False)
+    neighbours: list[list[Neighbour]] = field(repr=False)
     intercept: NDArray[np.float64] = field(repr=False)
     classes: NDArray[Any] | None
     texts: list[list[TextExplanation]] = field(repr=False)
@@ -127,6 +178,7 @@ def explain(
     classes: Sequence[Any] | None = None,
     target: int | None = None,
     examples: int | None = None,
+    neighbours: int = 5,
     texts: bool = True,
     seed: int = 0,
 ) -> Explanation:
@@ -134,8 +186,8 @@ def explain(
 
     Parameters
     ----------
-    model : fitted estimator, search or pipeline
-        In a pipeline, the columns explained are those that reach its last step.
+    model : fitted estimator, search, pipeline or TransformedTargetRegressor
+        The figures are for the columns of `X`, and in the units of `predict`.
     X : rows
     background : rows or None, default=None
         The typical rows that a row is compared with. All are used, and the time grows with them.
@@ -146,9 +198,11 @@ def explain(
         Which of a regression's several targets to explain.
     examples : int or None, default=None
         How many examples to list for each row; by default all.
+    neighbours : int, default=5
+        How many of the training rows that are most like each row to list.
     texts : bool, default=True
-        Whether to score the letters and k-mers of strings, and the atoms or nodes of molecules and
-        graphs.
+        Whether to score the words, letters and k-mers of strings, and the atoms or nodes of
+        molecules and graphs.
     seed : int, default=0
         For the default background, and for estimates.
 
@@ -161,11 +215,24 @@ def explain(
     >>> e.baseline.round(3), e.features.round(3)
     (array([2.]), array([[1.5, 0.5]]))
     """
-    estimator, samples = unwrap(model)
-    x, given = samples(X), None if background is None else samples(background)
-    rows = _explainer(estimator, classes, target).explain(x, given, examples, texts, seed)
+    for name, count in (("examples", examples or 0), ("neighbours", neighbours)):
+        if count < 0:
+            raise ValueError(f"{name} must be 0 or more, not {count}")
+    inner = unwrap(model)
+    estimator, transformed = inner.estimator, inner.rows(X)
+    x, given = (
+        estimator._samples(transformed),
+        None if background is None else inner.samples(background),
+    )
+    groups = column_groups(inner, x)
+    explainer = _explainer(estimator, classes, target, groups)
+    rows = explainer.explain(x, given, (examples, neighbours), texts, seed)
+    if inner.target_steps:
+        to_user_units(rows, inner, x, target or 0)
     names = {column: name for row in rows for column, name, _ in row["features"]}
-    if estimator._fitted().basis.layout is None and names and x.is_sparse and x.shape[1] <= _WIDEST:
+    names |= {at: group.name for at, group in enumerate(groups)}
+    is_unnamed = not groups and estimator._fitted().basis.layout is None
+    if is_unnamed and names and x.is_sparse and x.shape[1] <= _WIDEST:
         # Sparse rows list only some of their columns.
         names = {j: names.get(j, f"x{j + 1}") for j in range(max(x.shape[1], max(names) + 1))}
     places = {column: place for place, column in enumerate(sorted(names))}
@@ -174,13 +241,30 @@ def explain(
         for column, _, share in row["features"]:
             shares[places[column]] = share
     known = getattr(estimator, "classes_", None)
+    predictions = np.array([row["prediction"] for row in rows])
+    if getattr(estimator, "break_ties", False):
+        predictions = estimator.predict(transformed)
+    elif known is not None:
+        predictions = np.take(known, predictions.astype(int))
+    elif estimator._fitted().task == "detect":
+        predictions = predictions.astype(int)
+    probabilities = [row["probability"] for row in rows]
+
+    def neighbour(row: int | None, similarity: float, code: float | None, cells: Any) -> Neighbour:
+        label = code if known is None or code is None else np.take(known, [int(code)]).tolist()[0]
+        return Neighbour(row, similarity, label, {} if inner.steps else dict(cells))
+
     return Explanation(
+        predictions=predictions,
+        probabilities=None if None in probabilities else np.array(probabilities),
+        cutoff=rows[0]["cutoff"] if rows else None,
         values=np.array([row["value"] for row in rows]),
         baseline=np.array([row["baseline"] for row in rows]),
         features=features,
         feature_names=[names[column] for column in places],
         exact=all(row["exact"] for row in rows),
         examples=[np.rec.fromarrays(r["examples"], dtype=_EXAMPLE) for r in rows],
+        neighbours=[[neighbour(*each) for each in row["neighbours"]] for row in rows],
         intercept=np.array([row["intercept"] for row in rows]),
         classes=None if known is None else np.take(known, [row["classes"] for row in rows], axis=0),
         texts=[[TextExplanation(**text) for text in row["texts"]] for row in rows],
@@ -200,7 +284,7 @@ def monomial_weights(
     >>> round(weights["x1*x2"], 3)
     3.0
     """
-    return dict(_explainer(unwrap(model)[0], classes, target).monomials())
+    return dict(_explainer(unwrap(model).estimator, classes, target).monomials())
 
 
 def tuple_weights(
@@ -211,11 +295,14 @@ def tuple_weights(
     The k-mers are those of the support vectors, sorted by the size of their weights. Under
     `normalized`, the weights are before the division by the string's own length in feature space.
     """
-    return dict(_explainer(unwrap(model)[0], classes, target).tuples())
+    return dict(_explainer(unwrap(model).estimator, classes, target).tuples())
 
 
 def _explainer(
-    estimator: Estimator, classes: Sequence[Any] | None, target: int | None
+    estimator: Estimator,
+    classes: Sequence[Any] | None,
+    target: int | None,
+    groups: Sequence[Group] = (),
 ) -> _mercer.Explainer:
     pair = None
     if classes is not None:
@@ -223,4 +310,5 @@ def _explainer(
             raise ValueError(f"classes must be a pair, (class, against), not {classes!r}")
         first, second = (c.item() if isinstance(c, np.generic) else c for c in classes)
         pair = (first, second)
-    return _mercer.Explainer(estimator._labelled(), pair, target, estimator.n_jobs)
+    players = [(group.name, group.columns) for group in groups]
+    return _mercer.Explainer(estimator._labelled(), pair, target, players, estimator.n_jobs)

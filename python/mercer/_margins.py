@@ -56,12 +56,14 @@ def margins(model: Any, X: Any, y: Any = None) -> Margins:
     >>> m.geometric.round(3), m.side.tolist()
     (array([3., 2., 2.]), ['outside', 'on', 'on'])
     """
-    estimator, samples = unwrap(model)
+    inner = unwrap(model)
+    estimator = inner.estimator
     fitted = estimator._labelled()
     if y is None and fitted.task != "detect":
         raise ValueError("margins needs y: the class or target of each row")
     X, y = in_memory(X, y=y)
-    found = _mercer.margins(fitted, samples(X), true_values(fitted.task, y), estimator.n_jobs)
+    target = true_values(fitted.task, inner.targets(y))
+    found = _mercer.margins(fitted, inner.samples(X), target, estimator.n_jobs)
     norms, weights = found.pop("weight_norm"), found.pop("weights")
     weights = None if weights is None else to_array(weights)
     if len(norms) == 1:

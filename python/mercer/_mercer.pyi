@@ -19,7 +19,9 @@ _Function: TypeAlias = tuple[Callable[..., Samples], bool]
 # the fit looks like taking hours.
 _Progress: TypeAlias = Callable[[str, float, float, float | None, bool], None]
 # As `mercer._columns.RawColumn`.
-_RawColumn: TypeAlias = tuple[_Floats | list[str | None] | Block, bool, list[str] | None, bool]
+_RawColumn: TypeAlias = tuple[
+    float | _Floats | list[str | None] | Block, bool, list[str] | None, bool
+]
 
 __version__: str
 
@@ -192,13 +194,15 @@ class Picture:
         model: Model,
         x: Samples,
         y: Target,
-        view: tuple[list[str], list[str], int, int],
+        view: object,
         n_jobs: int | None,
     ) -> Picture: ...
     @staticmethod
     def of_kernel(kernel: Kernel, x: Samples, y: Target, seed: int) -> Picture: ...
     @staticmethod
-    def of_search(trials: list[tuple[list[tuple[str, str]], float]], metric: str) -> Picture: ...
+    def of_search(
+        trials: list[tuple[list[tuple[str, str]], float, int]], metric: str
+    ) -> Picture: ...
     def svg(self) -> str: ...
     def png(self) -> bytes: ...
     def save(self, path: str) -> None: ...
@@ -210,10 +214,16 @@ class Explainer:
         model: Model,
         classes: tuple[_Label, _Label] | None,
         target: int | None,
+        groups: list[tuple[str, list[int]]],
         n_jobs: int | None,
     ) -> Explainer: ...
     def explain(
-        self, x: Samples, background: Samples | None, examples: int | None, texts: bool, seed: int
+        self,
+        x: Samples,
+        background: Samples | None,
+        listed: tuple[int | None, int],
+        texts: bool,
+        seed: int,
     ) -> list[dict[str, Any]]: ...
     def monomials(self) -> list[tuple[str, float]]: ...
     def tuples(self) -> list[tuple[str, float]]: ...

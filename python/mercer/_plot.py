@@ -4,21 +4,49 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from typing import Any, Literal, get_args
+from contextlib import suppress
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 from sklearn.base import is_classifier
 from sklearn.utils.multiclass import type_of_target
 
 from mercer import _mercer
-from mercer._inner import unwrap
+from mercer._columns import RawColumn
+from mercer._inner import Inner, unwrap
 from mercer._input import as_samples, in_memory
+from mercer._pipeline_columns import column_groups
+from mercer._raw_input import table_to_predict
 from mercer._targets import true_values
 from mercer.kernels import Kernel
 
 Kind = Literal[
-    "boundary", "lift", "margins", "confusion", "gram", "search", "explanation", "components"
+    "boundary",
+    "lift",
+    "margins",
+    "confusion",
+    "gram",
+    "search",
+    "explanation",
+    "importance",
+    "dependence",
+    "roc",
+    "precision-recall",
+    "calibration",
+    "components",
 ]
+_SEARCH_ATTRIBUTES = ("cv_results_", "param_grid", "param_distributions")
+
+
+class _View(NamedTuple):
+    """What to show, as the extension reads it."""
+
+    columns: list[str]
+    classes: list[str]
+    row: int
+    seed: int
+    pipeline: list[tuple[str, list[int], RawColumn | None]]
+    target_name: str | None
 
 
 class Picture:
@@ -64,18 +92,20 @@ def plot(
 
     Parameters
     ----------
-    model : estimator, search, pipeline or kernel
+    model : estimator, search, pipeline, TransformedTargetRegressor or kernel
         A kernel has only its Gram matrix to show.
     X, y : array-like
         Without `y`, rows are marked by what the model predicts. "search" needs neither.
     kind : str, optional
-        "boundary" (the default), "lift", "margins", "confusion", "gram", "search" or
-        "explanation". A search without `X` defaults to "search". `KernelPCA` and `Nystroem` have
-        only "components", for which `y` marks the rows and `columns` chooses the components.
+        "boundary" (the default), "lift", "margins", "confusion", "gram", "search",
+        "explanation", "importance", "dependence", "roc", "precision-recall" or "calibration".
+        A search without `X` defaults to "search". `KernelPCA` and `Nystroem` have only
+        "components", for which `y` marks the rows and `columns` chooses the components.
     columns : one or two names or positions, optional
-        The columns on the axes. By default, those that show the model best.
-    classes : two labels, optional
-        The classes to tell apart, where the picture shows one decision function.
+        The columns on the axes. By default, those that matter most.
+    classes : labels, optional
+        The two classes to tell apart, where the picture shows one decision function, or the
+        classes to draw a curve for.
     row : int
         The row of `X` to explain.
     seed : int
@@ -90,30 +120,75 @@ def plot(
     """
     if kind is not None and kind not in get_args(Kind):
         raise ValueError(f"kind must be one of {', '.join(get_args(Kind))}, not {kind!r}")
-    if kind == "search" or (kind is None and X is None and hasattr(model, "param_grid")):
-        return Picture(_of_search(model))
+    if kind == "search" or (kind is None and X is None and _search_in(model) is not None):
+        return Picture(_of_search(_search_in(model)))
     if X is None:
         raise ValueError("this picture needs X, the rows to draw")
     X, y = in_memory(X, y=y)
     if isinstance(model, Kernel):
         return Picture(_of_kernel(model, X, y, kind, seed))
-    estimator, samples = unwrap(model)
+    inner = unwrap(model)
+    estimator, x = inner.estimator, inner.samples(X)
     fitted = estimator._labelled()
-    names = [_spelled(estimator, label) for label in ([] if classes is None else classes)]
-    x = samples(X)
     if not -x.rows <= row < max(x.rows, 1):
         raise IndexError(f"row is {row}, and X has {x.rows} rows")
     gives_components = fitted.task == "embed"
     kind = kind or ("components" if gives_components else "boundary")
     width = len(fitted.intercepts()) if gives_components else x.shape[1]
-    view = (_axes(columns, width), names, row + x.rows if row < 0 else row, seed)
-    target = true_values(fitted.task, y)
+    pipeline, axes = ([], None) if gives_components else _pipeline(inner, X, x, columns)
+    view = _View(
+        _axes(columns, width) if axes is None else axes,
+        [_spelled(estimator, label) for label in _listed(classes)],
+        row + x.rows if row < 0 else row,
+        seed,
+        pipeline,
+        _target_name(inner, y),
+    )
+    target = true_values(fitted.task, inner.targets(y))
     return Picture(_mercer.Picture.of_model(kind, fitted, x, target, view, estimator.n_jobs))
+
+
+def _listed(some: Any) -> list[Any]:
+    return [] if some is None else [some] if np.ndim(some) == 0 else list(some)
+
+
+def _pipeline(
+    inner: Inner, X: Any, x: _mercer.Samples, columns: Any
+) -> tuple[list[tuple[str, list[int], RawColumn | None]], list[str] | None]:
+    """The columns of `X` that a pipeline makes `x` of, and then `columns` by their names."""
+    groups = column_groups(inner, x)
+    cells: dict[int | None, RawColumn | None] = {}
+    if not groups:
+        return [], None
+    # Sparse rows, and whatever else is no table, are shown as the last step sees them.
+    with suppress(TypeError, ValueError):
+        table, names = table_to_predict(X)
+        by_name = names is not None and hasattr(inner.steps[0], "feature_names_in_")
+        found = dict(zip(names or [], table, strict=False))
+        cells = {
+            group.origin: found.get(group.name) if by_name else table[group.origin]
+            for group in groups
+            if group.origin is not None
+        }
+    names_at = {group.origin: group.name for group in groups}
+    if lacking := [c for c in _listed(columns) if not isinstance(c, str) and c not in names_at]:
+        raise ValueError(
+            f"the pipeline makes nothing of column {lacking[0]} alone; give one of the names "
+            f"{[group.name for group in groups[:20]]}"
+        )
+    axes = [c if isinstance(c, str) else names_at[c] for c in _listed(columns)]
+    return [(name, own, cells.get(origin)) for name, own, origin in groups], axes
+
+
+def _target_name(inner: Inner, y: Any) -> str | None:
+    name = getattr(y, "name", None)
+    name = name if isinstance(name, str) and name else None
+    return f"{name or 'target'}, as transformed" if inner.target_steps else name
 
 
 def _axes(columns: Any, width: int) -> list[str]:
     """The columns as the extension spells them: a name, or a position from 1."""
-    listed = [] if columns is None else [columns] if np.ndim(columns) == 0 else list(columns)
+    listed = _listed(columns)
     for column in listed:
         if not isinstance(column, str) and not 0 <= column < width:
             raise ValueError(f"X has no column {column}; give names, or positions 0 to {width - 1}")
@@ -123,7 +198,7 @@ def _axes(columns: Any, width: int) -> list[str]:
 def _spelled(estimator: Any, label: Any) -> str:
     """A class as the extension spells it."""
     if not is_classifier(estimator):
-        raise ValueError("classes names two classes, and this model has none")
+        raise ValueError("classes names some classes, and this model has none")
     return str(label).lower() if isinstance(label, bool | np.bool_) else str(label)
 
 
@@ -135,16 +210,33 @@ def _of_kernel(kernel: Kernel, X: Any, y: Any, kind: Kind | None, seed: int) -> 
     return _mercer.Picture.of_kernel(kernel._build(), as_samples(X), target, seed)
 
 
+def _search_in(model: Any) -> Any:
+    """The search that `model` is or ends in, fitted or not, or else None."""
+    while not any(hasattr(model, name) for name in _SEARCH_ATTRIBUTES):
+        if hasattr(model, "steps"):
+            model = model[-1]
+        elif hasattr(model, "regressor_"):
+            model = model.regressor_
+        else:
+            return None
+    return model
+
+
 def _of_search(search: Any) -> _mercer.Picture:
     results = getattr(search, "cv_results_", None)
     if results is None:
-        raise ValueError('kind="search" needs a GridSearchCV that has been fitted')
+        raise ValueError('kind="search" needs a search, such as GridSearchCV, that has been fitted')
     metrics = [key.removeprefix("mean_test_") for key in results if key.startswith("mean_test_")]
     metric = search.refit if getattr(search, "refit", None) in metrics else metrics[0]
-    trials = [
-        ([(name, str(value)) for name, value in settings.items()], float(score))
-        for settings, score in zip(results["params"], results[f"mean_test_{metric}"], strict=True)
-    ]
-    if metric == "score" and isinstance(search.scoring, str):
-        metric = search.scoring
-    return _mercer.Picture.of_search(trials, metric)
+    scores = results[f"mean_test_{metric}"]
+    # Successive halving lists a setting again for each round that it reaches, with more resources.
+    rounds, resource = results.get("iter", [0] * len(scores)), getattr(search, "resource", None)
+    trials: dict[Any, tuple[list[tuple[str, str]], float, int]] = {}
+    for settings, score, round_ in zip(results["params"], scores, rounds, strict=True):
+        spelled = [(name, str(value)) for name, value in settings.items() if name != resource]
+        # Of equal scores, the first in the last round is the best.
+        trials.pop(tuple(spelled), None)
+        trials[tuple(spelled)] = (spelled, float(score), int(round_))
+    if metric == "score" and isinstance(scoring := getattr(search, "scoring", None), str):
+        metric = scoring
+    return _mercer.Picture.of_search(list(trials.values()), metric)

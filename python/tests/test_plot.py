@@ -3,11 +3,14 @@ import xml.etree.ElementTree as ElementTree
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import sparse
+from scipy import sparse, stats
+from sklearn.compose import TransformedTargetRegressor, make_column_transformer
 from sklearn.datasets import make_circles
-from sklearn.model_selection import GridSearchCV
+from sklearn.experimental import enable_halving_search_cv  # noqa: F401
+from sklearn.metrics import average_precision_score, roc_auc_score
+from sklearn.model_selection import GridSearchCV, HalvingGridSearchCV, RandomizedSearchCV
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import mercer
 from mercer.kernels import RBF, Spectrum
@@ -40,14 +43,26 @@ def test_the_boundary_lies_where_the_model_changes_its_mind():
 
 
 @pytest.mark.parametrize(
-    "kind", ["boundary", "lift", "margins", "confusion", "gram", "explanation"]
+    "kind",
+    [
+        "boundary",
+        "lift",
+        "margins",
+        "confusion",
+        "gram",
+        "explanation",
+        "importance",
+        "dependence",
+        "roc",
+        "precision-recall",
+    ],
 )
 @pytest.mark.parametrize(
     "learner", [mercer.SVC(), mercer.KernelPerceptron(kernel="rbf"), mercer.LinearSVC()], ids=repr
 )
 def test_every_kind_on_a_frame_with_awkward_names(learner, kind):
     frame = pd.DataFrame(np.c_[X, X[:, 0] ** 2 + X[:, 1] ** 2], columns=["a<1", "b&c", "r"])
-    labels = np.array(["</text>", "in"])[Y]
+    labels = np.array(["</text>", "</text>in"])[Y]
     assert "</text>" in words(mercer.plot(learner.fit(frame, labels), frame, labels, kind))
 
 
@@ -56,7 +71,7 @@ def test_every_kind_on_a_frame_with_awkward_names(learner, kind):
     [X * 1e-9 + 1, X + 1e9, np.c_[X[:, 0], np.ones(60)], np.ones((60, 3)), X[:, :1]],
     ids=["tiny", "far", "constant column", "equal rows", "one column"],
 )
-@pytest.mark.parametrize("kind", ["boundary", "lift", "margins", "gram"])
+@pytest.mark.parametrize("kind", ["boundary", "lift", "margins", "gram", "importance", "roc"])
 def test_degenerate_rows_are_drawn(rows, kind):
     assert words(mercer.plot(mercer.SVC().fit(rows, Y), rows, Y, kind))
 
@@ -82,6 +97,87 @@ def test_a_search_frames_its_best_cell():
     best = search.best_params_
     assert f"svc__C = {best['svc__C']}, svc__gamma = 1" in words(mercer.plot(search))
     assert "Boundary" in words(mercer.plot(search, X, Y))
+
+
+def test_any_search_is_known_and_a_clipped_scale_says_so():
+    drawn = {"C": stats.loguniform(0.01, 100), "gamma": stats.loguniform(0.01, 100)}
+    random = RandomizedSearchCV(mercer.SVC(), drawn, n_iter=12, cv=2, random_state=0).fit(X, Y)
+    picture = mercer.plot(random)
+    assert picture.to_svg().count("<circle") == 12
+    assert f"C = {random.best_params_['C']:.3g}" in words(picture)
+    assert f"the worst score is {random.cv_results_['mean_test_score'].min():.3g}" in words(picture)
+
+    grid = {"C": [0.01, 1, 100], "gamma": [1e-4, 1]}
+    halving = HalvingGridSearchCV(mercer.SVC(), grid, cv=2, random_state=0)
+    said = words(mercer.plot(make_pipeline(StandardScaler(), halving).fit(X, Y)))
+    assert "best of 6 settings" in said
+    assert "C = {C}, gamma = {gamma}".format(**halving.best_params_) in said
+    with pytest.raises(ValueError, match="has been fitted"):
+        mercer.plot(RandomizedSearchCV(mercer.SVC(), drawn))
+
+
+def test_the_areas_under_the_curves_are_scikit_learns():
+    model = mercer.SVC(probability=True).fit(X[:, :1], Y)
+    scores = model.predict_proba(X[:, :1])[:, 1]
+    for kind, area in [("roc", roc_auc_score), ("precision-recall", average_precision_score)]:
+        said = words(mercer.plot(model, X[:, :1], Y, kind))
+        assert f"for 1 is {area(Y, scores):.3f}" in said
+        assert f"find {model.predict(X[:, :1])[Y == 1].mean():.0%} of that class" in said
+    bins = np.argsort(scores).reshape(4, -1)
+    gap = np.abs(scores[bins].mean(axis=1) - Y[bins].mean(axis=1)).mean()
+    assert f"off by {gap:.3f}" in words(mercer.plot(model, X[:, :1], Y, "calibration"))
+
+
+def test_dependence_is_the_mean_prediction_and_importance_the_mean_change():
+    rows = np.c_[np.arange(60) % 2, X[:, 0], np.arange(60) % 3]
+    model = mercer.KernelRidge(alpha=1e-9).fit(rows, rows @ [10, 1, 0])
+    said = words(mercer.plot(model, rows, kind="importance")).split(" | ")
+    sizes = [float(said[said.index(name) + 1].replace("−", "-")) for name in ("x1", "x2", "x3")]
+    assert sizes == pytest.approx([5, np.abs(X[:, 0] - X[:, :1]).mean(), 0], rel=0.3, abs=1e-6)
+
+    root = ElementTree.fromstring(mercer.plot(model, rows, kind="dependence").to_svg())
+    ticks = {
+        t.text: float(t.get("y")) - 0.35 * 11
+        for t in root.iter(f"{SVG}text")
+        if t.get("text-anchor") == "end"
+    }
+    heights = [float(dot.get("cy")) for dot in root.iter(f"{SVG}circle")]
+    means = 10 * (np.array(heights) - ticks["0"]) / (ticks["10"] - ticks["0"])
+    assert means == pytest.approx(X[:, 0].mean() + np.array([0, 10]), abs=0.02)
+
+
+def test_a_pipeline_is_drawn_in_the_users_names_and_units():
+    frame = pd.DataFrame(
+        {"town": np.array(["Ayr", "Bath"])[Y], "age": 500 + 100 * X[:, 0], "pay": X[:, 1]}
+    )
+    price = pd.Series(np.exp(3 * Y + X[:, 0]), name="price")
+    columns = make_column_transformer((OneHotEncoder(), ["town"]), remainder=StandardScaler())
+    model = make_pipeline(columns, mercer.SVR()).fit(frame, np.log(price))
+    assert {"age", "pay", "550"} <= set(words(mercer.plot(model, frame)).split(" | "))
+    assert "Dependence on town" in words(mercer.plot(model, frame, kind="dependence"))
+    assert " | 550 | " in words(mercer.plot(model, frame, kind="dependence", columns=1))
+    said = words(mercer.plot(model, frame, kind="explanation", row=3))
+    assert "row 3:" in said
+    assert f"town = {frame.town[3]}" in said
+    with pytest.raises(ValueError, match=r"town.* cannot be an axis"):
+        mercer.plot(model, frame, columns=["town", "age"])
+    logged = TransformedTargetRegressor(model, func=np.log, inverse_func=np.exp).fit(frame, price)
+    assert "price, as transformed" in words(mercer.plot(logged, frame, price))
+
+
+def test_text_is_drawn_by_its_words():
+    notes = ["win a <b>prize", "a prize for you", "lunch for two", "see you at lunch"]
+    model = mercer.SVC(kernel=Spectrum(k=3).normalized()).fit(notes, [1, 1, 0, 0])
+    assert "win | a | < | b | > | prize" in words(mercer.plot(model, notes, kind="explanation"))
+    assert " | lunch | " in words(mercer.plot(model, notes, kind="importance"))
+    with pytest.raises(ValueError, match="numbers or categories"):
+        mercer.plot(model, notes, kind="dependence")
+
+
+def test_the_columns_of_very_wide_rows_are_ranked():
+    wide = sparse.csr_matrix((X.ravel(), np.tile([7, 2**30], 60), 2 * np.arange(61)))
+    model = mercer.SVR().fit(wide, X[:, 1])
+    assert f"Dependence on x{2**30 + 1}" in words(mercer.plot(model, wide, kind="dependence"))
 
 
 def test_files_notebooks_and_mistakes(tmp_path):

@@ -7,11 +7,15 @@ mod kinds;
 mod mesh;
 mod picture;
 mod plane;
+mod response;
 mod shown;
 mod subject;
+mod user_columns;
 
 pub use kinds::{
     Trial, boundary, components, confusion, explanation, gram, kernel_gram, lift, margins, search,
 };
+pub use kinds::{calibration, dependence, importance, precision_recall, roc};
 pub use picture::Picture;
 pub use subject::Subject;
+pub use user_columns::PipelineColumn;

@@ -3,7 +3,7 @@
 use mercer::Result;
 
 use crate::Subject;
-use crate::draw::{Field, Frame, Point};
+use crate::draw::{Axis, Field, Point};
 use crate::plane::Plane;
 
 /// The multiplications that the mesh may take, which is a few seconds' worth.
@@ -19,13 +19,11 @@ pub(crate) struct Mesh {
 
 impl Mesh {
     /// As fine as the model's size allows.
-    pub(crate) fn new(subject: &Subject, plane: &Plane, frame: &Frame) -> Result<Self> {
-        let (basis, functions) =
-            (subject.model.support_vectors(), subject.model.intercepts().len());
-        let cost = basis.rows().max(1) as f64 * (basis.numbers().columns() + 20) as f64;
+    pub(crate) fn new(subject: &Subject, plane: &Plane, x: &Axis, y: &Axis) -> Result<Self> {
+        let (cost, functions) = (subject.cost_of_a_row(), subject.model.intercepts().len());
         let points = (MESH_BUDGET / cost).min(MOST_MESH_VALUES / functions as f64);
         let side = (points.sqrt() as usize).clamp(12, 160);
-        let (xs, ys) = (Field::steps(&frame.x, side), Field::steps(&frame.y, side));
+        let (xs, ys) = (Field::steps(x, side), Field::steps(y, side));
         let points: Vec<Point> = ys.iter().flat_map(|&y| xs.iter().map(move |&x| (x, y))).collect();
         Ok(Self { values: plane.evaluate(subject, &points)?, xs, ys })
     }

@@ -1,7 +1,6 @@
 //! The line or plane through the data on which a model is drawn.
 
-use mercer::internal::Residuals;
-use mercer::internal::{Random, Scaler};
+use mercer::internal::{Random, Residuals};
 use mercer::{Kernel, Matrix, Result, Samples};
 
 use crate::Subject;
@@ -53,17 +52,24 @@ impl Plane {
         let may_project = !subject.model.kernel().needs().histograms;
         let candidates: Vec<usize> = match quantities.len() {
             0 => (0..x.columns()).collect(),
-            _ => spread_out(x, quantities.iter().map(|quantity| quantity.0).collect()),
+            _ => quantities.iter().map(|quantity| quantity.0).collect(),
         };
         if may_project && (quantities.is_empty() || candidates.len() > MOST_COLUMNS_TRIED) {
             return Ok(projection);
         }
         let (mut chosen, mut error) = (Vec::new(), f64::INFINITY);
         for _ in 0..candidates.len().min(2) {
-            let mut tried = Vec::new();
-            for &column in
-                candidates.iter().filter(|c| !chosen.contains(*c)).take(MOST_COLUMNS_TRIED)
+            let mut left =
+                Vec::from_iter(candidates.iter().copied().filter(|c| !chosen.contains(c)));
+            left.truncate(MOST_COLUMNS_TRIED);
+            // Along two columns that are mostly one value, most rows would be a single dot.
+            if chosen.iter().any(|&first| !is_spread(x, first))
+                && left.iter().any(|&c| is_spread(x, c))
             {
+                left.retain(|&column| is_spread(x, column));
+            }
+            let mut tried = Vec::new();
+            for column in left {
                 tried.push((
                     judge.error(&Self::slice(&mean, &[&chosen[..], &[column]].concat()))?,
                     column,
@@ -157,11 +163,8 @@ impl Plane {
         let Some(&column) = self.columns.get(axis) else {
             return Axis::around(format!("principal component {}", axis + 1), values);
         };
-        Axis {
-            units: subject.model.preparation().map_or(Scaler::IDENTITY, |p| p.scaler(column)),
-            is_date: subject.quantities().contains(&(column, true)),
-            ..Axis::around(subject.model.column_name(column), values)
-        }
+        let (name, units, is_date) = subject.units(column);
+        Axis { units, is_date, ..Axis::around(name, values) }
     }
 
     /// What the plane is, and how far the model on it can be trusted for `rows`.
@@ -200,16 +203,12 @@ impl Plane {
     }
 }
 
-/// Those of `columns` in which most rows do not share one value, if that leaves two to draw.
-fn spread_out(x: &Matrix, columns: Vec<usize>) -> Vec<usize> {
-    let is_spread = |&column: &usize| {
-        let mut values: Vec<f64> =
-            (0..x.rows().min(ROWS_TO_JUDGE_BY)).map(|row| x.row(row).get(column)).collect();
-        values.sort_unstable_by(f64::total_cmp);
-        values.chunk_by(|a, b| a == b).all(|run| 2 * run.len() <= values.len())
-    };
-    let spread: Vec<usize> = columns.iter().copied().filter(is_spread).collect();
-    if spread.len() >= 2 && columns.len() <= MOST_COLUMNS_TRIED { spread } else { columns }
+/// Whether no one value is in most of the rows.
+fn is_spread(x: &Matrix, column: usize) -> bool {
+    let mut values: Vec<f64> =
+        (0..x.rows().min(ROWS_TO_JUDGE_BY)).map(|row| x.row(row).get(column)).collect();
+    values.sort_unstable_by(f64::total_cmp);
+    values.chunk_by(|a, b| a == b).all(|run| 2 * run.len() <= values.len())
 }
 
 /// Measures how much the model's values change when rows are flattened onto a plane.

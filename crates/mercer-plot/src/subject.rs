@@ -1,8 +1,9 @@
 //! What a picture is of: a model and some rows.
 
 use mercer::internal::{Step, Task, Vocabulary};
-use mercer::{Error, Label, LearnerKind, Model, Result, Samples, Target};
+use mercer::{Error, Explainer, Label, LearnerKind, Model, Options, Result, Samples, Target};
 
+use crate::PipelineColumn;
 use crate::draw::words;
 
 /// A model, some rows, and what to show of them.
@@ -22,6 +23,11 @@ pub struct Subject {
     pub(crate) columns: Vec<usize>,
     pub(crate) pair: Option<[usize; 2]>,
     pub(crate) seed: u64,
+    /// The user's columns, if a pipeline made the samples of them.
+    pub(crate) pipeline: Vec<PipelineColumn>,
+    /// What the user calls the first row: 1, or in Python 0.
+    pub(crate) first_row: usize,
+    target_name: Option<String>,
 }
 
 impl Subject {
@@ -74,6 +80,9 @@ impl Subject {
             columns: Vec::new(),
             pair: None,
             seed: 0,
+            pipeline: Vec::new(),
+            first_row: 1,
+            target_name: None,
         })
     }
 
@@ -90,9 +99,11 @@ impl Subject {
 
     /// Names the two classes to tell apart, where a picture can show only one decision function.
     pub fn classes(mut self, wanted: &[String]) -> Result<Self> {
-        let known = Vocabulary::new(self.names.iter().map(String::as_str));
-        let find = |name: &String| known.find(name).ok_or_else(|| unknown_class(name, &self.names));
-        self.pair = match wanted.iter().map(find).collect::<Result<Vec<_>>>()?[..] {
+        self.pair = match wanted
+            .iter()
+            .map(|name| self.find_class(name))
+            .collect::<Result<Vec<_>>>()?[..]
+        {
             [] => None,
             [a, b] if a != b => Some([a.min(b), a.max(b)]),
             _ => return Err(Error::Data("name two different classes".into())),
@@ -105,7 +116,31 @@ impl Subject {
         Self { seed, ..self }
     }
 
+    /// Says which of the user's columns the samples' come from. It goes before [`Subject::columns`].
+    pub fn pipeline(self, pipeline: Vec<PipelineColumn>) -> Self {
+        Self { pipeline, ..self }
+    }
+
+    /// Numbers the rows from 0, and not from 1.
+    pub fn counted_from_zero(self) -> Self {
+        Self { first_row: 0, ..self }
+    }
+
+    /// Names the target, if the model does not.
+    pub fn target(self, target_name: Option<String>) -> Self {
+        Self { target_name, ..self }
+    }
+
+    pub(crate) fn find_class(&self, wanted: &str) -> Result<usize> {
+        let known = Vocabulary::new(self.names.iter().map(String::as_str));
+        known.find(wanted).ok_or_else(|| unknown_class(wanted, &self.names))
+    }
+
     fn find_column(&self, wanted: &str) -> Result<usize> {
+        if !self.pipeline.is_empty() {
+            let column = self.user_column(wanted)?;
+            return self.quantity_of(&column).ok_or_else(|| no_axis(&column.name));
+        }
         let width = self.samples.numbers().columns();
         let Some(fields) = self.model.support_vectors().fields() else {
             let position = wanted.trim_start_matches('x').parse::<usize>().ok();
@@ -128,15 +163,19 @@ impl Subject {
             {
                 Ok(span.start)
             }
-            _ => Err(Error::Data(format!(
-                "column {:?} is not one of the model's numbers, so it cannot be an axis; choose another",
-                field.name
-            ))),
+            _ => Err(no_axis(&field.name)),
         }
     }
 
     /// The prepared columns that are quantities and not indicators, each with whether it is a date.
     pub(crate) fn quantities(&self) -> Vec<(usize, bool)> {
+        if !self.pipeline.is_empty() {
+            let columns = self.user_columns();
+            return columns
+                .iter()
+                .filter_map(|column| Some((self.quantity_of(column)?, false)))
+                .collect();
+        }
         let columns = self.model.preparation().map(|p| p.columns()).unwrap_or_default();
         if columns.is_empty() {
             return (0..self.samples.numbers().columns()).map(|column| (column, false)).collect();
@@ -180,11 +219,15 @@ impl Subject {
     pub(crate) fn target_name(&self) -> String {
         let first =
             self.model.preparation().and_then(|p| Some(&p.columns()[*p.target_columns().first()?]));
-        first.map_or("target".into(), |column| column.name.clone())
+        let own = first.map(|column| column.name.clone());
+        own.or_else(|| self.target_name.clone()).unwrap_or("target".into())
     }
 
-    /// The learner and its kernel, for a title.
+    /// The learner and its kernel, for a title. A learned kernel is too long for one.
     pub(crate) fn title(&self, what: &str) -> String {
+        if self.model.learned().is_some() {
+            return format!("{what}: {}", self.model.learner());
+        }
         let kernel = words::with_short_numbers(&self.model.kernel().outline());
         format!("{what}: {}, {kernel}", self.model.learner())
     }
@@ -199,12 +242,30 @@ impl Subject {
 
     /// The two classes that the user named, or else the two largest.
     pub(crate) fn pair(&self) -> [usize; 2] {
-        self.pair.unwrap_or_else(|| {
-            let mut sizes: Vec<_> = (0..self.names.len().max(2)).map(|class| (0, class)).collect();
-            self.classes.iter().for_each(|&class| sizes[class as usize].0 -= 1i64);
-            sizes.sort_unstable();
-            [sizes[0].1.min(sizes[1].1), sizes[0].1.max(sizes[1].1)]
-        })
+        self.pair.unwrap_or_else(|| self.largest_classes(2).try_into().unwrap_or([0, 1]))
+    }
+
+    /// Up to `count` of the classes with the most rows, in order. Two are given even if they have none.
+    pub(crate) fn largest_classes(&self, count: usize) -> Vec<usize> {
+        let mut sizes: Vec<_> = (0..self.names.len()).map(|class| (0, class)).collect();
+        self.classes.iter().for_each(|&class| sizes[class as usize].0 -= 1i64);
+        sizes.sort_unstable();
+        let present = sizes.partition_point(|size| size.0 < 0).max(2);
+        let mut classes = Vec::from_iter(sizes.iter().take(count.min(present)).map(|size| size.1));
+        classes.sort_unstable();
+        classes
+    }
+
+    /// An explainer of the value that tells `pair` apart, in terms of the user's columns.
+    pub(crate) fn explainer(&self, pair: Option<[usize; 2]>, options: Options) -> Explainer {
+        let groups = self.pipeline.iter().map(|own| own.group.clone()).collect();
+        let explainer = self.model.explainer().options(options.seed(self.seed)).groups(groups);
+        match (pair, self.model.classes()) {
+            (Some([low, high]), all @ [_, ..]) => {
+                explainer.classes(all[high].clone(), all[low].clone())
+            }
+            _ => explainer,
+        }
     }
 
     /// How far one row's decision `values` favour class `a` over class `b`.
@@ -218,6 +279,12 @@ impl Subject {
         let values = self.bare.decision_values(samples)?;
         Ok(values.to_vec().chunks(values.columns()).map(|row| self.lead(row, high, low)).collect())
     }
+}
+
+fn no_axis(column: &str) -> Error {
+    Error::Data(format!(
+        "column {column:?} is not one of the model's numbers, so it cannot be an axis; choose another"
+    ))
 }
 
 fn unknown_class(label: &str, names: &[String]) -> Error {

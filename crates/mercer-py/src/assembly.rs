@@ -65,6 +65,9 @@ fn edit(
         if basis.rows() != old.rows() && parts.record.support.take().is_some() {
             parts.record.report.iterations.get_or_insert(0);
         }
+        if basis != *old || coefficients.get().0.rows() != model.0.intercepts().len() {
+            parts.record.support_targets = None;
+        }
         parts.expansion.basis = basis;
         parts.expansion.coefficients = coefficients.get().0.numbers().clone();
         // The fit's tolerance says nothing of the size of these values.

@@ -1,5 +1,6 @@
 //! Explanations, as the dictionaries that `mercer._explain` puts together.
 
+use mercer::internal::ColumnGroup;
 use mercer::{Explanation, Label, Options, TextExplanation};
 use numpy::PyArray1;
 use pyo3::prelude::*;
@@ -10,6 +11,9 @@ use crate::model::Model;
 use crate::runner::run;
 use crate::samples::Samples;
 use crate::target::to_label;
+
+/// The words that `TextExplanation.marked` marks.
+const WORDS_MARKED: usize = 10;
 
 #[pyclass(frozen, module = "mercer._mercer")]
 pub(crate) struct Explainer {
@@ -25,9 +29,11 @@ impl Explainer {
         model: &Model,
         classes: Option<(Bound<'_, PyAny>, Bound<'_, PyAny>)>,
         target: Option<usize>,
+        groups: Vec<(String, Vec<usize>)>,
         n_jobs: Option<isize>,
     ) -> PyResult<Self> {
-        let mut explainer = model.0.explainer();
+        let groups = groups.into_iter().map(|(name, columns)| ColumnGroup { name, columns });
+        let mut explainer = model.0.explainer().groups(groups.collect());
         if let Some((class, against)) = classes {
             explainer = explainer.classes(to_label(&class)?, to_label(&against)?);
         }
@@ -40,7 +46,7 @@ impl Explainer {
         py: Python<'py>,
         x: &Samples,
         background: Option<&Samples>,
-        examples: Option<usize>,
+        listed: (Option<usize>, usize),
         texts: bool,
         seed: u64,
     ) -> PyResult<Vec<Bound<'py, PyDict>>> {
@@ -48,7 +54,8 @@ impl Explainer {
             if let Some(rows) = background {
                 explainer = explainer.background(&rows.0);
             }
-            explainer.examples(examples.unwrap_or(usize::MAX)).texts(texts).explain(&x.0)
+            let (examples, neighbours) = (listed.0.unwrap_or(usize::MAX), listed.1);
+            explainer.examples(examples).neighbours(neighbours).texts(texts).explain(&x.0)
         })?;
         explained.into_iter().map(|explanation| self.fields(py, explanation)).collect()
     }
@@ -79,6 +86,17 @@ impl Explainer {
         let position =
             |label: Option<Label>| self.classes.iter().position(|c| Some(c) == label.as_ref());
         fields.set_item("classes", position(from.class).zip(position(from.against)))?;
+        // A class goes as its position, and anything else as a number.
+        let code = |label: Option<Label>| match self.classes.is_empty() {
+            true => label?.as_number(),
+            false => position(label).map(|at| at as f64),
+        };
+        fields.set_item("prediction", code(from.prediction).unwrap_or(from.value))?;
+        fields.set_item("probability", from.probability)?;
+        fields.set_item("cutoff", from.cutoff)?;
+        let neighbours = from.neighbours.into_iter();
+        let neighbours = neighbours.map(|n| (n.row, n.similarity, code(n.label), n.contents));
+        fields.set_item("neighbours", neighbours.collect::<Vec<_>>())?;
         fields.set_item("value", from.value)?;
         fields.set_item("baseline", from.baseline)?;
         fields.set_item("intercept", from.intercept)?;
@@ -101,7 +119,11 @@ impl Explainer {
 
 fn text_fields(py: Python<'_>, text: TextExplanation) -> PyResult<Bound<'_, PyDict>> {
     let (fields, shape) = (PyDict::new(py), (text.changes.len(), text.alphabet.len()));
+    fields.set_item("marked", text.marked(WORDS_MARKED))?;
     fields.set_item("name", text.name)?;
+    fields.set_item("text", text.text)?;
+    fields.set_item("starts", Vec::from_iter(text.words.iter().map(|word| word.start)))?;
+    fields.set_item("words", Vec::from_iter(text.words.into_iter().map(|w| (w.word, w.share))))?;
     fields.set_item("letters", text.letters)?;
     fields.set_item("positions", PyArray1::from_vec(py, text.positions))?;
     fields.set_item("alphabet", text.alphabet)?;

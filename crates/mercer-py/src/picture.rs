@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use mercer::internal::ColumnGroup;
 use mercer::{Error, Options};
-use mercer_plot::{Subject, Trial};
+use mercer_plot::{PipelineColumn, Subject, Trial};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
@@ -12,13 +13,28 @@ use crate::kernel::Kernel;
 use crate::model::Model;
 use crate::runner::run;
 use crate::samples::Samples;
+use crate::table::{RawColumn, to_column};
 use crate::target::Target;
 
 #[pyclass(frozen, module = "mercer._mercer")]
 pub(crate) struct Picture(mercer_plot::Picture);
 
-/// The columns and the classes to show, by name; the row to explain; and the seed.
-type View = (Vec<String>, Vec<String>, usize, u64);
+/// What to show, as `mercer._plot` says it.
+#[derive(FromPyObject)]
+pub(crate) struct View<'py> {
+    /// By name, or by position from 1.
+    columns: Vec<String>,
+    classes: Vec<String>,
+    /// The row to explain.
+    row: usize,
+    seed: u64,
+    /// The name of each of a pipeline's columns, the model's that come from it, and its cells.
+    pipeline: Vec<(String, Vec<usize>, Option<RawColumn<'py>>)>,
+    target_name: Option<String>,
+}
+
+/// Each parameter's name and value, the score, and the last round reached.
+type Tried = (Vec<(String, String)>, f64, usize);
 
 #[pymethods]
 impl Picture {
@@ -29,25 +45,35 @@ impl Picture {
         model: &Model,
         x: &Samples,
         y: &Target,
-        view: View,
+        view: View<'_>,
         n_jobs: Option<isize>,
     ) -> PyResult<Self> {
-        let (columns, classes, row, seed) = view;
+        let View { columns, classes, row, seed, pipeline, target_name } = view;
+        let column = |(name, columns, cells): (String, _, Option<RawColumn<'_>>)| {
+            let cells = cells.map(|cells| to_column(name.clone(), &cells)).transpose()?;
+            Ok(PipelineColumn { group: ColumnGroup { name, columns }, cells })
+        };
+        let pipeline = pipeline.into_iter().map(column).collect::<PyResult<_>>()?;
         run(py, n_jobs, None, |observer| {
             if kind == "components" {
                 return mercer_plot::components(&model.0, &x.0, &y.0, &columns, seed);
             }
-            let subject = Subject::new(&model.0, &x.0, &y.0)?;
-            let subject = subject.columns(&columns)?.classes(&classes)?.seed(seed);
+            let rows = Subject::new(&model.0, &x.0, &y.0)?.seed(seed).counted_from_zero();
+            let rows = rows.pipeline(pipeline).target(target_name);
+            let viewed = |rows: Subject| rows.columns(&columns)?.classes(&classes);
+            let options = Options::new().observer(observer);
             match kind {
-                "boundary" => mercer_plot::boundary(&subject),
-                "lift" => mercer_plot::lift(&subject),
-                "margins" => mercer_plot::margins(&subject),
-                "confusion" => mercer_plot::confusion(&subject),
-                "gram" => mercer_plot::gram(&subject),
-                "explanation" => {
-                    mercer_plot::explanation(&subject, row, Options::new().observer(observer))
-                }
+                "boundary" => mercer_plot::boundary(&viewed(rows)?),
+                "lift" => mercer_plot::lift(&viewed(rows)?),
+                "margins" => mercer_plot::margins(&viewed(rows)?),
+                "confusion" => mercer_plot::confusion(&viewed(rows)?),
+                "gram" => mercer_plot::gram(&viewed(rows)?),
+                "explanation" => mercer_plot::explanation(&viewed(rows)?, row, options),
+                "importance" => mercer_plot::importance(&viewed(rows)?, options),
+                "dependence" => mercer_plot::dependence(&rows.classes(&classes)?, &columns),
+                "roc" => mercer_plot::roc(&rows, &classes),
+                "precision-recall" => mercer_plot::precision_recall(&rows, &classes),
+                "calibration" => mercer_plot::calibration(&rows, &classes),
                 _ => Err(Error::Unsupported(format!("there is no picture of the kind {kind:?}"))),
             }
         })
@@ -65,11 +91,11 @@ impl Picture {
         run(py, None, None, |_| mercer_plot::kernel_gram(&kernel.0, &x.0, &y.0, seed)).map(Self)
     }
 
-    /// Each trial is its parameters' names and values, and its score, of which more is better.
+    /// Of the scores, more is better.
     #[staticmethod]
-    fn of_search(trials: Vec<(Vec<(String, String)>, f64)>, metric: &str) -> PyResult<Self> {
-        let trials: Vec<_> =
-            trials.into_iter().map(|(settings, score)| Trial { settings, score }).collect();
+    fn of_search(trials: Vec<Tried>, metric: &str) -> PyResult<Self> {
+        let trial = |(settings, score, round)| Trial { settings, score, round };
+        let trials: Vec<_> = trials.into_iter().map(trial).collect();
         mercer_plot::search(&trials, metric, true).map(Self).map_err(to_python)
     }
 

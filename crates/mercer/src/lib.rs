@@ -77,6 +77,7 @@ pub use model::Posterior;
 pub use model::{ExampleShare, Explainer, Explanation, FeatureShare, TextExplanation};
 pub use model::{Learned, Model};
 pub use model::{Margins, NodeExplanation, Side};
+pub use model::{Neighbour, WordShare};
 pub use options::{Observer, Options, Progress};
 pub use search::{Calibrated, Candidate, CrossValidation, Scores, Tuner, Tuning, cross_validate};
 pub use solver::{Report, Status};
@@ -105,6 +106,7 @@ pub mod internal {
     };
     pub use crate::learner::{HeldOut, check_weights};
     pub use crate::memory::reserve;
+    pub use crate::model::ColumnGroup;
     pub use crate::model::{Calibration, Head, Regress, Sigmoid, Vote};
     pub use crate::model::{Expansion, Formula, Map};
     pub use crate::model::{HeldOutErrors, Intervals};

@@ -45,6 +45,7 @@ fn full_parts(random: &mut Random, rows: usize, sparse: bool) -> Parts {
     ];
     parts.record.parameters = parameters.map(|(name, value)| (name.into(), value)).into();
     parts.record.support = Some((0..rows as u32).map(|row| 3 * row).collect());
+    parts.record.support_targets = Some((0..rows).map(|row| (row % 4) as f64).collect());
     let sigmoids = (0..6).map(|_| Sigmoid { a: -random.uniform(), b: random.normal() });
     parts.head.calibrate(Some(Calibration::Sigmoids(sigmoids.collect()))).unwrap();
     parts.record.report.status = Status::TimeLimit;

@@ -15,7 +15,7 @@ use crate::files::{DataFile, ReadArgs, unusable};
 use crate::text::counted;
 use crate::{Session, interrupt};
 use columns::Columns;
-pub(crate) use decisions::AskedDecisions;
+pub(crate) use decisions::{AskedDecisions, AskedThreshold};
 use truth::Truth;
 pub(crate) use truth::{class_names, two_classes};
 

@@ -59,6 +59,7 @@ pub(crate) fn picture(tuning: &Tuning) -> mercer::Result<Picture> {
             .map(|(name, v)| (name.into(), rounded(v, 4)))
             .collect(),
         score: candidate.mean(),
+        round: 0,
     };
     let (trials, metric): (Vec<_>, _) =
         (tuning.candidates().iter().map(trial).collect(), tuning.metric());

@@ -43,6 +43,43 @@ fn a_row_is_explained_in_the_tables_own_terms() {
 }
 
 #[test]
+fn an_explanation_follows_the_threshold_as_predict_does() {
+    let here = Workspace::new();
+    let rows = (0..60)
+        .map(|row| format!("{row},{}\n", ["no", "yes"][usize::from(row + row * 7 % 23 > 50)]));
+    here.write("t.csv", format!("x,y\n{}", String::from_iter(rows)));
+    here.succeeds("train t.csv --threshold 0.1 -o m");
+    let predicted = here.succeeds("predict m t.csv --scores --probabilities");
+    let (classes, scores) = (predicted.column("prediction"), predicted.numbers("score"));
+    let row = (0..60).find(|&row| classes[row] == "yes" && scores[row] < 0.0).unwrap();
+    let explain = format!("explain m t.csv --row {}", row + 1);
+    let found = here.json(&explain);
+    assert_eq!(found["prediction"], "yes");
+    assert_near(
+        &[found["probability"].as_f64().unwrap()],
+        &[predicted.numbers("probability_yes")[row]],
+        1e-9,
+    );
+    assert_says(
+        &here.succeeds(&explain).stdout,
+        &["predicted to be yes", "threshold for yes is 0.1"],
+    );
+    assert_eq!(here.json(&format!("{explain} --threshold 0.9"))["prediction"], "no");
+}
+
+#[test]
+fn a_text_is_explained_by_its_words_and_by_texts_like_it() {
+    let here = Workspace::new();
+    here.write("t.csv", "note,kind\nwin a free prize,spam\nfree \u{1b}[2J prize now,spam\nsee you at lunch,ham\nlunch at two,ham\n");
+    here.succeeds("train t.csv --type note=text -o m");
+    here.write("new.csv", "note\nA prize \u{1b} for lunch\n");
+    let told = here.succeeds("explain m new.csv --row 1").stdout;
+    assert_says(&told, &["[+prize]", "[-lunch]", "ham    lunch at two"]);
+    assert!(!told.contains('\u{1b}') && !told.contains("tuple"));
+    assert_says(&here.succeeds("explain m t.csv").stdout, &["+ speaks for spam", "\"prize\""]);
+}
+
+#[test]
 fn a_class_in_a_pair_may_hold_a_comma() {
     let here = Workspace::new();
     here.write("t.csv", "x;y\n1;a,b\n2;a,b\n5;c\n6;c\n8;d\n9;d\n");

@@ -30,7 +30,15 @@ fn each_kind_is_drawn_in_the_users_names_and_units() {
     );
     assert_says(&svg(&here, "penguins.csv --kind gram"), &["k(x, z)", ">Gentoo<"]);
     let explained = svg(&here, "penguins.csv --kind explanation --row 2");
-    assert_says(&explained, &["for Adelie", ">bill_length_mm = 39.5<", ">island = Torgersen<"]);
+    assert_says(
+        &explained,
+        &[
+            "row 2: predicted Adelie",
+            "for Adelie",
+            ">bill_length_mm = 39.5<",
+            ">island = Torgersen<",
+        ],
+    );
     assert_says(&svg(&here, "penguins.csv --kind search"), &["best of 25 settings", ">gamma<"]);
     here.succeeds("plot m penguins.csv --kind confusion -o p.PNG");
     assert!(here.read("p.PNG").starts_with(b"\x89PNG"));
@@ -44,6 +52,49 @@ fn each_kind_is_drawn_in_the_users_names_and_units() {
         &["tube", ">body_mass_g<"],
     );
     assert_says(&svg(&here, "penguins.csv"), &["background is the prediction"]);
+}
+
+#[test]
+fn curves_and_columns_are_drawn_for_any_classes() {
+    let here = Workspace::new();
+    here.succeeds("train penguins.csv -t species --probabilities -o m");
+    let draw = |arguments: &str| svg(&here, &format!("penguins.csv --kind {arguments}"));
+    assert_says(&draw("roc"), &[">Adelie: ", ">Gentoo: 1.000<"]);
+    assert_says(
+        &draw("precision-recall --classes Gentoo"),
+        &["average precision for Gentoo is 1.000"],
+    );
+    assert_says(&draw("calibration --classes Adelie,Gentoo"), &["344 rows", ">Gentoo<"]);
+    assert_says(&draw("importance"), &[">bill_length_mm<", ">island<"]);
+    assert_says(&draw("dependence"), &["Dependence on bill_length_mm", ">45<"]);
+    assert_says(&draw("dependence --columns island"), &[">Torgersen<"]);
+    here.fails(
+        "plot m penguins.csv --kind roc --classes Emperor -o p.svg",
+        1,
+        &["no class \"Emperor\""],
+    );
+    here.fails(
+        "plot m penguins.csv --kind dependence --columns sex,year -o p.svg",
+        1,
+        &["one column"],
+    );
+
+    here.succeeds("train penguins.csv -t species -o m");
+    here.fails("plot m penguins.csv --kind calibration -o p.svg", 1, &["no probabilities"]);
+    here.succeeds("train penguins.csv -t body_mass_g -o m");
+    here.fails("plot m penguins.csv --kind roc -o p.svg", 1, &["needs a classifier"]);
+}
+
+#[test]
+fn the_boundary_takes_the_column_that_matters_though_it_is_mostly_zero() {
+    let here = Workspace::new();
+    let line = |row: usize| {
+        let spent = if row.is_multiple_of(5) { 20 + row % 17 } else { 0 };
+        format!("{},{},{},{spent},{}\n", row * 7 % 31, row * 11 % 37, row * 13 % 41, spent > 0)
+    };
+    here.write("t.csv", format!("a,b,c,spent,y\n{}", String::from_iter((0..100).map(line))));
+    here.succeeds("train t.csv -o m");
+    assert_says(&svg(&here, "t.csv"), &[">spent<", "100% lie in the region"]);
 }
 
 #[test]

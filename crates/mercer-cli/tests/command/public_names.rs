@@ -22,7 +22,7 @@ const LEARNERS: &str =
     "svc nu-svc svr nu-svr one-class ridge gp perceptron linear-svc linear-svr pca nystroem";
 
 /// The models of the commands below, and how each is trained.
-const MODELS: [(&str, &str); 9] = [
+const MODELS: [(&str, &str); 10] = [
     ("two", "two.csv --probabilities"),
     ("three", "three.csv --kernel linear()"),
     ("each", "three.csv --learner linear-svc"),
@@ -31,6 +31,7 @@ const MODELS: [(&str, &str); 9] = [
     ("outliers", "numbers.csv --learner one-class"),
     ("components", "numbers.csv --learner pca"),
     ("dna", "a.fa b.fa"),
+    ("notes", "notes.csv --type note=text"),
     ("atoms", "smiles.csv"),
 ];
 
@@ -69,6 +70,8 @@ const JSON: &[&str] = &[
     "explain quantity numbers.csv",
     "explain dna a.fa --row 1",
     "explain dna a.fa",
+    "explain notes notes.csv --row 1",
+    "explain notes notes.csv",
     "explain atoms smiles.csv --row 1",
     "kernel gram rbf() two.csv",
     "kernel gram rbf() two.csv --distance",
@@ -103,6 +106,7 @@ fn workspace() -> Workspace {
     here.write("three.csv", table(|row| ["a", "b", "c"][row / 5].into()));
     here.write("numbers.csv", table(|row| format!("{}.25", row * 3 % 8)));
     here.write("smiles.csv", "smiles,y\nCC=O,a\nCC(C)=O,a\nC1CC1,b\n");
+    here.write("notes.csv", "note,y\nfree prize,a\nsee you,b\n");
     here.write("a.fa", ">a1\nACGTACGTAA\n>a2\nACGTTCGT\n");
     here.write("b.fa", ">b1\nGGCCGGCCTG\n>b2\nGGCAGGCC\n");
     for (model, arguments) in MODELS {

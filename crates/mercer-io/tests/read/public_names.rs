@@ -652,6 +652,19 @@ fn explanations<X: Into<Samples>, A: Into<Label>, B: Into<Label>>() {
     fields!(TextExplanation: name: String, letters: Vec<String>, positions: Vec<f64>);
     fields!(TextExplanation: alphabet: Vec<String>, changes: Vec<Vec<f64>>);
     fields!(TextExplanation: tuples: Vec<(String, f64)>);
+    functions!(Explainer: neighbours(Explainer, usize) -> Explainer;);
+    functions!(Explanation: word_importance(&[Explanation]) -> Vec<(String, f64)>;);
+    functions! { TextExplanation:
+        word_totals(&TextExplanation) -> Vec<(String, f64)>;
+        marked(&TextExplanation, usize) -> String;
+    }
+    fields!(Explanation: prediction: Option<Label>, probability: Option<f64>, cutoff: Option<f64>);
+    fields!(Explanation: neighbours: Vec<Neighbour>);
+    fields!(Neighbour: support_vector: usize, row: Option<usize>, similarity: f64);
+    fields!(Neighbour: label: Option<Label>, contents: Vec<(String, String)>);
+    fields!(TextExplanation: text: String, words: Vec<WordShare>);
+    fields!(WordShare: word: String, start: usize, share: f64);
+    implements!(Neighbour, WordShare => Clone + Debug + PartialEq);
     implements!(Explainer, Explanation => Clone + Debug + Send + Sync);
     implements!(Explanation, FeatureShare, ExampleShare, TextExplanation => Clone + Debug + PartialEq);
 }

@@ -10,7 +10,7 @@ pub(crate) type Point = (f64, f64);
 
 const MARGIN: f64 = 18.0;
 const LINE_HEIGHT: f64 = 17.0;
-const MOST_CAPTION_LINES: usize = 4;
+const MOST_CAPTION_LINES: usize = 6;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Rect {

@@ -129,12 +129,28 @@ impl Frame {
 
     /// The border, ticks and titles.
     pub(crate) fn draw(&self, canvas: &mut Canvas) {
-        let (area, thin) = (self.area, Stroke::solid(MUTED, 0.8));
+        self.draw_with_floor(canvas, 0.0);
+    }
+
+    /// As [`Frame::draw`], with a strip of this `height` between the drawing and the lower axis.
+    pub(crate) fn draw_with_floor(&self, canvas: &mut Canvas, height: f64) {
+        let (area, thin) = (self.area.inset(0.0, 0.0, 0.0, -height), Stroke::solid(MUTED, 0.8));
         canvas.lines(&[area.corners()], thin);
-        for (value, label) in self.x.ticks((area.width / 62.0) as usize) {
-            let (x, y) = self.place((value, self.y.low));
+        let ticks = self.x.ticks((area.width / 62.0) as usize);
+        let step = area.width / ticks.len().max(1) as f64;
+        // Names that would touch are cut, and every other one goes on a line below.
+        let is_crowded =
+            !self.x.names.is_empty() && ticks.iter().any(|tick| words::width(&tick.1, 11.0) > step);
+        for (at, (value, label)) in ticks.into_iter().enumerate() {
+            let (x, y) = (self.place((value, self.y.low)).0, area.bottom());
+            let (label, drop) = match is_crowded {
+                true => {
+                    (words::shortened(&label, (step / 3.2) as usize), 11.0 * (at % 2) as f64 - 3.0)
+                }
+                false => (label, 0.0),
+            };
             canvas.line((x, y), (x, y + 4.0), thin);
-            canvas.text((x, y + 14.0), &label, 11.0, Anchor::Middle, MUTED);
+            canvas.text((x, y + 14.0 + drop), &label, 11.0, Anchor::Middle, MUTED);
         }
         for (value, label) in self.y.ticks((area.height / 45.0).clamp(3.0, 8.0) as usize) {
             let (x, y) = self.place((self.x.low, value));

@@ -54,7 +54,7 @@ fn regions(subject: &Subject, shown: &Shown, plane: &Plane, caption: &str) -> Re
     let mut canvas = Canvas::new(WIDTH, HEIGHT, &subject.title("Boundary"), caption);
     let body = canvas.body;
     let frame = Frame::new(legend.draw(&mut canvas, body), plane.axis(subject, 0, &points), y);
-    let mesh = Mesh::new(subject, plane, &frame)?;
+    let mesh = Mesh::new(subject, plane, &frame.x, &frame.y)?;
     canvas.clipped(frame.area, |canvas| {
         draw_regions(subject, &mesh, &frame, canvas);
         shown.mark_all(subject, canvas, &frame, &points);

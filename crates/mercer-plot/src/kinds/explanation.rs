@@ -1,166 +1,194 @@
 //! Why one row got its value.
 
-use mercer::{Error, Explanation, LearnerKind, Options, Result, TextExplanation};
+use mercer::{Error, Explanation, FeatureShare, LearnerKind, Neighbour, Options, Result};
+use mercer::{NodeExplanation, TextExplanation};
 
 use super::WIDTH;
-use crate::draw::colour::{self, Colour, INK, MUTED};
-use crate::draw::{Anchor, Axis, Canvas, Frame, Key, Legend, Rect, Stroke, words};
+use super::bars::{self, Bars, paint};
+use super::marked_text::MarkedText;
+use crate::draw::colour::INK;
+use crate::draw::{Anchor, Axis, Canvas, Frame, Rect, Stroke, words};
 use crate::{Picture, Subject};
 
 const BACKGROUND_ROWS: usize = 100;
 const MOST_BARS: usize = 12;
-const BAR_STEP: f64 = 24.0;
-const LETTERS_HEIGHT: f64 = 190.0;
-const LONGEST_LABEL: usize = 36;
+const LETTERS_HEIGHT: f64 = 180.0;
+const GAP: f64 = 10.0;
+/// What is left of the page beside the widest legend.
+const TEXT_WIDTH: f64 = 590.0;
 
 enum Panel<'a> {
-    /// What the bars measure, and each one's label and length.
-    Bars(String, Vec<(String, f64)>),
+    Bars(Bars),
+    Words(MarkedText),
     Letters(&'a TextExplanation),
 }
 
-/// The columns that push a decision value most; for a string, its telling letters and tuples.
+/// The columns that push a decision value most; for a string, its telling words or letters.
 pub fn explanation(subject: &Subject, row: usize, options: Options) -> Result<Picture> {
     let (model, rows) = (&subject.model, subject.samples.rows());
     if row >= rows {
         return Err(Error::Data(format!("there is no such row to explain; the data has {rows}")));
     }
-    let mut explainer = model.explainer().options(options.seed(subject.seed));
-    if let (Some([low, high]), classes @ [_, ..]) = (subject.pair, model.classes()) {
-        explainer = explainer.classes(classes[high].clone(), classes[low].clone());
-    }
+    let mut explainer = subject.explainer(subject.pair, options).examples(0).neighbours(MOST_BARS);
     // A linear learner has no support vectors to be the background.
     if rows > 1 && matches!(model.learner(), LearnerKind::LinearSvc | LearnerKind::LinearSvr) {
         let spaced: Vec<u32> = (0..rows as u32).step_by(rows.div_ceil(BACKGROUND_ROWS)).collect();
         explainer = explainer.background(subject.samples.select(&spaced));
     }
-    Ok(draw(&explainer.explain(subject.samples.select(&[row as u32]))?[0]))
+    let explanation = &explainer.explain(subject.samples.select(&[row as u32]))?[0];
+    let (title, mut caption) = headline(subject, row, explanation);
+    let panels = panels(subject, row, explanation, &mut caption);
+
+    let height = panels.iter().map(|panel| panel.height() + GAP).sum();
+    let mut canvas = Canvas::new(WIDTH + 60.0, height, &title, &caption);
+    let body = canvas.body;
+    let mut room = bars::legend(explanation).draw(&mut canvas, body);
+    for panel in panels {
+        let area = Rect { height: panel.height(), ..room };
+        room.top += panel.height() + GAP;
+        match panel {
+            Panel::Bars(bars) => bars.draw(&mut canvas, area),
+            Panel::Words(text) => text.draw(&mut canvas, area),
+            Panel::Letters(text) => draw_letters(&mut canvas, area, text),
+        }
+    }
+    Ok(canvas.finish())
 }
 
-fn draw(explanation: &Explanation) -> Picture {
-    let (mut legend, value) = (Legend::default(), words::number(explanation.value, 4));
-    let title = match (&explanation.class, &explanation.against) {
-        (Some(class), against) => {
-            let against = against.as_ref().map_or("the rest".into(), ToString::to_string);
-            legend.add(Key::Swatch(paint(1.0)), &format!("for {class}"));
-            legend.add(Key::Swatch(paint(-1.0)), &format!("for {against}"));
-            format!("Explanation: decision value {value} for {class} against {against}")
+/// The title, which says what is predicted for the row, and the first words of the caption.
+fn headline(subject: &Subject, row: usize, explanation: &Explanation) -> (String, String) {
+    let (row, value) = (row + subject.first_row, words::number(explanation.value, 4));
+    let Some(prediction) = &explanation.prediction else {
+        let target = subject.target_name();
+        return (format!("Explanation of row {row}: predicted {target} {value}"), String::new());
+    };
+    let (prediction, caption) = match explanation.class.as_ref().zip(explanation.against.as_ref()) {
+        Some((class, against)) => {
+            let turn = explanation
+                .cutoff
+                .map(|at| format!(", and from {} up it is {class}", words::number(at, 3)));
+            let turn = turn.unwrap_or_default();
+            (
+                prediction.to_string(),
+                format!("It scores {value} for {class} against {against}{turn}."),
+            )
         }
-        (None, _) => {
-            legend.add(Key::Swatch(paint(1.0)), "raises it");
-            legend.add(Key::Swatch(paint(-1.0)), "lowers it");
-            format!("Explanation: the value {value}")
+        None => {
+            let name = if prediction.as_number() == Some(1.0) { "ordinary" } else { "an outlier" };
+            (name.into(), format!("It scores {value}, and below 0 is an outlier."))
         }
     };
+    let spelled = |p: f64| if p > 0.999 { "over 0.999".into() } else { words::number(p, 3) };
+    let odds = explanation.probability.map(|p| format!(", with probability {}", spelled(p)));
+    let prediction = words::shortened(&prediction, 30);
+    (
+        format!("Explanation of row {row}: predicted {prediction}{}", odds.unwrap_or_default()),
+        caption,
+    )
+}
+
+fn panels<'a>(
+    subject: &Subject,
+    row: usize,
+    explanation: &'a Explanation,
+    caption: &mut String,
+) -> Vec<Panel<'a>> {
     let mut panels = Vec::new();
-    let mut caption = String::new();
-    if explanation.features.len() > usize::from(!explanation.texts.is_empty()) {
-        let shares = explanation
-            .features
-            .iter()
-            .map(|f| (format!("{} = {}", f.name, words::with_short_numbers(&f.value)), f.share));
-        panels.push(Panel::Bars("Shapley value".into(), largest(shares, Some("other columns"))));
-        caption = format!(
-            "The {} Shapley values add up to the value less the baseline of {}, which is the mean over the background rows.",
+    let has_parts = !explanation.texts.is_empty() || !explanation.nodes.is_empty();
+    if explanation.features.len() > usize::from(has_parts) {
+        let share = |feature: &FeatureShare| {
+            let given = subject.pipeline.get(feature.column).and_then(|own| own.cells.as_ref());
+            let given = given.map(|cells| cells.spelled(row).unwrap_or("(missing)".into()));
+            match given.as_deref().unwrap_or(&feature.value) {
+                "" => (feature.name.clone(), feature.share),
+                value => (format!("{} = {}", feature.name, brief(value)), feature.share),
+            }
+        };
+        panels.push(largest("Shapley value", explanation.features.iter().map(share), "columns"));
+        *caption += &format!(
+            " The {} Shapley values add up to the value less the baseline of {}, which is the mean over the background rows.",
             if explanation.exact { "exact" } else { "estimated" },
             words::number(explanation.baseline, 4)
         );
     }
-    for text in explanation.texts.iter().take(2) {
-        panels.extend((!text.positions.is_empty()).then_some(Panel::Letters(text)));
-        let tuples =
-            largest(text.tuples.iter().map(|(tuple, share)| (format!("“{tuple}”"), *share)), None);
-        panels.extend(
-            (!tuples.is_empty())
-                .then(|| Panel::Bars(format!("share of each tuple of {}", text.name), tuples)),
-        );
+    for (at, text) in explanation.texts.iter().take(2).enumerate() {
+        let note = match text.words.is_empty() {
+            true => add_letters(text, &mut panels),
+            false => add_words(text, &mut panels),
+        };
+        *caption += if at == 0 { note } else { "" };
     }
-    if !explanation.texts.is_empty() {
-        caption += " A position's score is how far the value falls when its letter is changed.";
+    for NodeExplanation { name, labels, shares, .. } in explanation.nodes.iter().take(2) {
+        let numbered = labels.iter().zip(subject.first_row..).map(|(l, at)| format!("{at}: {l}"));
+        let measure = format!("share of each part of {name}");
+        panels.push(largest(&measure, numbered.zip(shares.iter().copied()), "parts"));
     }
     if panels.is_empty() {
-        let name = |example: &mercer::ExampleShare| match example.row {
-            Some(row) => format!("training row {}", row + 1),
-            None => format!("support vector {}", example.support_vector + 1),
+        let bar = |neighbour: &Neighbour| {
+            let name = match neighbour.row {
+                Some(row) => format!("training row {}", row + subject.first_row),
+                None => format!("support vector {}", neighbour.support_vector + subject.first_row),
+            };
+            let label =
+                neighbour.label.as_ref().map(|label| format!(": {}", brief(&label.to_string())));
+            (name + &label.unwrap_or_default(), neighbour.similarity)
         };
-        let shares = explanation.examples.iter().map(|example| (name(example), example.share));
-        panels.push(Panel::Bars("share of the value".into(), largest(shares, Some("other rows"))));
+        let bars = explanation.neighbours.iter().map(bar).collect();
+        panels.push(Panel::Bars(Bars::of_sizes("similarity to this row".into(), bars)));
     }
+    panels
+}
 
-    let mut canvas =
-        Canvas::new(WIDTH + 60.0, panels.iter().map(Panel::height).sum(), &title, &caption);
-    let body = canvas.body;
-    let mut room = legend.draw(&mut canvas, body);
-    for panel in panels {
-        let area = Rect { height: panel.height() - 10.0, ..room };
-        room.top += panel.height();
-        match panel {
-            Panel::Bars(measure, bars) => draw_bars(&mut canvas, area, &measure, &bars),
-            Panel::Letters(text) => draw_letters(&mut canvas, area, text),
-        }
-    }
-    canvas.finish()
+fn add_words<'a>(text: &'a TextExplanation, panels: &mut Vec<Panel<'a>>) -> &'static str {
+    let marked = MarkedText::new(&text.words, TEXT_WIDTH);
+    let note = match marked.is_cut {
+        true => " The text's beginning is shown, with each word tinted by its share.",
+        false => " Each word is tinted by its share.",
+    };
+    let shares = text.word_totals().into_iter().map(|(word, share)| (format!("“{word}”"), share));
+    let measure = format!("share of each word of {}", text.name);
+    panels.extend([Panel::Words(marked), largest(&measure, shares, "words")]);
+    note
+}
+
+fn add_letters<'a>(text: &'a TextExplanation, panels: &mut Vec<Panel<'a>>) -> &'static str {
+    panels.extend((!text.positions.is_empty()).then_some(Panel::Letters(text)));
+    let shares = text.tuples.iter().take(MOST_BARS).map(|(t, share)| (format!("“{t}”"), *share));
+    let measure = format!("share of each tuple of {}", text.name);
+    panels.extend((!text.tuples.is_empty()).then(|| largest(&measure, shares, "tuples")));
+    " A position's score is how far the value falls when its letter is changed."
 }
 
 impl Panel<'_> {
     fn height(&self) -> f64 {
         match self {
-            Self::Bars(_, bars) => BAR_STEP * bars.len().max(1) as f64 + 56.0,
+            Self::Bars(bars) => bars.height(),
+            Self::Words(text) => text.height(),
             Self::Letters(_) => LETTERS_HEIGHT,
         }
     }
 }
 
-fn paint(share: f64) -> Colour {
-    colour::of_class(usize::from(share >= 0.0))
+/// A value with a long fraction rounded.
+fn brief(value: &str) -> String {
+    let fraction = value.parse().ok().filter(|_| value.contains('.'));
+    fraction.map_or(value.into(), |number| words::number(number, 5))
 }
 
-/// The largest shares either way, and the sum of the `rest` if that has a name.
-fn largest(shares: impl Iterator<Item = (String, f64)>, rest: Option<&str>) -> Vec<(String, f64)> {
+/// The largest shares either way, and the sum of the others, which are so many `things`.
+fn largest<'a>(
+    measure: &str,
+    shares: impl Iterator<Item = (String, f64)>,
+    things: &str,
+) -> Panel<'a> {
     let mut shares: Vec<_> = shares.collect();
     shares.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
     if shares.len() > MOST_BARS {
         let others = shares.split_off(MOST_BARS - 1);
         let sum = others.iter().map(|other| other.1).sum();
-        shares.extend(rest.map(|rest| (format!("{} {rest}", words::count(others.len())), sum)));
+        shares.push((format!("{} other {things}", words::count(others.len())), sum));
     }
-    shares
-}
-
-fn draw_bars(canvas: &mut Canvas, room: Rect, measure: &str, bars: &[(String, f64)]) {
-    let labels: Vec<_> = bars.iter().map(|bar| words::shortened(&bar.0, LONGEST_LABEL)).collect();
-    let indent = labels.iter().map(|label| words::width(label, 12.0)).fold(0.0, f64::max) + 10.0;
-    // Room at each bar's end for its number.
-    let spare = 0.2 * bars.iter().map(|bar| bar.1.abs()).fold(0.0, f64::max);
-    let x =
-        Axis::around(measure, bars.iter().map(|bar| bar.1 + spare.copysign(bar.1)).chain([0.0]));
-    let y = Axis { names: vec![String::new()], ..Axis::new("", 1.0, 2.0) };
-    let frame = Frame { area: room.inset(indent, 0.0, 0.0, 46.0), x, y };
-    for (at, ((_, share), label)) in bars.iter().zip(&labels).enumerate() {
-        let middle = frame.area.top + BAR_STEP * (at as f64 + 0.5);
-        let [start, end] = [0.0, *share].map(|value| frame.place((value, 1.0)).0);
-        canvas.tiles(
-            [Rect {
-                left: start.min(end),
-                top: middle - 8.0,
-                width: (end - start).abs(),
-                height: 16.0,
-            }],
-            paint(*share),
-        );
-        canvas.text((frame.area.left - 8.0, middle), label, 12.0, Anchor::End, INK);
-        let (sign, beyond, anchor) =
-            if *share >= 0.0 { ("+", 5.0, Anchor::Start) } else { ("", -5.0, Anchor::End) };
-        canvas.text(
-            (end + beyond, middle),
-            &format!("{sign}{}", words::number(*share, 3)),
-            11.0,
-            anchor,
-            MUTED,
-        );
-    }
-    frame.upright(canvas, 0.0, Stroke::solid(INK, 0.8));
-    frame.draw(canvas);
+    Panel::Bars(Bars::of_shares(measure.into(), shares))
 }
 
 fn draw_letters(canvas: &mut Canvas, room: Rect, text: &TextExplanation) {

@@ -50,8 +50,11 @@ pub fn kernel_gram(
     if count < samples.rows() {
         caption += &format!(", drawn at random from {}", words::count(samples.rows()));
     }
-    caption +=
-        if is_cut { ". The brightest colour also stands for all larger values." } else { "." };
+    caption += if is_cut {
+        ". The colour scale is clipped: its top also stands for all larger values."
+    } else {
+        "."
+    };
     let title = format!("Gram matrix: {}", words::with_short_numbers(&kernel.to_string()));
     let mut canvas = Canvas::new(680.0, 520.0, &title, &caption);
     let scale = Axis::new("k(x, z)", low, high);

@@ -78,14 +78,20 @@ pub(super) fn surface(
     if is_ringed {
         shown.explain(subject, &mut legend);
     }
+    let (x, y) = (plane.axis(subject, 0, &points), plane.axis(subject, 1, &points));
+    let mesh = Mesh::new(subject, plane, &x, &y)?;
+    let is_clipped = mesh.values.iter().any(|value| !(scale.low..=scale.high).contains(value));
     let caption = format!(
-        "The background is the prediction, and each dot has the colour of its row's value. {caption}"
+        "The background is the prediction, and each dot has the colour of its row's value. {}{caption}",
+        if is_clipped {
+            "The colour scale is clipped: its ends also stand for the predictions beyond them. "
+        } else {
+            ""
+        }
     );
     let mut canvas = Canvas::new(WIDTH, HEIGHT, &subject.title("Fit"), &caption);
-    let (body, x, y) =
-        (canvas.body, plane.axis(subject, 0, &points), plane.axis(subject, 1, &points));
+    let body = canvas.body;
     let frame = Frame::new(legend.draw(&mut canvas, body), x, y);
-    let mesh = Mesh::new(subject, plane, &frame)?;
     let field = mesh.field(mesh.values.clone());
     canvas.clipped(frame.area, |canvas| {
         let paint = |band: usize| colour::of_share((band as f64 + 0.5) / BANDS as f64);

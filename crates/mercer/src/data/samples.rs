@@ -97,6 +97,42 @@ impl Samples {
         self.with_values(self.numbers.clone(), self.blocks.iter().map(changed).collect())
     }
 
+    /// These rows with the values at `places` taken from `donors`, which are as many and like them.
+    #[doc(hidden)]
+    pub fn with_columns_of(&self, donors: &Self, places: &[Place]) -> Result<Self> {
+        let (mut blocks, mut spans) = (self.blocks.clone(), Vec::new());
+        for place in places {
+            match place {
+                Place::Block(index) => blocks[*index] = Arc::clone(&donors.blocks[*index]),
+                Place::Numbers(span) => spans.push(span.clone()),
+            }
+        }
+        let (rows, width) = (self.rows(), self.numbers.columns());
+        let numbers = if self.numbers.is_sparse() {
+            let is_taken = |column: u32| spans.iter().any(|span| span.contains(&(column as usize)));
+            let mixed = |row| {
+                let mut entries = self.numbers.row(row).non_zeros();
+                entries.retain(|entry| !is_taken(entry.0));
+                entries
+                    .extend(donors.numbers.row(row).non_zeros().iter().filter(|e| is_taken(e.0)));
+                entries.sort_unstable_by_key(|entry| entry.0);
+                entries
+            };
+            Matrix::from_entries(width, (0..rows).map(mixed))
+        } else {
+            let mut values = self.numbers.to_vec();
+            for (row, own) in values.chunks_mut(width.max(1)).enumerate() {
+                spans
+                    .iter()
+                    .cloned()
+                    .flatten()
+                    .for_each(|j| own[j] = donors.numbers.row(row).get(j));
+            }
+            Matrix::from_finite(rows, width, values)
+        };
+        self.with_values(numbers, blocks)
+    }
+
     /// One row in the same columns, of zeros and empty values.
     pub(crate) fn blank_row(&self) -> Self {
         let blocks = self.blocks.iter().map(|block| (block.kind().blank)()).collect();

@@ -2,9 +2,9 @@
 
 use super::Training;
 use crate::context::Context;
-use crate::model::{Expansion, Head, Intervals, Learned, Parts, Record};
+use crate::model::{Expansion, Head, Intervals, Learned, Parts, Record, Task};
 use crate::solver::gaussian_process::Process;
-use crate::{Matrix, Model, Report, Result};
+use crate::{Matrix, Model, Report, Result, Target};
 
 /// A function of the training rows: some of them, each with its coefficient.
 pub(super) type Terms = Vec<(u32, f64)>;
@@ -68,8 +68,29 @@ impl Fitted {
         Self { support: Some(support), ..Self::new(expansion, head, report) }
     }
 
+    /// See [`Record::support_targets`].
+    fn support_targets(&self, target: &Target) -> Option<Vec<f64>> {
+        let (rows, classes) = (self.support.as_ref()?, self.head.classes());
+        match (target, self.head.task()) {
+            (Target::Values(values), Task::Regress) => Some(values.select(rows).to_vec()),
+            (Target::Classes(labels), Task::Classify) => {
+                let has_all = labels.classes() == classes;
+                let position = |&row: &u32| match labels.indices()[row as usize] as usize {
+                    class if has_all => Some(class as f64),
+                    class => classes
+                        .iter()
+                        .position(|c| *c == labels.classes()[class])
+                        .map(|at| at as f64),
+                };
+                rows.iter().map(position).collect()
+            }
+            _ => None,
+        }
+    }
+
     pub(super) fn into_model(self, data: &Training, context: &Context) -> Result<Model> {
         let mut record = Record::new(data.settings.about.kind);
+        record.support_targets = self.support_targets(data.target);
         record.parameters = data.settings.recorded(&data.class_factors);
         record.report = Report { seconds: context.seconds(), ..self.report };
         record.notices = [&data.notices[..], &self.notices].concat();

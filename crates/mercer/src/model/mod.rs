@@ -25,7 +25,7 @@ use std::sync::{Arc, OnceLock};
 
 use evaluator::Evaluator;
 pub use expansion::Expansion;
-pub use explain::NodeExplanation;
+pub use explain::{ColumnGroup, Neighbour, NodeExplanation, WordShare};
 pub use explain::{ExampleShare, Explainer, Explanation, FeatureShare, TextExplanation};
 pub use file::{in_file, is_model_file, read_model_file, seal_model_file};
 pub use formula::{Formula, Map};

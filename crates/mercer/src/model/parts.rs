@@ -54,6 +54,12 @@ impl Parts {
             let problem = "the model's support vectors and their row numbers differ in number";
             return Err(Error::ModelFile(problem.into()));
         }
+        let each = if self.head.task() == Task::Regress { self.expansion.functions() } else { 1 };
+        let targets = self.record.support_targets.as_ref();
+        if targets.is_some_and(|all| all.len() != each * self.expansion.basis.rows()) {
+            let problem = "the model's support vectors and their targets differ in number";
+            return Err(Error::ModelFile(problem.into()));
+        }
         let functions =
             if self.head.task() == Task::Regress { self.expansion.functions() } else { 0 };
         if self.intervals.as_ref().is_some_and(|own| !own.suit(functions, &self.expansion.basis)) {

@@ -108,6 +108,8 @@ impl Model {
             parts.intervals.iter_mut().for_each(|intervals| intervals.undo(targets));
             let scales = parts.processes.iter_mut().flat_map(|process| &mut process.scales);
             scales.zip(targets).for_each(|(scale, unit)| *scale *= unit.scale);
+            let known = parts.record.support_targets.iter_mut().flatten();
+            known.zip(targets.iter().cycle()).for_each(|(y, unit)| *y = unit.undo(*y));
             if expansion.basis_is_weights {
                 expansion.basis = stretched(expansion.basis.numbers(), targets).into();
             } else {

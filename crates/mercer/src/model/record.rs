@@ -15,6 +15,9 @@ pub struct Record {
     pub parameters: Parameters,
     /// Which training row each row of the basis was, where that is known.
     pub support: Option<Vec<u32>>,
+    /// For each row of the basis, the position of its class or its value of each target, where
+    /// that is known.
+    pub support_targets: Option<Vec<f64>>,
     /// How the fit ended.
     pub report: Report,
     /// The iterations spent on each function of a kernel SVM. A file does not keep them.
@@ -50,6 +53,7 @@ impl Record {
             learner,
             parameters: Parameters::new(),
             support: None,
+            support_targets: None,
             report: Report::default(),
             iterations: Vec::new(),
             notices: Vec::new(),

@@ -67,7 +67,7 @@ impl<'a> ScoredRows<'a> {
         let train_values = self.train.as_ref().map(|side| side.values(model)).transpose()?;
         Ok(Trial {
             head: model.head().clone(),
-            record: Record { support: None, ..model.record().clone() },
+            record: Record { support: None, support_targets: None, ..model.record().clone() },
             intercepts: model.intercepts().into(),
             test_values,
             train_values,

@@ -1,6 +1,6 @@
 use mercer::{
-    Explanation, Kernel, LinearSvr, Matrix, Model, Preparation, Ridge, RidgeClassifier, Samples,
-    Svc, Table, TableColumn, with_threads,
+    Dataset, Explanation, Kernel, Label, LearnerKind, LinearSvr, Matrix, Model, Preparation, Ridge,
+    RidgeClassifier, Samples, Svc, Table, TableColumn, with_threads,
 };
 
 use crate::*;
@@ -197,4 +197,57 @@ fn a_huge_sparse_index_costs_no_memory() {
         assert_eq!(ranking.len(), 2, "{k}");
         assert!(ranking.iter().any(|(name, size)| name == "x2000000000" && *size > 0.0), "{k}");
     }
+}
+
+#[test]
+fn the_prediction_is_that_of_predict_on_either_side_of_the_cutoff() {
+    let x = histograms(80, 2, 1);
+    let y = Vec::from_iter(
+        noise(80, 2).iter().zip(0..).map(|(e, row)| x.row(row).get(0) + 0.2 * e > 0.5),
+    );
+    let plain = Svc::new(Kernel::rbf(2.0)).probability(true).fit(&x, &y).unwrap();
+    let mut against_the_sign = 0;
+    for model in [plain.with_threshold(0.1).unwrap(), plain.with_threshold(0.9).unwrap(), plain] {
+        let (predicted, odds) = (model.predict(&x).unwrap(), model.probabilities(&x).unwrap());
+        for explainer in [model.explainer(), model.explainer().classes(false, true)] {
+            let all = explainer.background(matrix(&[[0.5, 0.5]])).explain(&x).unwrap();
+            for (row, found) in all.iter().enumerate() {
+                let side = usize::from(predicted[row] == Label::Bool(true));
+                assert_eq!(found.prediction.as_ref(), Some(&predicted[row]));
+                assert_eq!(found.probability, Some(odds.row(row).get(side)));
+                let is_first = found.prediction == found.class;
+                assert_eq!(found.value > found.cutoff.unwrap(), is_first);
+                against_the_sign += usize::from((found.value > 0.0) != is_first);
+            }
+        }
+    }
+    assert!(against_the_sign > 10);
+}
+
+#[test]
+fn neighbours_have_their_own_targets_and_contents_in_a_saved_model() {
+    let (ages, pay) = ([20.0, 30.0, 40.0, 50.0], [1000.0, 2500.0, 2000.0, 4000.0]);
+    let table = people(&ages, &["Ayr", "Bath", "Ayr", "Bath"], &pay);
+    let data = Dataset::builder(table).target("pay").learner(LearnerKind::Svr).build().unwrap();
+    let model = data.fit(Ridge::new(Kernel::rbf(0.1))).unwrap();
+    let model = Model::from_bytes(&model.to_bytes().unwrap()).unwrap();
+    let row = model.prepare(&people(&[42.0], &["Ayr"], &[0.0])).unwrap();
+    let found = model.explainer().neighbours(2).explain(row).unwrap().remove(0).neighbours;
+    let told = found.iter().map(|each| (each.row, each.label.clone()));
+    assert_eq!(
+        Vec::from_iter(told),
+        [(Some(2), Some(Label::Number(2000.0))), (Some(3), Some(Label::Number(4000.0)))]
+    );
+    assert_eq!(found[0].contents, [("age".into(), "40".into()), ("town".into(), "Ayr".into())]);
+    assert_close(
+        &[found[0].similarity],
+        &[(-0.1f64 * 4.0 / 125.0).exp()],
+        1e-12,
+        "two years, whose variance is 125",
+    );
+
+    let x = matrix(&[[0.0], [1.0], [5.0], [9.0]]);
+    let model = RidgeClassifier::new(Kernel::rbf(0.1)).fit(&x, &["z", "a", "m", "a"]).unwrap();
+    let found = model.explain(matrix(&[[4.0]])).unwrap().remove(0).neighbours;
+    assert_eq!(Vec::from_iter(found.into_iter().flat_map(|each| each.label)), ["m", "a", "z", "a"]);
 }

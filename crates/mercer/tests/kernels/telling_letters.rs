@@ -88,3 +88,42 @@ fn a_change_keeps_the_length_where_a_letter_and_an_accent_would_fuse() {
     let accent = text.alphabet.iter().position(|letter| letter == "\u{301}").unwrap();
     assert_close(&[text.changes[1][accent]], &[value(&model, "e?b") - found.value], 1e-12, "é");
 }
+
+#[test]
+fn a_tuple_is_divided_among_the_words_that_it_overlaps() {
+    // With one training row, β = 1 / k(x, x), and each of its four pairs of letters adds ¼.
+    let fit = |k| Ridge::new(kernel(k)).alpha(0.0).fit(Strings::new(["ab c!"]), &[1.0]).unwrap();
+    let found = fit("spectrum(k=2)").explain(Strings::new(["e\u{301}, ab c!"])).unwrap().remove(0);
+    let text = &found.texts[0];
+    let words = text.words.iter().map(|word| (word.word.as_str(), word.start));
+    assert_eq!(Vec::from_iter(words), [("é", 0), (",", 1), ("ab", 3), ("c", 6), ("!", 7)]);
+    let shares = Vec::from_iter(text.words.iter().map(|word| word.share));
+    assert_close(&shares, &[0.0, 0.0, 0.5, 0.375, 0.125], 1e-9, "pairs of letters");
+    assert_eq!(text.marked(2), "é, [+ab] [+c]!");
+}
+
+#[test]
+fn words_add_up_or_are_what_the_value_loses_without_them() {
+    let rows = Strings::new(["win a prize!", "a prize for you", "lunch for two", "don't be late"]);
+    let text = "  Don't  win, a  prize 你好 ";
+    let explain = |k| {
+        let model = Ridge::new(kernel(k)).fit(&rows, &[1.0, 1.0, -1.0, -1.0]).unwrap();
+        (model.explain(Strings::new([text])).unwrap().remove(0), model)
+    };
+    for k in [
+        "normalized(spectrum(k=4, min_k=1))",
+        "spectrum(k=2, min_k=1, alphabet=words) + spectrum(k=3)",
+    ] {
+        let (found, _) = explain(k);
+        let total: f64 = found.texts[0].words.iter().map(|word| word.share).sum();
+        assert_close(&[total + found.intercept], &[found.value], 1e-9, k);
+        assert_eq!(found.texts[0].word_totals()[0].0, "prize", "{k}");
+    }
+    let (found, model) = explain("subsequence(k=2)");
+    let prize = &found.texts[0].words[4];
+    let fall = found.value - value(&model, &text.replace("prize", "#####"));
+    assert_close(&[prize.share], &[fall], 1e-9, &prize.word);
+
+    let codes = Ridge::new(kernel("spectrum(k=2)")).fit(strings(&dna(4, 9, 1)), &noise(4, 1));
+    assert!(codes.unwrap().explain(Strings::new(["ACGT"])).unwrap()[0].texts[0].words.is_empty());
+}

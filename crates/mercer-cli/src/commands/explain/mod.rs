@@ -1,14 +1,15 @@
 //! `mercer explain`
 
 mod json;
+mod neighbours;
 mod prose;
 
 use anyhow::{Result, bail};
 use mercer::internal::Random;
-use mercer::{Error, Explainer, Explanation, Model, Samples};
+use mercer::{Error, Explainer, Explanation, Label, Model, Samples};
 
 use crate::failure::usage;
-use crate::input::{Input, InputArgs, Labelled, ModelArg, two_classes};
+use crate::input::{AskedThreshold, Input, InputArgs, Labelled, ModelArg, two_classes};
 use crate::summary::is_linear;
 use crate::text::counted;
 use crate::{Session, output};
@@ -36,9 +37,11 @@ pub(crate) struct Args {
     /// Which of a model's several targets or components to explain, counted from 1
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     output_number: Option<u32>,
-    /// How many columns, training rows, tuples and changes to list
+    /// How many columns, training rows, words and tuples to list
     #[arg(long, value_name = "N", default_value_t = 10)]
     top: usize,
+    #[command(flatten)]
+    threshold: AskedThreshold,
     #[command(flatten)]
     input: InputArgs,
 }
@@ -49,11 +52,14 @@ struct Overview {
     exact: bool,
     importance: Vec<(String, f64)>,
     monomials: Vec<(String, f64)>,
+    words: Vec<(String, f64)>,
+    /// The class that a word's share speaks for, if that is the same in every row.
+    class: Option<Label>,
     tuples: Vec<(String, f64)>,
 }
 
 pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
-    let model = args.model.load()?;
+    let model = args.threshold.load(&args.model)?;
     let x = Input::open(&model, &args.input, Labelled::No, session)?.read_all()?.samples;
     if x.rows() == 0 {
         bail!("there are no rows to explain");
@@ -72,9 +78,10 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
             counted(x.rows(), "row")
         )));
     }
+    let explainer = explainer.examples(args.top).neighbours(args.top);
     let explanation = explainer.explain(x.select(&[row - 1]))?.remove(0);
     match session.json {
-        true => output::print_json(&json::row(row, &explanation, args.top)),
+        true => output::print_json(&json::row(row, &explanation)),
         false => output::print(prose::row(row, &explanation, &model, args.top)),
     }
 }
@@ -102,7 +109,7 @@ impl Args {
 }
 
 fn overview(explainer: Explainer, x: &Samples, top: usize) -> Result<Overview> {
-    let explainer = explainer.examples(0).texts(false);
+    let explainer = explainer.for_many_rows();
     let explanations = explainer.explain(x)?;
     // Most models have no such weights, or have them only for a chosen pair of classes.
     let if_any = |weights: mercer::Result<Vec<_>>| match weights {
@@ -111,11 +118,17 @@ fn overview(explainer: Explainer, x: &Samples, top: usize) -> Result<Overview> {
     };
     let mut tuples = if_any(explainer.tuple_weights())?;
     tuples.truncate(top);
+    let mut words = Explanation::word_importance(&explanations);
+    words.truncate(top);
+    let is_common =
+        |class: &Label| explanations.iter().all(|each| each.class.as_ref() == Some(class));
     Ok(Overview {
         rows: x.rows(),
         exact: explanations.iter().all(|explanation| explanation.exact),
         importance: Explanation::importance(&explanations),
         monomials: if_any(explainer.monomial_weights())?,
+        words,
+        class: explanations[0].class.clone().filter(is_common),
         tuples,
     })
 }

@@ -1,6 +1,6 @@
 //! Explanations for people.
 
-use mercer::{Explanation, Model, NodeExplanation, TextExplanation};
+use mercer::{Explanation, Label, Model, NodeExplanation, TextExplanation};
 
 use super::Overview;
 use crate::text::{aligned, counted, grouped, rounded, safe};
@@ -11,25 +11,54 @@ const VALUE_WIDTH: usize = 40;
 const LINE_LETTERS: usize = 80;
 
 pub(super) fn row(row: u32, explanation: &Explanation, model: &Model, top: usize) -> String {
-    let value = rounded(explanation.value, 5);
-    let mut parts = vec![match (&explanation.class, &explanation.against) {
-        (Some(class), Some(against)) => {
-            let (class, against) = (class.to_string(), against.to_string());
-            let (class, against) = (safe(&class), safe(&against));
-            format!("Row {row} scores {value}; above 0 speaks for {class}, below for {against}.\n")
-        }
-        _ => format!("Row {row} has the value {value}.\n"),
-    }];
+    let mut parts = vec![verdict(row, explanation, model)];
     // With one column, its share says no more than the value does.
     if explanation.features.len() > 1
         || (explanation.texts.is_empty() && explanation.nodes.is_empty())
     {
         parts.extend(features(explanation, top));
     }
-    parts.extend(explanation.texts.iter().flat_map(|text| letters(text, top)));
+    for text in &explanation.texts {
+        match text.words.is_empty() {
+            true => parts.extend(letters(text, top)),
+            false => parts.extend(words(text, top)),
+        }
+    }
     parts.extend(explanation.nodes.iter().filter_map(|column| nodes(column, top)));
-    parts.extend(examples(explanation, model, top));
+    parts.extend(super::neighbours::table(explanation, model));
     parts.join("\n")
+}
+
+/// What the model predicts for the row, and what the value that is explained has to do with that.
+fn verdict(row: u32, explanation: &Explanation, model: &Model) -> String {
+    let (value, name) =
+        (rounded(explanation.value, 5), |label: &Label| safe(&label.to_string()).into_owned());
+    let Some(prediction) = &explanation.prediction else {
+        return format!("Row {row} is predicted to have the value {value}.\n");
+    };
+    let (prediction, meaning) = match explanation.class.as_ref().zip(explanation.against.as_ref()) {
+        Some((class, against)) => {
+            let (class, against) = (name(class), name(against));
+            let meaning = match explanation.cutoff {
+                Some(at) => {
+                    format!("above {} speaks for {class}, below for {against}", rounded(at, 4))
+                }
+                None => format!("a higher score speaks for {class}, a lower for {against}"),
+            };
+            (name(prediction), meaning)
+        }
+        None if prediction.as_number() == Some(1.0) => {
+            ("ordinary".into(), "below 0 is an outlier".into())
+        }
+        None => ("an outlier".into(), "from 0 up is ordinary".into()),
+    };
+    let spelled = |p: f64| if p > 0.9999 { "over 0.9999".into() } else { rounded(p, 4) };
+    let probability = explanation.probability.map(|p| format!(", with probability {}", spelled(p)));
+    let threshold = model.threshold().zip(model.classes().last());
+    let threshold = threshold
+        .map(|(at, class)| format!(" (the threshold for {} is {})", name(class), rounded(at, 4)));
+    let odds = String::from_iter(probability.into_iter().chain(threshold));
+    format!("Row {row} is predicted to be {prediction}{odds}.\nIt scores {value}; {meaning}.\n")
 }
 
 pub(super) fn overview(overview: &Overview, top: usize) -> String {
@@ -38,6 +67,9 @@ pub(super) fn overview(overview: &Overview, top: usize) -> String {
     let importance = importance.map(|(name, size)| vec![name.clone(), rounded(*size, 4)]);
     let mut monomials = overview.monomials.clone();
     monomials.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
+    let class =
+        overview.class.as_ref().map(|class| format!("; + speaks for {}", safe(&class.to_string())));
+    let title = format!("By word: what each adds to a row on average{}", class.unwrap_or_default());
     let parts = [
         section(
             &format!("Importance: the mean size of each column's {kind} over {rows}"),
@@ -49,7 +81,9 @@ pub(super) fn overview(overview: &Overview, top: usize) -> String {
             &["monomial", "weight"],
             monomials.iter().take(top).map(|(name, weight)| vec![name.clone(), signed(*weight)]),
         ),
-        section("The most telling tuples", &["tuple", "weight"], tuples(&overview.tuples, top)),
+        section(&title, &["word", "share"], quoted(&overview.words, top)).or_else(|| {
+            section("The most telling tuples", &["tuple", "weight"], quoted(&overview.tuples, top))
+        }),
     ];
     match parts.into_iter().flatten().collect::<Vec<_>>().join("\n") {
         text if text.is_empty() => "The model has no columns to rank; explain a --row.\n".into(),
@@ -71,20 +105,25 @@ fn features(explanation: &Explanation, top: usize) -> Option<String> {
     section(&title, &["column", "value", "share"], lines.chain(others))
 }
 
-fn examples(explanation: &Explanation, model: &Model, top: usize) -> Option<String> {
-    let (shown, rest) = explanation.examples.split_at(top.min(explanation.examples.len()));
-    let lines = shown.iter().map(|example| {
-        let number = example.row.unwrap_or(example.support_vector) + 1;
-        vec![number.to_string(), rounded(example.similarity, 4), signed(example.share)]
-    });
-    let others = (!rest.is_empty()).then(|| {
-        let share = rest.iter().map(|example| example.share).sum();
-        vec![counted(rest.len(), "other"), String::new(), signed(share)]
-    });
-    let intercept = rounded(explanation.intercept, 5);
-    let title = format!("By example: each exact share, from the intercept of {intercept}");
-    let what = if model.support().is_some() { "training row" } else { "support vector" };
-    section(&title, &[what, "similarity", "share"], lines.chain(others))
+/// The text with its telling words marked, and then their shares.
+fn words(text: &TextExplanation, top: usize) -> impl Iterator<Item = String> {
+    let mut lines = vec![String::new()];
+    for word in text.marked(top).split_whitespace().map(safe) {
+        match lines.last_mut() {
+            Some(line)
+                if line.is_empty()
+                    || line.chars().count() + word.chars().count() < LINE_LETTERS =>
+            {
+                *line += &format!(" {word}");
+            }
+            _ => lines.push(format!(" {word}")),
+        }
+    }
+    let lines = String::from_iter(lines.iter().map(|line| format!(" {line}\n")));
+    let marked =
+        format!("In {}, [+word] raises the value and [-word] lowers it\n{lines}", safe(&text.name));
+    let shares = section("By word", &["word", "share"], quoted(&text.word_totals(), top));
+    [marked].into_iter().chain(shares)
 }
 
 fn nodes(column: &NodeExplanation, top: usize) -> Option<String> {
@@ -119,7 +158,7 @@ fn letters(text: &TextExplanation, top: usize) -> impl Iterator<Item = String> {
     });
     let title = format!("The most telling tuples of {name}");
     let sections = [
-        section(&title, &["tuple", "share"], tuples(&text.tuples, top)),
+        section(&title, &["tuple", "share"], quoted(&text.tuples, top)),
         positions(text),
         section("The changes of one letter that matter most", &["at", "change", "effect"], changes),
     ];
@@ -151,8 +190,8 @@ fn positions(text: &TextExplanation) -> Option<String> {
     (most > 0.0).then(|| format!("{title}\n{lines}"))
 }
 
-fn tuples(tuples: &[(String, f64)], top: usize) -> impl Iterator<Item = Vec<String>> {
-    tuples.iter().take(top).map(|(tuple, share)| vec![format!("{tuple:?}"), signed(*share)])
+fn quoted(shares: &[(String, f64)], top: usize) -> impl Iterator<Item = Vec<String>> {
+    shares.iter().take(top).map(|(text, share)| vec![format!("{text:?}"), signed(*share)])
 }
 
 /// A titled table whose last column aligns right, unless it has no lines.
@@ -176,7 +215,12 @@ fn signed(value: f64) -> String {
 }
 
 fn shortened(value: &str) -> String {
-    match value.char_indices().nth(VALUE_WIDTH) {
+    cut(value, VALUE_WIDTH)
+}
+
+/// `value` with up to `most` of its characters.
+pub(super) fn cut(value: &str, most: usize) -> String {
+    match value.char_indices().nth(most) {
         Some((end, _)) => format!("{}…", &value[..end]),
         None => value.into(),
     }

@@ -5,13 +5,16 @@ mod search;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use mercer::Model;
 use mercer::internal::Task;
 use mercer_plot::{Picture, Subject};
 
 use crate::Session;
 use crate::failure::usage;
 use crate::files::check_output;
-use crate::input::{Batch, Input, InputArgs, Labelled, ModelArg, two_classes};
+use crate::input::{
+    AskedThreshold, Batch, Input, InputArgs, Labelled, ModelArg, class_names, two_classes,
+};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -23,15 +26,18 @@ pub(crate) struct Args {
     /// What to draw
     #[arg(long, default_value = "boundary")]
     kind: Kind,
-    /// The one or two columns on the axes [default: those that show the model best]
+    /// The one or two columns on the axes [default: those that matter most]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     columns: Vec<String>,
-    /// The two classes to tell apart, where the picture shows one decision function
+    /// The two classes to tell apart, where the picture shows one decision function; or those to
+    /// draw a curve for
     #[arg(long, value_name = "A,B", allow_hyphen_values = true)]
     classes: Option<String>,
     /// The row to explain, counted from 1
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
     row: u32,
+    #[command(flatten)]
+    threshold: AskedThreshold,
     #[command(flatten)]
     input: InputArgs,
 }
@@ -50,8 +56,18 @@ enum Kind {
     Gram,
     /// Cross-validated scores on a grid around the model's own settings
     Search,
-    /// The columns or letters that decide one row
+    /// The columns, words or letters that decide one row
     Explanation,
+    /// How much each column or word moves the predictions
+    Importance,
+    /// How the prediction follows one column
+    Dependence,
+    /// Recall against the false positive rate, at every threshold
+    Roc,
+    /// Precision against recall, at every threshold
+    PrecisionRecall,
+    /// Probabilities against how often they come true
+    Calibration,
     /// The rows along two components of a pca model, which is that model's default
     Components,
 }
@@ -59,17 +75,18 @@ enum Kind {
 pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
     Picture::is_png(&args.output).map_err(|error| usage(error.to_string()))?;
     check_output(&args.output, args.input.paths().chain([args.model.path.as_path()]))?;
-    let model = args.model.load()?;
-    let pair = args.classes.as_ref().map(|pair| two_classes(pair, &model)).transpose()?;
-    let classes = pair.map(Vec::from).unwrap_or_default();
+    let model = args.threshold.load(&args.model)?;
+    let classes = args.classes(&model)?;
     let read = |labelled| -> Result<Batch> {
         let batch = Input::open(&model, &args.input, labelled, session)?.read_all()?;
         Ok(batch.without_unknown_labels(&model))
     };
-    let subject = |labelled| -> Result<Subject> {
+    let rows = |labelled| -> Result<Subject> {
         let batch = read(labelled)?;
-        let subject = Subject::new(&model, &batch.samples, &batch.truth)?;
-        Ok(subject.columns(&args.columns)?.classes(&classes)?.seed(session.seed))
+        Ok(Subject::new(&model, &batch.samples, &batch.truth)?.seed(session.seed))
+    };
+    let subject = |labelled| -> Result<Subject> {
+        Ok(rows(labelled)?.columns(&args.columns)?.classes(&classes)?)
     };
     let components = || -> Result<Picture> {
         let Batch { samples, truth, .. } = read(Labelled::IfPresent)?;
@@ -88,6 +105,28 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
             let row = args.row as usize - 1;
             mercer_plot::explanation(&subject(Labelled::No)?, row, session.options(false))?
         }
+        Kind::Importance => {
+            mercer_plot::importance(&subject(Labelled::No)?, session.options(false))?
+        }
+        Kind::Dependence => {
+            mercer_plot::dependence(&rows(Labelled::No)?.classes(&classes)?, &args.columns)?
+        }
+        Kind::Roc => mercer_plot::roc(&rows(Labelled::Yes)?, &classes)?,
+        Kind::PrecisionRecall => mercer_plot::precision_recall(&rows(Labelled::Yes)?, &classes)?,
+        Kind::Calibration => mercer_plot::calibration(&rows(Labelled::Yes)?, &classes)?,
     };
     Ok(picture.save(&args.output)?)
+}
+
+impl Args {
+    /// The classes that `--classes` names: two, or any number for a picture of curves.
+    fn classes(&self, model: &Model) -> Result<Vec<String>> {
+        let Some(list) = &self.classes else { return Ok(Vec::new()) };
+        let has_curves = matches!(self.kind, Kind::Roc | Kind::PrecisionRecall | Kind::Calibration);
+        match two_classes(list, model) {
+            Err(_) if has_curves && class_names(model).contains(list) => Ok(vec![list.clone()]),
+            Err(_) if has_curves => Ok(list.split(',').map(String::from).collect()),
+            pair => Ok(pair?.into()),
+        }
+    }
 }

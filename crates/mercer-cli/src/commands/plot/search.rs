@@ -40,6 +40,7 @@ pub(super) fn around(model: &Model, batch: Batch, session: &Session) -> Result<P
     let trial = |(settings, scores): (_, mercer::Result<mercer::Scores>)| Trial {
         settings,
         score: scores.map_or(f64::NAN, |scores| scores.mean()),
+        round: 0,
     };
     let trials: Vec<_> = settings.into_iter().zip(scores).map(trial).collect();
     Ok(mercer_plot::search(&trials, &metric.to_string(), metric.higher_is_better())?)

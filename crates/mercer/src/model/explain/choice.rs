@@ -1,7 +1,7 @@
 //! Which of a model's decision values an explanation is about.
 
-use crate::model::Model;
-use crate::{Error, Label, Result};
+use crate::model::{Model, Sigmoid};
+use crate::{Error, Label, Result, Row};
 
 /// Which value is explained.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,9 +46,20 @@ impl Choice {
         }
     }
 
-    /// The winner and the runner-up by one row's decision values.
-    pub(super) fn best_two(model: &Model, values: &[f64]) -> Self {
-        let (classes, winner) = (model.classes().len(), model.head().decide(values) as usize);
+    /// The `winner` against the runner-up, which is by one row's `probabilities` if there are any,
+    /// and otherwise by its decision values.
+    pub(super) fn best_two(
+        model: &Model,
+        winner: usize,
+        values: &[f64],
+        probabilities: Option<Row>,
+    ) -> Self {
+        let classes = model.classes().len();
+        if let Some(of) = probabilities {
+            let others = (0..classes).filter(|&class| class != winner);
+            let second = others.max_by(|&a, &b| of.get(a).total_cmp(&of.get(b)));
+            return Self::Pair(winner, second.unwrap_or(0));
+        }
         let lead = |a: usize, b: usize| {
             Self::Pair(a, b).parts(model).iter().map(|&(at, sign)| sign * values[at]).sum::<f64>()
         };
@@ -63,6 +74,22 @@ impl Choice {
         let others = (0..classes).filter(|&class| class != winner).map(standing);
         let second = others.max_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
         Self::Pair(winner, second.map_or(0, |standing| standing.2))
+    }
+
+    /// The value above which a model of two classes gives the first of the pair.
+    pub(super) fn cutoff(self, model: &Model) -> Option<f64> {
+        let (Self::Pair(class, _), [_, _]) = (self, model.classes()) else { return None };
+        if !model.has_probabilities() {
+            return Some(0.0);
+        }
+        // A Gaussian process is less sure far from its rows, so no one mean meets a threshold.
+        if !model.parts.processes.is_empty() && model.threshold().is_some() {
+            return None;
+        }
+        let Sigmoid { a, b } = *model.head().as_vote()?.sigmoids.as_ref()?.first()?;
+        let threshold = model.threshold().unwrap_or(0.5);
+        let value = (((1.0 - threshold) / threshold).ln() - b) / a;
+        (a < 0.0 && value.is_finite()).then_some(if class == 1 { value + 0.0 } else { 0.0 - value })
     }
 
     /// The model's functions that make up the value, each with its sign.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::NodeExplanation;
+use super::{Neighbour, NodeExplanation, WordShare};
 use crate::Label;
 
 /// One decision value, taken apart by training example and by column.
@@ -11,6 +11,14 @@ use crate::Label;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Explanation {
+    /// What [`Model::predict`](crate::Model::predict) gives the row, unless the model predicts
+    /// numbers. It follows any probabilities and threshold, and so not always the sign of `value`.
+    pub prediction: Option<Label>,
+    /// The probability of that prediction, if the model has probabilities.
+    pub probability: Option<f64>,
+    /// With two classes, the `value` above which the prediction is `class`, where one value decides
+    /// that. It is 0 for a model without probabilities.
+    pub cutoff: Option<f64>,
     /// The class that a high value speaks for, if the model is a classifier.
     pub class: Option<Label>,
     /// The class that a low value speaks for.
@@ -29,6 +37,8 @@ pub struct Explanation {
     pub intercept: f64,
     /// The support vectors, the largest push either way first. A linear learner keeps none.
     pub examples: Vec<ExampleShare>,
+    /// The support vectors that are most like the row, the nearest first.
+    pub neighbours: Vec<Neighbour>,
     /// For each column of text that a string kernel reads, the parts of it that move the value.
     pub texts: Vec<TextExplanation>,
     /// For each column of molecules or graphs, what each atom or node adds to the value.
@@ -63,12 +73,16 @@ pub struct ExampleShare {
     pub share: f64,
 }
 
-/// How the letters and n-grams of one string move a decision value.
+/// How the words, letters and n-grams of one string move a decision value.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct TextExplanation {
     /// The name of the column.
     pub name: String,
+    /// The string, in Unicode's composed form.
+    pub text: String,
+    /// Its words in order. There are none for sequences, codes and other columns without spaces.
+    pub words: Vec<WordShare>,
     /// The string as the kernel reads it: its letters, or its words.
     pub letters: Vec<String>,
     /// For each letter, how far the value falls when it is changed: on average over the other
@@ -132,6 +146,7 @@ impl Explanation {
             }
         }
         for (own, more) in self.texts.iter_mut().zip(other.texts) {
+            own.words.iter_mut().zip(more.words).for_each(|(sum, more)| sum.share += more.share);
             own.positions.iter_mut().zip(more.positions).for_each(|(sum, more)| *sum += more);
             own.changes
                 .iter_mut()

@@ -11,6 +11,7 @@ mod function;
 mod game;
 mod kernel_sum;
 mod monomials;
+mod neighbours;
 mod ngrams;
 mod nodes;
 mod players;
@@ -18,6 +19,7 @@ mod prepared;
 mod product;
 mod terms;
 mod texts;
+mod words;
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -25,9 +27,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use choice::Choice;
 pub use explanation::{ExampleShare, Explanation, FeatureShare, TextExplanation};
 use function::Function;
+pub use neighbours::Neighbour;
+use neighbours::Neighbours;
 pub use nodes::NodeExplanation;
+pub use players::ColumnGroup;
 use prepared::Prepared;
 use rayon::prelude::*;
+use texts::Detail;
+pub use words::WordShare;
 
 use super::Model;
 use crate::context::Context;
@@ -38,17 +45,22 @@ use crate::{Error, Label, Options, Result, Samples, memory};
 
 /// The support vectors in the default background.
 const BACKGROUND_ROWS: usize = 100;
+const NEIGHBOURS: usize = 5;
 
 /// Explains a model's decision values. [`Model::explainer`] makes one.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Explainer {
+    /// What predicts. It differs from `model` for a Gaussian process classifier.
+    whole: Model,
     model: Model,
     background: Option<Samples>,
     classes: Option<(Label, Label)>,
     target: Option<usize>,
     examples: usize,
-    texts: bool,
+    neighbours: usize,
+    detail: Detail,
+    groups: Vec<ColumnGroup>,
     options: Options,
 }
 
@@ -56,12 +68,15 @@ impl Model {
     /// An explainer of this model, with every setting at its default.
     pub fn explainer(&self) -> Explainer {
         Explainer {
+            whole: self.clone(),
             model: self.without_posterior(),
             background: None,
             classes: None,
             target: None,
             examples: usize::MAX,
-            texts: true,
+            neighbours: NEIGHBOURS,
+            detail: Detail::All,
+            groups: Vec::new(),
             options: Options::new(),
         }
     }
@@ -99,10 +114,27 @@ impl Explainer {
         Self { examples: count, ..self }
     }
 
-    /// Whether to score the letters and n-grams of strings, the atoms of molecules and the nodes of
-    /// graphs, which is the default.
+    /// How many of the training rows that are most like each row to list. The default is 5.
+    pub fn neighbours(self, count: usize) -> Self {
+        Self { neighbours: count, ..self }
+    }
+
+    /// Whether to score the words, letters and n-grams of strings, the atoms of molecules and the
+    /// nodes of graphs, which is the default.
     pub fn texts(self, wanted: bool) -> Self {
-        Self { texts: wanted, ..self }
+        Self { detail: if wanted { Detail::All } else { Detail::None }, ..self }
+    }
+
+    /// Lists no training rows, and of the parts of a row scores only words, where that is quick.
+    #[doc(hidden)]
+    pub fn for_many_rows(self) -> Self {
+        Self { examples: 0, neighbours: 0, detail: Detail::Words, ..self }
+    }
+
+    /// Gives a share to each of `groups`, which between them hold each of the model's columns once.
+    #[doc(hidden)]
+    pub fn groups(self, groups: Vec<ColumnGroup>) -> Self {
+        Self { groups, ..self }
     }
 
     /// Sets the seed, and an observer that sees the progress and may cancel.
@@ -114,25 +146,41 @@ impl Explainer {
     pub fn explain(&self, x: impl Into<Samples>) -> Result<Vec<Explanation>> {
         let (x, context) = (self.model.prepared(x)?, Context::start(&self.options));
         let background = self.background_rows(&context)?;
-        let listed = self.examples.min(self.model.coefficients().columns()) + players::most(&x);
-        let bytes = 100.0 * listed as f64 * x.rows() as f64;
+        let (columns, kept) = (players::most(&x), self.model.coefficients().columns());
+        let listed =
+            self.examples.min(kept) + self.neighbours.min(kept) * Neighbours::size(columns);
+        let bytes = 100.0 * (listed + columns) as f64 * x.rows() as f64;
         memory::reserve(bytes, "this explanation", "explain fewer rows, or list fewer examples")?;
+        let (fixed, labels) = (self.fixed_choice()?, self.model.head().labels());
+        let winners =
+            if labels.is_empty() { Vec::new() } else { self.whole.predict_indices(&x)? };
+        let has_probabilities = !labels.is_empty() && self.whole.has_probabilities();
+        let probabilities = has_probabilities.then(|| self.whole.probabilities(&x)).transpose()?;
+        let probabilities = |row: u32| probabilities.as_ref().map(|all| all.row(row as usize));
         let mut rows_of = BTreeMap::<Choice, Vec<u32>>::new();
         let mut row = 0..;
-        let fixed = self.fixed_choice()?;
         self.model.for_each_batch(&x, |values| {
             for (values, row) in values.chunks(self.model.intercepts().len()).zip(&mut row) {
-                let choice = fixed.unwrap_or_else(|| Choice::best_two(&self.model, values));
+                let choice = fixed.unwrap_or_else(|| {
+                    let winner = winners[row as usize] as usize;
+                    Choice::best_two(&self.model, winner, values, probabilities(row))
+                });
                 rows_of.entry(choice).or_default().push(row);
             }
         })?;
         let (done, mut explained) = (AtomicUsize::new(0), Vec::new());
         let summands = self.model.summands();
         in_pool(|| {
+            let neighbours = match self.neighbours {
+                0 => None,
+                _ => Neighbours::new(&self.model, &summands, self.groups.is_empty())?,
+            };
             for (choice, rows) in rows_of {
                 let functions: Vec<_> =
                     summands.iter().map(|(_, model)| Function::new(model, choice)).collect();
-                let prepare = |function| Prepared::new(function, &background, self.texts, &context);
+                let prepare = |function| {
+                    Prepared::new(function, &background, &self.groups, self.detail, &context)
+                };
                 let prepared = functions.iter().map(prepare).collect::<Result<Vec<_>>>()?;
                 let explain = |&row: &u32| {
                     context.check()?;
@@ -143,6 +191,17 @@ impl Explainer {
                         explanation.add(prepared.explain(&x)?, *first);
                     }
                     explanation.keep_examples(self.examples);
+                    if let Some(rows) = &neighbours {
+                        let count = self.neighbours;
+                        explanation.neighbours =
+                            rows.of(&x, &explanation.features, count, choice)?;
+                    }
+                    if let Some(&winner) = winners.get(row as usize) {
+                        explanation.cutoff = choice.cutoff(&self.whole);
+                        explanation.prediction = Some(labels[winner as usize].clone());
+                        explanation.probability =
+                            probabilities(row).map(|all| all.get(winner as usize));
+                    }
                     let done = done.fetch_add(1, Ordering::Relaxed) + 1;
                     context.progress("explaining", done as f64 / x.rows() as f64, None);
                     Ok((row, explanation))

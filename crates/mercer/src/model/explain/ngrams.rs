@@ -8,6 +8,7 @@ use super::explanation::largest_first;
 use super::function::Function;
 use super::kernel_sum::KernelSum;
 use super::terms::Term;
+use super::words::Words;
 use crate::context::Context;
 use crate::data::all_rows;
 use crate::gram::{self, Gram, Rows, letters_of};
@@ -66,18 +67,22 @@ impl Windows {
         Ok(Some(Self { column, alphabet: leaf.alphabet, norm, lengths }))
     }
 
-    /// Adds what each n-gram of `text` gives, over all its occurrences, to `shares`.
+    /// Adds what each window of `text` gives to the share of its n-gram, and to those of its words.
     pub(super) fn add_shares(
         &self,
         text: &str,
         shares: &mut BTreeMap<String, f64>,
+        words: &mut Words,
         context: &Context,
     ) -> Result<()> {
         let scale = scales(self.norm.as_deref(), Rows::New(&Strings::new([text]).into(), &[0]))?[0];
         let letters = letters_of(self.alphabet, text);
         for (length, kernel_sum) in &self.lengths {
             let ngrams = letters.windows(*length).map(|ngram| joined(self.alphabet, ngram));
-            add_values(kernel_sum, ngrams.collect(), scale, shares, context)?;
+            let values = add_values(kernel_sum, ngrams.collect(), scale, shares, context)?;
+            let windows =
+                values.iter().enumerate().map(|(at, value)| (at..at + length, scale * value));
+            words.spread(self.alphabet, windows);
         }
         Ok(())
     }
@@ -111,18 +116,19 @@ pub(super) fn joined<S: std::borrow::Borrow<str>>(alphabet: Alphabet, letters: &
     letters.join(if alphabet == Alphabet::Words { " " } else { "" })
 }
 
+/// Adds `scale` times the value of each of `ngrams` to its total, and gives the values.
 fn add_values(
     kernel_sum: &KernelSum,
     ngrams: Vec<String>,
     scale: f64,
     totals: &mut BTreeMap<String, f64>,
     context: &Context,
-) -> Result<()> {
+) -> Result<Vec<f64>> {
     let values = kernel_sum.values(&Strings::new(&ngrams).into(), context)?;
-    for (ngram, value) in ngrams.into_iter().zip(values).filter(|pair| pair.1 != 0.0) {
+    for (ngram, value) in ngrams.into_iter().zip(&values).filter(|pair| *pair.1 != 0.0) {
         *totals.entry(ngram).or_default() += scale * value;
     }
-    Ok(())
+    Ok(values)
 }
 
 /// 1 / √k(x, x) under `norm`, or 1 without one.

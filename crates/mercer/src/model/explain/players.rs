@@ -15,16 +15,28 @@ pub(super) fn most(x: &Samples) -> usize {
     stored.unwrap_or(usize::MAX).min(x.numbers().columns()) + x.blocks().len()
 }
 
+/// Some of a model's columns that the user knows as one, since a pipeline made them of it.
+#[derive(Clone, Debug)]
+pub struct ColumnGroup {
+    /// The user's name for it.
+    pub name: String,
+    /// Their positions among the model's columns.
+    pub columns: Vec<usize>,
+}
+
 pub(super) struct Players<'a> {
     preparation: Option<&'a Preparation>,
     fields: &'a [Field],
     width: usize,
-    /// The player of each column of the numbers, where there are fields.
+    /// The field of each column of the numbers, where there are fields.
     owners: Vec<usize>,
+    /// The players, if they are not the model's own columns.
+    groups: &'a [ColumnGroup],
+    group_of: BTreeMap<usize, usize>,
 }
 
 impl<'a> Players<'a> {
-    pub(super) fn new(model: &'a Model) -> Self {
+    pub(super) fn new(model: &'a Model, groups: &'a [ColumnGroup]) -> Self {
         let basis = model.support_vectors();
         let fields: &[Field] = basis.fields().map_or(&[], |fields| fields);
         let width = basis.numbers().columns();
@@ -34,36 +46,81 @@ impl<'a> Players<'a> {
                 owners[span.clone()].fill(player);
             }
         }
-        Self { preparation: model.preparation(), fields, width, owners }
+        let members = groups.iter().enumerate();
+        let group_of = members.flat_map(|(at, group)| group.columns.iter().map(move |&j| (j, at)));
+        let (preparation, group_of) = (model.preparation(), group_of.collect());
+        Self { preparation, fields, width, owners, groups, group_of }
     }
 
     pub(super) fn of_number(&self, column: u32) -> usize {
+        self.of_column(self.column_of_number(column))
+    }
+
+    pub(super) fn of_block(&self, index: usize) -> usize {
+        self.of_column(self.column_of_block(index))
+    }
+
+    fn of_column(&self, column: usize) -> usize {
+        self.group_of.get(&column).copied().unwrap_or(self.groups.len() + column)
+    }
+
+    fn column_of_number(&self, column: u32) -> usize {
         let column = column as usize;
         // A sparse row may be wider than the training rows.
         let beyond = || column - self.owners.len() + self.fields.len();
         self.owners.get(column).copied().unwrap_or_else(beyond)
     }
 
-    pub(super) fn of_block(&self, index: usize) -> usize {
+    fn column_of_block(&self, index: usize) -> usize {
         let field = self.fields.iter().position(|field| field.place == Place::Block(index));
         field.unwrap_or(self.width + index)
     }
 
     pub(super) fn name(&self, player: usize) -> String {
-        match (self.fields.get(player), self.preparation.map(Preparation::input)) {
+        let Some(column) = player.checked_sub(self.groups.len()) else {
+            return self.groups[player].name.clone();
+        };
+        match (self.fields.get(column), self.preparation.map(Preparation::input)) {
             (Some(field), _) => field.name.clone(),
-            (_, Some(Input::Indexed(indexed))) => format!("x{}", player + indexed.base as usize),
-            _ => format!("x{}", player + 1),
+            (_, Some(Input::Indexed(indexed))) => format!("x{}", column + indexed.base as usize),
+            _ => format!("x{}", column + 1),
         }
     }
 
-    /// Each player's share, beside its name and what the one row of `x` holds there.
+    /// Each player's share, beside its name and what the one row of `x` holds there. What a
+    /// pipeline was given is not known here, and is left empty.
     pub(super) fn describe(
         &self,
         x: &Samples,
         background: &Samples,
         shares: &Shares,
     ) -> Vec<FeatureShare> {
+        let feature = |column: usize, value: String| FeatureShare {
+            column,
+            name: self.name(column),
+            value,
+            share: shares.get(&column).copied().unwrap_or(0.0),
+        };
+        let places = self.places(x, background).into_iter();
+        if self.groups.is_empty() {
+            return places.map(|(at, place)| feature(at, self.value(at, &place, x))).collect();
+        }
+        let groups = BTreeSet::from_iter(places.map(|(column, _)| self.of_column(column)));
+        groups.into_iter().map(|group| feature(group, String::new())).collect()
+    }
+
+    /// The name of each of `columns`, and what the one row of `x` holds there.
+    pub(super) fn contents(&self, x: &Samples, columns: &[usize]) -> Vec<(String, String)> {
+        let places = self.places(x, x);
+        let content = |&column: &usize| {
+            let alone = Place::Numbers(column..column + 1);
+            (self.name(column), self.value(column, places.get(&column).unwrap_or(&alone), x))
+        };
+        columns.iter().map(content).collect()
+    }
+
+    /// Where each column is. Of sparse rows, those that hold only zeros are left out.
+    fn places(&self, x: &Samples, background: &Samples) -> BTreeMap<usize, Place> {
         let mut places = BTreeMap::new();
         for (player, field) in self.fields.iter().enumerate() {
             if !matches!(&field.place, Place::Numbers(span) if span.is_empty()) {
@@ -81,17 +138,11 @@ impl<'a> Players<'a> {
         }
         for column in columns {
             let alone = Place::Numbers(column as usize..column as usize + 1);
-            places.entry(self.of_number(column)).or_insert(alone);
+            places.entry(self.column_of_number(column)).or_insert(alone);
         }
+        let blocks = 0..x.blocks().len();
+        places.extend(blocks.map(|index| (self.column_of_block(index), Place::Block(index))));
         places
-            .extend((0..x.blocks().len()).map(|index| (self.of_block(index), Place::Block(index))));
-        let feature = |(column, place): (usize, Place)| FeatureShare {
-            column,
-            name: self.name(column),
-            value: self.value(column, &place, x),
-            share: shares.get(&column).copied().unwrap_or(0.0),
-        };
-        places.into_iter().map(feature).collect()
     }
 
     fn value(&self, player: usize, place: &Place, x: &Samples) -> String {
@@ -125,9 +176,13 @@ impl<'a> Players<'a> {
 }
 
 /// `value` without the rounding noise that undoing a shift of this size leaves in it.
-fn spelled(value: f64, shift: f64) -> String {
+pub(super) fn denoised(value: f64, shift: f64) -> f64 {
     let value = if value.abs() < 1e-13 * shift.abs() { 0.0 } else { value };
-    let value: f64 = format!("{value:.10e}").parse().unwrap_or(value);
+    format!("{value:.10e}").parse().unwrap_or(value)
+}
+
+fn spelled(value: f64, shift: f64) -> String {
+    let value = denoised(value, shift);
     let plain = value == 0.0 || (1e-5..1e16).contains(&value.abs());
     if plain { (value + 0.0).to_string() } else { format!("{value:e}") }
 }

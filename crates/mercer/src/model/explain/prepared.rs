@@ -5,9 +5,9 @@ use super::choice::Choice;
 use super::function::Function;
 use super::game::Game;
 use super::nodes::Nodes;
-use super::players::{Players, Shares};
+use super::players::{ColumnGroup, Players, Shares};
 use super::terms::Term;
-use super::texts::Texts;
+use super::texts::{Detail, Texts};
 use crate::context::Context;
 use crate::data::all_rows;
 use crate::gram::{self, Columns, Precision, Rows};
@@ -28,7 +28,8 @@ impl<'a> Prepared<'a> {
     pub(super) fn new(
         function: &'a Function<'a>,
         background: &'a Samples,
-        texts: bool,
+        groups: &'a [ColumnGroup],
+        detail: Detail,
         context: &'a Context,
     ) -> Result<Self> {
         let (kernel, mut games, mut baseline) = (function.model.kernel(), Vec::new(), f64::NAN);
@@ -46,14 +47,16 @@ impl<'a> Prepared<'a> {
             background,
             baseline,
             columns: gram.columns(&all_rows(function.beta.len()), Precision::Double)?,
-            players: Players::new(function.model),
+            players: Players::new(function.model, groups),
             games,
-            texts: texts.then(|| Texts::new(function, context)).transpose()?,
-            nodes: texts.then(|| Nodes::new(function)).transpose()?,
+            texts: (detail != Detail::None)
+                .then(|| Texts::new(function, detail, context))
+                .transpose()?,
+            nodes: (detail == Detail::All).then(|| Nodes::new(function)).transpose()?,
         })
     }
 
-    /// Explains the one row of `x`.
+    /// Explains the one row of `x`, as far as this one function can.
     pub(super) fn explain(&self, x: &Samples) -> Result<Explanation> {
         let Function { model, beta, intercept, choice, .. } = self.function;
         let mut similarities = vec![0.0; beta.len()];
@@ -75,6 +78,9 @@ impl<'a> Prepared<'a> {
         }
         .unzip();
         Ok(Explanation {
+            prediction: None,
+            probability: None,
+            cutoff: None,
             class,
             against,
             value: intercept + beta.iter().zip(&similarities).map(|(c, k)| c * k).sum::<f64>(),
@@ -83,6 +89,7 @@ impl<'a> Prepared<'a> {
             exact,
             intercept: *intercept,
             examples: self.function.examples(&similarities),
+            neighbours: Vec::new(),
             texts: match &self.texts {
                 Some(texts) => texts.explain(x, &self.players)?,
                 None => Vec::new(),

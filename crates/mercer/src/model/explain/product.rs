@@ -3,7 +3,7 @@
 //! Each support vector and background row gives a product game, which `mercer_simd::Games` plays
 //! exactly. A column in which the two rows agree only scales that game, so it takes no part.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use mercer_simd::{Games, Measure, STRIP, Strip, add_terms, decay};
@@ -89,14 +89,12 @@ impl Product<'_> {
             columns.extend(0..self.background.numbers().columns() as u32);
         }
         let columns = Vec::from_iter(columns);
-        let mut slots = Vec::<Slot>::new();
+        let mut terms = BTreeMap::<usize, Vec<_>>::new();
         for (at, &column) in columns.iter().enumerate() {
-            let (player, terms) = (players.of_number(column), self.decays(column).map(|d| (at, d)));
-            match slots.last_mut() {
-                Some(slot) if slot.player == player => slot.terms.extend(terms),
-                _ => slots.push(Slot { player, terms: terms.collect() }),
-            }
+            let own = terms.entry(players.of_number(column)).or_default();
+            own.extend(self.decays(column).map(|decay| (at, decay)));
         }
+        let slots = Vec::from_iter(terms.into_iter().map(|(player, terms)| Slot { player, terms }));
         let values = |row: Row| Vec::from_iter(columns.iter().map(|&j| row.get(j as usize)));
         let x = values(x);
         let others = others().map(values).map(|other| {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use unicode_normalization::is_nfc;
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::TextExplanation;
 use super::explanation::largest_first;
@@ -13,6 +13,7 @@ use super::kernel_sum::KernelSum;
 use super::ngrams::{Windows, joined};
 use super::players::Players;
 use super::terms::{Leaf, Term};
+use super::words::{Words, are_prose};
 use crate::context::Context;
 use crate::gram::letters_of;
 use crate::kernel::{Family, StringKernel};
@@ -26,8 +27,18 @@ const LETTERS_AT_A_TIME: usize = 1 << 22;
 /// How many of a text's letters are tried at each position.
 const COMMONEST_LETTERS: usize = 30;
 
+/// Which parts of strings, molecules and graphs are scored.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Detail {
+    None,
+    /// The words and n-grams of prose, where that takes little more than a prediction.
+    Words,
+    All,
+}
+
 pub(super) struct Texts<'a> {
     columns: Vec<Column>,
+    detail: Detail,
     context: &'a Context,
 }
 
@@ -37,6 +48,7 @@ struct Column {
     /// The first string kernel on it, which says what a letter is.
     leaf: StringKernel,
     substitutes: Vec<String>,
+    is_prose: bool,
     /// Whether some kernel on it takes only strings of one length.
     is_aligned: bool,
     kernel_sum: KernelSum,
@@ -45,7 +57,7 @@ struct Column {
 }
 
 impl<'a> Texts<'a> {
-    pub(super) fn new(function: &Function, context: &'a Context) -> Result<Self> {
+    pub(super) fn new(function: &Function, detail: Detail, context: &'a Context) -> Result<Self> {
         let mut columns = Vec::new();
         for (index, block) in function.basis.blocks().iter().enumerate() {
             let Some(strings) = block.get::<Strings>() else { continue };
@@ -70,13 +82,15 @@ impl<'a> Texts<'a> {
                 index,
                 leaf,
                 substitutes: substitutes(leaf.alphabet, strings),
+                is_prose: are_prose(leaf.alphabet, strings),
                 is_aligned: sum
                     .any(&|node| node.string_kernel().is_some_and(|leaf| leaf.family.is_aligned())),
                 kernel_sum: function.sum_with(&sum)?,
                 windows: windows.collect::<Result<_>>()?,
             });
         }
-        Ok(Self { columns, context })
+        columns.retain(|own| detail == Detail::All || (own.is_prose && own.windows.is_some()));
+        Ok(Self { columns, detail, context })
     }
 
     pub(super) fn explain(&self, x: &Samples, players: &Players) -> Result<Vec<TextExplanation>> {
@@ -85,7 +99,12 @@ impl<'a> Texts<'a> {
             let value = column.kernel_sum.values(x, self.context)?[0];
             let letters = letters_of(column.leaf.alphabet, text);
             let name = players.name(players.of_block(column.index));
-            Editor { column, x, value, letters, context: self.context }.explain(name)
+            let editor = Editor { column, x, value, letters, context: self.context };
+            let mut explanation = editor.by_words(name, text.nfc().collect())?;
+            if self.detail == Detail::All {
+                editor.add_letters(&mut explanation)?;
+            }
+            Ok(explanation)
         };
         self.columns.iter().map(explain).collect()
     }
@@ -101,9 +120,33 @@ struct Editor<'a> {
 }
 
 impl Editor<'_> {
-    fn explain(self, name: String) -> Result<TextExplanation> {
+    /// The shares of the words and n-grams of the string, which is `text` in composed form.
+    fn by_words(&self, name: String, text: String) -> Result<TextExplanation> {
+        let mut words = if self.column.is_prose { Words::new(&text) } else { Words::default() };
+        let mut shares = BTreeMap::new();
+        if let Some(terms) = &self.column.windows {
+            for term in terms {
+                term.add_shares(&text, &mut shares, &mut words, self.context)?;
+            }
+        } else {
+            shares = self.falls_without_ngrams()?;
+            words = self.falls_without_words(words)?;
+        }
+        Ok(TextExplanation {
+            name,
+            text,
+            words: words.finish(),
+            letters: self.letters.clone(),
+            positions: Vec::new(),
+            alphabet: Vec::new(),
+            changes: Vec::new(),
+            tuples: largest_first(shares),
+        })
+    }
+
+    fn add_letters(&self, explanation: &mut TextExplanation) -> Result<()> {
         let mut alphabet = self.column.substitutes.clone();
-        if !self.affords(alphabet.len()) {
+        if !self.affords(alphabet.len() as f64) {
             alphabet.clear();
         }
         let changes = self.changes(&alphabet)?;
@@ -115,14 +158,15 @@ impl Editor<'_> {
         } else {
             self.falls_without(1)?
         };
-        let tuples = self.ngrams()?;
-        Ok(TextExplanation { name, letters: self.letters, positions, alphabet, changes, tuples })
+        explanation.positions = positions;
+        (explanation.alphabet, explanation.changes) = (alphabet, changes);
+        Ok(())
     }
 
     /// Whether there is time for this many changed strings at each position.
-    fn affords(&self, each: usize) -> bool {
+    fn affords(&self, each: f64) -> bool {
         let length = self.letters.len() as f64;
-        each as f64 * length * (self.column.kernel_sum.cost() + LETTER_COST * length) <= BUDGET
+        each * length * (self.column.kernel_sum.cost() + LETTER_COST * length) <= BUDGET
     }
 
     fn changes(&self, alphabet: &[String]) -> Result<Vec<Vec<f64>>> {
@@ -141,27 +185,36 @@ impl Editor<'_> {
     /// How far the value falls when each window of `length` letters in turn is made unknown.
     fn falls_without(&self, length: usize) -> Result<Vec<f64>> {
         let unknown = unknown_letter(self.column.leaf.alphabet);
-        let windows = if self.affords(1) { self.letters.windows(length).len() } else { 0 };
+        let windows = if self.affords(1.0) { self.letters.windows(length).len() } else { 0 };
         let edits: Vec<_> = (0..windows).map(|at| (at..at + length, unknown)).collect();
         Ok(self.rises(&edits)?.into_iter().map(|rise| -rise).collect())
     }
 
-    fn ngrams(&self) -> Result<Vec<(String, f64)>> {
+    fn falls_without_ngrams(&self) -> Result<BTreeMap<String, f64>> {
+        let length = match self.column.leaf.family {
+            Family::Spectrum { k, .. } | Family::Mismatch { k, .. } => k,
+            Family::Subsequence { k, .. } | Family::WeightedDegree { degree: k } => k,
+            Family::Gapped { length, .. } => length,
+        } as usize;
         let mut shares = BTreeMap::new();
-        let Some(terms) = &self.column.windows else {
-            let length = match self.column.leaf.family {
-                Family::Spectrum { k, .. } | Family::Mismatch { k, .. } => k,
-                Family::Subsequence { k, .. } | Family::WeightedDegree { degree: k } => k,
-                Family::Gapped { length, .. } => length,
-            } as usize;
-            for (ngram, fall) in self.letters.windows(length).zip(self.falls_without(length)?) {
-                *shares.entry(joined(self.column.leaf.alphabet, ngram)).or_default() += fall;
-            }
-            return Ok(largest_first(shares));
-        };
-        let text = self.x.blocks()[self.column.index].expect::<Strings>().row(0);
-        terms.iter().try_for_each(|term| term.add_shares(text, &mut shares, self.context))?;
-        Ok(largest_first(shares))
+        for (ngram, fall) in self.letters.windows(length).zip(self.falls_without(length)?) {
+            *shares.entry(joined(self.column.leaf.alphabet, ngram)).or_default() += fall;
+        }
+        Ok(shares)
+    }
+
+    fn falls_without_words(&self, words: Words) -> Result<Words> {
+        let alphabet = self.column.leaf.alphabet;
+        let spans = words.letters_of_each(alphabet);
+        if !self.affords(spans.len() as f64 / self.letters.len().max(1) as f64) {
+            return Ok(Words::default());
+        }
+        let is_read = |span: &&Range<usize>| !span.is_empty();
+        let edit = |span: &Range<usize>| (span.clone(), unknown_letter(alphabet));
+        let mut rises =
+            self.rises(&Vec::from_iter(spans.iter().filter(is_read).map(edit)))?.into_iter();
+        let fall = |span| if is_read(&span) { -rises.next().unwrap_or(0.0) } else { 0.0 };
+        Ok(words.with_shares(spans.iter().map(fall).collect()))
     }
 
     /// How far the value rises when, for each edit in turn, its letter is put all over its span.

@@ -20,6 +20,8 @@ pub(super) fn parts(model: schema::Model, kernel: Kernel, arrays: &ArraysIn) -> 
         learner: model.learner.parse().map_err(damaged)?,
         parameters: model.parameters.into_iter().map(|(name, v)| (name, v.into())).collect(),
         support: arrays.has("support").then(|| arrays.vector("support")).transpose()?,
+        support_targets: (arrays.has("support_targets").then(|| arrays.vector("support_targets")))
+            .transpose()?,
         report: model.report.into(),
         iterations: Vec::new(),
         notices: model.notices,

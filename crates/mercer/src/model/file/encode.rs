@@ -21,10 +21,22 @@ pub(super) fn model(parts: &Parts, arrays: &mut ArraysOut) -> Result<schema::Mod
         tolerance,
         summand_rows,
     } = expansion;
-    let Record { learner, parameters, support, report, iterations: _, notices, learned } = record;
+    let Record {
+        learner,
+        parameters,
+        support,
+        support_targets,
+        report,
+        iterations: _,
+        notices,
+        learned,
+    } = record;
     arrays.vector("intercepts", intercepts.iter().copied());
     if let Some(support) = support {
         arrays.vector("support", support.iter().copied());
+    }
+    if let Some(targets) = support_targets {
+        arrays.vector("support_targets", targets.iter().copied());
     }
     Ok(schema::Model {
         learner: learner.to_string(),
