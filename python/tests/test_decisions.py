@@ -10,10 +10,11 @@ import pytest
 from scipy import sparse
 from sklearn import metrics
 from sklearn.calibration import CalibratedClassifierCV
+from sklearn.compose import TransformedTargetRegressor
 from sklearn.datasets import make_classification
 from sklearn.model_selection import GroupKFold, KFold, TimeSeriesSplit
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import MaxAbsScaler, StandardScaler
 
 import mercer
 
@@ -82,6 +83,17 @@ def test_a_search_is_given_the_groups_and_has_intervals():
     search = mercer.GridSearchCV(mercer.SVR(), {"C": [10, 30]}, cv=GroupKFold(2))
     model = mercer.calibrate(search, X[TRAIN], VALUES[TRAIN], cv=2, groups=np.arange(200) // 4)
     np.testing.assert_allclose(mercer.predict_interval(model, X).mean(1), model.predict(X))
+
+
+def test_a_transformed_target_has_intervals_in_its_own_units():
+    prices = np.exp(VALUES / 10)
+    falling = {"func": lambda y: -np.log(y), "inverse_func": lambda y: np.exp(-y)}
+    logged = TransformedTargetRegressor(mercer.SVR(), **falling, check_inverse=False)
+    scaled = TransformedTargetRegressor(logged, transformer=MaxAbsScaler())
+    model = mercer.calibrate(scaled, X[TRAIN], prices[TRAIN])
+    low, high = mercer.predict_interval(model, X[TEST]).T
+    assert np.mean((low <= prices[TEST]) & (prices[TEST] <= high)) == pytest.approx(0.9, abs=0.06)
+    np.testing.assert_allclose(np.sqrt(low * high), model.predict(X[TEST]))
 
 
 def test_texts_get_intervals():
