@@ -4,6 +4,26 @@ use std::ops::{Deref, DerefMut};
 
 const LINE: usize = 64;
 
+/// `len` zeros. Linux is asked to back a large array with huge pages, as NumPy asks it, since
+/// faulting in small ones can take longer than the work on their values.
+pub fn zeros<T: Copy + Default>(len: usize) -> Vec<T> {
+    let values = vec![T::default(); len];
+    #[cfg(target_os = "linux")]
+    {
+        const HUGE_PAGE: usize = 2 << 20;
+        let start = values.as_ptr().cast::<u8>();
+        let skipped = start.align_offset(HUGE_PAGE);
+        let bytes = size_of_val(&values[..]).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+        if bytes > 0 {
+            let first = start.wrapping_add(skipped).cast_mut().cast();
+            // SAFETY: the range lies within `values`, and this advice changes none of its bytes.
+            // It may be refused, which costs only time.
+            unsafe { libc::madvise(first, bytes, libc::MADV_HUGEPAGE) };
+        }
+    }
+    values
+}
+
 /// A slice of numbers that starts on a cache line.
 #[derive(Debug, Default)]
 pub struct Aligned<T> {
@@ -16,7 +36,7 @@ impl<T: Copy + Default> Aligned<T> {
     /// `len` zeros.
     pub fn zeros(len: usize) -> Self {
         let spare = LINE / size_of::<T>();
-        let storage = vec![T::default(); len + spare];
+        let storage = zeros::<T>(len + spare);
         let start = storage.as_ptr().align_offset(LINE).min(spare);
         Self { storage, start, len }
     }

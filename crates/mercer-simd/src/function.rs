@@ -19,6 +19,9 @@ macro_rules! map_vectors {
     };
 }
 
+/// The vectors that share one loop over the bits of a degree.
+const IN_STEP: usize = 4;
+
 #[inline(always)]
 pub(crate) fn apply<S: Simd, T: Lanes>(simd: S, function: Function, values: &mut [T]) {
     assert_eq!(values.len() % lanes::<S, T>(), 0);
@@ -31,16 +34,13 @@ pub(crate) fn apply<S: Simd, T: Lanes>(simd: S, function: Function, values: &mut
         }
         Function::Polynomial { gamma, coef0, degree } => {
             let (gamma, coef0) = (splat(simd, T::of(gamma)), splat(simd, T::of(coef0)));
-            map_vectors!(simd, values, m => {
-                let (mut base, mut power, mut rest) = (m.mul_add(gamma, coef0), one, degree);
-                while rest > 0 {
-                    if rest & 1 == 1 {
-                        power *= base;
-                    }
-                    (base, rest) = (base * base, rest >> 1);
-                }
-                power
-            });
+            let mut chunks = values.chunks_exact_mut(IN_STEP * lanes::<S, T>());
+            for chunk in &mut chunks {
+                raise::<S, T, IN_STEP>(simd, [gamma, coef0], degree, chunk);
+            }
+            for chunk in chunks.into_remainder().chunks_exact_mut(lanes::<S, T>()) {
+                raise::<S, T, 1>(simd, [gamma, coef0], degree, chunk);
+            }
         }
         Function::Tanh { gamma, coef0 } => {
             let (gamma, coef0) = (splat(simd, T::of(gamma)), splat(simd, T::of(coef0)));
@@ -73,6 +73,32 @@ pub(crate) fn apply<S: Simd, T: Lanes>(simd: S, function: Function, values: &mut
             let (gamma, decay) = (splat(simd, T::of(gamma)), Decay::<T>::new(alpha));
             map_vectors!(simd, values, m => decay.at(simd, ln_1p::<S, T>(simd, m.max(zero) * gamma)));
         }
+    }
+}
+
+/// Replaces each m in `N` vectors by (γm + c)^`degree`.
+#[inline(always)]
+fn raise<S: Simd, T: Lanes, const N: usize>(
+    simd: S,
+    [gamma, coef0]: [T::Vector<S>; 2],
+    mut degree: u32,
+    values: &mut [T],
+) {
+    let (mut bases, mut powers) = ([gamma; N], [splat(simd, T::of(1.0)); N]);
+    for (at, base) in bases.iter_mut().enumerate() {
+        *base = load(simd, values, at).mul_add(gamma, coef0);
+    }
+    while degree > 0 {
+        for (base, power) in bases.iter_mut().zip(&mut powers) {
+            if degree & 1 == 1 {
+                *power *= *base;
+            }
+            *base *= *base;
+        }
+        degree >>= 1;
+    }
+    for (at, power) in powers.into_iter().enumerate() {
+        store::<S, T>(power, values, at);
     }
 }
 

@@ -97,11 +97,6 @@ impl Isa {
         }
     }
 
-    /// Whether it multiplies bytes, and counts bits, faster than it multiplies floats.
-    pub fn has_word_products(self) -> bool {
-        self.vector_bytes() == 64
-    }
-
     /// The bytes in one vector.
     pub(crate) fn vector_bytes(self) -> usize {
         fn bytes<S: fearless_simd::Simd>(_: S) -> usize {

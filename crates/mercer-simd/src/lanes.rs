@@ -31,13 +31,16 @@ impl Lanes for f32 {
 
     const ROUNDER: f32 = 12_582_912.0;
     const VANISHING_POWER: f64 = 64.0;
-    // A minimax fit with a relative error of 1e-7, exact at 0.
-    #[expect(
-        clippy::approx_constant,
-        reason = "the fit's linear term is near ln 2, not equal to it"
-    )]
-    const EXP2: &'static [f32] =
-        &[0.0013264727, 0.009671513, 0.055507336, 0.24022242, 0.693147, 1.0];
+    // Fitted at Chebyshev points, and exact at 0. One term fewer would triple the error of a sum.
+    const EXP2: &'static [f32] = &[
+        0.00015370705,
+        0.0013399848,
+        0.009618374,
+        0.05550329,
+        0.24022648,
+        std::f32::consts::LN_2,
+        1.0,
+    ];
     const SMALLEST: f32 = f32::MIN_POSITIVE;
     const ATANH_TERMS: usize = 5;
 

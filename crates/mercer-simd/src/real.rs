@@ -4,8 +4,10 @@ use std::fmt::Debug;
 use std::ops::{AddAssign, Mul};
 
 use crate::isa::with_simd;
-use crate::{DenseRows, Extremes, Function, Isa, Measure, Panels, SparseRows, Variables};
-use crate::{function, smo, statistics, sums, tile};
+use crate::{DenseRows, Extremes, Function, Isa, LINE, Measure, Panels, SparseRows, Variables};
+use crate::{
+    IndicatorRows, Indicators, Weighting, function, indicators, smo, statistics, sums, tile,
+};
 
 /// A float. Lengths of strips and rows are multiples of [`PADDING`](crate::PADDING) unless a
 /// routine says otherwise.
@@ -36,6 +38,16 @@ pub trait Real:
         strip: &mut [Self],
     );
 
+    /// Adds to `strip[i][j]` what row i shares with packed row `first + j`. `first` and the strip's
+    /// width are whole panels.
+    fn add_indicators(
+        isa: Isa,
+        packed: &Indicators,
+        first: usize,
+        rows: IndicatorRows<Self>,
+        strip: &mut [Self],
+    );
+
     /// Turns measures into kernel values.
     fn apply(isa: Isa, function: Function, values: &mut [Self]);
 
@@ -48,6 +60,17 @@ pub trait Real:
     /// Adds `weight` × `values` to `out`, of any length.
     fn add_scaled(isa: Isa, weight: f64, values: &[Self], out: &mut [f64]);
 
+    /// Σ `values[k]` × `block[columns[k]]`, where each line of `block` has a value for some rows.
+    fn add_sparse_columns(
+        isa: Isa,
+        block: &[[Self; LINE]],
+        columns: &[u32],
+        values: &[f64],
+    ) -> [Self; LINE];
+
+    /// Whether none of `values`, which may be of any length, is NaN or infinite.
+    fn are_finite(isa: Isa, values: &[Self]) -> bool;
+
     /// Sets `out` to `factor` × (`row` − `centre`), of any length; returns ‖`row` − `centre`‖².
     fn centre(isa: Isa, row: &[f64], centre: &[f64], factor: f64, out: &mut [Self]) -> f64;
 
@@ -56,8 +79,8 @@ pub trait Real:
         isa: Isa,
         variables: Variables<Self>,
         step: Self,
-        raised: &[Self],
-        lowered: &[Self],
+        raised_and_lowered: [&[Self]; 2],
+        weighting: Option<Weighting<Self>>,
     ) -> Extremes;
 
     /// The best variable to lower, given `[diagonal, riser's row]` of the kernel matrix and
@@ -99,6 +122,16 @@ macro_rules! real {
                 with_simd!(panels.isa, simd => tile::sparse(simd, panels, first, rows, strip));
             }
 
+            fn add_indicators(
+                isa: Isa,
+                packed: &Indicators,
+                first: usize,
+                rows: IndicatorRows<Self>,
+                strip: &mut [Self],
+            ) {
+                with_simd!(isa, simd => indicators::add(simd, packed, first, rows, strip));
+            }
+
             fn apply(isa: Isa, function: Function, values: &mut [Self]) {
                 with_simd!(isa, simd => function::apply(simd, function, values));
             }
@@ -115,6 +148,22 @@ macro_rules! real {
                 with_simd!(isa, _simd => sums::add_scaled(weight, values, out));
             }
 
+            fn add_sparse_columns(
+                isa: Isa,
+                block: &[[Self; LINE]],
+                columns: &[u32],
+                values: &[f64],
+            ) -> [Self; LINE] {
+                with_simd!(isa, _simd => sums::add_sparse_columns(block, columns, values))
+            }
+
+            fn are_finite(isa: Isa, values: &[Self]) -> bool {
+                with_simd!(isa, _simd => {
+                    // Only x − x for a finite x has no bit set.
+                    values.iter().fold(0, |bits, &x| bits | std::ops::Sub::sub(x, x).to_bits()) == 0
+                })
+            }
+
             fn centre(isa: Isa, row: &[f64], centre: &[f64], factor: f64, out: &mut [Self]) -> f64 {
                 with_simd!(isa, simd => statistics::centre(simd, row, centre, factor, out))
             }
@@ -123,10 +172,10 @@ macro_rules! real {
                 isa: Isa,
                 variables: Variables<Self>,
                 step: Self,
-                raised: &[Self],
-                lowered: &[Self],
+                rows: [&[Self]; 2],
+                weighting: Option<Weighting<Self>>,
             ) -> Extremes {
-                with_simd!(isa, simd => smo::advance(simd, variables, step, raised, lowered))
+                with_simd!(isa, simd => smo::advance(simd, variables, step, rows, weighting))
             }
 
             fn partner(

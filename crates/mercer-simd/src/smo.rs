@@ -17,12 +17,27 @@ pub struct Variables<'a, T> {
     pub fall: &'a [T],
 }
 
+/// Makes a variable's distance from `level` count by its weight.
+#[derive(Clone, Copy)]
+pub struct Weighting<'a, T> {
+    pub weights: &'a [T],
+    pub level: T,
+}
+
 /// The best variable to raise, its gain, and the least loss of lowering any.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Extremes {
     pub riser: usize,
     pub highest: f64,
     pub lowest: f64,
+}
+
+impl Extremes {
+    /// By how much the best pair violates the conditions of the optimum.
+    #[inline]
+    pub fn gap(self) -> f64 {
+        self.highest - self.lowest
+    }
 }
 
 /// Keeps, in each lane, the largest value seen and its position.
@@ -56,29 +71,51 @@ impl<S: Simd, T: Lanes> Leader<S, T> {
     }
 }
 
-/// Takes `step` × (`raised` − `lowered`) off the residuals, and finds their new extremes.
+/// Takes `step` × (`raised` − `lowered`) off the residuals, and finds their new extremes, which
+/// are those of the weighted distances if there is a `weighting`.
 #[inline(always)]
 pub(crate) fn advance<S: Simd, T: Lanes>(
     simd: S,
     variables: Variables<T>,
     step: T,
-    raised: &[T],
-    lowered: &[T],
+    rows: [&[T]; 2],
+    weighting: Option<Weighting<T>>,
 ) -> Extremes {
-    let Variables { residual, rise, fall } = variables;
+    match weighting {
+        Some(weighting) => advance_as::<S, T, true>(simd, variables, step, rows, weighting),
+        None => {
+            let unread = Weighting { weights: variables.rise, level: step };
+            advance_as::<S, T, false>(simd, variables, step, rows, unread)
+        }
+    }
+}
+
+#[inline(always)]
+fn advance_as<S: Simd, T: Lanes, const WEIGHTED: bool>(
+    simd: S,
+    Variables { residual, rise, fall }: Variables<T>,
+    step: T,
+    [raised, lowered]: [&[T]; 2],
+    Weighting { weights, level }: Weighting<T>,
+) -> Extremes {
     let width = lanes::<S, T>();
     let (step, mut lowest) = (splat(simd, step), splat(simd, T::of(f64::INFINITY)));
     let mut leader = Leader::<S, T>::new(simd, f64::NEG_INFINITY);
     let offsets = rise.chunks_exact(width).zip(fall.chunks_exact(width));
     let rows = raised.chunks_exact(width).zip(lowered.chunks_exact(width));
-    for ((residual, (rise, fall)), (raised, lowered)) in
-        residual.chunks_exact_mut(width).zip(offsets).zip(rows)
+    let residuals = residual.chunks_exact_mut(width).zip(weights.chunks_exact(width));
+    for (((residual, weight), (rise, fall)), (raised, lowered)) in residuals.zip(offsets).zip(rows)
     {
         let change = load(simd, lowered, 0) - load(simd, raised, 0);
         let value = step.mul_add(change, load(simd, residual, 0));
         store::<S, T>(value, residual, 0);
-        leader.offer(simd, value + load(simd, rise, 0));
-        lowest = (value + load(simd, fall, 0)).min(lowest);
+        let (mut gain, mut loss) = (value + load(simd, rise, 0), value + load(simd, fall, 0));
+        if WEIGHTED {
+            let (weight, level) = (load(simd, weight, 0), splat(simd, level));
+            (gain, loss) = ((gain - level) * weight, (loss - level) * weight);
+        }
+        leader.offer(simd, gain);
+        lowest = loss.min(lowest);
     }
     let (highest, riser) = leader.winner(simd);
     Extremes { riser, highest, lowest: lowest.reduce_min().into() }
@@ -105,7 +142,7 @@ pub(crate) fn partner<S: Simd, T: Lanes>(
     for ((residual, fall), (diagonal, row)) in losses.zip(values) {
         let slope = (highest - (load(simd, residual, 0) + load(simd, fall, 0))).max(zero);
         let curvature = minus_two.mul_add(load(simd, row, 0), own + load(simd, diagonal, 0));
-        leader.offer(simd, slope * slope / curvature.max(flat));
+        leader.offer(simd, slope * slope * curvature.max(flat).approximate_recip());
     }
     leader.winner(simd).1
 }

@@ -3,9 +3,8 @@
 use fearless_simd::Simd;
 use fearless_simd::prelude::*;
 
-use crate::isa::with_simd;
+use crate::PADDING;
 use crate::lanes::{Lanes, lanes, load, splat, store};
-use crate::{Isa, PADDING};
 
 /// Sets `out[i]` to the dot product of row i of `strip` with `coefficients`.
 #[inline(always)]
@@ -18,11 +17,22 @@ pub(crate) fn row_sums<S: Simd, T: Lanes>(
     let step = lanes::<S, T>();
     assert_eq!(coefficients.len() % step, 0);
     for (row, total) in strip.chunks_exact(coefficients.len()).zip(out) {
-        let mut sums = [splat(simd, T::of(0.0)); 2];
-        for (k, c) in row.chunks_exact(step).zip(coefficients.chunks_exact(step)) {
-            sums = [sums[1], load(simd, k, 0).mul_add(load(simd, c, 0), sums[0])];
+        let mut sums = [splat(simd, T::of(0.0)); 4];
+        let (rows, weights) = (row.chunks_exact(4 * step), coefficients.chunks_exact(4 * step));
+        let rest = rows.remainder().chunks_exact(step).zip(weights.remainder().chunks_exact(step));
+        for (k, c) in rows.zip(weights) {
+            for (at, sum) in sums.iter_mut().enumerate() {
+                *sum = load(simd, k, at).mul_add(load(simd, c, at), *sum);
+            }
         }
-        *total = (sums[0] + sums[1]).reduce_sum().into();
+        for (k, c) in rest {
+            sums[0] = load(simd, k, 0).mul_add(load(simd, c, 0), sums[0]);
+        }
+        // The last additions have the largest terms, and would make most of the error.
+        let mut spilled = [T::of(0.0); PADDING];
+        store::<S, T>((sums[0] + sums[1]) + (sums[2] + sums[3]), &mut spilled, 0);
+        let (low, high) = spilled[..step].split_at(step / 2);
+        *total = low.iter().zip(high).map(|(&low, &high)| low.into() + high.into()).sum();
     }
 }
 
@@ -77,22 +87,22 @@ pub(crate) fn add_scaled<T: Lanes>(weight: f64, values: &[T], out: &mut [f64]) {
     }
 }
 
-/// Σ `values[k]` × `block[columns[k]]`, where each line of `block` holds a value for 16 rows.
-///
-/// The lanes never mix, so a row's sum does not depend on the rows beside it.
-pub fn add_sparse_columns(
-    isa: Isa,
-    block: &[[f64; PADDING]],
+/// The rows that a line of [`Real::add_sparse_columns`](crate::Real::add_sparse_columns) holds.
+pub const LINE: usize = 32;
+
+/// Σ `values[k]` × `block[columns[k]]`. The lanes never mix, so a row's sum does not depend on the
+/// rows beside it.
+#[inline(always)]
+pub(crate) fn add_sparse_columns<T: Lanes>(
+    block: &[[T; LINE]],
     columns: &[u32],
     values: &[f64],
-) -> [f64; PADDING] {
-    with_simd!(isa, _simd => {
-        let mut sums = [0.0; PADDING];
-        for (&column, &value) in columns.iter().zip(values) {
-            for (sum, k) in sums.iter_mut().zip(&block[column as usize]) {
-                *sum += value * k;
-            }
+) -> [T; LINE] {
+    let mut sums = [T::of(0.0); LINE];
+    for (&column, &value) in columns.iter().zip(values) {
+        for (sum, &k) in sums.iter_mut().zip(&block[column as usize]) {
+            *sum += T::of(value) * k;
         }
-        sums
-    })
+    }
+    sums
 }

@@ -1,7 +1,7 @@
 //! The solver's scans and the column statistics, on every instruction set, against plain loops.
 //! The tiles are tested through the Gram matrices that use them.
 
-use mercer_simd::{Bounds, Isa, PADDING, Real, Variables, add_sparse_columns, count_non_zeros};
+use mercer_simd::{Bounds, Isa, LINE, PADDING, Real, Variables, Weighting, count_non_zeros};
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
@@ -28,10 +28,19 @@ fn check_scans<T: Real>(isa: Isa, seed: u64) {
     let (mut residual, rises, falls, row) =
         (narrow(&residual), narrow(&rise), narrow(&fall), narrow(&raised));
     let variables = Variables { residual: &mut residual, rise: &rises, fall: &falls };
-    let found = T::advance(isa, variables, T::of(0.5), &row, &narrow(&lowered));
+    let found = T::advance(isa, variables, T::of(0.5), [&row, &narrow(&lowered)], None);
     assert_eq!((found.highest, found.lowest), (highest, lowest));
     assert_eq!(Some(found.riser), (0..count).position(|at| moved[at] + rise[at] == highest));
     assert!(residual.iter().zip(&moved).all(|(&found, &wanted)| found.into() == wanted));
+
+    let weights: Vec<f64> = (0..count).map(|at| [1.0, 0.5, 0.125][at % 3]).collect();
+    let weighted = |at: usize, offsets: &[f64]| (moved[at] + offsets[at] - 0.25) * weights[at];
+    let variables = Variables { residual: &mut residual, rise: &rises, fall: &falls };
+    let weighting = Weighting { weights: &narrow(&weights), level: T::of(0.25) };
+    let found = T::advance(isa, variables, T::of(0.0), [&row, &row], Some(weighting));
+    assert_eq!(found.highest, weighted(found.riser, &rise));
+    assert!((0..count).all(|at| weighted(at, &rise) <= found.highest));
+    assert_eq!(found.lowest, (0..count).map(|at| weighted(at, &fall)).fold(f64::MAX, f64::min));
 
     let variables = Variables { residual: &mut residual, rise: &rises, fall: &falls };
     let riser = [highest, 3.0, 1e-6].map(T::of);
@@ -74,9 +83,22 @@ fn bounds_counts_and_sparse_sums() {
                 .all(|j| counts[j] as usize == rows.iter().filter(|row| row[j] != 0.0).count())
         );
 
-        let block: Vec<[f64; PADDING]> =
-            (0..3).map(|_| numbers(&mut random, PADDING).try_into().unwrap()).collect();
-        let sums = add_sparse_columns(isa, &block, &[2, 0], &[0.5, -3.0]);
-        assert!((0..PADDING).all(|lane| sums[lane] == 0.5 * block[2][lane] - 3.0 * block[0][lane]));
+        let block: Vec<[f64; LINE]> =
+            (0..3).map(|_| numbers(&mut random, LINE).try_into().unwrap()).collect();
+        let sums = f64::add_sparse_columns(isa, &block, &[2, 0], &[0.5, -3.0]);
+        assert!((0..LINE).all(|lane| sums[lane] == 0.5 * block[2][lane] - 3.0 * block[0][lane]));
+        let single: Vec<_> = block.iter().map(|line| line.map(|value| value as f32)).collect();
+        assert_eq!(
+            f32::add_sparse_columns(isa, &single, &[2, 0], &[0.5, -3.0]).map(f64::from),
+            sums
+        );
+
+        assert!(f64::are_finite(isa, &rows.concat()) && f32::are_finite(isa, &[f32::MAX, -0.0]));
+        for (at, bad) in [(0, f64::NAN), (7, f64::INFINITY), (29, f64::NEG_INFINITY)] {
+            let mut values = rows.concat();
+            values[at * columns] = bad;
+            let single: Vec<f32> = values.iter().map(|&value| value as f32).collect();
+            assert!(!f64::are_finite(isa, &values) && !f32::are_finite(isa, &single));
+        }
     }
 }

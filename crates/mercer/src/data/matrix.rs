@@ -1,9 +1,16 @@
 //! Rows of finite numbers, dense or sparse.
 
+use mercer_simd::{Isa, Real};
+use rayon::prelude::*;
+
 use super::row::Entries;
 use super::{Buffer, Row};
 use crate::random::mix;
+use crate::threads::in_pool;
 use crate::{Error, Result};
+
+/// A pass over fewer values than this is over before other threads wake.
+const FEWEST_VALUES_TO_SHARE: usize = 1 << 21;
 
 /// Rows of finite numbers, dense or sparse. A clone shares the values.
 #[derive(Clone, Debug)]
@@ -61,7 +68,7 @@ impl Matrix {
         by_column: bool,
     ) -> Result<Self> {
         check_shape(rows, columns, values.len())?;
-        let finite = values.iter().fold(true, |all, value| all & value.is_finite());
+        let finite = Real::are_finite(Isa::current(), &values);
         Self { rows, columns, storage: Storage::Double { values, by_column } }.finite_if(finite)
     }
 
@@ -82,7 +89,7 @@ impl Matrix {
         by_column: bool,
     ) -> Result<Self> {
         check_shape(rows, columns, values.len())?;
-        let finite = values.iter().fold(true, |all, value| all & value.is_finite());
+        let finite = Real::are_finite(Isa::current(), &values);
         Self { rows, columns, storage: Storage::Single { values, by_column } }.finite_if(finite)
     }
 
@@ -205,12 +212,17 @@ impl Matrix {
 
     /// A copy of the given rows, in that order.
     pub(crate) fn select(&self, rows: &[u32]) -> Self {
-        let chosen = rows.iter().map(|&index| self.row(index as usize));
         if self.is_sparse() {
+            let chosen = rows.iter().map(|&index| self.row(index as usize));
             return Self::from_entries(self.columns, chosen.map(Row::non_zeros));
         }
-        let mut values = vec![0.0; rows.len() * self.columns];
-        chosen.zip(values.chunks_mut(self.columns.max(1))).for_each(|(row, out)| row.write_to(out));
+        let mut values = mercer_simd::zeros(rows.len() * self.columns);
+        let copy = |(&index, out): (&u32, &mut [f64])| self.row(index as usize).write_to(out);
+        if values.len() < FEWEST_VALUES_TO_SHARE {
+            rows.iter().zip(values.chunks_mut(self.columns.max(1))).for_each(copy);
+        } else {
+            in_pool(|| rows.par_iter().zip(values.par_chunks_mut(self.columns)).for_each(copy));
+        }
         Self::from_finite(rows.len(), self.columns, values)
     }
 

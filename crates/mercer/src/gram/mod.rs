@@ -31,7 +31,7 @@ pub(crate) use hints::Hints;
 pub(crate) use matrices::{measures, require_alike, squared_distances};
 pub(crate) use metered::Metered;
 pub(crate) use rows::Rows;
-pub(crate) use storage::{Cached, SharedGrams, planner};
+pub(crate) use storage::{Cached, ClassBlocks, SharedGrams, planner};
 pub use string::ShortStrings;
 pub(crate) use string::letters_of;
 pub(crate) use substructures::Substructures;
@@ -60,6 +60,12 @@ pub(crate) trait Gram: Send + Sync {
 
     /// Packs the given samples, in that order, as the columns of a block.
     fn columns(&self, columns: &[u32], precision: Precision) -> Result<Box<dyn Columns>>;
+
+    /// As [`Gram::columns`] with errors of about [`rounding::ROUGH_EPSILON`], if that is quicker
+    /// than single precision.
+    fn rough_columns(&self, _columns: &[u32]) -> Result<Option<Box<dyn Columns>>> {
+        Ok(None)
+    }
 
     /// The expansions Σⱼ cⱼ k(xⱼ, ·), one for each row c of `coefficients`, as explicit weights in
     /// feature space, if the kernel has a form that is quicker to evaluate than the sums.

@@ -14,6 +14,11 @@
 //! says how the error grows from row to row, and the factor is measured: on a few probe rows that
 //! are also summed in f64, which include those where the bound is largest and where it is tightest.
 
+/// About the largest error of a value in single precision, and of a rough one, as a share of its
+/// rows' scales.
+pub(crate) const SINGLE_EPSILON: f64 = f32::EPSILON as f64;
+pub(crate) const ROUGH_EPSILON: f64 = 5e-5;
+
 /// The factor is this many times the largest that a probe shows.
 const MARGIN: f64 = 4.0;
 /// One probe in this many goes to the largest scales, and one to the largest terms.
@@ -31,8 +36,9 @@ pub(crate) struct ErrorBound {
 
 impl ErrorBound {
     /// The bound for sums over rows with these `scales` and `coefficients`, given the position and
-    /// the error of each of the [`probes`].
+    /// the error of each of the [`probes`], and the `epsilon` of one value.
     pub(crate) fn measured(
+        epsilon: f64,
         scales: &[f64],
         coefficients: &[f64],
         errors: impl Iterator<Item = (u32, f64)>,
@@ -41,7 +47,7 @@ impl ErrorBound {
         let shown = errors.map(|(at, error)| error.abs() / scales[at as usize].max(median_scale));
         // The probes may be lucky, and no sum is safe from the rounding of its largest term.
         let terms = coefficients.iter().zip(scales).filter(|term| *term.0 != 0.0);
-        let least = terms.map(|(beta, scale)| f64::from(f32::EPSILON) * beta.abs() * scale);
+        let least = terms.map(|(beta, scale)| epsilon * beta.abs() * scale);
         let factors = shown.chain(least).map(or_infinite);
         Self { per_scale: MARGIN * factors.fold(0.0, f64::max), median_scale }
     }
@@ -94,7 +100,8 @@ pub(super) fn scales_of_valid(diagonal: Vec<f64>) -> Vec<f64> {
     diagonal.into_iter().map(|k| k.abs().sqrt()).collect()
 }
 
-fn median(scales: &[f64]) -> f64 {
+/// About the median of those of `scales` that are positive.
+pub(crate) fn median(scales: &[f64]) -> f64 {
     let sample = scales.iter().step_by(scales.len().div_ceil(ROWS_FOR_MEDIAN).max(1));
     let mut sample: Vec<f64> = sample.copied().filter(|&scale| scale > 0.0).collect();
     if sample.is_empty() {

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use super::Expansion;
 use super::sums::Sums;
 use crate::data::all_rows;
-use crate::gram::rounding::{ErrorBound, probes};
+use crate::gram::rounding::{ErrorBound, ROUGH_EPSILON, SINGLE_EPSILON, probes};
 use crate::gram::{self, Gram, Precision, Primal, Rows};
 use crate::threads::get_or_build;
 use crate::{Matrix, Result};
@@ -16,6 +16,13 @@ const FEWEST_VECTORS_FOR_SINGLE: usize = 1000;
 const PROBES: usize = 32;
 /// Terms whose rounding is within this are far from overflowing f32.
 const LARGEST_TOLERANCE: f64 = 1e20;
+/// Fewer rows than this do not repay packing the support vectors once more, for rough sums.
+const FEWEST_ROWS_FOR_ROUGH: usize = 256;
+/// With errors beyond this many tolerances, rough sums would settle too few rows.
+const LARGEST_ROUGH_ERROR: f64 = 100.0;
+
+/// Whether a row's sums, were each off by up to some error, would still serve the caller.
+pub(super) type Suffices<'a> = &'a (dyn Fn(&[f64], f64) -> bool + Sync);
 
 pub(super) enum Evaluator {
     Primal(Box<dyn Primal>),
@@ -31,6 +38,8 @@ pub(super) struct Mixed {
     single: Sums,
     /// Packed when a row first needs it.
     double: OnceLock<Sums>,
+    /// Likewise, if the kernel has rough values that are of use.
+    rough: OnceLock<Option<(Sums, ErrorBound)>>,
     coefficients: Matrix,
     bound: ErrorBound,
     tolerance: f64,
@@ -57,21 +66,30 @@ impl Evaluator {
         let has_room = *tolerance > 0.0 && *tolerance <= LARGEST_TOLERANCE;
         if has_room && is_large && gram.hints().gains_from_single {
             let single = Sums::new(gram.as_ref(), coefficients, Precision::Single)?;
-            let bound = error_bound(gram.as_ref(), coefficients, &single)?;
+            let bound = error_bound(gram.as_ref(), coefficients, &single, SINGLE_EPSILON)?;
             if bound.least() <= *tolerance {
-                let (double, coefficients) = (OnceLock::new(), coefficients.clone());
-                let tolerance = *tolerance;
                 return Ok(Self::Mixed(Box::new(Mixed {
                     gram,
                     single,
-                    double,
-                    coefficients,
+                    double: OnceLock::new(),
+                    rough: OnceLock::new(),
+                    coefficients: coefficients.clone(),
                     bound,
-                    tolerance,
+                    tolerance: *tolerance,
                 })));
             }
         }
         Sums::new(gram.as_ref(), coefficients, Precision::Double).map(Self::Double)
+    }
+
+    /// As [`Evaluator::evaluate`], but with rough sums for the rows where they suffice.
+    pub(super) fn estimate(&self, rows: Rows, suffices: Suffices, out: &mut [f64]) -> Result<()> {
+        match self {
+            Self::Mixed(mixed) if rows.len() >= FEWEST_ROWS_FOR_ROUGH => {
+                mixed.estimate(rows, suffices, out)
+            }
+            _ => self.evaluate(rows, out),
+        }
     }
 
     /// Writes the sum of every function, for one row after another.
@@ -94,6 +112,27 @@ impl Evaluator {
 }
 
 impl Mixed {
+    fn estimate(&self, rows: Rows, suffices: Suffices, out: &mut [f64]) -> Result<()> {
+        let Some((rough, bound)) = get_or_build(&self.rough, || self.pack_rough())? else {
+            return self.evaluate(rows, out);
+        };
+        rough.evaluate(rows, out)?;
+        let (scales, functions) = (self.gram.scales(rows)?, self.coefficients.rows());
+        // With the tolerance added, the answer is also that of the sums that `evaluate` gives.
+        let is_open = |&at: &usize| {
+            !suffices(&out[at * functions..][..functions], bound.at(scales[at]) + self.tolerance)
+        };
+        let open: Vec<usize> = (0..rows.len()).filter(is_open).collect();
+        rows.write_some(&open, (out, functions), |rows, out| self.evaluate(rows, out))
+    }
+
+    fn pack_rough(&self) -> Result<Option<(Sums, ErrorBound)>> {
+        let (gram, beta) = (self.gram.as_ref(), &self.coefficients);
+        let Some(rough) = Sums::rough(gram, beta)? else { return Ok(None) };
+        let bound = error_bound(gram, beta, &rough, ROUGH_EPSILON)?;
+        Ok((bound.least() <= LARGEST_ROUGH_ERROR * self.tolerance).then_some((rough, bound)))
+    }
+
     fn evaluate(&self, rows: Rows, out: &mut [f64]) -> Result<()> {
         let (scales, functions) = (self.gram.scales(rows)?, self.coefficients.rows());
         let (coarse, fine): (Vec<usize>, Vec<usize>) =
@@ -106,8 +145,8 @@ impl Mixed {
     }
 }
 
-/// The bound on the error of `single`, for all functions at once.
-fn error_bound(gram: &dyn Gram, beta: &Matrix, single: &Sums) -> Result<ErrorBound> {
+/// The bound on the error of `sums`, for all functions at once, given the `epsilon` of one value.
+fn error_bound(gram: &dyn Gram, beta: &Matrix, sums: &Sums, epsilon: f64) -> Result<ErrorBound> {
     let (basis, functions) = (all_rows(beta.columns()), beta.rows());
     let (scales, mut largest) = (gram.scales(Rows::Own(&basis))?, vec![0.0; basis.len()]);
     for function in 0..functions {
@@ -117,12 +156,12 @@ fn error_bound(gram: &dyn Gram, beta: &Matrix, single: &Sums) -> Result<ErrorBou
     let mut exact = vec![0.0; basis.len() * probes.len()];
     gram.columns(&probes, Precision::Double)?.fill(Rows::Own(&basis), &mut exact)?;
     let mut errors = vec![0.0; probes.len() * functions];
-    single.evaluate(Rows::Own(&probes), &mut errors)?;
+    sums.evaluate(Rows::Own(&probes), &mut errors)?;
     for (probe, errors) in errors.chunks_mut(functions).enumerate() {
         for (function, error) in errors.iter_mut().enumerate() {
             beta.row(function).for_each(|row, c| *error -= c * exact[row * probes.len() + probe]);
         }
     }
     let errors = errors.iter().enumerate().map(|(at, &error)| (probes[at / functions], error));
-    Ok(ErrorBound::measured(&scales, &largest, errors))
+    Ok(ErrorBound::measured(epsilon, &scales, &largest, errors))
 }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 
+use super::evaluator::Suffices;
 use super::{Evaluator, Model};
 use crate::data::{Field, Place, all_rows};
 use crate::gram::Rows;
@@ -32,7 +33,7 @@ impl Model {
         for (rows, out) in
             all_rows(x.rows()).chunks(batch).zip(values.chunks_mut(batch * functions))
         {
-            self.evaluate(&x, rows, out)?;
+            self.evaluate(&x, rows, None, out)?;
         }
         Ok(Matrix::from_finite(x.rows(), functions, values))
     }
@@ -59,7 +60,11 @@ impl Model {
         }
         let (x, functions) = (x.into(), self.intercepts().len());
         let mut classes = Vec::with_capacity(x.rows());
-        self.for_each_batch(&x, |values| {
+        let vote = self.head().as_vote().filter(|_| !self.has_probabilities());
+        let settles = vote.map(|vote| {
+            move |sums: &[f64], error: f64| vote.is_settled(sums, self.intercepts(), error)
+        });
+        self.for_each_estimate(&x, settles.as_ref().map(|settles| settles as _), |values| {
             if self.has_probabilities() && functions > 1 {
                 let rows = values.par_chunks(functions).with_min_len(64);
                 in_pool(|| classes.par_extend(rows.map(|row| self.head().decide(row))));
@@ -106,14 +111,24 @@ impl Model {
     }
 
     /// Calls `visit` on the decision values of one batch of rows after another.
-    pub(super) fn for_each_batch(&self, x: &Samples, mut visit: impl FnMut(&[f64])) -> Result<()> {
+    pub(super) fn for_each_batch(&self, x: &Samples, visit: impl FnMut(&[f64])) -> Result<()> {
+        self.for_each_estimate(x, None, visit)
+    }
+
+    /// As [`Model::for_each_batch`], with rough values for the rows where that `suffices`.
+    fn for_each_estimate(
+        &self,
+        x: &Samples,
+        suffices: Option<Suffices>,
+        mut visit: impl FnMut(&[f64]),
+    ) -> Result<()> {
         let x = &self.prepared(x)?;
         let mut values = Vec::new();
         for rows in all_rows(x.rows()).chunks(self.rows_per_batch()) {
             self.check_columns(x)?;
             values.clear();
             values.resize(rows.len() * self.intercepts().len(), 0.0);
-            self.evaluate(x, rows, &mut values)?;
+            self.evaluate(x, rows, suffices, &mut values)?;
             visit(&values);
         }
         Ok(())
@@ -123,12 +138,21 @@ impl Model {
         (MOST_VALUES_HELD / self.intercepts().len()).max(16)
     }
 
-    fn evaluate(&self, x: &Samples, rows: &[u32], values: &mut [f64]) -> Result<()> {
+    fn evaluate(
+        &self,
+        x: &Samples,
+        rows: &[u32],
+        suffices: Option<Suffices>,
+        values: &mut [f64],
+    ) -> Result<()> {
         cancel::check()?;
         in_pool(|| {
             let evaluator =
                 get_or_build(&self.evaluator, || Evaluator::new(&self.parts.expansion))?;
-            evaluator.evaluate(Rows::New(x, rows), values)
+            match suffices {
+                Some(suffices) => evaluator.estimate(Rows::New(x, rows), suffices, values),
+                None => evaluator.evaluate(Rows::New(x, rows), values),
+            }
         })?;
         match self.intercepts() {
             [b] => values.iter_mut().for_each(|sum| *sum += b),

@@ -1,7 +1,7 @@
 //! A model's sums Σ βᵢ k(xᵢ, x), over support vectors that are packed in one precision.
 
 use mercer_linalg::{View, product};
-use mercer_simd::{Isa, PADDING, add_sparse_columns};
+use mercer_simd::{Isa, LINE, PADDING, Real};
 use rayon::prelude::*;
 
 use crate::data::all_rows;
@@ -16,43 +16,61 @@ const FEWEST_FOR_PRODUCT: usize = 16;
 pub(super) enum Sums {
     /// One function, summed as its kernel values are made.
     Fused(Box<dyn Columns>, Vec<f64>),
-    /// Several functions with sparse coefficients, which share one pass over the kernel values.
-    Shared(Box<dyn Columns>, Matrix, Isa),
+    Shared(Shared),
     /// So many functions with dense coefficients, one function after another.
     Product(Box<dyn Columns>, Vec<f64>, usize),
 }
+
+/// Several functions, which share one pass over the kernel values.
+pub(super) struct Shared {
+    columns: Box<dyn Columns>,
+    /// Sparse.
+    beta: Matrix,
+    precision: Precision,
+    isa: Isa,
+}
+
+type Fill<T> = fn(&dyn Columns, Rows, &mut [T]) -> Result<()>;
 
 impl Sums {
     /// `beta` has a row for each function, and a column for each sample of `gram`.
     pub(super) fn new(gram: &dyn Gram, beta: &Matrix, precision: Precision) -> Result<Self> {
         let columns = gram.columns(&all_rows(beta.columns()), precision)?;
-        Ok(match beta.rows() {
-            1 => Self::Fused(columns, beta.to_vec()),
-            _ if beta.is_sparse() => Self::Shared(columns, beta.clone(), gram.hints().isa),
+        Ok(Self::over(columns, beta, precision, gram.hints().isa))
+    }
+
+    /// As [`Sums::new`], if `gram` has [rough values](Gram::rough_columns).
+    pub(super) fn rough(gram: &dyn Gram, beta: &Matrix) -> Result<Option<Self>> {
+        let columns = gram.rough_columns(&all_rows(beta.columns()))?;
+        Ok(columns.map(|columns| Self::over(columns, beta, Precision::Single, gram.hints().isa)))
+    }
+
+    fn over(columns: Box<dyn Columns>, beta: &Matrix, precision: Precision, isa: Isa) -> Self {
+        let beta = match beta.rows() {
+            1 => return Self::Fused(columns, beta.to_vec()),
+            _ if beta.is_sparse() => beta.clone(),
             count if count >= FEWEST_FOR_PRODUCT && beta.columns() > 0 => {
-                Self::Product(columns, beta.to_vec(), count)
+                return Self::Product(columns, beta.to_vec(), count);
             }
             count => {
                 let rows = (0..count).map(|function| beta.row(function).non_zeros());
-                Self::Shared(columns, Matrix::from_entries(beta.columns(), rows), gram.hints().isa)
+                Matrix::from_entries(beta.columns(), rows)
             }
-        })
+        };
+        Self::Shared(Shared { columns, beta, precision, isa })
     }
 
     /// Writes the sum of every function, for one row after another.
     pub(super) fn evaluate(&self, rows: Rows, out: &mut [f64]) -> Result<()> {
         match self {
             Self::Fused(columns, beta) => columns.times(rows, beta, out),
-            Self::Shared(columns, beta, isa) => {
-                let size = rows_per_task(columns.as_ref());
-                let tasks = out.par_chunks_mut(size * beta.rows()).enumerate();
-                tasks.try_for_each_init(Buffers::default, |buffers, (task, out)| {
-                    let span = task * size..rows.len().min((task + 1) * size);
-                    buffers.share(*isa, columns.as_ref(), beta, rows.slice(span), out)
-                })
+            Self::Shared(shared) if shared.precision == Precision::Single => shared
+                .evaluate::<f32>(rows, |columns, rows, out| columns.fill_single(rows, out), out),
+            Self::Shared(shared) => {
+                shared.evaluate::<f64>(rows, |columns, rows, out| columns.fill(rows, out), out)
             }
             Self::Product(columns, beta, functions) => {
-                let (size, width) = (rows_per_task(columns.as_ref()), columns.width());
+                let (size, width) = (rows_per_task(columns.width()), columns.width());
                 let tasks = out.par_chunks_mut(size * functions).enumerate();
                 tasks.try_for_each_init(Vec::new, |block, (task, out)| {
                     let rows = rows.slice(task * size..rows.len().min((task + 1) * size));
@@ -71,52 +89,55 @@ impl Sums {
     }
 }
 
-fn rows_per_task(columns: &dyn Columns) -> usize {
-    (VALUES_PER_TASK / columns.width().max(1)).clamp(1, 96).next_multiple_of(PADDING)
+fn rows_per_task(width: usize) -> usize {
+    (VALUES_PER_TASK / width).clamp(1, 3 * LINE).next_multiple_of(LINE)
 }
 
-#[derive(Default)]
-struct Buffers {
-    by_row: Vec<f64>,
-    by_column: Vec<[f64; PADDING]>,
-}
-
-impl Buffers {
-    fn share(
-        &mut self,
-        isa: Isa,
-        columns: &dyn Columns,
-        beta: &Matrix,
-        rows: Rows,
-        out: &mut [f64],
-    ) -> Result<()> {
-        let (width, functions) = (columns.width(), beta.rows());
-        let Some((offsets, indices, values)) = beta.sparse_parts().filter(|_| width > 0) else {
+impl Shared {
+    fn evaluate<T: Real>(&self, rows: Rows, fill: Fill<T>, out: &mut [f64]) -> Result<()> {
+        let (width, functions) = (self.columns.width(), self.beta.rows());
+        let Some((offsets, indices, values)) = self.beta.sparse_parts().filter(|_| width > 0)
+        else {
             out.fill(0.0);
             return Ok(());
         };
-        self.by_row.resize(rows.len().next_multiple_of(PADDING) * width, 0.0);
-        self.by_column.resize(width, [0.0; PADDING]);
-        columns.fill(rows, &mut self.by_row[..rows.len() * width])?;
-        for (block, out) in
-            self.by_row.chunks(PADDING * width).zip(out.chunks_mut(PADDING * functions))
-        {
-            // In runs of one cache line, since the rows may all fall in one cache set.
-            for (run, lines) in self.by_column.chunks_mut(8).enumerate() {
-                for (lane, row) in block.chunks(width).enumerate().take(PADDING) {
-                    lines
-                        .iter_mut()
-                        .zip(&row[8 * run..])
-                        .for_each(|(line, &value)| line[lane] = value);
+        let size = rows_per_task(width);
+        let buffers = || (Vec::new(), vec![[T::of(0.0); LINE]; width]);
+        let tasks = out.par_chunks_mut(size * functions).enumerate();
+        tasks.try_for_each_init(buffers, |(by_row, by_column), (task, out)| {
+            let rows = rows.slice(task * size..rows.len().min((task + 1) * size));
+            by_row.resize(rows.len() * width, T::of(0.0));
+            fill(self.columns.as_ref(), rows, by_row)?;
+            for (block, out) in by_row.chunks(LINE * width).zip(out.chunks_mut(LINE * functions)) {
+                transpose(block, by_column);
+                for (function, span) in offsets.windows(2).map(|span| span[0]..span[1]).enumerate()
+                {
+                    let (columns, values) = (&indices[span.clone()], &values[span]);
+                    let sums = T::add_sparse_columns(self.isa, by_column, columns, values);
+                    for (row, sum) in out.chunks_mut(functions).zip(sums) {
+                        row[function] = sum.into();
+                    }
                 }
             }
-            for (function, span) in offsets.windows(2).enumerate() {
-                let span = span[0]..span[1];
-                let sums =
-                    add_sparse_columns(isa, &self.by_column, &indices[span.clone()], &values[span]);
-                out.chunks_mut(functions).zip(sums).for_each(|(row, sum)| row[function] = sum);
-            }
+            Ok(())
+        })
+    }
+}
+
+/// Puts each row of `block` in one lane of `lines`.
+fn transpose<T: Copy>(block: &[T], lines: &mut [[T; LINE]]) {
+    // In runs of a cache line or two, since the rows may all fall in one cache set.
+    const RUN: usize = 16;
+    let width = lines.len();
+    let (runs, rest) = lines.as_chunks_mut::<RUN>();
+    for (run, lines) in runs.iter_mut().enumerate() {
+        for (lane, row) in (0..LINE).zip(block.chunks_exact(width)) {
+            let values = &row[RUN * run..][..RUN];
+            lines.iter_mut().zip(values).for_each(|(line, &value)| line[lane] = value);
         }
-        Ok(())
+    }
+    for (lane, row) in (0..LINE).zip(block.chunks_exact(width)) {
+        let values = &row[width - rest.len()..];
+        rest.iter_mut().zip(values).for_each(|(line, &value)| line[lane] = value);
     }
 }

@@ -131,6 +131,30 @@ fn working_sets_in_several_parts_reach_the_optimum_on_any_threads() {
 }
 
 #[test]
+fn noisy_classes_reach_the_optimum_by_random_choices_on_any_threads() {
+    let (x, y) = blobs(4200, 2, 2, 14);
+    let svc = Svc::new(Kernel::rbf(0.2));
+    let [one, three] = [1, 3].map(|threads| with_threads(threads, || svc.fit(&x, &y).unwrap()));
+    check_classifier(&one, (&x, &y), 0.2, Some(1.0), 1e-3);
+    assert_eq!(one.coefficients().to_vec(), three.coefficients().to_vec());
+}
+
+#[test]
+fn narrow_valleys_are_crossed_in_few_steps() {
+    let (x, y) = blobs(1500, 5, 2, 15);
+    let model = NuSvc::new(Kernel::rbf(0.2)).nu(0.05).max_iter(1_000_000).fit(&x, &y).unwrap();
+    check_classifier(&model, (&x, &y), 0.2, None, 2e-3);
+
+    let kernel = Kernel::polynomial(5, 0.2, 0.0);
+    let model = OneClass::new(kernel.clone()).tol(1e-5).max_iter(1_000_000).fit(&x).unwrap();
+    assert_eq!(model.report().status, Status::Converged);
+    let (beta, gram) = (expansion(&model, 0, &x, 0.0).0, kernel.gram(&x).unwrap().to_vec());
+    let fitted = gram.chunks(1500).map(|row| row.iter().zip(&beta).map(|(k, b)| k * b).sum());
+    let variables = beta.iter().zip(fitted).map(|(&b, fitted): (_, f64)| [b, 0.0, 1.0, -fitted]);
+    assert!(violation(variables, 0.0) <= 1.05e-5);
+}
+
+#[test]
 fn svc_on_wide_rows_under_any_budget() {
     for classes in [2, 3, 6] {
         let (x, y) = blobs(1200, 90, classes, 8);

@@ -3,7 +3,7 @@
 use mercer::internal::Random;
 use mercer::{Kernel, Matrix, Model, Status, Svc};
 
-use crate::decisions;
+use crate::{blobs, decisions};
 
 const ROWS: usize = 1500;
 const COLUMNS: usize = 8;
@@ -119,5 +119,32 @@ fn a_far_row_gets_the_value_that_double_precision_holds() {
             assert!(error <= TOL + 1e-13 * size, "{kernel} is off by {error} at {}", row[1]);
             assert_eq!(decisions(&model, &matrix(row)), [found], "a row depends on its batch");
         }
+    }
+}
+
+#[test]
+fn classes_from_rough_sums_are_those_of_the_decision_values() {
+    for classes in [2, 4] {
+        let (x, y) = blobs(2400, 24, classes, 3);
+        let y: Vec<u32> =
+            y.iter().zip(0..).map(|(y, row)| (y + u32::from(row % 5 == 0)) % classes).collect();
+        let model = Svc::new(Kernel::rbf(0.04)).fit(&x, &y).unwrap();
+        assert!(model.support_vectors().rows() >= 1000);
+        // Rows that close in on the boundary between two training rows, from both sides.
+        let label =
+            |row: &[f64]| model.predict_indices(Matrix::from_rows(&[row]).unwrap()).unwrap()[0];
+        let (values, mut rows, mut wanted) = (x.to_vec(), Vec::new(), Vec::new());
+        for pair in values.chunks(48).take(20) {
+            let mut ends = [pair[..24].to_vec(), pair[24..].to_vec()];
+            let first = label(&ends[0]);
+            for _ in 0..25 {
+                let middle: Vec<f64> =
+                    ends[0].iter().zip(&ends[1]).map(|(a, b)| a.midpoint(*b)).collect();
+                wanted.push(label(&middle));
+                ends[usize::from(wanted.last() != Some(&first))].clone_from(&middle);
+                rows.push(middle);
+            }
+        }
+        assert_eq!(model.predict_indices(Matrix::from_rows(&rows).unwrap()).unwrap(), wanted);
     }
 }

@@ -5,32 +5,25 @@
 //! budget nor the order of eviction changes a result.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use mercer_simd::{Isa, Real};
+use rayon::prelude::*;
 
+use super::kept::{self, Groups, Keeper, Visit};
 use crate::Result;
 use crate::gram::{Columns, Gram, Hints, Precision, Rows};
-use crate::threads::get_or_build;
 
 /// The bytes of rows fetched at a time.
 const BYTES_PER_FETCH: usize = 16 << 20;
+/// Copying fewer values than this is not worth waking another thread for.
+const COPIED_PER_TASK: usize = 1 << 17;
 
 #[derive(Clone)]
 pub(crate) struct Cached(Arc<Cache>);
 
 struct Cache {
-    inner: Arc<dyn Gram>,
-    isa: Isa,
-    groups: Vec<Group>,
-    /// Each sample's group and its position there.
-    places: Vec<Option<(u32, u32)>>,
+    groups: Groups,
     store: Mutex<Store>,
-}
-
-struct Group {
-    samples: Vec<u32>,
-    packed: OnceLock<Box<dyn Columns>>,
 }
 
 /// A group and a row.
@@ -46,25 +39,15 @@ struct Store {
 
 impl Cached {
     pub(super) fn new(inner: Arc<dyn Gram>, groups: Vec<Vec<u32>>, budget: usize) -> Self {
-        let end = groups.iter().flatten().max().map_or(0, |&last| last as usize + 1);
-        let mut places = vec![None; end];
-        for (samples, group) in groups.iter().zip(0..) {
-            samples
-                .iter()
-                .zip(0..)
-                .for_each(|(&sample, at)| places[sample as usize] = Some((group, at)));
-        }
-        let groups =
-            groups.into_iter().map(|samples| Group { samples, packed: OnceLock::new() }).collect();
         let store = Mutex::new(Store { rows: HashMap::new(), clock: 0, bytes: 0, budget });
-        Self(Arc::new(Cache { isa: inner.hints().isa, inner, groups, places, store }))
+        Self(Arc::new(Cache { groups: Groups::new(inner, groups), store }))
     }
 
     /// Frees the values between two groups, which will not be asked for again.
     pub(crate) fn release(&self, first: usize, second: usize) {
         let mut store = self.0.store();
         for (group, other) in [(first, second), (second, first)] {
-            self.0.groups[other].samples.iter().for_each(|&row| store.remove((group as u32, row)));
+            self.0.groups.members[other].iter().for_each(|&row| store.remove((group as u32, row)));
         }
     }
 }
@@ -73,38 +56,34 @@ impl Cache {
     fn store(&self) -> MutexGuard<'_, Store> {
         self.store.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
 
-    fn packed(&self, group: u32) -> Result<&dyn Columns> {
-        let Group { samples, packed } = &self.groups[group as usize];
-        Ok(get_or_build(packed, || self.inner.columns(samples, Precision::Single))?.as_ref())
+impl Keeper for Cache {
+    fn groups(&self) -> &Groups {
+        &self.groups
     }
 
-    /// Calls `visit(position in rows, values against the group)` for each of `rows`, in order.
-    fn visit(&self, group: u32, rows: Rows, mut visit: impl FnMut(usize, &[f32])) -> Result<()> {
-        let packed = self.packed(group)?;
-        let (width, is_own) = (packed.width(), matches!(rows, Rows::Own(_)));
+    fn visit(&self, group: u32, rows: Rows, visit: Visit) -> Result<()> {
+        let (width, is_own) = (self.groups.len(group), matches!(rows, Rows::Own(_)));
         let step = (BYTES_PER_FETCH / (4 * width)).max(48);
-        for (chunk, indices) in rows.indices().chunks(step).enumerate() {
+        for (first, indices) in (0..).step_by(step).zip(rows.indices().chunks(step)) {
             let mut store = self.store();
-            let kept: Vec<_> = indices
-                .iter()
-                .map(|&row| is_own.then(|| store.get((group, row))).flatten())
-                .collect();
+            let get = |&row: &u32| is_own.then(|| store.get((group, row))).flatten();
+            let kept: Vec<_> = indices.iter().map(get).collect();
             drop(store);
             let missing = indices.iter().zip(&kept).filter(|(_, kept)| kept.is_none());
             let missing: Vec<u32> = missing.map(|(&row, _)| row).collect();
-            let mut computed = vec![0.0; missing.len() * width];
-            packed.fill_single(rows.with_indices(&missing), &mut computed)?;
+            let computed = self.groups.compute(group, rows.with_indices(&missing))?;
             let mut fresh = computed.chunks(width);
-            for (at, kept) in kept.iter().enumerate() {
-                visit(
-                    chunk * step + at,
-                    kept.as_deref().or_else(|| fresh.next()).unwrap_or_default(),
-                );
-            }
-            for (&row, values) in missing.iter().zip(computed.chunks(width)).filter(|_| is_own) {
-                let values = Arc::from(values);
-                self.store().insert((group, row), values);
+            let values = kept.iter().filter_map(|kept| kept.as_deref().or_else(|| fresh.next()));
+            visit(first, &values.collect::<Vec<_>>());
+            if is_own && !missing.is_empty() {
+                let copies = computed.par_chunks(width).with_min_len(COPIED_PER_TASK / width);
+                let copies: Vec<Arc<[f32]>> = copies.map(Arc::from).collect();
+                let mut store = self.store();
+                for (row, values) in missing.into_iter().zip(copies) {
+                    store.insert((group, row), values);
+                }
             }
         }
         Ok(())
@@ -141,83 +120,18 @@ impl Store {
 impl Gram for Cached {
     fn hints(&self) -> Hints<'_> {
         // Kept rows are read most quickly in their own order, so ranks are of no use.
-        Hints { keeps_rows: true, sums_quickly: false, ranks: None, ..self.0.inner.hints() }
+        Hints { keeps_rows: true, sums_quickly: false, ranks: None, ..self.0.groups.inner.hints() }
     }
 
     fn diagonal(&self, rows: Rows) -> Result<Vec<f64>> {
-        self.0.inner.diagonal(rows)
+        self.0.groups.inner.diagonal(rows)
     }
 
     fn scales(&self, rows: Rows) -> Result<Vec<f64>> {
-        self.0.inner.scales(rows)
+        self.0.groups.inner.scales(rows)
     }
 
     fn columns(&self, columns: &[u32], precision: Precision) -> Result<Box<dyn Columns>> {
-        let mut picks = std::collections::BTreeMap::<u32, Vec<_>>::new();
-        for (&sample, column) in columns.iter().zip(0..) {
-            match self.0.places.get(sample as usize) {
-                Some(&Some((group, at))) if precision == Precision::Single => {
-                    picks.entry(group).or_default().push((column, at));
-                }
-                _ => return self.0.inner.columns(columns, precision),
-            }
-        }
-        let picks = picks.into_iter().collect();
-        Ok(Box::new(CachedColumns { cache: Arc::clone(&self.0), picks, width: columns.len() }))
-    }
-}
-
-struct CachedColumns {
-    cache: Arc<Cache>,
-    /// For each group, the columns that it supplies and their positions in it.
-    picks: Vec<(u32, Vec<(u32, u32)>)>,
-    width: usize,
-}
-
-impl CachedColumns {
-    fn gather<T: From<f32>>(&self, rows: Rows, out: &mut [T]) -> Result<()> {
-        self.picks.iter().try_for_each(|(group, picks)| {
-            self.cache.visit(*group, rows, |row, values| {
-                let out = &mut out[row * self.width..][..self.width];
-                picks
-                    .iter()
-                    .for_each(|&(column, at)| out[column as usize] = values[at as usize].into());
-            })
-        })
-    }
-}
-
-impl Columns for CachedColumns {
-    fn width(&self) -> usize {
-        self.width
-    }
-
-    fn fill(&self, rows: Rows, out: &mut [f64]) -> Result<()> {
-        self.gather(rows, out)
-    }
-
-    fn fill_single(&self, rows: Rows, out: &mut [f32]) -> Result<()> {
-        self.gather(rows, out)
-    }
-
-    fn add_weighted_rows(&self, rows: Rows, weights: &[f64], out: &mut [f64]) -> Result<()> {
-        let isa = self.cache.isa;
-        for (group, picks) in &self.picks {
-            let length = self.cache.groups[*group as usize].samples.len();
-            if 8 * picks.len() < length {
-                self.cache.visit(*group, rows, |row, values| {
-                    for &(column, at) in picks {
-                        out[column as usize] += weights[row] * f64::from(values[at as usize]);
-                    }
-                })?;
-                continue;
-            }
-            let mut sums = vec![0.0; length];
-            self.cache.visit(*group, rows, |row, values| {
-                f32::add_scaled(isa, weights[row], values, &mut sums)
-            })?;
-            picks.iter().for_each(|&(column, at)| out[column as usize] += sums[at as usize]);
-        }
-        Ok(())
+        kept::columns(self.0.clone(), columns, precision)
     }
 }

@@ -28,6 +28,10 @@ const COST_FOR_NARROW_PANELS: f64 = 20_000.0;
 const ROWS_REPAID_BY_A_FIT: usize = 1000;
 /// Most rows of an SVM are never asked for, so a cache for this share of them is enough.
 const LEAST_SHARE_CACHED: f64 = 0.3;
+/// The larger a class and the dearer a value, the more a cache gains by leaving rows out. Up to this
+/// many cycles for a row against a class, it loses more on the many small requests.
+const MOST_CYCLES_FOR_A_BLOCK_ROW: f64 = 24_000.0;
+const COST_OF_READING_BLOCKS: f64 = 8.0;
 /// Among more strings than this, too many are never support vectors to repay the whole matrix.
 const MOST_STRINGS_STORED: usize = 4096;
 /// The values among this many rows stay in the processor's cache, where any is quick to read.
@@ -66,6 +70,13 @@ pub(crate) fn cache(
     let needed = LEAST_SHARE_CACHED * size_of::<f32>() as f64 * (demand.rows as f64).powi(2);
     (wants_cache(gram.as_ref(), demand) && needed <= budget as f64)
         .then(|| Cached::new(Arc::clone(gram), groups(), budget))
+}
+
+/// Whether a cache for the pairs of classes of these `sizes` had better be their whole blocks.
+pub(crate) fn wants_blocks(gram: &dyn Gram, sizes: &[usize], budget: usize) -> bool {
+    let own: usize = sizes.iter().map(|size| size_of::<f32>() * size * size).sum();
+    let work = |size: &usize| *size as f64 * (gram.cost() + COST_OF_READING_BLOCKS);
+    own <= budget / 2 && sizes.iter().all(|size| work(size) <= MOST_CYCLES_FOR_A_BLOCK_ROW)
 }
 
 /// `gram`, which is `kernel`'s on `samples`, stored whole if even one SVM gains from that. The

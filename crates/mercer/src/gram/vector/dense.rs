@@ -8,13 +8,14 @@ use mercer_simd::{Bounds, DenseRows, Measure, Panels, Real};
 use rayon::prelude::*;
 
 use super::order::Order;
+use super::outliers::Outliers;
 use super::packed::{Buckets, Packed, Scratch, Strip, cut};
 use super::sides::{self, Separator, Sides};
 use super::slots::Slots;
 use super::survey::Survey;
 use super::{Formula, matrix_of};
-use crate::Matrix;
 use crate::gram::{Columns, Precision, Rows};
+use crate::{Matrix, Row};
 
 const BUCKET_ROWS: usize = 1024;
 /// A strip of these many queries, and this many bytes for each, stays in the first-level cache.
@@ -69,6 +70,10 @@ impl DensePlan {
         Self::expected_cost(self.formula, self.depth)
     }
 
+    pub(super) fn slots(&self) -> &Slots {
+        &self.slots
+    }
+
     pub(super) fn ranks(&self) -> Option<&[u32]> {
         self.order.as_ref().map(Order::ranks)
     }
@@ -96,10 +101,7 @@ impl DensePlan {
         let longest = if self.depth >= WIDE { BUCKET_ROWS / 2 } else { BUCKET_ROWS };
         let spans = cut(&runs.unwrap_or_else(|| vec![columns.len()]), longest);
         let buckets = spans.par_iter().map(|span| {
-            let spread = |packed| {
-                self.slots.spread(self.x.row(row_at(packed) as usize), self.formula.measure).0
-            };
-            Bucket::<T>::new(self.formula, &span.clone().map(spread).collect::<Vec<_>>(), precision)
+            Bucket::<T>::new(self, &span.clone().map(row_at).collect::<Vec<_>>(), precision)
         });
         let buckets: Vec<_> = buckets.collect::<Option<_>>()?;
         // Values under e⁻³⁰ and e⁻³⁷ are far below the rounding errors of their neighbours.
@@ -116,13 +118,17 @@ struct Bucket<T> {
     centre: Vec<f64>,
     /// Whether distances go through dot products.
     expanded: bool,
+    outliers: Outliers,
     /// The slots that the panels hold, if not all.
     varying: Option<Vec<u32>>,
 }
 
 impl<T: Real> Bucket<T> {
     /// The packed rows, unless `precision` is too coarse for them.
-    fn new(formula: Formula, rows: &[Cow<[f64]>], precision: Precision) -> Option<Self> {
+    fn new(plan: &DensePlan, indices: &[u32], precision: Precision) -> Option<Self> {
+        let DensePlan { formula, x, slots, .. } = plan;
+        let spread = |&row: &u32| slots.spread(x.row(row as usize), formula.measure).0;
+        let rows: Vec<_> = indices.iter().map(spread).collect();
         let (isa, depth) = (formula.isa, rows[0].len());
         let (mut bounds, mut centre) = (Bounds::new(depth), vec![0.0; depth]);
         let is_single = precision == Precision::Single;
@@ -137,11 +143,16 @@ impl<T: Real> Bucket<T> {
         }
         let mut centred = vec![T::of(0.0); depth];
         let radii = rows.iter().map(|row| T::centre(isa, row, &centre, 1.0, &mut centred));
-        let radius2 = radii.fold(0.0, f64::max);
+        let radii: Vec<f64> = radii.collect();
+        let bar = formula.expansion_radius2(precision);
+        let inner = Outliers::inner_radius2(&radii, bar);
+        let radius2 = inner.unwrap_or_else(|| radii.iter().copied().fold(0.0, f64::max));
         if is_single && !formula.single_is_safe(radius2, depth) {
             return None;
         }
-        let expanded = formula.expands_safely(radius2, precision) && (is_single || depth > NARROW);
+        let expanded = inner.is_some() && (is_single || depth > NARROW);
+        let lengths2 = indices.iter().copied().zip(radii);
+        let outliers = Outliers::new(*formula, lengths2, bar.filter(|_| expanded));
         if !is_single && !expanded {
             centre.fill(0.0); // centring would only add rounding errors
         }
@@ -164,7 +175,7 @@ impl<T: Real> Bucket<T> {
                 None => panels.set(index, offset, centred.iter().copied().enumerate()),
             }
         }
-        Some(Self { panels, bounds, centre, expanded, varying })
+        Some(Self { panels, bounds, centre, expanded, outliers, varying })
     }
 }
 
@@ -176,6 +187,7 @@ struct DenseBuckets<T> {
 }
 
 struct Query<'a> {
+    row: Row<'a>,
     values: Cow<'a, [f64]>,
     /// What the columns that no bucket has add to the measure.
     outside: f64,
@@ -206,8 +218,9 @@ impl<T: Real> Buckets<T> for DenseBuckets<T> {
         let DensePlan { x, slots, formula, separators, .. } = &*self.plan;
         let x = matrix_of(rows, x);
         let query = |&row: &u32| {
-            let (values, outside) = slots.spread(x.row(row as usize), formula.measure);
-            Query { sides: Sides::new(separators, &values, &values), values, outside }
+            let row = x.row(row as usize);
+            let (values, outside) = slots.spread(row, formula.measure);
+            Query { row, sides: Sides::new(separators, &values, &values), values, outside }
         };
         if separators.is_empty() || rows.len() < FEWEST_QUERIES_TO_SHARE {
             rows.indices().iter().map(query).collect()
@@ -231,7 +244,7 @@ impl<T: Real> Buckets<T> for DenseBuckets<T> {
         scratch: &mut Scratch<T>,
         sink: &mut dyn FnMut(Strip<T>),
     ) {
-        let Bucket { panels, bounds, centre, expanded, varying } = &self.buckets[bucket];
+        let Bucket { panels, bounds, centre, expanded, outliers, varying } = &self.buckets[bucket];
         let Scratch { strip, rows, whole_row, offsets, near } = scratch;
         let Formula { isa, measure, .. } = self.plan.formula;
         self.find_near(bounds, queries, near);
@@ -262,6 +275,13 @@ impl<T: Real> Buckets<T> for DenseBuckets<T> {
                 let span = first..panels.padded_rows().min(first + strip_width);
                 let values = strip.scratch(batch.len() * span.len());
                 T::dense_strip(measure, panels, first, DenseRows { values: rows, offsets }, values);
+                let each = batch.iter().zip(&*offsets).zip(values.chunks_mut(span.len()));
+                for ((&query, &length2), distances) in each {
+                    if outliers.may_meet(length2.into()) {
+                        let query = (queries[query as usize].row, length2.into());
+                        outliers.mend(&self.plan.x, query, &span, distances);
+                    }
+                }
                 sink(Strip { queries: batch, span, values });
             }
         }

@@ -10,19 +10,20 @@
 //!
 //! That cancels for rows that are nearly equal, whose entries are merged one by one instead.
 
-use std::cmp::Ordering;
 use std::sync::Arc;
 
 use mercer_simd::{Measure, PADDING};
 use rayon::prelude::*;
 
 use super::lists::Lists;
+use super::origin::Origin;
 use super::packed::{Buckets, Packed, Scratch, Strip, cut};
+use super::pairwise::merged;
 use super::slots::Slots;
 use super::survey::Survey;
-use super::{Formula, as_sparse, matrix_of};
+use super::{Formula, matrix_of};
+use crate::Matrix;
 use crate::gram::{Columns, Rows};
-use crate::{Matrix, Row};
 
 const BUCKET_ROWS: usize = 1024;
 const STRIP_QUERIES: usize = 4;
@@ -46,7 +47,7 @@ impl InvertedPlan {
             (Self::expected_cost(&survey), survey.rows_per_index(survey.slots.len()));
         Self {
             formula,
-            x: as_sparse(x),
+            x: Origin::default().differences(x),
             slots: survey.slots,
             bucket_rows: bucket_rows.max(BUCKET_ROWS),
             cost,
@@ -173,22 +174,4 @@ impl Buckets<f64> for InvertedBuckets {
             sink(Strip { queries: batch, span: 0..width, values });
         }
     }
-}
-
-/// The measure by its definition, over the columns that either row has.
-fn merged(measure: Measure, mut x: &[(u32, f64)], z: Row) -> f64 {
-    let mut sum = 0.0;
-    z.for_each(|column, z| {
-        let mut beside = 0.0;
-        while let [(first, value), rest @ ..] = x {
-            match (*first as usize).cmp(&column) {
-                Ordering::Less => sum += measure.term(*value, 0.0),
-                Ordering::Equal => beside = *value,
-                Ordering::Greater => break,
-            }
-            x = rest;
-        }
-        sum += measure.term(beside, z);
-    });
-    sum + x.iter().map(|entry| measure.term(entry.1, 0.0)).sum::<f64>()
 }

@@ -9,8 +9,12 @@ mod lengths;
 mod linear;
 mod lists;
 mod order;
+mod origin;
+mod outliers;
 mod packed;
+mod pairwise;
 mod quantized;
+mod rounded;
 mod safety;
 mod sides;
 mod slots;
@@ -25,7 +29,7 @@ use mercer_simd::{Function, Isa, Measure};
 
 use super::{Columns, Gram, Hints, Precision, Primal, Rows};
 use crate::data::all_rows;
-use crate::threads::get_or_build;
+use crate::threads::{get_or_build, in_pool};
 use crate::{Matrix, Result, cancel, memory};
 use dense::DensePlan;
 use inverted::InvertedPlan;
@@ -99,6 +103,14 @@ impl VectorGram {
         Ok(rows.indices().iter().map(|&row| all[row as usize]).collect())
     }
 
+    /// Checks that there is memory to pack `columns`.
+    fn reserve(&self, columns: &[u32], precision: Precision) -> Result<()> {
+        let stored = self.x.sparse_parts().map(|parts| parts.2.len() / self.x.rows().max(1));
+        let size = if precision == Precision::Single { 4.0 } else { 8.0 };
+        let bytes = size * columns.len() as f64 * stored.unwrap_or(self.x.columns()) as f64;
+        memory::reserve(bytes, "a packed copy of the rows", "use fewer rows or columns")
+    }
+
     fn quantized(&self) -> Option<&Arc<QuantizedPlan>> {
         let build = || {
             let is_open = self.plan().ranks().is_none();
@@ -110,29 +122,38 @@ impl VectorGram {
     }
 
     fn plan(&self) -> &Plan {
-        self.plan.get_or_init(|| {
-            let (formula, x) = (self.formula, &self.x);
-            let survey = Survey::new(formula.isa, x);
-            let separators = survey.separators(formula, x);
-            let is_sparse = survey.is_sparse() && (separators.is_empty() || !survey.fits_dense());
-            if is_sparse && let Some(plan) = SparsePlan::new(formula, x, &survey) {
-                return Plan::Sparse(Arc::new(plan));
-            }
-            // RBF is still here only if its rows are far from 0, where the index would cancel too.
-            let index_is_quicker = is_sparse
-                && formula.rbf_gamma().is_none()
-                && InvertedPlan::expected_cost(&survey)
-                    < DensePlan::expected_cost(formula, survey.slots.len());
-            if survey.fits_dense() && !index_is_quicker {
-                Plan::Dense(Arc::new(DensePlan::new(formula, x, survey, separators)))
-            } else {
-                Plan::Inverted(Arc::new(InvertedPlan::new(formula, x, survey)))
-            }
+        // Built outside the cell's lock, for the reason that `get_or_build` gives.
+        self.plan.get().unwrap_or_else(|| {
+            let plan = in_pool(|| Plan::new(self.formula, &self.x));
+            self.plan.get_or_init(|| plan)
         })
     }
 }
 
 impl Plan {
+    fn new(formula: Formula, x: &Matrix) -> Self {
+        let survey = Survey::new(formula.isa, x);
+        let separators = survey.separators(formula, x);
+        let may_be_sparse = separators.is_empty() || !survey.fits_dense();
+        if may_be_sparse
+            && let Some(origin) = survey.sparse_origin(formula, x)
+            && let Some(plan) = SparsePlan::new(formula, x, origin, &survey)
+        {
+            return Self::Sparse(Arc::new(plan));
+        }
+        // RBF is still here only if its rows are far from 0, where the index would cancel too.
+        let index_is_quicker = may_be_sparse
+            && survey.is_sparse()
+            && formula.rbf_gamma().is_none()
+            && InvertedPlan::expected_cost(&survey)
+                < DensePlan::expected_cost(formula, survey.slots.len());
+        if survey.fits_dense() && !index_is_quicker {
+            Self::Dense(Arc::new(DensePlan::new(formula, x, survey, separators)))
+        } else {
+            Self::Inverted(Arc::new(InvertedPlan::new(formula, x, survey)))
+        }
+    }
+
     fn cost(&self) -> f64 {
         match self {
             Self::Dense(plan) => plan.cost(),
@@ -180,14 +201,20 @@ impl Gram for VectorGram {
     }
 
     fn columns(&self, columns: &[u32], precision: Precision) -> Result<Box<dyn Columns>> {
-        let stored = self.x.sparse_parts().map(|parts| parts.2.len() / self.x.rows().max(1));
-        let size = if precision == Precision::Single { 4.0 } else { 8.0 };
-        let bytes = size * columns.len() as f64 * stored.unwrap_or(self.x.columns()) as f64;
-        memory::reserve(bytes, "a packed copy of the rows", "use fewer rows or columns")?;
+        self.reserve(columns, precision)?;
         Ok(match (precision == Precision::Single).then(|| self.quantized()).flatten() {
             Some(quantized) => quantized.pack(columns, self.plan().clone()),
             None => self.plan().pack(columns, precision),
         })
+    }
+
+    fn rough_columns(&self, columns: &[u32]) -> Result<Option<Box<dyn Columns>>> {
+        let Plan::Dense(plan) = self.plan() else { return Ok(None) };
+        if plan.ranks().is_some() || self.quantized().is_some() {
+            return Ok(None);
+        }
+        self.reserve(columns, Precision::Single)?;
+        Ok(rounded::pack(self.formula, &self.x, plan.slots(), columns))
     }
 
     fn primal(&self, coefficients: &Matrix) -> Result<Option<Box<dyn Primal>>> {
@@ -206,10 +233,4 @@ fn matrix_of<'a>(rows: Rows<'a>, own: &'a Matrix) -> &'a Matrix {
         Rows::Own(_) => own,
         Rows::New(samples, _) => samples.numbers(),
     }
-}
-
-/// `x` with its zeros left out, which is a copy only if it stores them.
-fn as_sparse(x: &Matrix) -> Matrix {
-    let rows = (0..x.rows()).map(|row| x.row(row).non_zeros());
-    if x.is_sparse() { x.clone() } else { Matrix::from_entries(x.columns(), rows) }
 }

@@ -38,15 +38,20 @@ impl Formula {
         if own.sqrt().max(scale) <= TAME { scale } else { f64::INFINITY }
     }
 
-    /// Whether ‖x‖² + ‖z‖² − 2⟨x, z⟩ may stand for ‖x − z‖². It cancels for rows far from the centre.
-    pub(super) fn expands_safely(self, radius2: f64, precision: Precision) -> bool {
+    /// The squared distance from the centre up to which ‖x‖² + ‖z‖² − 2⟨x, z⟩ may stand for
+    /// ‖x − z‖², if the kernel allows that at all. It is enough that one of the two is within it.
+    pub(super) fn expansion_radius2(self, precision: Precision) -> Option<f64> {
         let limit = if precision == Precision::Single { 64.0 } else { 512.0 };
-        self.rbf_gamma().is_some_and(|gamma| gamma * radius2 <= limit)
+        self.rbf_gamma().map(|gamma| limit / gamma)
+    }
+
+    pub(super) fn is_tame(value: f64) -> bool {
+        value.abs() <= TAME
     }
 
     /// Whether f32 resolves the rows finely enough, and holds their kernel values.
     pub(super) fn single_is_safe(self, radius2: f64, depth: usize) -> bool {
-        let tame = |value: f64| value.abs() <= TAME;
+        let tame = Self::is_tame;
         let length = (radius2 * depth as f64).sqrt();
         tame(radius2)
             && match self.function {

@@ -3,6 +3,7 @@
 use mercer_simd::{Bounds, Isa, Measure, count_non_zeros};
 
 use super::Formula;
+use super::origin::Origin;
 use super::sides::{MOST_SEPARATORS, Separator};
 use super::slots::Slots;
 use crate::Matrix;
@@ -10,6 +11,13 @@ use crate::Matrix;
 const SAMPLED_ROWS: usize = 1024;
 /// Below this share of entries, a sparse row's dot products are quicker than a dense one's.
 const SPARSE_DENSITY: f64 = 0.25;
+/// An indicator that is set takes this share of the time of another entry.
+const COST_OF_INDICATOR: f64 = 0.3;
+/// Rows with no more columns are always dense.
+const FEW_COLUMNS: usize = 32;
+/// The usual value of up to this many columns is looked for, in this many rows.
+const MOST_COLUMNS_TO_SHIFT: usize = 4096;
+const ROWS_FOR_ORIGIN: usize = 64;
 /// A dense copy of this many values takes too little memory to matter.
 const FEW_DENSE_VALUES: usize = 1 << 22;
 /// With fewer rows, or more columns, sorting the rows does not pay.
@@ -17,6 +25,8 @@ pub(super) const FEWEST_ROWS_TO_SORT: usize = 1000;
 pub(super) const MOST_COLUMNS_TO_SORT: usize = 1024;
 /// A column separates rows when a change of its value shrinks the kernel by e to this power.
 const SEPARATING_EXPONENT: f64 = 12.0;
+/// Columns that set fewer rows than this apart, all told, save next to nothing.
+const ROWS_PER_ROW_SET_APART: usize = 4;
 
 pub(super) struct Survey {
     pub(super) slots: Slots,
@@ -57,7 +67,35 @@ impl Survey {
     }
 
     pub(super) fn is_sparse(&self) -> bool {
-        self.slots.len() > 32 && self.entries_per_row() < SPARSE_DENSITY * self.slots.len() as f64
+        self.is_sparse_with(self.entries_per_row())
+    }
+
+    fn is_sparse_with(&self, entries: f64) -> bool {
+        self.slots.len() > FEW_COLUMNS && entries < SPARSE_DENSITY * self.slots.len() as f64
+    }
+
+    /// An origin about which the rows are sparse, if the kernel is one of dot products about it.
+    pub(super) fn sparse_origin(&self, formula: Formula, x: &Matrix) -> Option<Origin> {
+        let may_shift = formula.rbf_gamma().is_some();
+        if !may_shift && formula.measure != Measure::Dot {
+            return None;
+        }
+        if !(FEW_COLUMNS..=MOST_COLUMNS_TO_SHIFT).contains(&self.slots.len()) {
+            return self.is_sparse().then(Origin::default);
+        }
+        let sample = self.sample.iter().step_by(self.sample.len().div_ceil(ROWS_FOR_ORIGIN).max(1));
+        let rows: Vec<_> =
+            sample.map(|&row| self.slots.spread(x.row(row), Measure::Dot).0).collect();
+        let (mut origin, mut entries) = (Origin::default(), 0.0);
+        for (slot, column) in self.slots.columns().into_iter().enumerate() {
+            let values = rows.iter().map(|row| row[slot]);
+            let usual = majority(values.clone()).filter(|_| may_shift).unwrap_or(0.0);
+            origin.0.extend((usual != 0.0).then_some((column, usual)));
+            let others = values.filter(|&value| value != usual);
+            let is_indicator = others.clone().all(|value| (value - usual).abs() == 1.0);
+            entries += others.count() as f64 * if is_indicator { COST_OF_INDICATOR } else { 1.0 };
+        }
+        self.is_sparse_with(entries / rows.len() as f64).then_some(origin)
     }
 
     /// Whether dense rows would be short, or at least not vastly longer than the sparse ones. The
@@ -95,7 +133,20 @@ impl Survey {
                 found.push((at_high.abs_diff(rows.len() / 2), Separator { slot, low, high }));
             }
         }
+        let set_apart = found.iter().map(|(imbalance, _)| rows.len().div_ceil(2) - imbalance);
+        if set_apart.sum::<usize>() * ROWS_PER_ROW_SET_APART < rows.len() {
+            return Vec::new();
+        }
         found.sort_by_key(|&(imbalance, _)| imbalance);
         found.into_iter().map(|(_, separator)| separator).take(MOST_SEPARATORS).collect()
     }
+}
+
+/// The value that more than half of `values` have, by the vote of Boyer and Moore (1991).
+fn majority(values: impl ExactSizeIterator<Item = f64> + Clone) -> Option<f64> {
+    let (leader, _) = values.clone().fold((0.0, 0), |(leader, lead), value| match lead {
+        0 => (value, 1),
+        _ => (leader, if value == leader { lead + 1 } else { lead - 1 }),
+    });
+    (2 * values.clone().filter(|&value| value == leader).count() > values.len()).then_some(leader)
 }

@@ -3,6 +3,7 @@
 use super::*;
 use crate::Samples;
 use crate::data::all_rows;
+use crate::gram::rounding::ROUGH_EPSILON;
 use crate::random::Random;
 use crate::threads::with_threads;
 
@@ -23,6 +24,10 @@ fn random_matrix(rows: usize, columns: usize, value: impl Fn(&mut Random, usize)
     let mut random = Random::new(rows as u64);
     let values = (0..rows * columns).map(|at| value(&mut random, at % columns)).collect();
     Matrix::dense(rows, columns, values).unwrap()
+}
+
+fn as_sparse(x: &Matrix) -> Matrix {
+    Matrix::from_entries(x.columns(), (0..x.rows()).map(|row| x.row(row).non_zeros()))
 }
 
 /// Checks all four operations on `queries`, and returns the plan that was used.
@@ -166,7 +171,7 @@ fn rows_far_from_the_origin_and_from_each_other_stay_exact() {
 fn whole_steps_take_exact_products_and_other_rows_do_not() {
     let gamma = (Measure::SquaredDistance, Function::Decay { gamma: 0.05 });
     for (levels, low, step, columns) in
-        [(2, 0.0, 1.0, 70), (2, -0.5, 1.0, 33), (256, 0.0, 1.0 / 255.0, 37), (5, 0.25, 0.125, 18)]
+        [(2, 0.0, 1.0, 70), (2, -0.5, 1.0, 64), (256, 0.0, 1.0 / 255.0, 37), (5, 0.25, 0.125, 18)]
     {
         let on_levels = |random: &mut Random, _| low + step * random.below(levels) as f64;
         let x = random_matrix(quantized::FEWEST_ROWS + 3, columns, on_levels);
@@ -180,7 +185,8 @@ fn whole_steps_take_exact_products_and_other_rows_do_not() {
             check((measure, function), &x, &queries);
             for isa in Isa::available() {
                 let gram = VectorGram::with_formula(Formula { measure, function, isa }, &x);
-                let wanted = isa.has_word_products() && (low == 0.0 || measure != Measure::Dot);
+                let has_tile = matches!((isa.name(), levels), ("avx512" | "avx2", _) | ("neon", 2));
+                let wanted = has_tile && (low == 0.0 || measure != Measure::Dot);
                 assert_eq!(with_threads(1, || gram.quantized().is_some()), wanted);
             }
         }
@@ -189,6 +195,87 @@ fn whole_steps_take_exact_products_and_other_rows_do_not() {
     let bit = |random: &mut Random, _| f64::from(random.below(6) == 0);
     let x = as_sparse(&random_matrix(quantized::FEWEST_ROWS, 60, bit));
     check(gamma, &x, &as_sparse(&random_matrix(9, 80, bit)));
+}
+
+#[test]
+fn numbers_beside_indicators_are_sparse_about_their_usual_values() {
+    let value = |random: &mut Random, column: usize| match (column, random.below(6)) {
+        (0..3, _) => random.normal(),
+        // Standardised counts, indicators that are mostly set, and others.
+        (3..12, 0) => random.below(3) as f64 + 0.6,
+        (3..12, _) => -0.4,
+        (12..20, draw) => f64::from(draw != 0),
+        (_, draw) => f64::from(draw == 0),
+    };
+    let x = random_matrix(300, 90, value);
+    // New rows need not keep to the values that the indicators had, nor to their columns.
+    let queries = |columns| {
+        random_matrix(40, columns, |random, column| match random.below(60) {
+            0 => random.normal(),
+            _ => value(random, column),
+        })
+    };
+    for (x, queries) in [(x.clone(), queries(90)), (as_sparse(&x), as_sparse(&queries(15)))] {
+        let plan = check(RBF, &x, &queries);
+        assert!(matches!(&plan, Plan::Sparse(_)) && plan.cost() < 1.2, "{}", plan.cost());
+        check(FORMULAS[2], &x, &queries);
+    }
+    // More indicators in common than a byte can count.
+    let many =
+        random_matrix(20, 1400, |random, column| f64::from(column < 300 || random.below(9) == 0));
+    assert!(matches!(check(FORMULAS[1], &many, &many), Plan::Sparse(_)));
+}
+
+/// Ordinary rows, and a few far from them but near each other.
+fn with_outliers(rows: usize, columns: usize, density: usize) -> Matrix {
+    let value =
+        |random: &mut Random, _| f64::from(random.below(density) == 0) * random.normal() / 3.0;
+    let mut values = random_matrix(rows, columns, value).to_vec();
+    for (row, sign) in [(0, 1.0), (1, 1.0), (rows / 2, -1.0), (rows - 1, -1.0)] {
+        values[row * columns] += sign * 300.0;
+    }
+    Matrix::dense(rows, columns, values).unwrap()
+}
+
+#[test]
+fn a_few_far_rows_lose_no_accuracy_to_the_short_cut() {
+    let (dense, sparse) = (with_outliers(400, 40, 1), with_outliers(400, 200, 20));
+    assert!(matches!(check(RBF, &dense, &dense.select(&[0, 1, 2, 200, 399])), Plan::Dense(_)));
+    assert!(matches!(check(RBF, &sparse, &sparse.select(&[0, 1, 2, 200, 399])), Plan::Sparse(_)));
+}
+
+#[test]
+fn rough_values_keep_to_their_bound() {
+    for ((measure, function), columns) in
+        [(RBF, 17), (RBF, 40), (FORMULAS[1], 301), (FORMULAS[2], 32)]
+    {
+        let x = with_outliers(150, columns, 1);
+        let (samples, all) = (Samples::from(&x), all_rows(x.rows()));
+        for isa in Isa::available() {
+            let gram = VectorGram::with_formula(Formula { measure, function, isa }, &x);
+            let (mut rough, mut exact) = (vec![0.0; 150 * 150], vec![0.0; 150 * 150]);
+            let rows = Rows::New(&samples, &all);
+            let tame = if measure == Measure::Dot { &all[2..75] } else { &all[..] };
+            let Some(packed) = with_threads(2, || gram.rough_columns(tame)).unwrap() else {
+                assert!(matches!(isa.name(), "portable" | "neon"));
+                continue;
+            };
+            with_threads(2, || {
+                packed.fill(rows, &mut rough)?;
+                gram.columns(tame, Precision::Double)?.fill(rows, &mut exact)
+            })
+            .unwrap();
+            let scales = with_threads(1, || gram.scales(rows)).unwrap();
+            for (at, (rough, exact)) in rough.iter().zip(&exact).take(150 * tame.len()).enumerate()
+            {
+                let bound = scales[at / tame.len()] * scales[tame[at % tame.len()] as usize];
+                assert!(
+                    (rough - exact).abs() <= 2.0 * ROUGH_EPSILON * bound,
+                    "{function:?} {rough} {exact}"
+                );
+            }
+        }
+    }
 }
 
 #[test]

@@ -86,6 +86,37 @@ impl Vote {
         first * (2 * self.classes.len() - first - 1) / 2 + second - first - 1
     }
 
+    /// Whether the class that `sums` and `intercepts` vote for would stay the same, were each sum
+    /// off by up to `error`.
+    pub(crate) fn is_settled(&self, sums: &[f64], intercepts: &[f64], error: f64) -> bool {
+        let values = || sums.iter().zip(intercepts).map(|(sum, intercept)| sum + intercept);
+        if !values().all(f64::is_finite) {
+            return false;
+        }
+        if self.has_function_per_class() {
+            let highest = values().fold(f64::NEG_INFINITY, f64::max);
+            return values().filter(|value| highest - value <= 2.0 * error).count() == 1;
+        }
+        if values().all(|value| value.abs() > error) {
+            return true;
+        }
+        // The votes that each class is sure of, and those that it may get.
+        let (count, mut values) = (self.classes.len(), values());
+        let (mut sure, mut possible) = (vec![0u32; count], vec![0u32; count]);
+        for first in 0..count {
+            for (second, value) in (first + 1..count).zip(&mut values) {
+                sure[second] += u32::from(value > error);
+                sure[first] += u32::from(value < -error);
+                possible[second] += u32::from(value >= -error);
+                possible[first] += u32::from(value <= error);
+            }
+        }
+        let leader = first_largest(&sure) as usize;
+        (0..count).all(|other| {
+            other == leader || possible[other] + u32::from(other < leader) <= sure[leader]
+        })
+    }
+
     /// How many of its pairs each class wins.
     fn votes(&self, values: &[f64]) -> Vec<u32> {
         let (mut votes, mut rest) = (vec![0u32; self.classes.len()], values);
@@ -168,6 +199,26 @@ fn first_largest<T: PartialOrd>(values: &[T]) -> u32 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_settled_vote_survives_every_change_within_the_error() {
+        let (mut random, mut settled) = (crate::random::Random::new(0), 0);
+        for (scheme, functions) in [(Scheme::OneVsOne, 6), (Scheme::OneVsRest, 4)].repeat(300) {
+            let classes = (0..4).map(Label::Integer).collect();
+            let vote = Vote { classes, scheme, sigmoids: None, threshold: None };
+            let values: Vec<f64> = (0..functions).map(|_| random.normal()).collect();
+            let moved = |signs: u32| -> Vec<f64> {
+                (0..functions)
+                    .map(|at| values[at] + [-0.3, 0.3][signs as usize >> at & 1])
+                    .collect()
+            };
+            let holds = (0..1 << functions).all(|s| vote.decide(&moved(s)) == vote.decide(&values));
+            let is_settled = vote.is_settled(&values, &[0.0; 6], 0.3);
+            assert!(holds || !is_settled, "{values:?}");
+            settled += usize::from(is_settled);
+        }
+        assert!((200..500).contains(&settled), "{settled}");
+    }
 
     #[test]
     fn a_sigmoid_keeps_its_tails() {

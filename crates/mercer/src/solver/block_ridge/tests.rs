@@ -34,7 +34,7 @@ fn race(frequency: f64, noise: f64, kernel: &Kernel) -> (Vec<u32>, f64) {
     assert_eq!((report.status, &on(3).1.coefficients), (Status::Converged, &coefficients));
 
     let both = [new.to_vec(), x.select(&terms).to_vec()].concat();
-    let k = kernel.gram(&Matrix::dense(both.len() / 2, 2, both).unwrap()).unwrap().to_vec();
+    let k = kernel.gram(Matrix::dense(both.len() / 2, 2, both).unwrap()).unwrap().to_vec();
     let width = new.rows() + terms.len();
     let at = |row: usize| dot(&k[row * width..][new.rows()..width], &coefficients) + intercepts[0];
     let error = |found: Vec<f64>| {

@@ -12,9 +12,16 @@ use crate::gram::planner::{self, Demand};
 use crate::gram::{Columns, Gram, Rows};
 
 /// Packing the rest again pays once this share of the active rows can leave.
-const LEAST_SHARE_TO_DROP: f64 = 0.2;
+const LEAST_SHARE_TO_DROP: f64 = 0.15;
 /// That share is judged on this many rows.
 const ROWS_SAMPLED: usize = 2048;
+/// A row leaves once it is on the right side of its level by this share of how far the worst rows
+/// are on the wrong side. Some then leave too soon, and are found when all rows are restored.
+const MARGIN_TO_LEAVE: f64 = 0.3;
+/// One sampled row in this many counts among the worst.
+const ROWS_PER_WORST: usize = 512;
+/// All rows are restored whenever the violation has fallen by this factor.
+const PROGRESS_TO_RESTORE: f64 = 8.0;
 const FEWEST_ROWS_TO_SHRINK: usize = 128;
 /// A pass over fewer rows than this is over before another thread wakes.
 const ROWS_PER_TASK: usize = 8192;
@@ -27,6 +34,8 @@ pub(super) struct Active {
     /// A cache of rows against the rows that were active when it was made.
     cache: Option<Arc<dyn Gram>>,
     departures: Vec<Departure>,
+    /// The violation when the first of those left.
+    violation_then: f64,
 }
 
 /// Rows that left together.
@@ -38,7 +47,13 @@ struct Departure {
 
 impl Active {
     pub(super) fn everything(rows: usize) -> Self {
-        Self { positions: all_rows(rows), packed: None, cache: None, departures: Vec::new() }
+        Self {
+            positions: all_rows(rows),
+            packed: None,
+            cache: None,
+            departures: Vec::new(),
+            violation_then: 0.0,
+        }
     }
 
     pub(super) fn positions(&self) -> &[u32] {
@@ -55,6 +70,15 @@ impl Active {
 
     pub(super) fn is_everything(&self) -> bool {
         self.departures.is_empty()
+    }
+
+    pub(super) fn has_cache(&self) -> bool {
+        self.cache.is_some()
+    }
+
+    /// Whether the solution has moved so far on that some rows may be sorry they left.
+    pub(super) fn is_outdated(&self, violation: f64) -> bool {
+        !self.is_everything() && violation * PROGRESS_TO_RESTORE < self.violation_then
     }
 }
 
@@ -97,25 +121,45 @@ impl State<'_> {
         add_at(&self.active.positions, factor, changes, &mut self.fitted, 0);
     }
 
-    /// Drops the rows whose variables are at a bound and in no violating pair.
+    /// Drops the rows whose variables are at a bound, and well on the right side of their level.
     pub(super) fn shrink(&mut self) {
         let rows = self.active.positions.len();
         let most_staying = ((1.0 - LEAST_SHARE_TO_DROP) * rows as f64) as usize;
-        if rows < FEWEST_ROWS_TO_SHRINK || self.scan.free > most_staying {
+        if rows < FEWEST_ROWS_TO_SHRINK || self.watch.was_stuck || self.scan.free > most_staying {
             return;
         }
-        let stays = |&position: &u32| self.is_within(position, 0.0);
+        let centres = [0, 1].map(|group| self.scan.centre(group));
         let sample = self.active.positions.iter().step_by(rows.div_ceil(ROWS_SAMPLED));
-        if sample.clone().filter(|at| stays(at)).count() * rows > most_staying * sample.len() {
+        let mut sample: Vec<f64> = sample.map(|&at| self.urgency(at, centres)).collect();
+        let rank = sample.len() / ROWS_PER_WORST;
+        let worst = *sample.select_nth_unstable_by(rank, |a, b| b.total_cmp(a)).1;
+        let bar = -MARGIN_TO_LEAVE * if worst > 0.0 { worst } else { self.scan.violation() };
+        if sample.iter().filter(|&&urgency| urgency >= bar).count() * rows
+            > most_staying * sample.len()
+        {
             return;
         }
+        let stays = |&position: &u32| self.urgency(position, centres) >= bar;
         let runs = self.active.map_runs(|run| run.iter().partition(|p| stays(p)));
         let (staying, leaving): (Vec<Vec<u32>>, Vec<Vec<u32>>) = runs.into_iter().unzip();
         let (staying, positions) = (staying.concat(), leaving.concat());
         let coefficients =
             staying.iter().map(|&position| (position, self.coefficient(position))).collect();
+        if self.active.departures.is_empty() {
+            self.active.violation_then = self.scan.violation();
+        }
         self.active.departures.push(Departure { positions, coefficients });
         (self.active.positions, self.active.packed) = (staying, None);
+    }
+
+    /// How far a row is on the wrong side of its group's centre: under 0 on the right side.
+    #[inline]
+    fn urgency(&self, position: u32, centres: [f64; 2]) -> f64 {
+        let each = self.problem.variables_of(position).map(|variable| {
+            let (group, gain, loss) = self.slopes(variable);
+            (gain - centres[group]).max(centres[group] - loss)
+        });
+        each.fold(f64::NEG_INFINITY, f64::max) * self.weight(position as usize)
     }
 
     /// Whether a row is in a violating pair, or would be if its residual were off by `slack`.
@@ -132,10 +176,10 @@ impl State<'_> {
     /// Makes every row active again, by applying what has changed since it left.
     pub(super) fn restore(&mut self) -> Result<()> {
         let rows = self.fitted.len();
-        let Active { departures, cache, packed, positions } =
+        let Active { departures, cache, packed, positions, violation_then } =
             std::mem::replace(&mut self.active, Active::everything(rows));
         if departures.is_empty() {
-            self.active = Active { departures, cache, packed, positions };
+            self.active = Active { departures, cache, packed, positions, violation_then };
             return Ok(());
         }
         drop(packed);

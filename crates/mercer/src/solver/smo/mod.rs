@@ -12,7 +12,7 @@
 
 mod active;
 mod cut_off;
-mod polish;
+mod newton;
 mod problem;
 mod refine;
 mod select;

@@ -10,7 +10,7 @@ use super::active::effect;
 use super::state::State;
 use crate::Result;
 use crate::data::all_rows;
-use crate::gram::rounding::{ErrorBound, probes};
+use crate::gram::rounding::{ErrorBound, SINGLE_EPSILON, probes};
 use crate::gram::{Precision, Rows};
 
 /// A bound of up to this share of the tolerance is met by a lower aim, which then costs less than
@@ -95,11 +95,11 @@ impl State<'_> {
     /// Adds to each row's bound that of the steps since the last check.
     fn bound_new_errors(&mut self) -> Result<()> {
         let (probes, now) = (self.refinement.probes.clone(), self.coefficients());
-        let shown = self.make_exact(&probes)?;
+        let shown = probes.iter().copied().zip(self.make_exact(&probes)?);
         let Refinement { scales, errors, coefficients, .. } = &mut self.refinement;
         let steps: Vec<f64> =
             now.iter().zip(&*coefficients).map(|(now, then)| now - then).collect();
-        let bound = ErrorBound::measured(scales, &steps, probes.iter().copied().zip(shown));
+        let bound = ErrorBound::measured(SINGLE_EPSILON, scales, &steps, shown);
         errors.iter_mut().zip(&*scales).for_each(|(error, &scale)| *error += bound.at(scale));
         probes.iter().for_each(|&at| errors[at as usize] = 0.0);
         *coefficients = now;

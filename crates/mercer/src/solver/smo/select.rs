@@ -5,7 +5,15 @@ use super::state::State;
 use super::working_set::{LARGEST_TILE_BYTES, STEPS_PER_VARIABLE};
 use crate::gram::Precision;
 
-const LARGEST: usize = 2048;
+const LARGEST: usize = 4096;
+/// A working set has this many variables more than are free, or twice as many if that is less.
+const MOST_BESIDE_FREE: usize = 1024;
+/// Larger working sets are cut into parts, where the kernel allows it.
+const LARGEST_UNSPLIT: usize = 2048;
+/// The largest working set where rows are kept, whose updates cost little.
+const LARGEST_WITH_ROWS_KEPT: usize = 1024;
+/// With fewer rows, a round costs more than the kernel values that it could save.
+const FEWEST_ROWS_TO_FILL: usize = 4000;
 /// A tile this small is allowed whatever the memory budget.
 const SMALLEST: usize = 32;
 /// Under a time limit, a round may take about this many cycles for each second of it. That leaves
@@ -54,7 +62,7 @@ impl State<'_> {
         let parts = wanted.div_ceil(part).min(self.split.allowed());
         // Near a limit on the iterations, one part is the only way to meet it exactly.
         let has_room = self.iterations_left() >= (STEPS_PER_VARIABLE * 2 * wanted) as u64;
-        let pays = wanted > LARGEST
+        let pays = wanted > LARGEST_UNSPLIT
             && self.gram.hints().ranks.is_some()
             && !self.source().hints().keeps_rows;
         (pays && has_room && parts > 1).then_some((wanted.min(parts * part), parts))
@@ -66,19 +74,31 @@ impl State<'_> {
         let is_expensive = self.gram.hints().is_expensive();
         let is_cached = self.source().hints().keeps_rows || self.gram.hints().sums_quickly;
         let least = match variables {
-            _ if is_cached => 192,
+            _ if is_cached => 256,
             ..4000 => 192,
-            4000..20_000 => 512,
+            4000..8000 => 512,
             _ => 1024,
         };
-        let wanted = if is_cached {
-            least.max(self.scan.free / 2).min(512)
-        } else {
-            least.max(2 * self.scan.free)
-        };
+        let free = self.scan.free;
+        let wanted = least.max(match self.gram.hints().ranks {
+            _ if is_cached => (free + free / 4).min(LARGEST_WITH_ROWS_KEPT),
+            Some(_) => (2 * free).min(LARGEST_UNSPLIT),
+            None => free + free.min(MOST_BESIDE_FREE),
+        });
         let all_at_once =
             2 * variables <= 3 * wanted || (is_expensive && (!is_cached || variables <= 512));
         if all_at_once && variables <= largest { variables } else { wanted.min(largest) }
+    }
+
+    /// Whether most steps still take variables to their bounds, and each costs a row of kernel
+    /// values against many others. Rounds then make do with less, and spread their choices.
+    pub(super) fn is_filling(&self) -> bool {
+        let hints = self.gram.hints();
+        let pays_for_rows = !(hints.keeps_rows || hints.sums_quickly || self.active.has_cache());
+        pays_for_rows
+            && hints.ranks.is_none()
+            && self.fitted.len() >= FEWEST_ROWS_TO_FILL
+            && self.scan.free < MOST_BESIDE_FREE
     }
 
     /// Chooses the next working set, and returns its parts.

@@ -11,10 +11,13 @@ use super::working_set::{Round, Step};
 use super::{Problem, Sums, Variable};
 use crate::context::Context;
 use crate::data::all_rows;
+use crate::gram::rounding::median;
 use crate::gram::{Gram, Precision, Rows};
 use crate::{Error, Result};
 
 const FETCHED_TOGETHER: usize = 128;
+/// Rows count alike unless one's k(x, x) is this many times the median.
+const UNEVEN: f64 = 16.0;
 
 pub(super) struct State<'a> {
     pub(super) gram: &'a Arc<dyn Gram>,
@@ -25,6 +28,10 @@ pub(super) struct State<'a> {
     pub(super) fitted: Vec<f64>,
     pub(super) diagonal: Vec<f64>,
     pub(super) largest_diagonal: f64,
+    /// How much each row's violation counts in choosing variables, if not all the same.
+    pub(super) weights: Option<Vec<f32>>,
+    /// The cycles spent on rounds that ran out of steps, since the last Newton step.
+    pub(super) slow_cycles: f64,
     pub(super) precision: Precision,
     pub(super) active: Active,
     /// The variables of the working set, the longest-serving first.
@@ -46,6 +53,8 @@ pub(super) struct Scan {
     pub(super) highest: [f64; 2],
     pub(super) lowest: [f64; 2],
     pub(super) free: usize,
+    /// The weighted sum of the free variables' gains, and the sum of the weights.
+    free_sums: [[f64; 2]; 2],
     is_finite: bool,
 }
 
@@ -54,6 +63,7 @@ impl Scan {
         highest: [f64::NEG_INFINITY; 2],
         lowest: [f64::INFINITY; 2],
         free: 0,
+        free_sums: [[0.0; 2]; 2],
         is_finite: true,
     };
 
@@ -62,6 +72,9 @@ impl Scan {
             highest: [0, 1].map(|group| self.highest[group].max(other.highest[group])),
             lowest: [0, 1].map(|group| self.lowest[group].min(other.lowest[group])),
             free: self.free + other.free,
+            free_sums: [0, 1].map(|group| {
+                [0, 1].map(|at| self.free_sums[group][at] + other.free_sums[group][at])
+            }),
             is_finite: self.is_finite && other.is_finite,
         }
     }
@@ -69,6 +82,12 @@ impl Scan {
     /// LIBSVM's measure of distance from the optimum.
     pub(super) fn violation(&self) -> f64 {
         (self.highest[0] - self.lowest[0]).max(self.highest[1] - self.lowest[1]).max(0.0)
+    }
+
+    /// The best guess at a group's multiplier: the mean gain of its free variables, if it has any.
+    pub(super) fn centre(&self, group: usize) -> f64 {
+        let [sum, weight] = self.free_sums[group];
+        if weight > 0.0 { sum / weight } else { self.level(group) }
     }
 
     /// The middle of the range in which a group's multiplier lies.
@@ -98,6 +117,8 @@ impl<'a> State<'a> {
             context,
             variables: problem.variables.clone(),
             fitted: vec![0.0; problem.rows.len()],
+            weights: weights_for(&diagonal),
+            slow_cycles: 0.0,
             diagonal,
             largest_diagonal,
             precision: if fits_single { problem.precision } else { Precision::Double },
@@ -171,6 +192,12 @@ impl<'a> State<'a> {
     }
 
     #[inline]
+    pub(super) fn weight(&self, variable: usize) -> f64 {
+        let of_row = |weights: &Vec<f32>| weights[self.problem.position(variable)].into();
+        self.weights.as_ref().map_or(1.0, of_row)
+    }
+
+    #[inline]
     pub(super) fn slopes(&self, index: usize) -> (usize, f64, f64) {
         self.problem.slopes(&self.variables[index], self.residual(index))
     }
@@ -213,7 +240,7 @@ impl<'a> State<'a> {
     pub(super) fn scan(&mut self) {
         let scans = self.active.map_runs(|positions| {
             let mut scan = Scan::EMPTY;
-            self.for_each_residual(positions, |_, variable, residual| {
+            self.for_each_residual(positions, |index, variable, residual| {
                 let (group, gain, loss) = self.problem.slopes(variable, residual);
                 if gain > scan.highest[group] {
                     scan.highest[group] = gain;
@@ -221,7 +248,12 @@ impl<'a> State<'a> {
                 if loss < scan.lowest[group] {
                     scan.lowest[group] = loss;
                 }
-                scan.free += usize::from(gain == loss);
+                if gain == loss {
+                    let weight = self.weight(index).powi(2);
+                    scan.free += 1;
+                    scan.free_sums[group][0] += weight * gain;
+                    scan.free_sums[group][1] += weight;
+                }
                 scan.is_finite &= residual.is_finite();
             });
             scan
@@ -231,7 +263,8 @@ impl<'a> State<'a> {
 
     /// Takes over the new values of a working set, and brings the active rows up to date.
     pub(super) fn apply(&mut self, round: Round) -> Result<()> {
-        let Round { steps, changes, iterations, parts } = round;
+        let Round { steps, changes, iterations, parts, slow_cycles } = round;
+        self.slow_cycles = slow_cycles;
         let moves = self.set_values(&steps, |step| step.to);
         let changes = changes.map_or_else(|| self.effect_on_active(&moves), Ok);
         // Steps whose effect is not known are taken back, since the sum of many may overshoot.
@@ -290,6 +323,15 @@ impl<'a> State<'a> {
             self.spread = (self.spread + self.diagonal[position as usize].abs() * growth).max(0.0);
         }
     }
+}
+
+/// A step on a violation v gains about v² / k(x, x). So a long row's violation counts for less, or
+/// a few outliers under a polynomial kernel, which every step upsets, would take all the steps.
+fn weights_for(diagonal: &[f64]) -> Option<Vec<f32>> {
+    let median = median(diagonal);
+    let weight = |&own: &f64| ((median / own.abs().max(median)).sqrt() as f32).max(1e-12);
+    let is_uneven = diagonal.iter().any(|&own| own > UNEVEN * median);
+    is_uneven.then(|| diagonal.iter().map(weight).collect())
 }
 
 pub(super) fn overflow() -> Error {

@@ -19,8 +19,8 @@ const SMALLEST_UNIT_FOR_SINGLE: f64 = 1e-12;
 pub(super) struct Watch {
     /// Whether the last round moved nothing.
     pub(super) stuck: bool,
-    /// Whether the rows that shrank away have been looked at again, near the end.
-    restored: bool,
+    /// Whether an earlier one did. No rows leave after that, so the next such round is the last.
+    pub(super) was_stuck: bool,
     /// The iteration at which the violation came under the tolerance.
     acceptable_since: Option<u64>,
     worst_violation: f64,
@@ -30,7 +30,7 @@ pub(super) struct Watch {
 impl Watch {
     /// Starts afresh, after a change that may let the solver go on.
     pub(super) fn forgive(&mut self) {
-        (self.stuck, self.restored) = (false, false);
+        (self.stuck, self.was_stuck) = (false, false);
     }
 }
 
@@ -47,10 +47,9 @@ impl State<'_> {
             if is_single && limit.is_none() && self.outgrows_single() {
                 self.use_double()?;
             } else if !self.active.is_everything() && (ends || limit.is_some()) {
-                self.watch.stuck = false;
+                self.watch.was_stuck |= std::mem::take(&mut self.watch.stuck);
                 self.restore()?;
-            } else if !self.watch.restored && violation <= 10.0 * self.tolerance() {
-                self.watch.restored = true;
+            } else if self.active.is_outdated(violation) {
                 self.restore()?;
             } else if is_single && ends {
                 if violation > self.tolerance() || self.has_collapsed() {

@@ -1,13 +1,19 @@
 //! Finds the worst violators: those furthest on the wrong side of their group's level.
+//!
+//! The very worst tend to lie together, where the function is most wrong, and a few of them put
+//! that right. So while variables are still finding their bounds, each has a random handicap.
 
 use rayon::prelude::*;
 
 use super::state::State;
+use crate::random::mix;
 
 /// One row in this many is sampled. It is prime, so that a pattern in the rows seldom matches it.
 const STRIDE: usize = 37;
 /// A bar is set this many sampled violators lower than it needs to be, to allow for chance.
 const SPARE: usize = 8;
+/// The root of the largest handicap.
+const HANDICAP: f32 = 1000.0;
 const SAMPLED_PER_TASK: usize = 2048;
 
 /// For the risers and the fallers of each group, some variables with their urgency.
@@ -60,13 +66,25 @@ impl State<'_> {
 
     /// The violators at `positions` that reach the bar of their list.
     fn violators(&self, positions: &[u32], bars: [f32; 4], is_kept: &[bool]) -> Lists {
-        let (levels, unit) = ([0, 1].map(|group| self.scan.level(group)), self.scan.violation());
-        let mut lists = Lists::default();
+        let (levels, unit) = ([0, 1].map(|group| self.scan.centre(group)), self.scan.violation());
+        let (mut lists, spread) =
+            (Lists::default(), if self.is_filling() { HANDICAP } else { 0.0 });
         self.for_each_residual(positions, |index, variable, residual| {
             let (group, gain, loss) = self.problem.slopes(variable, residual);
             let (rises, falls) = (gain - levels[group], levels[group] - loss);
-            let (list, urgency) =
-                (2 * group + usize::from(falls > rises), (rises.max(falls) / unit) as f32);
+            let list = 2 * group + usize::from(falls > rises);
+            let mut urgency = (rises.max(falls) * self.weight(index) / unit) as f32;
+            // The worst pair always takes part, or a round might find nothing to do.
+            let is_worst = (gain == self.scan.highest[group]) | (loss == self.scan.lowest[group]);
+            if (urgency < bars[list]) & !is_worst {
+                return;
+            }
+            let chance = (mix(self.iterations, index as u64) >> 40) as f32 / (1 << 24) as f32;
+            if is_worst {
+                urgency = 2.0 + chance;
+            } else if urgency > 0.0 {
+                urgency /= (1.0 + spread * chance).powi(2);
+            }
             if urgency < bars[list] {
                 return;
             }

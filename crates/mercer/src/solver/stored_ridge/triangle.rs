@@ -30,7 +30,7 @@ impl Triangle {
         let (start, end) = (self.size, rows.len().min(self.size + STRIP));
         // The last strip repeats its last column, and the copies meet only zeros.
         let columns: Vec<u32> = (start..start + STRIP).map(|at| rows[at.min(end - 1)]).collect();
-        let mut values = vec![0.0; (start + STRIP) * STRIP];
+        let mut values = mercer_simd::zeros((start + STRIP) * STRIP);
         let packed = gram.columns(&columns, Precision::Single)?;
         packed.fill_single(Rows::Own(&rows[..end]), &mut values[..end * STRIP])?;
         self.strips.push(values);

@@ -1,5 +1,6 @@
 //! Buckets for data whose values are all whole steps above one lowest value, as are indicators,
-//! small counts and pixels. Their products are exact in bits or bytes, and several times quicker.
+//! small counts and pixels. Their products are exact in whole numbers, and two to twenty times
+//! quicker.
 
 mod fallback;
 
@@ -8,6 +9,7 @@ use std::sync::Arc;
 use mercer_simd::{Levels, Measure, Packing, Panels, Totals, WordMeasure, WordRows};
 use rayon::prelude::*;
 
+use super::dense::DensePlan;
 use super::packed::{Buckets, Packed, Scratch, Strip, cut};
 use super::slots::Slots;
 use super::{Formula, Plan};
@@ -46,15 +48,17 @@ impl QuantizedPlan {
     /// The plan, if all of `x` is quantized and a value then costs less than `rival` cycles.
     pub(super) fn new(formula: Formula, x: &Matrix, rival: f64) -> Option<Self> {
         let is_product = matches!(formula.measure, Measure::Dot | Measure::SquaredDistance);
-        if !is_product || !formula.isa.has_word_products() || x.rows() < FEWEST_ROWS {
+        if !is_product || x.rows() < FEWEST_ROWS {
             return None;
         }
         let slots = Slots::of(x);
         let pays = |packing: &Packing| {
-            let per_word = if *packing == Packing::Bits { 1.0 / 24.0 } else { 1.0 / 28.0 };
-            0.5 + packing.words(slots.len()) as f64 * per_word < rival
+            let products = |cost: f64| (cost * packing.words(slots.len()) as f64) as usize;
+            let cost = packing.cost(formula.isa).map(products);
+            cost.is_some_and(|depth| DensePlan::expected_cost(formula, depth) < rival)
         };
-        if !(FEWEST_COLUMNS..=MOST_COLUMNS).contains(&slots.len()) || !pays(&Packing::Bits) {
+        let packings = [Packing::Bits, Packing::Bytes, Packing::Halves];
+        if !(FEWEST_COLUMNS..=MOST_COLUMNS).contains(&slots.len()) || !packings.iter().any(pays) {
             return None;
         }
         let (low, step, top) = guess_levels(x, &slots)?;
@@ -63,7 +67,7 @@ impl QuantizedPlan {
         }
         // Data that was once in f32 is off its levels by that much, which f32 could not show anyway.
         let slack = top * f64::from(f32::EPSILON);
-        let packings = [Packing::Bits, Packing::Bytes].into_iter().skip(usize::from(top > 1.0));
+        let packings = packings.into_iter().skip(usize::from(top > 1.0));
         packings.filter(pays).find_map(|packing| {
             let (levels, depth) =
                 (Levels { packing, low, step, slack }, packing.words(slots.len()));

@@ -1,6 +1,11 @@
-//! Exact products of rows of small whole numbers, packed as bits or bytes in 32-bit words.
-//!
-//! Only AVX-512 has the instructions that make these pay. Elsewhere the plain definition runs.
+//! Exact products of rows of small whole numbers, packed in 32-bit words.
+
+#[cfg(target_arch = "x86_64")]
+mod avx512;
+mod rounded;
+mod tile;
+
+pub use rounded::{Rounded, RoundedRows};
 
 use crate::isa::with_simd;
 use crate::lanes::Lanes;
@@ -13,17 +18,36 @@ pub enum Packing {
     Bits,
     /// Four levels from 0 to 255.
     Bytes,
+    /// Two levels from 0 to 255, for processors that multiply nothing shorter than 16 bits.
+    Halves,
 }
 
 impl Packing {
     /// The words that hold a row of `columns` levels.
     pub fn words(self, columns: usize) -> usize {
-        columns.div_ceil(if self == Self::Bits { 32 } else { 4 })
+        columns.div_ceil(match self {
+            Self::Bits => 32,
+            Self::Bytes => 4,
+            Self::Halves => 2,
+        })
+    }
+
+    /// The time of a word's product, in products of two floats, if `isa` has a tile for it.
+    pub fn cost(self, isa: Isa) -> Option<f64> {
+        match (isa, self) {
+            #[cfg(target_arch = "x86_64")]
+            (Isa::Avx512(_), Self::Bits | Self::Bytes) | (Isa::Avx2(_), Self::Halves) => Some(1.1),
+            #[cfg(target_arch = "x86_64")]
+            (Isa::Avx512(_), Self::Halves) => Some(1.3),
+            (Isa::Portable(_), _) => None,
+            (_, Self::Bits) => Some(6.0),
+            _ => None,
+        }
     }
 
     /// What [`Packing::for_panel`] takes off each level.
     pub fn bias(self) -> u32 {
-        if self == Self::Bits { 0 } else { 128 }
+        if self == Self::Bytes { 128 } else { 0 }
     }
 
     /// A word as a panel holds it. The processor multiplies unsigned bytes by signed ones.
@@ -39,6 +63,7 @@ impl Packing {
             Self::Bytes => {
                 bytes.map(|(x, z)| i32::from(x) * i32::from(z as i8)).sum::<i32>() as u32
             }
+            Self::Halves => (x & 0xffff) * (z & 0xffff) + (x >> 16) * (z >> 16),
         }
     }
 }
@@ -91,6 +116,10 @@ impl Levels {
             let fours = bytes.as_chunks::<4>().0;
             if packing == Packing::Bytes {
                 words.iter_mut().zip(fours).for_each(|(word, four)| *word = u32::from_le_bytes(*four));
+            } else if packing == Packing::Halves {
+                for (word, &[low, high]) in words.iter_mut().zip(bytes.as_chunks::<2>().0) {
+                    *word = u32::from(low) | u32::from(high) << 16;
+                }
             } else {
                 for (word, eight) in words.iter_mut().zip(fours.as_chunks::<8>().0) {
                     *word = eight.iter().fold(0, |bits, four| bits << 1 | u32::from_le_bytes(*four));
@@ -130,7 +159,15 @@ impl WordMeasure {
             (Isa::Avx512(simd), Packing::Bytes) => {
                 avx512::strip::<false>(simd, self, panels, first, rows, strip);
             }
-            _ => self.plain_strip(panels, first, rows, strip),
+            (Isa::Portable(_), _) | (_, Packing::Bytes) => {
+                self.plain_strip(panels, first, rows, strip);
+            }
+            (isa, Packing::Bits) => with_simd!(isa, simd => {
+                tile::strip::<_, _, 3, true>(simd, (self, rows), panels, first, strip);
+            }),
+            (isa, Packing::Halves) => with_simd!(isa, simd => {
+                tile::strip::<_, _, 6, false>(simd, (self, rows), panels, first, strip);
+            }),
         }
     }
 
@@ -153,109 +190,15 @@ impl WordMeasure {
     }
 }
 
-#[cfg(target_arch = "x86_64")]
-mod avx512 {
-    use std::arch::x86_64::*;
-
-    use fearless_simd::prelude::*;
-    use fearless_simd::{Avx512, f32x16, u32x16};
-
-    use super::{WordMeasure, WordRows};
-    use crate::Panels;
-
-    const LANES: usize = 16;
-    const VECTORS: usize = 4;
-    const WIDTH: usize = VECTORS * LANES;
-
-    pub(super) fn strip<const BITS: bool>(
-        simd: Avx512,
-        measure: WordMeasure,
-        panels: &Panels<u32>,
-        first: usize,
-        rows: WordRows,
-        out: &mut [f32],
-    ) {
-        assert_eq!(panels.width, WIDTH);
-        let count = rows.offsets.len();
-        let stride = out.len() / count;
-        for (index, panel) in panels.span(first, stride).enumerate() {
-            let mut row = 0;
-            while row < count {
-                let (words, offsets) = (&rows.words[row * panels.depth..], &rows.offsets[row..]);
-                let (rest, out) =
-                    (WordRows { words, offsets }, &mut out[row * stride + index * WIDTH..]);
-                // Counting bits needs spare registers, which six rows would not leave.
-                row += match count - row {
-                    6.. if !BITS => tile::<6, BITS>(simd, measure, panel, rest, out, stride),
-                    4.. => tile::<4, BITS>(simd, measure, panel, rest, out, stride),
-                    _ => tile::<1, BITS>(simd, measure, panel, rest, out, stride),
-                };
-            }
-        }
-    }
-
-    fearless_simd::kernel!(
-        /// One tile of the first `ROWS` rows, whose number it returns.
-        fn tile<const ROWS: usize, const BITS: bool>(
-            simd: Avx512,
-            measure: WordMeasure,
-            panel: &[u32],
-            rows: WordRows<'_>,
-            out: &mut [f32],
-            stride: usize,
-        ) -> usize {
-            let load = |line: &[u32; WIDTH], vector: usize| -> __m512i {
-                u32x16::from_slice(simd, &line[vector * LANES..][..LANES]).into()
-            };
-            let (offsets, lines) = panel.as_chunks::<WIDTH>().0.split_first().expect("offsets");
-            let depth = lines.len();
-            let words = &rows.words[..ROWS * depth];
-            let mut sums = [[_mm512_setzero_si512(); VECTORS]; ROWS];
-            for (column, line) in lines.iter().enumerate() {
-                for (row, sums) in sums.iter_mut().enumerate() {
-                    // SAFETY: row < ROWS and column < depth, and `words` has ROWS × depth elements.
-                    // The compiler does not see this, and would check every load.
-                    let x = _mm512_set1_epi32(
-                        unsafe { *words.get_unchecked(row * depth + column) } as i32,
-                    );
-                    for (vector, sum) in sums.iter_mut().enumerate() {
-                        let z = load(line, vector);
-                        *sum = if BITS {
-                            _mm512_add_epi32(*sum, _mm512_popcnt_epi32(_mm512_and_si512(x, z)))
-                        } else {
-                            _mm512_dpbusd_epi32(*sum, x, z)
-                        };
-                    }
-                }
-            }
-            let (factor, scale) =
-                (_mm512_set1_epi32(measure.factor), _mm512_set1_ps(measure.scale));
-            let (own, out) = (&rows.offsets[..ROWS], &mut out[..(ROWS - 1) * stride + WIDTH]);
-            for (row, sums) in sums.into_iter().enumerate() {
-                let (whole, real) =
-                    (_mm512_set1_epi32(own[row].0 as i32), _mm512_set1_ps(own[row].1));
-                let out = &mut out[row * stride..][..WIDTH];
-                for (vector, sum) in sums.into_iter().enumerate() {
-                    let offsets = _mm512_add_epi32(whole, load(offsets, vector));
-                    let sum = _mm512_add_epi32(_mm512_mullo_epi32(sum, factor), offsets);
-                    let value: f32x16<Avx512> =
-                        _mm512_fmadd_ps(_mm512_cvtepi32_ps(sum), scale, real).simd_into(simd);
-                    value.store_slice(&mut out[vector * LANES..][..LANES]);
-                }
-            }
-            ROWS
-        }
-    );
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn products_of_packed_rows_are_exact() {
+        let packings = [Packing::Bits, Packing::Bytes, Packing::Halves];
         let isas = Isa::available().into_iter();
-        for (isa, packing) in isas.flat_map(|isa| [(isa, Packing::Bits), (isa, Packing::Bytes)]) {
+        for (isa, packing) in isas.flat_map(|isa| packings.map(|packing| (isa, packing))) {
             let (count, columns) = (11, 45);
             let top = if packing == Packing::Bits { 2 } else { 256 };
             let level = |row: usize, column: usize| (row * 97 + column * column * 31 / 7) % top;

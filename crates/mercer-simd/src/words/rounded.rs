@@ -1,0 +1,98 @@
+//! Rows of floats rounded to 16 bits, with a scale for each row. Their products take half the time
+//! of those in f32, and are off by about 1e-5 of the product of the rows' lengths.
+
+use fearless_simd::Simd;
+use fearless_simd::prelude::*;
+
+use super::tile::{self, Queries};
+use crate::isa::with_simd;
+use crate::lanes::Lanes;
+use crate::{Isa, Panels, statistics};
+
+/// The length of a rounded row. Two of them have a dot product under 2³¹, and so the sum of its
+/// terms is right even if it wraps round on the way.
+const LENGTH: f64 = 46_000.0;
+
+/// What a rounded row stands for.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Rounded {
+    /// The size of one step.
+    pub scale: f32,
+    /// What the row adds to a measure on its own. [`Rounded::new`] sets it to its squared length.
+    pub offset: f32,
+}
+
+impl Rounded {
+    /// Up to this many columns, rounding cannot lengthen a row enough to overflow a product.
+    pub const MOST_COLUMNS: usize = 1 << 18;
+
+    /// Rounds `row` − `centre` into `words`, two columns to each. `scratch` is working space.
+    pub fn new(
+        isa: Isa,
+        (row, centre): (&[f64], &[f64]),
+        scratch: &mut Vec<f32>,
+        words: &mut [u32],
+    ) -> Self {
+        scratch.resize(2 * words.len(), 0.0);
+        with_simd!(isa, simd => {
+            let length = statistics::centre(simd, row, centre, 1.0, scratch).sqrt();
+            let largest = scratch.iter().fold(0, |most, value| most.max(value.abs().to_bits()));
+            let scale = ((length / LENGTH) as f32).max(f32::from_bits(largest) / 32_767.0).max(1e-18);
+            let (factor, mut squares) = (1.0 / scale, 0i32);
+            for (word, pair) in words.iter_mut().zip(scratch.as_chunks::<2>().0) {
+                let [low, high] = [pair[0] * factor + f32::ROUNDER, pair[1] * factor + f32::ROUNDER];
+                let (low, high) = (low.to_bits() as i16, high.to_bits() as i16);
+                let square = i32::from(low).pow(2).wrapping_add(i32::from(high).pow(2));
+                squares = squares.wrapping_add(square);
+                *word = u32::from(low as u16) | u32::from(high as u16) << 16;
+            }
+            Self { scale, offset: squares as f32 * scale * scale }
+        })
+    }
+
+    /// Panels for `rows` rows of so many `words`.
+    pub fn panels(isa: Isa, rows: usize, words: usize) -> Panels<u32> {
+        Panels::for_dense(isa, rows, words + 1)
+    }
+
+    /// Puts a rounded row in its place in `panels`.
+    pub fn pack(self, words: &[u32], panels: &mut Panels<u32>, row: usize) {
+        let lines = [self.scale.to_bits()].into_iter().chain(words.iter().copied());
+        panels.set(row, self.offset.to_bits(), lines.enumerate());
+    }
+}
+
+/// Rounded rows of as many words as the panels that they meet.
+#[derive(Clone, Copy)]
+pub struct RoundedRows<'a> {
+    pub words: &'a [u32],
+    pub rows: &'a [Rounded],
+}
+
+impl RoundedRows<'_> {
+    /// Sets `strip[i][j]` to the product of row i and packed row `first + j`, plus both offsets.
+    pub fn strip(self, panels: &Panels<u32>, first: usize, strip: &mut [f32]) {
+        with_simd!(panels.isa, simd => tile::strip::<_, _, 6, false>(simd, self, panels, first, strip));
+    }
+}
+
+impl Queries for RoundedRows<'_> {
+    const HEADER_LINES: usize = 2;
+
+    #[inline(always)]
+    fn count(&self) -> usize {
+        self.rows.len()
+    }
+
+    #[inline(always)]
+    fn words(&self) -> &[u32] {
+        self.words
+    }
+
+    #[inline(always)]
+    fn measure<S: Simd>(&self, _: S, row: usize, header: [S::u32s; 2], dot: S::i32s) -> S::f32s {
+        let (offsets, scales) = (S::f32s::from_bits(header[0]), S::f32s::from_bits(header[1]));
+        let own = self.rows[row];
+        dot.to_float::<S::f32s>().mul_add(scales * own.scale, offsets + own.offset)
+    }
+}
