@@ -155,6 +155,7 @@ def describe(result: Result | str) -> str:
 
 def race(name: str, case: Case, options: argparse.Namespace) -> dict[str, Result | str]:
     data, limit = case.load(options.data), options.limit
+    case = case.with_gamma(data.x)
     has_intelex = case.estimator in ("SVC", "SVR")
     peers = [p for p in options.peers if has_intelex or p == "sklearn"]
     results = {}
