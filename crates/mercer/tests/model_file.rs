@@ -248,8 +248,8 @@ fn a_file_from_a_later_release_opens_unless_it_needs_more() {
     assert_eq!(Model::from_bytes(&more).unwrap().to_bytes().unwrap(), bytes);
     let message = refusal(&edited(&bytes, r#"\"version\":1"#, r#"\"version\":2"#));
     assert!(message.contains("version 2") && message.contains("upgrade"), "{message}");
-    let message = refusal(&edited(&bytes, r#"\"requires\":["#, r#"\"requires\":[\"graphs\","#));
-    assert!(message.contains("\"graphs\"") && message.contains("upgrade"), "{message}");
+    let message = refusal(&edited(&bytes, r#"\"requires\":["#, r#"\"requires\":[\"holograms\","#));
+    assert!(message.contains("\"holograms\"") && message.contains("upgrade"), "{message}");
 }
 
 #[test]
