@@ -24,7 +24,14 @@ from mercer._estimator import (
     Regressor,
     Seed,
 )
-from mercer._input import as_sparse_kind, is_plain, number_samples, to_array, wants_sparse_arrays
+from mercer._input import (
+    as_sparse_kind,
+    is_plain,
+    mixed_samples,
+    number_samples,
+    to_array,
+    wants_sparse_arrays,
+)
 from mercer._sklearn import interval, one_of
 from mercer._targets import Floats, without_negative
 
@@ -64,6 +71,18 @@ class LinearSvm(Estimator):
     def fit(self: _Self, X: Any, y: Any, sample_weight: Any = None) -> _Self:
         """Train on the rows of `X` and their `y`. A weight of 2 means a row given twice."""
         return self._fit(X, y, sample_weight)
+
+    def _training_samples(self, X: Any) -> _mercer.Samples:
+        try:
+            return super()._training_samples(X)
+        except ValueError as error:
+            if sparse.issparse(X) or (other := mixed_samples(X)) is None or not other.blocks():
+                raise
+            raise ValueError(
+                f"{error}\n{type(self).__name__} takes numbers alone. Encode categories with "
+                "mercer.Prepare; for text, molecules, graphs or series, use SVC or SVR with a "
+                "kernel for them"
+            ) from None
 
     def _problem(self, X: Any, y: Any, sample_weight: Any) -> Problem:
         problem = super()._problem(X, y, sample_weight)

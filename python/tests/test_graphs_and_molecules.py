@@ -122,3 +122,9 @@ def test_invalid_smiles_can_be_found_first():
         with pytest.raises(ValueError, match=r'row 29 .*"smiles".* character 3'):
             model.fit(frame, Y)
     assert Molecule.is_valid(frame.smiles).tolist() == [True] * 29 + [False]
+
+
+@pytest.mark.parametrize("X", [["CCO", "CCN"], [nx.path_graph(2), nx.path_graph(3)]])
+def test_a_linear_learner_says_that_these_need_a_kernel(X):
+    with pytest.raises(ValueError, match="LinearSVC takes numbers alone"):
+        mercer.LinearSVC().fit(X, [0, 1])
