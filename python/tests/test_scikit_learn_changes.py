@@ -78,7 +78,7 @@ def test_the_search_is_left_to_scikit_learn(part, change, monkeypatch):
 def test_the_estimators_work_without_parameter_constraints(change):
     script = f"""
 import sys, sklearn.metrics, sklearn.model_selection, sklearn.pipeline, sklearn.svm
-import sklearn.gaussian_process
+import sklearn.compose, sklearn.gaussian_process
 {change}
 import mercer
 from mercer import *

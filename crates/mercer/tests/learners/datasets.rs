@@ -84,7 +84,7 @@ fn a_fold_scores_as_a_held_out_share_does_by_every_metric() {
         let folds = Folds::from_splits(ROWS, [(train.table_rows(), test.table_rows())]).unwrap();
         let validation = data.cross_validate(learner.clone(), &folds).unwrap();
         let evaluation = test.evaluate(&train.fit(learner).unwrap()).unwrap();
-        assert_eq!(validation.iter().count(), if target == "kind" { 4 } else { 3 });
+        assert_eq!(validation.iter().count(), if target == "kind" { 5 } else { 3 });
         for (metric, scores) in validation.iter() {
             assert_close(scores.mean(), evaluation.score(metric).unwrap());
         }

@@ -87,11 +87,11 @@ fn rare_class(rows: usize, seed: u64) -> (Matrix, Labels) {
 
 #[test]
 fn a_threshold_chosen_for_a_metric_raises_it_on_new_rows() {
-    let ((x, y), (new_x, new_y)) = (rare_class(300, 1), rare_class(1000, 2));
+    let ((x, y), (new_x, new_y)) = (rare_class(800, 1), rare_class(1000, 2));
     let (y, new_y, metric) = (Target::Classes(y), Target::Classes(new_y), Metric::BalancedAccuracy);
     let score =
         |model: &Model| Evaluation::of(model, &new_x, &new_y).unwrap().score(metric).unwrap();
-    let auto = AutoClassifier::new().folds(Folds::shuffled(300, 2, 0).unwrap());
+    let auto = AutoClassifier::new().folds(Folds::shuffled(800, 2, 0).unwrap());
     let svc = Svc::new(Kernel::linear());
     for learner in [Learner::from(LinearSvc::new()), auto.into(), svc.into()] {
         let is_hinge = matches!(learner, Learner::Svc(_));
@@ -104,7 +104,8 @@ fn a_threshold_chosen_for_a_metric_raises_it_on_new_rows() {
             reached.eq(model.predict(&new_x).unwrap().iter().map(|c| *c == model.classes()[1]))
         );
         // The hinge loss all but ignores so rare a class, which leaves a threshold little to do.
-        assert!(is_hinge || score(&model) > score(&model.with_threshold(0.5).unwrap()) + 0.08);
+        let (chosen, usual) = (score(&model), score(&model.with_threshold(0.5).unwrap()));
+        assert!(is_hinge || chosen > usual + 0.08, "{chosen} at {threshold}, and {usual} at 0.5");
     }
 }
 
