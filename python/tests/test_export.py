@@ -45,7 +45,7 @@ def run(graph, inputs):
 
 def command(*arguments):
     return subprocess.check_output(
-        [sys.executable, "-m", "mercer", *map(str, arguments)], text=True
+        [sys.executable, "-m", "mercer", *map(str, arguments)], encoding="utf-8"
     )
 
 

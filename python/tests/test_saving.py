@@ -29,7 +29,7 @@ def scores(model, X):
 
 def command(*arguments):
     return subprocess.check_output(
-        [sys.executable, "-m", "mercer", *map(str, arguments)], text=True
+        [sys.executable, "-m", "mercer", *map(str, arguments)], encoding="utf-8"
     )
 
 

@@ -173,7 +173,7 @@ def test_a_kernel_or_model_of_other_data_says_so():
 def test_the_command_tunes_sigma_and_reads_both_formats(tmp_path):
     def run(command):
         words = [sys.executable, "-m", "mercer", *command.split(), "--json"]
-        done = subprocess.run(words, cwd=tmp_path, capture_output=True, text=True)
+        done = subprocess.run(words, cwd=tmp_path, capture_output=True, encoding="utf-8")
         assert done.returncode == 0, done.stderr
         return json.loads(done.stdout)
 
