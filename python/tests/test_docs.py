@@ -78,3 +78,10 @@ def test_links_lead_to_files(page):
     prose = re.sub("`[^`]*`", "", BLOCK.sub("", page.read_text(encoding="utf-8")))
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_front_page_links_to_every_page():
+    """`mkdocs build --strict` does the same for the site's navigation, and checks the anchors."""
+    front = (ROOT / "docs/index.md").read_text(encoding="utf-8")
+    names = {page.name for page in ROOT.glob("docs/*.md")} - {"index.md"}
+    assert names - set(re.findall(r"\]\(([^)#]+)", front)) == set()
