@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from numbers import Integral, Real
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils.validation import check_is_fitted
 
 from mercer import _mercer
+from mercer._arguments import Seed, seed_of
+from mercer._columns import RawColumn
 from mercer._estimator import (
     CONSTRAINTS,
     Classifier,
@@ -17,17 +18,19 @@ from mercer._estimator import (
     Estimator,
     Problem,
     Regressor,
-    Seed,
 )
 from mercer._input import in_memory
 from mercer._prepare import check_width, learn_preparation
-from mercer._raw_input import raw_table, table_to_predict
+from mercer._progress import ProgressBar
+from mercer._raw_input import prepared, raw_table, table_to_predict
 from mercer._records import as_records
 from mercer._splits import group_numbers, splits_of
 from mercer._structured import Wanted
 from mercer._targets import Floats
 from mercer._warnings import warn
 from mercer.kernels._base import Expression, Kernel
+
+_Self = TypeVar("_Self", bound="_Auto")
 
 # scikit-learn's names for the library's metrics, with the sign that makes a higher score better.
 _SCORING = {
@@ -70,17 +73,11 @@ _ATTRIBUTES = """validation_score_ : float
         How the final fit ended."""
 
 
-class _Fit(NamedTuple):
-    """What the steps of one fit hand to each other."""
-
-    y: Any
-    groups: Any
-    preparation: _mercer.Preparation | None = None
-    target: _mercer.Target | None = None
-
-
 class _Auto(Estimator):
+    """The base of `AutoClassifier` and `AutoRegressor`."""
+
     _kind = "auto"
+    _shares_searches = False
     _constraints: ClassVar[dict[str, list[Any]]] = CONSTRAINTS | {
         "scoring": [str, None],
         "cv": ["cv_object"],
@@ -89,8 +86,8 @@ class _Auto(Estimator):
 
     scoring: str | None
     cv: Any
-    # It exists only during a fit.
-    _in_fit: _Fit
+    # -1 if the fit's `scoring` was one of scikit-learn's negated errors.
+    _score_sign = 1
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -100,72 +97,52 @@ class _Auto(Estimator):
 
     @property
     def validation_score_(self) -> float:
-        sign = _SCORING.get(self.scoring or "", ("", 1))[1]
-        return sign * self._learned()[0]
+        return self._score_sign * self._trained().learned()[0]
 
     @property
     def feature_importances_(self) -> Floats:
-        shares = np.zeros(self._trained().count_columns())
-        for column, share in self._learned()[1]:
+        model = self._trained()
+        shares = np.zeros(model.count_columns())
+        for column, share in model.learned()[1]:
             shares[column] = share
-        kept: Floats = np.delete(shares, self._trained().target_columns())
+        kept: Floats = np.delete(shares, model.target_columns())
         return kept
 
     @property
     def kernel_(self) -> Kernel:
-        check_is_fitted(self)
-        return Expression(_mercer.Preparation.kernel_text(self._model))
+        return Expression(_mercer.Preparation.kernel_text(self._trained()))
 
-    def _learned(self) -> tuple[float, list[tuple[int, float]]]:
-        check_is_fitted(self)
-        return self._model.learned()
-
-    def _fit_raw(self, X: Any, y: Any, sample_weight: Any, groups: Any) -> None:
-        X, y, sample_weight, groups = in_memory(X, y=y, sample_weight=sample_weight, groups=groups)
-        self._in_fit = _Fit(y, groups)
-        try:
-            self._fit(X, y, sample_weight)
-        finally:
-            del self._in_fit
-
-    def _problem(self, X: Any, y: Any, sample_weight: Any) -> Problem:
-        self._require_y(y)
-        if sparse.issparse(X):
-            # Scaling would fill the zeros, and the kernel's curves have no need of it.
-            problem = super()._problem(X, y, sample_weight)
-        else:
-            problem = self._table_problem(X, y, sample_weight)
-        self._in_fit = self._in_fit._replace(target=problem.target)
-        return problem
-
-    def _table_problem(self, X: Any, y: Any, sample_weight: Any) -> Problem:
+    def _fit_raw(self: _Self, X: Any, y: Any, sample_weight: Any, groups: Any) -> _Self:
+        self._validate_params()
         self._forget()
-        table, remedy = raw_table(X), "declare one that matters as categorical"
-        preparation, weights = learn_preparation(self, table, sample_weight, "standard", remedy)
-        self._in_fit = self._in_fit._replace(preparation=preparation)
-        is_shuffled = isinstance(self.cv, Integral | None) and self._in_fit.groups is None
-        if is_shuffled and (name := _mercer.timeline(*table)):
-            warn(
-                f"the rows are in the order of {name!r}, and shuffled rows are judged by a model "
-                "that has seen their future, which flatters it; cv=TimeSeriesSplit() judges on "
-                "later rows only"
-            )
-        samples = preparation.apply(*table)[0]
-        return Problem(samples, *self._target(y, samples.rows, weights))
+        X, y, sample_weight, groups = in_memory(X, y=y, sample_weight=sample_weight, groups=groups)
+        self._require_y(y)
+        preparation = None
+        if sparse.issparse(X):
+            # Scaling would fill in the zeros, and the learned kernel does not need it.
+            problem = self._problem(X, y, sample_weight)
+        else:
+            table, remedy = raw_table(X), "declare one that matters as categorical"
+            preparation, weights = learn_preparation(self, table, sample_weight, "standard", remedy)
+            if isinstance(self.cv, Integral | None) and groups is None:
+                _warn_of_time_order(table)
+            samples = preparation.apply(*table)[0]
+            problem = Problem(samples, *self._target(y, samples.rows, weights))
+        learner = self._validating_learner(y, groups, problem.target)
 
-    def _learner(self, previous: _mercer.Model | None = None) -> _mercer.Learner:
-        metric = _SCORING.get(self.scoring or "", (self.scoring, 1))[0]
-        y, groups, _, target = self._in_fit
+        def train(bar: ProgressBar | None) -> _mercer.Model:
+            model = learner.fit(*problem, self.n_jobs, bar)
+            return preparation.attach(model) if preparation else model
+
+        return self._run(train)
+
+    def _validating_learner(self, y: Any, groups: Any, target: _mercer.Target) -> _mercer.Learner:
+        metric, self._score_sign = _SCORING.get(self.scoring or "", (self.scoring, 1))
         threshold, splits = getattr(self, "threshold", None), None
-        if self.cv is not None and target is not None:
-            splits, groups = splits_of(self.cv, y, groups, target, self._seed()), None
+        if self.cv is not None:
+            splits, groups = splits_of(self.cv, y, groups, target, seed_of(self.random_state)), None
         rule = None if threshold is None else str(threshold)
-        return super()._learner().validated(metric, splits, group_numbers(groups), rule)
-
-    def _adopt(self, model: _mercer.Model) -> None:
-        if "_in_fit" in vars(self) and self._in_fit.preparation:
-            model = self._in_fit.preparation.attach(model)
-        super()._adopt(model)
+        return self._learner().validated(metric, splits, group_numbers(groups), rule)
 
     def _samples(self, X: Any) -> _mercer.Samples:
         model = self._trained()
@@ -177,10 +154,16 @@ class _Auto(Estimator):
             return self._read(X, reset=False)
         columns, _ = table_to_predict(X, Wanted.like(model.basis))
         check_width(self, len(columns))
-        samples, notices = model.prepare(columns, None)
-        for notice in notices:
-            warn(notice)
-        return samples
+        return prepared(model, columns, None)
+
+
+def _warn_of_time_order(table: tuple[list[RawColumn], list[str] | None]) -> None:
+    if name := _mercer.timeline(*table):
+        warn(
+            f"the rows are in the order of {name!r}, and random validation lets the model train on "
+            "later rows than it is scored on, so validation_score_ may be too good; pass "
+            "cv=TimeSeriesSplit() to score it on later rows only"
+        )
 
 
 class AutoClassifier(Classifier, _Auto):
@@ -231,8 +214,7 @@ class AutoClassifier(Classifier, _Auto):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> AutoClassifier:
         """Learn the classes `y`. Rows of one of `groups` are held out together for validation."""
-        self._fit_raw(X, y, sample_weight, groups)
-        return self
+        return self._fit_raw(X, y, sample_weight, groups)
 
     def decision_function(self, X: Any) -> Floats:
         """The log-odds of the second of two classes, or with more a column for each class."""
@@ -284,5 +266,4 @@ class AutoRegressor(Regressor, _Auto):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> AutoRegressor:
         """Learn the target `y`. Rows of one of `groups` are held out together for validation."""
-        self._fit_raw(X, y, sample_weight, groups)
-        return self
+        return self._fit_raw(X, y, sample_weight, groups)

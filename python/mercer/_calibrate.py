@@ -10,12 +10,13 @@ from sklearn.model_selection import cross_validate
 from sklearn.utils.validation import has_fit_parameter
 
 from mercer import _mercer
+from mercer._arguments import seed_of
 from mercer._estimator import Classifier, Regressor
 from mercer._inner import unwrap
 from mercer._input import in_memory
 from mercer._splits import splits_of
 from mercer._targets import Floats, check_weights
-from mercer._warnings import warn
+from mercer._warnings import warn_of
 
 _Model = TypeVar("_Model")
 
@@ -72,7 +73,7 @@ def calibrate(
     inner = whole.estimator
     if not isinstance(inner, Classifier | Regressor):
         raise TypeError(f"{type(inner).__name__} has no target, and so no errors to learn from")
-    samples, seed = whole.samples(X), inner._seed()
+    samples, seed = whole.samples(X), seed_of(inner.random_state)
     weights = check_weights(sample_weight, samples.rows)
     target, weights = inner._target(whole.targets(y), samples.rows, weights)
     _mercer.check_threshold(rule, target)
@@ -97,8 +98,7 @@ def calibrate(
     )
     problem, plain = (samples, target, weights), inner._model
     inner._adopt(_mercer.calibrate(plain, problem, splits, values, rule, seed, inner.n_jobs))
-    for notice in inner._model.notices[len(plain.notices) :]:
-        warn(notice)
+    warn_of(inner._model.notices[len(plain.notices) :])
     if "probability" in inner.get_params(deep=False):
         inner.set_params(probability=True)
     return model

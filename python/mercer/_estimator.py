@@ -6,7 +6,7 @@ import inspect
 from collections.abc import Callable
 from copy import copy
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from numbers import Integral, Real
 from typing import Any, ClassVar, NamedTuple, SupportsIndex, TypeAlias, TypeVar, cast
 
@@ -19,12 +19,14 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import validate_data
 
 from mercer import _mercer
+from mercer._arguments import Seed, seed_of
 from mercer._convertible import Convertible
 from mercer._editable import Editable, same
 from mercer._input import (
     as_sparse_kind,
     check_numbers,
     column_names,
+    holds_only_numbers,
     in_memory,
     is_plain,
     number_samples,
@@ -43,10 +45,10 @@ from mercer._targets import (
     class_factors,
     classes_of,
     encode_labels,
+    name_of,
 )
-from mercer._warnings import warn
+from mercer._warnings import warn, warn_of
 
-Seed: TypeAlias = int | np.random.RandomState | None
 ClassWeight: TypeAlias = dict[Any, float] | str | None
 Prediction: TypeAlias = Callable[[_mercer.Model, _mercer.Samples, int | None], NDArray[Any]]
 _Method = TypeVar("_Method")
@@ -156,13 +158,16 @@ class Estimator(PickledByName, Convertible, Editable, BaseEstimator):
                 setattr(self, name, value)
 
     def _fit(self: _Self, X: Any, y: Any, sample_weight: Any) -> _Self:
-        if not get_config()["skip_parameter_validation"]:
-            self._validate_params()
+        self._validate_params()
         previous = vars(self).get("_model") if getattr(self, "warm_start", False) else None
         problem = self._problem(*in_memory(X, y=y, sample_weight=sample_weight))
-        bar = self._progress_bar() if self.verbose else None
+        return self._run(partial(self._train, problem, previous))
+
+    def _run(self: _Self, train: Callable[[ProgressBar | None], _mercer.Model]) -> _Self:
+        """Show the progress of `train`, keep its model, and pass on its warnings."""
+        bar = self._progress_bar() if getattr(self, "verbose", False) else None
         try:
-            model = self._train(problem, previous, bar)
+            model = train(bar)
         except ValueError as error:
             _add_error_prefix(error)
             raise
@@ -172,8 +177,7 @@ class Estimator(PickledByName, Convertible, Editable, BaseEstimator):
         self._adopt(model)
         if bar:
             bar.summarise(self.report_)
-        for notice in model.notices:
-            warn(notice)
+        warn_of(model.notices)
         if message := self._convergence_warning():
             warn(message, ConvergenceWarning)
         return self
@@ -193,8 +197,9 @@ class Estimator(PickledByName, Convertible, Editable, BaseEstimator):
         return ProgressBar(type(self).__name__, suggest_landmarks=suggest)
 
     def _validate_params(self) -> None:
-        # The defaults are known to be valid, and checking them takes as long as a small fit.
-        check_parameters(self._parameter_constraints, self._changed(), type(self).__name__)
+        if not get_config()["skip_parameter_validation"]:
+            # The defaults are known to be valid, and checking them takes as long as a small fit.
+            check_parameters(self._parameter_constraints, self._changed(), type(self).__name__)
 
     @classmethod
     def _defaults(cls) -> dict[str, Any]:
@@ -217,7 +222,8 @@ class Estimator(PickledByName, Convertible, Editable, BaseEstimator):
     def _forget(self) -> None:
         for name in [name for name in vars(self) if name.endswith("_") and name[0] != "_"]:
             delattr(self, name)
-        self.__dict__.pop("_model", None)
+        for name in ("_model", "_target_name"):
+            vars(self).pop(name, None)
 
     def _target(
         self, y: Any, rows: int, weights: Floats | None
@@ -232,24 +238,21 @@ class Estimator(PickledByName, Convertible, Editable, BaseEstimator):
             )
         return y
 
-    def _learner(self, previous: _mercer.Model | None = None) -> _mercer.Learner:
-        """The learner that the parameters describe. A classifier needs its `classes_` first."""
+    def _learner(self, previous: _mercer.Model | None = None, **parameters: Any) -> _mercer.Learner:
+        """The learner that the estimator describes, with any `parameters` in place of its own.
+
+        A classifier needs its `classes_` first.
+        """
         return _mercer.Learner(
             self._kind,
             self._kernel(),
-            self._parameters(),
+            self._parameters() | parameters,
             classify=isinstance(self, ClassifierMixin),
             memory=self._memory(),
             time_limit=self.time_limit,
-            seed=self._seed(),
+            seed=seed_of(self.random_state),
             warm_start=previous,
         )
-
-    def _seed(self) -> int:
-        seed = self.random_state
-        if isinstance(seed, np.random.RandomState):
-            seed = seed.randint(2**31 - 1)
-        return int(seed or 0)
 
     def _kernel(self) -> _mercer.Kernel:
         return _mercer.Kernel.named("linear", 1.0, 1, 0.0)
@@ -278,8 +281,25 @@ class Estimator(PickledByName, Convertible, Editable, BaseEstimator):
         """The model to predict with, for a caller that reads the classes from it too."""
         return self._fitted()
 
+    def _model_to_write(self, writer: str) -> _mercer.Model:
+        """The model for the function `writer` to put in a file."""
+        return self._labelled()
+
     def _training_samples(self, X: Any) -> _mercer.Samples:
-        return self._read(X, reset=True)
+        return self._training_numbers(X, type(self).__name__)
+
+    def _training_numbers(self, X: Any, taker: str) -> _mercer.Samples:
+        """The training rows for `taker`, which is an estimator or a kernel for numbers alone."""
+        try:
+            return self._read(X, reset=True)
+        except (TypeError, ValueError) as error:
+            if holds_only_numbers(X):
+                raise
+            raise ValueError(
+                f"{error}\n{taker} takes numbers alone. For categories and dates, put "
+                "mercer.Prepare() before the estimator in a pipeline. Text, molecules, graphs and "
+                "series need one of mercer's kernels for them, as SVC and SVR can take"
+            ) from None
 
     def _samples(self, X: Any) -> _mercer.Samples:
         """The rows of `X` as the trained model takes them."""
@@ -403,6 +423,9 @@ class Classifier(ClassifierMixin, Estimator):
 class Regressor(RegressorMixin, Estimator):
     """An estimator that predicts numbers."""
 
+    # What the training target was called, for the axes of pictures.
+    _target_name: str | None = None
+
     def predict(self, X: Any) -> Floats:
         """The predicted target of each row of `X`."""
         return self._decision_values(X).ravel()
@@ -430,6 +453,7 @@ class Regressor(RegressorMixin, Estimator):
     ) -> tuple[_mercer.Target, Floats | None]:
         values = self._check_values(self._require_y(y))
         _check_length(rows, len(values))
+        self._target_name = name_of(y) or self._target_name
         return _mercer.Target.values(values.reshape(rows, -1)), weights
 
     def _check_values(self, y: Any) -> Floats:

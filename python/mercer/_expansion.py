@@ -11,12 +11,12 @@ from scipy import sparse
 
 from mercer import _pairs
 from mercer._editable import Terms, basis_of, check_terms, table
-from mercer._input import from_samples, to_array
-from mercer._kernel_estimator import KernelEstimator
+from mercer._input import as_dense, from_samples, to_array
+from mercer._kernel_estimator import MayApproximate
 from mercer._targets import Floats
 
 
-class Expansion(KernelEstimator):
+class Expansion(MayApproximate):
     """An estimator whose model is a sum over some of its training rows."""
 
     _editable: ClassVar[tuple[str, ...]] = ("dual_coef_", "intercept_", "support_vectors_")
@@ -70,7 +70,7 @@ class Expansion(KernelEstimator):
         if sparse.issparse(weights) and self._sparse:
             # It stays writable, as SciPy sorts a matrix in place when it is only being read.
             return self._published(weights.sorted_indices())
-        weights = weights.toarray() if sparse.issparse(weights) else weights
+        weights = as_dense(weights)
         # Writing to it would change nothing.
         weights.flags.writeable = False
         return weights

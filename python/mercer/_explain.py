@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mercer import _mercer
+from mercer._arguments import whole_number
 from mercer._estimator import Estimator
 from mercer._inner import unwrap
 from mercer._pipeline_columns import Group, column_groups
@@ -215,15 +216,12 @@ def explain(
     >>> e.baseline.round(3), e.features.round(3)
     (array([2.]), array([[1.5, 0.5]]))
     """
-    for name, count in (("examples", examples or 0), ("neighbours", neighbours)):
-        if count < 0:
-            raise ValueError(f"{name} must be 0 or more, not {count}")
+    examples = None if examples is None else whole_number("examples", examples)
+    neighbours, seed = whole_number("neighbours", neighbours), whole_number("seed", seed)
     inner = unwrap(model)
     estimator, transformed = inner.estimator, inner.rows(X)
-    x, given = (
-        estimator._samples(transformed),
-        None if background is None else inner.samples(background),
-    )
+    x = estimator._samples(transformed)
+    given = None if background is None else inner.samples(background)
     groups = column_groups(inner, x)
     explainer = _explainer(estimator, classes, target, groups)
     rows = explainer.explain(x, given, (examples, neighbours), texts, seed)
@@ -310,5 +308,6 @@ def _explainer(
             raise ValueError(f"classes must be a pair, (class, against), not {classes!r}")
         first, second = (c.item() if isinstance(c, np.generic) else c for c in classes)
         pair = (first, second)
+    target = None if target is None else whole_number("target", target)
     players = [(group.name, group.columns) for group in groups]
     return _mercer.Explainer(estimator._labelled(), pair, target, players, estimator.n_jobs)

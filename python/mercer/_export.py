@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import DTypeLike
 
 from mercer import _mercer
-from mercer._inner import model_to_write
 
 
 def to_onnx(model: object, *, dtype: DTypeLike = "float64", coverage: float | None = None) -> bytes:
@@ -39,3 +40,15 @@ def to_onnx(model: object, *, dtype: DTypeLike = "float64", coverage: float | No
     if precision not in (np.float64, np.float32):
         raise ValueError(f"dtype must be float64 or float32, not {precision}")
     return _mercer.to_onnx(fitted, precision == np.float32, coverage)
+
+
+def model_to_write(model: Any, writer: str, pipeline_advice: str) -> _mercer.Model:
+    """The model of an estimator or a search, for the function `writer` to put in a file."""
+    model = getattr(model, "best_estimator_", model)
+    if isinstance(model, type) or not hasattr(model, "_model_to_write"):
+        raise TypeError(
+            f"{writer} takes a fitted mercer estimator, not {type(model).__name__}; "
+            f"{pipeline_advice}"
+        )
+    fitted: _mercer.Model = model._model_to_write(writer)
+    return fitted

@@ -10,8 +10,8 @@ import numpy as np
 from mercer import _mercer
 from mercer._auto import AutoClassifier, AutoRegressor
 from mercer._estimator import Classifier, Estimator
+from mercer._export import model_to_write
 from mercer._gaussian_process import GaussianProcessClassifier, GaussianProcessRegressor
-from mercer._inner import model_to_write
 from mercer._kernel_pca import KernelPCA
 from mercer._linear import LinearSVC, LinearSVR
 from mercer._nystroem import Nystroem

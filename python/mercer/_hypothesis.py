@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from mercer import _mercer
-from mercer._estimator import Seed
+from mercer._arguments import Seed, seed_of, whole_number
 from mercer._input import as_samples, column_names, in_memory, mixed_samples
 from mercer._kernel_estimator import KernelLike
 from mercer._structured import ANY, Wanted
@@ -77,7 +76,8 @@ def two_sample_test(
     built = _built(kernel)
     (X,), (Z,) = in_memory(X), in_memory(Z)
     x, z = _samples(X, built), _samples(_in_order_of(X, Z), built)
-    return _result(_mercer.two_sample_test(x, z, built, _draws(permutations, random_state), n_jobs))
+    draws = _draws(permutations, random_state)
+    return KernelTestResult(*_mercer.two_sample_test(x, z, built, draws, n_jobs))
 
 
 def independence_test(
@@ -116,7 +116,7 @@ def independence_test(
     built = _built(pair[0]), _built(pair[1])
     x, y = map(_samples, in_memory(X, y=Y), built)
     draws = _draws(permutations, random_state)
-    return _result(_mercer.independence_test(x, y, built, draws, n_jobs))
+    return KernelTestResult(*_mercer.independence_test(x, y, built, draws, n_jobs))
 
 
 def _built(kernel: KernelLike | None) -> _mercer.Kernel | None:
@@ -148,16 +148,6 @@ def _samples(X: Any, kernel: _mercer.Kernel | None) -> _mercer.Samples:
     return as_samples(np.asarray(X)[:, None] if is_vector else X)
 
 
-def _draws(permutations: object, seed: object) -> tuple[int, int]:
-    """The number of permutations, and their seed."""
-    if not isinstance(permutations, Integral) or not 1 <= int(permutations) < 2**32:
-        raise ValueError(f"permutations must be from 1 to 10,000,000, not {permutations!r}")
-    if isinstance(seed, np.random.RandomState):
-        seed = seed.randint(2**31 - 1)
-    if seed is not None and (not isinstance(seed, Integral) or not 0 <= int(seed) < 2**64):
-        raise ValueError(f"random_state must be a seed of 0 or more or a RandomState, not {seed!r}")
-    return int(permutations), 0 if seed is None else int(seed)
-
-
-def _result(found: tuple[float, float, list[str], Floats]) -> KernelTestResult:
-    return KernelTestResult(*found)
+def _draws(permutations: object, random_state: Seed) -> tuple[int, int]:
+    """The number of permutations, whose limits the library checks, and their seed."""
+    return whole_number("permutations", permutations), seed_of(random_state)

@@ -10,9 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from mercer import _mercer
 from mercer._estimator import Estimator
-from mercer._kernel_estimator import KernelEstimator
 from mercer._targets import Floats
-from mercer._warnings import warn
 
 
 class Inner(NamedTuple):
@@ -65,26 +63,3 @@ def unwrap(model: Any) -> Inner:
             )
     model._trained()
     return Inner(model, steps, target_steps)
-
-
-def model_to_write(model: object, writer: str, pipeline_advice: str) -> _mercer.Model:
-    """The model of an estimator or a search, for the function `writer` to put in a file."""
-    model = getattr(model, "best_estimator_", model)
-    if not isinstance(model, Estimator):
-        raise TypeError(
-            f"{writer} takes a fitted mercer estimator, not {type(model).__name__}; "
-            f"{pipeline_advice}"
-        )
-    fitted = model._labelled()
-    if isinstance(model, KernelEstimator) and model._function_rows() is not None:
-        raise ValueError(
-            "the kernel is a Python function, and a model file holds no code; write the kernel as "
-            "an expression, or pickle the model"
-        )
-    counts_votes = len(fitted.classes) > 2 and not fitted.has_probabilities
-    if counts_votes and getattr(model, "break_ties", False):
-        warn(
-            f"{writer} does not keep break_ties, so a tie in votes will go to the earliest class; "
-            "a pickle keeps it"
-        )
-    return fitted

@@ -78,9 +78,17 @@ def count_rows(X: Any) -> int:
     return len(X if hasattr(X, "__len__") else np.asarray(X))
 
 
+def select_rows(X: Any, rows: NDArray[np.intp]) -> Any:
+    """Some rows of `X`. A frame stays a frame, so that its names are seen."""
+    if hasattr(X, "iloc"):
+        return X.iloc[rows]
+    return (X.tocsr() if sparse.issparse(X) else X if hasattr(X, "shape") else np.asarray(X))[rows]
+
+
 def column_names(X: object) -> list[str] | None:
     """The names of a frame's columns, if they are all strings."""
-    columns = getattr(X, "column_names", None) or getattr(X, "columns", None)
+    # Asked of the class, since a pandas frame also has an attribute for each of its columns.
+    columns = getattr(X, "column_names" if hasattr(type(X), "column_names") else "columns", None)
     if columns is None:
         return None
     names = list(columns)
@@ -111,6 +119,12 @@ def mixed_samples(X: Any, names: list[str] | None = None, wanted: Wanted = ANY) 
     return _dense(numbers, [name for name, block in layout if not block]).with_blocks(
         blocks, layout
     )
+
+
+def holds_only_numbers(X: Any) -> bool:
+    """Whether no column of `X` holds text, dates or structured data."""
+    columns, _ = named_columns(X, ANY)
+    return not any(isinstance(c, Block) or holds_text(c) or c.dtype.kind in "Mm" for c in columns)
 
 
 def first_text_column(X: Any) -> str | int | None:
@@ -154,6 +168,11 @@ def to_array(matrix: Any) -> Any:
     return sparse.csr_matrix((values, indices.astype(index), offsets.astype(index)), shape=shape)
 
 
+def as_dense(matrix: Any) -> Any:
+    """A sparse matrix as an array. Anything else stays as it is."""
+    return matrix.toarray() if sparse.issparse(matrix) else matrix
+
+
 def wants_sparse_arrays() -> bool:
     """Whether scikit-learn is set to return SciPy's sparse arrays, as it can be from 1.9 on."""
     return bool(get_config().get("sparse_interface") == "sparray")
@@ -175,7 +194,7 @@ def from_samples(samples: Samples) -> Any:
     if len(layout) != samples.shape[1]:
         layout = [False] * numbers.shape[1] + [True] * len(others)
     table = np.empty(samples.shape, dtype=object)
-    table[:, np.logical_not(layout)] = numbers.toarray() if samples.is_sparse else numbers
+    table[:, np.logical_not(layout)] = as_dense(numbers)
     table[:, layout] = np.stack(others, axis=1)
     return table
 

@@ -5,20 +5,21 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeAlias
+from numbers import Real
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
-from scipy import sparse
 from sklearn.metrics.pairwise import pairwise_kernels
 from sklearn.utils.validation import validate_data
 
 from mercer import _mercer, kernels
-from mercer._estimator import Estimator
-from mercer._input import count_rows, first_text_column, mixed_samples, number_samples
+from mercer._estimator import CONSTRAINTS, Estimator
+from mercer._input import as_dense, count_rows, first_text_column, mixed_samples, number_samples
 from mercer._raw_input import free_text_kernels
 from mercer._records import as_records, in_order
+from mercer._sklearn import interval
 from mercer._structured import ANY, Wanted, lone_block
-from mercer._warnings import warn
+from mercer._warnings import warn_of
 
 KernelLike: TypeAlias = str | kernels.Kernel | Callable[..., Any]
 
@@ -48,11 +49,6 @@ class KernelEstimator(Estimator):
         return tags
 
     @property
-    def approximate_(self) -> bool:
-        """Whether the model was fitted on landmarks."""
-        return "landmarks" in self._trained().parameters
-
-    @property
     def _gamma(self) -> float:
         """γ as a number, under the name by which exporters read it from scikit-learn's SVMs."""
         model = self._trained()
@@ -72,6 +68,10 @@ class KernelEstimator(Estimator):
     def _is_named(self) -> bool:
         return isinstance(self.kernel, str) and self.kernel in NAMES
 
+    def _named_parameters(self) -> dict[str, Any]:
+        """The gamma, degree and coef0 of a kernel that is given by its name."""
+        return {"gamma": self.gamma, "degree": self.degree, "coef0": self.coef0}
+
     def _gram_function(self) -> Callable[[Any, Any], Any] | None:
         """The function from two inputs to their Gram matrix, if the kernel is only that."""
         return None if isinstance(self.kernel, str | kernels.Kernel) else self.kernel
@@ -80,6 +80,15 @@ class KernelEstimator(Estimator):
         """What that function compares new rows with, or None if the model has no such function."""
         return self._function_input
 
+    def _model_to_write(self, writer: str) -> _mercer.Model:
+        model = super()._model_to_write(writer)
+        if self._function_rows() is not None:
+            raise ValueError(
+                "the kernel is a Python function, and a model file holds no code; write the kernel "
+                "as an expression, or pickle the model"
+            )
+        return model
+
     def _kernel_of_terms(self) -> _mercer.Kernel:
         return self._kernel()
 
@@ -87,8 +96,11 @@ class KernelEstimator(Estimator):
         if self._gram_function():
             return _mercer.Kernel.named("precomputed", 1.0, 1, 0.0)
         if self._is_named():
-            gamma = "auto" if self.gamma is None else self.gamma
-            named = _mercer.Kernel.named(str(self.kernel), gamma, int(self.degree), self.coef0)
+            given = self._named_parameters()
+            gamma = "auto" if given["gamma"] is None else given["gamma"]
+            named = _mercer.Kernel.named(
+                str(self.kernel), gamma, int(given["degree"]), given["coef0"]
+            )
             return self._beside_text(named)
         usual = self._defaults()
         for name in ("gamma", "degree", "coef0"):
@@ -173,8 +185,7 @@ class KernelEstimator(Estimator):
                 "the model was trained on strings, and X holds none; give it one or more rows "
                 "like those of training, with an empty string for a missing value"
             )
-        for notice in model.short_strings(samples):
-            warn(notice)
+        warn_of(model.short_strings(samples))
         return samples
 
     def _wanted(self) -> Wanted:
@@ -196,7 +207,7 @@ class KernelEstimator(Estimator):
         if function is None:
             raise ValueError("kernel has changed since the fit; fit again")
         gram = function(X, self._function_rows())
-        gram = np.asarray(gram.toarray() if sparse.issparse(gram) else gram, dtype=np.float64)
+        gram = np.asarray(as_dense(gram), dtype=np.float64)
         wanted = (count_rows(X), count_rows(self._function_rows()))
         if gram.shape != wanted:
             raise ValueError(
@@ -206,20 +217,38 @@ class KernelEstimator(Estimator):
         return number_samples(gram)
 
 
-def pairwise_function(
-    kernel: KernelLike, keywords: dict[str, Any] | None, named: dict[str, Any]
-) -> Callable[[Any, Any], Any] | None:
-    """As `_gram_function`, for the estimators whose function takes two rows in scikit-learn.
+class MayApproximate(KernelEstimator):
+    """A classifier, regressor or outlier detector, whose fit is exact or on landmarks."""
 
-    `keywords` are for that function, and `named` has the gamma, degree and coef0 of a name.
+    @property
+    def approximate_(self) -> bool:
+        """Whether the model is an approximation that was fitted on landmarks."""
+        return "landmarks" in self._trained().parameters
+
+
+class PairwiseEstimator(KernelEstimator):
+    """An estimator whose kernel scikit-learn gives to `pairwise_kernels`.
+
+    A function then takes two rows, and not two sets of them.
     """
-    if not isinstance(kernel, str | kernels.Kernel):
-        return partial(_pairwise, metric=kernel, **(keywords or {}))
-    name = kernel if isinstance(kernel, str) else None
-    if name == "additive_chi2" or (name in ("poly", "polynomial") and named["degree"] % 1):
-        # The extension has neither, as they are not valid kernels.
-        return partial(_pairwise, metric=name, filter_params=True, **named)
-    return None
+
+    _constraints: ClassVar[dict[str, list[Any]]] = {
+        **CONSTRAINTS,
+        "degree": [interval(Real, 0, None, closed="left")],
+        "gamma": [*CONSTRAINTS["gamma"], None],
+        "kernel_params": [dict, None],
+    }
+    kernel_params: dict[str, Any] | None
+
+    def _gram_function(self) -> Callable[[Any, Any], Any] | None:
+        if not isinstance(self.kernel, str | kernels.Kernel):
+            return partial(_pairwise, metric=self.kernel, **(self.kernel_params or {}))
+        name = self.kernel if isinstance(self.kernel, str) else None
+        given = self._named_parameters()
+        if name == "additive_chi2" or (name in ("poly", "polynomial") and given["degree"] % 1):
+            # The extension has neither, as they are not valid kernels.
+            return partial(_pairwise, metric=name, filter_params=True, **given)
+        return None
 
 
 def _pairwise(X: Any, Z: Any, **keywords: Any) -> Any:

@@ -14,8 +14,8 @@ from scipy import sparse
 from sklearn.exceptions import NotFittedError
 
 from mercer import _mercer
+from mercer._arguments import Seed
 from mercer._docs import documented
-from mercer._estimator import Seed
 from mercer._input import from_samples, in_memory, to_array
 from mercer._kernel_estimator import KernelLike
 from mercer._ridge import KernelRidge

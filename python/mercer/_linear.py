@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from mercer import _mercer
+from mercer._arguments import Seed
 from mercer._docs import documented
 from mercer._editable import Terms, identity, table
 from mercer._estimator import (
@@ -22,12 +23,11 @@ from mercer._estimator import (
     Prediction,
     Problem,
     Regressor,
-    Seed,
 )
 from mercer._input import (
+    as_dense,
     as_sparse_kind,
     is_plain,
-    mixed_samples,
     number_samples,
     to_array,
     wants_sparse_arrays,
@@ -72,18 +72,6 @@ class LinearSvm(Estimator):
         """Train on the rows of `X` and their `y`. A weight of 2 means a row given twice."""
         return self._fit(X, y, sample_weight)
 
-    def _training_samples(self, X: Any) -> _mercer.Samples:
-        try:
-            return super()._training_samples(X)
-        except ValueError as error:
-            if sparse.issparse(X) or (other := mixed_samples(X)) is None or not other.blocks():
-                raise
-            raise ValueError(
-                f"{error}\n{type(self).__name__} takes numbers alone. Encode categories with "
-                "mercer.Prepare; for text, molecules, graphs or series, use SVC or SVR with a "
-                "kernel for them"
-            ) from None
-
     def _problem(self, X: Any, y: Any, sample_weight: Any) -> Problem:
         problem = super()._problem(X, y, sample_weight)
         return problem._replace(weights=without_negative(problem.weights))
@@ -91,7 +79,7 @@ class LinearSvm(Estimator):
     @cached_property
     def coef_(self) -> Any:
         """The weight of each column."""
-        weights = _dense(to_array(self._trained().basis.numbers()))
+        weights = as_dense(to_array(self._trained().basis.numbers()))
         return weights if isinstance(self, Classifier) else weights.ravel()
 
     @cached_property
@@ -142,10 +130,6 @@ class LinearSvm(Estimator):
             "Liblinear failed to converge, increase the number of iterations. That is, mercer's "
             f"linear solver reached max_iter={self.max_iter}; scaling the columns also helps."
         )
-
-
-def _dense(matrix: Any) -> Any:
-    return matrix.toarray() if sparse.issparse(matrix) else matrix
 
 
 @documented
@@ -223,7 +207,7 @@ class LinearSVC(Classifier, LinearSvm):
 
     def densify(self) -> LinearSVC:
         """Hold `coef_` as an array again."""
-        self.coef_ = _dense(self.coef_)
+        self.coef_ = as_dense(self.coef_)
         return self
 
 

@@ -8,14 +8,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
-from sklearn import get_config
 from sklearn.utils import check_random_state
 
 from mercer import _mercer
+from mercer._arguments import Seed
 from mercer._docs import documented
-from mercer._estimator import Seed
-from mercer._input import count_rows, from_samples, in_memory, to_array
+from mercer._input import count_rows, from_samples, in_memory, select_rows, to_array
 from mercer._kernel_estimator import KernelLike
 from mercer._sklearn import interval
 from mercer._targets import Floats
@@ -68,7 +66,6 @@ class Nystroem(KernelTransformer):
         "degree": [interval(Real, 1, None, closed="left"), None],
     }
     n_components: int
-    time_limit = None
 
     def __init__(
         self,
@@ -86,8 +83,7 @@ class Nystroem(KernelTransformer):
 
     def fit(self, X: Any, y: Any = None) -> Nystroem:
         """Draw the landmarks from the rows of `X`; `y` is ignored."""
-        if not get_config()["skip_parameter_validation"]:
-            self._validate_params()
+        self._validate_params()
         is_set = any(getattr(self, name) is not None for name in _USUAL)
         is_function = callable(self.kernel) and self._gram_function() is not None
         if is_set and (is_function or self._is_precomputed()):
@@ -99,19 +95,17 @@ class Nystroem(KernelTransformer):
         if self._gram_function():
             # The function need only be called on the landmarks.
             drawn = self._draw(count_rows(X))
-            components = _select(X, drawn)
+            components = select_rows(X, drawn)
             samples, rows = self._problem(components, None, None).samples, np.arange(len(drawn))
             self.components_ = components
         else:
             samples = self._problem(X, None, None).samples
             drawn = rows = self._draw(samples.rows)
             if self._is_precomputed():
-                self.components_ = _select(X, drawn)
-        self._adopt(_mercer.nystroem(self._kernel(), samples, rows.tolist(), self.n_jobs))
+                self.components_ = select_rows(X, drawn)
         self.component_indices_ = drawn
-        for notice in self._model.notices:
-            warn(notice)
-        return self
+        kernel = self._kernel()
+        return self._run(lambda _: _mercer.nystroem(kernel, samples, rows.tolist(), self.n_jobs))
 
     @cached_property
     def components_(self) -> Any:
@@ -141,10 +135,3 @@ class Nystroem(KernelTransformer):
     def _named_parameters(self) -> dict[str, Any]:
         given = {name: value for name in _USUAL if (value := getattr(self, name)) is not None}
         return {**_USUAL, **(self.kernel_params or {}), **given}
-
-
-def _select(X: Any, rows: NDArray[np.intp]) -> Any:
-    """Some rows of `X`. A frame stays a frame, so that its names are seen."""
-    if hasattr(X, "iloc"):
-        return X.iloc[rows]
-    return (X.tocsr() if sparse.issparse(X) else X if hasattr(X, "shape") else np.asarray(X))[rows]

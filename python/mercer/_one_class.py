@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import OutlierMixin
 
+from mercer._arguments import Seed
 from mercer._docs import documented
 from mercer._editable import same, table
-from mercer._estimator import Seed
 from mercer._kernel_estimator import KernelLike
 from mercer._svm import Svm
 from mercer._targets import Floats

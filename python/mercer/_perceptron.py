@@ -8,8 +8,9 @@ from typing import Any, ClassVar
 import numpy as np
 
 from mercer import _mercer, _pairs
+from mercer._arguments import Seed
 from mercer._docs import documented
-from mercer._estimator import CONSTRAINTS, Classifier, Seed
+from mercer._estimator import CONSTRAINTS, Classifier
 from mercer._expansion import Expansion
 from mercer._kernel_estimator import KernelLike
 from mercer._sklearn import interval

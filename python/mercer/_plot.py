@@ -12,12 +12,13 @@ from sklearn.base import is_classifier
 from sklearn.utils.multiclass import type_of_target
 
 from mercer import _mercer
+from mercer._arguments import whole_number
 from mercer._columns import RawColumn
 from mercer._inner import Inner, unwrap
 from mercer._input import as_samples, in_memory
 from mercer._pipeline_columns import column_groups
 from mercer._raw_input import table_to_predict
-from mercer._targets import true_values
+from mercer._targets import name_of, true_values
 from mercer.kernels import Kernel
 
 Kind = Literal[
@@ -124,7 +125,7 @@ def plot(
         return Picture(_of_search(_search_in(model)))
     if X is None:
         raise ValueError("this picture needs X, the rows to draw")
-    X, y = in_memory(X, y=y)
+    (X, y), seed = in_memory(X, y=y), whole_number("seed", seed)
     if isinstance(model, Kernel):
         return Picture(_of_kernel(model, X, y, kind, seed))
     inner = unwrap(model)
@@ -181,8 +182,7 @@ def _pipeline(
 
 
 def _target_name(inner: Inner, y: Any) -> str | None:
-    name = getattr(y, "name", None)
-    name = name if isinstance(name, str) and name else None
+    name = name_of(y) or getattr(inner.estimator, "_target_name", None)
     return f"{name or 'target'}, as transformed" if inner.target_steps else name
 
 

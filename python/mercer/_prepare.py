@@ -14,13 +14,13 @@ from sklearn.utils.validation import check_is_fitted
 from mercer import _mercer
 from mercer._columns import RawColumn
 from mercer._convertible import Convertible
-from mercer._input import as_sparse_kind, in_memory, to_array, wants_sparse_arrays
+from mercer._input import as_dense, as_sparse_kind, in_memory, to_array, wants_sparse_arrays
 from mercer._pickles import PickledByName
 from mercer._raw_input import raw_table, table_to_predict
 from mercer._sklearn import check_parameters, one_of, output_container
 from mercer._structured import cells_of
 from mercer._targets import Floats, check_weights
-from mercer._warnings import warn
+from mercer._warnings import warn, warn_of
 
 
 class Prepare(PickledByName, Convertible, TransformerMixin, BaseEstimator):
@@ -102,8 +102,7 @@ class Prepare(PickledByName, Convertible, TransformerMixin, BaseEstimator):
         if not by_name:
             check_width(self, len(columns))
         samples, notices = _mercer.Preparation(self._saved).apply(columns, names)
-        for notice in notices:
-            warn(notice)
+        warn_of(notices)
         numbers, others = to_array(samples.numbers()), [cells_of(b) for b in samples.blocks()]
         if (container := output_container(self)) in ("pandas", "polars"):
             return self._frame(container, numbers, others, X)
@@ -125,11 +124,15 @@ class Prepare(PickledByName, Convertible, TransformerMixin, BaseEstimator):
         prepared = _mercer.Preparation(self._saved).prepared_names([str(name) for name in names])
         return np.array(prepared, dtype=object)
 
+    def _preparation_to_onnx(self) -> tuple[bytes, list[str]]:
+        """For skl2onnx: the graph, and the names of the raw columns."""
+        check_is_fitted(self)
+        return _mercer.preparation_to_onnx(self._saved)
+
     def _frame(self, library: str, numbers: Any, others: list[NDArray[Any]], X: Any) -> Any:
         """A frame of the right types, which scikit-learn would not make of sparse or mixed rows."""
-        dense = numbers.toarray() if sparse.issparse(numbers) else numbers
         # scikit-learn names the columns.
-        columns = {str(at): column for at, column in enumerate([*dense.T, *map(list, others)])}
+        columns = {str(at): c for at, c in enumerate([*as_dense(numbers).T, *map(list, others)])}
         index = {"index": X.index} if library == "pandas" and hasattr(X, "iloc") else {}
         return import_module(library).DataFrame(columns, **index)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -14,9 +15,9 @@ from sklearn.utils import check_array
 from mercer import _mercer
 from mercer._columns import RawColumn, raw_column
 from mercer._input import check_numbers, column_names, holds_text, number_samples, split_columns
-from mercer._records import as_records, plain_row, record_columns
+from mercer._records import PlainCell, as_records, plain_row, record_columns
 from mercer._structured import ANY, Wanted, as_blocks, lone_block
-from mercer._warnings import warn
+from mercer._warnings import warn_of
 
 
 def raw_table(X: Any) -> tuple[list[RawColumn], list[str] | None]:
@@ -38,9 +39,9 @@ def raw_table(X: Any) -> tuple[list[RawColumn], list[str] | None]:
 
 
 def table_to_predict(X: Any, wanted: Wanted = ANY) -> tuple[list[RawColumn], list[str] | None]:
-    """As `raw_table`, for later rows. What each column is for was settled in training."""
+    """As `raw_table`, for later rows."""
     columns, names = _table(X, wanted, fewest_rows=1)
-    return [column._replace(is_category=False) for column in columns], names
+    return _undeclared(columns), names
 
 
 def free_text_kernels(X: Any) -> dict[int, str]:
@@ -104,18 +105,24 @@ def _with_numbers(strings: NDArray[Any]) -> NDArray[Any]:
 
 def _declared_types(X: Any) -> list[Any]:
     """The type of each column of a frame or an Arrow table, or of a lone series."""
-    if hasattr(X, "column_names"):
+    if hasattr(type(X), "column_names"):
         return list(X.schema.types)
     return list(X.dtypes) if hasattr(X, "columns") else [getattr(X, "dtype", None)]
+
+
+def input_names(model: _mercer.Model) -> list[str]:
+    """The names of the columns that `model` was trained on, without its target and weights."""
+    others = model.target_columns()
+    return [name for at, (name, _) in enumerate(model.basis.layout or []) if at not in others]
 
 
 def raw_samples(model: _mercer.Model, X: Any) -> _mercer.Samples:
     """The rows of `X`, which may have categories, dates, missing values and extra columns."""
     if model.takes_tables and (records := as_records(X)):
         if len(records) == 1 and (cells := plain_row(records[0])):
-            return _noticed(*model.prepare(cells, list(map(str, records[0]))))
+            return prepared(model, cells, list(map(str, records[0])))
         raw, keys = record_columns(records, Wanted.like(model.basis), model.takes_ticks)
-        return _prepared(model, raw, keys)
+        return prepared(model, _undeclared(raw), keys)
     if sparse.issparse(X):
         return number_samples(check_numbers(X))
     if not model.takes_tables:
@@ -125,7 +132,7 @@ def raw_samples(model: _mercer.Model, X: Any) -> _mercer.Samples:
         return number_samples(sparse.csr_matrix(numbers) if wider else numbers)
     wanted = Wanted.like(model.basis)
     if not hasattr(X, "columns") and (block := lone_block(X, wanted)) is not None:
-        return _prepared(model, [RawColumn(block)], None)
+        return prepared(model, [RawColumn(block)], None)
     if isinstance(X, np.ndarray) and X.dtype.kind == "U" and X.ndim == 2 and not model.takes_ticks:
         X = _with_numbers(X)
     columns = split_columns(X) or list(np.atleast_2d(np.transpose(X)))
@@ -136,21 +143,21 @@ def raw_samples(model: _mercer.Model, X: Any) -> _mercer.Samples:
         )
     found = as_blocks(columns, names, wanted)
     raw = [raw_column(column, model.takes_ticks) for column in found]
-    return _prepared(model, raw, names if len(found) == len(columns) else None)
+    return prepared(model, _undeclared(raw), names if len(found) == len(columns) else None)
 
 
-def _prepared(
-    model: _mercer.Model, raw: list[RawColumn], names: list[str] | None
+def prepared(
+    model: _mercer.Model, columns: Sequence[PlainCell | RawColumn], names: list[str] | None
 ) -> _mercer.Samples:
-    # What each column is for was settled in training.
-    raw = [each._replace(is_category=False) if each.is_category else each for each in raw]
-    return _noticed(*model.prepare(raw, names))
-
-
-def _noticed(samples: _mercer.Samples, notices: list[str]) -> _mercer.Samples:
-    for notice in notices:
-        warn(notice)
+    """Raw `columns` as the model's own preparation makes them, with its warnings."""
+    samples, notices = model.prepare(columns, names)
+    warn_of(notices)
     return samples
+
+
+def _undeclared(columns: list[RawColumn]) -> list[RawColumn]:
+    """What each column is for was settled in training."""
+    return [each._replace(is_category=False) if each.is_category else each for each in columns]
 
 
 def _as_saved(

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import warnings
 from typing import Any
 
 import numpy as np
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 
 from mercer import _mercer
 from mercer._graphs import GRAPHS
+from mercer._warnings import warn_of
 
 _WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,14}")
 
@@ -29,7 +29,7 @@ def read_graphs(path: str | os.PathLike[str]) -> tuple[list[Any], NDArray[Any] |
         The labels of the graphs, or else their attributes, or None if the set has neither.
     """
     block, targets, notices = _mercer.read_graphs(path)
-    _warn(notices)
+    warn_of(notices)
     y = np.array(targets[0] if len(targets) == 1 else targets).T
     if y.dtype.kind == "f" and ((y == y.round()) & (abs(y) < 2**53)).all():
         y = y.astype(np.int64)
@@ -50,13 +50,8 @@ def read_series(path: str | os.PathLike[str]) -> tuple[list[Any], NDArray[Any] |
         written as such, and otherwise strings.
     """
     block, targets, notices = _mercer.read_series(path)
-    _warn(notices)
+    warn_of(notices)
     y = np.array(targets[0]) if targets else None
     if y is not None and y.dtype.kind == "U" and all(map(_WHOLE_NUMBER.fullmatch, y)):
         y = y.astype(np.int64)
     return _mercer.series_arrays(block), y
-
-
-def _warn(notices: list[str]) -> None:
-    for notice in notices:
-        warnings.warn(notice, stacklevel=3)

@@ -2,43 +2,46 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from copy import copy
 from functools import cached_property
 from numbers import Real
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
-from scipy import sparse
 from sklearn.base import MultiOutputMixin
 
+from mercer._arguments import Seed
 from mercer._docs import documented
 from mercer._editable import Terms, basis_of, check_terms, identity, same, table
-from mercer._estimator import CONSTRAINTS, Classifier, ClassWeight, Regressor, Seed
-from mercer._input import as_samples, check_numbers, count_rows, from_samples, in_memory, to_array
-from mercer._kernel_estimator import KernelEstimator, KernelLike, pairwise_function
+from mercer._estimator import Classifier, ClassWeight, Regressor
+from mercer._input import (
+    as_dense,
+    as_samples,
+    check_numbers,
+    count_rows,
+    from_samples,
+    in_memory,
+    to_array,
+)
+from mercer._kernel_estimator import KernelLike, MayApproximate, PairwiseEstimator
 from mercer._sklearn import interval
 from mercer._targets import Floats, check_values, check_weights
 
 _Self = TypeVar("_Self", bound="LeastSquares")
 
 
-class LeastSquares(KernelEstimator):
+class LeastSquares(PairwiseEstimator, MayApproximate):
     """The base of `KernelRidge` and `KernelRidgeClassifier`."""
 
     _kind = "ridge"
     _translated = ("alpha",)
     _editable = ("X_fit_", "dual_coef_", "intercept_")
     _constraints: ClassVar[dict[str, list[Any]]] = {
-        **CONSTRAINTS,
+        **PairwiseEstimator._constraints,
         "alpha": [interval(Real, 0, None, closed="left"), "array-like"],
-        "degree": [interval(Real, 0, None, closed="left")],
-        "gamma": [*CONSTRAINTS["gamma"], None],
-        "kernel_params": [dict, None],
     }
     alpha: Any
     fit_intercept: bool
-    kernel_params: dict[str, Any] | None
     landmarks: int | None
     # Whether results have no axis for the targets.
     _flat = True
@@ -89,7 +92,7 @@ class LeastSquares(KernelEstimator):
     def dual_coef_(self) -> Floats:
         """The coefficient of each row of `X_fit_`, with a column for each target."""
         model = self._trained()
-        beta = sparse.csr_matrix(to_array(model.coefficients())).toarray().T
+        beta = as_dense(to_array(model.coefficients())).T
         if self._held is None:
             return self._shaped(beta)
         every_row = np.zeros((len(self._held[0]), beta.shape[1]))
@@ -148,10 +151,6 @@ class LeastSquares(KernelEstimator):
         on_landmarks = "_model" in vars(self) and self._held is None
         basis = self._model.basis if on_landmarks else identity(count_rows(self.X_fit_))
         return check_terms("X_fit_", basis, beta)
-
-    def _gram_function(self) -> Callable[[Any, Any], Any] | None:
-        named = {"gamma": self.gamma, "degree": self.degree, "coef0": self.coef0}
-        return pairwise_function(self.kernel, self.kernel_params, named)
 
     def _parameters(self) -> dict[str, Any]:
         alpha = np.asarray(self.alpha, dtype=np.float64).ravel().tolist()

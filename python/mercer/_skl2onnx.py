@@ -11,11 +11,10 @@ from onnx import TensorProto, helper, numpy_helper, version_converter
 from skl2onnx import update_registered_converter
 from skl2onnx.common import data_types
 from sklearn.base import is_classifier, is_outlier_detector
-from sklearn.utils.validation import check_is_fitted
 
 from mercer import _mercer
-from mercer._inner import model_to_write
-from mercer._prepare import Prepare
+from mercer._export import model_to_write
+from mercer._raw_input import input_names
 
 # The operator sets from which mercer's graphs hold, without inputs of strings and with them.
 _OLDEST_SET, _OLDEST_SET_WITH_STRINGS = 13, 19
@@ -52,7 +51,7 @@ def shape_outputs(operator: Any) -> None:
     output, model = operator.outputs[-1], operator.raw_operator
     if isinstance(output.type, data_types.SequenceType):
         return
-    if isinstance(model, Prepare):
+    if _is_prepare(model):
         width: int | None = len(model.get_feature_names_out())
     else:
         width = None if is_classifier(model) else len(_fitted(model).intercepts())
@@ -96,20 +95,21 @@ def convert(scope: Any, operator: Any, container: Any) -> None:
     container.add_node("ZipMap", [single], [last.full_name], op_domain="ai.onnx.ml", **keys)
 
 
+def _is_prepare(model: Any) -> bool:
+    return hasattr(model, "_preparation_to_onnx")
+
+
 def _fitted(model: Any) -> _mercer.Model:
     return model_to_write(model, "skl2onnx", "of a search over pipelines, convert best_estimator_")
 
 
 def _graph_and_column_names(model: Any) -> tuple[Any, list[str]]:
     """The model's graph, and the names that it gives to the columns of its training rows."""
-    if isinstance(model, Prepare):
-        check_is_fitted(model)
-        graph, names = _mercer.preparation_to_onnx(model._saved)
+    if _is_prepare(model):
+        graph, names = model._preparation_to_onnx()
         return onnx.load_from_string(graph), names
     fitted = _fitted(model)
-    layout, targets = enumerate(fitted.basis.layout or []), fitted.target_columns()
-    names = [name for at, (name, _) in layout if at not in targets]
-    return onnx.load_from_string(_mercer.to_onnx(fitted, False)), names
+    return onnx.load_from_string(_mercer.to_onnx(fitted, False)), input_names(fitted)
 
 
 def _for_operator_set(own: Any, wanted: int) -> Any:

@@ -11,12 +11,14 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils.metaestimators import available_if
 
 from mercer import _mercer, _pairs
+from mercer._arguments import Seed
 from mercer._docs import documented
-from mercer._estimator import CONSTRAINTS, Classifier, ClassWeight, Seed
+from mercer._estimator import CONSTRAINTS, Classifier, ClassWeight
 from mercer._kernel_estimator import KernelLike
 from mercer._sklearn import one_of, unlisted
 from mercer._svm import Svm
 from mercer._targets import Floats
+from mercer._warnings import warn
 
 _Method = TypeVar("_Method")
 _Self = TypeVar("_Self", bound="SvmClassifier")
@@ -118,15 +120,22 @@ class SvmClassifier(Classifier, Svm):
         self, y: Any, rows: int, weights: Floats | None
     ) -> tuple[_mercer.Target, Floats | None]:
         checked = super()._target(y, rows, weights)
-        if (
-            weights is not None
-            and len(left := np.unique(np.asarray(y).ravel()[~(weights <= 0)])) == 1
-        ):
+        left = [] if weights is None else np.unique(np.ravel(y)[~(weights <= 0)]).tolist()
+        if len(left) == 1:
             raise ValueError(
                 f"{self._one_class_left} all samples with positive weights belong to the same "
-                f"class, {left.tolist()[0]!r}"
+                f"class, {left[0]!r}"
             )
         return checked
+
+    def _model_to_write(self, writer: str) -> _mercer.Model:
+        model = super()._model_to_write(writer)
+        if self.break_ties and len(model.classes) > 2 and not model.has_probabilities:
+            warn(
+                f"{writer} does not keep break_ties, so a tie in votes will go to the earliest "
+                "class; a pickle keeps it"
+            )
+        return model
 
     def _count_functions(self, classes: int) -> int:
         return _pairs.count(classes)

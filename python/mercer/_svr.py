@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Any, TypeVar
 
+from mercer._arguments import Seed
 from mercer._docs import documented
-from mercer._estimator import Regressor, Seed
+from mercer._estimator import Regressor
 from mercer._kernel_estimator import KernelLike
 from mercer._svm import Svm
 

@@ -58,6 +58,12 @@ def check_values(y: Any, *, many: bool) -> Floats:
     return np.require(y, np.float64, ["C", "A"])
 
 
+def name_of(y: Any) -> str | None:
+    """The name of a series, or of a frame's only column."""
+    names = list(y.columns) if hasattr(type(y), "columns") else [getattr(y, "name", None)]
+    return names[0] if len(names) == 1 and isinstance(names[0], str) and names[0] else None
+
+
 def check_weights(sample_weight: Any, rows: int) -> Floats | None:
     """A weight for each row, or None if there are none."""
     if sample_weight is None:

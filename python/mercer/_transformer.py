@@ -2,31 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
-from mercer import _mercer
-from mercer._estimator import CONSTRAINTS
-from mercer._kernel_estimator import KernelEstimator, pairwise_function
+from mercer._kernel_estimator import PairwiseEstimator
 from mercer._sklearn import interval
 
 
-class KernelTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, KernelEstimator):
+class KernelTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, PairwiseEstimator):
     """The base of `KernelPCA` and `Nystroem`."""
 
+    _shares_searches = False
     _constraints: ClassVar[dict[str, list[Any]]] = {
-        **CONSTRAINTS,
-        "degree": [interval(Real, 0, None, closed="left")],
-        "gamma": [*CONSTRAINTS["gamma"], None],
-        "kernel_params": [dict, None],
+        **PairwiseEstimator._constraints,
         "n_components": [interval(Integral, 1, None, closed="left")],
     }
-    kernel_params: dict[str, Any] | None
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -40,21 +34,6 @@ class KernelTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Kerne
     @property
     def _n_features_out(self) -> int:
         return len(self._trained().intercepts())
-
-    def _named_parameters(self) -> dict[str, Any]:
-        """The gamma, degree and coef0 of a kernel that is given by its name."""
-        return {"gamma": self.gamma, "degree": self.degree, "coef0": self.coef0}
-
-    def _gram_function(self) -> Callable[[Any, Any], Any] | None:
-        return pairwise_function(self.kernel, self.kernel_params, self._named_parameters())
-
-    def _kernel(self) -> _mercer.Kernel:
-        if self._gram_function() or not self._is_named():
-            return super()._kernel()
-        named = self._named_parameters()
-        gamma = "auto" if named["gamma"] is None else named["gamma"]
-        own = _mercer.Kernel.named(str(self.kernel), gamma, int(named["degree"]), named["coef0"])
-        return self._beside_text(own)
 
 
 def in_precision_of(X: Any, values: NDArray[Any]) -> NDArray[Any]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 import warnings
+from collections.abc import Iterable
 
 
 def warn(message: str, category: type[Warning] = UserWarning) -> None:
@@ -12,3 +13,9 @@ def warn(message: str, category: type[Warning] = UserWarning) -> None:
     while frame.f_back and frame.f_globals.get("__name__", "").startswith(("mercer.", "sklearn.")):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, category, stacklevel=level)
+
+
+def warn_of(notices: Iterable[str]) -> None:
+    """Pass on each of the library's notices as a warning."""
+    for notice in notices:
+        warn(notice)

@@ -18,7 +18,7 @@ from mercer._estimator import CONSTRAINTS, Problem
 from mercer._gaussian_process import foreign
 from mercer._gaussian_process.translation import translated
 from mercer._input import as_samples, from_samples
-from mercer._kernel_estimator import KernelEstimator
+from mercer._kernel_estimator import MayApproximate
 from mercer._progress import ProgressBar
 from mercer._sklearn import interval, one_of, warn_of_bounds
 from mercer._targets import Floats
@@ -36,7 +36,7 @@ _ADVICE = {
 }
 
 
-class GaussianProcess(KernelEstimator):
+class GaussianProcess(MayApproximate):
     """The base of both estimators. A model has one process, or one for each contrast of classes."""
 
     _kind = "gp"
@@ -98,6 +98,7 @@ class GaussianProcess(KernelEstimator):
         return super()._parameters() | search | _STOPPING
 
     def _fitted(self) -> _mercer.Model:
+        # `check_is_fitted` passes the regressor, which can predict from its prior without a fit.
         if "_model" not in vars(self):
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet; call fit first.")
         return self._model
@@ -109,7 +110,7 @@ class GaussianProcess(KernelEstimator):
         elif foreign.takes_objects(kernel, X):
             samples = foreign.object_samples(X)
         else:
-            samples = self._read(X, reset=True)
+            samples = self._training_numbers(X, f"The kernel {kernel}")
         is_kept = not self.copy_X_train and isinstance(X, np.ndarray)
         self._rows = X if is_kept else deepcopy(from_samples(samples))
         if kernel is not None:
@@ -133,7 +134,7 @@ class GaussianProcess(KernelEstimator):
         self._is_foreign = kernel is not None and covariance is None
         if self._is_foreign:
             covariance = foreign.called(kernel, self._rows)
-        process = self._process(problem, covariance, self._parameters(), self.time_limit)
+        process = self._process(problem, covariance, self.time_limit)
         is_custom = callable(self.optimizer)
         starts = []
         for at in range(self._count_processes() if is_custom or kernel is not None else 0):
@@ -148,13 +149,12 @@ class GaussianProcess(KernelEstimator):
         self,
         problem: Problem,
         covariance: _mercer.Covariance | None,
-        parameters: dict[str, Any],
         time_limit: float | None,
     ) -> _mercer.GaussianProcess:
         learner = _mercer.Learner(
             self._kind,
             self._kernel(),
-            parameters,
+            self._parameters(),
             classify=isinstance(self, ClassifierMixin),
             memory=self._memory(),
             time_limit=time_limit,
@@ -250,7 +250,7 @@ class GaussianProcess(KernelEstimator):
                 self._rows, [name for name, _ in basis.layout or []], self._wanted()
             )
         problem = Problem(samples, self._training_target(), None)
-        process = self._process(problem, covariance, self._parameters(), None)
+        process = self._process(problem, covariance, None)
         value, gradient = process.log_marginal_likelihood(at, _listed(theta), eval_gradient)
         if self._kernels and not clone_kernel:
             self._kernels[at].theta = np.asarray(theta)

@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from sklearn.gaussian_process.kernels import RBF, CompoundKernel, ConstantKernel
 
 from mercer import _mercer
+from mercer._arguments import Seed
 from mercer._docs import documented
-from mercer._estimator import Classifier, Seed
+from mercer._estimator import Classifier
 from mercer._gaussian_process.base import GaussianProcess, Optimizer
 from mercer._input import from_samples, to_array
 from mercer._sklearn import interval, one_of

@@ -12,11 +12,12 @@ from sklearn.gaussian_process.kernels import RBF, ConstantKernel
 from sklearn.utils import check_random_state
 
 from mercer import _mercer
+from mercer._arguments import Seed
 from mercer._docs import documented
-from mercer._estimator import Regressor, Seed
+from mercer._estimator import Regressor
 from mercer._gaussian_process import foreign
 from mercer._gaussian_process.base import GaussianProcess, Optimizer
-from mercer._input import as_samples, check_numbers, from_samples, to_array
+from mercer._input import as_dense, as_samples, check_numbers, from_samples, to_array
 from mercer._sklearn import interval
 from mercer._targets import Floats, check_values
 
@@ -194,8 +195,7 @@ class GaussianProcessRegressor(MultiOutputMixin, Regressor, GaussianProcess):
     @cached_property
     def alpha_(self) -> Floats:
         """The coefficient of each row in the mean of each normalised target."""
-        beta = to_array(self._fitted().coefficients())
-        beta = (beta if isinstance(beta, np.ndarray) else beta.toarray()).T
+        beta = as_dense(to_array(self._fitted().coefficients())).T
         return np.asarray(self._per_target(beta) / self._y_train_std)
 
     # Packages that build on scikit-learn's regressor read these two.

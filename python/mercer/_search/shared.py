@@ -19,7 +19,7 @@ from mercer._input import count_rows
 from mercer._kernel_estimator import KernelEstimator
 from mercer._search.cells import Cell, Job, Place, SplitScorer, reader_of
 from mercer._search.plan import Family
-from mercer._warnings import warn
+from mercer._warnings import warn, warn_of
 
 # The bytes of transformed folds, and of decision values, that are held at a time.
 _MOST_BYTES = 1 << 28
@@ -194,7 +194,6 @@ def _learners(
 
 
 def _pass_on_warnings(estimator: Estimator, trial: _mercer.Trial) -> None:
-    for notice in trial.notices:
-        warn(notice)
+    warn_of(trial.notices)
     if trial.advice and (message := reader_of(estimator, trial)._convergence_warning()):
         warn(message, ConvergenceWarning)

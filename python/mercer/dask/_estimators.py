@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import dask
 import dask.array as da
@@ -12,6 +12,7 @@ import numpy as np
 from sklearn.base import clone, is_classifier
 
 from mercer import _mercer, _ridge, _svc, _svr
+from mercer._arguments import seed_of
 from mercer._collections import blocks_of, paired
 from mercer._kernel_estimator import KernelEstimator
 from mercer._targets import class_factors
@@ -22,27 +23,10 @@ DEFAULT_LANDMARKS = 1000
 _Self = TypeVar("_Self", bound="DaskEstimator")
 
 
-class _RemoteLearner(NamedTuple):
-    """A learner whose `fit` is given only the landmarks. The training rows are in `partitions`."""
-
-    learner: _mercer.Learner
-    partitions: Partitions
-    shared_input: Any
-
-    def fit(
-        self, landmarks: _mercer.Samples, y: _mercer.Target, _: None, n_jobs: int | None, show: Any
-    ) -> _mercer.Model:
-        rows, ask = self.partitions.rows.tolist(), partial(self.partitions.ask, self.shared_input)
-        return _mercer.fit_remotely(self.learner, (landmarks, y), (rows, ask), n_jobs, show)
-
-
 class DaskEstimator(KernelEstimator):
     """The base of the estimators that take Dask collections."""
 
     landmarks: int | None
-    # These two exist only during a fit.
-    _remote: tuple[Partitions, Any]
-    _class_factors: Any
 
     def fit(self: _Self, X: Any, y: Any, sample_weight: Any = None) -> _Self:
         """Train on the rows of `X`, a Dask array or frame, which stay on their workers."""
@@ -54,19 +38,17 @@ class DaskEstimator(KernelEstimator):
             )
         if getattr(self, "probability", False) is True:
             raise ValueError("probability=True is not offered on Dask; calibrate on a sample")
-        classify, seed = is_classifier(self), self.random_state
-        seed = seed.randint(2**31 - 1) if isinstance(seed, np.random.RandomState) else seed or 0
+        classify, seed = is_classifier(self), seed_of(self.random_state)
         partitions = Partitions(X, self._require_y(y), sample_weight, classify=classify)
         landmarks, targets = partitions.draw_landmarks(self.landmarks or DEFAULT_LANDMARKS, seed)
         classes = partitions.classes if classify else None
         factors = self._weigh_classes(partitions)
-        shared_input = _tasks.SharedInput(clone(self), landmarks, classes, factors, int(seed))
-        self._remote = partitions, dask.delayed(shared_input, traverse=False).persist()
-        self._class_factors = factors
-        try:
-            return self._fit(landmarks, targets, None)
-        finally:
-            del self._remote, self._class_factors
+        shared = _tasks.SharedInput(clone(self), landmarks, classes, factors, seed)
+        ask = partial(partitions.ask, dask.delayed(shared, traverse=False).persist())
+        remote, sample = (partitions.rows.tolist(), ask), self._problem(landmarks, targets, None)
+        # "balanced" has to count all the rows, and the learner sees only the landmarks.
+        learner = self._learner(class_weight=factors.tolist()) if classify else self._learner()
+        return self._run(partial(_mercer.fit_remotely, learner, sample[:2], remote, self.n_jobs))
 
     def predict(self, X: Any) -> Any:
         """A prediction for each row of `X`. For a Dask collection it is a lazy Dask array."""
@@ -115,10 +97,6 @@ class DaskEstimator(KernelEstimator):
     def _parameters(self) -> dict[str, Any]:
         return {**super()._parameters(), "landmarks": int(self.landmarks or DEFAULT_LANDMARKS)}
 
-    def _learner(self, previous: _mercer.Model | None = None) -> Any:
-        learner = super()._learner()
-        return _RemoteLearner(learner, *self._remote) if "_remote" in vars(self) else learner
-
 
 def _r_squared(totals: list[_tasks.Totals]) -> float:
     _check_weight(sum(each.weight for each in totals))
@@ -158,13 +136,6 @@ class SVC(DaskEstimator, _svc.SVC):
         by_pair = self.decision_function_shape == "ovo"
         columns = len(model.intercepts()) if by_pair else len(self.classes_)
         return np.empty(0 if len(self.classes_) == 2 else (0, columns))
-
-    def _parameters(self) -> dict[str, Any]:
-        parameters = super()._parameters()
-        if "_class_factors" in vars(self):
-            # "balanced" has to count all the rows, and `_fit` sees only the landmarks.
-            parameters["class_weight"] = self._class_factors.tolist()
-        return parameters
 
 
 class SVR(DaskEstimator, _svr.SVR):

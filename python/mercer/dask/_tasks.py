@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mercer import _mercer
-from mercer._input import as_samples
+from mercer._input import as_samples, select_rows
 from mercer._targets import Floats, check_values, check_weights, encode_labels
 
 
@@ -57,7 +57,7 @@ def prepare(rows: tuple[Any, Any, Any], classify: bool) -> Partition:
     if not (np.isfinite(weights) & (weights >= 0)).all():
         raise ValueError("sample_weight must hold finite numbers, each 0 or more")
     if not (kept := weights > 0).all():
-        x, y, weights = _select(x, np.flatnonzero(kept)), y[kept], weights[kept]
+        x, y, weights = select_rows(x, np.flatnonzero(kept)), y[kept], weights[kept]
     if not len(y):
         return Partition(x, np.empty((0, 1)), weights, np.empty(0))
     classes, y = encode_labels(y) if classify else (np.zeros(1), check_values(y, many=True))
@@ -74,7 +74,7 @@ def take_rows(part: Partition, classify: bool, ranks: Any) -> tuple[Any, Any]:
     classes = _row_classes(part, classify)
     rows = np.argsort(classes, kind="stable")[ranks]
     y = part.classes[classes[rows]] if classify else part.targets[rows]
-    return _select(part.x, rows), y
+    return select_rows(part.x, rows), y
 
 
 def answer(part: Partition, number: int, shared: SharedInput, target: int, question: Floats) -> Any:
@@ -129,10 +129,6 @@ def sum_squares(rows: tuple[Any, Any, Any]) -> Totals | None:
     mean = y[0] + weights @ (y - y[0]) / weights.sum()
     errors = y - predicted.reshape(y.shape)
     return Totals(weights.sum(), mean, weights @ (y - mean) ** 2, weights @ errors**2)
-
-
-def _select(x: Any, rows: Any) -> Any:
-    return x.iloc[rows] if hasattr(x, "iloc") else x[rows]
 
 
 def _weights(given: Any, rows: int) -> Floats:

@@ -11,6 +11,7 @@ import numpy as np
 from sklearn.base import BaseEstimator
 
 from mercer import _mercer
+from mercer._arguments import whole_number
 from mercer._input import as_samples
 from mercer._pickles import PickledByName
 from mercer._structured import Wanted
@@ -62,7 +63,7 @@ class Kernel(PickledByName, BaseEstimator):
 
         Their products are right on average. Give gamma as a number to map several sets alike.
         """
-        random = (_whole("count", count), _whole("seed", seed))
+        random = (whole_number("count", count), whole_number("seed", seed))
         return _mercer.FeatureMap(self._build(), False, None, random).apply(as_samples(X))
 
     def feature_names(
@@ -74,7 +75,7 @@ class Kernel(PickledByName, BaseEstimator):
         """
         phi = self._map(ordered, degree)
         if isinstance(columns, Integral):
-            return phi.names(_no_rows(_whole("columns", columns)))
+            return phi.names(_no_rows(whole_number("columns", columns)))
         is_list = not hasattr(columns, "columns") and np.ndim(columns) == 1
         if is_list and not self._build().takes_text:
             names = [str(name) for name in columns]
@@ -87,7 +88,7 @@ class Kernel(PickledByName, BaseEstimator):
         """The exact number of features of rows with this many columns, or `math.inf`."""
         if columns is None and self._build().takes_text:
             columns = 0
-        count = self._map(ordered, degree).dimension(_whole("columns", columns))
+        count = self._map(ordered, degree).dimension(whole_number("columns", columns))
         return math.inf if count is None else int.from_bytes(count, "little")
 
     def normalized(self) -> Kernel:
@@ -180,7 +181,7 @@ class Kernel(PickledByName, BaseEstimator):
         return kernel, x, z
 
     def _map(self, ordered: bool, degree: int | None) -> _mercer.FeatureMap:
-        degree = None if degree is None else _whole("degree", degree)
+        degree = None if degree is None else whole_number("degree", degree)
         return _mercer.FeatureMap(self._build(), bool(ordered), degree, None)
 
 
@@ -328,12 +329,6 @@ def _operand(kernel: object) -> str:
     if not isinstance(kernel, Kernel):
         raise TypeError(f"a kernel is made of kernel objects, not of {kernel!r}")
     return kernel._expression()
-
-
-def _whole(name: str, value: object) -> int:
-    if not isinstance(value, Integral) or int(value) < 0:
-        raise ValueError(f"{name} must be a whole number, 0 or more, not {value!r}")
-    return int(value)
 
 
 def _no_rows(columns: int) -> _mercer.Samples:

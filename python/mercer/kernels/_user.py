@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from mercer._input import from_samples, number_samples
+from mercer._input import as_dense, from_samples, number_samples
 from mercer._mercer import Samples
 from mercer.kernels._base import Expression, Kernel, UserFunction
 
@@ -167,8 +167,7 @@ def _block(x: Samples) -> Any:
 
 
 def _rows(x: Samples) -> list[Any]:
-    block = _block(x)
-    return list(block.toarray() if sparse.issparse(block) else block)
+    return list(as_dense(_block(x)))
 
 
 def _checked(what: str, result: Any) -> Samples:
