@@ -41,37 +41,6 @@ _SCORING = {
     "neg_brier_score": ("brier", -1),
 }
 
-_CLASS_METRICS = (
-    '"accuracy" (the default), "balanced_accuracy", "f1",\n'
-    '        "roc_auc", "average_precision", "neg_log_loss" or "neg_brier_score"'
-)
-_PARAMETERS = """scoring : str or None, default=None
-        The metric of `validation_score_`: {metrics}.
-        It changes no model, since nothing is chosen by it.
-    cv : int, splitter, iterable or None, default=None
-        The splits to validate on. By default a share of the rows is held out, or a small table is
-        cut into folds. For rows in the order of time, give a `TimeSeriesSplit`.
-    time_limit : float or None, default=None
-        Seconds. The kernel is then learned for a shorter time, and fitted to fewer rows.
-    random_state : int, RandomState or None, default=None
-        None is the seed 0, so a fit is always repeatable.
-    n_jobs : int or None, default=None
-        Threads; by default one for each core.
-    cache_size : float or None, default=None
-        Megabytes for kernel values; by default a quarter of the memory. It bounds the rows fitted.
-    verbose : bool, default=False
-        Whether to show a progress bar."""
-
-_ATTRIBUTES = """validation_score_ : float
-        The score on rows that took no part in learning the kernel or in the fit that was scored.
-    feature_importances_ : ndarray of shape (n_features_in_,)
-        How far each column of `X` moves the predictions, as shares that add up to 1. They are all 0
-        if the validation does not show that anything was learned.
-    kernel_ : mercer.kernels.Kernel
-        The learned kernel, on the rows as `mercer.Prepare` gives them.
-    report_ : mercer.Report
-        How the final fit ended."""
-
 
 class _Auto(Estimator):
     """The base of `AutoClassifier` and `AutoRegressor`."""
@@ -97,10 +66,12 @@ class _Auto(Estimator):
 
     @property
     def validation_score_(self) -> float:
+        """The score on held-out rows."""
         return self._score_sign * self._trained().learned()[0]
 
     @property
     def feature_importances_(self) -> Floats:
+        """Each column's share of the effect on the predictions."""
         model = self._trained()
         shares = np.zeros(model.count_columns())
         for column, share in model.learned()[1]:
@@ -110,6 +81,7 @@ class _Auto(Estimator):
 
     @property
     def kernel_(self) -> Kernel:
+        """The learned kernel."""
         return Expression(_mercer.Preparation.kernel_text(self._trained()))
 
     def _fit_raw(self: _Self, X: Any, y: Any, sample_weight: Any, groups: Any) -> _Self:
@@ -122,7 +94,7 @@ class _Auto(Estimator):
             # Scaling would fill in the zeros, and the learned kernel does not need it.
             problem = self._problem(X, y, sample_weight)
         else:
-            table, remedy = raw_table(X), "declare one that matters as categorical"
+            table, remedy = raw_table(X), "give it a categorical dtype"
             preparation, weights = learn_preparation(self, table, sample_weight, "standard", remedy)
             if isinstance(self.cv, Integral | None) and groups is None:
                 _warn_of_time_order(table)
@@ -167,26 +139,61 @@ def _warn_of_time_order(table: tuple[list[RawColumn], list[str] | None]) -> None
 
 
 class AutoClassifier(Classifier, _Auto):
-    __doc__ = f"""A classifier for a raw table, which learns its own kernel and needs no settings.
+    """A classifier for a raw table, with no hyperparameters to tune.
 
-    `X` may be a pandas or Polars frame with missing values, categories, dates and text.
+    It prepares the columns, learns a kernel from the data, and calibrates its probabilities on
+    held-out rows. `X` may be a pandas or Polars frame with missing values, categories, dates and
+    text.
 
     Parameters
     ----------
-    {_PARAMETERS.format(metrics=_CLASS_METRICS)}
+    scoring : str or None, default=None
+        The metric of `validation_score_`: "accuracy" (the default), "balanced_accuracy", "f1",
+        "roc_auc", "average_precision", "neg_log_loss" or "neg_brier_score". It does not affect the
+        model.
+    cv : int, cross-validation splitter, iterable or None, default=None
+        The splits to validate on. By default, a share of the rows is held out, or a small table is
+        cross-validated. For rows in time order, pass a `TimeSeriesSplit`.
+    time_limit : float or None, default=None
+        A limit in seconds. To meet it, the kernel is learned for less time, and fitted to fewer
+        rows.
+    random_state : int, RandomState or None, default=None
+        The seed for any random choices. None means seed 0, so results are repeatable.
+    n_jobs : int or None, default=None
+        The number of threads, by default one for each core. It does not change the result.
+    cache_size : float or None, default=None
+        The memory for kernel values, in MB. The default is a quarter of the machine's memory. It
+        limits the number of rows for which the fit is exact.
+    verbose : bool, default=False
+        Show a progress bar.
     class_weight : dict, "balanced" or None, default=None
-        Multiplies each row's weight by its class's, and so shifts the probabilities.
+        Multiplies the weight of each class's rows. "balanced" gives every class the same total. The
+        weights shift the probabilities.
     threshold : float, str or None, default=None
-        The probability of the second of two classes from which that class is predicted, or the
-        metric to choose it by on the held-out rows: "f1", "balanced_accuracy" or "accuracy".
+        For two classes, the probability at or above which `classes_[1]` is predicted. Give "f1",
+        "balanced_accuracy" or "accuracy" to choose the best one for that metric on the held-out
+        rows.
 
     Attributes
     ----------
-    classes_ : ndarray
-        The labels, as they were given.
+    classes_ : ndarray of shape (n_classes,)
+        The class labels, as they were given.
     threshold_ : float or None
-        The threshold as a probability. `validation_score_` is from before it was set.
-    {_ATTRIBUTES}
+        The threshold, as a probability. `validation_score_` is measured before it is applied.
+    validation_score_ : float
+        The score on held-out rows, which took no part in learning the kernel or in the fit that was
+        scored.
+    feature_importances_ : ndarray of shape (n_features_in_,)
+        How much each column of `X` affects the predictions, as shares that add up to 1. They are
+        all 0 if the model does no better than chance on the held-out rows.
+    kernel_ : mercer.kernels.Kernel
+        The learned kernel. It takes rows as `mercer.Prepare` returns them.
+    report_ : Report
+        Whether the fit converged, how close to the optimum it is, and how long it took.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if `X` was a data frame.
 
     Examples
     --------
@@ -213,35 +220,117 @@ class AutoClassifier(Classifier, _Auto):
         self._store(locals())
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> AutoClassifier:
-        """Learn the classes `y`. Rows of one of `groups` are held out together for validation."""
+        """Learn a kernel and fit the classifier.
+
+        Parameters
+        ----------
+        X : data frame, array-like or sparse matrix
+            The training rows. A pandas or Polars frame may have missing values, categories, dates
+            and text.
+        y : array-like of shape (n_samples,)
+            The class of each row.
+        sample_weight : array-like of shape (n_samples,) or None, default=None
+            The weight of each row. A weight of 2 is the same as giving the row twice.
+        groups : array-like of shape (n_samples,) or None, default=None
+            The group of each row, such as a patient. A group's rows are held out together.
+
+        Returns
+        -------
+        self : estimator
+            The fitted estimator.
+        """
         return self._fit_raw(X, y, sample_weight, groups)
 
     def decision_function(self, X: Any) -> Floats:
-        """The log-odds of the second of two classes, or with more a column for each class."""
+        """Compute the decision function for each row.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame
+            The rows, with the same columns as in training.
+
+        Returns
+        -------
+        scores : ndarray of shape (n_samples,) or (n_samples, n_classes)
+            With two classes, the log-odds of `classes_[1]`. With more, a score for each class.
+        """
         return self._scores(X)
 
     def predict_proba(self, X: Any) -> Floats:
-        """The calibrated probability of each of `classes_`, for each row of `X`."""
+        """Estimate the calibrated probability of each class.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame
+            The rows, with the same columns as in training.
+
+        Returns
+        -------
+        probabilities : ndarray of shape (n_samples, n_classes)
+            A column for each class, in the order of `classes_`.
+        """
         return self._apply(_mercer.Model.probabilities, X)
 
     def predict_log_proba(self, X: Any) -> Floats:
-        """The logarithms of `predict_proba`."""
+        """Estimate the log probability of each class.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame
+            The rows, with the same columns as in training.
+
+        Returns
+        -------
+        log_probabilities : ndarray of shape (n_samples, n_classes)
+            The natural logarithm of `predict_proba`.
+        """
         return np.log(self.predict_proba(X))
 
 
 class AutoRegressor(Regressor, _Auto):
-    __doc__ = f"""A regressor for a raw table, which learns its own kernel and needs no settings.
+    """A regressor for a raw table, with no hyperparameters to tune.
 
-    `X` may be a pandas or Polars frame with missing values, categories, dates and text, and `y` may
-    be in any unit. `predict_interval` says how far off a prediction may be.
+    It prepares the columns, learns a kernel from the data, and calibrates prediction intervals on
+    held-out rows. `X` may be a pandas or Polars frame with missing values, categories, dates and
+    text, and `y` may be in any unit.
 
     Parameters
     ----------
-    {_PARAMETERS.format(metrics='"r2" (the default), "rmse" or "mae"')}
+    scoring : str or None, default=None
+        The metric of `validation_score_`: "r2" (the default), "rmse" or "mae", or scikit-learn's
+        "neg_root_mean_squared_error" or "neg_mean_absolute_error". It does not affect the model.
+    cv : int, cross-validation splitter, iterable or None, default=None
+        The splits to validate on. By default, a share of the rows is held out, or a small table is
+        cross-validated. For rows in time order, pass a `TimeSeriesSplit`.
+    time_limit : float or None, default=None
+        A limit in seconds. To meet it, the kernel is learned for less time, and fitted to fewer
+        rows.
+    random_state : int, RandomState or None, default=None
+        The seed for any random choices. None means seed 0, so results are repeatable.
+    n_jobs : int or None, default=None
+        The number of threads, by default one for each core. It does not change the result.
+    cache_size : float or None, default=None
+        The memory for kernel values, in MB. The default is a quarter of the machine's memory. It
+        limits the number of rows for which the fit is exact.
+    verbose : bool, default=False
+        Show a progress bar.
 
     Attributes
     ----------
-    {_ATTRIBUTES}
+    validation_score_ : float
+        The score on held-out rows, which took no part in learning the kernel or in the fit that was
+        scored.
+    feature_importances_ : ndarray of shape (n_features_in_,)
+        How much each column of `X` affects the predictions, as shares that add up to 1. They are
+        all 0 if the model does no better than chance on the held-out rows.
+    kernel_ : mercer.kernels.Kernel
+        The learned kernel. It takes rows as `mercer.Prepare` returns them.
+    report_ : Report
+        Whether the fit converged, how close to the optimum it is, and how long it took.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if `X` was a data frame.
 
     Examples
     --------
@@ -265,5 +354,23 @@ class AutoRegressor(Regressor, _Auto):
         self._store(locals())
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> AutoRegressor:
-        """Learn the target `y`. Rows of one of `groups` are held out together for validation."""
+        """Learn a kernel and fit the regressor.
+
+        Parameters
+        ----------
+        X : data frame, array-like or sparse matrix
+            The training rows. A pandas or Polars frame may have missing values, categories, dates
+            and text.
+        y : array-like of shape (n_samples,)
+            The target of each row.
+        sample_weight : array-like of shape (n_samples,) or None, default=None
+            The weight of each row. A weight of 2 is the same as giving the row twice.
+        groups : array-like of shape (n_samples,) or None, default=None
+            The group of each row, such as a patient. A group's rows are held out together.
+
+        Returns
+        -------
+        self : estimator
+            The fitted estimator.
+        """
         return self._fit_raw(X, y, sample_weight, groups)

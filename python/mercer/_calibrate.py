@@ -31,28 +31,37 @@ def calibrate(
     groups: Any = None,
     sample_weight: Any = None,
 ) -> _Model:
-    """A copy of `estimator` that is fitted to all the rows, and calibrated out of fold.
+    """Fit a copy of an estimator, and calibrate it by cross-validation.
 
-    A regressor then has intervals, which `predict_interval` gives. A classifier has
-    `predict_proba`, and its `predict` follows any `threshold`. `save` and `to_onnx` keep these.
+    A regressor gains conformal prediction intervals, which `predict_interval` returns. A classifier
+    gains `predict_proba`, and its `predict` follows any `threshold`. `save` and `to_onnx` keep the
+    calibration.
 
     Parameters
     ----------
     estimator : estimator
-        One of mercer's regressors or classifiers, or a pipeline, a search or a
-        `TransformedTargetRegressor` around one.
-    X, y
-        The training rows and their targets.
+        One of mercer's regressors or classifiers, alone or inside a pipeline, a search or a
+        `TransformedTargetRegressor`.
+    X : array-like, sparse matrix or data frame
+        The training rows.
+    y : array-like
+        The class or target of each row.
     threshold : float, str or None, default=None
-        The probability of the second of two classes from which that class is predicted, or the
-        metric to choose it by: "f1", "balanced_accuracy" or "accuracy". It ends up in `threshold_`.
-    cv : int, splitter or iterable, default=5
-        A number of random folds, or any splits, such as a `TimeSeriesSplit`.
-    groups : array-like or None, default=None
-        The group of each row. A group's rows are held out together. A search or an automatic
-        model is given the groups too.
-    sample_weight : array-like or None, default=None
+        For two classes, the probability at or above which `classes_[1]` is predicted. Give "f1",
+        "balanced_accuracy" or "accuracy" to choose the best one for that metric. The result is in
+        `threshold_`.
+    cv : int, cross-validation splitter or iterable, default=5
+        A number of random folds, or any other splits, such as a `TimeSeriesSplit`.
+    groups : array-like of shape (n_samples,) or None, default=None
+        The group of each row, such as a patient. A group's rows are held out together. A search or
+        an automatic model is given the groups too.
+    sample_weight : array-like of shape (n_samples,) or None, default=None
         How much each row counts, in the fits and in the calibration.
+
+    Returns
+    -------
+    model : estimator
+        The copy, fitted to all the rows.
 
     Examples
     --------
@@ -72,7 +81,7 @@ def calibrate(
     whole = unwrap(model)
     inner = whole.estimator
     if not isinstance(inner, Classifier | Regressor):
-        raise TypeError(f"{type(inner).__name__} has no target, and so no errors to learn from")
+        raise TypeError(f"calibrate takes a classifier or a regressor, not {type(inner).__name__}")
     samples, seed = whole.samples(X), seed_of(inner.random_state)
     weights = check_weights(sample_weight, samples.rows)
     target, weights = inner._target(whole.targets(y), samples.rows, weights)
@@ -89,7 +98,7 @@ def calibrate(
         own = unwrap(fitted)
         fold = own.estimator
         if fold._model.classes != classes:
-            raise ValueError("the training rows of a fold lack a class; give cv other splits")
+            raise ValueError("a fold has no training rows of one class; pass a stratified cv")
         values.append(fold._model.decision_values(own.samples(held_out), fold.n_jobs))
         return 0.0
 
@@ -105,10 +114,24 @@ def calibrate(
 
 
 def predict_interval(model: Any, X: Any, coverage: float = 0.9) -> Floats:
-    """For each row of `X`, the low and the high end of an interval around its prediction.
+    """Compute prediction intervals with a regressor, even inside a pipeline.
 
-    This is a regressor's own `predict_interval`, and it also reaches one inside a pipeline, a
-    search or a `TransformedTargetRegressor`. The ends are in the units of the original target.
+    Unlike the regressor's own `predict_interval` method, this function reaches inside a pipeline, a
+    search or a `TransformedTargetRegressor`. The intervals are in the units of the original target.
+
+    Parameters
+    ----------
+    model : fitted estimator
+        An `AutoRegressor`, a Gaussian process, or the result of `calibrate`.
+    X : array-like, sparse matrix or data frame
+        The rows, with the same columns as in training.
+    coverage : float, default=0.9
+        The share of true targets that the intervals should contain, between 0 and 1.
+
+    Returns
+    -------
+    intervals : ndarray of shape (n_samples, 2) or (n_samples, n_targets, 2)
+        The lower and the upper end of each interval.
 
     Examples
     --------
@@ -123,7 +146,7 @@ def predict_interval(model: Any, X: Any, coverage: float = 0.9) -> Floats:
     whole = unwrap(model)
     inner = whole.estimator
     if not isinstance(inner, Regressor):
-        raise TypeError(f"only a regressor has intervals, and {type(inner).__name__} is none")
+        raise TypeError(f"only a regressor has intervals, and {type(inner).__name__} is not one")
     ends = inner._intervals(whole.samples(X), coverage)
     sides = [whole.user_targets(ends[..., side].reshape(len(ends), -1)) for side in (0, 1)]
     # A falling transformation swaps the ends.

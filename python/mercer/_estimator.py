@@ -348,20 +348,44 @@ class Classifier(ClassifierMixin, Estimator):
     classes_: NDArray[Any]
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """The class of each row of `X`."""
+        """Predict the class of each row.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame
+            The rows, with the same columns as in training.
+
+        Returns
+        -------
+        y_pred : ndarray of shape (n_samples,)
+            The class labels.
+        """
         indices = self._apply(_mercer.Model.predict_indices, X)
         return np.take(self.classes_, indices)
 
     @_once_calibrated
     def predict_proba(self, X: Any) -> Floats:
-        """The probability of each of `classes_` for each row of `X`, after `mercer.calibrate`."""
+        """Estimate the probability of each class.
+
+        This method exists once `mercer.calibrate` has calibrated the model.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame
+            The rows, with the same columns as in training.
+
+        Returns
+        -------
+        probabilities : ndarray of shape (n_samples, n_classes)
+            A column for each class, in the order of `classes_`.
+        """
         return self._apply(_mercer.Model.probabilities, X)
 
     @property
     def threshold_(self) -> float | None:
-        """The probability of `classes_[1]` from which `predict` gives it, if the model has one.
+        """The probability at or above which `predict` returns `classes_[1]`, or None.
 
-        A model of two classes that has probabilities can be assigned another.
+        You can assign a new threshold to a model that has two classes and probabilities.
         """
         return self._trained().threshold
 
@@ -370,7 +394,22 @@ class Classifier(ClassifierMixin, Estimator):
         self._model = self._trained().with_threshold(probability)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """The accuracy: the share of the rows of `X` whose predicted class is their `y`."""
+        """Compute the accuracy on the given rows.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame
+            The rows, with the same columns as in training.
+        y : array-like of shape (n_samples,)
+            The true class of each row.
+        sample_weight : array-like of shape (n_samples,) or None, default=None
+            How much each row counts in the score.
+
+        Returns
+        -------
+        score : float
+            The share of the rows whose class is predicted correctly.
+        """
         return float(super().score(*in_memory(X, y=y, sample_weight=sample_weight)))
 
     def _target(
@@ -427,16 +466,38 @@ class Regressor(RegressorMixin, Estimator):
     _target_name: str | None = None
 
     def predict(self, X: Any) -> Floats:
-        """The predicted target of each row of `X`."""
+        """Predict the target of each row.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame
+            The rows, with the same columns as in training.
+
+        Returns
+        -------
+        y_pred : ndarray of shape (n_samples,)
+            The predicted targets.
+        """
         return self._decision_values(X).ravel()
 
     def predict_interval(self, X: Any, coverage: float = 0.9) -> Floats:
-        """For each row of `X`, the low and the high end of an interval around its prediction.
+        """Compute a prediction interval for each row.
 
-        On average, the intervals hold the share `coverage` of the true targets of new rows that are
-        like the training rows. An `AutoRegressor` has them, a Gaussian process takes them from its
-        variance and noise, and `mercer.calibrate` gives them to any regressor. With several
-        targets, the shape is rows × targets × 2.
+        `AutoRegressor` always has intervals, and a Gaussian process computes them from its variance
+        and noise. Other regressors need `mercer.calibrate` first. The coverage holds on average,
+        over new rows that resemble the training rows.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame
+            The rows, with the same columns as in training.
+        coverage : float, default=0.9
+            The share of true targets that the intervals should contain, between 0 and 1.
+
+        Returns
+        -------
+        intervals : ndarray of shape (n_samples, 2) or (n_samples, n_targets, 2)
+            The lower and the upper end of each interval.
         """
         return self._intervals(self._samples(X), coverage)
 
@@ -445,7 +506,22 @@ class Regressor(RegressorMixin, Estimator):
         return ends if ends.shape[1] == 2 else ends.reshape(len(ends), -1, 2)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """R²: the share of the variance of `y` that the predictions for `X` explain."""
+        """Compute the coefficient of determination, R², on the given rows.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame
+            The rows, with the same columns as in training.
+        y : array-like of shape (n_samples,)
+            The true target of each row.
+        sample_weight : array-like of shape (n_samples,) or None, default=None
+            How much each row counts in the score.
+
+        Returns
+        -------
+        score : float
+            The share of the variance of `y` that the predictions explain.
+        """
         return float(super().score(*in_memory(X, y=y, sample_weight=sample_weight)))
 
     def _target(

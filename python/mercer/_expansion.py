@@ -28,7 +28,7 @@ class Expansion(MayApproximate):
         """The training rows that are support vectors, class by class."""
         rows = self._trained().support()
         if rows is None:
-            raise AttributeError("this model does not say which training rows its vectors were")
+            raise AttributeError("this model does not record the indices of its support vectors")
         return rows[_pairs.layout(self._trained()).order].astype(np.int32)
 
     @cached_property

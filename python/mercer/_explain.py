@@ -23,33 +23,33 @@ _EXAMPLE = np.dtype([("row", np.int64), ("share", np.float64), ("similarity", np
 
 @dataclass(frozen=True, eq=False)
 class TextExplanation:
-    """Which words, letters and k-mers of one string move the decision value.
+    """How the words, letters and n-grams (k-mers) of one string affect a decision value.
 
     Attributes
     ----------
     name : str
-        The name of its column.
+        The name of the string's column.
     text : str
-        The string, in Unicode's composed form.
+        The string, in Unicode's composed form (NFC).
     words : list of (str, float)
-        Its words and runs of punctuation in order, each with what it adds to the value. Empty for
-        sequences, codes and other columns without spaces.
+        Its words and runs of punctuation, in order, each with its contribution to the value. This
+        is empty for sequences, codes and other columns without spaces.
     starts : list of int
-        Where each of them begins in `text`.
+        The position in `text` at which each word begins.
     marked : str
-        `text`, with the ten words that push most written as `[+word]` or `[-word]`.
+        `text`, with the ten words that contribute most written as `[+word]` or `[-word]`.
     letters : list of str
-        The string as the kernel reads it: its letters, or its words.
-    positions : ndarray
-        For each letter, how far the value falls when it is changed: on average over the other
-        letters for DNA and proteins, and for an unknown one in text. Empty if that would take
-        minutes.
+        The string as the kernel reads it: as letters, or as words.
+    positions : ndarray of shape (n_letters,)
+        How far the value falls when each letter is replaced. For DNA and proteins this is the mean
+        over the other letters, and in text the replacement is an unknown letter. It is empty if
+        computing it would take minutes.
     alphabet : list of str
-        The letters that `changes` tries: the whole alphabet, or in text the commonest ones.
-    changes : ndarray of shape (letters, alphabet)
-        How far the value rises when that letter is put at that position.
+        The letters that `changes` tries: the whole alphabet or, in text, the commonest letters.
+    changes : ndarray of shape (n_letters, len(alphabet))
+        How far the value rises when each letter of the alphabet is put at each position.
     tuples : list of (str, float)
-        The string's k-mers or n-grams, each with what it adds to the value, largest in size first.
+        The string's n-grams, each with its contribution to the value, the largest in size first.
     """
 
     name: str
@@ -66,20 +66,20 @@ class TextExplanation:
 
 @dataclass(frozen=True, eq=False)
 class NodeExplanation:
-    """What each atom of one molecule, or node of one graph, adds to the decision value.
+    """How each atom of one molecule, or each node of one graph, affects a decision value.
 
     Attributes
     ----------
     name : str
-        The name of its column.
+        The name of the column.
     labels : list of str
-        The label of each node, or each atom as the SMILES writes it, in order. `[H]` goes with its
-        neighbour.
+        The label of each node, or each atom as it is written in the SMILES string. An `[H]` counts
+        as part of its neighbour.
     starts : list of int
-        Where each atom begins in the SMILES, from 0. Empty for a graph.
+        The position in the SMILES string at which each atom begins. It is empty for a graph.
     shares : ndarray
-        What each one adds. Together they are what the kernel's terms on this column add to the
-        intercept.
+        The contribution of each atom or node. They add up to what the kernel's terms on this column
+        add to the intercept.
     """
 
     name: str
@@ -90,19 +90,19 @@ class NodeExplanation:
 
 @dataclass(frozen=True)
 class Neighbour:
-    """A training row that the model keeps, and that is like the row explained.
+    """A support vector that is similar to the row being explained.
 
     Attributes
     ----------
     row : int or None
-        Its position in the training data, if that is known.
+        Its index in the training data, if that is known.
     similarity : float
         2 k(x, z) / (k(x, x) + k(z, z)), which is 1 for rows that the kernel cannot tell apart.
-    label : class, float or None
-        Its true class or target, if the model has kept that.
+    label : label, float or None
+        Its true class or target, if the model has kept it.
     contents : dict of str to str
-        What it holds in each column, or in the 32 that matter most. Empty for a pipeline, whose
-        last step has not seen your values: look `row` up in the training data.
+        Its value in each column, or in the 32 that matter most. This is empty for a pipeline, whose
+        last step never saw the raw values; look up `row` in the training data instead.
     """
 
     row: int | None
@@ -113,40 +113,42 @@ class Neighbour:
 
 @dataclass(frozen=True, eq=False)
 class Explanation:
-    """The decision values of some rows, taken apart by column and by training example.
+    """The result of `explain`: each row's decision value, split up by feature and by training row.
 
     Attributes
     ----------
-    predictions : ndarray of shape (rows,)
-        What `predict` gives. It follows any probabilities and threshold, and so not always the
-        sign of the value.
-    probabilities : ndarray of shape (rows,) or None
+    predictions : ndarray of shape (n_samples,)
+        What `predict` returns. It follows any probabilities and threshold, so it does not always
+        agree with the sign of the decision value.
+    probabilities : ndarray of shape (n_samples,) or None
         The probability of each prediction, if the model has probabilities.
     cutoff : float or None
         With two classes, the value above which the prediction is the first of `classes`.
-    values : ndarray of shape (rows,)
-        The values explained.
-    baseline : ndarray of shape (rows,)
-        The mean value of the background rows.
-    features : ndarray of shape (rows, columns)
-        Shapley values. Each row adds up to its value less its baseline.
+    values : ndarray of shape (n_samples,)
+        The decision values, or the predicted targets, that are explained.
+    baseline : ndarray of shape (n_samples,)
+        The mean value over the background rows.
+    features : ndarray of shape (n_samples, n_features)
+        The Shapley value of each feature: how far it moves the row's value from the baseline. Each
+        row adds up to its value minus its baseline.
     feature_names : list of str
-        The names of those columns, or else x1, x2 and so on.
+        The names of the features, or else x1, x2 and so on.
     exact : bool
-        Whether the Shapley values are exact, and not a seeded estimate.
+        Whether the Shapley values are exact, and not estimated by sampling.
     examples : list of record arrays
-        For each row, the support vectors, sorted by the size of their shares. Each has its
-        training `row` (−1 if not known), its `share` βᵢ k(xᵢ, x) and its `similarity` k(xᵢ, x).
+        For each row, the support vectors, sorted by the size of their contributions. Each has its
+        training `row` (−1 if unknown), its contribution `share`, which is βᵢ k(xᵢ, x), and its
+        `similarity`, which is k(xᵢ, x).
     neighbours : list of list of Neighbour
-        For each row, the support vectors that are most like it, with their labels and contents.
-    intercept : ndarray of shape (rows,)
-        The shares of all the examples add up to the value less this.
-    classes : ndarray of shape (rows, 2) or None
-        The class that a high value speaks for, and the class that a low one does.
+        For each row, the most similar support vectors, with their labels and contents.
+    intercept : ndarray of shape (n_samples,)
+        The constant term. The shares of all the examples add up to the value minus this.
+    classes : ndarray of shape (n_samples, 2) or None
+        For each row, the class that a high value favours, and the class that a low one favours.
     texts : list of list of TextExplanation
-        For each row, one for each column that a string kernel reads.
+        For each row, an explanation of each column that a string kernel reads.
     nodes : list of list of NodeExplanation
-        For each row, one for each column of molecules or graphs.
+        For each row, an explanation of each column of molecules or graphs.
     """
 
     predictions: NDArray[Any]
@@ -166,7 +168,7 @@ class Explanation:
 
     @property
     def importance(self) -> NDArray[np.float64]:
-        """Global importance: the mean size of each column's Shapley values."""
+        """The overall importance of each feature: the mean of its absolute Shapley values."""
         sizes: NDArray[np.float64] = np.abs(self.features).mean(axis=0)
         return sizes
 
@@ -183,29 +185,41 @@ def explain(
     texts: bool = True,
     seed: int = 0,
 ) -> Explanation:
-    """Explain the decision value, or the predicted target, of each row of `X`.
+    """Explain a model's predictions by feature and by training row.
+
+    A feature's contribution is how far it moves a prediction from the average one. The
+    contributions are Shapley values, as in SHAP, so they add up to the whole difference.
 
     Parameters
     ----------
-    model : fitted estimator, search, pipeline or TransformedTargetRegressor
-        The figures are for the columns of `X`, and in the units of `predict`.
-    X : rows
-    background : rows or None, default=None
-        The typical rows that a row is compared with. All are used, and the time grows with them.
-        By default 100 support vectors, or for a linear learner a row of zeros.
-    classes : (class, against) or None, default=None
-        By default the decision value of two classes, or else each row's winner and runner-up.
+    model : fitted estimator
+        One of mercer's estimators, alone or inside a pipeline, a search or a
+        `TransformedTargetRegressor`. The results refer to the columns of `X`, and are in the units
+        of `predict`.
+    X : array-like, sparse matrix or data frame
+        The rows to explain.
+    background : array-like, sparse matrix, data frame or None, default=None
+        Typical rows to compare with. All of them are used, so more take longer. The default is 100
+        support vectors or, for a linear model, a row of zeros.
+    classes : pair of labels or None, default=None
+        A class, and the class to compare it against. The default is the decision function of a
+        binary classifier, or else each row's predicted class against its runner-up.
     target : int or None, default=None
-        Which of a regression's several targets to explain.
+        The index of the target to explain, if a regressor has several.
     examples : int or None, default=None
-        How many examples to list for each row; by default all.
+        The number of support vectors to list for each row, by default all.
     neighbours : int, default=5
-        How many of the training rows that are most like each row to list.
+        The number of similar training rows to list for each row.
     texts : bool, default=True
-        Whether to score the words, letters and k-mers of strings, and the atoms or nodes of
-        molecules and graphs.
+        Whether to explain strings by their words, letters and n-grams, and molecules and graphs by
+        their atoms and nodes.
     seed : int, default=0
-        For the default background, and for estimates.
+        The seed for the default background, and for estimated Shapley values.
+
+    Returns
+    -------
+    explanation : Explanation
+        The contributions for each row.
 
     Examples
     --------
@@ -273,8 +287,25 @@ def explain(
 def monomial_weights(
     model: Any, *, classes: Sequence[Any] | None = None, target: int | None = None
 ) -> dict[str, float]:
-    """A linear or polynomial model multiplied out: each monomial's weight, with "1" the constant.
+    """Write a model with a linear or polynomial kernel as an explicit polynomial.
 
+    Parameters
+    ----------
+    model : fitted estimator
+        One of mercer's estimators, alone or inside a pipeline, a search or a
+        `TransformedTargetRegressor`.
+    classes : pair of labels or None, default=None
+        With more than two classes, a class and the class to compare it against.
+    target : int or None, default=None
+        The index of the target to explain, if a regressor has several.
+
+    Returns
+    -------
+    weights : dict of str to float
+        The weight of each monomial, such as "x1*x2". The constant term is under "1".
+
+    Examples
+    --------
     >>> import mercer
     >>> X = [[0, 0], [0, 1], [1, 0], [1, 1], [2, 1], [1, 2], [2, 2]]
     >>> model = mercer.KernelRidge(kernel="poly(degree=2, coef0=1)", alpha=1e-9)
@@ -288,10 +319,25 @@ def monomial_weights(
 def tuple_weights(
     model: Any, *, classes: Sequence[Any] | None = None, target: int | None = None
 ) -> dict[str, float]:
-    """What one occurrence of each k-mer adds under a spectrum, mismatch or gapped kernel.
+    """Get the weight of each n-gram (k-mer) under a spectrum, mismatch or gapped kernel.
 
-    The k-mers are those of the support vectors, sorted by the size of their weights. Under
-    `normalized`, the weights are before the division by the string's own length in feature space.
+    With a normalised kernel, the weights apply before the division by the string's own norm.
+
+    Parameters
+    ----------
+    model : fitted estimator
+        One of mercer's estimators, alone or inside a pipeline, a search or a
+        `TransformedTargetRegressor`.
+    classes : pair of labels or None, default=None
+        With more than two classes, a class and the class to compare it against.
+    target : int or None, default=None
+        The index of the target to explain, if a regressor has several.
+
+    Returns
+    -------
+    weights : dict of str to float
+        What one occurrence of each n-gram adds to the decision value, the largest in size first.
+        The n-grams are those of the support vectors.
     """
     return dict(_explainer(unwrap(model).estimator, classes, target).tuples())
 

@@ -11,21 +11,27 @@ from mercer import _mercer
 
 
 def to_onnx(model: object, *, dtype: DTypeLike = "float64", coverage: float | None = None) -> bytes:
-    """The bytes of an ONNX file that predicts as a fitted estimator does.
+    """Export a fitted estimator to ONNX.
 
-    The kernel may be any of mercer's own on numbers, or any combination of them. The graph takes
-    rows as `X`. It gives `prediction` for regression, and otherwise `label`, `scores` and, if the
-    model has them, `probabilities`. A model of a raw table brings its preparation, and takes each
-    column of categories as one more input. For a pipeline, use `skl2onnx.to_onnx`.
+    The kernel may be any of mercer's kernels on numbers, or a combination of them. The graph takes
+    the rows as its input `X`. Its output is `prediction` for a regressor. Otherwise the outputs are
+    `label`, `scores` and, if the model has them, `probabilities`. A model of a raw table includes
+    its preparation, and takes each categorical column as a separate input. For a pipeline, use
+    `skl2onnx.to_onnx`.
 
     Parameters
     ----------
-    model : estimator
-        A fitted mercer estimator, or a search, which is exported as its best estimator.
+    model : fitted estimator
+        One of mercer's estimators, or a search, of which the best estimator is exported.
     dtype : {"float64", "float32"}, default="float64"
-        The numbers that the graph takes, computes in and gives.
+        The precision of the graph's inputs, arithmetic and outputs.
     coverage : float or None, default=None
-        Adds the outputs `low` and `high`, which are those of `predict_interval(X, coverage)`.
+        If given, adds the outputs `low` and `high`, as from `predict_interval(X, coverage)`.
+
+    Returns
+    -------
+    onnx : bytes
+        The contents of an ONNX file.
 
     Examples
     --------

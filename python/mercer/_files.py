@@ -43,10 +43,17 @@ _ESTIMATORS: tuple[type[Estimator], ...] = (
 
 
 def save(model: object, path: str | os.PathLike[str]) -> None:
-    """Write a fitted estimator as a `.mercer` file, which Rust and the command also open.
+    """Save a fitted estimator as a `.mercer` file, which the command and Rust can also open.
 
-    If that fails, any earlier file is left whole. A search is saved as its best estimator. A model
-    whose kernel is your own function cannot be a file, but can be pickled.
+    If saving fails, any earlier file is left intact. Use `pickle` for a pipeline, or for a model
+    whose kernel is your own function.
+
+    Parameters
+    ----------
+    model : fitted estimator
+        One of mercer's estimators, or a search, of which the best estimator is saved.
+    path : str or path-like
+        The file to write.
 
     Examples
     --------
@@ -61,10 +68,20 @@ def save(model: object, path: str | os.PathLike[str]) -> None:
 
 
 def load(path: str | os.PathLike[str]) -> Any:
-    """Open a `.mercer` file or a LIBSVM model as a fitted estimator. No code in it is run.
+    """Open a `.mercer` file or a LIBSVM model. Unlike a pickle, it runs no code.
 
-    A model that the `mercer` command trained takes raw frames: it finds its columns by name, and
-    scales, encodes and fills them as it did in training.
+    A model that the `mercer` command trained takes raw data frames. It finds its columns by name,
+    and scales, encodes and imputes them as it did in training.
+
+    Parameters
+    ----------
+    path : str or path-like
+        The file to read.
+
+    Returns
+    -------
+    model : estimator
+        A fitted estimator of the matching class, such as `SVC` or `AutoRegressor`.
     """
     model = _mercer.load(path)
     classifies = model.task == "classify"

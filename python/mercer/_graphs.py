@@ -42,7 +42,8 @@ def _block(cells: Sequence[Any], where: str) -> _mercer.Block:
         try:
             graphs.append(_from_networkx(cell) if _is_networkx(cell) else _from_pair(cell))
         except (TypeError, ValueError) as error:
-            raise ValueError(f"row {row}{where} (counting from 0) is no graph: {error}") from None
+            place = f"row {row}{where} (counting from 0)"
+            raise ValueError(f"{place} is not a graph: {error}") from None
     places: dict[Any, int] = {}
     try:
         labels = [places.setdefault(label, len(places)) for g in graphs for label in g.labels]

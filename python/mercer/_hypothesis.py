@@ -19,16 +19,17 @@ from mercer.kernels import Custom, Kernel, parse
 
 @dataclass(frozen=True, eq=False)
 class KernelTestResult:
-    """What `two_sample_test` or `independence_test` found.
+    """The result of `two_sample_test` or `independence_test`.
 
     Attributes
     ----------
     statistic : float
         The squared MMD, or the HSIC.
     pvalue : float
-        The share of the permutations, and the rows as they are, with a statistic at least as large.
+        The share of the permutations whose statistic is at least as large. The original order
+        counts as one of them.
     kernels : list of str
-        The expression of the kernel, or of each variable's, with the width that was chosen.
+        The expression of the kernel, or of each variable's kernel, with the width that was chosen.
     null_distribution : ndarray of shape (permutations,)
         The statistic of each permutation.
     """
@@ -48,25 +49,31 @@ def two_sample_test(
     random_state: Seed = None,
     n_jobs: int | None = None,
 ) -> KernelTestResult:
-    """Test whether the rows of `X` and of `Z` come from one distribution.
+    """Test whether two samples come from the same distribution.
 
-    The statistic is the unbiased squared maximum mean discrepancy (MMD). A small `pvalue` says that
-    the samples differ by more than chance would make them.
+    The statistic is the unbiased squared maximum mean discrepancy (MMD). A small p-value means that
+    the samples differ by more than chance would explain.
 
     Parameters
     ----------
-    X, Z : array, sparse matrix, frame or list
-        Numbers, strings, series or graphs, in the same columns. Those of two frames are matched by
-        name. Numbers are not scaled.
-    kernel : str, mercer.kernels.Kernel, callable or None
-        By default RBF on the numbers, with the median distance between two different rows as its
-        sigma, plus the usual kernel for each column of another kind.
+    X : array-like, sparse matrix or data frame
+        The first sample: numbers, strings, series or graphs. Numbers are not scaled.
+    Z : array-like, sparse matrix or data frame
+        The second sample, with the same columns. Those of two frames are matched by name.
+    kernel : str, mercer.kernels.Kernel, callable or None, default=None
+        By default, an RBF kernel on the numbers, whose sigma is the median distance between two
+        different rows, plus the default kernel for each column of another kind.
     permutations : int, default=999
-        How many times the rows are dealt out anew. The least p-value is 1 / (permutations + 1).
+        The number of random permutations. The smallest possible p-value is 1 / (permutations + 1).
     random_state : int, RandomState or None, default=None
-        Draws the permutations. None is seed 0.
+        The seed for any random choices. None means seed 0, so results are repeatable.
     n_jobs : int or None, default=None
-        The number of threads, by default every core. It never changes the result.
+        The number of threads, by default one for each core. It does not change the result.
+
+    Returns
+    -------
+    result : KernelTestResult
+        The statistic and its p-value.
 
     Examples
     --------
@@ -89,20 +96,32 @@ def independence_test(
     random_state: Seed = None,
     n_jobs: int | None = None,
 ) -> KernelTestResult:
-    """Test whether `X` and `Y`, whose rows are paired in order, are independent.
+    """Test whether two variables are independent.
 
     The statistic is the Hilbert-Schmidt independence criterion (HSIC), trace(KHLH) / n². A small
-    `pvalue` says that they depend on each other, in any way and not only along a line.
+    p-value means that the variables depend on each other. Unlike a correlation, it also finds
+    dependence that is not linear.
 
     Parameters
     ----------
-    X, Y : array, sparse matrix, frame or list
-        Numbers, strings, series or graphs. The two may be of different kinds.
-    kernels : a kernel, a pair of kernels or None
-        One for both, or one for each. None is the default of `two_sample_test`. With
-        "precomputed", the variable is given as its Gram matrix.
-    permutations, random_state, n_jobs
-        As for `two_sample_test`.
+    X : array-like, sparse matrix or data frame
+        The first variable: numbers, strings, series or graphs.
+    Y : array-like, sparse matrix or data frame
+        The second variable, with a row for each row of `X`. It may be of another kind.
+    kernels : kernel, pair of kernels or None, default=None
+        One kernel for both variables, or one for each. The default is that of `two_sample_test`.
+        With "precomputed", the variable is given as its kernel matrix.
+    permutations : int, default=999
+        The number of random permutations. The smallest possible p-value is 1 / (permutations + 1).
+    random_state : int, RandomState or None, default=None
+        The seed for any random choices. None means seed 0, so results are repeatable.
+    n_jobs : int or None, default=None
+        The number of threads, by default one for each core. It does not change the result.
+
+    Returns
+    -------
+    result : KernelTestResult
+        The statistic and its p-value.
 
     Examples
     --------

@@ -208,8 +208,8 @@ def _dense(X: NDArray[Any], names: Sequence[str] | None) -> Samples:
     row, column = np.argwhere(~np.isfinite(X))[0]
     raise ValueError(
         f"row {row} (counting from 0) of column {names[column]!r} is "
-        f"{'NaN' if np.isnan(X[row, column]) else 'infinity'}; fill in a finite number, as "
-        "SimpleImputer does, or drop the row"
+        f"{'NaN' if np.isnan(X[row, column]) else 'infinity'}; fill in a finite number, or drop "
+        "the row. In a pipeline, mercer.Prepare() or SimpleImputer() fills in missing values"
     )
 
 

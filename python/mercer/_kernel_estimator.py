@@ -37,7 +37,7 @@ class KernelEstimator(Estimator):
     degree: float
     coef0: float
     cache_size: float | None
-    # The training input as it was given, where a plain function makes the Gram matrix.
+    # The training input as it was given, where a plain function makes the kernel matrix.
     _function_input: Any = None
     # What a named kernel is given for the free text of the training rows.
     _text_terms: str | None = None
@@ -73,7 +73,7 @@ class KernelEstimator(Estimator):
         return {"gamma": self.gamma, "degree": self.degree, "coef0": self.coef0}
 
     def _gram_function(self) -> Callable[[Any, Any], Any] | None:
-        """The function from two inputs to their Gram matrix, if the kernel is only that."""
+        """The function from two inputs to their kernel matrix, if the kernel is only that."""
         return None if isinstance(self.kernel, str | kernels.Kernel) else self.kernel
 
     def _function_rows(self) -> Any:
@@ -106,7 +106,7 @@ class KernelEstimator(Estimator):
         for name in ("gamma", "degree", "coef0"):
             if name in usual and getattr(self, name) != usual[name]:
                 raise ValueError(
-                    f"{name}={getattr(self, name)!r} has no effect beside kernel={self.kernel!r}, "
+                    f"{name}={getattr(self, name)!r} has no effect with kernel={self.kernel!r}, "
                     f"which has its own parameters; set it there (in a search over a kernel "
                     f"object, as kernel__{name})"
                 )

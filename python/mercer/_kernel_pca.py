@@ -15,7 +15,6 @@ from sklearn.exceptions import NotFittedError
 
 from mercer import _mercer
 from mercer._arguments import Seed
-from mercer._docs import documented
 from mercer._input import from_samples, in_memory, to_array
 from mercer._kernel_estimator import KernelLike
 from mercer._ridge import KernelRidge
@@ -26,53 +25,78 @@ from mercer._transformer import KernelTransformer, in_precision_of
 _NO_INVERSE = "inverse_transform needs a fit with fit_inverse_transform=True"
 
 
-@documented
 class KernelPCA(KernelTransformer):
-    """Kernel PCA: the directions in feature space along which the rows vary most.
+    """Kernel principal component analysis.
+
+    It finds the directions in the kernel's feature space along which the rows vary most. Use it to
+    reduce the number of dimensions, or to draw data that has no coordinates, such as strings.
 
     Parameters
     ----------
     n_components : int or None, default=None
-        How many components to find. None keeps all whose eigenvalue is not 0, which takes the
-        whole Gram matrix. A few components of many rows are found without storing it.
-    {kernel}
+        The number of components. None keeps all those whose eigenvalue is not 0, which needs the
+        whole kernel matrix. A few components of many rows are found without storing it.
+    kernel : str, mercer.kernels.Kernel or callable, default="linear"
+        A name ("linear", "poly", "rbf", "sigmoid", "laplacian", "chi2", "cosine" or "precomputed"),
+        an expression such as "rbf(sigma=2) + linear()", a kernel object, or a function. Only a name
+        uses `gamma`, `degree` and `coef0`.
+    gamma : float, "scale", "auto" or None, default=None
+        The coefficient γ of a named kernel. None and "auto" are 1 / n_features, and "scale" divides
+        that by the variance of X. For "chi2", all three mean 1.
+    degree : float, default=3
+        The degree of the "poly" kernel.
+    coef0 : float, default=1
+        The constant term of the "poly" and "sigmoid" kernels.
     kernel_params : dict or None, default=None
-        Keywords for a `kernel` that is a function, which here takes two rows.
-    fit_inverse_transform : bool, default=False
-        Also learn, by kernel ridge regression, to go back from components to rows of numbers.
+        Keyword arguments for a `kernel` that is a function, which is called on pairs of rows.
     alpha : float, default=1.0
-        The strength of that regression's penalty.
+        The regularisation of the ridge regression that learns the inverse transform.
+    fit_inverse_transform : bool, default=False
+        Also learn to map components back to rows of numbers, which enables `inverse_transform`.
     eigen_solver : {"auto", "dense", "arpack", "randomized"}, default="auto"
         "dense" always decomposes the whole matrix. The others iterate where that is quicker.
     tol : float, default=0
-        The residual of each eigenvector, as a share of its eigenvalue, at which iteration stops.
-        0 means 1e-7.
+        The iteration stops once each eigenvector's residual is this share of its eigenvalue. 0
+        means 1e-7.
     max_iter : int or None, default=None
-        The most passes over the kernel values after the first. None means 1,000.
+        The limit on passes over the kernel values, after the first. None means 1,000.
     iterated_power : int or "auto", default="auto"
-        Accepted for scikit-learn's sake. The solver goes on until it reaches `tol`.
+        Accepted for compatibility with scikit-learn. The solver continues until it reaches `tol`.
     remove_zero_eig : bool, default=False
-        Leave out the components whose eigenvalue is 0. They are otherwise 0 on every row.
+        Leave out the components whose eigenvalue is 0. Otherwise they are 0 for every row.
+    random_state : int, RandomState or None, default=None
+        The seed for any random choices. None means seed 0, so results are repeatable.
     copy_X : bool, default=True
-        Whether to copy the rows for a `kernel` that is a function. A model has its own otherwise.
-    {cache_size}
-    {running}
+        Whether to copy the rows when `kernel` is a function. Other kernels always keep a copy.
+    n_jobs : int or None, default=None
+        The number of threads, by default one for each core. It does not change the result.
+    cache_size : float or None, default=None
+        The memory for kernel values, in MB. The default is a quarter of the machine's memory.
+    time_limit : float or None, default=None
+        Stop after this many seconds, with the best model so far and a `ConvergenceWarning`.
+    verbose : bool, default=False
+        Show a progress bar.
 
     Attributes
     ----------
     eigenvalues_ : ndarray of shape (n_components,)
-        The leading eigenvalues of the centred Gram matrix, largest first.
-    eigenvectors_ : ndarray of shape (n_rows, n_components)
-        Their eigenvectors, with zeros for an eigenvalue of 0.
+        The leading eigenvalues of the centred kernel matrix, largest first.
+    eigenvectors_ : ndarray of shape (n_samples, n_components)
+        Their eigenvectors. That of an eigenvalue of 0 is all zeros.
     explained_variance_ratio_ : ndarray of shape (n_components,)
         Each component's share of the variance in feature space.
     X_fit_ : ndarray or sparse matrix
         The training rows.
     gamma_ : float
-        `gamma` as a number.
+        The value of `gamma` as a number.
     X_transformed_fit_, dual_coef_ : ndarray
         With `fit_inverse_transform`, the training rows' components and their coefficients.
-    {report}
+    report_ : Report
+        Whether the fit converged, how close to the optimum it is, and how long it took.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if `X` was a data frame.
 
     Examples
     --------
@@ -131,7 +155,20 @@ class KernelPCA(KernelTransformer):
         self._store(locals())
 
     def fit(self, X: Any, y: Any = None) -> KernelPCA:
-        """Find the components of the rows of `X`; `y` is ignored."""
+        """Find the principal components of the training rows.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame
+            The training rows. With a kernel for them, they may also be strings, series or graphs.
+        y : None, default=None
+            Ignored. It is accepted so that the estimator works in a pipeline.
+
+        Returns
+        -------
+        self : estimator
+            The fitted estimator.
+        """
         (X,) = in_memory(X)
         if self.fit_inverse_transform and self._is_precomputed():
             raise ValueError(
@@ -148,14 +185,29 @@ class KernelPCA(KernelTransformer):
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> NDArray[Any]:
-        """Fit, and return the components of `X`, which take no more kernel values."""
+        """Fit, and return the components of the training rows.
+
+        This is quicker than `fit` followed by `transform`.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame
+            The training rows. With a kernel for them, they may also be strings, series or graphs.
+        y : None, default=None
+            Ignored. It is accepted so that the estimator works in a pipeline.
+
+        Returns
+        -------
+        X_new : ndarray of shape (n_samples, n_components)
+            The components. They are float32 if `X` is, and otherwise float64.
+        """
         return in_precision_of(X, self.fit(X)._training_components())
 
     @property
     def inverse_transform(self) -> Callable[[Any], Floats]:
-        """The method that gives, for each row of components, a row that has about those.
+        """The method `inverse_transform(X)`, which maps components back to approximate rows.
 
-        It is there only with `fit_inverse_transform=True`, as pipelines can tell by `hasattr`.
+        It exists only with `fit_inverse_transform=True`.
         """
         if not self.fit_inverse_transform:
             raise NotFittedError(_NO_INVERSE)
@@ -163,7 +215,7 @@ class KernelPCA(KernelTransformer):
 
     @cached_property
     def eigenvalues_(self) -> Floats:
-        """The leading eigenvalues of the centred Gram matrix, largest first."""
+        """The leading eigenvalues of the centred kernel matrix, largest first."""
         return self._spectrum()[0][: self._n_features_out]
 
     @cached_property
@@ -231,7 +283,7 @@ class KernelPCA(KernelTransformer):
             return None
         return (
             f"The components did not reach tol ({self.report_.status}); raise tol, max_iter or "
-            "time_limit, or widen the kernel, since a narrow one has many near eigenvalues."
+            "time_limit, or widen the kernel, since a narrow one has many similar eigenvalues."
         )
 
     def _invert(self, X: Any) -> Floats:

@@ -13,7 +13,6 @@ from scipy import sparse
 
 from mercer import _mercer
 from mercer._arguments import Seed
-from mercer._docs import documented
 from mercer._editable import Terms, identity, table
 from mercer._estimator import (
     CONSTRAINTS,
@@ -69,7 +68,22 @@ class LinearSvm(Estimator):
     n_iter_: int
 
     def fit(self: _Self, X: Any, y: Any, sample_weight: Any = None) -> _Self:
-        """Train on the rows of `X` and their `y`. A weight of 2 means a row given twice."""
+        """Fit the model to the training data.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame
+            The training rows, which hold numbers.
+        y : array-like of shape (n_samples,)
+            The class of each row for a classifier, or its target for a regressor.
+        sample_weight : array-like of shape (n_samples,) or None, default=None
+            The weight of each row. A weight of 2 is the same as giving the row twice.
+
+        Returns
+        -------
+        self : estimator
+            The fitted estimator.
+        """
         return self._fit(X, y, sample_weight)
 
     def _problem(self, X: Any, y: Any, sample_weight: Any) -> Problem:
@@ -132,31 +146,61 @@ class LinearSvm(Estimator):
         )
 
 
-@documented
 class LinearSVC(Classifier, LinearSvm):
-    """The linear support vector classifier, for millions of rows or columns.
+    """Linear support vector classification.
+
+    It learns a weight for each feature and uses no kernel, so it suits millions of rows or
+    features.
 
     Parameters
     ----------
     penalty : {"l2", "l1"}, default="l2"
-        The norm of the weights that is penalised. "l1" makes many of them 0.
+        The norm of the weights that is penalised. "l1" sets many of the weights to 0.
     loss : {"squared_hinge", "hinge"}, default="squared_hinge"
-        The cost of a row inside the margin.
+        The loss for a row that is inside the margin.
+    dual : bool or "auto", default="auto"
+        Whether to solve the dual problem or the primal. "auto" chooses from the data.
+    tol : float, default=1e-4
+        The solver stops once it is within this tolerance of the optimum.
+    C : float, default=1.0
+        The penalty for a training error. A smaller C regularises more, and gives smaller weights.
     multi_class : {"ovr", "crammer_singer"}, default="ovr"
-        Fit each class against the rest, or all of them jointly.
-    {linear}
-    {class_weight}
-    {running}
+        Whether to fit each class against the rest, or all the classes jointly.
+    fit_intercept : bool, default=True
+        Fit a constant term, as the weight of an added constant feature.
+    intercept_scaling : float, default=1
+        The value of that feature. The larger it is, the less the constant term is regularised.
+    class_weight : dict, "balanced" or None, default=None
+        Multiplies the weight of each class's rows. "balanced" gives every class the same total.
+    verbose : bool, default=0
+        Show a progress bar.
+    random_state : int, RandomState or None, default=None
+        The seed for any random choices. None means seed 0, so results are repeatable.
+    max_iter : int, default=1000
+        The limit on the solver's iterations.
+    n_jobs : int or None, default=None
+        The number of threads, by default one for each core. It does not change the result.
+    time_limit : float or None, default=None
+        Stop after this many seconds, with the best model so far and a `ConvergenceWarning`.
 
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
-        The classes, sorted.
-    coef_ : ndarray of shape (1 or n_classes, n_features)
-        The weights.
-    intercept_ : ndarray of shape (1 or n_classes,)
-        The constants.
-    {report}
+        The class labels, sorted.
+    coef_ : ndarray of shape (1, n_features) or (n_classes, n_features)
+        The weight of each feature in each decision function.
+    intercept_ : ndarray of shape (1,) or (n_classes,)
+        The constant term of each decision function.
+    threshold_ : float or None
+        The probability at or above which `classes_[1]` is predicted, if one has been set.
+    n_iter_ : int
+        The number of iterations that the solver took.
+    report_ : Report
+        Whether the fit converged, how close to the optimum it is, and how long it took.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if `X` was a data frame.
 
     Examples
     --------
@@ -197,40 +241,79 @@ class LinearSVC(Classifier, LinearSvm):
         self._store(locals())
 
     def decision_function(self, X: Any) -> Floats:
-        """A score for each row and class; with two classes, one that is high for `classes_[1]`."""
+        """Compute the decision function for each row.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame
+            The rows, with the same columns as in training.
+
+        Returns
+        -------
+        scores : ndarray of shape (n_samples,) or (n_samples, n_classes)
+            With two classes, one value for each row, which is positive for `classes_[1]`. With
+            more, a score for each class.
+        """
         return self._scores(X)
 
     def sparsify(self) -> LinearSVC:
-        """Hold `coef_` as a sparse matrix, which saves memory if most of the weights are 0."""
+        """Convert `coef_` to a sparse matrix, which saves memory if most weights are 0."""
         self.coef_ = as_sparse_kind(sparse.csr_matrix(self.coef_), arrays=wants_sparse_arrays())
         return self
 
     def densify(self) -> LinearSVC:
-        """Hold `coef_` as an array again."""
+        """Convert `coef_` back to a dense array."""
         self.coef_ = as_dense(self.coef_)
         return self
 
 
-@documented
 class LinearSVR(Regressor, LinearSvm):
-    """Linear support vector regression, for millions of rows or columns.
+    """Linear support vector regression.
+
+    It learns a weight for each feature and uses no kernel, so it suits millions of rows or
+    features.
 
     Parameters
     ----------
     epsilon : float, default=0.0
-        The half-width of the tube in which errors are free.
+        The largest error that is not penalised.
+    tol : float, default=1e-4
+        The solver stops once it is within this tolerance of the optimum.
+    C : float, default=1.0
+        The penalty for a training error. A smaller C regularises more, and gives smaller weights.
     loss : {"epsilon_insensitive", "squared_epsilon_insensitive"}, default="epsilon_insensitive"
-        The cost of a row outside the tube.
-    {linear}
-    {running}
+        The loss for an error that is larger than `epsilon`.
+    fit_intercept : bool, default=True
+        Fit a constant term, as the weight of an added constant feature.
+    intercept_scaling : float, default=1.0
+        The value of that feature. The larger it is, the less the constant term is regularised.
+    dual : bool or "auto", default="auto"
+        Whether to solve the dual problem or the primal. "auto" chooses from the data.
+    verbose : bool, default=0
+        Show a progress bar.
+    random_state : int, RandomState or None, default=None
+        The seed for any random choices. None means seed 0, so results are repeatable.
+    max_iter : int, default=1000
+        The limit on the solver's iterations.
+    n_jobs : int or None, default=None
+        The number of threads, by default one for each core. It does not change the result.
+    time_limit : float or None, default=None
+        Stop after this many seconds, with the best model so far and a `ConvergenceWarning`.
 
     Attributes
     ----------
     coef_ : ndarray of shape (n_features,)
-        The weights.
+        The weight of each feature.
     intercept_ : ndarray of shape (1,)
-        The constant.
-    {report}
+        The constant term.
+    n_iter_ : int
+        The number of iterations that the solver took.
+    report_ : Report
+        Whether the fit converged, how close to the optimum it is, and how long it took.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if `X` was a data frame.
 
     Examples
     --------

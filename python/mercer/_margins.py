@@ -16,27 +16,28 @@ from mercer._targets import true_values
 
 @dataclass(frozen=True, eq=False)
 class Margins:
-    """The margins of some rows. The data set's margin is ``geometric.min()``.
+    """The result of `margins`: how far each row lies from the decision boundary.
 
-    With more than two classes, a row's margin is its smallest under the decision functions that
-    were trained on its class.
+    The margin of the whole data set is `geometric.min()`. With more than two classes, a row's
+    margin is its smallest under the decision functions that were trained on its class.
 
     Attributes
     ----------
-    functional : ndarray
-        y f(x), where y is ±1. For one-class models it is f(x), and for SVR ε − abs(y − f(x)).
-    geometric : ndarray
-        `functional` / ‖w‖: the distance from the boundary in feature space.
-    slack : ndarray
-        How far `functional` falls short of 1, or of 0 for one-class models and SVR.
+    functional : ndarray of shape (n_samples,)
+        y f(x), where y is ±1. For a one-class model it is f(x), and for SVR it is ε − abs(y −
+        f(x)).
+    geometric : ndarray of shape (n_samples,)
+        `functional` / ‖w‖, which is the distance from the boundary in feature space.
+    slack : ndarray of shape (n_samples,)
+        How far `functional` falls short of 1, or of 0 for a one-class model and SVR.
     side : ndarray of str
-        "outside", "on" or "inside" the margin, or on the "wrong" side of the boundary. Training
+        "outside", "on" or "inside" the margin, or on the "wrong" side of the boundary. The training
         rows that are not outside are the support vectors.
     weight_norm : float or ndarray
-        ‖w‖ in feature space; one for each decision function if there are several. It is NaN for a
-        precomputed or callable kernel unless the rows are the training rows.
+        ‖w‖ in feature space, for each decision function if there are several. With a precomputed or
+        callable kernel, it is NaN unless the rows are the training rows.
     weights : ndarray, sparse matrix or None
-        With a linear kernel, w itself; a row for each decision function if there are several.
+        With a linear kernel, w itself, with a row for each decision function if there are several.
     """
 
     functional: NDArray[np.float64]
@@ -48,8 +49,25 @@ class Margins:
 
 
 def margins(model: Any, X: Any, y: Any = None) -> Margins:
-    """The margins of the rows of `X`, whose classes or targets are `y`, under a fitted model.
+    """Measure how far each row lies from a model's decision boundary.
 
+    Parameters
+    ----------
+    model : fitted estimator
+        One of mercer's estimators, alone or inside a pipeline, a search or a
+        `TransformedTargetRegressor`.
+    X : array-like, sparse matrix or data frame
+        The rows, with the same columns as in training.
+    y : array-like of shape (n_samples,) or None, default=None
+        The true class or target of each row. Only a one-class model can do without it.
+
+    Returns
+    -------
+    margins : Margins
+        The margins, and the side of the boundary that each row is on.
+
+    Examples
+    --------
     >>> import mercer
     >>> X, y = [[0.0], [1.0], [5.0]], ["no", "no", "yes"]
     >>> m = margins(mercer.SVC(C=float("inf"), kernel="linear").fit(X, y), X, y)

@@ -12,7 +12,6 @@ from sklearn.utils import check_random_state
 
 from mercer import _mercer
 from mercer._arguments import Seed
-from mercer._docs import documented
 from mercer._input import count_rows, from_samples, in_memory, select_rows, to_array
 from mercer._kernel_estimator import KernelLike
 from mercer._sklearn import interval
@@ -24,31 +23,49 @@ from mercer._warnings import warn
 _USUAL = {"gamma": None, "degree": 3, "coef0": 1}
 
 
-@documented
 class Nystroem(KernelTransformer):
-    """Features whose dot products approximate a kernel, so that a linear model can stand in for it.
+    """Approximate a kernel with explicit features, by the Nyström method.
+
+    The dot products of the features approximate the kernel's values. So a linear model on them
+    behaves like a kernel model, and is quicker to fit to many rows.
 
     Parameters
     ----------
-    {kernel}
+    kernel : str, mercer.kernels.Kernel or callable, default="rbf"
+        A name ("linear", "poly", "rbf", "sigmoid", "laplacian", "chi2", "cosine" or "precomputed"),
+        an expression such as "rbf(sigma=2) + linear()", a kernel object, or a function. Only a name
+        uses `gamma`, `degree` and `coef0`.
+    gamma : float, "scale", "auto" or None, default=None
+        The coefficient γ of a named kernel. None and "auto" are 1 / n_features, and "scale" divides
+        that by the variance of X. For "chi2", all three mean 1.
+    coef0 : float or None, default=None
+        The constant term of the "poly" and "sigmoid" kernels. None means 1.
+    degree : float or None, default=None
+        The degree of the "poly" kernel. None means 3.
     kernel_params : dict or None, default=None
-        Keywords for a `kernel` that is a function, which here takes two rows. For a named kernel,
-        they stand in for a `gamma`, `degree` or `coef0` that is None.
+        Keyword arguments for a `kernel` that is a function, which is called on pairs of rows. For a
+        named kernel, they supply any of `gamma`, `degree` and `coef0` that is None.
     n_components : int, default=100
-        How many training rows to draw as landmarks, and so how many features there are.
+        The number of training rows to draw as landmarks, which is also the number of features.
     random_state : int, RandomState or None, default=None
-        Draws the landmarks that scikit-learn draws for it. None is seed 0.
+        Draws the same landmarks as scikit-learn does with this seed. None means seed 0.
     n_jobs : int or None, default=None
-        The number of threads, by default every core.
+        The number of threads, by default one for each core. It does not change the result.
 
     Attributes
     ----------
     components_ : ndarray or sparse matrix of shape (n_components, n_features)
         The landmarks.
     component_indices_ : ndarray of shape (n_components,)
-        Which training rows they are.
+        The indices of the landmarks among the training rows.
     normalization_ : ndarray of shape (n_components, n_components)
-        The inverse square root of their Gram matrix.
+        The inverse square root of their kernel matrix.
+    report_ : Report
+        Whether the fit converged, how close to the optimum it is, and how long it took.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if `X` was a data frame.
 
     Examples
     --------
@@ -82,13 +99,26 @@ class Nystroem(KernelTransformer):
         self._store(locals())
 
     def fit(self, X: Any, y: Any = None) -> Nystroem:
-        """Draw the landmarks from the rows of `X`; `y` is ignored."""
+        """Draw the landmarks from the training rows.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame
+            The training rows. With a kernel for them, they may also be strings, series or graphs.
+        y : None, default=None
+            Ignored. It is accepted so that the estimator works in a pipeline.
+
+        Returns
+        -------
+        self : estimator
+            The fitted estimator.
+        """
         self._validate_params()
         is_set = any(getattr(self, name) is not None for name in _USUAL)
         is_function = callable(self.kernel) and self._gram_function() is not None
         if is_set and (is_function or self._is_precomputed()):
             raise ValueError(
-                "Don't pass gamma, coef0 or degree to Nystroem beside a function or a precomputed "
+                "Don't pass gamma, coef0 or degree to Nystroem with a function or a precomputed "
                 "kernel, where they have no effect"
             )
         (X,) = in_memory(X)
@@ -119,7 +149,7 @@ class Nystroem(KernelTransformer):
 
     @cached_property
     def normalization_(self) -> Floats:
-        """The inverse square root of the landmarks' Gram matrix."""
+        """The inverse square root of the landmarks' kernel matrix."""
         root: Floats = to_array(self._trained().coefficients())
         return root
 

@@ -9,7 +9,6 @@ import numpy as np
 
 from mercer import _mercer, _pairs
 from mercer._arguments import Seed
-from mercer._docs import documented
 from mercer._estimator import CONSTRAINTS, Classifier
 from mercer._expansion import Expansion
 from mercer._kernel_estimator import KernelLike
@@ -17,32 +16,72 @@ from mercer._sklearn import interval
 from mercer._targets import Floats
 
 
-@documented
 class KernelPerceptron(Classifier, Expansion):
-    """The perceptron in dual form: a row's coefficient counts the mistakes made on it.
+    """The kernel perceptron.
 
-    The result depends on the order of the rows, so it takes no weights.
+    It passes over the training rows, and adds each row that it misclassifies to the model. The
+    result depends on the order of the rows, so it takes no sample weights.
 
     Parameters
     ----------
-    {kernel}
+    kernel : str, mercer.kernels.Kernel or callable, default="rbf"
+        A name ("linear", "poly", "rbf", "sigmoid", "laplacian", "chi2", "cosine" or "precomputed"),
+        an expression such as "rbf(sigma=2) + linear()", a kernel object, or a function. Only a name
+        uses `gamma`, `degree` and `coef0`.
+    degree : int, default=3
+        The degree of the "poly" kernel.
+    gamma : float, "scale" or "auto", default="scale"
+        The coefficient γ of a named kernel. "auto" is 1 / n_features, and "scale" divides that by
+        the variance of X. For "chi2", both mean 1.
+    coef0 : float, default=0.0
+        The constant term of the "poly" and "sigmoid" kernels.
     max_iter : int, default=100
-        The most passes over the rows. Where no boundary separates the classes, it makes them all.
+        The limit on passes over the rows. It is always reached if the classes cannot be separated.
     average : bool, default=False
-        Keep the mean of the model over all steps, which does better on noisy data.
+        Average the model over all steps, which does better on noisy data.
     shuffle : bool, default=True
-        Take the rows in a new order in each pass.
+        Shuffle the rows before each pass.
     fit_intercept : bool, default=True
-        Fit a constant.
-    {cache_size}
-    {running}
+        Fit a constant term.
+    cache_size : float or None, default=None
+        The memory for kernel values, in MB. The default is a quarter of the machine's memory.
+    n_jobs : int or None, default=None
+        The number of threads, by default one for each core. It does not change the result.
+    time_limit : float or None, default=None
+        Stop after this many seconds, with the best model so far and a `ConvergenceWarning`.
+    random_state : int, RandomState or None, default=None
+        The seed for any random choices. None means seed 0, so results are repeatable.
+    verbose : bool, default=False
+        Show a progress bar.
 
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
-        The classes, sorted.
-    {expansion}
-    {report}
+        The class labels, sorted.
+    support_ : ndarray of shape (n_SV,)
+        The indices of the training rows that are support vectors.
+    support_vectors_ : ndarray or sparse matrix of shape (n_SV, n_features)
+        The support vectors. Strings come in an array of objects.
+    n_support_ : ndarray of shape (n_classes,)
+        The number of support vectors in each class.
+    dual_coef_ : ndarray or sparse matrix of shape (n_classes - 1, n_SV)
+        The coefficients of the support vectors, with scikit-learn's layout and signs.
+    intercept_ : ndarray
+        The constant term of each decision function.
+    coef_ : ndarray or sparse matrix
+        The weight of each feature in each decision function, for a linear kernel only.
+    threshold_ : float or None
+        The probability at or above which `classes_[1]` is predicted, if one has been set.
+    n_iter_ : int
+        The number of iterations that the solver took.
+    approximate_ : bool
+        Whether the model was fitted on landmarks.
+    report_ : Report
+        Whether the fit converged, how close to the optimum it is, and how long it took.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if `X` was a data frame.
 
     Examples
     --------
@@ -85,11 +124,36 @@ class KernelPerceptron(Classifier, Expansion):
         self._store(locals())
 
     def fit(self, X: Any, y: Any) -> KernelPerceptron:
-        """Train on the rows of `X` and their classes `y`."""
+        """Fit the perceptron to the training data.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame
+            The training rows. With a kernel for them, they may also be strings, series or graphs.
+        y : array-like of shape (n_samples,)
+            The class of each row.
+
+        Returns
+        -------
+        self : estimator
+            The fitted estimator.
+        """
         return self._fit(X, y, None)
 
     def decision_function(self, X: Any) -> Floats:
-        """A score for each row and class; with two classes, one that is high for `classes_[1]`."""
+        """Compute the decision function for each row.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame
+            The rows, with the same columns as in training.
+
+        Returns
+        -------
+        scores : ndarray of shape (n_samples,) or (n_samples, n_classes)
+            With two classes, one value for each row, which is positive for `classes_[1]`. With
+            more, a score for each class.
+        """
         if len(self._trained().classes) == 2:
             return self._scores(X)
         model = self._fitted()

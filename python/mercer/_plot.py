@@ -51,21 +51,27 @@ class _View(NamedTuple):
 
 
 class Picture:
-    """A picture, which shows itself in a notebook."""
+    """A picture from `plot`. A notebook displays it, and `save` writes it to a file."""
 
     def __init__(self, drawn: _mercer.Picture) -> None:
         self._drawn = drawn
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the picture to a file whose name ends in ``.svg`` or ``.png``."""
+        """Write the picture to a file.
+
+        Parameters
+        ----------
+        path : str or path-like
+            A name that ends in `.svg` or `.png`.
+        """
         self._drawn.save(os.fspath(path))
 
     def to_svg(self) -> str:
-        """The picture as an SVG document."""
+        """Return the picture as the text of an SVG document."""
         return self._drawn.svg()
 
     def to_png(self) -> bytes:
-        """The picture as the bytes of a PNG file."""
+        """Return the picture as the contents of a PNG file."""
         return self._drawn.png()
 
     def _repr_svg_(self) -> str:
@@ -89,28 +95,36 @@ def plot(
     row: int = 0,
     seed: int = 0,
 ) -> Picture:
-    """Draw a fitted model on the rows of `X`, whose classes or targets are `y`.
+    """Draw a fitted model, a kernel or a search.
 
     Parameters
     ----------
-    model : estimator, search, pipeline, TransformedTargetRegressor or kernel
-        A kernel has only its Gram matrix to show.
-    X, y : array-like
-        Without `y`, rows are marked by what the model predicts. "search" needs neither.
-    kind : str, optional
-        "boundary" (the default), "lift", "margins", "confusion", "gram", "search",
-        "explanation", "importance", "dependence", "roc", "precision-recall" or "calibration".
-        A search without `X` defaults to "search". `KernelPCA` and `Nystroem` have only
-        "components", for which `y` marks the rows and `columns` chooses the components.
-    columns : one or two names or positions, optional
-        The columns on the axes. By default, those that matter most.
-    classes : labels, optional
-        The two classes to tell apart, where the picture shows one decision function, or the
+    model : fitted estimator or mercer.kernels.Kernel
+        One of mercer's estimators, alone or inside a pipeline, a search or a
+        `TransformedTargetRegressor`. For a kernel, the only kind is "gram".
+    X : array-like, sparse matrix, data frame or None, default=None
+        The rows to draw. Every kind but "search" needs them.
+    y : array-like or None, default=None
+        Their true classes or targets. Without them, rows are marked by what the model predicts.
+    kind : str or None, default=None
+        "boundary" (the default), "lift", "margins", "confusion", "gram", "search", "explanation",
+        "importance", "dependence", "roc", "precision-recall" or "calibration". For a search without
+        `X`, the default is "search". `KernelPCA` and `Nystroem` have only "components", where `y`
+        marks the rows and `columns` chooses the components.
+    columns : str, int, a pair of them, or None, default=None
+        The names or positions of the columns on the axes. By default, those that matter most.
+    classes : sequence of labels or None, default=None
+        The two classes to compare, where the picture shows one decision function, or else the
         classes to draw a curve for.
-    row : int
-        The row of `X` to explain.
-    seed : int
-        Chooses the rows that are shown, where there are too many.
+    row : int, default=0
+        The row of `X` that the kind "explanation" explains.
+    seed : int, default=0
+        The seed for choosing which rows to show, if there are too many.
+
+    Returns
+    -------
+    picture : Picture
+        The picture, which a notebook displays.
 
     Examples
     --------
@@ -174,7 +188,7 @@ def _pipeline(
     names_at = {group.origin: group.name for group in groups}
     if lacking := [c for c in _listed(columns) if not isinstance(c, str) and c not in names_at]:
         raise ValueError(
-            f"the pipeline makes nothing of column {lacking[0]} alone; give one of the names "
+            f"the pipeline drops column {lacking[0]}, or mixes it with others; give one of "
             f"{[group.name for group in groups[:20]]}"
         )
     axes = [c if isinstance(c, str) else names_at[c] for c in _listed(columns)]
@@ -198,7 +212,7 @@ def _axes(columns: Any, width: int) -> list[str]:
 def _spelled(estimator: Any, label: Any) -> str:
     """A class as the extension spells it."""
     if not is_classifier(estimator):
-        raise ValueError("classes names some classes, and this model has none")
+        raise ValueError("classes is only for classifiers; leave it out for this model")
     return str(label).lower() if isinstance(label, bool | np.bool_) else str(label)
 
 

@@ -24,29 +24,30 @@ from mercer._warnings import warn, warn_of
 
 
 class Prepare(PickledByName, Convertible, TransformerMixin, BaseEstimator):
-    """Turn a raw table into the columns that a model takes, as the `mercer` command does.
+    """Turn a raw table into features that a model can use, as the `mercer` command does.
 
-    - A number is scaled, and a missing value takes the mean. A column that had missing values in
-      training also gets a column of 0 and 1 that marks them.
-    - A date is scaled as a number of days. It also gets a cosine and a sine for each of its day of
-      the week, time of year and time of day that varies.
-    - Categories and booleans get a column of 0 and 1 for each value. A column that pandas or Polars
-      declares categorical is one, even if its values are numbers.
+    - Numbers are scaled, and a missing value is replaced by the mean. A column that had missing
+      values in training also gets an indicator column that marks them.
+    - A date is scaled as a number of days. Its day of the week, time of year and time of day each
+      add a cosine and a sine, if they vary.
+    - Categories and booleans are one-hot encoded. A column that pandas or Polars declares
+      categorical is encoded even if its values are numbers.
     - Free text, series and graphs stay as they are, after all the numbers, for their own kernels.
-    - Constants are left out, and so are identifiers, with a warning.
+    - Constant columns are dropped. So are identifiers, with a warning.
 
     Parameters
     ----------
     scale : {"standard", "range", "log", "quantile", "none"}, default="standard"
-        How numbers are scaled: to mean 0 and standard deviation 1, or to [-1, 1]. "log" and
-        "quantile" take logarithms or ranks before they standardise, which suits skewed columns.
+        How numbers are scaled. "standard" gives mean 0 and standard deviation 1, and "range" maps
+        them to [-1, 1]. "log" and "quantile" take logarithms or ranks and then standardise, which
+        suits skewed columns.
 
     Attributes
     ----------
     n_features_in_ : int
-        The number of raw columns.
-    feature_names_in_ : ndarray of str
-        Their names, if they had any.
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if `X` was a data frame.
 
     Examples
     --------
@@ -75,25 +76,44 @@ class Prepare(PickledByName, Convertible, TransformerMixin, BaseEstimator):
         return tags
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Prepare:
-        """Learn what each column of `X` is, and its scale or categories. `y` is ignored.
+        """Learn the type of each column, and its scale or its categories.
 
-        `X` is a pandas or Polars frame, a 2-D array, a list of rows or a list of strings. A
-        `sample_weight` of 2 counts a row twice in the scaling.
+        Parameters
+        ----------
+        X : data frame or array-like
+            A pandas or Polars frame, a 2-D array, a list of rows or a list of strings.
+        y : None, default=None
+            Ignored. It is accepted so that the estimator works in a pipeline.
+        sample_weight : array-like of shape (n_samples,) or None, default=None
+            How much each row counts in the scaling.
+
+        Returns
+        -------
+        self : Prepare
+            The fitted transformer.
         """
         check_parameters(self._parameter_constraints, {"scale": self.scale}, "Prepare")
         for name in ("_saved", "n_features_in_", "feature_names_in_"):
             self.__dict__.pop(name, None)
         X, sample_weight = in_memory(X, sample_weight=sample_weight)
-        remedy = "route one that matters around Prepare with a ColumnTransformer"
+        remedy = "encode it separately with a ColumnTransformer"
         preparation, _ = learn_preparation(self, raw_table(X), sample_weight, self.scale, remedy)
         self._saved = preparation.to_bytes()
         return self
 
     def transform(self, X: Any) -> Any:
-        """The prepared rows of `X`, whose columns are matched by name if they have names.
+        """Prepare the rows of a table.
 
-        The result is an array of floats, or a CSR matrix where categories make most values 0. With
-        free text it is an array of objects. `set_output` asks for a frame instead.
+        Parameters
+        ----------
+        X : data frame or array-like
+            The rows. A frame's columns are matched by name, and any extra ones are ignored.
+
+        Returns
+        -------
+        X_new : ndarray or sparse matrix
+            An array of floats, or a CSR matrix if categories make most of the values 0. With free
+            text, it is an array of objects. Use `set_output` to get a data frame.
         """
         check_is_fitted(self)
         (X,) = in_memory(X)
@@ -111,7 +131,19 @@ class Prepare(PickledByName, Convertible, TransformerMixin, BaseEstimator):
         return as_sparse_kind(numbers, arrays=wants_sparse_arrays())
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[Any]:
-        """The names of the prepared columns, such as `age`, `age (missing)` and `island=Dream`."""
+        """Get the names of the prepared columns.
+
+        Parameters
+        ----------
+        input_features : array-like of str or None, default=None
+            The names of the raw columns. The default is `feature_names_in_`, or else x0, x1 and so
+            on.
+
+        Returns
+        -------
+        names : ndarray of str
+            Names such as `age`, `age (missing)` and `island=Dream`.
+        """
         check_is_fitted(self)
         names = _input_names(self) if input_features is None else np.asarray(input_features)
         if not np.array_equal(names, getattr(self, "feature_names_in_", names)):
@@ -156,8 +188,8 @@ def learn_preparation(
         estimator.feature_names_in_ = np.array(names, dtype=object)
     if identifiers := _input_names(estimator)[preparation.identifiers()].tolist():
         warn(
-            f"left out as identifiers, since their values seldom repeat: {identifiers}; drop them "
-            f"yourself, or {remedy}"
+            f"left out as identifiers, since their values seldom repeat: {identifiers}. Drop these "
+            f"columns to silence this warning. To use one, {remedy}"
         )
     return preparation, weights
 

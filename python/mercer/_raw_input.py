@@ -61,7 +61,7 @@ def free_text_kernels(X: Any) -> dict[int, str]:
 
 def _table(X: Any, wanted: Wanted, fewest_rows: int) -> tuple[list[RawColumn], list[str] | None]:
     if sparse.issparse(X):
-        raise TypeError("X is sparse, and a raw table is dense; give it to the estimator as it is")
+        raise TypeError("X is a sparse matrix, not a raw table; pass it straight to the estimator")
     if records := as_records(X):
         return record_columns(records, wanted)
     names = column_names(X)

@@ -17,16 +17,21 @@ _WHOLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,14}")
 
 
 def read_graphs(path: str | os.PathLike[str]) -> tuple[list[Any], NDArray[Any] | None]:
-    """Read a set of graphs in the TU format, from a folder or a zip archive.
+    """Read a data set of graphs in the TU format.
 
-    A warning names what the set has that the kernels do not use, such as labels on edges.
+    A warning names anything in the data set that the kernels do not use, such as edge labels.
+
+    Parameters
+    ----------
+    path : str or path-like
+        A folder or a zip archive.
 
     Returns
     -------
     X : list of (adjacency matrix, node labels)
-        The matrices are sparse, and the labels are strings.
+        The graphs. The matrices are sparse, and the labels are strings.
     y : ndarray or None
-        The labels of the graphs, or else their attributes, or None if the set has neither.
+        The labels of the graphs, or else their attributes, or None if there are neither.
     """
     block, targets, notices = _mercer.read_graphs(path)
     warn_of(notices)
@@ -39,15 +44,20 @@ def read_graphs(path: str | os.PathLike[str]) -> tuple[list[Any], NDArray[Any] |
 def read_series(path: str | os.PathLike[str]) -> tuple[list[Any], NDArray[Any] | None]:
     """Read time series from a `.ts` file, or from a file in the UCR archive's format.
 
-    The file may be compressed. Missing values inside a series are interpolated, with a warning.
+    Missing values inside a series are interpolated, with a warning.
+
+    Parameters
+    ----------
+    path : str or path-like
+        The file, which may be compressed.
 
     Returns
     -------
     X : list of ndarray
-        Each has the shape (steps, channels).
+        The series, each of shape (n_steps, n_channels).
     y : ndarray or None
-        The classes or targets, or None if the file has neither. Classes are integers if all are
-        written as such, and otherwise strings.
+        The classes or targets, or None if the file has neither. Classes are integers if they are
+        all written as integers, and otherwise strings.
     """
     block, targets, notices = _mercer.read_series(path)
     warn_of(notices)

@@ -9,20 +9,22 @@ from mercer._pickles import PickledByName
 
 @dataclass(frozen=True)
 class Report(PickledByName):
-    """What a fit achieved and what it cost. A figure that the learner does not have is None.
+    """How a fit ended, as every estimator's `report_` holds it.
+
+    A field that does not apply to the estimator is None.
 
     Attributes
     ----------
     status : {"converged", "iteration_limit", "time_limit", "stalled"}
-        Why the solver stopped. All but the first also raise a `ConvergenceWarning`.
+        Why the solver stopped. Any status but the first comes with a `ConvergenceWarning`.
     objective : float or None
         For an SVM, the maximised dual objective, summed over the pairs of classes.
     duality_gap : float or None
-        The primal objective less the dual, which bounds the distance of both from the optimum.
+        The primal objective minus the dual. Both are within this distance of the optimum.
     violation : float or None
-        The largest violation of the optimality conditions; at most `tol` once converged.
+        The largest violation of the optimality conditions. It is at most `tol` after convergence.
     iterations : int or None
-        For an SVM, the number of updates of two variables.
+        The number of iterations. For an SVM, each one updates two variables.
     kernel_evaluations : int or None
         The number of kernel values that were computed.
     seconds : float

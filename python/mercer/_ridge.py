@@ -11,7 +11,6 @@ import numpy as np
 from sklearn.base import MultiOutputMixin
 
 from mercer._arguments import Seed
-from mercer._docs import documented
 from mercer._editable import Terms, basis_of, check_terms, identity, same, table
 from mercer._estimator import Classifier, ClassWeight, Regressor
 from mercer._input import (
@@ -49,7 +48,22 @@ class LeastSquares(PairwiseEstimator, MayApproximate):
     _held: tuple[Any, Floats | None, bool] | None = None
 
     def fit(self: _Self, X: Any, y: Any, sample_weight: Any = None) -> _Self:
-        """Train on the rows of `X` and their `y`. A weight of 2 means a row given twice."""
+        """Fit the model to the training data.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame
+            The training rows. With a kernel for them, they may also be strings, series or graphs.
+        y : array-like of shape (n_samples,) or (n_samples, n_targets)
+            The class of each row for a classifier, or its targets for a regressor.
+        sample_weight : array-like of shape (n_samples,) or None, default=None
+            The weight of each row. A weight of 2 is the same as giving the row twice.
+
+        Returns
+        -------
+        self : estimator
+            The fitted estimator.
+        """
         X, y, sample_weight = in_memory(X, y=y, sample_weight=sample_weight)
         self._fit(X, y, sample_weight)
         support, rows = self._model.support(), count_rows(X)
@@ -63,10 +77,15 @@ class LeastSquares(PairwiseEstimator, MayApproximate):
         return self
 
     def leave_one_out_residuals(self) -> Floats:
-        """For each training row, its target less what a fit on all the other rows predicts.
+        """Compute the exact leave-one-out error of each training row.
 
-        They are exact, and cost about two fits and memory for the kernel matrix. A classifier's
-        targets are 1 and -1, with a column for each of its decision functions.
+        This takes about as long as two fits, and needs memory for the whole kernel matrix.
+
+        Returns
+        -------
+        residuals : ndarray of shape (n_samples,) or (n_samples, n_targets)
+            Each row's target, minus the prediction of a model fitted to all the other rows. A
+            classifier's targets are 1 and -1, with a column for each decision function.
         """
         model = self._trained()
         if self._held is None:
@@ -109,7 +128,7 @@ class LeastSquares(PairwiseEstimator, MayApproximate):
         return columns[:, 0] if flat and columns.shape[1] == 1 else columns
 
     def _listed(self, X: Any) -> Any:
-        """The training input as `X_fit_`. A Gram matrix is too large to copy."""
+        """The training input as `X_fit_`. A kernel matrix is too large to copy."""
         if self._gram_function():
             return X
         if self._is_precomputed():
@@ -157,24 +176,60 @@ class LeastSquares(PairwiseEstimator, MayApproximate):
         return {**super()._parameters(), "alpha": alpha[0] if len(alpha) == 1 else alpha}
 
 
-@documented
 class KernelRidge(MultiOutputMixin, Regressor, LeastSquares):
-    """Kernel ridge regression: least squares with a penalty on the norm in feature space.
+    """Kernel ridge regression.
+
+    It minimises the squared error plus a penalty on the size of the model. Unlike in `SVR`, every
+    training row gets a coefficient. It can fit several targets at once.
 
     Parameters
     ----------
-    {ridge}
+    alpha : float or array-like of shape (n_targets,), default=1
+        The strength of the regularisation. A larger alpha gives a smoother model.
+    kernel : str, mercer.kernels.Kernel or callable, default="linear"
+        A name ("linear", "poly", "rbf", "sigmoid", "laplacian", "chi2", "cosine" or "precomputed"),
+        an expression such as "rbf(sigma=2) + linear()", a kernel object, or a function. Only a name
+        uses `gamma`, `degree` and `coef0`.
+    gamma : float, "scale", "auto" or None, default=None
+        The coefficient γ of a named kernel. None and "auto" are 1 / n_features, and "scale" divides
+        that by the variance of X. For "chi2", all three mean 1.
+    degree : float, default=3
+        The degree of the "poly" kernel.
+    coef0 : float, default=1
+        The constant term of the "poly" and "sigmoid" kernels.
+    kernel_params : dict or None, default=None
+        Keyword arguments for a `kernel` that is a function, which is called on pairs of rows.
     fit_intercept : bool, default=False
-        Fit a constant, which is not penalised.
-    {kernel}
-    {cache_size}
-    {landmarks}
-    {running}
+        Fit a constant term, which is not regularised.
+    cache_size : float or None, default=None
+        The memory for kernel values, in MB. The default is a quarter of the machine's memory.
+    landmarks : int or None, default=None
+        For very large data: fit an approximate (Nyström) model on this many landmark rows.
+    n_jobs : int or None, default=None
+        The number of threads, by default one for each core. It does not change the result.
+    time_limit : float or None, default=None
+        Stop after this many seconds, with the best model so far and a `ConvergenceWarning`.
+    random_state : int, RandomState or None, default=None
+        The seed for any random choices. None means seed 0, so results are repeatable.
+    verbose : bool, default=False
+        Show a progress bar.
 
     Attributes
     ----------
-    {ridge_attributes}
-    {report}
+    X_fit_ : ndarray or sparse matrix
+        The training rows, or the landmarks.
+    dual_coef_ : ndarray of shape (n_samples,) or (n_samples, n_targets)
+        The coefficient of each of those rows.
+    intercept_ : float or ndarray of shape (n_targets,)
+        The constant term.
+    approximate_ : bool
+        Whether the model was fitted on landmarks.
+    report_ : Report
+        Whether the fit converged, how close to the optimum it is, and how long it took.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if `X` was a data frame.
 
     Examples
     --------
@@ -206,7 +261,18 @@ class KernelRidge(MultiOutputMixin, Regressor, LeastSquares):
         self._store(locals())
 
     def predict(self, X: Any) -> Floats:
-        """The predicted targets of each row of `X`, shaped as `y` was."""
+        """Predict the targets of each row.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame
+            The rows, with the same columns as in training.
+
+        Returns
+        -------
+        y_pred : ndarray of shape (n_samples,) or (n_samples, n_targets)
+            The predictions, with as many dimensions as `y` had in training.
+        """
         return self._shaped(self._decision_values(X))
 
     def _check_values(self, y: Any) -> Floats:
@@ -215,27 +281,65 @@ class KernelRidge(MultiOutputMixin, Regressor, LeastSquares):
         return values
 
 
-@documented
 class KernelRidgeClassifier(Classifier, LeastSquares):
-    """Kernel ridge regression on targets of 1 for a row's own class and -1 for the others.
+    """Classification by kernel ridge regression.
+
+    For each class, it fits a regression whose target is 1 for that class and -1 for the others.
 
     Parameters
     ----------
-    {ridge}
+    alpha : float or array-like of shape (n_targets,), default=1
+        The strength of the regularisation. A larger alpha gives a smoother model.
+    kernel : str, mercer.kernels.Kernel or callable, default="linear"
+        A name ("linear", "poly", "rbf", "sigmoid", "laplacian", "chi2", "cosine" or "precomputed"),
+        an expression such as "rbf(sigma=2) + linear()", a kernel object, or a function. Only a name
+        uses `gamma`, `degree` and `coef0`.
+    gamma : float, "scale", "auto" or None, default=None
+        The coefficient γ of a named kernel. None and "auto" are 1 / n_features, and "scale" divides
+        that by the variance of X. For "chi2", all three mean 1.
+    degree : float, default=3
+        The degree of the "poly" kernel.
+    coef0 : float, default=1
+        The constant term of the "poly" and "sigmoid" kernels.
+    kernel_params : dict or None, default=None
+        Keyword arguments for a `kernel` that is a function, which is called on pairs of rows.
     fit_intercept : bool, default=True
-        Fit a constant, which is not penalised.
-    {kernel}
-    {class_weight}
-    {cache_size}
-    {landmarks}
-    {running}
+        Fit a constant term, which is not regularised.
+    class_weight : dict, "balanced" or None, default=None
+        Multiplies the weight of each class's rows. "balanced" gives every class the same total.
+    cache_size : float or None, default=None
+        The memory for kernel values, in MB. The default is a quarter of the machine's memory.
+    landmarks : int or None, default=None
+        For very large data: fit an approximate (Nyström) model on this many landmark rows.
+    n_jobs : int or None, default=None
+        The number of threads, by default one for each core. It does not change the result.
+    time_limit : float or None, default=None
+        Stop after this many seconds, with the best model so far and a `ConvergenceWarning`.
+    random_state : int, RandomState or None, default=None
+        The seed for any random choices. None means seed 0, so results are repeatable.
+    verbose : bool, default=False
+        Show a progress bar.
 
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
-        The classes, sorted.
-    {ridge_attributes}
-    {report}
+        The class labels, sorted.
+    X_fit_ : ndarray or sparse matrix
+        The training rows, or the landmarks.
+    dual_coef_ : ndarray of shape (n_samples,) or (n_samples, n_targets)
+        The coefficient of each of those rows.
+    intercept_ : float or ndarray of shape (n_targets,)
+        The constant term.
+    threshold_ : float or None
+        The probability at or above which `classes_[1]` is predicted, if one has been set.
+    approximate_ : bool
+        Whether the model was fitted on landmarks.
+    report_ : Report
+        Whether the fit converged, how close to the optimum it is, and how long it took.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if `X` was a data frame.
 
     Examples
     --------
@@ -268,5 +372,17 @@ class KernelRidgeClassifier(Classifier, LeastSquares):
         self._store(locals())
 
     def decision_function(self, X: Any) -> Floats:
-        """A score for each row and class; with two classes, one that is high for `classes_[1]`."""
+        """Compute the decision function for each row.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame
+            The rows, with the same columns as in training.
+
+        Returns
+        -------
+        scores : ndarray of shape (n_samples,) or (n_samples, n_classes)
+            With two classes, one value for each row, which is positive for `classes_[1]`. With
+            more, a score for each class.
+        """
         return self._scores(X)

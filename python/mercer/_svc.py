@@ -12,7 +12,6 @@ from sklearn.utils.metaestimators import available_if
 
 from mercer import _mercer, _pairs
 from mercer._arguments import Seed
-from mercer._docs import documented
 from mercer._estimator import CONSTRAINTS, Classifier, ClassWeight
 from mercer._kernel_estimator import KernelLike
 from mercer._sklearn import one_of, unlisted
@@ -59,11 +58,37 @@ class SvmClassifier(Classifier, Svm):
     probability: bool
 
     def fit(self: _Self, X: Any, y: Any, sample_weight: Any = None) -> _Self:
-        """Train on the rows of `X` and their classes `y`. A weight of 2 means a row given twice."""
+        """Fit the classifier to the training data.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame
+            The training rows. With a kernel for them, they may also be strings, series or graphs.
+        y : array-like of shape (n_samples,)
+            The class of each row.
+        sample_weight : array-like of shape (n_samples,) or None, default=None
+            The weight of each row. A weight of 2 is the same as giving the row twice.
+
+        Returns
+        -------
+        self : estimator
+            The fitted estimator.
+        """
         return self._fit(X, y, sample_weight)
 
     def predict(self, X: Any) -> NDArray[Any]:
-        """The class of each row of `X`: by votes, or with probabilities the most probable."""
+        """Predict the class of each row.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame
+            The rows, with the same columns as in training.
+
+        Returns
+        -------
+        y_pred : ndarray of shape (n_samples,)
+            The class with the most votes or, if the model has probabilities, the most probable one.
+        """
         model = self._trained()
         if self.break_ties and self.decision_function_shape == "ovo":
             raise ValueError("break_ties must be False when decision_function_shape is 'ovo'")
@@ -72,10 +97,19 @@ class SvmClassifier(Classifier, Svm):
         return super().predict(X)
 
     def decision_function(self, X: Any) -> Floats:
-        """The decision values of the rows of `X`.
+        """Compute the decision function for each row.
 
-        With two classes there is one for each row, and 0 or more means `classes_[1]`. With more,
-        "ovr" gives a score for each class, and "ovo" a value for each pair, positive for its first.
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame
+            The rows, with the same columns as in training.
+
+        Returns
+        -------
+        scores : ndarray
+            With two classes, one value for each row, where 0 or more means `classes_[1]`. With
+            more, `decision_function_shape="ovr"` gives a score for each class, and `"ovo"` gives a
+            value for each pair of classes, which is positive for the first of the two.
         """
         if len(self._trained().classes) == 2:
             return self._scores(X)
@@ -86,7 +120,18 @@ class SvmClassifier(Classifier, Svm):
 
     @_with_probabilities
     def predict_proba(self, X: Any) -> Floats:
-        """The probability of each class (the columns) for each row of `X`."""
+        """Estimate the probability of each class. This needs `probability=True`.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame
+            The rows, with the same columns as in training.
+
+        Returns
+        -------
+        probabilities : ndarray of shape (n_samples, n_classes)
+            A column for each class, in the order of `classes_`.
+        """
         model = self._fitted()
         if not model.has_probabilities:
             raise NotFittedError(
@@ -96,7 +141,18 @@ class SvmClassifier(Classifier, Svm):
 
     @_with_probabilities
     def predict_log_proba(self, X: Any) -> Floats:
-        """The logarithm of `predict_proba`."""
+        """Estimate the log probability of each class. This needs `probability=True`.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame
+            The rows, with the same columns as in training.
+
+        Returns
+        -------
+        log_probabilities : ndarray of shape (n_samples, n_classes)
+            The natural logarithm of `predict_proba`.
+        """
         logarithms: Floats = np.log(self.predict_proba(X))
         return logarithms
 
@@ -148,28 +204,95 @@ class SvmClassifier(Classifier, Svm):
         return {**super()._parameters(), "probability": _wants_probabilities(self)}
 
 
-@documented
 class SVC(SvmClassifier):
-    """The support vector classifier, with a soft or a hard margin.
+    """Support vector classification.
+
+    An SVM finds the boundary with the widest margin between two classes. With more classes, it
+    trains one classifier for each pair, and they vote. It does not scale the features, so put
+    `mercer.Prepare` or a scaler before it.
 
     Parameters
     ----------
     C : float, default=1.0
-        The cost of an error. A smaller C gives a smoother model, and infinity a hard margin.
-    {kernel}
-    {classifier}
-    {class_weight}
-    {solver}
-    {cache_size}
-    {landmarks}
-    {running}
+        The penalty for a training error. A smaller C regularises more, and gives a smoother
+        boundary. Infinity gives a hard margin.
+    kernel : str, mercer.kernels.Kernel or callable, default="rbf"
+        A name ("linear", "poly", "rbf", "sigmoid", "laplacian", "chi2", "cosine" or "precomputed"),
+        an expression such as "rbf(sigma=2) + linear()", a kernel object, or a function. Only a name
+        uses `gamma`, `degree` and `coef0`.
+    degree : int, default=3
+        The degree of the "poly" kernel.
+    gamma : float, "scale" or "auto", default="scale"
+        The coefficient γ of a named kernel. "auto" is 1 / n_features, and "scale" divides that by
+        the variance of X. For "chi2", both mean 1.
+    coef0 : float, default=0.0
+        The constant term of the "poly" and "sigmoid" kernels.
+    probability : bool, default=False
+        Calibrate probabilities by cross-validation, which enables `predict_proba`. `predict` then
+        returns the most probable class.
+    class_weight : dict, "balanced" or None, default=None
+        Multiplies the weight of each class's rows. "balanced" gives every class the same total.
+    decision_function_shape : {"ovr", "ovo"}, default="ovr"
+        Whether `decision_function` has a column for each class, or for each pair of classes.
+    break_ties : bool, default=False
+        Settle a tied vote by the decision values, instead of by the order of the classes.
+    shrinking : bool, default=True
+        Accepted for compatibility with scikit-learn. The solver decides when to shrink.
+    tol : float, default=1e-3
+        The solver stops once the optimality conditions hold to within this tolerance.
+    cache_size : float or None, default=None
+        The memory for kernel values, in MB. The default is a quarter of the machine's memory.
+    verbose : bool, default=False
+        Show a progress bar.
+    max_iter : int, default=-1
+        The limit on the solver's iterations, each of which updates two variables, or -1 for none.
+    random_state : int, RandomState or None, default=None
+        The seed for any random choices. None means seed 0, so results are repeatable.
+    n_jobs : int or None, default=None
+        The number of threads, by default one for each core. It does not change the result.
+    time_limit : float or None, default=None
+        Stop after this many seconds, with the best model so far and a `ConvergenceWarning`.
+    warm_start : bool, default=False
+        Start from the previous fit's solution, which saves time on the same rows.
+    landmarks : int or None, default=None
+        For very large data: fit an approximate (Nyström) model on this many landmark rows.
 
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
-        The classes, sorted.
-    {expansion}
-    {report}
+        The class labels, sorted.
+    support_ : ndarray of shape (n_SV,)
+        The indices of the training rows that are support vectors.
+    support_vectors_ : ndarray or sparse matrix of shape (n_SV, n_features)
+        The support vectors. Strings come in an array of objects.
+    n_support_ : ndarray of shape (n_classes,)
+        The number of support vectors in each class.
+    dual_coef_ : ndarray or sparse matrix of shape (n_classes - 1, n_SV)
+        The coefficients of the support vectors, with scikit-learn's layout and signs.
+    intercept_ : ndarray
+        The constant term of each decision function.
+    coef_ : ndarray or sparse matrix
+        The weight of each feature in each decision function, for a linear kernel only.
+    class_weight_ : ndarray of shape (n_classes,)
+        The weight of each class.
+    probA_, probB_ : ndarray
+        The slope and offset of Platt's sigmoid for each pair of classes, with `probability=True`.
+    threshold_ : float or None
+        The probability at or above which `classes_[1]` is predicted, if one has been set.
+    n_iter_ : ndarray
+        The number of iterations that the solver took for each pair of classes.
+    fit_status_ : int
+        0 if the fit converged, and 1 otherwise.
+    shape_fit_ : tuple of int
+        The shape of the training data.
+    approximate_ : bool
+        Whether the model was fitted on landmarks.
+    report_ : Report
+        Whether the fit converged, how close to the optimum it is, and how long it took.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if `X` was a data frame.
 
     Examples
     --------
@@ -213,28 +336,91 @@ class SVC(SvmClassifier):
         self._store(locals())
 
 
-@documented
 class NuSVC(SvmClassifier):
-    """The support vector classifier, tuned by the share of rows that may be errors.
+    """ν-support vector classification.
+
+    This is `SVC` with `nu` in place of `C`. `nu` is easier to choose, as it lies between 0 and 1.
 
     Parameters
     ----------
     nu : float, default=0.5
-        At least this share of the rows are support vectors, and at most this share are inside
-        the margin.
-    {kernel}
-    {classifier}
-    {class_weight}
-    {solver}
-    {cache_size}
-    {running}
+        An upper bound on the share of training rows that are inside the margin, and a lower bound
+        on the share that are support vectors.
+    kernel : str, mercer.kernels.Kernel or callable, default="rbf"
+        A name ("linear", "poly", "rbf", "sigmoid", "laplacian", "chi2", "cosine" or "precomputed"),
+        an expression such as "rbf(sigma=2) + linear()", a kernel object, or a function. Only a name
+        uses `gamma`, `degree` and `coef0`.
+    degree : int, default=3
+        The degree of the "poly" kernel.
+    gamma : float, "scale" or "auto", default="scale"
+        The coefficient γ of a named kernel. "auto" is 1 / n_features, and "scale" divides that by
+        the variance of X. For "chi2", both mean 1.
+    coef0 : float, default=0.0
+        The constant term of the "poly" and "sigmoid" kernels.
+    probability : bool, default=False
+        Calibrate probabilities by cross-validation, which enables `predict_proba`. `predict` then
+        returns the most probable class.
+    class_weight : dict, "balanced" or None, default=None
+        Multiplies the weight of each class's rows. "balanced" gives every class the same total.
+    decision_function_shape : {"ovr", "ovo"}, default="ovr"
+        Whether `decision_function` has a column for each class, or for each pair of classes.
+    break_ties : bool, default=False
+        Settle a tied vote by the decision values, instead of by the order of the classes.
+    shrinking : bool, default=True
+        Accepted for compatibility with scikit-learn. The solver decides when to shrink.
+    tol : float, default=1e-3
+        The solver stops once the optimality conditions hold to within this tolerance.
+    cache_size : float or None, default=None
+        The memory for kernel values, in MB. The default is a quarter of the machine's memory.
+    verbose : bool, default=False
+        Show a progress bar.
+    max_iter : int, default=-1
+        The limit on the solver's iterations, each of which updates two variables, or -1 for none.
+    random_state : int, RandomState or None, default=None
+        The seed for any random choices. None means seed 0, so results are repeatable.
+    n_jobs : int or None, default=None
+        The number of threads, by default one for each core. It does not change the result.
+    time_limit : float or None, default=None
+        Stop after this many seconds, with the best model so far and a `ConvergenceWarning`.
+    warm_start : bool, default=False
+        Start from the previous fit's solution, which saves time on the same rows.
 
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
-        The classes, sorted.
-    {expansion}
-    {report}
+        The class labels, sorted.
+    support_ : ndarray of shape (n_SV,)
+        The indices of the training rows that are support vectors.
+    support_vectors_ : ndarray or sparse matrix of shape (n_SV, n_features)
+        The support vectors. Strings come in an array of objects.
+    n_support_ : ndarray of shape (n_classes,)
+        The number of support vectors in each class.
+    dual_coef_ : ndarray or sparse matrix of shape (n_classes - 1, n_SV)
+        The coefficients of the support vectors, with scikit-learn's layout and signs.
+    intercept_ : ndarray
+        The constant term of each decision function.
+    coef_ : ndarray or sparse matrix
+        The weight of each feature in each decision function, for a linear kernel only.
+    class_weight_ : ndarray of shape (n_classes,)
+        The weight of each class.
+    probA_, probB_ : ndarray
+        The slope and offset of Platt's sigmoid for each pair of classes, with `probability=True`.
+    threshold_ : float or None
+        The probability at or above which `classes_[1]` is predicted, if one has been set.
+    n_iter_ : ndarray
+        The number of iterations that the solver took for each pair of classes.
+    fit_status_ : int
+        0 if the fit converged, and 1 otherwise.
+    shape_fit_ : tuple of int
+        The shape of the training data.
+    approximate_ : bool
+        Whether the model was fitted on landmarks.
+    report_ : Report
+        Whether the fit converged, how close to the optimum it is, and how long it took.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if `X` was a data frame.
 
     Examples
     --------

@@ -28,7 +28,18 @@ class KernelTransformer(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Pairw
         return tags
 
     def transform(self, X: Any) -> NDArray[Any]:
-        """The components of each row of `X`. They are float32 if `X` is."""
+        """Compute the components of each row.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame
+            The rows, with the same columns as in training.
+
+        Returns
+        -------
+        X_new : ndarray of shape (n_samples, n_components)
+            The components. They are float32 if `X` is, and otherwise float64.
+        """
         return in_precision_of(X, self._decision_values(X)[:, : self._n_features_out])
 
     @property

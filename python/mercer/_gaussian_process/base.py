@@ -29,8 +29,8 @@ Optimizer: TypeAlias = str | Callable[..., tuple[Any, float]] | None
 # As SciPy stops L-BFGS-B by default.
 _STOPPING = {"tol": 1e7 * float(np.finfo(np.float64).eps), "max_iter": 15_000}
 _ADVICE = {
-    "stalled": "The search for the kernel's hyperparameters stalled, as rounding errors outweigh "
-    "its steps; scale the data, or allow for more noise.",
+    "stalled": "The search for the kernel's hyperparameters stalled, because its steps are lost "
+    "in rounding errors; scale the data, or allow for more noise.",
     "iteration_limit": "The search for the kernel's hyperparameters did not converge; scale the "
     "data, or narrow their bounds.",
 }

@@ -13,7 +13,6 @@ from sklearn.gaussian_process.kernels import RBF, CompoundKernel, ConstantKernel
 
 from mercer import _mercer
 from mercer._arguments import Seed
-from mercer._docs import documented
 from mercer._estimator import Classifier
 from mercer._gaussian_process.base import GaussianProcess, Optimizer
 from mercer._input import from_samples, to_array
@@ -37,45 +36,73 @@ class _Contrast:
     log_marginal_likelihood_value_: float
 
 
-@documented
 class GaussianProcessClassifier(Classifier, GaussianProcess):
-    """Gaussian process classification, whose probabilities allow for how unsure it is.
+    """Gaussian process classification.
 
-    It uses the logistic function and Laplace's approximation.
+    Its probabilities allow for uncertainty, so they tend towards even odds far from the training
+    data. It uses the logistic function and the Laplace approximation.
 
     Parameters
     ----------
     kernel : scikit-learn kernel, mercer.kernels.Kernel, str or None, default=None
-        The prior covariance of the log-odds; by default an RBF kernel of length 1, which is fixed.
-        Of scikit-learn's kernels, the hyperparameters that are not fixed are learned. Of mercer's,
-        every continuous number is learned, with a weight for each term.
-    {gaussian_process}
+        The prior covariance of the log-odds, by default an RBF kernel with a fixed length scale of
+        1. For a scikit-learn kernel, the hyperparameters that are not fixed are learned. For one of
+        mercer's, every continuous parameter is learned, and so is a weight for each term.
+    optimizer : "fmin_l_bfgs_b", callable or None, default="fmin_l_bfgs_b"
+        How the marginal likelihood is maximised. A function is called as `optimizer(objective,
+        theta, bounds=bounds)`, and returns the best theta and its objective. With None, the kernel
+        stays as it is given.
+    n_restarts_optimizer : int, default=0
+        The number of extra runs of the optimizer, each from random hyperparameters.
     max_iter_predict : int, default=100
-        The most steps of Newton's method towards the mode of the posterior.
+        The limit on Newton steps in the search for the mode of the posterior.
     warm_start : bool, default=False
-        Accepted for scikit-learn's sake. Each search for the mode starts from the last.
+        Accepted for compatibility with scikit-learn. Each search for the mode starts from the last.
+    copy_X_train : bool, default=True
+        Whether to keep a copy of the training data, instead of a reference to it.
+    random_state : int, RandomState or None, default=None
+        The seed for any random choices. None means seed 0, so results are repeatable.
     multi_class : {"one_vs_rest", "one_vs_one"}, default="one_vs_rest"
-        Whether more than two classes get a process for each class, or for each pair.
-    {gaussian_process_size}
-    {running}
+        With more than two classes, whether there is a process for each class or for each pair.
+    n_jobs : int or None, default=None
+        The number of threads, by default one for each core. It does not change the result.
+    landmarks : int or None, default=None
+        For very large data: fit an approximate (Nyström) model on this many landmark rows. The
+        kernel is learned on them, or on 1,000 rows if that is more.
+    cache_size : float or None, default=None
+        The memory for the matrices of an exact fit, in MB. The default is a quarter of the
+        machine's memory. A fit that needs more raises an error.
+    time_limit : float or None, default=None
+        Stop after this many seconds, with the best model so far and a `ConvergenceWarning`.
+    verbose : bool, default=False
+        Show a progress bar.
 
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
-        The classes, sorted.
+        The class labels, sorted.
     n_classes_ : int
-        Their number.
+        The number of classes.
     kernel_ : kernel
-        The kernel that was learned. With more than two classes there is one for each process: a
-        `CompoundKernel` of scikit-learn's, or a list of mercer's.
+        The learned kernel. With more than two classes there is one for each process: a
+        `CompoundKernel` of scikit-learn's kernels, or a list of mercer's.
     theta_ : ndarray
-        The logarithms of all that was learned, for one process after another.
+        The logarithms of the learned hyperparameters, for one process after another.
     base_estimator_ : object
-        The process's `pi_`, `W_sr_`, `L_` and so on. With more than two classes, its `estimators_`
-        have them.
+        Holds `pi_`, `W_sr_`, `L_` and the other results of the Laplace approximation. With more
+        than two classes, each of its `estimators_` does.
     log_marginal_likelihood_value_ : float
-        The log marginal likelihood under `kernel_`, averaged over the processes.
-    {report}
+        The log marginal likelihood of `kernel_`, averaged over the processes.
+    threshold_ : float or None
+        The probability at or above which `classes_[1]` is predicted, if one has been set.
+    approximate_ : bool
+        Whether the model was fitted on landmarks.
+    report_ : Report
+        Whether the fit converged, how close to the optimum it is, and how long it took.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if `X` was a data frame.
 
     Examples
     --------
@@ -115,17 +142,54 @@ class GaussianProcessClassifier(Classifier, GaussianProcess):
         self._store(locals())
 
     def fit(self, X: Any, y: Any) -> GaussianProcessClassifier:
-        """Learn the kernel from the rows of `X` and their classes `y`, and condition on them."""
+        """Learn the kernel's hyperparameters, and condition the process on the training data.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame
+            The training rows. With a kernel for them, they may also be strings, series or graphs.
+        y : array-like of shape (n_samples,)
+            The class of each row.
+
+        Returns
+        -------
+        self : estimator
+            The fitted estimator.
+        """
         if isinstance(self.kernel, CompoundKernel):
             raise ValueError("kernel cannot be a CompoundKernel; give the one kernel to start from")
         return self._fit(X, y, None)
 
     def predict_proba(self, X: Any) -> Floats:
-        """The probability of each of `classes_` for each row of `X`."""
+        """Estimate the probability of each class.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame
+            The rows, with the same columns as in training.
+
+        Returns
+        -------
+        probabilities : ndarray of shape (n_samples, n_classes)
+            A column for each class, in the order of `classes_`.
+        """
         return self._apply(_mercer.Model.probabilities, X)
 
     def latent_mean_and_variance(self, X: Any) -> tuple[Floats, Floats]:
-        """The posterior of the log-odds of `classes_[1]` on each row of `X`, for two classes."""
+        """Compute the posterior of the log-odds of `classes_[1]`, for two classes.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame
+            The rows, with the same columns as in training.
+
+        Returns
+        -------
+        mean : ndarray of shape (n_samples,)
+            The mean for each row.
+        variance : ndarray of shape (n_samples,)
+            The variance for each row.
+        """
         if self.n_classes_ > 2:
             raise ValueError(
                 "Returning the mean and variance of the latent function f is only supported for "
@@ -137,10 +201,24 @@ class GaussianProcessClassifier(Classifier, GaussianProcess):
     def log_marginal_likelihood(
         self, theta: Any = None, eval_gradient: bool = False, clone_kernel: bool = True
     ) -> Any:
-        """log p(y | θ), averaged over the processes, and with `eval_gradient` its gradient too.
+        """Compute the log marginal likelihood, log p(y | θ), averaged over the processes.
 
-        `theta` is laid out as `theta_`, which is its default, or is one θ for all the processes.
-        Unless `clone_kernel`, a kernel of scikit-learn's in `kernel_` is left with that θ.
+        Parameters
+        ----------
+        theta : array-like or None, default=None
+            The logarithms of the hyperparameters, either laid out as `theta_`, which is the
+            default, or as one set that all the processes share.
+        eval_gradient : bool, default=False
+            Also return the gradient with respect to `theta`.
+        clone_kernel : bool, default=True
+            If False, a scikit-learn kernel in `kernel_` is left with this `theta`.
+
+        Returns
+        -------
+        log_likelihood : float
+            The log marginal likelihood.
+        gradient : ndarray
+            Its gradient, only with `eval_gradient`.
         """
         if theta is None:
             return self._fitted_likelihood(eval_gradient)

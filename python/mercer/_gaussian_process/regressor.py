@@ -13,7 +13,6 @@ from sklearn.utils import check_random_state
 
 from mercer import _mercer
 from mercer._arguments import Seed
-from mercer._docs import documented
 from mercer._estimator import Regressor
 from mercer._gaussian_process import foreign
 from mercer._gaussian_process.base import GaussianProcess, Optimizer
@@ -25,45 +24,74 @@ from mercer._targets import Floats, check_values
 _DIAGONAL_BLOCK = 256
 
 
-@documented
 class GaussianProcessRegressor(MultiOutputMixin, Regressor, GaussianProcess):
-    """Gaussian process regression, which learns its kernel and says how sure each prediction is.
+    """Gaussian process regression.
+
+    It learns the kernel's hyperparameters from the data, and gives a standard deviation with each
+    prediction.
 
     Parameters
     ----------
     kernel : scikit-learn kernel, mercer.kernels.Kernel, str or None, default=None
-        The prior covariance; by default ``ConstantKernel() * RBF()``. Of scikit-learn's kernels,
-        the hyperparameters that are not fixed are learned. Of mercer's, which may take strings and
-        other data, every continuous number is learned, with a weight for each term and the noise.
-    alpha : float or array of shape (n_samples,), default=1e-10
-        The known variance of the noise, for all rows or for each. It is in the units of the
-        normalised target.
-    {gaussian_process}
+        The prior covariance, by default `ConstantKernel() * RBF()`. For a scikit-learn kernel, the
+        hyperparameters that are not fixed are learned. For one of mercer's, which may take strings
+        and other data, every continuous parameter is learned, and so are the noise and a weight for
+        each term.
+    alpha : float or array-like of shape (n_samples,), default=1e-10
+        The known variance of the noise, for all rows or for each, in the units of the normalised
+        target.
+    optimizer : "fmin_l_bfgs_b", callable or None, default="fmin_l_bfgs_b"
+        How the marginal likelihood is maximised. A function is called as `optimizer(objective,
+        theta, bounds=bounds)`, and returns the best theta and its objective. With None, the kernel
+        stays as it is given.
+    n_restarts_optimizer : int, default=0
+        The number of extra runs of the optimizer, each from random hyperparameters.
     normalize_y : bool, default=False
-        Give each target a mean of 0 and a variance of 1 for the fit.
+        Standardise each target for the fit. Predictions are still in the original units.
+    copy_X_train : bool, default=True
+        Whether to keep a copy of the training data, instead of a reference to it.
     n_targets : int or None, default=None
-        The number of targets, for predictions and draws before a fit.
-    {gaussian_process_size}
-    {running}
+        The number of targets, for predicting and sampling from the prior before a fit.
+    random_state : int, RandomState or None, default=None
+        The seed for any random choices. None means seed 0, so results are repeatable.
+    landmarks : int or None, default=None
+        For very large data: fit an approximate (Nyström) model on this many landmark rows. The
+        kernel is learned on them, or on 1,000 rows if that is more.
+    cache_size : float or None, default=None
+        The memory for the matrices of an exact fit, in MB. The default is a quarter of the
+        machine's memory. A fit that needs more raises an error.
+    n_jobs : int or None, default=None
+        The number of threads, by default one for each core. It does not change the result.
+    time_limit : float or None, default=None
+        Stop after this many seconds, with the best model so far and a `ConvergenceWarning`.
+    verbose : bool, default=False
+        Show a progress bar.
 
     Attributes
     ----------
     kernel_ : kernel
-        The kernel that was learned, of the same library as `kernel`.
+        The learned kernel, from the same library as `kernel`.
     theta_ : ndarray
-        The logarithms of all that was learned, as `log_marginal_likelihood` takes them.
+        The logarithms of the learned hyperparameters, as `log_marginal_likelihood` takes them.
     noise_ : float
-        The variance of the noise that was learned, in the units of `alpha`.
+        The learned variance of the noise, in the units of `alpha`.
     X_train_, y_train_ : ndarray
         The training rows and their normalised targets.
     L_ : ndarray of shape (n_samples, n_samples)
-        The lower Cholesky factor of the kernel's matrix plus the noise. With `landmarks`, it is
-        that of the landmarks' matrix.
+        The lower Cholesky factor of the kernel matrix plus the noise. With `landmarks`, it is that
+        of the landmarks' matrix.
     alpha_ : ndarray of shape (n_samples,) or (n_samples, n_targets)
         The coefficient of each training row, or landmark, in the mean of the normalised target.
     log_marginal_likelihood_value_ : float
-        The log marginal likelihood under `kernel_`.
-    {report}
+        The log marginal likelihood of `kernel_`.
+    approximate_ : bool
+        Whether the model was fitted on landmarks.
+    report_ : Report
+        Whether the fit converged, how close to the optimum it is, and how long it took.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if `X` was a data frame.
 
     Examples
     --------
@@ -109,7 +137,20 @@ class GaussianProcessRegressor(MultiOutputMixin, Regressor, GaussianProcess):
         return tags
 
     def fit(self, X: Any, y: Any) -> GaussianProcessRegressor:
-        """Learn the kernel from the rows of `X` and their `y`, and condition on them."""
+        """Learn the kernel's hyperparameters, and condition the process on the training data.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame
+            The training rows. With a kernel for them, they may also be strings, series or graphs.
+        y : array-like of shape (n_samples,) or (n_samples, n_targets)
+            The targets of each row.
+
+        Returns
+        -------
+        self : estimator
+            The fitted estimator.
+        """
         try:
             return self._fit(X, y, None)
         except ValueError as error:
@@ -123,10 +164,29 @@ class GaussianProcessRegressor(MultiOutputMixin, Regressor, GaussianProcess):
         )
 
     def predict(self, X: Any, return_std: bool = False, return_cov: bool = False) -> Any:
-        """The mean on each row of `X`, and if asked its standard deviation or the covariance.
+        """Predict the mean for each row, and optionally its uncertainty.
 
-        Both include the noise that was learned or is part of the kernel, and neither includes
-        `alpha`. Several targets add a last axis. Before a fit, all are those of the prior.
+        The uncertainty includes the noise that was learned or is part of the kernel, but not
+        `alpha`. With several targets, each result has a last axis for them. Before a fit, the
+        results are those of the prior.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame
+            The rows, with the same columns as in training.
+        return_std : bool, default=False
+            Also return the standard deviation of each prediction.
+        return_cov : bool, default=False
+            Also return the covariance between the predictions.
+
+        Returns
+        -------
+        y_mean : ndarray of shape (n_samples,)
+            The mean.
+        y_std : ndarray of shape (n_samples,)
+            The standard deviation, only with `return_std`.
+        y_cov : ndarray of shape (n_samples, n_samples)
+            The covariance, only with `return_cov`.
         """
         if return_std and return_cov:
             raise RuntimeError("At most one of return_std or return_cov can be requested.")
@@ -141,7 +201,22 @@ class GaussianProcessRegressor(MultiOutputMixin, Regressor, GaussianProcess):
         return tuple(results) if return_std or return_cov else results[0]
 
     def sample_y(self, X: Any, n_samples: int = 1, random_state: Seed = 0) -> Floats:
-        """Random functions on the rows of `X`: an axis for the rows, any targets, and the draws."""
+        """Draw random functions from the process, and evaluate them on the given rows.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame
+            The rows, with the same columns as in training.
+        n_samples : int, default=1
+            The number of functions to draw.
+        random_state : int, RandomState or None, default=0
+            The seed. None uses NumPy's global generator, as in scikit-learn.
+
+        Returns
+        -------
+        y_samples : ndarray of shape (n_rows, n_samples) or (n_rows, n_targets, n_samples)
+            The value of each function on each row.
+        """
         random = check_random_state(random_state)
         means, covariance = self.predict(X, return_cov=True)
         if means.ndim == 1:
@@ -154,10 +229,23 @@ class GaussianProcessRegressor(MultiOutputMixin, Regressor, GaussianProcess):
     def log_marginal_likelihood(
         self, theta: Any = None, eval_gradient: bool = False, clone_kernel: bool = True
     ) -> Any:
-        """log p(y | θ) for the training data, and with `eval_gradient` its gradient too.
+        """Compute the log marginal likelihood of the training data, log p(y | θ).
 
-        `theta` is laid out as `theta_`, which is its default. Unless `clone_kernel`, a kernel of
-        scikit-learn's in `kernel_` is left with that θ.
+        Parameters
+        ----------
+        theta : array-like or None, default=None
+            The logarithms of the hyperparameters, laid out as `theta_`, which is the default.
+        eval_gradient : bool, default=False
+            Also return the gradient with respect to `theta`.
+        clone_kernel : bool, default=True
+            If False, a scikit-learn kernel in `kernel_` is left with this `theta`.
+
+        Returns
+        -------
+        log_likelihood : float
+            The log marginal likelihood.
+        gradient : ndarray
+            Its gradient, only with `eval_gradient`.
         """
         if theta is None:
             return self._fitted_likelihood(eval_gradient)

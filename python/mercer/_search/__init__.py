@@ -21,15 +21,27 @@ from mercer._search.spread import evaluate
 
 
 class GridSearchCV(PickledByName, Convertible, model_selection.GridSearchCV):
-    """scikit-learn's grid search, with its arguments, attributes and scores, in less time.
+    """A faster drop-in replacement for scikit-learn's `GridSearchCV`.
 
-    On mercer's estimators, alone or at the end of a `Pipeline`, the fits share their work. The
-    steps before the estimator run once for each fold, expensive kernel values are
-    computed once, and each solution is the start of the next. Any other search is left to
-    scikit-learn, as is one whose `scoring` is a plain function of the estimator.
+    It has the same parameters, fitted attributes and scores. For mercer's estimators, alone or at
+    the end of a `Pipeline`, the fits share their work: the earlier steps run once for each fold,
+    expensive kernel values are computed once, and each fit starts from the previous solution. Any
+    other search is left to scikit-learn, as is one whose `scoring` is a plain function of the
+    estimator.
 
-    `n_jobs` is the number of threads, and by default every core is used. Under joblib's Dask
-    backend the folds and kernels are spread over the cluster.
+    `n_jobs` is the number of threads, by default one for each core. Under joblib's Dask backend,
+    the folds and kernels are spread over the cluster.
+
+    Attributes
+    ----------
+    best_estimator_ : estimator
+        The best candidate, refitted on all the rows.
+    best_params_ : dict
+        Its parameters.
+    best_score_ : float
+        Its mean cross-validated score.
+    cv_results_ : dict of ndarray
+        The scores and times of every candidate. scikit-learn documents the other attributes.
 
     Examples
     --------
@@ -44,7 +56,22 @@ class GridSearchCV(PickledByName, Convertible, model_selection.GridSearchCV):
     """
 
     def fit(self, X: Any, y: Any = None, **params: Any) -> GridSearchCV:
-        """Score every candidate on every split, then train the best on all of `X` and `y`."""
+        """Score every candidate on every split, and then refit the best on all the rows.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame
+            The training rows.
+        y : array-like or None, default=None
+            The class or target of each row.
+        **params : dict
+            Passed on to the estimator's `fit`, the scorer and the splitter, as in scikit-learn.
+
+        Returns
+        -------
+        self : GridSearchCV
+            The fitted search.
+        """
         X, y, params = _in_memory(self.estimator, X, y, params)
         if not self._can_share():
             super().fit(X, y, **params)

@@ -66,7 +66,7 @@ def families(job: Job) -> list[Family]:
             continue
         own = {key for key in candidate if key.startswith(prefix) or key == name}
         along_path = {prefix + key for key in _PATH_PARAMETERS}
-        # A Gram matrix that Python makes is the family's input, and may depend on any parameter.
+        # A kernel matrix that Python makes is the family's input, and may depend on any parameter.
         free = along_path if _input_kind(last) == "function" else own
         family = (type(last), _input_kind(last), _key(candidate, candidate.keys() - free))
         if family not in found:

@@ -68,7 +68,7 @@ def _stages(job: Job, family: Family, splits: list[int]) -> Iterator[_Stage]:
     first = next(iter(family.paths[0].values()))
     splits = [split for split in splits if _is_regular(job, split, first)]
     if family.preprocessing is not None and get_tags(family.preprocessing).input_tags.pairwise:
-        # A Gram matrix has to be cut by rows and by columns, which scikit-learn's own fits do.
+        # A kernel matrix has to be cut by rows and by columns, which scikit-learn's own fits do.
         return
     for chosen in [splits] if family.preprocessing is None else [[split] for split in splits]:
         # These splits are then fitted one by one, which meets the error again and reports it.

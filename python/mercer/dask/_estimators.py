@@ -29,12 +29,28 @@ class DaskEstimator(KernelEstimator):
     landmarks: int | None
 
     def fit(self: _Self, X: Any, y: Any, sample_weight: Any = None) -> _Self:
-        """Train on the rows of `X`, a Dask array or frame, which stay on their workers."""
+        """Fit the model to rows that stay on their workers.
+
+        Parameters
+        ----------
+        X : Dask array, Dask data frame or array-like
+            The training rows.
+        y : Dask array, Dask series or array-like
+            The class or target of each row.
+        sample_weight : Dask array, Dask series, array-like or None, default=None
+            The weight of each row.
+
+        Returns
+        -------
+        self : estimator
+            The fitted estimator.
+        """
         self._validate_params()
         if self._is_precomputed() or self._gram_function():
             raise ValueError(
-                "a Gram matrix cannot be spread over partitions; give kernel a name, an expression "
-                "or a kernel object, such as mercer.kernels.Custom for a function of your own"
+                "a precomputed kernel or a plain function needs the whole kernel matrix, which "
+                "cannot be split among partitions; use a kernel name, expression or object, such "
+                "as mercer.kernels.Custom for a function of your own"
             )
         if getattr(self, "probability", False) is True:
             raise ValueError("probability=True is not offered on Dask; calibrate on a sample")
@@ -51,11 +67,37 @@ class DaskEstimator(KernelEstimator):
         return self._run(partial(_mercer.fit_remotely, learner, sample[:2], remote, self.n_jobs))
 
     def predict(self, X: Any) -> Any:
-        """A prediction for each row of `X`. For a Dask collection it is a lazy Dask array."""
+        """Predict the class or target of each row.
+
+        Parameters
+        ----------
+        X : Dask array, Dask data frame or array-like
+            The rows.
+
+        Returns
+        -------
+        y_pred : Dask array or ndarray
+            The predictions, which are lazy if `X` is a Dask collection.
+        """
         return self._by_partition("predict", X)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
-        """A classifier's accuracy or a regressor's R², summed up on the workers."""
+        """Compute a classifier's accuracy or a regressor's R², on the workers.
+
+        Parameters
+        ----------
+        X : Dask array, Dask data frame or array-like
+            The rows.
+        y : Dask array, Dask series or array-like
+            The true class or target of each row.
+        sample_weight : Dask array, Dask series, array-like or None, default=None
+            How much each row counts in the score.
+
+        Returns
+        -------
+        score : float
+            The accuracy, or R².
+        """
         others = {"y": self._require_y(y), "sample_weight": sample_weight}
         blocks = paired(X, others, self._delayed("predict"))
         if is_classifier(self):
@@ -114,7 +156,10 @@ def _check_weight(total: float) -> None:
 
 
 class SVC(DaskEstimator, _svc.SVC):
-    """`mercer.SVC` on landmarks, for Dask collections. `landmarks=None` means 1,000.
+    """Support vector classification on Dask arrays and data frames.
+
+    It has the parameters and fitted attributes of `mercer.SVC`, but always fits an approximate
+    model on landmarks. `landmarks=None` means 1,000.
 
     Examples
     --------
@@ -127,7 +172,18 @@ class SVC(DaskEstimator, _svc.SVC):
     """
 
     def decision_function(self, X: Any) -> Any:
-        """The decision values of the rows of `X`. For a Dask collection they are lazy."""
+        """Compute the decision function for each row.
+
+        Parameters
+        ----------
+        X : Dask array, Dask data frame or array-like
+            The rows.
+
+        Returns
+        -------
+        scores : Dask array or ndarray
+            As for `mercer.SVC`. They are lazy if `X` is a Dask collection.
+        """
         return self._by_partition("decision_function", X)
 
     def _no_results(self, method: str, model: _mercer.Model) -> Any:
@@ -139,11 +195,19 @@ class SVC(DaskEstimator, _svc.SVC):
 
 
 class SVR(DaskEstimator, _svr.SVR):
-    """`mercer.SVR` on landmarks, for Dask collections. `landmarks=None` means 1,000."""
+    """Support vector regression on Dask arrays and data frames.
+
+    It has the parameters and fitted attributes of `mercer.SVR`, but always fits an approximate
+    model on landmarks. `landmarks=None` means 1,000.
+    """
 
 
 class KernelRidge(DaskEstimator, _ridge.KernelRidge):
-    """`mercer.KernelRidge` on landmarks, for Dask collections. `landmarks=None` means 1,000."""
+    """Kernel ridge regression on Dask arrays and data frames.
+
+    It has the parameters and fitted attributes of `mercer.KernelRidge`, but always fits an
+    approximate model on landmarks. `landmarks=None` means 1,000.
+    """
 
     def _no_results(self, method: str, model: _mercer.Model) -> Any:
         return self._shaped(np.empty((0, len(model.intercepts()))))

@@ -6,19 +6,20 @@ from mercer.kernels._base import Kernel
 
 
 class GlobalAlignment(Kernel):
-    """The sum over all ways to align two series in time, normalised so that k(x, x) = 1.
+    """The global alignment kernel on time series.
 
-    A series is an array of steps, or of steps by channels. `X` is a list of them, which may differ
+    It sums over all the ways to align two series in time, and is normalised so that k(x, x) = 1. A
+    series is an array of steps, or of steps by channels. `X` is a list of series, which may differ
     in length, or a 2-D or 3-D array.
 
     Parameters
     ----------
     sigma : float or None, default=None
-        The distance within which two steps count as alike. By default the median distance between
-        steps of the training series, times the root of their median length.
+        The distance within which two steps count as similar. The default is the median distance
+        between steps of the training series, times the square root of their median length.
     band : int or None, default=None
         Steps that are this far apart in time are never aligned, and nearer ones count for less the
-        further apart they are. The cost then grows with the length, and not with its square.
+        further apart they are. The time then grows with the length, instead of its square.
 
     Examples
     --------

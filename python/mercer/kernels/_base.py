@@ -24,10 +24,14 @@ UserFunction: TypeAlias = tuple[Callable[..., _mercer.Samples], bool]
 
 
 class Kernel(PickledByName, BaseEstimator):
-    """The base of all kernels. `str` gives the expression, and `get_params` works in a search.
+    """The base class of all kernels.
 
-    Rows are an array, a sparse matrix, a frame, or a list of strings, series or graphs. Parameters
-    are checked when the kernel is used.
+    A kernel measures how similar two rows are. Call it to get the kernel matrix (Gram matrix), or
+    pass it to an estimator as `kernel`. Kernels combine with `+`, `*` and `**`. `str(kernel)` gives
+    its expression, and a search can set its parameters, as in `kernel__gamma`.
+
+    The rows may be an array, a sparse matrix, a data frame, or a list of strings, series or graphs.
+    Parameters are checked when the kernel is used.
     """
 
     # A named kernel needs only this, and a constructor with the parameters of its expression.
@@ -36,32 +40,97 @@ class Kernel(PickledByName, BaseEstimator):
     __array_ufunc__ = None
 
     def __call__(self, X: Any, Z: Any = None) -> Floats:
-        """k(x, z) for each row of `X` against each of `Z`; without `Z`, the Gram matrix of `X`.
+        """Compute the kernel matrix between two sets of rows.
 
-        A gamma that depends on the data comes from `Z`, so `k(test, train)` goes with `k(train)`.
+        A gamma that depends on the data is computed from `Z`, so `k(test, train)` is consistent
+        with `k(train)`.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame
+            The first set of rows.
+        Z : array-like, sparse matrix, data frame or None, default=None
+            The second set of rows, by default `X`.
+
+        Returns
+        -------
+        K : ndarray of shape (n_samples_X, n_samples_Z)
+            k(x, z) for each pair of rows.
         """
         return _mercer.gram(*self._with_rows(X, Z))
 
     def distance(self, X: Any, Z: Any = None) -> Floats:
-        """‖Φ(x) − Φ(z)‖ for each pair of rows, from k alone."""
+        """Compute the distances between rows in the kernel's feature space.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame
+            The first set of rows.
+        Z : array-like, sparse matrix, data frame or None, default=None
+            The second set of rows, by default `X`.
+
+        Returns
+        -------
+        distances : ndarray of shape (n_samples_X, n_samples_Z)
+            ‖Φ(x) − Φ(z)‖ for each pair of rows, computed from kernel values alone.
+        """
         return _mercer.distance(*self._with_rows(X, Z))
 
     def check(self, X: Any) -> Validity:
-        """Test Mercer's condition on the rows of `X`."""
+        """Test whether the kernel is valid (positive semi-definite) on some rows.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame
+            The rows on which to test Mercer's condition.
+
+        Returns
+        -------
+        validity : Validity
+            The finding, which is true if the kernel is valid.
+        """
         return Validity(**_mercer.check(*self._with_rows(X)[:2]))
 
     def features(self, X: Any, degree: int | None = None, *, ordered: bool = False) -> Floats:
-        """Φ(x) for each row of `X`. A map that memory cannot hold raises `MemoryError`.
+        """Compute the explicit features Φ(x), whose dot products are the kernel's values.
 
-        `degree` cuts off the infinite series of an RBF kernel or an `exp`. `ordered` gives each
-        ordered tuple of columns a feature, so that x₁x₂ and x₂x₁ stand in for √2·x₁x₂.
+        This raises `MemoryError` if there are too many to store.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame
+            The rows.
+        degree : int or None, default=None
+            The degree at which to cut off the infinite series of an RBF kernel or an `exp`.
+        ordered : bool, default=False
+            Give each ordering of a product its own feature, so that x₁x₂ and x₂x₁ replace √2·x₁x₂.
+
+        Returns
+        -------
+        features : ndarray of shape (n_samples, n_features_out)
+            The features of each row.
         """
         return self._map(ordered, degree).apply(self._with_rows(X)[1])
 
     def random_features(self, X: Any, count: int, seed: int = 0) -> Floats:
-        """`count` random Fourier features for each kernel of x − z, such as RBF.
+        """Compute random Fourier features, for a kernel of x − z such as RBF.
 
-        Their products are right on average. Give gamma as a number to map several sets alike.
+        Their dot products equal the kernel's values on average. To map several sets of rows in the
+        same way, give gamma as a number and use the same seed.
+
+        Parameters
+        ----------
+        X : array-like, sparse matrix or data frame
+            The rows.
+        count : int
+            The number of features for each such kernel in the expression.
+        seed : int, default=0
+            The seed for the random frequencies.
+
+        Returns
+        -------
+        features : ndarray
+            The features of each row.
         """
         random = (whole_number("count", count), whole_number("seed", seed))
         return _mercer.FeatureMap(self._build(), False, None, random).apply(as_samples(X))
@@ -69,9 +138,22 @@ class Kernel(PickledByName, BaseEstimator):
     def feature_names(
         self, columns: Any, degree: int | None = None, *, ordered: bool = False
     ) -> list[str]:
-        """The name of each of `features`, without its weight.
+        """Get the name of each column of `features`, without its weight.
 
-        `columns` is a number of columns, called x1, x2 and so on, or their names, or the rows.
+        Parameters
+        ----------
+        columns : int, list of str or array-like
+            The number of input columns, which are then called x1, x2 and so on, or their names, or
+            the rows themselves.
+        degree : int or None, default=None
+            The degree at which to cut off the infinite series of an RBF kernel or an `exp`.
+        ordered : bool, default=False
+            Give each ordering of a product its own feature, so that x₁x₂ and x₂x₁ replace √2·x₁x₂.
+
+        Returns
+        -------
+        names : list of str
+            Names such as "x1*x2".
         """
         phi = self._map(ordered, degree)
         if isinstance(columns, Integral):
@@ -85,31 +167,79 @@ class Kernel(PickledByName, BaseEstimator):
     def dimension(
         self, columns: int | None = None, degree: int | None = None, *, ordered: bool = False
     ) -> int | float:
-        """The exact number of features of rows with this many columns, or `math.inf`."""
+        """Count the explicit features, without computing them.
+
+        Parameters
+        ----------
+        columns : int or None, default=None
+            The number of input columns. A string kernel needs none.
+        degree : int or None, default=None
+            The degree at which to cut off the infinite series of an RBF kernel or an `exp`.
+        ordered : bool, default=False
+            Give each ordering of a product its own feature, so that x₁x₂ and x₂x₁ replace √2·x₁x₂.
+
+        Returns
+        -------
+        dimension : int or float
+            The exact number of features, or `math.inf`.
+        """
         if columns is None and self._build().takes_text:
             columns = 0
         count = self._map(ordered, degree).dimension(whole_number("columns", columns))
         return math.inf if count is None else int.from_bytes(count, "little")
 
     def normalized(self) -> Kernel:
-        """k(x, z) / √(k(x, x) k(z, z)), and 0 where that is 0/0."""
+        """Return the kernel k(x, z) / √(k(x, x) k(z, z)), which is 0 where that is 0/0."""
         return Normalized(self)
 
     def exp(self) -> Kernel:
-        """exp(k(x, z))"""
+        """Return the kernel exp(k(x, z))."""
         return Exp(self)
 
     def on(self, *columns: int | str | Iterable[int | str]) -> Kernel:
-        """This kernel on some columns alone, given by name or by position from 0."""
+        """Restrict the kernel to some of the columns.
+
+        Parameters
+        ----------
+        *columns : str, int or iterable of them
+            The columns, by name or by position from 0.
+
+        Returns
+        -------
+        kernel : Kernel
+            A kernel that ignores the other columns.
+        """
         listed = ([c] if isinstance(c, str) or not isinstance(c, Iterable) else c for c in columns)
         return On(self, tuple(column for some in listed for column in some))
 
     def projected(self, matrix: Any) -> Kernel:
-        """This kernel on the rows times `matrix`, which has a row for each column."""
+        """Apply the kernel to a linear projection of the rows.
+
+        Parameters
+        ----------
+        matrix : array-like of shape (n_features, n_dimensions)
+            The matrix that each row is multiplied by.
+
+        Returns
+        -------
+        kernel : Kernel
+            The kernel on `X @ matrix`.
+        """
         return Projected(self, matrix)
 
     def set_params(self, **params: Any) -> Kernel:
-        """Set parameters. A rule such as `normalized` passes on those that are not its own."""
+        """Set the kernel's parameters.
+
+        Parameters
+        ----------
+        **params : dict
+            The new values. A wrapper such as `normalized` passes on those that are not its own.
+
+        Returns
+        -------
+        self : Kernel
+            The kernel.
+        """
         own = self.get_params(deep=False)
         for name in list(params) if "kernel" in own else []:
             if name.partition("__")[0] not in own:
@@ -209,7 +339,19 @@ class Expression(Kernel):
 
 
 def parse(text: str) -> Kernel:
-    """The kernel that an expression names. A `ValueError` points at any fault in it."""
+    """Make a kernel object from an expression.
+
+    Parameters
+    ----------
+    text : str
+        The expression, such as "rbf(sigma=2) + linear()". If it has a mistake, the `ValueError`
+        points to it.
+
+    Returns
+    -------
+    kernel : Kernel
+        The kernel.
+    """
     kernel = Expression(text)
     kernel._build()
     return kernel

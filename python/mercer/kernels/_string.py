@@ -1,8 +1,4 @@
-"""Kernels on strings. Their values are raw counts, so most uses want `.normalized()`.
-
-`alphabet` is "text" (Unicode characters as they are), "words", "dna" or "protein". With "dna",
-`reverse_complement` makes one string's other strand count too.
-"""
+"""Kernels on strings."""
 
 from __future__ import annotations
 
@@ -12,8 +8,24 @@ from mercer.kernels._base import Kernel
 
 
 class Spectrum(Kernel):
-    """Σ over the tuples of `min_k` to `k` letters of their count in x × their count in z.
+    """The spectrum kernel, which counts the n-grams (k-mers) that two strings share.
 
+    It is the dot product of the two strings' n-gram counts. Its values grow with the length of the
+    strings, so most uses call for `.normalized()`.
+
+    Parameters
+    ----------
+    k : int, default=3
+        The length of the n-grams.
+    min_k : int or None, default=None
+        If given, count all the lengths from this one up to `k`.
+    alphabet : {"text", "words", "dna", "protein"}, default="text"
+        What counts as a letter: a Unicode character, a word, a base or an amino acid.
+    reverse_complement : bool, default=False
+        For DNA, also count matches with the other strand.
+
+    Examples
+    --------
     >>> Spectrum(k=4)(["GATTACATTAG"], ["ATTAC"])
     array([[3.]])
     """
@@ -31,8 +43,20 @@ class Spectrum(Kernel):
         self.alphabet, self.reverse_complement = alphabet, reverse_complement
 
     def counts(self, text: str) -> Counter[str]:
-        """How often each tuple occurs in `text`, on both strands with `reverse_complement`.
+        """Count the n-grams in one string, on both strands with `reverse_complement`.
 
+        Parameters
+        ----------
+        text : str
+            The string.
+
+        Returns
+        -------
+        counts : Counter of str
+            How often each n-gram occurs.
+
+        Examples
+        --------
         >>> Spectrum(k=4).counts("GATTACATTAG")["ATTA"]
         2
         """
@@ -42,9 +66,21 @@ class Spectrum(Kernel):
 
 
 class Mismatch(Kernel):
-    """As `Spectrum`, with each tuple also counting for all those within `m` letters of it.
+    """The mismatch kernel, for proteins and DNA.
 
-    `alphabet` has to be given, as "dna" or "protein".
+    It is like `Spectrum`, but each k-mer also counts for all those that differ from it in up to `m`
+    letters. Its values grow with the length of the strings, so most uses call for `.normalized()`.
+
+    Parameters
+    ----------
+    k : int, default=5
+        The length of the k-mers.
+    m : int, default=1
+        The number of letters that may differ.
+    alphabet : str, default="text"
+        This must be set to "dna" or "protein".
+    reverse_complement : bool, default=False
+        For DNA, also count matches with the other strand.
     """
 
     _name = "mismatch"
@@ -57,11 +93,26 @@ class Mismatch(Kernel):
 
 
 class GappedKmer(Kernel):
-    """Gapped k-mers, as in gkm-SVM: tuples of `length` letters, of which `k` have to match.
+    """The gapped k-mer kernel of gkm-SVM, for regulatory DNA and proteins.
 
-    Pairs of tuples count if they differ in at most `max_mismatches` places, by default
-    `length - k`; fewer can make the kernel slightly invalid. `weights` is "count", or for DNA
-    "filter", which is LS-GKM's default.
+    It compares windows of `length` letters, of which `k` have to match. Its values grow with the
+    length of the strings, so most uses call for `.normalized()`.
+
+    Parameters
+    ----------
+    length : int, default=10
+        The length of a window.
+    k : int, default=6
+        The number of letters in a window that have to match.
+    max_mismatches : int or None, default=None
+        Two windows count only if they differ in at most this many places. The default is `length -
+        k`, and a smaller value can make the kernel slightly invalid.
+    weights : {"count", "filter"}, default="count"
+        How a pair of windows is weighted. "filter" is for DNA, and is the default of LS-GKM.
+    alphabet : {"text", "words", "dna", "protein"}, default="text"
+        What counts as a letter: a Unicode character, a word, a base or an amino acid.
+    reverse_complement : bool, default=False
+        For DNA, also count matches with the other strand.
     """
 
     _name = "gapped"
@@ -80,8 +131,24 @@ class GappedKmer(Kernel):
 
 
 class Subsequence(Kernel):
-    """Shared subsequences of `k` letters, each weighed by `decay` ^ the letters that it spans.
+    """The subsequence kernel, which counts shared subsequences that may have gaps.
 
+    It suits short texts. Its values grow with the length of the strings, so most uses call for
+    `.normalized()`.
+
+    Parameters
+    ----------
+    k : int, default=5
+        The length of the subsequences.
+    decay : float, default=0.5
+        Each occurrence is weighted by `decay` to the power of the number of letters that it spans.
+    alphabet : {"text", "words", "dna", "protein"}, default="text"
+        What counts as a letter: a Unicode character, a word, a base or an amino acid.
+    reverse_complement : bool, default=False
+        For DNA, also count matches with the other strand.
+
+    Examples
+    --------
     >>> Subsequence(k=2, decay=0.5)(["cat"], ["car", "bar"])
     array([[0.0625, 0.    ]])
     """
@@ -100,7 +167,19 @@ class Subsequence(Kernel):
 
 
 class WeightedDegree(Kernel):
-    """Tuples of 1 to `degree` letters that match at the same position, in strings of one length."""
+    """The weighted degree kernel, for aligned sequences of equal length.
+
+    It counts the k-mers that match at the same position in both sequences.
+
+    Parameters
+    ----------
+    degree : int, default=8
+        The length of the longest k-mers. All the lengths from 1 up are counted.
+    alphabet : {"text", "words", "dna", "protein"}, default="text"
+        What counts as a letter: a Unicode character, a word, a base or an amino acid.
+    reverse_complement : bool, default=False
+        For DNA, also count matches with the other strand.
+    """
 
     _name = "weighted_degree"
 

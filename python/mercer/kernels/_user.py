@@ -1,8 +1,4 @@
-"""Kernels made from the user's own k or Φ.
-
-The functions get rows as an array, a CSR matrix, or a list of strings or of any other objects.
-Numbers beside those come as an array of objects. The functions may be called from any thread.
-"""
+"""Kernels made from the user's own k or Φ."""
 
 from __future__ import annotations
 
@@ -19,17 +15,22 @@ from mercer.kernels._base import Expression, Kernel, UserFunction
 
 
 class Custom(Kernel):
-    """Your own kernel. It takes numbers, strings, or a list of any objects, such as trees.
+    """A kernel that is computed by your own function.
 
-    A model that holds it can be pickled, if `k` and the objects can. A model file holds neither.
+    It can compare numbers, strings or any other objects, such as trees. Your function gets rows as
+    an array, a CSR matrix, or a list of strings or other objects. Numbers beside such objects come
+    in an array of objects. It may be called from any thread.
+
+    A model with this kernel cannot be saved with `mercer.save`. It can be pickled, if the function
+    and the objects can.
 
     Parameters
     ----------
     k : callable
-        Either takes two blocks of rows and returns the matrix of their values, which is much the
-        faster, or takes two rows and returns a number.
+        Either takes two blocks of rows and returns their kernel matrix, which is much faster, or
+        takes two rows and returns a number.
     pairwise : bool or None, default=None
-        Whether `k` takes two rows. By default a call on a small block finds out.
+        Whether `k` takes two single rows. By default, a trial call on a small block finds out.
 
     Examples
     --------
@@ -49,13 +50,16 @@ class Custom(Kernel):
 
 
 class FromFeatures(Kernel):
-    """⟨Φ(x), Φ(z)⟩ for your own Φ, which is a valid kernel whatever Φ is.
+    """The kernel ⟨Φ(x), Φ(z)⟩ for your own feature map Φ, which is always valid.
+
+    Your function gets rows as an array, a CSR matrix, or a list of strings or other objects.
+    Numbers beside such objects come in an array of objects. It may be called from any thread.
 
     Parameters
     ----------
     phi : callable
         Either takes a block of rows and returns a row of features for each, dense or sparse, or
-        takes one row and returns its features. A call on a small block finds out which.
+        takes one row and returns its features. A trial call on a small block finds out which.
 
     Examples
     --------

@@ -10,24 +10,25 @@ from numpy.typing import NDArray
 
 @dataclass(frozen=True, eq=False)
 class Validity:
-    """What `Kernel.check` found. It is true if the kernel is valid.
+    """The result of `Kernel.check`. In a condition, it is true if the kernel is valid.
 
     Attributes
     ----------
     verdict : str
-        The finding in words.
+        The finding, in words.
     valid : bool
-        The algebra proves the kernel valid, or these rows do not show it to be invalid.
+        Whether the kernel is valid by construction, or at least not invalid on these rows.
     by_construction : bool
-        The algebra proves the kernel valid on all rows.
+        Whether the way that the kernel is built proves it valid on any rows.
     symmetric : bool
-        k(x, z) = k(z, x) on these rows, to within rounding.
+        Whether k(x, z) = k(z, x) on these rows, up to rounding.
     smallest_eigenvalue : float
-        Of (K + Kᵀ) / 2, where K is the Gram matrix of the rows checked.
+        The smallest eigenvalue of (K + Kᵀ) / 2, where K is the kernel matrix of the rows checked.
     witness : ndarray or None
-        If that is negative beyond rounding, a unit vector c for which ``c @ K @ c`` equals it.
+        If that eigenvalue is negative beyond rounding, a unit vector c for which `c @ K @ c` equals
+        it.
     rows_checked : int
-        All the rows, or a sample of 3,000 (1,000 if `by_construction`).
+        The number of rows used: all, or a sample of 3,000 (1,000 if `by_construction`).
     """
 
     verdict: str

@@ -1,7 +1,4 @@
-"""Kernels on numbers. A `gamma` may also be "scale" or "auto", as in scikit-learn.
-
-A `length_scale` that is a list divides each column by its own length.
-"""
+"""Kernels on numbers."""
 
 from __future__ import annotations
 
@@ -15,14 +12,26 @@ Lengths: TypeAlias = float | Sequence[float] | Floats
 
 
 class Linear(Kernel):
-    """⟨x, z⟩"""
+    """The linear kernel, which is the dot product ⟨x, z⟩."""
 
     _name = "linear"
 
 
 class Polynomial(Kernel):
-    """(`gamma` ⟨x, z⟩ + `coef0`) ^ `degree`
+    """The polynomial kernel, (gamma ⟨x, z⟩ + coef0) ^ degree.
 
+    Parameters
+    ----------
+    degree : int, default=3
+        The degree of the polynomial.
+    gamma : float, "scale" or "auto", default=1.0
+        The factor on the dot product. "auto" is 1 / n_features, and "scale" divides that by the
+        variance of the data.
+    coef0 : float, default=0.0
+        The constant term. Above 0, it adds all the terms of lower degree.
+
+    Examples
+    --------
     >>> k = Polynomial(degree=2)
     >>> k.feature_names(2), k.features([[1, 2]]).round(3)
     (['x1^2', 'x1*x2', 'x2^2'], array([[1.   , 2.828, 4.   ]]))
@@ -37,7 +46,21 @@ class Polynomial(Kernel):
 
 
 class RBF(Kernel):
-    """exp(−`gamma` ‖x − z‖²), where `gamma` = 1 / (2 `sigma`²). With neither, it is "scale"."""
+    """The radial basis function (Gaussian) kernel, exp(−gamma ‖x − z‖²).
+
+    With no parameters, gamma is "scale".
+
+    Parameters
+    ----------
+    gamma : float, "scale", "auto" or None, default=None
+        A larger gamma gives a narrower kernel. "auto" is 1 / n_features, and "scale" divides that
+        by the variance of the data.
+    sigma : float or None, default=None
+        The width, as another way to give gamma = 1 / (2 sigma²).
+    length_scale : float, array-like of shape (n_features,) or None, default=None
+        Each column is divided by this length, or by its own if there is one for each. The default
+        gamma is then 1/2, as in scikit-learn's Gaussian processes.
+    """
 
     _name = "rbf"
 
@@ -51,7 +74,16 @@ class RBF(Kernel):
 
 
 class Laplacian(Kernel):
-    """exp(−`gamma` ‖x − z‖₁), where `gamma` defaults to 1 / columns."""
+    """The Laplacian kernel, exp(−gamma ‖x − z‖₁).
+
+    Parameters
+    ----------
+    gamma : float, "scale", "auto" or None, default=None
+        A larger gamma gives a narrower kernel. The default is "auto", which is 1 / n_features.
+    length_scale : float, array-like of shape (n_features,) or None, default=None
+        Each column is divided by this length, or by its own if there is one for each. The default
+        gamma is then 1.
+    """
 
     _name = "laplacian"
 
@@ -62,7 +94,15 @@ class Laplacian(Kernel):
 
 
 class Matern(Kernel):
-    """The Matérn kernel of smoothness `nu`, which is 0.5, 1.5 or 2.5."""
+    """The Matérn kernel, which gives rougher functions than the RBF kernel.
+
+    Parameters
+    ----------
+    nu : {0.5, 1.5, 2.5}, default=1.5
+        The smoothness.
+    length_scale : float or array-like of shape (n_features,), default=1.0
+        Each column is divided by this length, or by its own if there is one for each.
+    """
 
     _name = "matern"
 
@@ -71,7 +111,17 @@ class Matern(Kernel):
 
 
 class RationalQuadratic(Kernel):
-    """(1 + ‖x − z‖² / (2 `alpha` `length_scale`²)) ^ −`alpha`, a mixture of RBF kernels."""
+    """The rational quadratic kernel, a mixture of RBF kernels of many widths.
+
+    It is (1 + ‖x − z‖² / (2 alpha length_scale²)) ^ −alpha.
+
+    Parameters
+    ----------
+    alpha : float, default=1.0
+        The larger it is, the closer the kernel comes to a single RBF kernel.
+    length_scale : float or array-like of shape (n_features,), default=1.0
+        Each column is divided by this length, or by its own if there is one for each.
+    """
 
     _name = "rational_quadratic"
 
@@ -80,9 +130,17 @@ class RationalQuadratic(Kernel):
 
 
 class Periodic(Kernel):
-    """exp(−2 sin²(π ‖x − z‖ / `period`) / `length_scale`²), as scikit-learn's `ExpSineSquared`.
+    """The periodic kernel, which scikit-learn calls `ExpSineSquared`.
 
-    It is valid only on one column. For several, multiply one such kernel `on` each.
+    It is exp(−2 sin²(π ‖x − z‖ / period) / length_scale²), and is valid only on one column. For
+    several, multiply kernels that are each `on` one column.
+
+    Parameters
+    ----------
+    period : float, default=1.0
+        The distance after which the function repeats.
+    length_scale : float, default=1.0
+        The larger it is, the smoother the function is within one period.
     """
 
     _name = "periodic"
@@ -92,7 +150,13 @@ class Periodic(Kernel):
 
 
 class ChiSquared(Kernel):
-    """exp(−`gamma` Σ (x − z)² / (x + z)), for histograms."""
+    """The χ² kernel for histograms, exp(−gamma Σ (x − z)² / (x + z)).
+
+    Parameters
+    ----------
+    gamma : float, default=1.0
+        A larger gamma gives a narrower kernel.
+    """
 
     _name = "chi2"
 
@@ -101,14 +165,19 @@ class ChiSquared(Kernel):
 
 
 class Intersection(Kernel):
-    """Σ min(x, z), for histograms."""
+    """The histogram intersection kernel, Σ min(x, z)."""
 
     _name = "intersection"
 
 
 class Tanimoto(Kernel):
-    """⟨x, z⟩ / (‖x‖² + ‖z‖² − ⟨x, z⟩), for fingerprints. On bits, it is the share that both have.
+    """The Tanimoto kernel for fingerprints, ⟨x, z⟩ / (‖x‖² + ‖z‖² − ⟨x, z⟩).
 
+    On bits, it is the Jaccard similarity: of the bits that either row has, the share that both
+    have.
+
+    Examples
+    --------
     >>> Tanimoto()([[1, 1, 0, 1]], [[1, 0, 1, 1]])
     array([[0.5]])
     """
@@ -117,13 +186,24 @@ class Tanimoto(Kernel):
 
 
 class MinMax(Kernel):
-    """Σ min(x, z) / Σ max(x, z), for fingerprints that hold counts."""
+    """The min-max kernel for fingerprints that hold counts, Σ min(x, z) / Σ max(x, z)."""
 
     _name = "minmax"
 
 
 class Sigmoid(Kernel):
-    """tanh(`gamma` ⟨x, z⟩ + `coef0`), which is not a valid kernel in general; see `check`."""
+    """The sigmoid kernel, tanh(gamma ⟨x, z⟩ + coef0).
+
+    It is not a valid kernel in general. `check` tests it on your data.
+
+    Parameters
+    ----------
+    gamma : float, "scale" or "auto", default=1.0
+        The factor on the dot product. "auto" is 1 / n_features, and "scale" divides that by the
+        variance of the data.
+    coef0 : float, default=0.0
+        The constant term.
+    """
 
     _name = "sigmoid"
 
