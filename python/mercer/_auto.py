@@ -24,22 +24,33 @@ from mercer._prepare import check_width, learn_preparation
 from mercer._progress import ProgressBar
 from mercer._raw_input import prepared, raw_table, table_to_predict
 from mercer._records import as_records
+from mercer._sklearn import one_of
 from mercer._splits import group_numbers, splits_of
 from mercer._structured import Wanted
-from mercer._targets import Floats
+from mercer._targets import Floats, warn_of_leak
 from mercer._warnings import warn
 from mercer.kernels._base import Expression, Kernel
 
 _Self = TypeVar("_Self", bound="_Auto")
 
-# scikit-learn's names for the library's metrics, with the sign that makes a higher score better.
-_SCORING = {
-    "roc_auc": ("auc", 1),
-    "neg_root_mean_squared_error": ("rmse", -1),
-    "neg_mean_absolute_error": ("mae", -1),
-    "neg_log_loss": ("log-loss", -1),
+# For each value of `scoring`, the library's metric and the sign that it is given.
+_CLASS_SCORING = {
+    "accuracy": ("accuracy", 1),
+    "average_precision": ("average-precision", 1),
+    "balanced_accuracy": ("balanced-accuracy", 1),
+    "f1": ("f1", 1),
     "neg_brier_score": ("brier", -1),
+    "neg_log_loss": ("log-loss", -1),
+    "roc_auc": ("auc", 1),
 }
+_REGRESSION_SCORING = {
+    "mae": ("mae", 1),
+    "neg_mean_absolute_error": ("mae", -1),
+    "neg_root_mean_squared_error": ("rmse", -1),
+    "r2": ("r2", 1),
+    "rmse": ("rmse", 1),
+}
+_SCORING = _CLASS_SCORING | _REGRESSION_SCORING
 
 
 class _Auto(Estimator):
@@ -48,7 +59,6 @@ class _Auto(Estimator):
     _kind = "auto"
     _shares_searches = False
     _constraints: ClassVar[dict[str, list[Any]]] = CONSTRAINTS | {
-        "scoring": [str, None],
         "cv": ["cv_object"],
         "threshold": [Real, str, None],
     }
@@ -100,6 +110,7 @@ class _Auto(Estimator):
                 _warn_of_time_order(table)
             samples = preparation.apply(*table)[0]
             problem = Problem(samples, *self._target(y, samples.rows, weights))
+        warn_of_leak(X, y)
         learner = self._validating_learner(y, groups, problem.target)
 
         def train(bar: ProgressBar | None) -> _mercer.Model:
@@ -203,6 +214,10 @@ class AutoClassifier(Classifier, _Auto):
     >>> model.validation_score_ > 0.9, X.columns[model.feature_importances_.argmax()][:5]
     (True, 'petal')
     """
+
+    _constraints: ClassVar[dict[str, list[Any]]] = _Auto._constraints | {
+        "scoring": [one_of(*_CLASS_SCORING), None]
+    }
 
     def __init__(
         self,
@@ -339,6 +354,10 @@ class AutoRegressor(Regressor, _Auto):
     >>> model.validation_score_ > 0.9, int(model.feature_importances_.argmax())
     (True, 1)
     """
+
+    _constraints: ClassVar[dict[str, list[Any]]] = _Auto._constraints | {
+        "scoring": [one_of(*_REGRESSION_SCORING), None]
+    }
 
     def __init__(
         self,

@@ -23,10 +23,10 @@ from mercer._arguments import Seed, seed_of
 from mercer._convertible import Convertible
 from mercer._editable import Editable, same
 from mercer._input import (
+    advice_on_non_numbers,
     as_sparse_kind,
     check_numbers,
     column_names,
-    holds_only_numbers,
     in_memory,
     is_plain,
     number_samples,
@@ -46,6 +46,7 @@ from mercer._targets import (
     classes_of,
     encode_labels,
     name_of,
+    warn_of_leak,
 )
 from mercer._warnings import warn, warn_of
 
@@ -160,7 +161,9 @@ class Estimator(PickledByName, Convertible, Editable, BaseEstimator):
     def _fit(self: _Self, X: Any, y: Any, sample_weight: Any) -> _Self:
         self._validate_params()
         previous = vars(self).get("_model") if getattr(self, "warm_start", False) else None
-        problem = self._problem(*in_memory(X, y=y, sample_weight=sample_weight))
+        X, y, sample_weight = in_memory(X, y=y, sample_weight=sample_weight)
+        problem = self._problem(X, y, sample_weight)
+        warn_of_leak(X, y)
         return self._run(partial(self._train, problem, previous))
 
     def _run(self: _Self, train: Callable[[ProgressBar | None], _mercer.Model]) -> _Self:
@@ -293,13 +296,9 @@ class Estimator(PickledByName, Convertible, Editable, BaseEstimator):
         try:
             return self._read(X, reset=True)
         except (TypeError, ValueError) as error:
-            if holds_only_numbers(X):
-                raise
-            raise ValueError(
-                f"{error}\n{taker} takes numbers alone. For categories and dates, put "
-                "mercer.Prepare() before the estimator in a pipeline. Text, molecules, graphs and "
-                "series need one of mercer's kernels for them, as SVC and SVR can take"
-            ) from None
+            if advice := advice_on_non_numbers(X, taker):
+                raise ValueError(f"{error}\n{advice}") from None
+            raise
 
     def _samples(self, X: Any) -> _mercer.Samples:
         """The rows of `X` as the trained model takes them."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from mercer._linear import LinearSVC, LinearSVR
 from mercer._nystroem import Nystroem
 from mercer._one_class import OneClassSVM
 from mercer._perceptron import KernelPerceptron
+from mercer._raw_input import input_names
 from mercer._ridge import KernelRidge, KernelRidgeClassifier
 from mercer._svc import SVC, NuSVC
 from mercer._svr import SVR, NuSVR
@@ -103,13 +105,19 @@ def load(path: str | os.PathLike[str]) -> Any:
     estimator = kind(**{name: given[name] for name in kind._defaults() if name in given})
     if classifies:
         estimator.classes_ = classes
-    if not model.reads_raw_input:
-        layout, columns = model.basis.layout or [], model.basis.shape[1]
-        if columns > 1 or layout or not model.basis.blocks():
-            estimator.n_features_in_ = columns
-        names = [name for name, _ in layout]
-        # Columns without names are called by their positions.
-        if names and names != [str(position) for position in range(columns)]:
-            estimator.feature_names_in_ = np.array(names, dtype=object)
+    # The attributes of other models of raw tables refer to the prepared columns.
+    if not model.reads_raw_input or isinstance(estimator, AutoClassifier | AutoRegressor):
+        _note_columns(estimator, model)
     estimator._adopt(model)
     return estimator
+
+
+def _note_columns(estimator: Estimator, model: _mercer.Model) -> None:
+    names = input_names(model)
+    width = len(names) or model.basis.shape[1]
+    if width > 1 or names or not model.basis.blocks():
+        estimator.n_features_in_ = width
+    # Columns without names are called by their positions.
+    position = r"column \d+" if model.reads_raw_input else "{}"
+    if not all(re.fullmatch(position.format(at), name) for at, name in enumerate(names)):
+        estimator.feature_names_in_ = np.array(names, dtype=object)

@@ -30,6 +30,12 @@ def is_lazy(values: object) -> bool:
 
 def in_memory(X: Any, **others: Any) -> tuple[Any, ...]:
     """The inputs, with any Dask collections computed together so that their rows stay paired."""
+    for name, value in others.items():
+        if isinstance(value, str):
+            raise ValueError(
+                f"{name} is the string {value!r}; pass a value for each row, such as the column "
+                f"frame[{value!r}], and leave that column out of X"
+            )
     if not any(map(is_lazy, (X, *others.values()))):
         return X, *others.values()
     from mercer._collections import gathered
@@ -46,6 +52,7 @@ def check_numbers(X: Any, estimator: object = None) -> Any:
     """`X` as a float array or a CSR matrix. `number_samples` looks for NaN and infinity."""
     if is_plain(X):
         return X
+    _refuse_query(X)
     return check_array(
         X,
         accept_sparse="csr",
@@ -87,6 +94,7 @@ def select_rows(X: Any, rows: NDArray[np.intp]) -> Any:
 
 def column_names(X: object) -> list[str] | None:
     """The names of a frame's columns, if they are all strings."""
+    _refuse_query(X)
     # Asked of the class, since a pandas frame also has an attribute for each of its columns.
     columns = getattr(X, "column_names" if hasattr(type(X), "column_names") else "columns", None)
     if columns is None:
@@ -121,17 +129,27 @@ def mixed_samples(X: Any, names: list[str] | None = None, wanted: Wanted = ANY) 
     )
 
 
-def holds_only_numbers(X: Any) -> bool:
-    """Whether no column of `X` holds text, dates or structured data."""
-    columns, _ = named_columns(X, ANY)
-    return not any(isinstance(c, Block) or holds_text(c) or c.dtype.kind in "Mm" for c in columns)
-
-
-def first_text_column(X: Any) -> str | int | None:
-    """The name or position of the first column of `X` that holds text."""
-    texts = (at for at, column in enumerate(split_columns(X)) if holds_text(column))
-    names = column_names(X)
-    return next((names[at] if names else at for at in texts), None)
+def advice_on_non_numbers(X: Any, taker: str) -> str | None:
+    """What to do if `X` holds anything but numbers, which are all that `taker` reads."""
+    columns, names = named_columns(X, ANY)
+    for at, column in enumerate(columns):
+        if isinstance(column, Block):
+            kind = column.kind
+            advice = f"Use a kernel on {kind}, such as kernel={column.usual_kernel!r}"
+        elif holds_text(column):
+            kind = "text"
+            advice = (
+                "Encode categories with mercer.Prepare or OneHotEncoder. Free text and sequences "
+                "need a string kernel, such as kernel='normalized(spectrum(k=3))', or together "
+                "with numbers kernel='rbf() + normalized(spectrum(k=3))'"
+            )
+        elif column.dtype.kind in "Mm":
+            kind, advice = "dates or durations", "mercer.Prepare turns them into numbers"
+        else:
+            continue
+        place = f"Column {names[at] if names else at!r}" if names or len(columns) > 1 else "X"
+        return f"{place} holds {kind}, and {taker} takes numbers alone. {advice}"
+    return None
 
 
 def named_columns(X: Any, wanted: Wanted) -> tuple[list[NDArray[Any] | Block], list[str] | None]:
@@ -147,7 +165,10 @@ def named_columns(X: Any, wanted: Wanted) -> tuple[list[NDArray[Any] | Block], l
 def split_columns(X: Any) -> list[NDArray[Any]]:
     """The columns of `X`, or none where its type shows that it holds only numbers."""
     if isinstance(X, str | bytes):
-        raise ValueError("X is one string; pass a list that holds a string for each row")
+        raise ValueError(
+            "X is one string; pass a list with a string for each row. If it is the name of a "
+            "file, read the file first, as with pandas.read_csv"
+        )
     if sparse.issparse(X) or (isinstance(X, np.ndarray) and X.dtype.kind in "biufc"):
         return []
     if hasattr(X, "iloc") and X.ndim == 2:
@@ -197,6 +218,11 @@ def from_samples(samples: Samples) -> Any:
     table[:, np.logical_not(layout)] = as_dense(numbers)
     table[:, layout] = np.stack(others, axis=1)
     return table
+
+
+def _refuse_query(X: object) -> None:
+    if type(X).__name__ == "LazyFrame":
+        raise TypeError("X is a Polars LazyFrame, which holds no rows yet; pass X.collect()")
 
 
 def _dense(X: NDArray[Any], names: Sequence[str] | None) -> Samples:

@@ -14,11 +14,11 @@ from sklearn.utils.validation import validate_data
 
 from mercer import _mercer, kernels
 from mercer._estimator import CONSTRAINTS, Estimator
-from mercer._input import as_dense, count_rows, first_text_column, mixed_samples, number_samples
+from mercer._input import as_dense, count_rows, mixed_samples, number_samples
 from mercer._raw_input import free_text_kernels
 from mercer._records import as_records, in_order
 from mercer._sklearn import interval
-from mercer._structured import ANY, Wanted, lone_block
+from mercer._structured import ANY, Wanted
 from mercer._warnings import warn_of
 
 KernelLike: TypeAlias = str | kernels.Kernel | Callable[..., Any]
@@ -134,23 +134,11 @@ class KernelEstimator(Estimator):
         if not self._is_named() and (samples := self._read_mixed(X, reset=True)):
             return samples
         try:
-            samples = self._read(X, reset=True)
-        except ValueError as error:
-            if self._is_named() and (block := lone_block(X, ANY)) is not None:
-                raise ValueError(
-                    f"{error}\nX holds {block.kind}, and kernel={self.kernel!r} takes numbers. "
-                    f"Use a kernel on {block.kind}, such as kernel={block.usual_kernel!r}"
-                ) from None
-            if not self._is_named() or (column := first_text_column(X)) is None:
-                raise
-            if samples := self._with_free_text(X):
+            samples = self._training_numbers(X, f"kernel={self.kernel!r}")
+        except ValueError:
+            if self._is_named() and (samples := self._with_free_text(X)):
                 return samples
-            raise ValueError(
-                f"{error}\nColumn {column!r} holds text, and kernel={self.kernel!r} takes numbers. "
-                "Encode categories with mercer.Prepare or OneHotEncoder; for free text or "
-                "sequences, use a string kernel such as kernel='normalized(spectrum(k=3))', and "
-                "beside numbers kernel='rbf() + normalized(spectrum(k=3))'"
-            ) from None
+            raise
         if self._is_precomputed() and samples.rows != samples.shape[1]:
             raise ValueError(
                 "Precomputed matrix must be a square matrix. Input is a "

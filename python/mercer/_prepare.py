@@ -19,7 +19,7 @@ from mercer._pickles import PickledByName
 from mercer._raw_input import raw_table, table_to_predict
 from mercer._sklearn import check_parameters, one_of, output_container
 from mercer._structured import cells_of
-from mercer._targets import Floats, check_weights
+from mercer._targets import Floats, check_weights, warn_of_leak
 from mercer._warnings import warn, warn_of
 
 
@@ -98,6 +98,7 @@ class Prepare(PickledByName, Convertible, TransformerMixin, BaseEstimator):
         X, sample_weight = in_memory(X, sample_weight=sample_weight)
         remedy = "encode it separately with a ColumnTransformer"
         preparation, _ = learn_preparation(self, raw_table(X), sample_weight, self.scale, remedy)
+        warn_of_leak(X, y)
         self._saved = preparation.to_bytes()
         return self
 
@@ -197,9 +198,10 @@ def learn_preparation(
 def check_width(estimator: BaseEstimator, width: int) -> None:
     """Refuse a table whose columns go by position, unless it has as many as in training."""
     if width != estimator.n_features_in_:
+        advice = ". To predict one row of a frame, pass frame.iloc[[i]] or a dict" * (width == 1)
         raise ValueError(
             f"X has {width} features, but {type(estimator).__name__} is expecting "
-            f"{estimator.n_features_in_} features as input"
+            f"{estimator.n_features_in_} features as input{advice}"
         )
 
 

@@ -11,6 +11,8 @@ from sklearn.utils import check_array, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
 from mercer import _mercer
+from mercer._input import column_names, holds_text
+from mercer._warnings import warn
 
 Floats = NDArray[np.float64]
 
@@ -50,9 +52,15 @@ def classes_of(model: _mercer.Model) -> NDArray[Any]:
 def check_values(y: Any, *, many: bool) -> Floats:
     """Finite targets: a vector, or if `many` perhaps a column for each."""
     if not (type(y) is np.ndarray and y.ndim == 1 and y.dtype.kind in "biuf"):
-        y = check_array(
-            y, ensure_2d=False, dtype=np.float64, ensure_all_finite=False, input_name="y"
-        )
+        try:
+            y = check_array(
+                y, ensure_2d=False, dtype=np.float64, ensure_all_finite=False, input_name="y"
+            )
+        except ValueError as error:
+            if not holds_text(np.asarray(y).ravel()):
+                raise
+            advice = "A regression target must be numbers; to predict classes, use a classifier"
+            raise ValueError(f"{error}\n{advice}") from None
         y = y if many else column_or_1d(y, warn=True)
     _reject_missing(y)
     return np.require(y, np.float64, ["C", "A"])
@@ -62,6 +70,21 @@ def name_of(y: Any) -> str | None:
     """The name of a series, or of a frame's only column."""
     names = list(y.columns) if hasattr(type(y), "columns") else [getattr(y, "name", None)]
     return names[0] if len(names) == 1 and isinstance(names[0], str) and names[0] else None
+
+
+def warn_of_leak(X: Any, y: Any) -> None:
+    """Warn if the frame `X` still has the column that `y` was taken from."""
+    name = name_of(y)
+    if name and name in (column_names(X) or []) and _spelled(X[name]) == _spelled(y):
+        warn(
+            f"X has a column {name!r} that is the same as y, so the model will learn to copy it; "
+            "drop that column from X"
+        )
+
+
+def _spelled(column: Any) -> list[str]:
+    # As text, since pandas' NA cannot be compared.
+    return list(map(str, np.asarray(column).ravel()))
 
 
 def check_weights(sample_weight: Any, rows: int) -> Floats | None:

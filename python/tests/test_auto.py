@@ -73,6 +73,7 @@ def test_one_file_serves_python_and_the_command(model, command, tmp_path):
     for again in (mercer.load(tmp_path / "m.mercer"), pickle.loads(pickle.dumps(model))):
         assert_array_equal(again.predict(NEW), model.predict(NEW))
         assert_array_equal(again.feature_importances_, model.feature_importances_)
+        assert_array_equal(again.feature_names_in_, FRAME.columns)
         assert again.validation_score_ == model.validation_score_
     NEW.to_csv(tmp_path / "new.csv", index=False)
     printed = command("predict", tmp_path / "m.mercer", tmp_path / "new.csv").split()[1:]
@@ -131,12 +132,19 @@ def test_groups_keep_a_score_honest():
     assert mercer.AutoRegressor().fit(X, y, groups=groups).validation_score_ < 0.2
 
 
-def test_sparse_rows_and_a_search():
+@pytest.mark.parametrize("searcher", [GridSearchCV, mercer.GridSearchCV])
+def test_sparse_rows_and_a_search(searcher):
     X = sparse.random(80, 6, 0.5, random_state=4, format="csr")
     y = X[:, 2].toarray().ravel()
-    search = GridSearchCV(mercer.AutoRegressor(cv=2), {"random_state": [0, 1]}, cv=2).fit(X, y)
+    search = searcher(mercer.AutoRegressor(cv=2), {"random_state": [0, 1]}, cv=2).fit(X, y)
     assert search.best_score_ > 0.9
     assert search.best_estimator_.feature_importances_.argmax() == 2
+
+
+def test_the_score_keeps_the_sign_of_the_fit():
+    model = mercer.AutoRegressor(scoring="neg_mean_absolute_error", cv=2)
+    score = model.fit(FRAME[["size"]][:40], PRICE[:40]).validation_score_
+    assert model.set_params(scoring="r2").validation_score_ == score < 0
 
 
 def test_kernels_with_a_metric_match_scikit_learn():

@@ -106,7 +106,7 @@ def test_the_model_is_an_ordinary_one(tmp_path):
 def test_bad_input_is_named():
     with pytest.raises(ValueError, match="y has shape"):
         mercer.dask.SVR().fit(lazy(X), VALUES[1:])
-    with pytest.raises(ValueError, match="Gram matrix"):
+    with pytest.raises(ValueError, match="kernel matrix"):
         mercer.dask.SVR(kernel="precomputed").fit(lazy(X), VALUES)
     with pytest.raises(ValueError, match="sample_weight"):
         mercer.dask.SVR().fit(lazy(X), VALUES, -WEIGHTS)

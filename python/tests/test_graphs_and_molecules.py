@@ -70,7 +70,7 @@ def test_graphs_may_lack_labels_and_have_directions_and_lengths():
         ((np.array([[0, np.nan], [1, 0]]), None), "row 1 .* node 0 to node 1 .* NaN"),
         ((np.ones((2, 2)), np.eye(2)), "label that is a list"),
         (nx.union(GRAPHS[0], nx.path_graph("ab")), "node 'a' has no \"label\""),
-        (None, "row 1 .* no graph"),
+        (None, "row 1 .* not a graph"),
     ],
 )
 def test_mistakes_name_the_graph(graph, words):

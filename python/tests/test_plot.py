@@ -165,6 +165,17 @@ def test_a_pipeline_is_drawn_in_the_users_names_and_units():
     assert "price, as transformed" in words(mercer.plot(logged, frame, price))
 
 
+def test_an_axis_has_the_name_of_the_target():
+    air = pd.DataFrame({"year": np.arange(9.0), "ppm": np.sqrt(np.arange(9.0))})
+    model = mercer.GaussianProcessRegressor(optimizer=None).fit(air[["year"]], air.ppm)
+    for y, name in [(None, "ppm"), (air.ppm.to_numpy(), "ppm"), (air[["year"]], "year")]:
+        said = words(mercer.plot(model, air[["year"]], y)).split(" | ")
+        assert name in said
+        assert "target" not in said
+    model.fit(air[["year"]], air.ppm.to_numpy())
+    assert "ppm" not in words(mercer.plot(model, air[["year"]]))
+
+
 def test_text_is_drawn_by_its_words():
     notes = ["win a <b>prize", "a prize for you", "lunch for two", "see you at lunch"]
     model = mercer.SVC(kernel=Spectrum(k=3).normalized()).fit(notes, [1, 1, 0, 0])

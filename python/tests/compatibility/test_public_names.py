@@ -17,6 +17,7 @@ import pytest
 from sklearn import model_selection
 
 import mercer
+from mercer._auto import _SCORING
 from mercer._estimator import Estimator
 from mercer._kernel_estimator import NAMES
 from mercer._plot import Kind
@@ -25,7 +26,10 @@ from mercer.kernels import Kernel, Linear
 SNAPSHOT = Path(__file__).with_name("public_names.txt")
 OPERATORS = ["__add__", "__bool__", "__call__", "__mul__", "__pow__", "__radd__", "__rmul__"]
 # Their parameters are scikit-learn's to keep, as is whatever else its base classes bring.
-INHERITED = ["densify", "fit_predict", "get_params", "score", "set_params", "sparsify"]
+INHERITED = [
+    *["densify", "fit_predict", "fit_transform", "get_feature_names_out", "get_params"],
+    *["score", "set_output", "set_params", "sparsify"],
+]
 X, Y = pd.DataFrame({"a": [0.0, 1, 4, 5]}), np.array([0, 0, 1, 1])
 
 
@@ -94,6 +98,13 @@ def facts():
         yield from ([f"{text} has the parameter {n}"] for n in eval(text, {"k": k}).get_params())
     examples = mercer.explain(mercer.SVC().fit(X, Y), X).examples[0]
     yield from ([f"mercer.Explanation.examples[i].{name}"] for name in examples.dtype.names)
+    inverted = mercer.KernelPCA(fit_inverse_transform=True).fit(X)
+    yield from ([f"mercer.KernelPCA.{name}"] for name in vars(inverted) if name.endswith("_"))
+    for name in vars(mercer.GaussianProcessClassifier().fit(X, Y).base_estimator_):
+        yield [f"mercer.GaussianProcessClassifier.base_estimator_.{name}"]
+    yield from ([f"an automatic estimator takes the scoring {name}"] for name in _SCORING)
+    for name in mercer.Prepare._parameter_constraints["scale"][0].options:
+        yield [f"mercer.Prepare takes the scale {name}"]
     yield from ([f"mercer.plot takes the kind {kind}"] for kind in get_args(Kind))
     yield from ([f"an estimator takes the kernel {name}"] for name in NAMES)
 
