@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta, timezone
 from decimal import Decimal
+from itertools import filterfalse, islice
 from numbers import Real
 from typing import Any, NamedTuple
 from uuid import UUID
@@ -19,6 +20,9 @@ from mercer._targets import is_missing
 from mercer._warnings import warn
 
 _ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?)?")
+_DECIMAL = re.compile(r"\s*[-+]?((0|[1-9]\d*)(\.\d*)?|\.\d+)([eE][-+]?\d+)?\s*")
+# Fewer different numbers than this may well be the codes of categories.
+_FEWEST_MEASUREMENTS = 10
 LARGEST_EXACT_INTEGER = 2**53
 
 
@@ -53,6 +57,15 @@ def raw_column(column: NDArray[Any] | Block, in_ticks: bool) -> RawColumn:
             return RawColumn(numbers, spellings=[str(cell) for cell in column.tolist()])
         return RawColumn(numbers)
     return _objects([None if is_missing(cell) else cell for cell in column.tolist()], in_ticks)
+
+
+def word_among_numbers(column: RawColumn) -> str | None:
+    """The one word, such as "NA", for which a reader took a column of numbers for text."""
+    if column.is_category or not isinstance(column.cells, list):
+        return None
+    distinct = {cell for cell in column.cells if cell is not None}
+    words = list(islice(filterfalse(_DECIMAL.fullmatch, distinct), 2))
+    return words[0] if len(words) == 1 and len(distinct) > _FEWEST_MEASUREMENTS else None
 
 
 def _objects(cells: list[Any], in_ticks: bool) -> RawColumn:

@@ -164,7 +164,10 @@ def same(a: Any, b: Any) -> bool:
     with suppress(ValueError):
         # An array of strings would pad each to the longest.
         x, z = (np.asarray(each, object if isinstance(each, list) else None) for each in (a, b))
-        if x.dtype != object or not any(isinstance(cell, tuple) for cell in x.flat):
+        if (x.dtype.kind in "SU") != (z.dtype.kind in "SU"):
+            # Before 1.25, NumPy warns when it compares strings with numbers.
+            x, z = x.astype(object), z.astype(object)
+        if x.dtype != object or not any(isinstance(cell, tuple | np.ndarray) for cell in x.flat):
             return bool(np.array_equal(x, z))
     # Its cells are or hold arrays themselves, as series and graphs do.
     both = all(isinstance(each, list | tuple | np.ndarray) for each in (a, b))

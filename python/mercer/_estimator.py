@@ -16,7 +16,6 @@ from sklearn import get_config
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.validation import validate_data
 
 from mercer import _mercer
 from mercer._arguments import Seed, seed_of
@@ -25,6 +24,7 @@ from mercer._editable import Editable, same
 from mercer._input import (
     advice_on_non_numbers,
     as_sparse_kind,
+    check_columns,
     check_numbers,
     column_names,
     in_memory,
@@ -226,7 +226,7 @@ class Estimator(PickledByName, Convertible, Editable, BaseEstimator):
         for name in [name for name in vars(self) if name.endswith("_") and name[0] != "_"]:
             delattr(self, name)
         for name in ("_model", "_target_name"):
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
 
     def _target(
         self, y: Any, rows: int, weights: Floats | None
@@ -297,7 +297,9 @@ class Estimator(PickledByName, Convertible, Editable, BaseEstimator):
             return self._read(X, reset=True)
         except (TypeError, ValueError) as error:
             if advice := advice_on_non_numbers(X, taker):
-                raise ValueError(f"{error}\n{advice}") from None
+                # Programs match scikit-learn's ValueError. NumPy's TypeError only lists types.
+                first = f"{error}\n" if isinstance(error, ValueError) else ""
+                raise ValueError(first + advice) from None
             raise
 
     def _samples(self, X: Any) -> _mercer.Samples:
@@ -315,10 +317,12 @@ class Estimator(PickledByName, Convertible, Editable, BaseEstimator):
         if not reset and (records := as_records(X)):
             names = self._names()
             return number_samples(in_order(records, names).astype(np.float64), names)
+        names, is_frame = column_names(X), hasattr(X, "columns")
+        if is_frame:
+            check_columns(self, X, reset=reset)
         numbers = check_numbers(X, self)
-        names = column_names(X)
-        is_frame = hasattr(X, "columns")
-        validate_data(self, X if is_frame else numbers, reset=reset, skip_check_array=True)
+        if not is_frame:
+            check_columns(self, numbers, reset=reset)
         return number_samples(numbers, names)
 
     def _names(self) -> list[str] | None:

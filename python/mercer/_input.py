@@ -9,7 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn import get_config
+from sklearn.base import BaseEstimator
 from sklearn.utils import check_array
+from sklearn.utils.validation import validate_data
 
 from mercer._mercer import Block, Samples
 from mercer._structured import ANY, Wanted, as_blocks, cells_of, lone_block
@@ -61,6 +63,32 @@ def check_numbers(X: Any, estimator: object = None) -> Any:
         estimator=estimator,
         input_name="X",
     )
+
+
+def check_columns(estimator: BaseEstimator, X: Any, *, reset: bool) -> None:
+    """Note the number and names of the columns in a fit, or else compare them with the fit's."""
+    if not hasattr(X, "iloc") and (names := column_names(X)):
+        probe = BaseEstimator()
+        validate_data(probe, X, skip_check_array=True)
+        if not hasattr(probe, "feature_names_in_"):
+            X = _Interchange(names, len(X))
+    validate_data(estimator, X, reset=reset, skip_check_array=True)
+
+
+class _Interchange:
+    """Shows a frame's names to an older scikit-learn, by the protocol that Polars 2 has dropped."""
+
+    def __init__(self, names: list[str], rows: int) -> None:
+        self._names, self.shape = names, (rows, len(names))
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __dataframe__(self) -> _Interchange:
+        return self
+
+    def column_names(self) -> list[str]:
+        return self._names
 
 
 def number_samples(X: Any, names: Sequence[str] | None = None) -> Samples:

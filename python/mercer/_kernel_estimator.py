@@ -10,11 +10,10 @@ from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 from sklearn.metrics.pairwise import pairwise_kernels
-from sklearn.utils.validation import validate_data
 
 from mercer import _mercer, kernels
 from mercer._estimator import CONSTRAINTS, Estimator
-from mercer._input import as_dense, count_rows, mixed_samples, number_samples
+from mercer._input import as_dense, check_columns, count_rows, mixed_samples, number_samples
 from mercer._raw_input import free_text_kernels
 from mercer._records import as_records, in_order
 from mercer._sklearn import interval
@@ -128,7 +127,7 @@ class KernelEstimator(Estimator):
             name = self.kernel.__name__
             raise TypeError(f"kernel={name} is a class; give an object, as in kernel={name}()")
         if self._gram_function():
-            validate_data(self, X, skip_check_array=True)
+            check_columns(self, X, reset=True)
             self._function_input = X
             return self._gram(X)
         if not self._is_named() and (samples := self._read_mixed(X, reset=True)):
@@ -187,7 +186,7 @@ class KernelEstimator(Estimator):
             return mixed_samples(in_order(records, names), names, wanted=self._wanted())
         samples = mixed_samples(X, wanted=self._wanted())
         if samples and (samples.shape[1] > 1 or samples.layout):
-            validate_data(self, X, reset=reset, skip_check_array=True)
+            check_columns(self, X, reset=reset)
         return samples
 
     def _gram(self, X: Any) -> _mercer.Samples:

@@ -89,8 +89,10 @@ class KernelPCA(KernelTransformer):
         The training rows.
     gamma_ : float
         The value of `gamma` as a number.
-    X_transformed_fit_, dual_coef_ : ndarray
-        With `fit_inverse_transform`, the training rows' components and their coefficients.
+    X_transformed_fit_ : ndarray of shape (n_samples, n_components)
+        With `fit_inverse_transform`, the components of the training rows.
+    dual_coef_ : ndarray of shape (n_samples, n_features)
+        With `fit_inverse_transform`, the coefficients of the inverse transform.
     report_ : Report
         Whether the fit converged, how close to the optimum it is, and how long it took.
     n_features_in_ : int

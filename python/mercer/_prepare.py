@@ -12,7 +12,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from mercer import _mercer
-from mercer._columns import RawColumn
+from mercer._columns import RawColumn, word_among_numbers
 from mercer._convertible import Convertible
 from mercer._input import as_dense, as_sparse_kind, in_memory, to_array, wants_sparse_arrays
 from mercer._pickles import PickledByName
@@ -187,6 +187,13 @@ def learn_preparation(
     estimator.n_features_in_ = len(columns)
     if names is not None:
         estimator.feature_names_in_ = np.array(names, dtype=object)
+    for name, column in zip(_input_names(estimator), columns, strict=True):
+        if (word := word_among_numbers(column)) is not None:
+            warn(
+                f"column {name!r} holds numbers as text, with {word!r} among them, so it is not "
+                f"used as numbers. If {word!r} means a missing value, read the file with "
+                f"na_values={word!r} in pandas or null_values={word!r} in Polars"
+            )
     if identifiers := _input_names(estimator)[preparation.identifiers()].tolist():
         warn(
             f"left out as identifiers, since their values seldom repeat: {identifiers}. Drop these "

@@ -121,7 +121,13 @@ def _for_operator_set(own: Any, wanted: int) -> Any:
     if wanted >= _OLDEST_SET:
         return own
     own.opset_import[0].version = _OLDEST_SET
-    return version_converter.convert_version(own, wanted)
+    try:
+        return version_converter.convert_version(own, wanted)
+    except RuntimeError as error:
+        raise ValueError(
+            f"onnx {onnx.__version__} cannot convert this model to target_opset={wanted}; use "
+            f"{_OLDEST_SET} or later, or upgrade onnx"
+        ) from error
 
 
 def _element(variable: Any) -> int:

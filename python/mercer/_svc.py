@@ -176,7 +176,7 @@ class SvmClassifier(Classifier, Svm):
         self, y: Any, rows: int, weights: Floats | None
     ) -> tuple[_mercer.Target, Floats | None]:
         checked = super()._target(y, rows, weights)
-        left = [] if weights is None else np.unique(np.ravel(y)[~(weights <= 0)]).tolist()
+        left = [] if weights is None else np.unique(np.asarray(y).ravel()[~(weights <= 0)]).tolist()
         if len(left) == 1:
             raise ValueError(
                 f"{self._one_class_left} all samples with positive weights belong to the same "
@@ -275,8 +275,10 @@ class SVC(SvmClassifier):
         The weight of each feature in each decision function, for a linear kernel only.
     class_weight_ : ndarray of shape (n_classes,)
         The weight of each class.
-    probA_, probB_ : ndarray
-        The slope and offset of Platt's sigmoid for each pair of classes, with `probability=True`.
+    probA_ : ndarray
+        The slope of Platt's sigmoid for each pair of classes, with `probability=True`.
+    probB_ : ndarray
+        The offset of each of those sigmoids.
     threshold_ : float or None
         The probability at or above which `classes_[1]` is predicted, if one has been set.
     n_iter_ : ndarray
@@ -403,8 +405,10 @@ class NuSVC(SvmClassifier):
         The weight of each feature in each decision function, for a linear kernel only.
     class_weight_ : ndarray of shape (n_classes,)
         The weight of each class.
-    probA_, probB_ : ndarray
-        The slope and offset of Platt's sigmoid for each pair of classes, with `probability=True`.
+    probA_ : ndarray
+        The slope of Platt's sigmoid for each pair of classes, with `probability=True`.
+    probB_ : ndarray
+        The offset of each of those sigmoids.
     threshold_ : float or None
         The probability at or above which `classes_[1]` is predicted, if one has been set.
     n_iter_ : ndarray

@@ -19,6 +19,9 @@ Floats = NDArray[np.float64]
 
 def encode_labels(y: Any) -> tuple[NDArray[Any], NDArray[np.uint32]]:
     """The sorted classes, and for each row the position of its class among them."""
+    if hasattr(y, "hasnans") and y.dtype.kind in "biu" and not y.hasnans:
+        # scikit-learn would turn pandas' nullable integers and booleans into floats.
+        y = y.to_numpy(getattr(y.dtype, "numpy_dtype", None))
     if not (type(y) is np.ndarray and y.ndim == 1):
         y = column_or_1d(y, warn=True)
     if y.dtype.kind in "fO":

@@ -39,7 +39,9 @@ def test_svm_attributes(name, parameters, y, container):
     ours = getattr(mercer, name)(tol=1e-8, **parameters).fit(container(X), y)
     theirs = getattr(svm, name)(tol=1e-8, **parameters).fit(container(X), y)
     assert_array_equal(ours.support_, theirs.support_)
-    assert_array_equal(ours.n_support_, theirs.n_support_)
+    # scikit-learn 1.6 miscounts sparse support vectors where there are no classes.
+    counts = theirs.n_support_ if "SVC" in name else [len(theirs.support_)]
+    assert_array_equal(ours.n_support_, counts)
     assert_array_equal(dense(ours.support_vectors_), dense(theirs.support_vectors_))
     assert sparse.issparse(ours.dual_coef_) == sparse.issparse(theirs.dual_coef_)
     assert_allclose(dense(ours.dual_coef_), dense(theirs.dual_coef_), atol=1e-3)

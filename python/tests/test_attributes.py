@@ -120,7 +120,8 @@ def test_a_model_from_scikit_learns_attributes(peer, y, tmp_path):
         mercer.save(models[0], tmp_path / "m.mercer")
         models.append(mercer.load(tmp_path / "m.mercer"))
     for model in models:
-        assert_allclose(values(model, new), values(peer, new), atol=1e-9, strict=True)
+        assert_allclose(values(model, new), values(peer, new), atol=1e-9)
+        assert values(model, new).shape == values(peer, new).shape
         assert model.score(rows, y) == pytest.approx(peer.score(rows, y))
     again, fresh = (model.fit(rows, y) for model in (models[0], clone(models[0])))
     assert_array_equal(values(again, new), values(fresh, new))

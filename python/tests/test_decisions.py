@@ -155,8 +155,8 @@ def test_missed_forecasts_widen_the_intervals_and_shift_no_prediction():
         (mercer.SVC(), RARE, {"groups": [1, 2]}, "each of the 50 rows"),
         (mercer.SVC(), RARE, {"groups": [None, "a"] * 25}, "missing"),
         (mercer.SVC(), RARE, {"groups": [1, 2] * 25}, "number of groups"),
-        (mercer.SVC(), ["a", *RARE], {}, "lack a class"),
-        (mercer.OneClassSVM(), RARE, {}, "no target"),
+        (mercer.SVC(), ["a", *RARE], {}, "no training rows of one class"),
+        (mercer.OneClassSVM(), RARE, {}, "a classifier or a regressor"),
     ],
 )
 def test_what_cannot_be_calibrated_is_refused(estimator, y, options, words):

@@ -109,7 +109,8 @@ def test_two_classes_are_scikit_learns_with_an_exact_average(kernel):
     for name in ["y_train_", "pi_", "W_sr_", "L_"]:
         assert_allclose(*(getattr(m.base_estimator_, name) for m in (ours, theirs)), atol=1e-3)
     means, variances = ours.latent_mean_and_variance(NEW)
-    assert_allclose([means, variances], theirs.latent_mean_and_variance(NEW), atol=1e-2)
+    if hasattr(theirs, "latent_mean_and_variance"):  # From scikit-learn 1.7 on.
+        assert_allclose([means, variances], theirs.latent_mean_and_variance(NEW), atol=1e-2)
     averages = [
         quad(lambda z, m=mean, s=deviation: expit(m + s * z) * norm.pdf(z), -9, 9)[0]
         for mean, deviation in zip(means[:3], np.sqrt(variances[:3]), strict=True)

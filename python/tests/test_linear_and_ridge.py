@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import sklearn
 from numpy.testing import assert_allclose
 from sklearn import kernel_ridge, svm
 from sklearn.datasets import load_diabetes, load_wine
@@ -30,6 +31,8 @@ def test_linear_svc(settings, classes):
     X, y = scale(X), y if classes == 3 else 2 * (y == 1)
     # LIBLINEAR's Crammer–Singer solver does not pair row weights with their rows.
     weights = None if "multi_class" in settings else 1 + np.arange(len(y)) % 3
+    if settings.get("class_weight") == "balanced" and sklearn.__version__.startswith("1.6."):
+        weights = None  # Its balance does not count them.
     ours, theirs = (
         m.LinearSVC(C=0.05, **CLOSE, **settings).fit(X, y, weights) for m in (mercer, svm)
     )

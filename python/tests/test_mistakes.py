@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from sklearn.pipeline import make_pipeline
@@ -76,3 +77,25 @@ def test_a_negative_count(argument):
 def test_a_column_may_have_the_name_of_an_attribute_of_arrow():
     frame = X.rename(columns={"year": "column_names"})
     assert mercer.Prepare().fit(frame).feature_names_in_[-1] == "column_names"
+
+
+def test_numbers_that_were_read_as_text(recwarn):
+    text = X["body_mass_g"].astype(str).mask(np.arange(len(X)) == 3, "NA")
+    codes = [*(f"{at % 20:05}" for at in range(len(X) - 1)), "abroad"]
+    mercer.Prepare().fit(X.assign(mass=text, declared=text.astype("category"), postcode=codes))
+    (said,) = (str(each.message) for each in recwarn if "as text" in str(each.message))
+    assert "column 'mass'" in said
+    assert "null_values='NA'" in said
+
+
+def test_extra_columns_are_named_before_their_values_are_read():
+    with pytest.raises(ValueError, match="unseen at fit time:\n- island"):
+        mercer.SVC().fit(X, Y).predict(PENGUINS)
+
+
+@pytest.mark.parametrize(
+    ("labels", "dtype"), [([False, True], "boolean"), ([2**60, 2**60 + 1], "Int64")]
+)
+def test_nullable_labels_keep_their_type(labels, dtype):
+    model = mercer.SVC().fit([[0], [1]], pd.Series(labels, dtype=dtype))
+    assert list(map(repr, model.predict([[0], [1]]).tolist())) == list(map(repr, labels))

@@ -48,6 +48,10 @@ def converted(model, rows, **settings):
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 def test_a_regressor(dtype, opset):
     model = make_pipeline(StandardScaler(), mercer.KernelRidge(kernel="laplacian() + rbf()"))
+    if opset == 12 and tuple(map(int, onnx.__version__.split(".")[:2])) < (1, 24):
+        with pytest.raises(ValueError, match="use 13 or later, or upgrade onnx"):
+            converted(model.fit(X, VALUES), X.astype(dtype), target_opset=opset)
+        return
     found = converted(model.fit(X, VALUES), X.astype(dtype), target_opset=opset)["variable"]
     assert found.dtype == dtype
     assert_allclose(found.ravel(), model.predict(X), atol=1e-5)

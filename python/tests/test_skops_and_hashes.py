@@ -29,6 +29,8 @@ ESTIMATORS = [m for m in MEMBERS if isinstance(m, type) and issubclass(m, BaseEs
 
 
 def through_skops(model):
+    # An earlier skops cannot call a constructor, and this one needs NumPy 1.25.
+    pytest.importorskip("skops", "0.12")
     saved = skops.dumps(model)
     return skops.loads(saved, trusted=skops.get_untrusted_types(data=saved))
 

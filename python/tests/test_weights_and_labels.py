@@ -113,7 +113,7 @@ print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
         ([[0], [1], [2]], np.array(["a", None, "b"]), "NaN in row 1"),
         ([[0], [1]], ["only", "only"], "1 class, 'only'"),
         (np.empty((0, 2)), [], "0 sample"),
-        (["GATTACA", "ATTAC"], [0, 1], "use a string kernel"),
+        (["GATTACA", "ATTAC"], [0, 1], "need a string kernel"),
     ],
 )
 def test_bad_data_is_named(X, y, message):

@@ -110,7 +110,7 @@ class GaussianProcess(MayApproximate):
         elif foreign.takes_objects(kernel, X):
             samples = foreign.object_samples(X)
         else:
-            samples = self._training_numbers(X, f"the kernel {kernel}")
+            samples = self._training_numbers(X, "this kernel")
         is_kept = not self.copy_X_train and isinstance(X, np.ndarray)
         self._rows = X if is_kept else deepcopy(from_samples(samples))
         if kernel is not None:

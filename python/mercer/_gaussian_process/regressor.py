@@ -75,8 +75,10 @@ class GaussianProcessRegressor(MultiOutputMixin, Regressor, GaussianProcess):
         The logarithms of the learned hyperparameters, as `log_marginal_likelihood` takes them.
     noise_ : float
         The learned variance of the noise, in the units of `alpha`.
-    X_train_, y_train_ : ndarray
-        The training rows and their normalised targets.
+    X_train_ : ndarray
+        The training rows.
+    y_train_ : ndarray
+        Their normalised targets.
     L_ : ndarray of shape (n_samples, n_samples)
         The lower Cholesky factor of the kernel matrix plus the noise. With `landmarks`, it is that
         of the landmarks' matrix.

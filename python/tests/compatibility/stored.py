@@ -34,8 +34,17 @@ def records():
             yield index.with_name(said.pop("model")), index.with_name(said.pop("rows")), said
 
 
+class _Unpickler(pickle.Unpickler):
+    """Lets NumPy 1 open the arrays of NumPy 2, which has renamed a module."""
+
+    def find_class(self, module, name):
+        is_old = np.__version__.startswith("1.")
+        return super().find_class(module.replace("numpy._", "numpy.") if is_old else module, name)
+
+
 def open_model(path):
-    return pickle.loads(path.read_bytes()) if path.suffix == ".pickle" else mercer.load(path)
+    with path.open("rb") as file:
+        return _Unpickler(file).load() if path.suffix == ".pickle" else mercer.load(path)
 
 
 def read_rows(path):
