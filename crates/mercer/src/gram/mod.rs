@@ -33,7 +33,6 @@ pub(crate) use metered::Metered;
 pub(crate) use rows::Rows;
 pub(crate) use storage::{Cached, ClassBlocks, SharedGrams, planner};
 pub use string::ShortStrings;
-pub(crate) use string::letters_of;
 pub(crate) use substructures::Substructures;
 pub(crate) use triangle::{Tile, Triangle};
 pub use validity::Validity;

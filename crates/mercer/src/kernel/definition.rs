@@ -2,13 +2,10 @@
 //!
 //! No field has a default, so a new kernel does not compile until it has answered every question.
 
-use mercer_simd::{Function, Measure};
-
+use super::arguments::Arguments;
 use super::features::Features;
-use super::leaf::Leaf;
 use super::parameter::Parameter;
-use super::string::StringKernel;
-use super::substructure::Substructure;
+use super::routine::Routine;
 use crate::Result;
 use crate::data::Kind;
 
@@ -19,15 +16,15 @@ pub(super) struct Definition {
     /// In the order in which they print and are checked.
     pub(super) parameters: &'static [Parameter],
     /// Refuses values that are each in range, but do not go together.
-    pub(super) check: fn(&Leaf) -> Result<()>,
+    pub(super) check: fn(&Arguments) -> Result<()>,
     pub(super) reads: Reads,
     /// If `length_scale=[…]` may give each column a length, the setting at which that length is 1.
     pub(super) unit_length: Option<(&'static str, f64)>,
-    pub(super) definiteness: fn(&Leaf) -> Definiteness,
-    /// Only a resolved leaf is asked.
-    pub(super) routine: fn(&Leaf) -> Routine,
-    /// Only a resolved leaf is asked, and not on rows where it is known to be indefinite.
-    pub(super) features: fn(&Leaf) -> Result<Features>,
+    pub(super) definiteness: fn(&Arguments) -> Definiteness,
+    /// Only a resolved kernel is asked.
+    pub(super) routine: fn(&Arguments) -> Routine,
+    /// Only a resolved kernel is asked, and not on rows where it is known to be indefinite.
+    pub(super) features: fn(&Arguments) -> Result<Features>,
 }
 
 /// What a kernel compares.
@@ -56,20 +53,4 @@ pub(super) enum Definiteness {
     OnOneColumn,
     /// Some rows give a negative eigenvalue.
     Indefinite,
-}
-
-/// How a kernel's values are computed. Exports and exact explanations go by this too: a kernel is
-/// LIBSVM's RBF, or a product over columns, just when its formula is.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Routine {
-    /// A function of a dot product or a distance, from `mercer-simd`.
-    Formula(Measure, Function),
-    /// m(x, z) / (m(x, x) + m(z, z) − m(x, z)), for a measure m that is no distance.
-    Tanimoto(Measure),
-    /// A comparison of the counts of these parts of graphs or molecules.
-    Substructures(Substructure),
-    /// One of the methods in `gram::string`.
-    Strings(StringKernel),
-    /// The sum over all alignments of two series.
-    Alignment { sigma: f64, band: Option<usize> },
 }

@@ -2,32 +2,31 @@
 
 use std::fmt;
 
-use super::definition::{Definiteness, Definition, Reads, Routine};
+use super::arguments::Arguments;
+use super::definition::{Definiteness, Definition, Reads};
 use super::features::Features;
-use super::parameter::{MEDIAN, Omitted, Parameter, Value};
-use super::{Gamma, Kernel, Node};
-use crate::{Error, Result};
+use super::parameter::{Parameter, Value};
+use super::{Kernel, Node, Routine};
+use crate::Result;
 
 #[derive(Clone)]
 pub(crate) struct Leaf {
     definition: &'static Definition,
-    /// One for each parameter. A value at its default is always `None`, so that equal kernels
-    /// compare equal, and a default that follows another parameter goes on following it.
-    values: Vec<Option<Value>>,
+    pub(super) arguments: Arguments,
 }
 
 impl Kernel {
     /// A named kernel, which is checked when it is used. Parameters not `given` take their defaults.
     pub(super) fn leaf(definition: &'static Definition, given: &[(&str, Value)]) -> Self {
         let mut leaf = Leaf::with_defaults(definition);
-        leaf.store(given);
+        leaf.arguments.store(given);
         Self(Node::Leaf(leaf))
     }
 }
 
 impl Leaf {
     pub(super) fn with_defaults(definition: &'static Definition) -> Self {
-        Self { definition, values: vec![None; definition.parameters.len()] }
+        Self { definition, arguments: Arguments::defaults(definition.parameters) }
     }
 
     pub(crate) fn name(&self) -> &'static str {
@@ -43,139 +42,33 @@ impl Leaf {
     }
 
     pub(super) fn definiteness(&self) -> Definiteness {
-        (self.definition.definiteness)(self)
+        (self.definition.definiteness)(&self.arguments)
     }
 
     /// How to compute this leaf, which has to be resolved.
     pub(crate) fn routine(&self) -> Routine {
-        (self.definition.routine)(self)
+        (self.definition.routine)(&self.arguments)
     }
 
     pub(super) fn features(&self) -> Result<Features> {
-        (self.definition.features)(self)
-    }
-
-    pub(super) fn parameters(&self) -> &'static [Parameter] {
-        self.definition.parameters
-    }
-
-    pub(super) fn parameter(&self, name: &str) -> Option<&'static Parameter> {
-        self.parameters().iter().find(|parameter| parameter.name == name)
-    }
-
-    /// The parameters that its expression shows, with their values.
-    pub(super) fn printed(&self) -> impl Iterator<Item = (&'static str, Value)> {
-        let shown = self.parameters().iter().zip(&self.values);
-        let shown = shown.filter(|(parameter, value)| parameter.always_prints || value.is_some());
-        shown.filter_map(|(parameter, _)| Some((parameter.name, self.value(parameter.name)?)))
+        (self.definition.features)(&self.arguments)
     }
 
     /// Sets some parameters, which may be aliases, and then checks them all.
     pub(super) fn set(&mut self, given: &[(&Parameter, Value)]) -> Result<()> {
-        let mut plain = Vec::new();
-        for &(parameter, value) in given {
-            plain.push(match (parameter.omitted, value) {
-                (Omitted::Alias { of, convert, relation }, Value::Number(number)) => {
-                    if given.iter().any(|(other, _)| other.name == of) {
-                        let problem =
-                            format!("and {of} say the same thing, as {relation}; give only one");
-                        return Err(Error::Parameter { name: parameter.name, problem });
-                    }
-                    parameter.check(value, self)?;
-                    (of, convert(number).into())
-                }
-                _ => (parameter.name, value),
-            });
-        }
-        self.store(&plain);
+        self.arguments.set(given)?;
         self.check()
     }
 
     pub(super) fn check(&self) -> Result<()> {
-        for parameter in self.parameters() {
-            self.value(parameter.name).map_or(Ok(()), |value| parameter.check(value, self))?;
-        }
-        (self.definition.check)(self)
-    }
-
-    /// The rule by which its γ is still to be taken from the data.
-    pub(super) fn open_gamma(&self) -> Option<Gamma> {
-        match self.value(self.parameter("gamma")?.name)? {
-            value if value == Gamma::Scale.into() => Some(Gamma::Scale),
-            value if value == Gamma::Auto.into() => Some(Gamma::Auto),
-            _ => None,
-        }
-    }
-
-    /// Whether its σ is still to be taken from the data.
-    pub(super) fn has_open_sigma(&self) -> bool {
-        self.parameter("sigma").is_some() && self.is("sigma", MEDIAN)
-    }
-
-    /// The parameter that is still to be taken from the data.
-    pub(super) fn open_parameter(&self) -> Option<&'static str> {
-        self.open_gamma().map(|_| "gamma").or(self.has_open_sigma().then_some("sigma"))
-    }
-
-    /// Gives a parameter that was left to the data this value.
-    pub(super) fn close(&mut self, value: f64) {
-        if let Some(name) = self.open_parameter() {
-            self.store(&[(name, value.into())]);
-        }
-    }
-
-    /// The value of a parameter that is a number, as every γ is once it is resolved.
-    pub(super) fn number(&self, name: &str) -> f64 {
-        match self.value(name) {
-            Some(Value::Number(number)) => number,
-            _ => unreachable!("{name} of {self} is not a number"),
-        }
-    }
-
-    pub(super) fn whole(&self, name: &str) -> u32 {
-        self.number(name) as u32
-    }
-
-    /// Whether the parameter `name` has this value.
-    pub(super) fn is(&self, name: &str, value: impl Into<Value>) -> bool {
-        self.value(name) == Some(value.into())
-    }
-
-    /// `None` for an alias.
-    fn value(&self, name: &str) -> Option<Value> {
-        let at = self.position(name);
-        self.values[at].or_else(|| self.default(at))
-    }
-
-    fn default(&self, at: usize) -> Option<Value> {
-        match self.parameters()[at].omitted {
-            Omitted::Is(value) => Some(value),
-            Omitted::Follows(rule) => Some(rule(self).into()),
-            Omitted::Alias { .. } => None,
-        }
-    }
-
-    fn store(&mut self, given: &[(&str, Value)]) {
-        for &(name, value) in given {
-            let at = self.position(name);
-            self.values[at] = Some(value);
-        }
-        for at in 0..self.values.len() {
-            if self.values[at] == self.default(at) {
-                self.values[at] = None;
-            }
-        }
-    }
-
-    fn position(&self, name: &str) -> usize {
-        let at = self.parameters().iter().position(|parameter| parameter.name == name);
-        at.unwrap_or_else(|| unreachable!("{} has no parameter {name}", self.name()))
+        self.arguments.check()?;
+        (self.definition.check)(&self.arguments)
     }
 }
 
 impl PartialEq for Leaf {
     fn eq(&self, other: &Self) -> bool {
-        self.name() == other.name() && self.values == other.values
+        self.name() == other.name() && self.arguments == other.arguments
     }
 }
 

@@ -1,6 +1,7 @@
 //! A kernel is a value: a tree whose leaves are named kernels, joined by the rules of `algebra`.
 
 mod algebra;
+mod arguments;
 mod classic;
 mod columns;
 mod continuous;
@@ -10,29 +11,33 @@ mod features;
 mod gamma;
 mod leaf;
 mod leaves;
+pub(crate) mod letters;
 mod needs;
 mod parameter;
 mod paths;
 mod properties;
 mod resolve;
+mod routine;
 mod sigma;
+mod smiles;
 mod string;
-mod substructure;
 mod transform;
 mod user;
 
 pub use classic::ClassicKernel;
 pub use columns::Column;
 pub(crate) use columns::Projection;
-pub(crate) use definition::{Reads, Routine};
+pub(crate) use definition::Reads;
 pub use features::{Dimension, FeatureMap};
 pub(crate) use features::{arrangements, binomial, for_each_tuple, monomial_name};
 pub use gamma::Gamma;
 pub(crate) use leaf::Leaf;
+pub(crate) use letters::letters_of;
 pub(crate) use resolve::{indicated_columns, require_histograms};
+pub(crate) use routine::{Routine, Substructure};
+pub(crate) use smiles::{InvalidSmiles, molecule_in, require_molecules};
 pub use string::{Alphabet, GapWeights};
 pub(crate) use string::{Family, StringKernel};
-pub(crate) use substructure::{InvalidSmiles, Substructure, molecule_in, require_molecules};
 pub(crate) use transform::Transform;
 pub use transform::Warp;
 pub(crate) use user::{UserFeatures, UserKernel};

@@ -1,6 +1,5 @@
 //! The parameters of named kernels: their values, ranges and defaults.
 
-use super::leaf::Leaf;
 use crate::error::{require_non_negative, require_positive};
 use crate::{Error, Gamma, Result};
 
@@ -31,7 +30,7 @@ enum Domain {
     /// The upper limit may depend on parameters that come earlier.
     Whole {
         least: u32,
-        most: fn(&Leaf) -> u32,
+        most: Rule,
     },
     /// A number of 0 or more, `scale` or `auto`.
     Gamma,
@@ -44,12 +43,15 @@ enum Domain {
 /// Refuses a value of the parameter with this name.
 type Check = fn(&'static str, f64) -> Result<()>;
 
+/// Works out a whole number from the parameters that come earlier, which it looks up by name.
+type Rule = fn(&dyn Fn(&str) -> u32) -> u32;
+
 /// What a parameter is when it is not given.
 #[derive(Clone, Copy)]
 pub(super) enum Omitted {
     Is(Value),
     /// A function of parameters that come earlier.
-    Follows(fn(&Leaf) -> u32),
+    Follows(Rule),
     /// It has no value of its own, and is another way to give the parameter `of`.
     Alias {
         of: &'static str,
@@ -71,7 +73,7 @@ impl Parameter {
         name: &'static str,
         default: u32,
         least: u32,
-        most: fn(&Leaf) -> u32,
+        most: Rule,
     ) -> Self {
         Self::new(name, Domain::Whole { least, most }, Omitted::Is(Value::Number(default as f64)))
     }
@@ -79,9 +81,9 @@ impl Parameter {
     /// A whole number whose default follows other parameters.
     pub(super) const fn following(
         name: &'static str,
-        default: fn(&Leaf) -> u32,
+        default: Rule,
         least: u32,
-        most: fn(&Leaf) -> u32,
+        most: Rule,
     ) -> Self {
         Self::new(name, Domain::Whole { least, most }, Omitted::Follows(default)).quiet()
     }
@@ -167,15 +169,15 @@ impl Parameter {
         value.ok_or_else(|| Error::parameter(self.name, &expected, found))
     }
 
-    /// Refuses a value that is out of range in `leaf`.
-    pub(super) fn check(&self, value: Value, leaf: &Leaf) -> Result<()> {
+    /// Refuses a value that is out of range. `whole` looks up the parameters that come earlier.
+    pub(super) fn check(&self, value: Value, whole: &dyn Fn(&str) -> u32) -> Result<()> {
         // A word comes only from `parse` or from a typed constructor, so it is a right one.
         let Value::Number(number) = value else { return Ok(()) };
         let expected = match self.domain {
             Domain::Numbers(check) => return check(self.name, number),
             Domain::Gamma => return require_non_negative(self.name, number),
             Domain::Sigma => return require_length(self.name, number),
-            Domain::Whole { least, most } => match most(leaf) {
+            Domain::Whole { least, most } => match most(whole) {
                 most if number.fract() == 0.0 && (least.into()..=most.into()).contains(&number) => {
                     return Ok(());
                 }

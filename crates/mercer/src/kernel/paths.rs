@@ -99,7 +99,7 @@ impl Kernel {
     fn own_parameters(&self) -> Vec<&'static str> {
         match &self.0 {
             Node::Leaf(leaf) => {
-                leaf.parameters().iter().filter(|p| p.takes_numbers()).map(|p| p.name).collect()
+                leaf.arguments.parameters().iter().filter(|p| p.takes_numbers()).map(|p| p.name).collect()
             }
             Node::Constant(_) => vec!["value"],
             Node::Scaled(..) => vec!["factor"],
@@ -161,7 +161,7 @@ impl Kernel {
 
 fn assign_leaf(leaf: &mut Leaf, settings: &[Setting]) -> Result<()> {
     let named: Vec<(&Parameter, &Setting)> =
-        settings.iter().filter_map(|s| Some((leaf.parameter(s.name)?, s))).collect();
+        settings.iter().filter_map(|s| Some((leaf.arguments.parameter(s.name)?, s))).collect();
     let is_overruled = |parameter: &Parameter, depth: usize| {
         named.iter().any(|(other, s)| other.target() == parameter.target() && s.depth > depth)
     };

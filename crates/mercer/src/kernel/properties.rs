@@ -2,8 +2,8 @@
 
 use mercer_simd::{Function, Measure};
 
-use super::definition::{Definiteness, Reads, Routine};
-use super::{Kernel, Node, Projection, StringKernel, Transform};
+use super::definition::{Definiteness, Reads};
+use super::{Kernel, Node, Projection, Routine, StringKernel, Substructure, Transform};
 use crate::Samples;
 use crate::data::{Kind, TEXT};
 
@@ -70,6 +70,18 @@ impl Node {
         }
     }
 
+    /// What it counts, if it is a leaf on graphs or molecules.
+    pub(crate) fn substructure(&self) -> Option<Substructure> {
+        match self.routine()? {
+            Routine::Substructures(kind) => Some(kind),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn reads_molecules(&self) -> bool {
+        self.reads_text() && matches!(self.substructure(), Some(Substructure::Atoms { .. }))
+    }
+
     pub(crate) fn reads_numbers(&self) -> bool {
         matches!(self.reads(), Some(Reads::Numbers | Reads::Histograms | Reads::Fingerprints))
     }
@@ -109,7 +121,7 @@ impl Node {
     }
 
     pub(super) fn routine(&self) -> Option<Routine> {
-        self.leaf().filter(|leaf| leaf.open_parameter().is_none()).map(|leaf| leaf.routine())
+        self.leaf().filter(|leaf| leaf.arguments.open_parameter().is_none()).map(|leaf| leaf.routine())
     }
 }
 

@@ -78,7 +78,7 @@ impl Kernel {
         fn find(name: &str, open: &Kernel, resolved: &Kernel) -> Option<f64> {
             match open.0.leaf().zip(resolved.0.leaf()) {
                 Some((open, resolved)) => {
-                    (open.open_parameter() == Some(name)).then(|| resolved.number(name))
+                    (open.arguments.open_parameter() == Some(name)).then(|| resolved.arguments.number(name))
                 }
                 None => {
                     let mut pairs = open.children().iter().zip(resolved.children());
@@ -93,9 +93,9 @@ impl Kernel {
     pub(crate) fn with_open_value(&self, name: &str, value: f64) -> Self {
         let mut changed = self.clone();
         if let Node::Leaf(leaf) = &mut changed.0
-            && leaf.open_parameter() == Some(name)
+            && leaf.arguments.open_parameter() == Some(name)
         {
-            leaf.close(value);
+            leaf.arguments.close(value);
         }
         for child in changed.children_mut() {
             *child = child.with_open_value(name, value);
@@ -138,7 +138,7 @@ impl Kernel {
         let reads_values = self.any(&|node| {
             node.reads_molecules()
                 || matches!(node, Node::Leaf(leaf)
-                if leaf.reads() == Reads::Histograms || leaf.open_gamma() == Some(Gamma::Scale) || leaf.has_open_sigma())
+                if leaf.reads() == Reads::Histograms || leaf.arguments.open_gamma() == Some(Gamma::Scale) || leaf.arguments.has_open_sigma())
         });
         all_rows(if reads_values { samples.rows() } else { 0 })
     }
@@ -186,12 +186,12 @@ fn bind_leaf(leaf: &mut Leaf, samples: &Samples, weights: Option<&[f64]>) -> Res
         }
         Reads::One(kind) => require_one(kind, leaf, samples)?,
     }
-    if let Some(rule) = leaf.open_gamma() {
-        leaf.close(rule.resolve(samples.numbers(), weights)?);
+    if let Some(rule) = leaf.arguments.open_gamma() {
+        leaf.arguments.close(rule.resolve(samples.numbers(), weights)?);
     }
-    if leaf.has_open_sigma() {
+    if leaf.arguments.has_open_sigma() {
         let series = samples.blocks().iter().find_map(|block| block.get());
-        leaf.close(median_rule(series.expect("only a kernel on series has such a σ"), weights)?);
+        leaf.arguments.close(median_rule(series.expect("only a kernel on series has such a σ"), weights)?);
     }
     Ok(())
 }

@@ -8,7 +8,7 @@ use mercer_simd::strings::{PackedNgrams, WindowPanel};
 
 use super::inexact_kernel::Inexact;
 use super::inexact_tables::Layout;
-use super::letters::{UNKNOWN, known_runs};
+use crate::kernel::letters::{UNKNOWN, known_runs};
 use super::method::{Method, Packed, Strand, Terms, Weights};
 use crate::{Result, cancel};
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use mercer_simd::Isa;
 
 use super::inexact_weights;
-use super::letters::Corpus;
+use crate::kernel::letters::Corpus;
 use crate::GapWeights;
 
 /// Σ w(m) over the pairs of n-grams of `length` letters that differ in m places.

@@ -8,8 +8,9 @@
 use rayon::prelude::*;
 
 use super::inexact_kernel::Inexact;
-use super::inexact_weights::{choose, krawtchouk};
-use super::letters::known_runs;
+use super::inexact_weights::krawtchouk;
+use crate::kernel::binomial;
+use crate::kernel::letters::known_runs;
 use super::method::{MOST_WEIGHTS, Strand, Terms, Weights};
 use crate::cancel;
 
@@ -42,7 +43,7 @@ impl Layout {
 
     /// The look-ups for each n-gram.
     fn patterns(self) -> f64 {
-        self.gapped_k.map_or(1.0, |k| choose(self.length as u32, k as u32))
+        self.gapped_k.map_or(1.0, |k| binomial(self.length as u32, k as u32))
     }
 
     fn size(self) -> f64 {

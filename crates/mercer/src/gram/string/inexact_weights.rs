@@ -1,13 +1,11 @@
 //! The weight w(m) that the mismatch and gapped kernels give two n-grams that differ in m places.
 
-pub(super) fn choose(n: u32, k: u32) -> f64 {
-    if k > n { 0.0 } else { (0..k).fold(1.0, |c, i| c * f64::from(n - i) / f64::from(i + 1)) }
-}
+use crate::kernel::binomial;
 
 /// The Krawtchouk polynomial Kₙ(m), for n-grams of `length` over so many `letters`.
 pub(super) fn krawtchouk(n: u32, m: u32, length: u32, letters: u32) -> f64 {
     let term = |j: u32| {
-        let ways = choose(m, j) as i128 * choose(length - m, n - j) as i128;
+        let ways = binomial(m, j) as i128 * binomial(length - m, n - j) as i128;
         (-1_i128).pow(j) * ways * i128::from(letters - 1).pow(n - j)
     };
     (0..=n).map(term).sum::<i128>() as f64
@@ -20,7 +18,7 @@ pub(super) fn mismatch(k: u32, m: u32, letters: u32) -> Vec<f64> {
 
 /// The number of ways to choose `k` of the places where the two agree.
 pub(super) fn count(length: u32, k: u32, most: u32) -> Vec<f64> {
-    (0..=most.min(length - k)).map(|m| choose(length - m, k)).collect()
+    (0..=most.min(length - k)).map(|m| binomial(length - m, k)).collect()
 }
 
 /// The overlap of two truncated filters, each of which estimates the counts of whole n-grams from
@@ -36,7 +34,7 @@ pub(super) fn filter(length: u32, k: u32, most: u32) -> Vec<f64> {
 fn overlap(g: &[f64], length: u32, letters: u32, most: u32) -> Vec<f64> {
     let g = |distance: u32| g.get(distance as usize).copied().unwrap_or(0.0);
     let ways = |places, chosen, options: u32| {
-        choose(places, chosen) * f64::from(options).powi(chosen as i32)
+        binomial(places, chosen) * f64::from(options).powi(chosen as i32)
     };
     let weight = |m: u32| {
         let mut sum = 0.0;
@@ -47,7 +45,7 @@ fn overlap(g: &[f64], length: u32, letters: u32, most: u32) -> Vec<f64> {
                 let both =
                     ways(length - m, departures, letters - 1) * ways(m, neither, letters - 2);
                 for like_p in 0..=m - neither {
-                    let ngrams = both * choose(m - neither, like_p);
+                    let ngrams = both * binomial(m - neither, like_p);
                     sum += ngrams * g(departures + m - like_p) * g(departures + neither + like_p);
                 }
             }

@@ -9,13 +9,11 @@ mod inexact;
 mod inexact_kernel;
 mod inexact_tables;
 mod inexact_weights;
-mod letters;
 mod method;
 mod order;
 mod short;
 mod spectrum;
 mod subsequence;
-mod survey;
 #[cfg(test)]
 mod tests;
 mod weighted_degree;
@@ -26,11 +24,10 @@ use std::sync::Arc;
 use mercer_simd::Isa;
 use rayon::prelude::*;
 
-use self::letters::{Corpus, reverse_complement};
+use crate::kernel::letters::{Corpus, reverse_complement};
 use self::method::{Method, Strand, Terms, Weights};
 pub(super) use self::order::by_length;
 pub use self::short::ShortStrings;
-pub(crate) use self::survey::letters_of;
 use super::rounding::scales_of_valid;
 use super::{Columns, Gram, Hints, Precision, Primal, Rows};
 use crate::kernel::{Family, StringKernel};
@@ -72,7 +69,6 @@ impl Query<'_> {
 
 impl StringGram {
     pub(crate) fn new(isa: Isa, kernel: StringKernel, samples: &Samples) -> Result<Self> {
-        kernel.check()?;
         let strings = only_text(kernel, samples)?;
         let letters: usize = strings.iter().map(str::len).sum();
         memory::reserve(8.0 * letters as f64, "numbering the letters", "use fewer strings")?;

@@ -1,6 +1,6 @@
 //! Strings in which a kernel finds no features, so that the user can be told of them once.
 
-use super::letters::{Corpus, UNKNOWN, known_runs};
+use crate::kernel::letters::{Corpus, UNKNOWN, known_runs};
 use super::only_text;
 use crate::data::all_rows;
 use crate::kernel::{Family, Node, Projection, StringKernel};

@@ -8,7 +8,7 @@ use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 use mercer_simd::Isa;
 
 use super::index::{Count, Index};
-use super::letters::{Corpus, for_each_ngram};
+use crate::kernel::letters::{Corpus, for_each_ngram};
 use super::method::{MOST_WEIGHTS, Method, Packed, Strand, Terms, Weights};
 use crate::{Error, Result, cancel, memory};
 

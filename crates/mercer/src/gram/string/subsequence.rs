@@ -5,7 +5,7 @@ use std::sync::Arc;
 use mercer_simd::Isa;
 use mercer_simd::strings::SubsequenceTape;
 
-use super::letters::Corpus;
+use crate::kernel::letters::Corpus;
 use super::method::{Method, Packed, Strand};
 use crate::{Result, cancel};
 

@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use mercer_simd::Isa;
 use mercer_simd::strings::RunPanel;
 
-use super::letters::{Corpus, UNKNOWN};
+use crate::kernel::letters::{Corpus, UNKNOWN};
 use super::method::{MOST_WEIGHTS, Method, Packed, Strand, Terms, Weights};
 use crate::{Error, Result, cancel};
 

@@ -31,8 +31,8 @@ pub(super) fn build(name: Token, mut arguments: Vec<Argument>) -> Parsed<Kernel>
     let (mut leaf, mut given) = (Leaf::with_defaults(definition), Vec::new());
     let lengths = definition.unit_length.and_then(|unit| take_lengths(&leaf, &mut arguments, unit));
     for argument in &arguments {
-        let unknown = || unknown_parameter(name, argument.name, leaf.parameters());
-        let parameter = leaf.parameter(argument.name.text).ok_or_else(unknown)?;
+        let unknown = || unknown_parameter(name, argument.name, leaf.arguments.parameters());
+        let parameter = leaf.arguments.parameter(argument.name.text).ok_or_else(unknown)?;
         let value =
             parameter.parse(&argument.value).map_err(|error| argument.whole.fault(error))?;
         given.push((parameter, value));
@@ -50,7 +50,7 @@ fn take_lengths(
 ) -> Option<Vec<f64>> {
     let at = arguments.iter().position(|argument| argument.name.text == "length_scale")?;
     let lone =
-        || arguments[at].value.parse().ok().filter(|_| leaf.parameter("length_scale").is_none());
+        || arguments[at].value.parse().ok().filter(|_| leaf.arguments.parameter("length_scale").is_none());
     let lengths = arguments[at].list.clone().or_else(|| lone().map(|length| vec![length]))?;
     let mut setting = arguments.remove(at);
     if unit.0 == "length_scale" || arguments.is_empty() {

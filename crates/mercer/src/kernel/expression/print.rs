@@ -53,8 +53,8 @@ impl Display for Kernel {
             Node::Transformed(inner, Transform::Lengths(lengths)) => {
                 let leaf = inner.0.leaf().expect("only a leaf is given lengths");
                 let (own, others): (Vec<_>, Vec<_>) =
-                    leaf.printed().partition(|given| given.0 == "length_scale");
-                let unit = if own.is_empty() { 1.0 } else { leaf.number("length_scale") };
+                    leaf.arguments.printed().partition(|given| given.0 == "length_scale");
+                let unit = if own.is_empty() { 1.0 } else { leaf.arguments.number("length_scale") };
                 write!(f, "{}(", leaf.name())?;
                 others.iter().try_for_each(|(name, value)| write!(f, "{name}={value}, "))?;
                 write!(
@@ -100,7 +100,7 @@ impl Display for Operand<'_> {
 impl Display for Leaf {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let arguments: Vec<_> =
-            self.printed().map(|(name, value)| format!("{name}={value}")).collect();
+            self.arguments.printed().map(|(name, value)| format!("{name}={value}")).collect();
         write!(f, "{}({})", self.name(), arguments.join(", "))
     }
 }

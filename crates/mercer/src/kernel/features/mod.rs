@@ -4,6 +4,7 @@ mod dimension;
 mod fourier;
 mod leaf;
 mod names;
+mod ngrams;
 mod plan;
 mod tuples;
 mod values;
@@ -84,7 +85,7 @@ impl FeatureMap {
         Plan::new(&self.kernel, &Matrix::dense(0, columns, Vec::new())?.into(), self)?.dimension()
     }
 
-    /// Φ(x) for each row. A γ that depends on the data comes from `x`, as do the tuples of a
+    /// Φ(x) for each row. A γ that depends on the data comes from `x`, as do the n-grams of a
     /// spectrum kernel. A map that memory cannot hold is refused.
     pub fn apply(&self, x: impl Into<Samples>) -> Result<Matrix> {
         let x = x.into();

@@ -199,7 +199,7 @@ impl Planner<'_> {
         };
         // Counting and naming features takes no data, and any γ will do for it.
         let mut resolved = leaf.clone();
-        resolved.close(1.0);
+        resolved.arguments.close(1.0);
         Ok(match (resolved.features()?, self.map.approximation) {
             (Features::Columns, _) => columns,
             (Features::Monomials { gamma, coef0, degree }, _) => {
@@ -252,14 +252,14 @@ fn infinite(name: &str, advice: &str) -> Plan {
 
 /// The counts of the n-grams that occur in `strings`.
 fn ngram_counts(leaf: Leaf, strings: &Strings) -> Result<Plan> {
-    let (alphabet, kernel) = (leaf.alphabet(), Kernel(Node::Leaf(leaf)));
+    let (alphabet, kernel) = (leaf.arguments.alphabet(), Kernel(Node::Leaf(leaf)));
     let rows = strings.iter().map(|text| kernel.counts(text)).collect::<Result<Vec<_>>>()?;
-    let tuples = Vec::from_iter(BTreeSet::from_iter(rows.iter().flatten().map(|t| t.0.clone())));
+    let ngrams = Vec::from_iter(BTreeSet::from_iter(rows.iter().flatten().map(|t| t.0.clone())));
     // Both rows' counts take in both strands, and the kernel only one row's.
     let scale = if alphabet == Alphabet::DnaBothStrands { 0.5f64.sqrt() } else { 1.0 };
-    let entry = |(tuple, count): &(String, u64)| {
-        (tuples.partition_point(|other| other < tuple) as u32, scale * *count as f64)
+    let entry = |(ngram, count): &(String, u64)| {
+        (ngrams.partition_point(|other| other < ngram) as u32, scale * *count as f64)
     };
-    let counts = Matrix::from_entries(tuples.len(), rows.iter().map(|row| row.iter().map(entry)));
-    Ok(Plan::Given(counts, tuples))
+    let counts = Matrix::from_entries(ngrams.len(), rows.iter().map(|row| row.iter().map(entry)));
+    Ok(Plan::Given(counts, ngrams))
 }

@@ -31,6 +31,8 @@ pub(crate) fn arrangements(tuple: &[usize]) -> f64 {
     tuple.chunk_by(|a, b| a == b).map(choose).product()
 }
 
+/// The number of ways to choose `k` of `n` things.
 pub(crate) fn binomial(n: u32, k: u32) -> f64 {
-    (1..=k.min(n - k)).fold(1.0, |count, step| count * f64::from(n - step + 1) / f64::from(step))
+    let Some(rest) = n.checked_sub(k) else { return 0.0 };
+    (1..=k.min(rest)).fold(1.0, |count, step| count * f64::from(n - step + 1) / f64::from(step))
 }

@@ -2,7 +2,8 @@
 
 use crate::Kernel;
 use crate::data::SERIES;
-use crate::kernel::definition::{Definiteness, Definition, Reads, Routine};
+use crate::kernel::definition::{Definiteness, Definition, Reads};
+use crate::kernel::routine::Routine;
 use crate::kernel::features::Features;
 use crate::kernel::parameter::{MEDIAN, Parameter, Value};
 
@@ -13,9 +14,9 @@ pub(super) static DEFINITION: Definition = Definition {
     reads: Reads::One(&SERIES),
     unit_length: None,
     definiteness: |_| Definiteness::Semi,
-    routine: |leaf| Routine::Alignment {
-        sigma: leaf.number("sigma"),
-        band: Some(leaf.whole("band") as usize).filter(|&band| band > 0),
+    routine: |given| Routine::Alignment {
+        sigma: given.number("sigma"),
+        band: Some(given.whole("band") as usize).filter(|&band| band > 0),
     },
     features: |_| Ok(Features::Infinite),
 };

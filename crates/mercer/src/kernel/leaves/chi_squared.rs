@@ -4,7 +4,8 @@ use mercer_simd::{Function, Measure};
 
 use crate::Kernel;
 use crate::error::require_non_negative;
-use crate::kernel::definition::{Definiteness, Definition, Reads, Routine};
+use crate::kernel::definition::{Definiteness, Definition, Reads};
+use crate::kernel::routine::Routine;
 use crate::kernel::features::Features;
 use crate::kernel::parameter::Parameter;
 
@@ -15,8 +16,8 @@ pub(super) static DEFINITION: Definition = Definition {
     reads: Reads::Histograms,
     unit_length: None,
     definiteness: |_| Definiteness::Strict,
-    routine: |leaf| {
-        Routine::Formula(Measure::ChiSquared, Function::Decay { gamma: leaf.number("gamma") })
+    routine: |given| {
+        Routine::Formula(Measure::ChiSquared, Function::Decay { gamma: given.number("gamma") })
     },
     features: |_| Ok(Features::Infinite),
 };

@@ -1,21 +1,21 @@
 //! The gapped k-mer kernel (Ghandi et al., 2014).
 
 use crate::data::TEXT;
-use crate::kernel::definition::{Definiteness, Definition, Reads, Routine};
+use crate::kernel::definition::{Definiteness, Definition, Reads};
+use crate::kernel::routine::Routine;
 use crate::kernel::features::{Dimension, Features, binomial};
-use crate::kernel::leaf::Leaf;
+use crate::kernel::arguments::Arguments;
 use crate::kernel::parameter::{Parameter, Value};
-use crate::kernel::string::{
-    ALPHABET, Family, LONGEST_INEXACT_NGRAM, REVERSE_COMPLEMENT, check_strands, require_alphabet,
-};
+use crate::kernel::string::Family;
+use super::strings::{ALPHABET, LONGEST_INEXACT_NGRAM, REVERSE_COMPLEMENT, check_strands, require_alphabet};
 use crate::{Alphabet, GapWeights, Kernel, Result};
 
 pub(super) static DEFINITION: Definition = Definition {
     names: &["gapped"],
     parameters: &[
         Parameter::whole("length", 10, 1, |_| LONGEST_INEXACT_NGRAM),
-        Parameter::whole("k", 6, 1, |leaf| leaf.whole("length")),
-        Parameter::following("max_mismatches", gaps, 0, |leaf| leaf.whole("length")),
+        Parameter::whole("k", 6, 1, |whole| whole("length")),
+        Parameter::following("max_mismatches", gaps, 0, |whole| whole("length")),
         Parameter::word("weights", &["count", "filter"]),
         ALPHABET,
         REVERSE_COMPLEMENT,
@@ -29,7 +29,7 @@ pub(super) static DEFINITION: Definition = Definition {
 };
 
 impl Kernel {
-    /// Gapped k-mers: a weight for each pair of tuples of `length` letters that differ in at most
+    /// Gapped k-mers: a weight for each pair of windows of `length` letters that differ in at most
     /// `max_mismatches` places. Below `length - k`, that limit can make the kernel slightly invalid.
     pub fn gapped(
         length: u32,
@@ -53,40 +53,40 @@ impl Kernel {
 }
 
 /// The places of a window that need not match.
-fn gaps(leaf: &Leaf) -> u32 {
-    leaf.whole("length").saturating_sub(leaf.whole("k"))
+fn gaps(whole: &dyn Fn(&str) -> u32) -> u32 {
+    whole("length").saturating_sub(whole("k"))
 }
 
-fn filters(leaf: &Leaf) -> bool {
-    leaf.is("weights", Value::Word("filter"))
+fn filters(given: &Arguments) -> bool {
+    given.is("weights", Value::Word("filter"))
 }
 
-fn check(leaf: &Leaf) -> Result<()> {
-    check_strands(leaf)?;
-    require_alphabet(leaf, !filters(leaf) || leaf.alphabet().is_dna(), "dna for weights=filter")
+fn check(given: &Arguments) -> Result<()> {
+    check_strands(given)?;
+    require_alphabet(given, !filters(given) || given.alphabet().is_dna(), "dna for weights=filter")
 }
 
 /// The kernel is a dot product only if `max_mismatches` cuts off no pair that has a weight.
-fn definiteness(leaf: &Leaf) -> Definiteness {
-    let reach = if filters(leaf) { leaf.whole("length") } else { gaps(leaf) };
-    if leaf.whole("max_mismatches") >= reach {
+fn definiteness(given: &Arguments) -> Definiteness {
+    let reach = if filters(given) { given.whole("length") } else { gaps(&|name| given.whole(name)) };
+    if given.whole("max_mismatches") >= reach {
         Definiteness::Semi
     } else {
         Definiteness::Indefinite
     }
 }
 
-fn routine(leaf: &Leaf) -> Routine {
-    leaf.on_strings(Family::Gapped {
-        length: leaf.whole("length"),
-        k: leaf.whole("k"),
-        max_mismatches: leaf.whole("max_mismatches"),
-        weights: if filters(leaf) { GapWeights::Filter } else { GapWeights::Count },
+fn routine(given: &Arguments) -> Routine {
+    given.on_strings(Family::Gapped {
+        length: given.whole("length"),
+        k: given.whole("k"),
+        max_mismatches: given.whole("max_mismatches"),
+        weights: if filters(given) { GapWeights::Filter } else { GapWeights::Count },
     })
 }
 
-fn features(leaf: &Leaf) -> Result<Features> {
-    let (length, k) = (leaf.whole("length"), leaf.whole("k"));
+fn features(given: &Arguments) -> Result<Features> {
+    let (length, k) = (given.whole("length"), given.whole("k"));
     let patterns = Dimension::of(binomial(length, k) as usize);
-    leaf.alphabet().ngrams(k, k)?.times(patterns).map(Features::Counted)
+    given.alphabet().ngrams(k, k)?.times(patterns).map(Features::Counted)
 }

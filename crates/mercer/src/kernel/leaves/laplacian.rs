@@ -4,9 +4,10 @@ use std::f64::consts::PI;
 
 use mercer_simd::{Function, Measure};
 
-use crate::kernel::definition::{Definiteness, Definition, Reads, Routine};
+use crate::kernel::definition::{Definiteness, Definition, Reads};
+use crate::kernel::routine::Routine;
 use crate::kernel::features::Features;
-use crate::kernel::leaf::Leaf;
+use crate::kernel::arguments::Arguments;
 use crate::kernel::parameter::Parameter;
 use crate::{Gamma, Kernel, Result};
 
@@ -17,8 +18,8 @@ pub(super) static DEFINITION: Definition = Definition {
     reads: Reads::Numbers,
     unit_length: Some(("gamma", 1.0)),
     definiteness: |_| Definiteness::Strict,
-    routine: |leaf| {
-        Routine::Formula(Measure::Manhattan, Function::Decay { gamma: leaf.number("gamma") })
+    routine: |given| {
+        Routine::Formula(Measure::Manhattan, Function::Decay { gamma: given.number("gamma") })
     },
     features,
 };
@@ -31,8 +32,8 @@ impl Kernel {
 }
 
 /// Its Fourier transform is a Cauchy distribution in each column.
-fn features(leaf: &Leaf) -> Result<Features> {
-    let gamma = leaf.number("gamma");
+fn features(given: &Arguments) -> Result<Features> {
+    let gamma = given.number("gamma");
     Ok(Features::fourier(move |random, w| {
         w.fill_with(|| gamma * (PI * (random.uniform() - 0.5)).tan())
     }))

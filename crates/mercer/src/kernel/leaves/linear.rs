@@ -3,7 +3,8 @@
 use mercer_simd::{Function, Measure};
 
 use crate::Kernel;
-use crate::kernel::definition::{Definiteness, Definition, Reads, Routine};
+use crate::kernel::definition::{Definiteness, Definition, Reads};
+use crate::kernel::routine::Routine;
 use crate::kernel::features::Features;
 
 pub(super) static DEFINITION: Definition = Definition {

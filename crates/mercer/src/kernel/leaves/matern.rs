@@ -2,9 +2,10 @@
 
 use mercer_simd::{Function, Measure};
 
-use crate::kernel::definition::{Definiteness, Definition, Reads, Routine};
+use crate::kernel::definition::{Definiteness, Definition, Reads};
+use crate::kernel::routine::Routine;
 use crate::kernel::features::Features;
-use crate::kernel::leaf::Leaf;
+use crate::kernel::arguments::Arguments;
 use crate::kernel::parameter::{Parameter, require_length};
 use crate::{Error, Kernel, Result};
 
@@ -34,8 +35,8 @@ fn require_half_integer(name: &'static str, nu: f64) -> Result<()> {
     is_known.then_some(()).ok_or_else(|| Error::parameter(name, "0.5, 1.5 or 2.5", nu))
 }
 
-fn routine(leaf: &Leaf) -> Routine {
-    let (nu, length_scale) = (leaf.number("nu"), leaf.number("length_scale"));
+fn routine(given: &Arguments) -> Routine {
+    let (nu, length_scale) = (given.number("nu"), given.number("length_scale"));
     let gamma = 2.0 * nu / (length_scale * length_scale);
     let linear = if nu > 1.0 { 1.0 } else { 0.0 };
     let quadratic = if nu > 2.0 { 1.0 / 3.0 } else { 0.0 };
@@ -43,8 +44,8 @@ fn routine(leaf: &Leaf) -> Routine {
 }
 
 /// Its Fourier transform is Student's t with 2ν degrees of freedom.
-fn features(leaf: &Leaf) -> Result<Features> {
-    let (nu, length_scale) = (leaf.number("nu"), leaf.number("length_scale"));
+fn features(given: &Arguments) -> Result<Features> {
+    let (nu, length_scale) = (given.number("nu"), given.number("length_scale"));
     Ok(Features::fourier(move |random, w| {
         let chi: f64 = (0..(2.0 * nu) as u32).map(|_| random.normal().powi(2)).sum();
         let deviation = (2.0 * nu / chi).sqrt() / length_scale;

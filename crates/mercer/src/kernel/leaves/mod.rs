@@ -17,6 +17,7 @@ mod rbf;
 mod shortest_path;
 mod sigmoid;
 mod spectrum;
+mod strings;
 mod subsequence;
 mod tanimoto;
 mod weighted_degree;

@@ -2,10 +2,10 @@
 
 use crate::Kernel;
 use crate::data::TEXT;
-use crate::kernel::definition::{Definiteness, Definition, Reads, Routine};
+use crate::kernel::definition::{Definiteness, Definition, Reads};
+use crate::kernel::routine::{Routine, MOST_ROUNDS, Substructure};
 use crate::kernel::features::Features;
 use crate::kernel::parameter::Parameter;
-use crate::kernel::substructure::{MOST_ROUNDS, Substructure};
 
 pub(super) static DEFINITION: Definition = Definition {
     names: &["molecule"],
@@ -14,7 +14,7 @@ pub(super) static DEFINITION: Definition = Definition {
     reads: Reads::One(&TEXT),
     unit_length: None,
     definiteness: |_| Definiteness::Semi,
-    routine: |leaf| Routine::Substructures(Substructure::Atoms { radius: leaf.whole("radius") }),
+    routine: |given| Routine::Substructures(Substructure::Atoms { radius: given.whole("radius") }),
     features: |_| Ok(Features::Infinite),
 };
 

@@ -6,9 +6,10 @@
 use mercer_simd::{Function, Measure};
 
 use crate::Kernel;
-use crate::kernel::definition::{Definiteness, Definition, Reads, Routine};
+use crate::kernel::definition::{Definiteness, Definition, Reads};
+use crate::kernel::routine::Routine;
 use crate::kernel::features::Features;
-use crate::kernel::leaf::Leaf;
+use crate::kernel::arguments::Arguments;
 use crate::kernel::parameter::{Parameter, require_length};
 
 pub(super) static DEFINITION: Definition = Definition {
@@ -33,7 +34,7 @@ impl Kernel {
     }
 }
 
-fn routine(leaf: &Leaf) -> Routine {
-    let (period, gamma) = (leaf.number("period"), 2.0 / leaf.number("length_scale").powi(2));
+fn routine(given: &Arguments) -> Routine {
+    let (period, gamma) = (given.number("period"), 2.0 / given.number("length_scale").powi(2));
     Routine::Formula(Measure::SquaredDistance, Function::Periodic { period, gamma })
 }

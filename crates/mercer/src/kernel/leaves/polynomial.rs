@@ -2,9 +2,10 @@
 
 use mercer_simd::{Function, Measure};
 
-use crate::kernel::definition::{Definiteness, Definition, Reads, Routine};
+use crate::kernel::definition::{Definiteness, Definition, Reads};
+use crate::kernel::routine::Routine;
 use crate::kernel::features::Features;
-use crate::kernel::leaf::Leaf;
+use crate::kernel::arguments::Arguments;
 use crate::kernel::parameter::{Parameter, require_finite};
 use crate::{Gamma, Kernel};
 
@@ -18,16 +19,16 @@ pub(super) static DEFINITION: Definition = Definition {
     check: |_| Ok(()),
     reads: Reads::Numbers,
     unit_length: None,
-    definiteness: |leaf| {
-        let is_valid = leaf.number("coef0") >= 0.0 || leaf.whole("degree") == 0;
+    definiteness: |given| {
+        let is_valid = given.number("coef0") >= 0.0 || given.whole("degree") == 0;
         if is_valid { Definiteness::Semi } else { Definiteness::Indefinite }
     },
-    routine: |leaf| {
-        let (degree, gamma, coef0) = terms(leaf);
+    routine: |given| {
+        let (degree, gamma, coef0) = terms(given);
         Routine::Formula(Measure::Dot, Function::Polynomial { gamma, coef0, degree })
     },
-    features: |leaf| {
-        let (degree, gamma, coef0) = terms(leaf);
+    features: |given| {
+        let (degree, gamma, coef0) = terms(given);
         Ok(Features::Monomials { gamma, coef0, degree })
     },
 };
@@ -43,6 +44,6 @@ impl Kernel {
     }
 }
 
-fn terms(leaf: &Leaf) -> (u32, f64, f64) {
-    (leaf.whole("degree"), leaf.number("gamma"), leaf.number("coef0"))
+fn terms(given: &Arguments) -> (u32, f64, f64) {
+    (given.whole("degree"), given.number("gamma"), given.number("coef0"))
 }

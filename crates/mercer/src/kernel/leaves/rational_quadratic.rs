@@ -4,9 +4,10 @@
 use mercer_simd::{Function, Measure};
 
 use crate::error::require_positive;
-use crate::kernel::definition::{Definiteness, Definition, Reads, Routine};
+use crate::kernel::definition::{Definiteness, Definition, Reads};
+use crate::kernel::routine::Routine;
 use crate::kernel::features::Features;
-use crate::kernel::leaf::Leaf;
+use crate::kernel::arguments::Arguments;
 use crate::kernel::parameter::{Parameter, require_length};
 use crate::random::Random;
 use crate::{Error, Kernel, Result};
@@ -33,27 +34,27 @@ impl Kernel {
 }
 
 /// The factor of the squared distance.
-fn gamma(leaf: &Leaf) -> f64 {
-    0.5 / (leaf.number("alpha") * leaf.number("length_scale").powi(2))
+fn gamma(given: &Arguments) -> f64 {
+    0.5 / (given.number("alpha") * given.number("length_scale").powi(2))
 }
 
-fn check(leaf: &Leaf) -> Result<()> {
-    if (1e-300..=1e300).contains(&gamma(leaf)) {
+fn check(given: &Arguments) -> Result<()> {
+    if (1e-300..=1e300).contains(&gamma(given)) {
         return Ok(());
     }
     let expected = "such that 2 × alpha × length_scale² is from 1e-300 to 1e300";
-    Err(Error::parameter("alpha", expected, format!("{:e}", leaf.number("alpha"))))
+    Err(Error::parameter("alpha", expected, format!("{:e}", given.number("alpha"))))
 }
 
-fn routine(leaf: &Leaf) -> Routine {
-    let (gamma, alpha) = (gamma(leaf), leaf.number("alpha"));
+fn routine(given: &Arguments) -> Routine {
+    let (gamma, alpha) = (gamma(given), given.number("alpha"));
     Routine::Formula(Measure::SquaredDistance, Function::RationalQuadratic { gamma, alpha })
 }
 
 /// (1 + γm)^−α is the mean of exp(−tγm) over t from the gamma distribution of shape α, so w is
 /// drawn as for an RBF kernel of random width.
-fn features(leaf: &Leaf) -> Result<Features> {
-    let (gamma, alpha) = (gamma(leaf), leaf.number("alpha"));
+fn features(given: &Arguments) -> Result<Features> {
+    let (gamma, alpha) = (gamma(given), given.number("alpha"));
     Ok(Features::fourier(move |random, w| {
         let deviation = (2.0 * gamma * gamma_variate(random, alpha)).sqrt();
         w.fill_with(|| deviation * random.normal());

@@ -2,7 +2,8 @@
 
 use mercer_simd::{Function, Measure};
 
-use crate::kernel::definition::{Definiteness, Definition, Reads, Routine};
+use crate::kernel::definition::{Definiteness, Definition, Reads};
+use crate::kernel::routine::Routine;
 use crate::kernel::features::Features;
 use crate::kernel::parameter::{Parameter, require_length};
 use crate::{Gamma, Kernel};
@@ -17,10 +18,10 @@ pub(super) static DEFINITION: Definition = Definition {
     reads: Reads::Numbers,
     unit_length: Some(("gamma", 0.5)),
     definiteness: |_| Definiteness::Strict,
-    routine: |leaf| {
-        Routine::Formula(Measure::SquaredDistance, Function::Decay { gamma: leaf.number("gamma") })
+    routine: |given| {
+        Routine::Formula(Measure::SquaredDistance, Function::Decay { gamma: given.number("gamma") })
     },
-    features: |leaf| Ok(Features::Gaussian { gamma: leaf.number("gamma") }),
+    features: |given| Ok(Features::Gaussian { gamma: given.number("gamma") }),
 };
 
 impl Kernel {

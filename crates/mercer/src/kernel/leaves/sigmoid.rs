@@ -2,7 +2,8 @@
 
 use mercer_simd::{Function, Measure};
 
-use crate::kernel::definition::{Definiteness, Definition, Reads, Routine};
+use crate::kernel::definition::{Definiteness, Definition, Reads};
+use crate::kernel::routine::Routine;
 use crate::kernel::features::Features;
 use crate::kernel::parameter::{Parameter, require_finite};
 use crate::{Gamma, Kernel};
@@ -17,8 +18,8 @@ pub(super) static DEFINITION: Definition = Definition {
     reads: Reads::Numbers,
     unit_length: None,
     definiteness: |_| Definiteness::Indefinite,
-    routine: |leaf| {
-        let (gamma, coef0) = (leaf.number("gamma"), leaf.number("coef0"));
+    routine: |given| {
+        let (gamma, coef0) = (given.number("gamma"), given.number("coef0"));
         Routine::Formula(Measure::Dot, Function::Tanh { gamma, coef0 })
     },
     features: |_| Ok(Features::Unknown),

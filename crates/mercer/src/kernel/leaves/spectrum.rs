@@ -4,14 +4,15 @@ use crate::data::TEXT;
 use crate::kernel::definition::{Definiteness, Definition, Reads};
 use crate::kernel::features::Features;
 use crate::kernel::parameter::Parameter;
-use crate::kernel::string::{ALPHABET, Family, LONGEST_NGRAM, REVERSE_COMPLEMENT, check_strands};
+use crate::kernel::string::Family;
+use super::strings::{ALPHABET, LONGEST_NGRAM, REVERSE_COMPLEMENT, check_strands};
 use crate::{Alphabet, Kernel};
 
 pub(super) static DEFINITION: Definition = Definition {
     names: &["spectrum"],
     parameters: &[
         Parameter::whole("k", 3, 1, |_| LONGEST_NGRAM),
-        Parameter::following("min_k", |leaf| leaf.whole("k"), 1, |leaf| leaf.whole("k")),
+        Parameter::following("min_k", |whole| whole("k"), 1, |whole| whole("k")),
         ALPHABET,
         REVERSE_COMPLEMENT,
     ],
@@ -19,16 +20,16 @@ pub(super) static DEFINITION: Definition = Definition {
     reads: Reads::One(&TEXT),
     unit_length: None,
     definiteness: |_| Definiteness::Semi,
-    routine: |leaf| {
-        leaf.on_strings(Family::Spectrum { min_k: leaf.whole("min_k"), k: leaf.whole("k") })
+    routine: |given| {
+        given.on_strings(Family::Spectrum { min_k: given.whole("min_k"), k: given.whole("k") })
     },
-    features: |leaf| {
-        leaf.alphabet().ngrams(leaf.whole("min_k"), leaf.whole("k")).map(Features::NgramCounts)
+    features: |given| {
+        given.alphabet().ngrams(given.whole("min_k"), given.whole("k")).map(Features::NgramCounts)
     },
 };
 
 impl Kernel {
-    /// Σ over the tuples of `k` letters of their count in x × their count in z.
+    /// Σ over the n-grams of `k` letters of their count in x × their count in z.
     pub fn spectrum(k: u32, alphabet: Alphabet) -> Self {
         Self::spectrum_range(k, k, alphabet)
     }

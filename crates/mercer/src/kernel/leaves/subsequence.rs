@@ -3,9 +3,10 @@
 use crate::data::TEXT;
 use crate::kernel::definition::{Definiteness, Definition, Reads};
 use crate::kernel::features::Features;
-use crate::kernel::leaf::Leaf;
+use crate::kernel::arguments::Arguments;
 use crate::kernel::parameter::Parameter;
-use crate::kernel::string::{ALPHABET, Family, LONGEST_NGRAM, REVERSE_COMPLEMENT, check_strands};
+use crate::kernel::string::Family;
+use super::strings::{ALPHABET, LONGEST_NGRAM, REVERSE_COMPLEMENT, check_strands};
 use crate::{Alphabet, Error, Kernel, Result};
 
 /// The least that two equal subsequences may score, clear of where numbers underflow.
@@ -23,11 +24,11 @@ pub(super) static DEFINITION: Definition = Definition {
     reads: Reads::One(&TEXT),
     unit_length: None,
     definiteness: |_| Definiteness::Semi,
-    routine: |leaf| {
-        leaf.on_strings(Family::Subsequence { k: leaf.whole("k"), decay: leaf.number("decay") })
+    routine: |given| {
+        given.on_strings(Family::Subsequence { k: given.whole("k"), decay: given.number("decay") })
     },
-    features: |leaf| {
-        leaf.alphabet().ngrams(leaf.whole("k"), leaf.whole("k")).map(Features::Counted)
+    features: |given| {
+        given.alphabet().ngrams(given.whole("k"), given.whole("k")).map(Features::Counted)
     },
 };
 
@@ -44,11 +45,11 @@ fn require_fraction(name: &'static str, value: f64) -> Result<()> {
     valid.then_some(()).ok_or_else(|| Error::parameter(name, "above 0 and at most 1", value))
 }
 
-fn check(leaf: &Leaf) -> Result<()> {
-    let decay = leaf.number("decay");
-    if decay.powi(2 * leaf.whole("k") as i32) < SMALLEST_MATCH {
+fn check(given: &Arguments) -> Result<()> {
+    let decay = given.number("decay");
+    if decay.powi(2 * given.whole("k") as i32) < SMALLEST_MATCH {
         let expected = format!("large enough for decay^(2k) to reach {SMALLEST_MATCH:e}");
         return Err(Error::parameter("decay", &expected, decay));
     }
-    check_strands(leaf)
+    check_strands(given)
 }

@@ -4,7 +4,8 @@ use crate::data::TEXT;
 use crate::kernel::definition::{Definiteness, Definition, Reads};
 use crate::kernel::features::Features;
 use crate::kernel::parameter::Parameter;
-use crate::kernel::string::{ALPHABET, Family, LONGEST_NGRAM, REVERSE_COMPLEMENT, check_strands};
+use crate::kernel::string::Family;
+use super::strings::{ALPHABET, LONGEST_NGRAM, REVERSE_COMPLEMENT, check_strands};
 use crate::{Alphabet, Kernel};
 
 pub(super) static DEFINITION: Definition = Definition {
@@ -18,12 +19,12 @@ pub(super) static DEFINITION: Definition = Definition {
     reads: Reads::One(&TEXT),
     unit_length: None,
     definiteness: |_| Definiteness::Semi,
-    routine: |leaf| leaf.on_strings(Family::WeightedDegree { degree: leaf.whole("degree") }),
+    routine: |given| given.on_strings(Family::WeightedDegree { degree: given.whole("degree") }),
     features: |_| Ok(Features::Unknown),
 };
 
 impl Kernel {
-    /// Tuples of 1 to `degree` letters that match at the same position, for strings of one length.
+    /// N-grams of 1 to `degree` letters that match at the same position, for strings of one length.
     pub fn weighted_degree(degree: u32, alphabet: Alphabet) -> Self {
         Self::string_leaf(&DEFINITION, &[("degree", degree.into())], alphabet)
     }

@@ -11,7 +11,8 @@ use super::terms::Term;
 use super::words::Words;
 use crate::context::Context;
 use crate::data::all_rows;
-use crate::gram::{self, Gram, Rows, letters_of};
+use crate::gram::{self, Gram, Rows};
+use crate::kernel::letters_of;
 use crate::kernel::{Family, Node, StringKernel};
 use crate::{Alphabet, Error, Kernel, Result, Samples, Strings};
 

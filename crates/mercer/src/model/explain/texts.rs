@@ -15,7 +15,7 @@ use super::players::Players;
 use super::terms::{Leaf, Term};
 use super::words::{Words, are_prose};
 use crate::context::Context;
-use crate::gram::letters_of;
+use crate::kernel::letters_of;
 use crate::kernel::{Family, StringKernel};
 use crate::{Alphabet, Result, Samples, Strings};
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use hashbrown::HashMap;
-pub(super) use mercer_simd::strings::UNKNOWN;
+pub(crate) use mercer_simd::strings::UNKNOWN;
 use unicode_normalization::char::is_combining_mark;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
@@ -33,16 +33,16 @@ const fn codes_of(letters: &[u8]) -> [u32; 128] {
 type Words = HashMap<String, u32>;
 
 /// The samples' strings, one after another.
-pub(super) struct Corpus {
-    pub(super) alphabet: Alphabet,
-    pub(super) letters: Vec<u32>,
+pub(crate) struct Corpus {
+    pub(crate) alphabet: Alphabet,
+    pub(crate) letters: Vec<u32>,
     starts: Vec<usize>,
     words: Words,
 }
 
 impl Corpus {
     /// Once the job is cancelled, the strings after the first are left empty.
-    pub(super) fn new(alphabet: Alphabet, strings: &Strings) -> Self {
+    pub(crate) fn new(alphabet: Alphabet, strings: &Strings) -> Self {
         let (mut letters, mut starts, mut words) = (Vec::new(), vec![0], Words::new());
         for text in strings.iter() {
             if starts.len() == 1 || !cancel::requested() {
@@ -54,24 +54,24 @@ impl Corpus {
         Self { alphabet, letters, starts, words }
     }
 
-    pub(super) fn rows(&self) -> usize {
+    pub(crate) fn rows(&self) -> usize {
         self.starts.len() - 1
     }
 
-    pub(super) fn start(&self, row: u32) -> usize {
+    pub(crate) fn start(&self, row: u32) -> usize {
         self.starts[row as usize]
     }
 
-    pub(super) fn row(&self, row: u32) -> &[u32] {
+    pub(crate) fn row(&self, row: u32) -> &[u32] {
         &self.letters[self.start(row)..self.start(row + 1)]
     }
 
-    pub(super) fn mean_length(&self) -> f64 {
+    pub(crate) fn mean_length(&self) -> f64 {
         self.letters.len() as f64 / self.rows().max(1) as f64
     }
 
     /// The letters of any text. Words that the samples lack get numbers of their own.
-    pub(super) fn encode(&self, text: &str) -> Vec<u32> {
+    pub(crate) fn encode(&self, text: &str) -> Vec<u32> {
         let (mut letters, mut unseen) = (Vec::new(), Words::new());
         append(self.alphabet, text, &mut letters, |word| match self.words.get(word) {
             Some(&number) => number,
@@ -81,7 +81,7 @@ impl Corpus {
     }
 
     /// A function that writes out an n-gram of the samples' letters.
-    pub(super) fn speller(&self) -> impl Fn(&[u32]) -> String {
+    pub(crate) fn speller(&self) -> impl Fn(&[u32]) -> String {
         let mut words = vec![""; self.words.len()];
         self.words.iter().for_each(|(word, &number)| words[number as usize] = word);
         move |ngram| {
@@ -123,17 +123,17 @@ fn append(alphabet: Alphabet, text: &str, out: &mut Vec<u32>, number: impl FnMut
     }
 }
 
-pub(super) fn reverse_complement(bases: &[u32]) -> Vec<u32> {
+pub(crate) fn reverse_complement(bases: &[u32]) -> Vec<u32> {
     bases.iter().rev().map(|&base| if base == UNKNOWN { base } else { 3 - base }).collect()
 }
 
 /// The stretches between unknown letters.
-pub(super) fn known_runs(letters: &[u32]) -> impl Iterator<Item = &[u32]> {
+pub(crate) fn known_runs(letters: &[u32]) -> impl Iterator<Item = &[u32]> {
     letters.split(|&letter| letter == UNKNOWN)
 }
 
 /// Calls `visit(position, ngram)` on every n-gram of `min_k` to `k` known letters.
-pub(super) fn for_each_ngram<'a>(
+pub(crate) fn for_each_ngram<'a>(
     letters: &'a [u32],
     (min_k, k): (usize, usize),
     mut visit: impl FnMut(usize, &'a [u32]),
@@ -145,4 +145,12 @@ pub(super) fn for_each_ngram<'a>(
         }
         start += run.len() + 1;
     }
+}
+
+/// The letters or words of `text` as a kernel reads them, with N or X for an unknown one.
+pub(crate) fn letters_of(alphabet: Alphabet, text: &str) -> Vec<String> {
+    let corpus = Corpus::new(alphabet, &Strings::new([text]));
+    let (spell, unknown) = (corpus.speller(), if alphabet.is_dna() { "N" } else { "X" });
+    let letter = |&letter: &u32| if letter == UNKNOWN { unknown.into() } else { spell(&[letter]) };
+    corpus.row(0).iter().map(letter).collect()
 }

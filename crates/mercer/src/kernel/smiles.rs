@@ -1,22 +1,8 @@
-//! What the kernels on graphs and molecules count, and which columns they read as SMILES.
+//! Which columns a kernel reads as molecules, and which of their cells are not valid SMILES.
 
-use super::{Kernel, Node, Projection, Routine};
+use super::{Kernel, Node, Projection};
 use crate::data::{Molecule, Place, all_rows};
 use crate::{Error, Result, Samples, Strings, cancel};
-
-/// The most rounds of refinement. Labels stop changing after as many as a graph is wide.
-pub(super) const MOST_ROUNDS: u32 = 100;
-
-/// The parts that a kernel counts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Substructure {
-    /// Of a graph, what lies within 0 to `depth` edges of each node.
-    Subtrees { depth: u32 },
-    /// Of a graph, the shortest path between each two nodes.
-    Paths,
-    /// Of a molecule, what lies within 0 to `radius` bonds of each atom.
-    Atoms { radius: u32 },
-}
 
 /// A cell that a kernel reads as a molecule, and that holds none.
 #[derive(Clone, Debug)]
@@ -25,20 +11,6 @@ pub(crate) struct InvalidSmiles {
     pub(crate) row: usize,
     /// As in `, column "smiles": "C(" is not valid SMILES: …`, to follow the place of the row.
     pub(crate) problem: String,
-}
-
-impl Node {
-    /// What it counts, if it is a leaf on graphs or molecules.
-    pub(crate) fn substructure(&self) -> Option<Substructure> {
-        match self.routine()? {
-            Routine::Substructures(kind) => Some(kind),
-            _ => None,
-        }
-    }
-
-    pub(crate) fn reads_molecules(&self) -> bool {
-        self.reads_text() && matches!(self.substructure(), Some(Substructure::Atoms { .. }))
-    }
 }
 
 impl Kernel {

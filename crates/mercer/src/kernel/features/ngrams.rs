@@ -1,8 +1,8 @@
-//! What a string kernel sees in a string: its letters and its n-grams.
+//! The features of the spectrum kernel: counts of n-grams.
 
 use hashbrown::HashMap;
 
-use super::letters::{Corpus, UNKNOWN, for_each_ngram, reverse_complement};
+use crate::kernel::letters::{Corpus, for_each_ngram, reverse_complement};
 use crate::kernel::{Family, StringKernel};
 use crate::{Alphabet, Error, Kernel, Result, Strings};
 
@@ -37,12 +37,4 @@ impl Kernel {
         counts.sort_unstable();
         Ok(counts)
     }
-}
-
-/// The letters or words of `text` as a kernel reads them, with N or X for an unknown one.
-pub(crate) fn letters_of(alphabet: Alphabet, text: &str) -> Vec<String> {
-    let corpus = Corpus::new(alphabet, &Strings::new([text]));
-    let (spell, unknown) = (corpus.speller(), if alphabet.is_dna() { "N" } else { "X" });
-    let letter = |&letter: &u32| if letter == UNKNOWN { unknown.into() } else { spell(&[letter]) };
-    corpus.row(0).iter().map(letter).collect()
 }
