@@ -60,7 +60,7 @@ mod words;
 
 pub use data::{ColumnType, Series, Table, TableColumn};
 pub use data::{Graph, Graphs};
-pub use data::{Label, Labels, Matrix, Preparation, Row, Samples, Scaling, Strings};
+pub use data::{Label, Labels, Matrix, Preparation, Row, Samples, Scaling, Strings, Target};
 pub use dataset::{ColumnRole, Dataset, DatasetBuilder};
 pub use error::{Error, Result};
 pub use evaluation::{CalibrationBin, Curves, OperatingPoint, Threshold};
@@ -71,7 +71,7 @@ pub use hypothesis::{independence_test, two_sample_test};
 pub use kernel::{Alphabet, Column, Gamma, GapWeights, Kernel};
 pub use kernel::{Dimension, FeatureMap};
 pub use learner::builders::*;
-pub use learner::{ClassWeights, Learner, Target};
+pub use learner::{ClassWeights, Learner};
 pub use learner_kind::LearnerKind;
 pub use model::Posterior;
 pub use model::{ExampleShare, Explainer, Explanation, FeatureShare, TextExplanation};

@@ -1,4 +1,4 @@
-//! What learners take in: numbers, columns of other kinds beside them, and labels.
+//! What learners take in: numbers, columns of other kinds beside them, and targets.
 
 mod adjacency;
 #[cfg(feature = "ndarray")]
@@ -20,6 +20,7 @@ mod series;
 mod shape;
 mod strings;
 mod table;
+mod target;
 
 pub(crate) use adjacency::Adjacency;
 pub use block::{AnyBlock, Kind};
@@ -45,6 +46,7 @@ pub use shape::Shape;
 pub use strings::Strings;
 pub(crate) use strings::TEXT;
 pub use table::{Origin, Table, choose_column, loose_key, numbers_of};
+pub use target::Target;
 
 /// The row numbers `0..count`, in the form that Gram matrices take.
 pub(crate) fn all_rows(count: usize) -> Vec<u32> {

@@ -1,6 +1,14 @@
 //! Checks on targets and weights, whose errors name the row.
 
-use crate::{Error, Result};
+use crate::{Error, Matrix, Result, Target};
+
+impl Target {
+    /// One number for each row.
+    pub(super) fn numbers(y: &[f64]) -> Result<Self> {
+        check_finite_targets(y)?;
+        Ok(Self::Values(Matrix::from_finite(y.len(), 1, y.to_vec())))
+    }
+}
 
 pub(super) fn check_finite_targets(y: &[f64]) -> Result<()> {
     match y.iter().position(|value| !value.is_finite()) {

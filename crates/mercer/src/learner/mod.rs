@@ -11,7 +11,6 @@ mod search_range;
 mod settings;
 mod sharing;
 mod spec;
-mod target;
 mod training;
 
 // What several learners use.
@@ -49,7 +48,6 @@ use settings::Settings;
 pub(crate) use sharing::SharedWork;
 use sharing::Sharing;
 pub use spec::{Domain, Spec};
-pub use target::Target;
 use training::Training;
 
 use crate::Result;

@@ -15,12 +15,6 @@ pub enum Target {
 }
 
 impl Target {
-    /// One number for each row.
-    pub(crate) fn numbers(y: &[f64]) -> Result<Self> {
-        super::checks::check_finite_targets(y)?;
-        Ok(Self::Values(Matrix::from_finite(y.len(), 1, y.to_vec())))
-    }
-
     /// The number of rows, unless there is no target.
     pub(crate) fn rows(&self) -> Option<usize> {
         match self {
