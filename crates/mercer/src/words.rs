@@ -2,6 +2,9 @@
 
 use std::fmt::Display;
 
+/// How many items a message lists, unless the reader has to choose among them.
+pub(crate) const ITEMS_SHOWN: usize = 8;
+
 /// A count with its thousands set apart: 32,561.
 pub fn grouped(count: usize) -> String {
     let digits: Vec<char> = count.to_string().chars().collect();
@@ -15,8 +18,16 @@ pub fn counted(count: usize, noun: &str) -> String {
 
 /// The first `most` of `items` with commas between, and how many more there are.
 pub fn listed<T: Display>(items: impl IntoIterator<Item = T>, most: usize) -> String {
-    let mut items = items.into_iter();
-    let shown: Vec<_> = items.by_ref().take(most).map(|item| item.to_string()).collect();
+    listed_texts(&mut items.into_iter().map(|item| item.to_string()), most)
+}
+
+/// The first few `names` in quotes, and how many more there are.
+pub(crate) fn quoted<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
+    listed(names.into_iter().map(|name| format!("{:?}", name.as_ref())), ITEMS_SHOWN)
+}
+
+fn listed_texts(items: &mut dyn Iterator<Item = String>, most: usize) -> String {
+    let shown: Vec<_> = items.take(most).collect();
     match (items.next(), items.count()) {
         (None, _) => shown.join(", "),
         (Some(last), 0) => format!("{}, {last}", shown.join(", ")),

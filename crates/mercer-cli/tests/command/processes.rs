@@ -83,7 +83,7 @@ fn ctrl_c_ends_a_long_fit_and_saves_nothing() {
     let mut child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
     // The notice of the gap is the last thing before the fit.
     let mut messages = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
-    assert_says(&messages.next().unwrap(), &["1 gap"]);
+    assert_says(&messages.next().unwrap(), &["1 missing value"]);
     let signal = format!("kill -INT {}", child.id());
     assert!(std::process::Command::new("sh").args(["-c", &signal]).status().unwrap().success());
     assert_eq!(child.wait().unwrap().code(), Some(130));

@@ -21,7 +21,7 @@ fn penguins_train_with_a_summary_that_a_person_can_read() {
         &outcome.stdout,
         &["svc (chosen as", "rbf(", "support vectors", "converged", "accuracy", "add -o FILE"],
     );
-    assert_says(&outcome.stderr, &["8 gaps filled", "11 in \"sex\""]);
+    assert_says(&outcome.stderr, &["8 missing values filled", "11 in \"sex\""]);
     assert_eq!(here.files(), 1);
 
     let flags = "--kernel rbf(gamma=0.123456789) --class-weight Gentoo=2.5";
@@ -298,5 +298,5 @@ fn a_model_from_the_library_takes_a_table() {
         assert_eq!(here.json(&format!("evaluate {arguments}"))["accuracy"], 1.0, "{arguments}");
     }
     here.write("gap.csv", "a,b\n0,0\n,1\n");
-    here.fails("predict named gap.csv", 1, &["line 3", "\"a\"", "gap"]);
+    here.fails("predict named gap.csv", 1, &["line 3", "\"a\"", "missing value"]);
 }

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use chrono::{DateTime, Datelike};
 use foldhash::fast::RandomState;
 
-use super::{AnyBlock, Block, Kind, Labels, Strings};
+use super::{AnyBlock, Block, Kind, Labels, Strings, pick};
 
 /// What a column holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -233,12 +233,22 @@ impl TableColumn {
     }
 
     /// Whether the cell in `row` is missing.
-    pub fn is_gap(&self, row: usize) -> bool {
+    pub fn is_missing(&self, row: usize) -> bool {
         match &self.values {
             Values::Numbers(values) | Values::Dates(values) => values[row].is_nan(),
             Values::Text { codes, .. } => codes[row] == Self::MISSING,
             Values::Block(_) => false,
         }
+    }
+
+    /// The first release's name for [`TableColumn::is_missing`].
+    pub fn is_gap(&self, row: usize) -> bool {
+        self.is_missing(row)
+    }
+
+    /// The first row whose cell is missing.
+    pub(crate) fn first_missing(&self) -> Option<usize> {
+        (0..self.rows()).find(|&row| self.is_missing(row))
     }
 
     /// The cell in `row` as the file wrote it, or `None` for a missing value.
@@ -251,7 +261,7 @@ impl TableColumn {
             Spellings::ByRow(texts) => Some(texts.row(row).into()),
         };
         match &self.values {
-            _ if self.is_gap(row) => None,
+            _ if self.is_missing(row) => None,
             Values::Text { distinct, codes } => Some(distinct.row(codes[row] as usize).into()),
             Values::Block(block) => Some(block.0.show_row(row).into()),
             Values::Numbers(values) => {
@@ -286,28 +296,32 @@ impl TableColumn {
         Self::new(&self.name, Values::Text { distinct: Strings::new(distinct), codes })
     }
 
+    /// The distinct cells as text, and each row's place among them or [`TableColumn::MISSING`].
+    pub(crate) fn categories(&self) -> (Strings, Vec<u32>) {
+        match self.to_text().values {
+            Values::Text { distinct, codes } => (distinct, codes),
+            _ => unreachable!("it was made text"),
+        }
+    }
+
     /// The cells of a column without missing values, as classes.
     #[doc(hidden)]
     pub fn to_labels(&self) -> Labels {
-        let text = self.to_text();
-        let Values::Text { distinct, codes } = &text.values else {
-            unreachable!("it was made text")
-        };
-        // Plain whole numbers stay numbers for Python and Rust. `+1` has to keep its spelling.
+        let (distinct, codes) = self.categories();
+// Plain whole numbers stay numbers for Python and Rust. `+1` has to keep its spelling.
         let whole = |text: &str| text.parse().ok().filter(|n: &i64| n.to_string() == text);
         match distinct.iter().map(whole).collect::<Option<Vec<_>>>() {
-            Some(numbers) if !self.declared.is_string => Labels::new(numbers).select(codes),
-            _ => Labels::new(distinct.iter()).select(codes),
+            Some(numbers) if !self.declared.is_string => Labels::new(numbers).select(&codes),
+            _ => Labels::new(distinct.iter()).select(&codes),
         }
     }
 
     /// A copy of the given rows, in that order. Only the texts that they hold are kept.
     #[doc(hidden)]
     pub fn select(&self, rows: &[u32]) -> Self {
-        let chosen = |values: &[f64]| rows.iter().map(|&row| values[row as usize]).collect();
-        let values = match &self.values {
-            Values::Numbers(values) => Values::Numbers(chosen(values)),
-            Values::Dates(days) => Values::Dates(chosen(days)),
+                let values = match &self.values {
+            Values::Numbers(values) => Values::Numbers(pick(values, rows)),
+            Values::Dates(days) => Values::Dates(pick(days, rows)),
             Values::Text { distinct, codes } => {
                 let codes = rows.iter().map(|&row| codes[row as usize]);
                 let text = |code| (code != Self::MISSING).then(|| distinct.row(code as usize));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Adjacency, Block, Kind, Samples, Strings, TEXT, TableColumn};
+use super::{Adjacency, Block, Kind, Samples, Strings, TEXT, TableColumn, Values};
 use crate::random::mix;
 use crate::tensors::{ArraysIn, ArraysOut, damaged};
 use crate::words::counted;
@@ -60,7 +60,10 @@ impl Graph {
         labels: impl IntoIterator<Item = S>,
         edges: impl IntoIterator<Item = (usize, usize, f64)>,
     ) -> Result<Self> {
-        let (labels, mut edges) = (Strings::new(labels), Vec::from_iter(edges));
+        Self::checked(Strings::new(labels), Vec::from_iter(edges))
+    }
+
+    fn checked(labels: Strings, mut edges: Vec<(usize, usize, f64)>) -> Result<Self> {
         let nodes = labels.rows();
         if nodes.max(edges.len()) > MOST_PARTS {
             let problem = format!("a graph may have at most {MOST_PARTS} nodes, and as many edges");
@@ -159,6 +162,11 @@ impl TableColumn {
     /// A column with a graph in each row.
     pub fn graphs(name: impl Into<String>, graphs: Graphs) -> Self {
         Self::of_block(name, Arc::new(graphs))
+    }
+
+    /// The graphs, if that is what the column holds.
+    pub fn as_graphs(&self) -> Option<&Graphs> {
+        if let Values::Block(block) = self.values() { block.get() } else { None }
     }
 }
 

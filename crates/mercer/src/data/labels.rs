@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::fmt;
 
+use crate::words::listed;
 use crate::{Error, Result};
 
 /// The name of a class.
@@ -89,9 +90,12 @@ pub struct Labels {
 impl Labels {
     /// One label for each row. The classes are sorted: as numbers if they all are, else as text.
     pub fn new<L: Into<Label>>(labels: impl IntoIterator<Item = L>) -> Self {
+        Self::sorted(&mut labels.into_iter().map(L::into))
+    }
+
+    fn sorted(labels: &mut dyn Iterator<Item = Label>) -> Self {
         let (mut seen, mut classes) = (HashMap::new(), Vec::new());
-        let index_of = |label: L| {
-            let label = match label.into() {
+let index_of = |label| { let label = match label {
                 Label::Number(value) => Label::Number(value + 0.0), // −0 is 0
                 other => other,
             };
@@ -100,7 +104,7 @@ impl Labels {
                 classes.len() as u32 - 1
             })
         };
-        let indices = labels.into_iter().map(index_of).collect();
+        let indices = labels.map(index_of).collect();
         let numbers: Option<Vec<f64>> = classes.iter().map(Label::as_number).collect();
         let mut order = super::all_rows(classes.len());
         order.sort_by_cached_key(|&class| classes[class as usize].to_string());
@@ -126,13 +130,10 @@ impl Labels {
     pub fn with_positive(self, positive: impl Into<Label>) -> Result<Self> {
         let wanted = positive.into();
         let Some(at) = wanted.position_in(&self.classes) else {
-            let known: Vec<_> = self.classes.iter().take(20).map(Label::to_string).collect();
-            return Err(Error::parameter(
-                "positive",
-                &format!("one of {known:?}"),
-                format!("{:?}", wanted.to_string()),
-            ));
-        };
+            let known = listed(self.classes.iter().map(|class| format!("{:?}", class.to_string())), 20);
+let found = format!("{:?}", wanted.to_string());
+return Err(Error::parameter("positive", &format!("one of {known}"), found));
+};
         let mut order = super::all_rows(self.classes.len());
         order[at..].rotate_left(1);
         Ok(self.reordered(&order))
@@ -153,8 +154,7 @@ impl Labels {
     /// # Panics
     /// If there is no such row.
     pub fn select(&self, rows: &[u32]) -> Self {
-        let indices = rows.iter().map(|&row| self.indices[row as usize]).collect();
-        Self { classes: self.classes.clone(), indices }
+        Self { classes: self.classes.clone(), indices: super::pick(&self.indices, rows) }
     }
 
     /// The classes that get a function against the rest: all of them, or the second of two.

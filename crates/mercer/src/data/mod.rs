@@ -36,7 +36,7 @@ pub use objects::Objects;
 pub use preparation::{Added, Curve, Cycle, Scaler, Wave};
 pub use preparation::{Affine, Indexed, Input, InputColumn, Preparation, Reason, Scaling, Step};
 pub use preparation::{Findings, MissingSpellings, Reading, Vocabulary};
-pub(crate) use preparation::{Spread, distinct_ranks, listed, weighted};
+pub(crate) use preparation::{Spread, distinct_ranks, weighted};
 pub(crate) use row::Entries;
 pub use row::Row;
 pub use samples::{Field, Place, Samples};
@@ -51,4 +51,9 @@ pub use target::Target;
 /// The row numbers `0..count`, in the form that Gram matrices take.
 pub(crate) fn all_rows(count: usize) -> Vec<u32> {
     (0..count as u32).collect()
+}
+
+/// The items of `all` at `positions`, in that order.
+pub(crate) fn pick<T: Copy>(all: &[T], positions: &[u32]) -> Vec<T> {
+    positions.iter().map(|&at| all[at as usize]).collect()
 }

@@ -224,6 +224,17 @@ impl Samples {
         self.fields.as_ref()
     }
 
+    /// As [`Samples::fields`], and empty if the columns have no names.
+    pub(crate) fn named_columns(&self) -> &[Field] {
+        self.fields.as_deref().unwrap_or_default()
+    }
+
+    /// The user's name for one of the blocks.
+    pub(crate) fn block_name(&self, block: usize) -> Option<&str> {
+        let field = self.named_columns().iter().find(|field| field.place == Place::Block(block));
+        field.map(|field| field.name.as_str())
+    }
+
     /// A copy of the given rows, counted from 0, in that order.
     ///
     /// # Panics
@@ -240,7 +251,7 @@ impl Samples {
     /// A name for each column of the numbers: the user's, or else x1, x2 and so on.
     pub(crate) fn number_names(&self) -> Vec<String> {
         let mut names: Vec<_> = (1..=self.numbers.columns()).map(|j| format!("x{j}")).collect();
-        for Field { name, place } in self.fields.iter().flat_map(|fields| fields.iter()) {
+        for Field { name, place } in self.named_columns() {
             let Place::Numbers(span) = place else { continue };
             for (level, slot) in (1..).zip(&mut names[span.clone()]) {
                 *slot = if span.len() > 1 { format!("{name}[{level}]") } else { name.clone() };
@@ -253,7 +264,7 @@ impl Samples {
     pub(crate) fn describe_column(&self, index: usize) -> String {
         let holds =
             |field: &&Field| matches!(&field.place, Place::Numbers(s) if s.contains(&index));
-        match self.fields.iter().flat_map(|fields| fields.iter()).find(holds) {
+        match self.named_columns().iter().find(holds) {
             Some(field) => format!("column {:?}", field.name),
             None => format!("column {index} (counting from 0)"),
         }

@@ -6,6 +6,7 @@ use std::collections::HashSet;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{ColumnType, Labels, TableColumn};
+use crate::words::listed;
 use crate::{Error, Result};
 
 /// A message lists at most this many column names.
@@ -31,6 +32,13 @@ pub struct Origin {
     pub has_header: bool,
 }
 
+impl Origin {
+    /// The origin of so many `rows` that are in no file.
+    pub(crate) fn of_rows(source: String, rows: usize, has_header: bool) -> Self {
+        Self { source, unit: "row", lines: (1..=rows as u64).collect(), has_header }
+    }
+}
+
 impl Table {
     /// A table from columns of one length, with different names.
     pub fn new(columns: Vec<TableColumn>) -> Result<Self> {
@@ -38,10 +46,9 @@ impl Table {
         if let Some(name) = columns.iter().map(TableColumn::name).find(|name| !seen.insert(*name)) {
             return Err(Error::Data(format!("two columns are called {name:?}; rename one")));
         }
-        let lines = (1..=columns.first().map_or(0, TableColumn::rows) as u64).collect();
-        let origin = Origin { source: "the table".into(), unit: "row", lines, has_header: true };
-        Self::with_origin(columns, origin)
-    }
+        let rows = columns.first().map_or(0, TableColumn::rows);
+Self::with_origin(columns, Origin::of_rows("the table".into(), rows, true))
+}
 
     /// A table that was read from a file.
     #[doc(hidden)]
@@ -99,10 +106,10 @@ impl Table {
 
     fn complete_column(&self, wanted: &str) -> Result<&TableColumn> {
         let column = &self.columns[self.position(wanted)?];
-        match (0..self.rows()).find(|&row| column.is_gap(row)) {
+        match column.first_missing() {
             None => Ok(column),
             Some(row) => Err(Error::Data(format!(
-                "{}, column {:?} has a gap; fill it in or drop the row",
+                "{}, column {:?} has a missing value; fill it in or drop the row",
                 self.locate(row),
                 column.name()
             ))),
@@ -212,14 +219,10 @@ pub fn choose_column<S: AsRef<str>>(names: &[S], wanted: &str, source: &str) -> 
             names[first], names[second]
         ))),
         (_, Some(number)) => Ok(number - 1),
-        _ => {
-            let shown: Vec<_> = names.iter().take(NAMES_SHOWN).map(|n| format!("{n:?}")).collect();
-            let more = if names.len() > NAMES_SHOWN { ", ..." } else { "" };
-            Err(Error::Data(format!(
-                "{source} has no column {wanted:?}; give a position from 1 to {} or one of {}{more}",
-                names.len(),
-                shown.join(", ")
-            )))
-        }
+        _ => Err(Error::Data(format!(
+            "{source} has no column {wanted:?}; give a position from 1 to {} or one of {}",
+            names.len(),
+            listed(names.iter().map(|name| format!("{name:?}")), NAMES_SHOWN)
+        ))),
     }
 }

@@ -2,30 +2,17 @@
 
 use std::sync::Arc;
 
+use super::columns::Columns;
 use super::features::Features;
 use super::molecules::SkippedRows;
 use super::target::{Goal, is_label_of, needs_target};
-use super::{Dataset, Source, order};
-use crate::data::{MissingSpellings, Reason, all_rows, numbers_of};
+use super::{Dataset, Source};
+use crate::data::{MissingSpellings, all_rows, numbers_of, pick};
 use crate::evaluation::Splitting;
 use crate::learner::KernelSource;
-use crate::planning::{Recipe, Role};
-use crate::words::{counted, listed};
+use crate::planning::{ColumnRole, Recipe, Role};
+use crate::words::{counted, quoted};
 use crate::{Error, Kernel, Label, LearnerKind, Matrix, Result, Scaling, Table, TableColumn};
-
-/// How a column is used, whatever it looks like.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum ColumnRole {
-    /// As a number. A target is then one for regression.
-    Number,
-    /// As days since 1970.
-    Date,
-    /// As one of several kinds, in no order. A target then holds classes.
-    Category,
-    /// As free text or a sequence, which a string kernel compares.
-    Text,
-}
 
 /// Describes a table for a [`Dataset`]. What is not said is guessed.
 ///
@@ -48,16 +35,6 @@ pub struct DatasetBuilder {
     features: Option<Matrix>,
     zero_based: bool,
     skip_invalid: bool,
-}
-
-/// The columns that the builder names, by their positions from 0.
-struct Columns {
-    targets: Vec<usize>,
-    weights: Option<usize>,
-    groups: Option<usize>,
-    ordered: Option<usize>,
-    dropped: Vec<usize>,
-    roles: Vec<(usize, Role)>,
 }
 
 impl DatasetBuilder {
@@ -97,7 +74,7 @@ impl DatasetBuilder {
         self
     }
 
-    /// The column that says which rows belong together, such as a patient's. Held-out shares and
+    /// The column that says which rows belong together, such as a patient's. Test sets and
     /// folds keep each group on one side. The column is no feature, unless it is given a
     /// [role](Self::treat_as).
     pub fn groups(mut self, column: impl Into<String>) -> Self {
@@ -105,7 +82,7 @@ impl DatasetBuilder {
         self
     }
 
-    /// The column of dates or numbers that says when each row happened. Held-out shares and folds
+    /// The column of dates or numbers that says when each row happened. Test sets and folds
     /// then test only on rows that come after the training rows. The column stays a feature, unless
     /// it is [dropped](Self::drop).
     pub fn ordered(mut self, column: impl Into<String>) -> Self {
@@ -204,7 +181,7 @@ impl DatasetBuilder {
         if self.features.is_none()
             && let Some(kept) = skipped.sift_raw(&self.table, &recipe, self.skip_invalid)?
         {
-            table_rows = kept.iter().map(|&row| table_rows[row as usize]).collect();
+            table_rows = pick(&table_rows, &kept);
             self.table = self.table.select(&kept);
             notices.extend(skipped.notice());
         }
@@ -347,13 +324,13 @@ impl DatasetBuilder {
     ) -> Result<Vec<u32>> {
         let table = &self.table;
         let targets = || targets.iter().map(|&at| &table.columns()[at]);
-        let lacks = |row: &u32| targets().any(|column| column.is_gap(*row as usize));
+        let lacks = |row: &u32| targets().any(|column| column.is_missing(*row as usize));
         let (lost, kept): (Vec<u32>, Vec<u32>) = (0..table.rows() as u32).partition(lacks);
         if lost.is_empty() {
             return Ok(kept);
         }
         if kept.is_empty() {
-            let names = listed(targets().map(|column| format!("{:?}", column.name())), 5);
+            let names = quoted(targets().map(TableColumn::name));
             return Err(Error::Data(format!(
                 "no row of {} has a value for {names}; name the target with `target`",
                 table.source()
@@ -367,64 +344,6 @@ impl DatasetBuilder {
         self.table = table.select(&kept);
         self.features = self.features.as_ref().map(|features| features.select(&kept));
         Ok(kept)
-    }
-}
-
-impl ColumnRole {
-    pub(crate) fn in_recipe(self) -> Role {
-        match self {
-            Self::Number => Role::Number,
-            Self::Date => Role::Date,
-            Self::Category => Role::Category,
-            Self::Text => Role::Text,
-        }
-    }
-}
-
-impl Columns {
-    fn check_splitting(&self) -> Result<()> {
-        let is_target = |at: Option<usize>| at.is_some_and(|at| self.targets.contains(&at));
-        let (name, problem) = match (self.groups, self.ordered) {
-            (Some(_), Some(_)) => {
-                ("groups", "and `ordered` are two ways to split the rows; choose one")
-            }
-            (at, _) if is_target(at) => ("groups", "names the target; name another column"),
-            (_, at) if is_target(at) => ("ordered", "names the target; name another column"),
-            _ => return Ok(()),
-        };
-        Err(Error::Parameter { name, problem: problem.into() })
-    }
-
-    fn splitting(&self, table: &Table) -> Result<Splitting> {
-        match (self.groups, self.ordered) {
-            (Some(at), _) => order::by_groups(table, &table.columns()[at]),
-            (_, Some(at)) => order::by_time(table, &table.columns()[at]),
-            _ => Ok(Splitting::Shuffled),
-        }
-    }
-
-    /// The name of a column of times that the rows follow.
-    fn timeline(&self, table: &Table) -> Option<String> {
-        let mut others =
-            table.columns().iter().enumerate().filter(|c| !self.targets.contains(&c.0));
-        others.find(|c| order::is_timeline(c.1)).map(|c| c.1.name().into())
-    }
-
-    fn left_out(&self) -> impl Iterator<Item = (usize, Role)> {
-        let targets = self.targets.iter().map(|&at| (at, Reason::Target));
-        let dropped = self.dropped.iter().map(|&at| (at, Reason::Dropped));
-        let all = targets.chain(dropped).chain(self.weights.map(|at| (at, Reason::Weights)));
-        all.map(|(at, reason)| (at, Role::LeftOut(reason)))
-    }
-
-    /// A recipe takes the first role that is listed for a column. Being left out comes first, and
-    /// then the role that was given last.
-    fn recipe_roles(&self) -> Vec<(usize, Role)> {
-        self.left_out().chain(self.roles.iter().rev().copied()).collect()
-    }
-
-    fn role_of(&self, column: usize) -> Option<Role> {
-        self.roles.iter().rfind(|given| given.0 == column).map(|given| given.1)
     }
 }
 

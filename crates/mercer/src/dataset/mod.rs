@@ -1,6 +1,7 @@
 //! Raw rows with their target, from which any part can be prepared, learned or evaluated.
 
 mod builder;
+mod columns;
 mod features;
 mod molecules;
 mod order;
@@ -11,14 +12,14 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-pub use builder::{ColumnRole, DatasetBuilder};
+pub use builder::DatasetBuilder;
 use features::Features;
 pub use molecules::SkippedRows;
 pub use order::is_timeline;
 pub(crate) use prepared::Prepared;
 use target::Goal;
 
-use crate::data::{Findings, all_rows};
+use crate::data::{Findings, all_rows, pick};
 use crate::evaluation::Splitting;
 use crate::learner::KernelSource;
 use crate::threads::get_or_build;
@@ -29,7 +30,7 @@ use crate::{Samples, Table, Target};
 /// The raw rows of a table, and what is to be learned from them. A clone shares the rows.
 ///
 /// Scales, categories and the values that fill empty cells are always learned from the rows that
-/// are trained on, so nothing leaks from a held-out share or a fold into the model that it tests.
+/// are trained on, so nothing leaks from a test set or a fold into the model that it tests.
 ///
 /// ```
 /// use mercer::{Dataset, Metric, Svc, Table, TableColumn};
@@ -118,15 +119,15 @@ impl Dataset {
         &self.source.warnings
     }
 
-    /// Why a score from [`Dataset::folds`] or [`Dataset::hold_out`] may flatter, if the rows follow a
-    /// date and were not said to be [`ordered`](DatasetBuilder::ordered) or in groups.
+    /// Why a score from [`Dataset::folds`] or [`Dataset::hold_out`] may be too good, if the rows
+    /// follow a date and were not said to be [`ordered`](DatasetBuilder::ordered) or in groups.
     pub fn shuffling_warning(&self) -> Option<String> {
         self.source.timeline.as_ref().map(|name| {
             format!(
-                "the rows are in the order of {name:?}, and shuffled rows are judged by a model \
-                 that has seen their future, which flatters it; `ordered` {name:?} judges on later \
-                 rows only"
-            )
+                "the rows are in the order of {name:?}, and a model that is trained on shuffled \
+                 rows sees the future, so its score may be too good; `ordered` {name:?} tests on \
+                 later rows only"
+)
         })
     }
 
@@ -274,6 +275,3 @@ impl fmt::Debug for Dataset {
     }
 }
 
-fn pick<T: Copy>(all: &[T], positions: &[u32]) -> Vec<T> {
-    positions.iter().map(|&at| all[at as usize]).collect()
-}

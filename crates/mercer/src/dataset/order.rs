@@ -27,7 +27,7 @@ pub(super) fn by_time(table: &Table, column: &TableColumn) -> Result<Splitting> 
 }
 
 fn require_every_row(table: &Table, column: &TableColumn, what: &str) -> Result<()> {
-    (0..table.rows()).find(|&row| column.is_gap(row)).map_or(Ok(()), |row| {
+    column.first_missing().map_or(Ok(()), |row| {
         Err(Error::Data(format!(
             "{}, column {:?}: the {what} is missing; fill it in, or remove the row",
             table.locate(row),

@@ -53,7 +53,7 @@ impl Goal {
                 (true, "the target is a few whole numbers")
             }
             (Some(Role::Category | Role::Text), _) => (true, "the target is a category"),
-            _ => (false, "the target is a quantity"),
+            _ => (false, "the target is a continuous number"),
         };
         let can = |task| learner.is_none_or(|learner| learner.about(task).is_some());
         let classify =
@@ -155,7 +155,7 @@ fn are_few_and_whole(values: &[f64]) -> bool {
 /// Refuses measurements or free text as classes, since the fit would be very slow and useless.
 fn check_classes(table: &Table, column: &TableColumn, learner: LearnerKind) -> Result<()> {
     let (text, name) = (column.to_text(), column.name());
-    let Values::Text { distinct, .. } = text.values() else { unreachable!("it was made text") };
+let distinct = text.categories().0;
     let fits_pairs = learner.about(Task::Classify).is_some_and(|about| about.fits_pairs);
     let is_measured = column.as_numbers().is_some_and(|values| {
         (fits_pairs && distinct.rows() > MOST_CLASSES_IN_PAIRS)
@@ -165,7 +165,7 @@ fn check_classes(table: &Table, column: &TableColumn, learner: LearnerKind) -> R
     {
         return Err(Error::Data(format!(
             "the target {name:?} of {} has {} different values in {}, too many for classes; name \
-             another column with `target`, use `learner` svr for a quantity, or insist with \
+             another column with `target`, use `learner` svr for regression, or insist with \
              `treat_as` {name:?}=category",
             table.source(),
             grouped(distinct.rows()),

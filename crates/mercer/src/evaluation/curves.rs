@@ -74,7 +74,10 @@ impl Curves {
             true => Tie { score, positives: weight, negatives: 0.0 },
             false => Tie { score, positives: 0.0, negatives: weight },
         };
-        let mut ties: Vec<Tie> = rows.into_iter().map(tie).collect();
+        Self::of_ties(rows.into_iter().map(tie).collect())
+}
+
+fn of_ties(mut ties: Vec<Tie>) -> Self {
         ties.sort_by(|a, b| b.score.total_cmp(&a.score));
         ties.dedup_by(|next, kept| {
             let is_tied = next.score == kept.score;

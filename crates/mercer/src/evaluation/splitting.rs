@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::folds::{Folds, Split, reserve_lists};
-use crate::data::all_rows;
+use crate::data::{all_rows, pick};
 use crate::random::Random;
 use crate::words::counted;
 use crate::{Error, Labels, Result, Target};
@@ -38,11 +38,10 @@ impl Splitting {
 
     /// The same, for some of the rows.
     pub(crate) fn select(&self, rows: &[u32]) -> Self {
-        let pick = |keys: &[u32]| rows.iter().map(|&row| keys[row as usize]).collect();
-        match self {
+                match self {
             Self::Shuffled => Self::Shuffled,
-            Self::Grouped(groups) => Self::Grouped(pick(groups)),
-            Self::Ordered(ranks) => Self::Ordered(pick(ranks)),
+            Self::Grouped(groups) => Self::Grouped(pick(groups, rows).into()),
+            Self::Ordered(ranks) => Self::Ordered(pick(ranks, rows).into()),
         }
     }
 

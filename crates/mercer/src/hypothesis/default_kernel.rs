@@ -2,10 +2,9 @@
 
 use super::sampled_rows;
 use crate::context::Context;
-use crate::data::Place;
-use crate::planning::string_kernel;
+use crate::planning::block_kernel;
 use crate::random::Random;
-use crate::{Column, Error, Kernel, Result, Samples, Strings, gram};
+use crate::{Column, Error, Kernel, Result, Samples, gram};
 
 /// The median distance is that among at most this many rows.
 const ROWS_FOR_MEDIAN: usize = 1000;
@@ -28,14 +27,9 @@ pub(super) fn resolved(
         terms.push(Kernel::rbf(median_gamma(samples, context)?));
     }
     for (index, block) in blocks.iter().enumerate() {
-        let kernel = match block.get::<Strings>() {
-            Some(texts) => string_kernel(texts),
-            None => block.kind().usual_kernel.parse()?,
-        };
-        let mut fields = samples.fields().into_iter().flat_map(|fields| fields.iter());
-        let named = fields.find(|field| field.place == Place::Block(index));
-        let column = named.map_or(Column::Position(width + index), |f| f.name.as_str().into());
-        terms.push(if blocks.len() > 1 { kernel.on([column]) } else { kernel });
+        let kernel = block_kernel(&**block)?;
+let column = samples.block_name(index).map_or(Column::Position(width + index), Column::from);
+terms.push(if blocks.len() > 1 { kernel.on([column]) } else { kernel });
     }
     terms.into_iter().reduce(|sum, term| sum + term).unwrap_or_default().resolve(samples, None)
 }

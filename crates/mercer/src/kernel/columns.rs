@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{Kernel, Node};
 use crate::data::{Entries, Field, Place};
+use crate::words::quoted;
 use crate::{Error, Matrix, Result, Samples};
 
 /// A column of the user's data.
@@ -55,13 +56,12 @@ impl Column {
             ))),
             (Self::Name(name), Some(fields)) => {
                 by_name.get(name.as_str()).copied().cloned().ok_or_else(|| {
-                    let names: Vec<_> = fields.iter().take(20).map(|field| &field.name).collect();
-                    let which = if count > names.len() { "first " } else { "" };
                     Error::Kernel(format!(
-                        "on(...) asks for the column {name:?}, which is not there; the \
-                         {which}columns are {names:?}"
+                        "on(...) asks for the column {name:?}, which is not there; the columns \
+                         are {}",
+                        quoted(fields.iter().map(|field| &field.name))
                     ))
-                })
+})
             }
         }
     }
@@ -109,7 +109,7 @@ impl Projection {
         let (mut numbers, mut blocks, mut fields) = (Vec::new(), Vec::new(), Vec::new());
         let mut seen = HashSet::new();
         // In reverse, so that the first of two columns with one name is found.
-        let named = samples.fields().into_iter().flat_map(|fields| fields.iter().rev());
+        let named = samples.named_columns().iter().rev();
         let by_name = named.map(|field| (field.name.as_str(), field)).collect();
         for column in columns {
             let Field { name, place } = column.find(samples, &by_name)?;
@@ -135,9 +135,9 @@ impl Projection {
             fields.push(Field { name, place });
         }
         if numbers.is_empty() && blocks.is_empty() {
-            let names: Vec<_> = fields.iter().map(|field| &field.name).collect();
+            let names = quoted(fields.iter().map(|field| &field.name));
             return Err(Error::Kernel(format!(
-                "on(...) asks only for {names:?}, which the model does not learn from; choose a \
+                "on(...) asks only for {names}, which the model does not learn from; choose a \
                  column that is neither the target nor left out"
             )));
         }

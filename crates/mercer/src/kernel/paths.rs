@@ -7,6 +7,7 @@
 
 use super::parameter::{Parameter, Value};
 use super::{Kernel, Leaf, Node};
+use crate::words::listed;
 use crate::{Error, Result};
 
 /// The paths that an error lists.
@@ -65,12 +66,8 @@ impl Kernel {
     /// [`Kernel::parameter_paths`] for a message.
     pub(crate) fn list_parameter_paths(&self) -> String {
         let paths = self.parameter_paths();
-        match paths.len() {
-            0 => "none".into(),
-            1..=MOST_LISTED => paths.join(", "),
-            all => format!("{} and {} more", paths[..MOST_LISTED].join(", "), all - MOST_LISTED),
-        }
-    }
+        if paths.is_empty() { "none".into() } else { listed(paths, MOST_LISTED) }
+}
 
     /// The steps of a path, and its name.
     fn split_path<'a>(&self, path: &'a str) -> (Vec<&'a str>, &'a str) {

@@ -1,7 +1,7 @@
 //! Which columns a kernel reads as molecules, and which of their cells are not valid SMILES.
 
 use super::{Kernel, Node, Projection};
-use crate::data::{Molecule, Place, all_rows};
+use crate::data::{Molecule, all_rows};
 use crate::{Error, Result, Samples, Strings, cancel};
 
 /// A cell that a kernel reads as a molecule, and that holds none.
@@ -78,10 +78,9 @@ impl InvalidSmiles {
         blocks.iter().find_map(|&block| {
             let cell = samples.blocks()[block].get::<Strings>()?.row(row);
             let problem = Molecule::parse(cell).err()?;
-            let mut fields = samples.fields().into_iter().flat_map(|fields| fields.iter());
-            let problem = match fields.find(|field| field.place == Place::Block(block)) {
-                Some(field) => format!(", column {:?}: {problem}", field.name),
-                None => format!(": {problem}"),
+            let problem = match samples.block_name(block) {
+Some(name) => format!(", column {name:?}: {problem}"),
+None => format!(": {problem}"),
             };
             Some(Self { row, problem })
         })

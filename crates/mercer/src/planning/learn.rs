@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::{Plan, Recipe, Role};
-use crate::data::{Added, Input, InputColumn, Reason, Scaler, Spread, Step, Values};
+use crate::data::{Added, Input, InputColumn, Reason, Scaler, Spread, Step};
 use crate::data::{numbers_of, weighted};
 use crate::threads::in_pool;
 use crate::{Kernel, Preparation, Result, Scaling, Table, TableColumn};
@@ -48,10 +48,8 @@ impl Plan {
 
 /// Sorted, so that the order of the rows does not change the model.
 fn levels(column: &TableColumn) -> Vec<String> {
-    let text = column.to_text();
-    let Values::Text { distinct, .. } = text.values() else { unreachable!("it was made text") };
-    let mut levels: Vec<String> = distinct.iter().map(String::from).collect();
-    levels.sort_unstable();
+    let mut levels: Vec<String> = column.categories().0.iter().map(String::from).collect();
+levels.sort_unstable();
     levels
 }
 

@@ -4,13 +4,16 @@
 //! column is. On the training rows the plan gives a [`Preparation`](crate::Preparation), which the
 //! model keeps.
 
+mod cells;
+mod default_kernel;
 mod kernel_needs;
 mod learn;
 mod molecules;
+mod notices;
 mod plan;
 mod recognise;
 mod role;
 
 pub use plan::{Plan, Recipe};
-pub(crate) use recognise::string_kernel;
-pub use role::Role;
+pub(crate) use default_kernel::block_kernel;
+pub use role::{ColumnRole, Role};

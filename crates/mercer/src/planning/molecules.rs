@@ -1,6 +1,6 @@
 //! Telling a column of SMILES from names, codes and sequences.
 
-use super::recognise::sampled;
+use super::cells::sampled;
 use crate::data::{Molecule, Values, loose_key};
 use crate::{Strings, TableColumn};
 

@@ -1,12 +1,15 @@
 //! Deciding what each column of a table is for.
 
 use super::Role;
+use super::cells::mean_length;
+use super::default_kernel::table_kernel;
 use super::kernel_needs::{Needs, Wants};
 use super::molecules::holds_molecules;
-use super::recognise::{Guess, guess, mean_length, string_kernel};
-use crate::data::{Kind, MissingSpellings, Reason, Scaling, Values, Vocabulary, listed};
+use super::notices::notices;
+use super::recognise::{Guess, guess};
+use crate::data::{Kind, MissingSpellings, Reason, Scaling, Values};
 use crate::kernel::Node;
-use crate::{Column, ColumnType, Error, Kernel, Result, Table, TableColumn};
+use crate::{ColumnType, Error, Kernel, Result, Table, TableColumn};
 
 /// What the user has said about a table. The rest is guessed.
 #[derive(Clone, Debug, Default)]
@@ -51,7 +54,7 @@ impl Recipe {
         let mut roles = (0..table.columns().len()).map(role_of).collect::<Result<Vec<_>>>()?;
         require_kinds(table, &needs, &roles)?;
         self.find_something_to_use(table, &needs, &mut roles)?;
-        let kernel = self.kernel.clone().map_or_else(|| suitable_kernel(table, &roles), Ok)?;
+        let kernel = self.kernel.clone().map_or_else(|| table_kernel(table, &roles), Ok)?;
         Ok(Plan {
             notices: notices(table, &roles),
             roles,
@@ -172,7 +175,7 @@ impl Recipe {
                 None if lacks_text => {
                     return Err(Error::Kernel(format!(
                         "the kernel compares strings, and {} has no column of text; name one with \
-                         --type COLUMN=text, or use a kernel on numbers such as rbf()",
+                         `treat_as` COLUMN=text, or use a kernel on numbers such as rbf()",
                         table.source()
                     )));
                 }
@@ -229,73 +232,6 @@ fn require_kinds(table: &Table, needs: &Needs, roles: &[Role]) -> Result<()> {
 }
 
 fn is_partly_missing(column: &TableColumn) -> bool {
-    (1..column.rows()).any(|row| column.is_gap(row) != column.is_gap(0))
+    (1..column.rows()).any(|row| column.is_missing(row) != column.is_missing(0))
 }
 
-/// RBF on the numbers, plus a kernel of its own kind on each other column.
-fn suitable_kernel(table: &Table, roles: &[Role]) -> Result<Kernel> {
-    let (mut terms, mut numbers) = (Vec::new(), Vec::new());
-    for (column, role) in table.columns().iter().zip(roles) {
-        let name = Column::Name(column.name().into());
-        match role {
-            Role::Text => {
-                if let Values::Text { distinct, .. } = column.to_text().values() {
-                    terms.push((string_kernel(distinct), vec![name]));
-                }
-            }
-            Role::Block(kind) => terms.push((kind.usual_kernel.parse()?, vec![name])),
-            Role::LeftOut(_) => {}
-            _ => numbers.push(name),
-        }
-    }
-    if !numbers.is_empty() {
-        terms.insert(0, (Kernel::default(), numbers));
-    }
-    if terms.len() == 1 {
-        return Ok(terms.remove(0).0);
-    }
-    let terms = terms.into_iter().map(|(kernel, columns)| kernel.on(columns));
-    Ok(terms.reduce(|sum, term| sum + term).unwrap_or_default())
-}
-
-fn notices(table: &Table, roles: &[Role]) -> Vec<String> {
-    let kinds = [
-        (
-            Role::LeftOut(Reason::Identifier),
-            "left out as identifiers",
-            "--type COLUMN=number, category or text keeps one",
-        ),
-        (Role::LeftOut(Reason::Constant), "left out as constant or empty", ""),
-        (
-            Role::LeftOut(Reason::Unused),
-            "left out, as the kernel has no use for them",
-            "on(KERNEL, COLUMN) gives a column its own kernel",
-        ),
-        (Role::Date, "dates, used as days since 1970", "--drop leaves one out"),
-    ];
-    let notice = |(role, what, remedy): (Role, &str, &str)| {
-        let chosen = table.columns().iter().zip(roles).filter(|column| *column.1 == role);
-        let names = listed(chosen.map(|column| format!("{:?}", column.0.name())));
-        let remedy = if remedy.is_empty() { String::new() } else { format!(" ({remedy})") };
-        (!names.is_empty()).then(|| format!("{what}: {names}{remedy}"))
-    };
-    kinds.into_iter().filter_map(notice).chain(lookalikes(table, roles)).collect()
-}
-
-/// Tells of categories that may be one, typed in two ways.
-fn lookalikes(table: &Table, roles: &[Role]) -> Option<String> {
-    let mut pairs = Vec::new();
-    for (column, role) in table.columns().iter().zip(roles) {
-        if let (Role::Category, Values::Text { distinct, .. }) = (role, column.values()) {
-            let alike = Vocabulary::lookalikes(distinct.iter()).into_iter();
-            pairs.extend(alike.map(|(a, b)| format!("{a:?} and {b:?} in {:?}", column.name())));
-        }
-    }
-    let pairs = listed(pairs.into_iter());
-    (!pairs.is_empty()).then(|| {
-        format!(
-            "kept as different categories, though nearly alike: {pairs} (spell them alike if they \
-             are one)"
-        )
-    })
-}

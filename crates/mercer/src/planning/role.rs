@@ -18,3 +18,29 @@ pub enum Role {
     /// Nothing that the kernel sees.
     LeftOut(Reason),
 }
+
+/// How a column is used, whatever it looks like.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ColumnRole {
+    /// As a number. A target is then one for regression.
+    Number,
+    /// As days since 1970.
+    Date,
+    /// As one of several kinds, in no order. A target then holds classes.
+    Category,
+    /// As free text or a sequence, which a string kernel compares.
+    Text,
+}
+
+impl ColumnRole {
+    pub(crate) fn in_recipe(self) -> Role {
+        match self {
+            Self::Number => Role::Number,
+            Self::Date => Role::Date,
+            Self::Category => Role::Category,
+            Self::Text => Role::Text,
+        }
+    }
+}
+

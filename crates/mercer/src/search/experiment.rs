@@ -2,7 +2,7 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::data::all_rows;
+use crate::data::{all_rows, pick};
 use crate::gram::SharedGrams;
 use crate::{Error, Folds, Result, Samples, Split, Target};
 
@@ -72,8 +72,7 @@ impl Experiment {
             return (self.samples.clone(), self.target.clone(), self.weights.clone());
         }
         let rows = &split.train;
-        let weights =
-            self.weights.as_ref().map(|all| rows.iter().map(|&row| all[row as usize]).collect());
+        let weights = self.weights.as_ref().map(|all| pick(all, rows));
         (self.samples.select(rows), self.target.select(rows), weights)
     }
 }

@@ -5,10 +5,10 @@
 
 mod axes;
 mod calibrated;
-mod class_weights;
 mod climb;
 mod cross_validation;
 mod experiment;
+mod grid;
 mod plan;
 mod rounds;
 mod run;

@@ -1,6 +1,6 @@
 //! Makes all the fits of a search, paths side by side, inside one memory budget.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
@@ -17,8 +17,8 @@ use crate::{Error, Learner, Model, Observer, Options, Result};
 
 /// The stage that a search reports to its observer.
 pub(super) const STAGE: &str = "cross-validating";
-/// The most paths that the budget is divided among. It does not fit_path the threads, so that results
-/// are the same on any number of them.
+/// The most paths that the budget is divided among. It does not depend on the threads, so that
+/// results are the same on any number of them.
 const MOST_PATHS_AT_ONCE: usize = 64;
 /// The bytes that an SVM can use even on a kernel too cheap to cache.
 const LEAST_PATH_MEMORY: usize = 96 << 20;
@@ -35,6 +35,26 @@ pub fn try_all<T: Send>(
     options: &Options,
     score: impl Fn(usize, Trial) -> Result<T> + Sync,
 ) -> Result<Vec<Vec<Result<T>>>> {
+    let splits: usize = experiments.iter().map(|experiment| experiment.splits.len()).sum();
+    let outcomes = Mutex::new(Vec::from_iter((0..learners.len() * splits).map(|_| Err(Error::Cancelled))));
+    fit_all(learners, experiments, with_train, options, &|learner, split, trial| {
+        let outcome = trial.and_then(|trial| score(split, trial));
+        outcomes.lock().unwrap_or_else(PoisonError::into_inner)[learner * splits + split] = outcome;
+    })?;
+    let mut outcomes = outcomes.into_inner().unwrap_or_else(PoisonError::into_inner).into_iter();
+    Ok(learners.iter().map(|_| outcomes.by_ref().take(splits).collect()).collect())
+}
+
+/// Takes the number of a learner, that of a split, and the outcome of their fit.
+type Receiver<'a> = &'a (dyn Fn(usize, usize, Result<Trial>) + Sync);
+
+fn fit_all(
+    learners: &[Learner],
+    experiments: &[&Experiment],
+    with_train: bool,
+    options: &Options,
+    receive: Receiver,
+) -> Result<()> {
     let mut context = Context::start(options).with_deadline();
     let budgets = learners.iter().map(|learner| Context::start(learner.options()).memory);
     context.memory = budgets.min().filter(|_| options.memory.is_none()).unwrap_or(context.memory);
@@ -55,12 +75,12 @@ pub fn try_all<T: Send>(
             path_memory: path_memory(left, most_rows, learners, experiments),
             done: AtomicUsize::new(0),
         };
-        let found = fits.run(left, &score);
+        fits.run(left, receive);
         experiments
             .iter()
             .zip(all_shared)
             .for_each(|(experiment, shared)| *experiment.shared() = shared);
-        context.check_observer().map(|()| found)
+        context.check_observer()
     })
 }
 
@@ -76,11 +96,11 @@ fn share_grams(
         let groups = plan.groups.iter().filter(|group| group.experiment == at);
         let kernels: Vec<_> = groups.flat_map(|group| vec![&group.kernel; group.fits]).collect();
         let mut part = context.clone();
-        part.memory = context.memory / 2 - used;
+        part.memory = (context.memory / 2).saturating_sub(used);
         shared.prepare(&kernels, &experiment.samples, &part)?;
         used += shared.bytes(&experiment.samples);
     }
-    Ok(context.memory - used)
+    Ok(context.memory.saturating_sub(used))
 }
 
 /// The bytes for one path. It gets little more than it can use, so that many can run at once.
@@ -118,33 +138,18 @@ struct Fits<'a> {
 }
 
 impl Fits<'_> {
-    fn run<T: Send>(
-        &self,
-        budget: usize,
-        score: &(impl Fn(usize, Trial) -> Result<T> + Sync),
-    ) -> Vec<Vec<Result<T>>> {
-        let next = AtomicUsize::new(0);
-        let work = |_| {
-            let paths =
-                std::iter::from_fn(|| self.plan.paths.get(next.fetch_add(1, Ordering::Relaxed)));
-            paths.flat_map(|path| self.fit_path(path, score)).collect::<Vec<_>>()
-        };
-        let workers = (budget / self.path_memory.max(1)).clamp(1, rayon::current_num_threads());
-        let mut outcomes: Vec<_> =
-            (0..workers).into_par_iter().with_max_len(1).flat_map_iter(work).collect();
-        outcomes.sort_by_key(|outcome| outcome.0);
-        let mut found: Vec<_> = self.learners.iter().map(|_| Vec::new()).collect();
-        outcomes.into_iter().for_each(|((learner, _), outcome)| found[learner].push(outcome));
-        found
-    }
+    fn run(&self, budget: usize, receive: Receiver) {
+let next = AtomicUsize::new(0);
+let workers = (budget / self.path_memory.max(1)).clamp(1, rayon::current_num_threads());
+(0..workers).into_par_iter().with_max_len(1).for_each(|_| {
+while let Some(path) = self.plan.paths.get(next.fetch_add(1, Ordering::Relaxed)) {
+self.fit_path(path, receive);
+}
+});
+}
 
-    /// The outcome of each fit on `path`, under its learner's number and its split's.
-    fn fit_path<T>(
-        &self,
-        path: &Path,
-        score: &impl Fn(usize, Trial) -> Result<T>,
-    ) -> Vec<((usize, usize), Result<T>)> {
-        let experiment = self.experiments[path.experiment];
+fn fit_path(&self, path: &Path, receive: Receiver) {
+let experiment = self.experiments[path.experiment];
         let splits_before =
             |end: usize| self.experiments[..end].iter().map(|e| e.splits.len()).sum::<usize>();
         let (number, split) =
@@ -186,17 +191,14 @@ impl Fits<'_> {
             if self.context.out_of_time() && model.report().status == crate::Status::TimeLimit {
                 return Err(Error::Cancelled);
             }
-            score(number, scored_rows.trial(last.insert(model), started)?)
+            scored_rows.trial(last.insert(model), started)
         };
-        let outcomes = path.learners.iter().map(|&at| {
-            let outcome = attempt(&self.learners[at]);
+        for &at in &path.learners {
+receive(at, number, attempt(&self.learners[at]));
             let done = self.done.fetch_add(1, Ordering::Relaxed) + 1;
             self.context.progress(STAGE, done as f64 / fits as f64, None);
-            ((at, number), outcome)
-        });
-        let outcomes = outcomes.collect();
+            }
         group.iter().for_each(|group| group.finish_path());
-        outcomes
     }
 
     /// Gives a learner its share of the search's memory and time.

@@ -3,18 +3,13 @@
 use std::time::Instant;
 
 use super::axes::Axis;
-use super::class_weights;
 use super::climb::{climb, combinations};
+use super::grid::{self, grid_error, set_automatic, set_listed};
 use super::rounds::Rounds;
 use super::tuning::Tuning;
 use super::validator::Validator;
-use crate::learner::Search;
 use crate::model::Parameter;
-use crate::words::grouped;
-use crate::{Dataset, Error, Folds, Learner, Metric, Result, Target};
-
-/// A larger grid is more likely a mistake than a wish, and would not end.
-const MOST_CANDIDATES: usize = 20_000;
+use crate::{Dataset, Folds, Learner, Metric, Result};
 
 /// Chooses a learner's parameters by cross-validation on a [`Dataset`].
 ///
@@ -93,7 +88,7 @@ impl Tuner {
         let target = dataset.target();
         let metric = self.metric.unwrap_or(Metric::all_for(&target)?[0]);
         metric.check(&target)?;
-        self.check_grid(&target)?;
+        grid::check(&self.learner, &self.grid, &target)?;
         let folds = match &self.folds {
             Some(folds) => folds.clone(),
             None => dataset.folds(dataset.usual_folds(), self.learner.options().seed)?,
@@ -132,82 +127,5 @@ impl Tuner {
         Ok(axes)
     }
 
-    fn check_grid(&self, target: &Target) -> Result<()> {
-        class_weights::check(&self.learner, &self.grid, target)?;
-        let (kind, kernel) = (self.learner.about().kind, self.learner.kernel());
-        for (at, (name, values)) in self.grid.iter().enumerate() {
-            let problem = if self.grid[..at].iter().any(|earlier| earlier.0 == *name) {
-                format!("names {name} twice; list all its values at once")
-            } else if !is_own(&self.learner, name)
-                && !class_weights::is_named(name)
-                && !kernel.has_parameter(name)
-            {
-                let own: String = searchable(&self.learner).map(|own| format!("{own}, ")).collect();
-                format!(
-                    "names {name}, which neither {kind} nor {kernel} has; name {own}or a parameter \
-                     of the kernel, which has {}",
-                    kernel.list_parameter_paths()
-                )
-            } else if values.is_empty() || values.iter().any(|value| value.is_nan()) {
-                format!("must list one or more numbers for {name}, not {values:?}")
-            } else {
-                continue;
-            };
-            return Err(grid_error(problem));
-        }
-        let combinations: f64 = self.grid.iter().map(|(_, values)| values.len() as f64).product();
-        if combinations > MOST_CANDIDATES as f64 {
-            let most = grouped(MOST_CANDIDATES);
-            return Err(grid_error(format!(
-                "lists more than {most} combinations; give fewer values"
-            )));
-        }
-        Ok(())
     }
-}
 
-/// A grid sets a parameter of the kernel even where the kernel gives it a value.
-fn set_listed(learner: &Learner, setting: &[(&str, f64)], target: &Target) -> Result<Learner> {
-    let (of_classes, others): (Vec<_>, Vec<_>) =
-        setting.iter().partition(|(name, _)| class_weights::is_named(name));
-    let (mut learner, of_kernel) = set_own(learner, &others)?;
-    class_weights::set(&mut learner, &of_classes, target)?;
-    let kernel = learner.kernel().with_parameters(&of_kernel);
-    let refused = |error| grid_error(format!("has a value that the kernel refuses: {error}"));
-    Ok(learner.with_kernel(kernel.map_err(refused)?))
-}
-
-/// The automatic search sets only those parameters that the kernel leaves to the data.
-fn set_automatic(learner: &Learner, setting: &[(&str, f64)]) -> Result<Learner> {
-    let (learner, of_kernel) = set_own(learner, setting)?;
-    Ok(of_kernel.into_iter().fold(learner, |learner, (name, value)| {
-        let kernel = learner.kernel().with_open_value(name, value);
-        learner.with_kernel(kernel)
-    }))
-}
-
-/// Sets the learner's own parameters, and returns the rest, which are its kernel's.
-fn set_own<'a>(
-    learner: &Learner,
-    setting: &[(&'a str, f64)],
-) -> Result<(Learner, Vec<(&'a str, f64)>)> {
-    let (own, others): (Vec<_>, Vec<_>) =
-        setting.iter().partition(|(name, _)| is_own(learner, name));
-    let set =
-        |learner: Learner, (name, value)| learner.with_parameter(name, Parameter::Number(value));
-    Ok((own.into_iter().try_fold(learner.clone(), set)?, others))
-}
-
-/// The learner's own parameters that a search may vary.
-fn searchable(learner: &Learner) -> impl Iterator<Item = &'static str> {
-    let specs = learner.about().parameters.iter();
-    specs.filter(|spec| spec.search != Search::Never).map(|spec| spec.name)
-}
-
-fn is_own(learner: &Learner, name: &str) -> bool {
-    searchable(learner).any(|own| own == name)
-}
-
-pub(super) fn grid_error(problem: String) -> Error {
-    Error::Parameter { name: "grid", problem }
-}

@@ -63,7 +63,7 @@ fn a_preparation_that_did_not_make_the_rows_is_refused() {
 fn a_target_is_read_whole_or_refused_with_its_place() {
     assert_eq!(fruit().labels("price").unwrap(), Labels::new([1, 5, 3, 1, 5]));
     assert_eq!(fruit().labels("skin").unwrap().classes(), ["green", "red"]);
-    assert_refused(fruit().labels("grams"), "row 3, column \"grams\" has a gap");
+    assert_refused(fruit().labels("grams"), "row 3, column \"grams\" has a missing value");
     assert_refused(fruit().numbers("skin"), "row 1, column \"skin\": \"red\" is not a number");
     assert_refused(Table::new(vec![TableColumn::numbers("a", vec![1.0]); 2]), "called \"a\"");
 }

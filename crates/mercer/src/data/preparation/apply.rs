@@ -86,7 +86,7 @@ impl Preparation {
                     sources.push((width, Source::Category(levels_of(column, levels, tally))));
                 }
                 Step::Text => {
-                    tally.blank += (0..table.rows()).filter(|&row| column.is_gap(row)).count();
+                    tally.blank += (0..table.rows()).filter(|&row| column.is_missing(row)).count();
                     let cells =
                         (0..table.rows()).map(|row| column.spelled(row).unwrap_or_default());
                     blocks.push(Arc::new(Strings::new(cells)));
@@ -172,11 +172,11 @@ fn require_kind(table: &Table, column: &TableColumn, step: &Step) -> Result<()> 
 }
 
 fn refuse_missing(table: &Table, column: &TableColumn) -> Result<f64> {
-    match (0..column.rows()).find(|&row| column.is_gap(row)) {
+    match column.first_missing() {
         None => Ok(0.0),
         Some(row) => Err(Error::Data(format!(
-            "{}, column {:?} has a gap, and this model has no value to fill it with; fill it in or \
-             drop the row",
+            "{}, column {:?} has a missing value, which this model cannot fill; fill it in or drop \
+             the row",
             table.locate(row),
             column.name()
         ))),
@@ -184,8 +184,7 @@ fn refuse_missing(table: &Table, column: &TableColumn) -> Result<f64> {
 }
 
 fn levels_of(column: &TableColumn, levels: &[String], tally: &mut Tally) -> Vec<u32> {
-    let text = column.to_text();
-    let Values::Text { distinct, codes } = text.values() else { unreachable!("it was made text") };
+    let (distinct, codes) = column.categories();
     let known = Vocabulary::new(levels.iter().map(String::as_str));
     let found: Vec<_> = distinct.iter().map(|category| known.find(category)).collect();
     let level_of = |&code: &u32| match found.get(code as usize) {

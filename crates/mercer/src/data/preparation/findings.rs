@@ -2,9 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::words::{self, counted};
-
-const ITEMS_SHOWN: usize = 8;
+use crate::words::{ITEMS_SHOWN, counted, listed, quoted};
 
 /// The missing values and new categories that were met.
 #[derive(Clone, Debug, Default)]
@@ -46,9 +44,9 @@ impl Findings {
     pub fn notices(&self) -> Vec<String> {
         let notice = |count: fn(&Tally) -> usize, fate: &str| {
             let affected = || self.columns.values().filter(|tally| count(tally) > 0);
-            let each = listed(affected().map(|t| format!("{} in {:?}", count(t), t.name)));
+            let each = listed(affected().map(|t| format!("{} in {:?}", count(t), t.name)), ITEMS_SHOWN);
             let total: usize = affected().map(count).sum();
-            (total > 0).then(|| format!("{} {fate}: {each}", counted(total, "gap")))
+            (total > 0).then(|| format!("{} {fate}: {each}", counted(total, "missing value")))
         };
         let by_position = "columns are matched by position, as the names on one side are unknown";
         let mut notices: Vec<String> = [
@@ -65,7 +63,7 @@ impl Findings {
                     "column {name:?} has a new category in {}, such as {}; it counts as \
                      none of the known ones",
                     counted(*new_rows, "row"),
-                    listed(new_categories.iter().map(|category| format!("{category:?}")))
+                    quoted(new_categories)
                 ));
             }
         }
@@ -73,7 +71,3 @@ impl Findings {
     }
 }
 
-/// The first few of `items`, and how many more there are.
-pub(crate) fn listed(items: impl Iterator<Item = String>) -> String {
-    words::listed(items, ITEMS_SHOWN)
-}

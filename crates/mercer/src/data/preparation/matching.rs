@@ -3,9 +3,9 @@
 use std::cell::OnceCell;
 use std::collections::HashMap;
 
-use super::findings::listed;
 use super::{Findings, Input, InputColumn, Preparation, Reason, Step};
 use crate::data::loose_key;
+use crate::words::quoted;
 use crate::{Error, Result, Table};
 
 /// Column names, categories or labels, which can be found even if spelled a little differently.
@@ -87,7 +87,7 @@ fn by_name(columns: &[InputColumn], table: &Table) -> Result<Vec<Option<usize>>>
     };
     let places: Vec<_> = ours().enumerate().map(place).collect();
     let lost = columns.iter().zip(&places).filter(|(c, place)| c.step.is_used() && place.is_none());
-    let lost = listed(lost.map(|(column, _)| format!("{:?}", column.name)));
+    let lost = quoted(lost.map(|(column, _)| &column.name));
     if lost.is_empty() {
         return Ok(places);
     }
@@ -95,7 +95,7 @@ fn by_name(columns: &[InputColumn], table: &Table) -> Result<Vec<Option<usize>>>
         "{} has no column {lost}, which the model was trained on; its columns are {}; add or \
          rename what is missing",
         table.source(),
-        listed(theirs().map(|name| format!("{name:?}")))
+        quoted(theirs())
     )))
 }
 

@@ -20,7 +20,6 @@ pub use added::{Added, Cycle, Wave};
 pub use curve::Curve;
 pub(crate) use curve::distinct_ranks;
 pub use findings::Findings;
-pub(crate) use findings::listed;
 pub use matching::Vocabulary;
 pub use reading::Reading;
 pub use scaling::{Affine, Scaler, Scaling};

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Input, InputColumn, Preparation, Scaler, Scaling, Step};
 use crate::data::{Origin, Place, TEXT};
+use crate::words::{ITEMS_SHOWN, listed};
 use crate::{Error, Result, Samples, Strings, Table, TableColumn};
 
 impl Preparation {
@@ -11,8 +12,7 @@ impl Preparation {
     ///
     /// Named columns are matched by name. Otherwise the numbers are the training table's numeric
     /// columns in order, and the rest are its other columns.
-    #[doc(hidden)]
-    pub fn apply_to_rows(&self, rows: &Samples) -> Result<Samples> {
+    pub(crate) fn apply_to_rows(&self, rows: &Samples) -> Result<Samples> {
         match (&rows.prepared_by, self.input()) {
             (Some(maker), _) if Arc::ptr_eq(maker, &self.input) => Ok(rows.clone()),
             (Some(maker), input) if **maker == *input => Ok(rows.clone()),
@@ -31,14 +31,8 @@ impl Preparation {
                     Some(_) if *has_header => named_columns(rows)?,
                     _ => self.columns_in_order(rows)?,
                 };
-                let lines = (1..=rows.rows() as u64).collect();
-                let origin = Origin {
-                    source: "the input".into(),
-                    unit: "row",
-                    lines,
-                    has_header: *has_header,
-                };
-                self.prepare(&Table::with_origin(columns, origin)?)
+                let origin = Origin::of_rows("the input".into(), rows.rows(), *has_header);
+self.prepare(&Table::with_origin(columns, origin)?)
             }
         }
     }
@@ -58,7 +52,7 @@ impl Preparation {
         let steps = std::iter::repeat_with(number).take(width).chain(others).zip(1..);
         let mut columns: Vec<_> =
             steps.map(|(step, at)| InputColumn { name: format!("column {at}"), step }).collect();
-        for field in basis.fields().iter().flat_map(|fields| fields.iter()) {
+        for field in basis.named_columns() {
             match &field.place {
                 Place::Numbers(span) if span.len() == 1 => {
                     columns[span.start].name.clone_from(&field.name);
@@ -97,13 +91,12 @@ impl Preparation {
             true => format!("{:?} ({})", column.name, column.step.kind().unwrap_or(&TEXT).name),
             false => format!("{:?}", column.name),
         });
-        Err(mismatch(rows, &format!("a table with the columns {}", super::findings::listed(names))))
+        Err(mismatch(rows, &format!("a table with the columns {}", listed(names, ITEMS_SHOWN))))
     }
 }
 
 fn named_columns(rows: &Samples) -> Result<Vec<TableColumn>> {
-    let fields = rows.fields().into_iter().flat_map(|fields| fields.iter());
-    let columns = fields.map(|field| match &field.place {
+    let columns = rows.named_columns().iter().map(|field| match &field.place {
         Place::Block(index) => Ok(block_column(&field.name, rows, *index)),
         Place::Numbers(span) if span.len() == 1 => Ok(number_column(&field.name, rows, span.start)),
         Place::Numbers(_) => Err(Error::Data(format!(

@@ -27,7 +27,7 @@ pub(super) fn describe(column: &TableColumn, role: Role, old_rows: usize) -> Str
         }
         _ => None,
     });
-    let [old, new] = sides.map(|rows| mean(rows, |row| column.is_gap(row).into()));
+    let [old, new] = sides.map(|rows| mean(rows, |row| column.is_missing(row).into()));
     if percent(old) != percent(new) {
         parts.push(format!("missing {} → {}", percent(old), percent(new)));
     }

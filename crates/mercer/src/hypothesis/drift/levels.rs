@@ -4,7 +4,6 @@
 //! alike only if equal. Numbers go into bins by their rank, which no outlier or unit can upset, and
 //! bins are compared by an RBF kernel. A missing value is a level that is like no other.
 
-use crate::data::Values;
 use crate::hypothesis::Statistics;
 use crate::hypothesis::splits::Splits;
 use crate::planning::Role;
@@ -26,8 +25,7 @@ pub(super) fn test(column: &TableColumn, role: Role, splits: &Splits) -> Result<
         let times = |counts: &[f64]| matrix.iter().map(|row| dot(row, counts)).collect();
         return splits.test_levels((&bins(values), BINS + 1), times);
     }
-    let text = column.to_text();
-    let Values::Text { distinct, codes } = text.values() else { unreachable!("it was made text") };
+    let (distinct, codes) = column.categories();
     let levels: Vec<u32> = codes.iter().map(|&code| code.min(distinct.rows() as u32)).collect();
     splits.test_levels((&levels, distinct.rows() + 1), <[f64]>::to_vec)
 }

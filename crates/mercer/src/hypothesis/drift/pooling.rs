@@ -1,7 +1,8 @@
 //! One table of the rows of two.
 
-use crate::data::{Origin, Reason, Values, Vocabulary, listed, numbers_of};
+use crate::data::{Origin, Reason, Values, Vocabulary, numbers_of};
 use crate::planning::{Recipe, Role};
+use crate::words::quoted;
 use crate::{ColumnType, Error, Result, Table, TableColumn};
 
 pub(super) struct Pooled {
@@ -33,13 +34,9 @@ pub(super) fn pool(
             role,
         )?);
     }
-    let origin = Origin {
-        source: format!("{} with {}", tables[0].source(), tables[1].source()),
-        unit: "row",
-        lines: (1..=(parts[0].rows() + parts[1].rows()) as u64).collect(),
-        has_header: tables[0].has_header(),
-    };
-    Ok(Pooled { table: Table::with_origin(columns, origin)?, roles, notices })
+    let source = format!("{} with {}", tables[0].source(), tables[1].source());
+let origin = Origin::of_rows(source, parts[0].rows() + parts[1].rows(), tables[0].has_header());
+Ok(Pooled { table: Table::with_origin(columns, origin)?, roles, notices })
 }
 
 /// The position in each table of every column that both have, and notices of the others.
@@ -70,7 +67,7 @@ fn matched_columns(
         pairs.iter().for_each(|pair| is_told[pair[side]] = false);
         let dropped = given.iter().filter(|given| side == 0 && matches!(given.1, Role::LeftOut(_)));
         dropped.for_each(|given| is_told[given.0] = false);
-        listed(names[side].iter().zip(is_told).filter(|n| n.1).map(|n| format!("{:?}", n.0)))
+        quoted(names[side].iter().zip(is_told).filter(|name| name.1).map(|name| name.0))
     });
     if pairs.is_empty() {
         return Err(Error::Data(format!(
@@ -100,7 +97,7 @@ fn joined(parts: [(&Table, &TableColumn); 2], role: Option<Role>) -> Result<Tabl
         )));
     }
     // A column with no value at all has whichever type its reader fell back on.
-    let filled = [old, new].into_iter().filter(|c| (0..c.rows()).any(|row| !c.is_gap(row)));
+    let filled = [old, new].into_iter().filter(|c| (0..c.rows()).any(|row| !c.is_missing(row)));
     let types: Vec<ColumnType> = filled.map(TableColumn::column_type).collect();
     let numeric = types.iter().copied().find(|&kind| kind != ColumnType::Text);
     let numeric = match role {

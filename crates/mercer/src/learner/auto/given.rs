@@ -3,7 +3,7 @@
 use super::columns::UsedColumn;
 use crate::data::Place;
 use crate::kernel::Node;
-use crate::planning::string_kernel;
+use crate::planning::block_kernel;
 use crate::{Column, Kernel, Result, Samples};
 
 /// The terms whose factor alone is learned, beside those on so many `axes`. `has_more` says whether
@@ -40,12 +40,8 @@ pub(super) fn kernels(
 }
 
 fn of_block(samples: &Samples, at: usize) -> Result<Vec<Kernel>> {
-    let block = &samples.blocks()[at];
-    let usual = match block.get() {
-        Some(text) => string_kernel(text),
-        None => block.kind().usual_kernel.parse()?,
-    };
-    // Some properties are nearly sums over atoms, and others turn on larger groups.
+    let usual = block_kernel(&*samples.blocks()[at])?;
+// Some properties are nearly sums over atoms, and others turn on larger groups.
     Ok(match usual.any(&Node::reads_molecules) {
         true => (0..=2).map(Kernel::molecule).collect(),
         false => vec![usual],
