@@ -719,7 +719,7 @@ fn kernel_tests() {
     functions! { TwoSampleTest:
         new() -> TwoSampleTest;
         kernel(TwoSampleTest, Kernel) -> TwoSampleTest;
-        most_rows(TwoSampleTest, usize) -> TwoSampleTest;
+        max_rows(TwoSampleTest, usize) -> TwoSampleTest;
         run(&TwoSampleTest, Samples, Samples) -> Result<TestResult>;
     }
     functions! { IndependenceTest:

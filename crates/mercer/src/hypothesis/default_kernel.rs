@@ -9,9 +9,9 @@ use crate::{Column, Error, Kernel, Result, Samples, gram};
 /// The median distance is that among at most this many rows.
 const ROWS_FOR_MEDIAN: usize = 1000;
 
-/// `given` with its parameters fixed on `samples`, or else the default for them: RBF on the numbers
-/// with the median rule, plus the usual kernel for each other column.
-pub(super) fn resolved(
+/// `given`, or else the default for `samples`: RBF on the numbers with the median rule, plus the
+/// usual kernel for each other column.
+pub(super) fn chosen(
     given: Option<&Kernel>,
     samples: &Samples,
     context: &Context,
@@ -20,7 +20,7 @@ pub(super) fn resolved(
         return Err(Error::Data("the rows have no columns to compare".into()));
     }
     if let Some(kernel) = given {
-        return kernel.resolve(samples, None);
+        return kernel.check_parameters().map(|()| kernel.clone());
     }
     let (width, blocks, mut terms) = (samples.numbers().columns(), samples.blocks(), Vec::new());
     if width > 0 {
@@ -31,7 +31,7 @@ pub(super) fn resolved(
 let column = samples.block_name(index).map_or(Column::Position(width + index), Column::from);
 terms.push(if blocks.len() > 1 { kernel.on([column]) } else { kernel });
     }
-    terms.into_iter().reduce(|sum, term| sum + term).unwrap_or_default().resolve(samples, None)
+    Ok(terms.into_iter().reduce(|sum, term| sum + term).unwrap_or_default())
 }
 
 /// 1 / (2σ²), where σ is the median distance between two rows whose numbers differ.

@@ -6,11 +6,12 @@
 
 use rayon::prelude::*;
 
+use super::variable::Variable;
 use super::{Statistics, TestResult, USUAL_PERMUTATIONS};
-use super::{default_kernel, low_rank, mean_size, permutation};
+use super::{default_kernel, low_rank, permutation};
 use crate::context::Context;
 use crate::data::all_rows;
-use crate::gram::{self, Gram, Precision, Rows};
+use crate::gram::{Precision, Rows};
 use crate::{Error, Kernel, Options, Result, Samples, memory};
 
 /// The values of L that are held at a time. They are read in no order, so they should stay in cache.
@@ -62,7 +63,7 @@ impl IndependenceTest {
         Self { kernels: [x.into(), y.into()], ..self }
     }
 
-    /// How many times the rows are paired anew. The least p-value is 1 / (`count` + 1).
+    /// How many times the rows are paired at random. The least p-value is 1 / (`count` + 1).
     pub fn permutations(self, count: usize) -> Self {
         Self { permutations: count, ..self }
     }
@@ -84,44 +85,22 @@ impl IndependenceTest {
             )));
         }
         super::run(self.permutations, &self.options, |context| {
-            let bind = |given: &Option<Kernel>, samples| {
-                let kernel = default_kernel::resolved(given.as_ref(), samples, context)?;
-                Result::<_>::Ok((gram::build(&kernel, samples)?, kernel))
-            };
-            let ((k, of_x), (l, of_y)) = (bind(&self.kernels[0], &x)?, bind(&self.kernels[1], &y)?);
-            let (grams, count) = ([k.as_ref(), l.as_ref()], self.permutations + 1);
-            let quick = match of_x.is_valid_on(&x) && of_y.is_valid_on(&y) {
-                true => low_rank::statistics(grams, (n, count), context)?,
-                false => None,
-            };
-            let [x, y] = [Origin::new(grams[0], n)?, Origin::new(grams[1], n)?];
-            let slow = || from_all_values(grams, [&x, &y], (n, count), context);
-            let (values, size) =
-                (quick.map_or_else(slow, Ok)?, x.size * y.spread + x.spread * y.size);
-            Ok(Statistics::new(values, size)?.result(vec![of_x, of_y]))
+            let resolved = |given: &Option<Kernel>, samples| {
+default_kernel::chosen(given.as_ref(), samples, context)?.resolve(samples, None)
+};
+let (of_x, of_y) = (resolved(&self.kernels[0], &x)?, resolved(&self.kernels[1], &y)?);
+let (k, l) = (Variable::new(&of_x, &x)?, Variable::new(&of_y, &y)?);
+let count = self.permutations + 1;
+let quick = match of_x.is_valid_on(&x) && of_y.is_valid_on(&y) {
+true => low_rank::statistics([&*k.gram, &*l.gram], (n, count), context)?,
+false => None,
+};
+let values = quick.map_or_else(|| from_all_values([&k, &l], (n, count), context), Ok)?;
+let statistics = Statistics::new(values, k.size * l.spread + k.spread * l.size)?;
+k.require_precision(&statistics)?;
+l.require_precision(&statistics)?;
+Ok(statistics.result(vec![of_x, of_y]))
         })
-    }
-}
-
-/// The first row as the origin of feature space. HSIC is the same about any origin, and one among
-/// the rows keeps its sums from cancelling where those lie far from 0.
-struct Origin {
-    /// About it, the kernel is k(xᵢ, xⱼ) less the shifts of rows i and j.
-    shifts: Vec<f64>,
-    /// The mean size of k(x, x) as it was given, and about this origin.
-    size: f64,
-    spread: f64,
-}
-
-impl Origin {
-    fn new(gram: &dyn Gram, n: usize) -> Result<Self> {
-        let (rows, mut shifts) = (all_rows(n), vec![0.0; n]);
-        gram.columns(&[0], Precision::Double)?.fill(Rows::Own(&rows), &mut shifts)?;
-        let (diagonal, half) = (gram.diagonal(Rows::Own(&rows))?, shifts[0] / 2.0);
-        shifts.iter_mut().for_each(|shift| *shift -= half);
-        let moved = diagonal.iter().zip(&shifts).map(|(own, shift)| own - 2.0 * shift);
-        let spread = mean_size(&Vec::from_iter(moved));
-        Ok(Self { shifts, size: mean_size(&diagonal), spread })
     }
 }
 
@@ -139,8 +118,7 @@ struct Pairing {
 /// K is stored, and a few rows of L at a time meet it in every order. If the budget holds only a
 /// band of K, the values of L are computed again for each band.
 fn from_all_values(
-    grams: [&dyn Gram; 2],
-    origins: [&Origin; 2],
+    variables: [&Variable; 2],
     (n, count): (usize, usize),
     context: &Context,
 ) -> Result<Vec<f64>> {
@@ -154,12 +132,12 @@ fn from_all_values(
     let mut pairings: Vec<_> = (0..count).into_par_iter().map(pairing).collect::<Result<_>>()?;
 
     let rows = all_rows(n);
-    let [k, l] = grams.map(|gram| gram.columns(&rows, Precision::Double));
+    let [k, l] = variables.map(|variable| variable.gram.columns(&rows, Precision::Double));
     let (columns, mut row_sums) = ([k?, l?], [vec![0.0; n], vec![0.0; n]]);
     let mut fill = |side: usize, rows: &[u32], values: &mut Vec<f64>| {
         values.resize(rows.len() * n, 0.0);
         columns[side].fill(Rows::Own(rows), values)?;
-        let shifts = &origins[side].shifts;
+        let shifts = &variables[side].shifts;
         for (&row, values) in rows.iter().zip(values.chunks_mut(n)) {
             let own = shifts[row as usize];
             values.iter_mut().zip(shifts).for_each(|(value, other)| *value -= own + other);

@@ -7,6 +7,7 @@ mod independence;
 mod low_rank;
 mod splits;
 mod two_sample;
+mod variable;
 
 pub use drift::{ColumnDrift, Drift, DriftTest};
 pub use independence::{IndependenceTest, independence_test};
@@ -65,10 +66,6 @@ impl Statistics {
         let (statistic, null_distribution) = (self.values[0], self.values[1..].to_vec());
         TestResult { statistic, pvalue: self.pvalue(), null_distribution, kernels }
     }
-}
-
-fn mean_size(values: &[f64]) -> f64 {
-    values.iter().map(|value| value.abs() / values.len() as f64).sum()
 }
 
 /// Permutation `number` of so many rows. Number 0 leaves them as they are.

@@ -15,12 +15,13 @@ use std::ops::Range;
 use mercer_linalg::{View, product};
 use rayon::prelude::*;
 
-use super::{Statistics, mean_size, permutation};
+use super::variable::Variable;
+use super::{Statistics, permutation};
 use crate::context::Context;
 use crate::data::all_rows;
-use crate::gram::{Gram, Rows, Tile, Triangle};
+use crate::gram::{Tile, Triangle};
 use crate::solver::vectors::{add_scaled, dot};
-use crate::{Result, cancel, memory};
+use crate::{Kernel, Result, Samples, cancel, memory};
 
 /// The splits that meet a tile at a time.
 const SPLITS_PER_PRODUCT: usize = 128;
@@ -50,9 +51,9 @@ impl Splits {
         Ok(Self { marks, rows, marked: smaller.len() })
     }
 
-    /// The statistics of the rows of `gram`, from one pass over its values.
-    pub(super) fn test_rows(&self, gram: &dyn Gram, context: &Context) -> Result<Statistics> {
-        let rows = all_rows(self.rows);
+    /// The statistics of `samples` under a resolved `kernel`, from one pass over its values.
+pub(super) fn test_rows(&self, kernel: &Kernel, samples: &Samples, context: &Context) -> Result<Statistics> {
+let (variable, rows) = (Variable::new(kernel, samples)?, all_rows(self.rows));
         let (mut within, mut row_sums) = (vec![0.0; self.count()], vec![0.0; self.rows]);
         let work = |tile: Tile| {
             let ones = vec![1.0; tile.rows.len().max(tile.columns.len())];
@@ -63,7 +64,7 @@ impl Splits {
             ];
             (self.sums_within(&tile), sums)
         };
-        Triangle::new(gram, &rows)?.pass(context, work, |(inside, sums), done| {
+        Triangle::new(&*variable.gram, &rows)?.pass(context, work, |(inside, sums), done| {
             add_scaled(&mut within, 2.0, &inside);
             sums.iter().for_each(|(first, part)| add_scaled(&mut row_sums[*first..], 1.0, part));
             context.progress("testing", done, None);
@@ -74,7 +75,8 @@ impl Splits {
             let against_all = marks.iter().zip(&row_sums).map(|(&mark, sum)| f64::from(mark) * sum);
             self.squared_mmd(within, against_all.sum(), total)
         });
-        Statistics::new(values.collect(), mean_size(&gram.diagonal(Rows::Own(&rows))?))
+        let statistics = Statistics::new(values.collect(), variable.size)?;
+variable.require_precision(&statistics).map(|()| statistics)
     }
 
     /// The statistics of rows that each have one of a few `levels`, which need only be counted.

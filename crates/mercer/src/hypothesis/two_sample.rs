@@ -3,7 +3,7 @@
 use super::splits::Splits;
 use super::{TestResult, USUAL_PERMUTATIONS, default_kernel, sampled_rows};
 use crate::context::Context;
-use crate::gram::{self, require_alike};
+use crate::gram::require_alike;
 use crate::random::Random;
 use crate::{Error, Kernel, Matrix, Options, Result, Samples};
 
@@ -31,7 +31,7 @@ pub fn two_sample_test(x: impl Into<Samples>, z: impl Into<Samples>) -> Result<T
 pub struct TwoSampleTest {
     pub(super) kernel: Option<Kernel>,
     pub(super) permutations: usize,
-    most_rows: usize,
+    max_rows: usize,
     pub(super) options: Options,
 }
 
@@ -45,7 +45,7 @@ impl TwoSampleTest {
     /// A test of all the rows, with the default kernel and 999 permutations.
     pub fn new() -> Self {
         let options = Options::new();
-        Self { kernel: None, permutations: USUAL_PERMUTATIONS, most_rows: usize::MAX, options }
+        Self { kernel: None, permutations: USUAL_PERMUTATIONS, max_rows: usize::MAX, options }
     }
 
     /// The kernel. The default is RBF on the numbers, with σ the median distance between two rows
@@ -54,14 +54,14 @@ impl TwoSampleTest {
         Self { kernel: Some(kernel), ..self }
     }
 
-    /// How many times the rows are dealt out anew. The least p-value is 1 / (`count` + 1).
+    /// How many times the rows are split at random. The least p-value is 1 / (`count` + 1).
     pub fn permutations(self, count: usize) -> Self {
         Self { permutations: count, ..self }
     }
 
     /// Tests a random `count` of the rows of a sample that has more.
-    pub fn most_rows(self, count: usize) -> Self {
-        Self { most_rows: count, ..self }
+    pub fn max_rows(self, count: usize) -> Self {
+        Self { max_rows: count, ..self }
     }
 
     /// The seed, time limit and observer.
@@ -77,9 +77,10 @@ impl TwoSampleTest {
             let samples = [("the first sample", x.rows()), ("the second sample", z.rows())];
             let [first, second] = self.choose_rows(samples, context)?;
             let pooled = pooled(&x.select(&first), &z.select(&second))?;
-            let kernel = default_kernel::resolved(self.kernel.as_ref(), &pooled, context)?;
+            let kernel = default_kernel::chosen(self.kernel.as_ref(), &pooled, context)?;
+let kernel = kernel.resolve(&pooled, None)?;
             let splits = Splits::new([first.len(), second.len()], self.permutations, context)?;
-            let statistics = splits.test_rows(gram::build(&kernel, &pooled)?.as_ref(), context)?;
+            let statistics = splits.test_rows(&kernel, &pooled, context)?;
             Ok(statistics.result(vec![kernel]))
         })
     }
@@ -94,15 +95,15 @@ impl TwoSampleTest {
             let advice = "a two-sample test needs the rows themselves; give it their kernel";
             return Err(Error::Kernel(format!("{advice}, and not a precomputed one")));
         }
-        if self.most_rows < 2 {
-            return Err(Error::parameter("most_rows", "2 or more", self.most_rows));
+        if self.max_rows < 2 {
+            return Err(Error::parameter("max_rows", "2 or more", self.max_rows));
         }
         if let Some((name, rows)) = samples.into_iter().find(|sample| sample.1 < 2) {
             let rows = if rows == 0 { "no rows" } else { "only one row" };
             return Err(Error::Data(format!("{name} has {rows}; a test needs two or more")));
         }
         let mut random = Random::new(context.seed());
-        Ok(samples.map(|(_, rows)| sampled_rows(rows, self.most_rows, &mut random)))
+        Ok(samples.map(|(_, rows)| sampled_rows(rows, self.max_rows, &mut random)))
     }
 }
 

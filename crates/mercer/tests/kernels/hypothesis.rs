@@ -6,6 +6,8 @@ use mercer::internal::Random;
 use mercer::{DriftTest, Error, IndependenceTest, Kernel, Matrix, Options, Table, TableColumn};
 use mercer::{TestResult, TwoSampleTest, independence_test, two_sample_test, with_threads};
 
+use crate::{as_sparse, assert_refused, kernel};
+
 fn column(values: &[f64]) -> Matrix {
     Matrix::dense(values.len(), 1, values.to_vec()).unwrap()
 }
@@ -113,4 +115,57 @@ fn what_cannot_be_tested_is_refused_by_name() {
     }
     let hurried = TwoSampleTest::new().options(Options::new().time_limit(Duration::ZERO));
     assert!(matches!(hurried.run(&two, &three), Err(Error::TimeLimit(_))));
+}
+
+#[test]
+fn a_test_finds_the_same_however_far_the_rows_lie_from_zero() {
+    let mut random = Random::new(4);
+    // Multiples of 1/64 are still exact when they are moved.
+    let mut draw = |rows| Vec::from_iter(normal(rows, &mut random).iter().map(|v| (64.0 * v).round() / 64.0));
+    // Few rows take the sums over all pairs, and many the factors of low rank.
+    for rows in [60, 220] {
+        let (x, noise) = (draw(rows), draw(rows));
+        let y = Vec::from_iter(x.iter().zip(noise).map(|(x, noise)| x + noise + 1.5));
+        for text in ["linear()", "2 * on(poly(degree=1), 1) + rbf(gamma=1) * laplacian()"] {
+            let mmd = TwoSampleTest::new().kernel(kernel(text)).permutations(19);
+            let hsic = IndependenceTest::new().kernels(kernel(text), kernel(text)).permutations(19);
+            let at = |offset: f64| {
+                let [x, y] = [&x, &y].map(|all| column(&Vec::from_iter(all.iter().map(|v| v + offset))));
+                [mmd.run(&x, &y), mmd.run(as_sparse(&x), &y), hsic.run(&x, &y)].map(Result::unwrap)
+            };
+            for offset in [1e6, -1e9] {
+                for (far, near) in at(offset).iter().zip(at(0.0)) {
+                    assert_eq!((far.pvalue, near.pvalue), (0.05, 0.05), "{text}");
+                    assert!((far.statistic - near.statistic).abs() < 1e-9, "{text}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_test_that_rounding_would_decide_is_refused() {
+    let [x, y] = [0.0, 9.0].map(|start| column(&[0.0, 1.0, 3.0, 7.0].map(|v| 1e8 + start + v)));
+    for text in ["poly(degree=2)", "rbf(gamma=1e-20)"] {
+        assert_refused(TwoSampleTest::new().kernel(kernel(text)).run(&x, &y), "rounding hides");
+        let test = IndependenceTest::new().kernels(None, kernel(text));
+        assert_refused(test.run(&x, &y), "rounding hides");
+    }
+    // A kernel that is too narrow sees nothing either, but rounding is not to blame.
+    assert_eq!(TwoSampleTest::new().kernel(Kernel::rbf(1e3)).run(&x, &y).unwrap().pvalue, 1.0);
+}
+
+#[test]
+fn drift_skips_invalid_smiles_only_if_asked() {
+    let table = |cells: [&str; 4]| {
+        let size = TableColumn::numbers("size", vec![1.5, 2.5, 4.5, 8.5]);
+        Table::new(vec![TableColumn::text("smiles", cells.map(Some)), size]).unwrap()
+    };
+    let (old, new) = (table(["CCO", "CCN", "CCC", "CC=O"]), table(["CCS", "C(", "CCF", "CCCl"]));
+    let test = TwoSampleTest::new().permutations(9);
+    assert_refused(DriftTest::new(test.clone()).run(&old, &new), "row 2, column \"smiles\"");
+    let skipping = DriftTest::new(test.clone()).skip_invalid(true);
+    assert_eq!(skipping.run(&old, &new).unwrap().rows_tested, [4, 3]);
+    let as_strings = DriftTest::new(test.kernel(kernel("rbf() + spectrum(k=1)")));
+    assert_eq!(as_strings.run(&old, &new).unwrap().rows_tested, [4, 4]);
 }

@@ -8,11 +8,12 @@ mod pooling;
 use pooling::{Pooled, pool};
 
 use super::splits::Splits;
-use super::{TestResult, TwoSampleTest, default_kernel};
+use super::{Statistics, TestResult, TwoSampleTest, default_kernel};
+use crate::context::Context;
 use crate::data::{Place, Reason};
 use crate::dataset::SkippedRows;
-use crate::planning::{Recipe, Role};
-use crate::{ColumnRole, Error, Kernel, Result, Samples, Scaling, Table, gram};
+use crate::planning::{Recipe, Role, block_kernel};
+use crate::{ColumnRole, Error, Kernel, Result, Samples, Scaling, Table};
 
 /// A [`TwoSampleTest`] of two raw tables, with a test of each column beside it.
 ///
@@ -117,26 +118,23 @@ impl DriftTest {
             let recipe = Recipe { roles, scaling, kernel, adds_columns, ..Recipe::default() };
             let plan = recipe.plan(&table)?;
             let samples = plan.learn(&table, None)?.prepare(&table)?;
-            let kernel = default_kernel::resolved(self.test.kernel.as_ref(), &samples, context)?;
+            let kernel = default_kernel::chosen(self.test.kernel.as_ref(), &samples, context)?;
             notices.extend(plan.notices);
 
             let kept = self.readable_rows(&kernel, (&parts, &samples), &mut notices)?;
             let (sizes, kept) = (kept.each_ref().map(Vec::len), kept.concat());
             let (table, samples) = (table.select(&kept), samples.select(&kept));
-            let splits = Splits::new(sizes, self.test.permutations, context)?;
-            let whole = splits.test_rows(gram::build(&kernel, &samples)?.as_ref(), context)?;
+            let kernel = kernel.resolve(&samples, None)?;
+let splits = Splits::new(sizes, self.test.permutations, context)?;
+            let whole = splits.test_rows(&kernel, &samples, context)?;
             let (mut tested, mut statistics) = (Vec::new(), Vec::new());
-            let fields = samples.fields().into_iter().flat_map(|fields| fields.iter());
+            let fields = samples.named_columns();
             for ((column, role), field) in table.columns().iter().zip(plan.roles).zip(fields) {
                 statistics.push(match (role, &field.place) {
                     (Role::LeftOut(_), _) => continue,
                     (_, Place::Block(_)) if samples.shape().columns() == 1 => whole.clone(),
-                    (_, &Place::Block(index)) => {
-                        let alone = Samples::of_block(samples.blocks()[index].clone());
-                        let kernel = default_kernel::resolved(None, &alone, context)?;
-                        splits.test_rows(gram::build(&kernel, &alone)?.as_ref(), context)?
-                    }
-                    (_, Place::Numbers(_)) => levels::test(column, role, &splits)?,
+                    (_, &Place::Block(index)) => test_block(&samples, index, &splits, context)?,
+(_, Place::Numbers(_)) => levels::test(column, role, &splits)?,
                 });
                 tested.push((column, role));
             }
@@ -173,4 +171,15 @@ impl DriftTest {
         notices.extend(skipped.notice());
         Ok(kept)
     }
+}
+
+/// The test of one column that is not numbers, by its own default kernel.
+fn test_block(samples: &Samples, index: usize, splits: &Splits, context: &Context) -> Result<Statistics> {
+    let block = &samples.blocks()[index];
+    let (alone, mut kernel) = (Samples::of_block(block.clone()), block_kernel(&**block)?);
+    // The user's kernel on whole rows may have had no reason to refuse invalid SMILES.
+    if !kernel.invalid_cells(&alone)?.is_empty() {
+        kernel = block.kind().usual_kernel.parse()?;
+    }
+    splits.test_rows(&kernel.resolve(&alone, None)?, &alone, context)
 }
