@@ -45,13 +45,18 @@ impl Splitting {
         }
     }
 
-    /// How many groups or moments there are, unless rows are shuffled.
-    pub(crate) fn distinct(&self) -> Option<usize> {
-        match self {
-            Self::Shuffled => None,
-            Self::Grouped(keys) | Self::Ordered(keys) => Some(rows_by_key(keys).len()),
-        }
-    }
+    /// The group or the time of each row, unless the rows are shuffled.
+pub(crate) fn keys(&self) -> Option<&Arc<[u32]>> {
+match self {
+Self::Shuffled => None,
+Self::Grouped(keys) | Self::Ordered(keys) => Some(keys),
+}
+}
+
+/// How many groups or moments there are, unless rows are shuffled.
+pub(crate) fn distinct(&self) -> Option<usize> {
+self.keys().map(|keys| rows_by_key(keys).len())
+}
 
     /// The most folds that there can be of so many rows.
     fn most_folds(&self, rows: usize) -> usize {

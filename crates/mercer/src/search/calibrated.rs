@@ -92,8 +92,14 @@ impl Calibrated {
             return rows.fit(learner, target);
         }
         let folds = self.folds.clone().map_or_else(|| self.default_folds(rows, target), Ok)?;
-        let plain = self.learner.clone().without_parameter("probability");
-        // An SVM's own calibration is quicker, but it shuffles the rows.
+        if let Some(count) = target.rows().filter(|&count| count != folds.rows()) {
+            return Err(Error::Data(format!(
+                "the folds split {} rows, and there are {count}; make the folds of these rows",
+                folds.rows()
+            )));
+        }
+let plain = self.learner.clone().without_parameter("probability");
+        // An SVM's own calibration is quicker, but it makes its own folds.
         let calibrates_itself = about.task == Task::Classify
             && about.parameter("probability").is_some()
             && *folds.splitting() == Splitting::Shuffled;

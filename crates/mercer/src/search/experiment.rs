@@ -3,6 +3,7 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::data::{all_rows, pick};
+use crate::evaluation::Splitting;
 use crate::gram::SharedGrams;
 use crate::{Error, Folds, Result, Samples, Split, Target};
 
@@ -16,18 +17,23 @@ pub struct Experiment {
     pub(super) test_samples: Option<Samples>,
     /// The training rows as they are scored, where a transformer gives them other values then.
     pub(super) train_samples: Option<Samples>,
-    /// Kept from one round of a search to the next.
+    /// The groups or times of the samples, which a fit's own inner folds have to respect.
+pub(super) splitting: Splitting,
+/// Kept from one round of a search to the next.
     shared: Mutex<SharedGrams>,
 }
 
 impl Experiment {
     /// These rows, with no split yet.
     pub fn new(samples: Samples, target: Target, weights: Option<Vec<f64>>) -> Self {
-        let (splits, shared) = (Vec::new(), Mutex::default());
-        Self { samples, target, weights, splits, test_samples: None, train_samples: None, shared }
-    }
+        Self { samples, target, weights, splits: Vec::new(), test_samples: None, train_samples: None, splitting: Splitting::Shuffled, shared: Mutex::default() }
+}
 
-    /// Tries each of `folds` on these rows.
+    pub(super) fn respecting(self, splitting: Splitting) -> Self {
+Self { splitting, ..self }
+}
+
+/// Tries each of `folds` on these rows.
     pub fn split_by(self, folds: Folds) -> Result<Self> {
         let rows = self.samples.rows();
         let targets = self.target.rows().unwrap_or(rows);

@@ -183,10 +183,12 @@ let experiment = self.experiments[path.experiment];
                 learner = learner.warm_start(last);
             }
             let model = if group.is_some() || learner.is_precomputed() {
-                learner.fit(&experiment.samples, &experiment.target, weights.as_deref())?
+                let learner = learner.with_splitting(experiment.splitting.clone());
+learner.fit(&experiment.samples, &experiment.target, weights.as_deref())?
             } else {
                 let (samples, target, weights) = experiment.copy_of(split);
-                learner.fit(samples, &target, weights.as_deref())?
+                let learner = learner.with_splitting(experiment.splitting.select(&split.train));
+learner.fit(samples, &target, weights.as_deref())?
             };
             if self.context.out_of_time() && model.report().status == crate::Status::TimeLimit {
                 return Err(Error::Cancelled);

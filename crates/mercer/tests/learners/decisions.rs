@@ -139,3 +139,33 @@ fn no_time_for_a_fold_is_an_error_that_says_so() {
     let error = Calibrated::new(svr).fit_rows(&x, &values(&y), None).unwrap_err();
     assert!(matches!(error, mercer::Error::TimeLimit(_)), "{error}");
 }
+
+#[test]
+fn an_svm_calibrates_itself_on_whole_groups() {
+    // The rows of a patient are nearly alike, and their class says nothing about other patients.
+    let mut random = mercer::internal::Random::new(5);
+    let patients = Vec::from_iter((0..160).map(|row| f64::from(row / 4)));
+    let classes = Vec::from_iter((0..40).map(|_| random.below(2) as f64));
+    let table = Table::new(vec![
+        TableColumn::numbers("x", patients.iter().map(|p| p + 0.01 * random.normal()).collect()),
+        TableColumn::numbers("patient", patients.clone()),
+        TableColumn::numbers("y", patients.iter().map(|&p| classes[p as usize]).collect()),
+    ])
+    .unwrap();
+    let svc = Svc::new(Kernel::rbf(2000.0)).probability(true);
+    let loss = |builder: mercer::DatasetBuilder| {
+        let data = builder.build().unwrap();
+        let own = data.evaluate(&data.fit(svc.clone()).unwrap()).unwrap().score(Metric::LogLoss);
+        // Testing on rows of known patients shows how sure the fits within the folds are.
+        let folds = mercer::Folds::shuffled(160, 2, 0).unwrap();
+        let within = data.cross_validate(svc.clone(), &folds).unwrap();
+        [own.unwrap(), within.scores(Metric::LogLoss).unwrap().mean()]
+    };
+    let builder = || Dataset::builder(table.clone()).target("y");
+    let shuffled = loss(builder().drop("patient"));
+    assert!(shuffled.iter().all(|&loss| loss < 0.2), "{shuffled:?}");
+    for whole in [builder().groups("patient"), builder().ordered("patient").drop("patient")] {
+        let losses = loss(whole);
+        assert!(losses.iter().all(|&loss| loss > 0.3), "{losses:?}");
+    }
+}
