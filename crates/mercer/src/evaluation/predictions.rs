@@ -64,7 +64,9 @@ impl Predictions {
                     self.add_scores(&values, labels.indices(), functions, ranks_classes)?;
                 }
                 let (predicted, classes) = (self.decide(&values, functions), self.classes());
-                let confusion = self.confusion.get_or_insert_with(|| Confusion::empty(classes));
+                let bytes = 8.0 * (classes as f64).powi(2);
+memory::reserve(bytes, "the confusion matrix", "merge rare classes")?;
+let confusion = self.confusion.get_or_insert_with(|| Confusion::empty(classes));
                 confusion.add(labels.indices(), &predicted);
             }
             Target::None => drop(self.decide(&values, functions)),

@@ -28,7 +28,12 @@ impl Kernel {
     pub fn pairwise(k: impl Fn(&[f64], &[f64]) -> f64 + Send + Sync + 'static) -> Self {
         Self::custom(move |x, z| {
             let width = x.numbers().columns().max(z.numbers().columns());
-            let (mut left, mut right) = (vec![0.0; width], vec![0.0; width]);
+            if width == 0 && !x.is_numeric() {
+                let problem = "a pairwise kernel compares numbers, and the rows have none; use \
+                               Kernel::custom for strings";
+                return Err(problem.into());
+            }
+let (mut left, mut right) = (vec![0.0; width], vec![0.0; width]);
             let mut values = Vec::with_capacity(x.rows() * z.rows());
             for i in 0..x.rows() {
                 x.numbers().row(i).write_to(&mut left);

@@ -81,3 +81,9 @@ fn training_with_an_invalid_kernel_warns_and_ends() {
     assert!(notices(Kernel::pairwise(|x, z| x[0] * z[1])).contains("not symmetric"));
     assert_eq!(notices(Kernel::pairwise(|x, z| f64::from((x[0] * z[0]) as f32))), "");
 }
+
+#[test]
+fn a_pairwise_kernel_does_not_pass_over_strings() {
+    let words = mercer::Strings::new(["a", "b"]);
+    assert_refused(Kernel::pairwise(|_, _| 1.0).gram(words), "compares numbers");
+}
