@@ -15,7 +15,8 @@
 //!
 //! | to | use |
 //! |---|---|
-//! | hold rows | [`Matrix`], [`Strings`], [`Series`], [`Samples`]; a [`Table`] with a [`Preparation`] |
+//! | hold rows | [`Matrix`], [`Strings`], [`Series`], [`Graphs`], [`Samples`]; a [`Table`] with a [`Preparation`] |
+//! | get a good model with no settings to tune | [`AutoClassifier`], [`AutoRegressor`] |
 //! | classify | [`Svc`], [`NuSvc`], [`LinearSvc`], [`RidgeClassifier`], [`Perceptron`] |
 //! | predict a number | [`Svr`], [`NuSvr`], [`LinearSvr`], [`Ridge`] |
 //! | learn the kernel, and get error bars | [`GaussianProcessRegressor`], [`GaussianProcessClassifier`] |
@@ -103,7 +104,7 @@ pub mod internal {
     pub use crate::learner::Prior;
     pub use crate::learner::remote::{Remote, Request, answer};
     pub use crate::learner::{
-        About, Domain, KernelSource, Scale, Search, SearchRange, Spec, learner,
+        About, Domain, KernelSource, Scale, Search, Spec, learner,
     };
     pub use crate::learner::{HeldOut, check_weights};
     pub use crate::memory::reserve;

@@ -75,6 +75,20 @@ impl Data {
     }
 }
 
+/// Reads a whole table from a file of any format, such as CSV, Parquet or Excel.
+///
+/// A [`Reader`] also takes options, reads in batches, and says what it had to guess.
+pub fn read_table(path: impl AsRef<Path>) -> Result<Table> {
+    let mut reader = Reader::open(path, &ReadOptions::default())?;
+    match reader.read_all()? {
+        Data::Table(table) => Ok(table),
+        _ => Err(Error::Data(format!(
+            "{} is in the {} format, which is not a table; read it with a `Reader`",
+            reader.name, reader.format
+        ))),
+    }
+}
+
 /// An open data file of any format, plain or compressed.
 ///
 /// ```

@@ -64,6 +64,7 @@ fn graphs_and_molecules<S: AsRef<str>, N: Into<String>, X: Into<Samples>>() {
     implements!(Graphs => FromIterator<Graph>);
     implements!(Graphs, &Graphs => Into<Samples>);
     functions!(TableColumn: graphs(N, Graphs) -> TableColumn;);
+    functions!(TableColumn: as_graphs(&TableColumn) -> Option<&Graphs>;);
     functions! { Kernel:
         tanimoto() -> Kernel;
         minmax() -> Kernel;
@@ -166,6 +167,7 @@ fn tables<N: Into<String>>() {
         rows(&TableColumn) -> usize;
         as_numbers(&TableColumn) -> Option<&[f64]>;
         is_gap(&TableColumn, usize) -> bool;
+        is_missing(&TableColumn, usize) -> bool;
         spelled(&TableColumn, usize) -> Option<Cow<'_, str>>;
         to_text(&TableColumn) -> TableColumn;
     }
@@ -413,7 +415,6 @@ fn datasets<N: Into<String>, P: Into<Label>, L: Into<Learner>, V: IntoIterator<I
         target(&Dataset) -> Target;
         kernel(&Dataset) -> &Kernel;
         learner(&Dataset) -> LearnerKind;
-        learner_reason(&Dataset) -> Option<&str>;
         notices(&Dataset) -> &[String];
         warnings(&Dataset) -> &[String];
         preparation_notices(&Dataset) -> Result<Vec<String>>;
@@ -781,6 +782,7 @@ fn files<P: AsRef<Path>, B: Read + Send + 'static>() {
     implements!(Reader => Send);
     implements!(Format => Copy + Debug + Display + Eq + FromStr<Err = Error>);
 
+    let _: fn(P) -> Result<Table> = read_table;
     let _: fn(P) -> Result<Model> = load_model;
     let _: fn(&Model, P) -> Result<()> = save_libsvm;
     let _: fn(&Model, OnnxPrecision) -> Result<Vec<u8>> = to_onnx;

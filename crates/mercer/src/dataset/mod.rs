@@ -105,7 +105,8 @@ impl Dataset {
     }
 
     /// Why [`Dataset::learner`] was chosen, such as "the target is text", unless it was given.
-    pub fn learner_reason(&self) -> Option<&str> {
+    #[doc(hidden)]
+pub fn learner_reason(&self) -> Option<&str> {
         self.source.goal.reason
     }
 
