@@ -62,7 +62,7 @@ mod words;
 pub use data::{ColumnType, Series, Table, TableColumn};
 pub use data::{Graph, Graphs};
 pub use data::{Label, Labels, Matrix, Preparation, Row, Samples, Scaling, Strings, Target};
-pub use dataset::{ Dataset, DatasetBuilder};
+pub use dataset::{Dataset, DatasetBuilder};
 pub use error::{Error, Result};
 pub use evaluation::{CalibrationBin, Curves, OperatingPoint, Threshold};
 pub use evaluation::{Confusion, Evaluation, Folds, Metric, Split};
@@ -103,9 +103,7 @@ pub mod internal {
     pub use crate::kernel::ClassicKernel;
     pub use crate::learner::Prior;
     pub use crate::learner::remote::{Remote, Request, answer};
-    pub use crate::learner::{
-        About, Domain, KernelSource, Scale, Search, Spec, learner,
-    };
+    pub use crate::learner::{About, Domain, KernelSource, Scale, Search, Spec, learner};
     pub use crate::learner::{HeldOut, check_weights};
     pub use crate::memory::reserve;
     pub use crate::model::ColumnGroup;

@@ -85,7 +85,7 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
 impl Args {
     fn compare(&self, session: &Session) -> Result<Comparison> {
         let kernel = self.kernel.as_deref().map(parse_kernel).transpose()?;
-        let test = TwoSampleTest::new().permutations(self.permutations).most_rows(self.most_rows);
+        let test = TwoSampleTest::new().permutations(self.permutations).max_rows(self.most_rows);
         let test =
             kernel.into_iter().fold(test.options(session.options(false)), TwoSampleTest::kernel);
         let mut drift = DriftTest::new(test.clone()).skip_invalid(self.reading.skip_invalid);

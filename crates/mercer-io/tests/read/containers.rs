@@ -171,3 +171,11 @@ fn arff() {
     assert_refused(format!("{header}{{4 1}}\n"), &["line 9", "index below 4"]);
     assert_refused(format!("{header}big,a,?,1\n"), &["line 9", "not a number"]);
 }
+
+#[test]
+fn one_call_reads_a_table_and_refuses_anything_else() {
+    let table = mercer_io::read_table("../../examples/data/penguins.csv").unwrap();
+    assert_eq!((table.rows(), table.columns()[0].name()), (344, "species"));
+    let sequences = mercer_io::read_table("../../examples/data/proteins/member.test.fa");
+    assert!(sequences.unwrap_err().to_string().contains("not a table"));
+}

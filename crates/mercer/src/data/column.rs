@@ -308,7 +308,7 @@ impl TableColumn {
     #[doc(hidden)]
     pub fn to_labels(&self) -> Labels {
         let (distinct, codes) = self.categories();
-// Plain whole numbers stay numbers for Python and Rust. `+1` has to keep its spelling.
+        // Plain whole numbers stay numbers for Python and Rust. `+1` has to keep its spelling.
         let whole = |text: &str| text.parse().ok().filter(|n: &i64| n.to_string() == text);
         match distinct.iter().map(whole).collect::<Option<Vec<_>>>() {
             Some(numbers) if !self.declared.is_string => Labels::new(numbers).select(&codes),
@@ -319,7 +319,7 @@ impl TableColumn {
     /// A copy of the given rows, in that order. Only the texts that they hold are kept.
     #[doc(hidden)]
     pub fn select(&self, rows: &[u32]) -> Self {
-                let values = match &self.values {
+        let values = match &self.values {
             Values::Numbers(values) => Values::Numbers(pick(values, rows)),
             Values::Dates(days) => Values::Dates(pick(days, rows)),
             Values::Text { distinct, codes } => {

@@ -95,7 +95,8 @@ impl Labels {
 
     fn sorted(labels: &mut dyn Iterator<Item = Label>) -> Self {
         let (mut seen, mut classes) = (HashMap::new(), Vec::new());
-let index_of = |label| { let label = match label {
+        let index_of = |label| {
+            let label = match label {
                 Label::Number(value) => Label::Number(value + 0.0), // −0 is 0
                 other => other,
             };
@@ -130,10 +131,11 @@ let index_of = |label| { let label = match label {
     pub fn with_positive(self, positive: impl Into<Label>) -> Result<Self> {
         let wanted = positive.into();
         let Some(at) = wanted.position_in(&self.classes) else {
-            let known = listed(self.classes.iter().map(|class| format!("{:?}", class.to_string())), 20);
-let found = format!("{:?}", wanted.to_string());
-return Err(Error::parameter("positive", &format!("one of {known}"), found));
-};
+            let known =
+                listed(self.classes.iter().map(|class| format!("{:?}", class.to_string())), 20);
+            let found = format!("{:?}", wanted.to_string());
+            return Err(Error::parameter("positive", &format!("one of {known}"), found));
+        };
         let mut order = super::all_rows(self.classes.len());
         order[at..].rotate_left(1);
         Ok(self.reordered(&order))

@@ -1,5 +1,7 @@
 //! Rows of finite numbers, dense or sparse.
 
+use std::fmt;
+
 use mercer_simd::{Isa, Real};
 use rayon::prelude::*;
 
@@ -11,16 +13,18 @@ use crate::{Error, Result};
 
 /// A pass over fewer values than this is over before other threads wake.
 const FEWEST_VALUES_TO_SHARE: usize = 1 << 21;
+/// The rows, and the columns, that `Debug` shows.
+const SHOWN: usize = 8;
 
 /// Rows of finite numbers, dense or sparse. A clone shares the values.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Matrix {
     rows: usize,
     columns: usize,
     storage: Storage,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 enum Storage {
     Double { values: Buffer<f64>, by_column: bool },
     Single { values: Buffer<f32>, by_column: bool },
@@ -262,6 +266,19 @@ impl PartialEq for Matrix {
     fn eq(&self, other: &Self) -> bool {
         (self.rows, self.columns) == (other.rows, other.columns)
             && (0..self.rows).all(|row| self.row_equals(row, other, row))
+    }
+}
+
+/// The size, and the values in the top left corner.
+impl fmt::Debug for Matrix {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let more = |count: usize| if count > SHOWN { ", …" } else { "" };
+        let row = |i: usize| {
+            let values = (0..self.columns.min(SHOWN)).map(|j| format!("{:?}", self.row(i).get(j)));
+            format!("[{}{}]", Vec::from_iter(values).join(", "), more(self.columns))
+        };
+        let rows = Vec::from_iter((0..self.rows.min(SHOWN)).map(row)).join(", ");
+        write!(f, "Matrix({} × {}: [{rows}{}])", self.rows, self.columns, more(self.rows))
     }
 }
 

@@ -47,8 +47,8 @@ impl Table {
             return Err(Error::Data(format!("two columns are called {name:?}; rename one")));
         }
         let rows = columns.first().map_or(0, TableColumn::rows);
-Self::with_origin(columns, Origin::of_rows("the table".into(), rows, true))
-}
+        Self::with_origin(columns, Origin::of_rows("the table".into(), rows, true))
+    }
 
     /// A table that was read from a file.
     #[doc(hidden)]

@@ -62,4 +62,3 @@ impl Columns {
         self.roles.iter().rfind(|given| given.0 == column).map(|given| given.1)
     }
 }
-

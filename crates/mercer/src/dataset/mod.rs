@@ -106,7 +106,7 @@ impl Dataset {
 
     /// Why [`Dataset::learner`] was chosen, such as "the target is text", unless it was given.
     #[doc(hidden)]
-pub fn learner_reason(&self) -> Option<&str> {
+    pub fn learner_reason(&self) -> Option<&str> {
         self.source.goal.reason
     }
 
@@ -128,7 +128,7 @@ pub fn learner_reason(&self) -> Option<&str> {
                 "the rows are in the order of {name:?}, and a model that is trained on shuffled \
                  rows sees the future, so its score may be too good; `ordered` {name:?} tests on \
                  later rows only"
-)
+            )
         })
     }
 
@@ -275,4 +275,3 @@ impl fmt::Debug for Dataset {
             .finish_non_exhaustive()
     }
 }
-

@@ -155,7 +155,7 @@ fn are_few_and_whole(values: &[f64]) -> bool {
 /// Refuses measurements or free text as classes, since the fit would be very slow and useless.
 fn check_classes(table: &Table, column: &TableColumn, learner: LearnerKind) -> Result<()> {
     let (text, name) = (column.to_text(), column.name());
-let distinct = text.categories().0;
+    let distinct = text.categories().0;
     let fits_pairs = learner.about(Task::Classify).is_some_and(|about| about.fits_pairs);
     let is_measured = column.as_numbers().is_some_and(|values| {
         (fits_pairs && distinct.rows() > MOST_CLASSES_IN_PAIRS)

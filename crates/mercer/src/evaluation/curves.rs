@@ -75,9 +75,9 @@ impl Curves {
             false => Tie { score, positives: 0.0, negatives: weight },
         };
         Self::of_ties(rows.into_iter().map(tie).collect())
-}
+    }
 
-fn of_ties(mut ties: Vec<Tie>) -> Self {
+    fn of_ties(mut ties: Vec<Tie>) -> Self {
         ties.sort_by(|a, b| b.score.total_cmp(&a.score));
         ties.dedup_by(|next, kept| {
             let is_tied = next.score == kept.score;

@@ -116,7 +116,7 @@ impl Folds {
     /// The group or the time of each row, unless the rows are shuffled.
     pub(crate) fn keys(&self) -> Option<&Arc<[u32]>> {
         self.splitting.keys()
-}
+    }
 
     /// Gives the rows in `order` to one fold after another.
     fn in_turn(order: &[u32], count: usize) -> Result<Self> {

@@ -65,8 +65,8 @@ impl Predictions {
                 }
                 let (predicted, classes) = (self.decide(&values, functions), self.classes());
                 let bytes = 8.0 * (classes as f64).powi(2);
-memory::reserve(bytes, "the confusion matrix", "merge rare classes")?;
-let confusion = self.confusion.get_or_insert_with(|| Confusion::empty(classes));
+                memory::reserve(bytes, "the confusion matrix", "merge rare classes")?;
+                let confusion = self.confusion.get_or_insert_with(|| Confusion::empty(classes));
                 confusion.add(labels.indices(), &predicted);
             }
             Target::None => drop(self.decide(&values, functions)),

@@ -38,7 +38,7 @@ impl Splitting {
 
     /// The same, for some of the rows.
     pub(crate) fn select(&self, rows: &[u32]) -> Self {
-                match self {
+        match self {
             Self::Shuffled => Self::Shuffled,
             Self::Grouped(groups) => Self::Grouped(pick(groups, rows).into()),
             Self::Ordered(ranks) => Self::Ordered(pick(ranks, rows).into()),
@@ -46,17 +46,17 @@ impl Splitting {
     }
 
     /// The group or the time of each row, unless the rows are shuffled.
-pub(crate) fn keys(&self) -> Option<&Arc<[u32]>> {
-match self {
-Self::Shuffled => None,
-Self::Grouped(keys) | Self::Ordered(keys) => Some(keys),
-}
-}
+    pub(crate) fn keys(&self) -> Option<&Arc<[u32]>> {
+        match self {
+            Self::Shuffled => None,
+            Self::Grouped(keys) | Self::Ordered(keys) => Some(keys),
+        }
+    }
 
-/// How many groups or moments there are, unless rows are shuffled.
-pub(crate) fn distinct(&self) -> Option<usize> {
-self.keys().map(|keys| rows_by_key(keys).len())
-}
+    /// How many groups or moments there are, unless rows are shuffled.
+    pub(crate) fn distinct(&self) -> Option<usize> {
+        self.keys().map(|keys| rows_by_key(keys).len())
+    }
 
     /// The most folds that there can be of so many rows.
     fn most_folds(&self, rows: usize) -> usize {

@@ -28,8 +28,9 @@ pub(super) fn chosen(
     }
     for (index, block) in blocks.iter().enumerate() {
         let kernel = block_kernel(&**block)?;
-let column = samples.block_name(index).map_or(Column::Position(width + index), Column::from);
-terms.push(if blocks.len() > 1 { kernel.on([column]) } else { kernel });
+        let column =
+            samples.block_name(index).map_or(Column::Position(width + index), Column::from);
+        terms.push(if blocks.len() > 1 { kernel.on([column]) } else { kernel });
     }
     Ok(terms.into_iter().reduce(|sum, term| sum + term).unwrap_or_default())
 }

@@ -86,20 +86,21 @@ impl IndependenceTest {
         }
         super::run(self.permutations, &self.options, |context| {
             let resolved = |given: &Option<Kernel>, samples| {
-default_kernel::chosen(given.as_ref(), samples, context)?.resolve(samples, None)
-};
-let (of_x, of_y) = (resolved(&self.kernels[0], &x)?, resolved(&self.kernels[1], &y)?);
-let (k, l) = (Variable::new(&of_x, &x)?, Variable::new(&of_y, &y)?);
-let count = self.permutations + 1;
-let quick = match of_x.is_valid_on(&x) && of_y.is_valid_on(&y) {
-true => low_rank::statistics([&*k.gram, &*l.gram], (n, count), context)?,
-false => None,
-};
-let values = quick.map_or_else(|| from_all_values([&k, &l], (n, count), context), Ok)?;
-let statistics = Statistics::new(values, k.size * l.spread + k.spread * l.size)?;
-k.require_precision(&statistics)?;
-l.require_precision(&statistics)?;
-Ok(statistics.result(vec![of_x, of_y]))
+                default_kernel::chosen(given.as_ref(), samples, context)?.resolve(samples, None)
+            };
+            let (of_x, of_y) = (resolved(&self.kernels[0], &x)?, resolved(&self.kernels[1], &y)?);
+            let (k, l) = (Variable::new(&of_x, &x)?, Variable::new(&of_y, &y)?);
+            let count = self.permutations + 1;
+            let quick = match of_x.is_valid_on(&x) && of_y.is_valid_on(&y) {
+                true => low_rank::statistics([&*k.gram, &*l.gram], (n, count), context)?,
+                false => None,
+            };
+            let values =
+                quick.map_or_else(|| from_all_values([&k, &l], (n, count), context), Ok)?;
+            let statistics = Statistics::new(values, k.size * l.spread + k.spread * l.size)?;
+            k.require_precision(&statistics)?;
+            l.require_precision(&statistics)?;
+            Ok(statistics.result(vec![of_x, of_y]))
         })
     }
 }

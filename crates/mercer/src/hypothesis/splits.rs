@@ -52,8 +52,13 @@ impl Splits {
     }
 
     /// The statistics of `samples` under a resolved `kernel`, from one pass over its values.
-pub(super) fn test_rows(&self, kernel: &Kernel, samples: &Samples, context: &Context) -> Result<Statistics> {
-let (variable, rows) = (Variable::new(kernel, samples)?, all_rows(self.rows));
+    pub(super) fn test_rows(
+        &self,
+        kernel: &Kernel,
+        samples: &Samples,
+        context: &Context,
+    ) -> Result<Statistics> {
+        let (variable, rows) = (Variable::new(kernel, samples)?, all_rows(self.rows));
         let (mut within, mut row_sums) = (vec![0.0; self.count()], vec![0.0; self.rows]);
         let work = |tile: Tile| {
             let ones = vec![1.0; tile.rows.len().max(tile.columns.len())];
@@ -76,7 +81,7 @@ let (variable, rows) = (Variable::new(kernel, samples)?, all_rows(self.rows));
             self.squared_mmd(within, against_all.sum(), total)
         });
         let statistics = Statistics::new(values.collect(), variable.size)?;
-variable.require_precision(&statistics).map(|()| statistics)
+        variable.require_precision(&statistics).map(|()| statistics)
     }
 
     /// The statistics of rows that each have one of a few `levels`, which need only be counted.

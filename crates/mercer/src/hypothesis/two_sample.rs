@@ -78,7 +78,7 @@ impl TwoSampleTest {
             let [first, second] = self.choose_rows(samples, context)?;
             let pooled = pooled(&x.select(&first), &z.select(&second))?;
             let kernel = default_kernel::chosen(self.kernel.as_ref(), &pooled, context)?;
-let kernel = kernel.resolve(&pooled, None)?;
+            let kernel = kernel.resolve(&pooled, None)?;
             let splits = Splits::new([first.len(), second.len()], self.permutations, context)?;
             let statistics = splits.test_rows(&kernel, &pooled, context)?;
             Ok(statistics.result(vec![kernel]))

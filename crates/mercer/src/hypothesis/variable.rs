@@ -113,7 +113,11 @@ fn near_zero(x: &Matrix) -> Result<Matrix> {
         }
         None => {
             let cells = (0..x.columns() as u32).cycle().zip(x.to_vec());
-            Matrix::dense(x.rows(), x.columns(), cells.map(|(at, value)| moved(at, value)).collect())
+            Matrix::dense(
+                x.rows(),
+                x.columns(),
+                cells.map(|(at, value)| moved(at, value)).collect(),
+            )
         }
     }
 }

@@ -61,7 +61,7 @@ impl Column {
                          are {}",
                         quoted(fields.iter().map(|field| &field.name))
                     ))
-})
+                })
             }
         }
     }

@@ -40,7 +40,9 @@ impl Kernel {
         match &mut self.0 {
             Node::Leaf(leaf) => {
                 let parameters = continuous_parameters(leaf);
-                let new = parameters.into_iter().map(|p| (p, change(leaf.arguments.number(p.name)).into()));
+                let new = parameters
+                    .into_iter()
+                    .map(|p| (p, change(leaf.arguments.number(p.name)).into()));
                 leaf.set(&Vec::from_iter(new))?;
             }
             Node::Constant(value) | Node::Scaled(value, _) if *value > 0.0 => {
@@ -56,7 +58,8 @@ impl Kernel {
 }
 
 fn continuous_parameters(leaf: &Leaf) -> Vec<&'static Parameter> {
-    let numbers = leaf.arguments.parameters().iter().filter(|p| p.takes_numbers() && p.target() == p.name);
+    let numbers =
+        leaf.arguments.parameters().iter().filter(|p| p.takes_numbers() && p.target() == p.name);
     let can_move = |parameter: &&Parameter| {
         let value = leaf.arguments.number(parameter.name);
         let accepts = |moved| leaf.clone().set(&[(*parameter, Value::Number(moved))]).is_ok();

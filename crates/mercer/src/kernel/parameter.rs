@@ -69,12 +69,7 @@ impl Parameter {
         Self::new(name, Domain::Numbers(check), Omitted::Is(Value::Number(default)))
     }
 
-    pub(super) const fn whole(
-        name: &'static str,
-        default: u32,
-        least: u32,
-        most: Rule,
-    ) -> Self {
+    pub(super) const fn whole(name: &'static str, default: u32, least: u32, most: Rule) -> Self {
         Self::new(name, Domain::Whole { least, most }, Omitted::Is(Value::Number(default as f64)))
     }
 

@@ -67,7 +67,7 @@ impl Kernel {
     pub(crate) fn list_parameter_paths(&self) -> String {
         let paths = self.parameter_paths();
         if paths.is_empty() { "none".into() } else { listed(paths, MOST_LISTED) }
-}
+    }
 
     /// The steps of a path, and its name.
     fn split_path<'a>(&self, path: &'a str) -> (Vec<&'a str>, &'a str) {
@@ -95,9 +95,13 @@ impl Kernel {
     /// The names of the top node's parameters that take a number.
     fn own_parameters(&self) -> Vec<&'static str> {
         match &self.0 {
-            Node::Leaf(leaf) => {
-                leaf.arguments.parameters().iter().filter(|p| p.takes_numbers()).map(|p| p.name).collect()
-            }
+            Node::Leaf(leaf) => leaf
+                .arguments
+                .parameters()
+                .iter()
+                .filter(|p| p.takes_numbers())
+                .map(|p| p.name)
+                .collect(),
             Node::Constant(_) => vec!["value"],
             Node::Scaled(..) => vec!["factor"],
             Node::Power(..) => vec!["exponent"],

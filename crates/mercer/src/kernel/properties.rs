@@ -121,7 +121,9 @@ impl Node {
     }
 
     pub(super) fn routine(&self) -> Option<Routine> {
-        self.leaf().filter(|leaf| leaf.arguments.open_parameter().is_none()).map(|leaf| leaf.routine())
+        self.leaf()
+            .filter(|leaf| leaf.arguments.open_parameter().is_none())
+            .map(|leaf| leaf.routine())
     }
 }
 

@@ -77,9 +77,8 @@ impl Kernel {
     ) -> Result<Option<f64>> {
         fn find(name: &str, open: &Kernel, resolved: &Kernel) -> Option<f64> {
             match open.0.leaf().zip(resolved.0.leaf()) {
-                Some((open, resolved)) => {
-                    (open.arguments.open_parameter() == Some(name)).then(|| resolved.arguments.number(name))
-                }
+                Some((open, resolved)) => (open.arguments.open_parameter() == Some(name))
+                    .then(|| resolved.arguments.number(name)),
                 None => {
                     let mut pairs = open.children().iter().zip(resolved.children());
                     pairs.find_map(|(open, resolved)| find(name, open, resolved))
@@ -191,7 +190,8 @@ fn bind_leaf(leaf: &mut Leaf, samples: &Samples, weights: Option<&[f64]>) -> Res
     }
     if leaf.arguments.has_open_sigma() {
         let series = samples.blocks().iter().find_map(|block| block.get());
-        leaf.arguments.close(median_rule(series.expect("only a kernel on series has such a σ"), weights)?);
+        leaf.arguments
+            .close(median_rule(series.expect("only a kernel on series has such a σ"), weights)?);
     }
     Ok(())
 }

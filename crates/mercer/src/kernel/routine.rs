@@ -33,4 +33,3 @@ pub(crate) enum Substructure {
     /// Of a molecule, what lies within 0 to `radius` bonds of each atom.
     Atoms { radius: u32 },
 }
-

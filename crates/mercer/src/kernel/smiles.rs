@@ -79,8 +79,8 @@ impl InvalidSmiles {
             let cell = samples.blocks()[block].get::<Strings>()?.row(row);
             let problem = Molecule::parse(cell).err()?;
             let problem = match samples.block_name(block) {
-Some(name) => format!(", column {name:?}: {problem}"),
-None => format!(": {problem}"),
+                Some(name) => format!(", column {name:?}: {problem}"),
+                None => format!(": {problem}"),
             };
             Some(Self { row, problem })
         })

@@ -33,7 +33,7 @@ impl Kernel {
                                Kernel::custom for strings";
                 return Err(problem.into());
             }
-let (mut left, mut right) = (vec![0.0; width], vec![0.0; width]);
+            let (mut left, mut right) = (vec![0.0; width], vec![0.0; width]);
             let mut values = Vec::with_capacity(x.rows() * z.rows());
             for i in 0..x.rows() {
                 x.numbers().row(i).write_to(&mut left);

@@ -31,4 +31,3 @@ pub(super) fn alphabet(cells: &Strings) -> Alphabet {
         Alphabet::Text
     }
 }
-

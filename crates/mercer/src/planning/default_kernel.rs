@@ -16,7 +16,7 @@ pub(super) fn table_kernel(table: &Table, roles: &[Role]) -> Result<Kernel> {
         let name = Column::Name(column.name().into());
         match role {
             Role::Text => terms.push((string_kernel(&column.categories().0), vec![name])),
-Role::Block(kind) => terms.push((kind.usual_kernel.parse()?, vec![name])),
+            Role::Block(kind) => terms.push((kind.usual_kernel.parse()?, vec![name])),
             Role::LeftOut(_) => {}
             _ => numbers.push(name),
         }

@@ -49,7 +49,7 @@ impl Plan {
 /// Sorted, so that the order of the rows does not change the model.
 fn levels(column: &TableColumn) -> Vec<String> {
     let mut levels: Vec<String> = column.categories().0.iter().map(String::from).collect();
-levels.sort_unstable();
+    levels.sort_unstable();
     levels
 }
 

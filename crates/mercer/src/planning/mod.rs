@@ -14,6 +14,6 @@ mod plan;
 mod recognise;
 mod role;
 
-pub use plan::{Plan, Recipe};
 pub(crate) use default_kernel::block_kernel;
+pub use plan::{Plan, Recipe};
 pub use role::{ColumnRole, Role};

@@ -234,4 +234,3 @@ fn require_kinds(table: &Table, needs: &Needs, roles: &[Role]) -> Result<()> {
 fn is_partly_missing(column: &TableColumn) -> bool {
     (1..column.rows()).any(|row| column.is_missing(row) != column.is_missing(0))
 }
-

@@ -91,4 +91,3 @@ fn is_writing(cells: &Strings) -> bool {
     let unspaced = mean_of(cells, |cell| cell.chars().filter(|&c| c >= '\u{e00}').count());
     words >= 3.0 || unspaced >= 8.0 || alphabet(cells) != Alphabet::Text
 }
-

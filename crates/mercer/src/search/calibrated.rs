@@ -98,7 +98,7 @@ impl Calibrated {
                 folds.rows()
             )));
         }
-let plain = self.learner.clone().without_parameter("probability");
+        let plain = self.learner.clone().without_parameter("probability");
         // An SVM's own calibration is quicker, but it makes its own folds.
         let calibrates_itself = about.task == Task::Classify
             && about.parameter("probability").is_some()

@@ -18,22 +18,31 @@ pub struct Experiment {
     /// The training rows as they are scored, where a transformer gives them other values then.
     pub(super) train_samples: Option<Samples>,
     /// The groups or times of the samples, which a fit's own inner folds have to respect.
-pub(super) splitting: Splitting,
-/// Kept from one round of a search to the next.
+    pub(super) splitting: Splitting,
+    /// Kept from one round of a search to the next.
     shared: Mutex<SharedGrams>,
 }
 
 impl Experiment {
     /// These rows, with no split yet.
     pub fn new(samples: Samples, target: Target, weights: Option<Vec<f64>>) -> Self {
-        Self { samples, target, weights, splits: Vec::new(), test_samples: None, train_samples: None, splitting: Splitting::Shuffled, shared: Mutex::default() }
-}
+        Self {
+            samples,
+            target,
+            weights,
+            splits: Vec::new(),
+            test_samples: None,
+            train_samples: None,
+            splitting: Splitting::Shuffled,
+            shared: Mutex::default(),
+        }
+    }
 
     pub(super) fn respecting(self, splitting: Splitting) -> Self {
-Self { splitting, ..self }
-}
+        Self { splitting, ..self }
+    }
 
-/// Tries each of `folds` on these rows.
+    /// Tries each of `folds` on these rows.
     pub fn split_by(self, folds: Folds) -> Result<Self> {
         let rows = self.samples.rows();
         let targets = self.target.rows().unwrap_or(rows);

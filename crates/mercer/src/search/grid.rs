@@ -19,10 +19,7 @@ pub(super) fn check(learner: &Learner, grid: &[(String, Vec<f64>)], target: &Tar
     for (at, (name, values)) in grid.iter().enumerate() {
         let problem = if grid[..at].iter().any(|earlier| earlier.0 == *name) {
             format!("names {name} twice; list all its values at once")
-        } else if !is_own(learner, name)
-            && !names_weights(name)
-            && !kernel.has_parameter(name)
-        {
+        } else if !is_own(learner, name) && !names_weights(name) && !kernel.has_parameter(name) {
             let own: String = searchable(learner).map(|own| format!("{own}, ")).collect();
             format!(
                 "names {name}, which neither {kind} nor {kernel} has; name {own}or a parameter \
@@ -39,15 +36,17 @@ pub(super) fn check(learner: &Learner, grid: &[(String, Vec<f64>)], target: &Tar
     let combinations: f64 = grid.iter().map(|(_, values)| values.len() as f64).product();
     if combinations > MOST_CANDIDATES as f64 {
         let most = grouped(MOST_CANDIDATES);
-        return Err(grid_error(format!(
-            "lists more than {most} combinations; give fewer values"
-        )));
+        return Err(grid_error(format!("lists more than {most} combinations; give fewer values")));
     }
     Ok(())
 }
 
 /// A grid sets a parameter of the kernel even where the kernel gives it a value.
-pub(super) fn set_listed(learner: &Learner, setting: &[(&str, f64)], target: &Target) -> Result<Learner> {
+pub(super) fn set_listed(
+    learner: &Learner,
+    setting: &[(&str, f64)],
+    target: &Target,
+) -> Result<Learner> {
     let (of_classes, others): (Vec<_>, Vec<_>) =
         setting.iter().partition(|(name, _)| names_weights(name));
     let (mut learner, of_kernel) = set_own(learner, &others)?;

@@ -1,7 +1,7 @@
 //! Makes all the fits of a search, paths side by side, inside one memory budget.
 
-use std::sync::{Arc, Mutex, PoisonError};
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
@@ -36,7 +36,8 @@ pub fn try_all<T: Send>(
     score: impl Fn(usize, Trial) -> Result<T> + Sync,
 ) -> Result<Vec<Vec<Result<T>>>> {
     let splits: usize = experiments.iter().map(|experiment| experiment.splits.len()).sum();
-    let outcomes = Mutex::new(Vec::from_iter((0..learners.len() * splits).map(|_| Err(Error::Cancelled))));
+    let outcomes =
+        Mutex::new(Vec::from_iter((0..learners.len() * splits).map(|_| Err(Error::Cancelled))));
     fit_all(learners, experiments, with_train, options, &|learner, split, trial| {
         let outcome = trial.and_then(|trial| score(split, trial));
         outcomes.lock().unwrap_or_else(PoisonError::into_inner)[learner * splits + split] = outcome;
@@ -139,17 +140,17 @@ struct Fits<'a> {
 
 impl Fits<'_> {
     fn run(&self, budget: usize, receive: Receiver) {
-let next = AtomicUsize::new(0);
-let workers = (budget / self.path_memory.max(1)).clamp(1, rayon::current_num_threads());
-(0..workers).into_par_iter().with_max_len(1).for_each(|_| {
-while let Some(path) = self.plan.paths.get(next.fetch_add(1, Ordering::Relaxed)) {
-self.fit_path(path, receive);
-}
-});
-}
+        let next = AtomicUsize::new(0);
+        let workers = (budget / self.path_memory.max(1)).clamp(1, rayon::current_num_threads());
+        (0..workers).into_par_iter().with_max_len(1).for_each(|_| {
+            while let Some(path) = self.plan.paths.get(next.fetch_add(1, Ordering::Relaxed)) {
+                self.fit_path(path, receive);
+            }
+        });
+    }
 
-fn fit_path(&self, path: &Path, receive: Receiver) {
-let experiment = self.experiments[path.experiment];
+    fn fit_path(&self, path: &Path, receive: Receiver) {
+        let experiment = self.experiments[path.experiment];
         let splits_before =
             |end: usize| self.experiments[..end].iter().map(|e| e.splits.len()).sum::<usize>();
         let (number, split) =
@@ -184,11 +185,11 @@ let experiment = self.experiments[path.experiment];
             }
             let model = if group.is_some() || learner.is_precomputed() {
                 let learner = learner.with_splitting(experiment.splitting.clone());
-learner.fit(&experiment.samples, &experiment.target, weights.as_deref())?
+                learner.fit(&experiment.samples, &experiment.target, weights.as_deref())?
             } else {
                 let (samples, target, weights) = experiment.copy_of(split);
                 let learner = learner.with_splitting(experiment.splitting.select(&split.train));
-learner.fit(samples, &target, weights.as_deref())?
+                learner.fit(samples, &target, weights.as_deref())?
             };
             if self.context.out_of_time() && model.report().status == crate::Status::TimeLimit {
                 return Err(Error::Cancelled);
@@ -196,10 +197,10 @@ learner.fit(samples, &target, weights.as_deref())?
             scored_rows.trial(last.insert(model), started)
         };
         for &at in &path.learners {
-receive(at, number, attempt(&self.learners[at]));
+            receive(at, number, attempt(&self.learners[at]));
             let done = self.done.fetch_add(1, Ordering::Relaxed) + 1;
             self.context.progress(STAGE, done as f64 / fits as f64, None);
-            }
+        }
         group.iter().for_each(|group| group.finish_path());
     }
 

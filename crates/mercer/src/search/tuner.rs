@@ -126,6 +126,4 @@ impl Tuner {
         }
         Ok(axes)
     }
-
-    }
-
+}

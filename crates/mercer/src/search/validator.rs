@@ -45,7 +45,8 @@ impl Validator {
         };
         if whole.preparation.leaves_values_alone() && whole.findings.notices().is_empty() {
             let truths = folds.splits().iter().map(|split| truth(&split.test, whole)).collect();
-            let experiments = vec![experiment(whole).respecting(dataset.splitting()).split_by(folds.clone())?];
+            let experiments =
+                vec![experiment(whole).respecting(dataset.splitting()).split_by(folds.clone())?];
             return Ok(Self { experiments, truths });
         }
         let (count, width) = (folds.splits().len(), whole.samples.numbers().columns());
@@ -58,7 +59,8 @@ impl Validator {
             let train = dataset.part(&split.train);
             let fitted = train.prepared()?;
             let test = dataset.part(&split.test).prepared_by(&fitted.preparation)?;
-            experiments.push(experiment(fitted).respecting(train.splitting()).judged_on(test, None));
+            experiments
+                .push(experiment(fitted).respecting(train.splitting()).judged_on(test, None));
             truths.push(truth(&split.test, fitted));
         }
         Ok(Self { experiments, truths })

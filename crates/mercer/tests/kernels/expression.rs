@@ -116,7 +116,7 @@ fn nesting_is_limited_and_length_is_not() {
 
 #[test]
 fn a_rule_for_gamma_is_printed_beside_lengths() {
-    for leaf in [Kernel::default(), Kernel::laplacian(mercer::Gamma::Auto), Kernel::rbf(0.5)] {
+    for leaf in [Kernel::default(), Kernel::laplacian(Gamma::Auto), Kernel::rbf(0.5)] {
         let stretched = leaf.with_lengths(&[1.0, 5.0]);
         assert_eq!(stretched.to_string().parse::<Kernel>().unwrap(), stretched);
     }

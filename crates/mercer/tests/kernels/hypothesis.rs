@@ -121,7 +121,8 @@ fn what_cannot_be_tested_is_refused_by_name() {
 fn a_test_finds_the_same_however_far_the_rows_lie_from_zero() {
     let mut random = Random::new(4);
     // Multiples of 1/64 are still exact when they are moved.
-    let mut draw = |rows| Vec::from_iter(normal(rows, &mut random).iter().map(|v| (64.0 * v).round() / 64.0));
+    let mut draw =
+        |rows| Vec::from_iter(normal(rows, &mut random).iter().map(|v| (64.0 * v).round() / 64.0));
     // Few rows take the sums over all pairs, and many the factors of low rank.
     for rows in [60, 220] {
         let (x, noise) = (draw(rows), draw(rows));
@@ -130,7 +131,8 @@ fn a_test_finds_the_same_however_far_the_rows_lie_from_zero() {
             let mmd = TwoSampleTest::new().kernel(kernel(text)).permutations(19);
             let hsic = IndependenceTest::new().kernels(kernel(text), kernel(text)).permutations(19);
             let at = |offset: f64| {
-                let [x, y] = [&x, &y].map(|all| column(&Vec::from_iter(all.iter().map(|v| v + offset))));
+                let [x, y] =
+                    [&x, &y].map(|all| column(&Vec::from_iter(all.iter().map(|v| v + offset))));
                 [mmd.run(&x, &y), mmd.run(as_sparse(&x), &y), hsic.run(&x, &y)].map(Result::unwrap)
             };
             for offset in [1e6, -1e9] {

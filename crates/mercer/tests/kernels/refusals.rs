@@ -84,6 +84,6 @@ fn training_with_an_invalid_kernel_warns_and_ends() {
 
 #[test]
 fn a_pairwise_kernel_does_not_pass_over_strings() {
-    let words = mercer::Strings::new(["a", "b"]);
+    let words = Strings::new(["a", "b"]);
     assert_refused(Kernel::pairwise(|_, _| 1.0).gram(words), "compares numbers");
 }

@@ -82,3 +82,10 @@ fn a_code_for_gaps_leaves_dates_alone() {
     let x = plan.learn(&table, None).unwrap().prepare(&table).unwrap();
     assert_eq!(x.numbers().to_vec(), [-1.0, 1.0]);
 }
+
+#[test]
+fn a_matrix_shows_its_first_values() {
+    let tall = Matrix::dense(9, 1, Vec::from_iter((0..9).map(f64::from))).unwrap();
+    assert!(format!("{tall:?}").ends_with("[6.0], [7.0], …])"));
+    assert_eq!(format!("{:?}", as_sparse(&matrix(&[[0.0, 2.5]]))), "Matrix(1 × 2: [[0.0, 2.5]])");
+}

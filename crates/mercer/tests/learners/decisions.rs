@@ -6,6 +6,7 @@ use mercer::internal::Random;
 use mercer::{
     AutoClassifier, AutoRegressor, Calibrated, Evaluation, Folds, Kernel, Labels, Learner,
 };
+use mercer::{Dataset, DatasetBuilder, Table, TableColumn};
 use mercer::{LinearSvc, LinearSvr, Matrix, Metric, Model, Options, Ridge, Svc, Svr, Target};
 
 use crate::{assert_close, cloud, column, wave};
@@ -143,7 +144,7 @@ fn no_time_for_a_fold_is_an_error_that_says_so() {
 #[test]
 fn an_svm_calibrates_itself_on_whole_groups() {
     // The rows of a patient are nearly alike, and their class says nothing about other patients.
-    let mut random = mercer::internal::Random::new(5);
+    let mut random = Random::new(5);
     let patients = Vec::from_iter((0..160).map(|row| f64::from(row / 4)));
     let classes = Vec::from_iter((0..40).map(|_| random.below(2) as f64));
     let table = Table::new(vec![
@@ -153,11 +154,11 @@ fn an_svm_calibrates_itself_on_whole_groups() {
     ])
     .unwrap();
     let svc = Svc::new(Kernel::rbf(2000.0)).probability(true);
-    let loss = |builder: mercer::DatasetBuilder| {
+    let loss = |builder: DatasetBuilder| {
         let data = builder.build().unwrap();
         let own = data.evaluate(&data.fit(svc.clone()).unwrap()).unwrap().score(Metric::LogLoss);
         // Testing on rows of known patients shows how sure the fits within the folds are.
-        let folds = mercer::Folds::shuffled(160, 2, 0).unwrap();
+        let folds = Folds::shuffled(160, 2, 0).unwrap();
         let within = data.cross_validate(svc.clone(), &folds).unwrap();
         [own.unwrap(), within.scores(Metric::LogLoss).unwrap().mean()]
     };

@@ -44,7 +44,8 @@ impl Findings {
     pub fn notices(&self) -> Vec<String> {
         let notice = |count: fn(&Tally) -> usize, fate: &str| {
             let affected = || self.columns.values().filter(|tally| count(tally) > 0);
-            let each = listed(affected().map(|t| format!("{} in {:?}", count(t), t.name)), ITEMS_SHOWN);
+            let each =
+                listed(affected().map(|t| format!("{} in {:?}", count(t), t.name)), ITEMS_SHOWN);
             let total: usize = affected().map(count).sum();
             (total > 0).then(|| format!("{} {fate}: {each}", counted(total, "missing value")))
         };
@@ -70,4 +71,3 @@ impl Findings {
         notices
     }
 }
-

@@ -36,7 +36,7 @@ impl Indexed {
         let Some(scales) = &self.scales else { return Ok(rows.clone()) };
         let bytes = 12.0 * rows.rows() as f64 * scales.len() as f64;
         let what = "scaling these rows, which fills their zeros,";
-memory::reserve(bytes, what, "train with `scaling` none")?;
+        memory::reserve(bytes, what, "train with `scaling` none")?;
         let zeros: Vec<f64> = scales.iter().map(|(_, scaler)| scaler.apply(0.0)).collect();
         let mut values = zeros.repeat(rows.rows());
         for (row, out) in values.chunks_mut(scales.len().max(1)).enumerate() {

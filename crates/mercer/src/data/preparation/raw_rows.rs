@@ -32,7 +32,7 @@ impl Preparation {
                     _ => self.columns_in_order(rows)?,
                 };
                 let origin = Origin::of_rows("the input".into(), rows.rows(), *has_header);
-self.prepare(&Table::with_origin(columns, origin)?)
+                self.prepare(&Table::with_origin(columns, origin)?)
             }
         }
     }

@@ -8,8 +8,8 @@ use mercer_simd::strings::{PackedNgrams, WindowPanel};
 
 use super::inexact_kernel::Inexact;
 use super::inexact_tables::Layout;
-use crate::kernel::letters::{UNKNOWN, known_runs};
 use super::method::{Method, Packed, Strand, Terms, Weights};
+use crate::kernel::letters::{UNKNOWN, known_runs};
 use crate::{Result, cancel};
 
 /// The n-grams of a string that meet all those of another between two checks for cancellation.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use mercer_simd::Isa;
 
 use super::inexact_weights;
-use crate::kernel::letters::Corpus;
 use crate::GapWeights;
+use crate::kernel::letters::Corpus;
 
 /// Σ w(m) over the pairs of n-grams of `length` letters that differ in m places.
 #[derive(Clone)]

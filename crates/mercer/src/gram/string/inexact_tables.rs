@@ -9,10 +9,10 @@ use rayon::prelude::*;
 
 use super::inexact_kernel::Inexact;
 use super::inexact_weights::krawtchouk;
-use crate::kernel::binomial;
-use crate::kernel::letters::known_runs;
 use super::method::{MOST_WEIGHTS, Strand, Terms, Weights};
 use crate::cancel;
+use crate::kernel::binomial;
+use crate::kernel::letters::known_runs;
 
 /// Parts of a table from this size on are worth a thread each.
 const PARALLEL_FROM: usize = 1 << 14;

@@ -24,12 +24,12 @@ use std::sync::Arc;
 use mercer_simd::Isa;
 use rayon::prelude::*;
 
-use crate::kernel::letters::{Corpus, reverse_complement};
 use self::method::{Method, Strand, Terms, Weights};
 pub(super) use self::order::by_length;
 pub use self::short::ShortStrings;
 use super::rounding::scales_of_valid;
 use super::{Columns, Gram, Hints, Precision, Primal, Rows};
+use crate::kernel::letters::{Corpus, reverse_complement};
 use crate::kernel::{Family, StringKernel};
 use crate::{Alphabet, Error, Matrix, Result, Samples, Strings, cancel, memory};
 

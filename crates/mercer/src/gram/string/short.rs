@@ -1,8 +1,8 @@
 //! Strings in which a kernel finds no features, so that the user can be told of them once.
 
-use crate::kernel::letters::{Corpus, UNKNOWN, known_runs};
 use super::only_text;
 use crate::data::all_rows;
+use crate::kernel::letters::{Corpus, UNKNOWN, known_runs};
 use crate::kernel::{Family, Node, Projection, StringKernel};
 use crate::{Alphabet, Kernel, Result, Samples, Strings};
 

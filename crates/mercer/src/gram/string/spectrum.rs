@@ -8,8 +8,8 @@ use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 use mercer_simd::Isa;
 
 use super::index::{Count, Index};
-use crate::kernel::letters::{Corpus, for_each_ngram};
 use super::method::{MOST_WEIGHTS, Method, Packed, Strand, Terms, Weights};
+use crate::kernel::letters::{Corpus, for_each_ngram};
 use crate::{Error, Result, cancel, memory};
 
 /// The features lie in this many hash tables. One table of millions would take seconds to grow,

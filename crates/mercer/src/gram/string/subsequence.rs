@@ -5,8 +5,8 @@ use std::sync::Arc;
 use mercer_simd::Isa;
 use mercer_simd::strings::SubsequenceTape;
 
-use crate::kernel::letters::Corpus;
 use super::method::{Method, Packed, Strand};
+use crate::kernel::letters::Corpus;
 use crate::{Result, cancel};
 
 pub(super) struct Subsequence {

@@ -7,8 +7,8 @@ use hashbrown::HashMap;
 use mercer_simd::Isa;
 use mercer_simd::strings::RunPanel;
 
-use crate::kernel::letters::{Corpus, UNKNOWN};
 use super::method::{MOST_WEIGHTS, Method, Packed, Strand, Terms, Weights};
+use crate::kernel::letters::{Corpus, UNKNOWN};
 use crate::{Error, Result, cancel};
 
 /// The cycles of one step down a tree.

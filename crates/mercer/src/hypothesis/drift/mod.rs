@@ -125,7 +125,7 @@ impl DriftTest {
             let (sizes, kept) = (kept.each_ref().map(Vec::len), kept.concat());
             let (table, samples) = (table.select(&kept), samples.select(&kept));
             let kernel = kernel.resolve(&samples, None)?;
-let splits = Splits::new(sizes, self.test.permutations, context)?;
+            let splits = Splits::new(sizes, self.test.permutations, context)?;
             let whole = splits.test_rows(&kernel, &samples, context)?;
             let (mut tested, mut statistics) = (Vec::new(), Vec::new());
             let fields = samples.named_columns();
@@ -134,7 +134,7 @@ let splits = Splits::new(sizes, self.test.permutations, context)?;
                     (Role::LeftOut(_), _) => continue,
                     (_, Place::Block(_)) if samples.shape().columns() == 1 => whole.clone(),
                     (_, &Place::Block(index)) => test_block(&samples, index, &splits, context)?,
-(_, Place::Numbers(_)) => levels::test(column, role, &splits)?,
+                    (_, Place::Numbers(_)) => levels::test(column, role, &splits)?,
                 });
                 tested.push((column, role));
             }
@@ -174,7 +174,12 @@ let splits = Splits::new(sizes, self.test.permutations, context)?;
 }
 
 /// The test of one column that is not numbers, by its own default kernel.
-fn test_block(samples: &Samples, index: usize, splits: &Splits, context: &Context) -> Result<Statistics> {
+fn test_block(
+    samples: &Samples,
+    index: usize,
+    splits: &Splits,
+    context: &Context,
+) -> Result<Statistics> {
     let block = &samples.blocks()[index];
     let (alone, mut kernel) = (Samples::of_block(block.clone()), block_kernel(&**block)?);
     // The user's kernel on whole rows may have had no reason to refuse invalid SMILES.

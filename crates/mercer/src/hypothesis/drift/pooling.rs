@@ -35,8 +35,8 @@ pub(super) fn pool(
         )?);
     }
     let source = format!("{} with {}", tables[0].source(), tables[1].source());
-let origin = Origin::of_rows(source, parts[0].rows() + parts[1].rows(), tables[0].has_header());
-Ok(Pooled { table: Table::with_origin(columns, origin)?, roles, notices })
+    let origin = Origin::of_rows(source, parts[0].rows() + parts[1].rows(), tables[0].has_header());
+    Ok(Pooled { table: Table::with_origin(columns, origin)?, roles, notices })
 }
 
 /// The position in each table of every column that both have, and notices of the others.

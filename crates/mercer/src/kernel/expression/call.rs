@@ -49,8 +49,13 @@ fn take_lengths(
     unit: (&'static str, f64),
 ) -> Option<Vec<f64>> {
     let at = arguments.iter().position(|argument| argument.name.text == "length_scale")?;
-    let lone =
-        || arguments[at].value.parse().ok().filter(|_| leaf.arguments.parameter("length_scale").is_none());
+    let lone = || {
+        arguments[at]
+            .value
+            .parse()
+            .ok()
+            .filter(|_| leaf.arguments.parameter("length_scale").is_none())
+    };
     let lengths = arguments[at].list.clone().or_else(|| lone().map(|length| vec![length]))?;
     let mut setting = arguments.remove(at);
     if unit.0 == "length_scale" || arguments.is_empty() {

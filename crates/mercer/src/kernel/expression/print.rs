@@ -55,9 +55,9 @@ impl Display for Kernel {
                 let (own, mut others): (Vec<_>, Vec<_>) =
                     leaf.arguments.printed().partition(|given| given.0 == "length_scale");
                 // Beside lengths, a γ that is left out is a fixed number and not the default rule.
-let rule = leaf.arguments.open_gamma().filter(|_| others.is_empty());
-others.extend(rule.map(|rule| ("gamma", rule.into())));
-let unit = if own.is_empty() { 1.0 } else { leaf.arguments.number("length_scale") };
+                let rule = leaf.arguments.open_gamma().filter(|_| others.is_empty());
+                others.extend(rule.map(|rule| ("gamma", rule.into())));
+                let unit = if own.is_empty() { 1.0 } else { leaf.arguments.number("length_scale") };
                 write!(f, "{}(", leaf.name())?;
                 others.iter().try_for_each(|(name, value)| write!(f, "{name}={value}, "))?;
                 write!(

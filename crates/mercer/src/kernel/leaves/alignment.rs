@@ -3,9 +3,9 @@
 use crate::Kernel;
 use crate::data::SERIES;
 use crate::kernel::definition::{Definiteness, Definition, Reads};
-use crate::kernel::routine::Routine;
 use crate::kernel::features::Features;
 use crate::kernel::parameter::{MEDIAN, Parameter, Value};
+use crate::kernel::routine::Routine;
 
 pub(super) static DEFINITION: Definition = Definition {
     names: &["alignment"],

@@ -5,9 +5,9 @@ use mercer_simd::{Function, Measure};
 use crate::Kernel;
 use crate::error::require_non_negative;
 use crate::kernel::definition::{Definiteness, Definition, Reads};
-use crate::kernel::routine::Routine;
 use crate::kernel::features::Features;
 use crate::kernel::parameter::Parameter;
+use crate::kernel::routine::Routine;
 
 pub(super) static DEFINITION: Definition = Definition {
     names: &["chi2"],

@@ -1,13 +1,15 @@
 //! The gapped k-mer kernel (Ghandi et al., 2014).
 
+use super::strings::{
+    ALPHABET, LONGEST_INEXACT_NGRAM, REVERSE_COMPLEMENT, check_strands, require_alphabet,
+};
 use crate::data::TEXT;
-use crate::kernel::definition::{Definiteness, Definition, Reads};
-use crate::kernel::routine::Routine;
-use crate::kernel::features::{Dimension, Features, binomial};
 use crate::kernel::arguments::Arguments;
+use crate::kernel::definition::{Definiteness, Definition, Reads};
+use crate::kernel::features::{Dimension, Features, binomial};
 use crate::kernel::parameter::{Parameter, Value};
+use crate::kernel::routine::Routine;
 use crate::kernel::string::Family;
-use super::strings::{ALPHABET, LONGEST_INEXACT_NGRAM, REVERSE_COMPLEMENT, check_strands, require_alphabet};
 use crate::{Alphabet, GapWeights, Kernel, Result};
 
 pub(super) static DEFINITION: Definition = Definition {
@@ -68,7 +70,8 @@ fn check(given: &Arguments) -> Result<()> {
 
 /// The kernel is a dot product only if `max_mismatches` cuts off no pair that has a weight.
 fn definiteness(given: &Arguments) -> Definiteness {
-    let reach = if filters(given) { given.whole("length") } else { gaps(&|name| given.whole(name)) };
+    let reach =
+        if filters(given) { given.whole("length") } else { gaps(&|name| given.whole(name)) };
     if given.whole("max_mismatches") >= reach {
         Definiteness::Semi
     } else {

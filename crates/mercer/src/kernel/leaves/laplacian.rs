@@ -4,11 +4,11 @@ use std::f64::consts::PI;
 
 use mercer_simd::{Function, Measure};
 
-use crate::kernel::definition::{Definiteness, Definition, Reads};
-use crate::kernel::routine::Routine;
-use crate::kernel::features::Features;
 use crate::kernel::arguments::Arguments;
+use crate::kernel::definition::{Definiteness, Definition, Reads};
+use crate::kernel::features::Features;
 use crate::kernel::parameter::Parameter;
+use crate::kernel::routine::Routine;
 use crate::{Gamma, Kernel, Result};
 
 pub(super) static DEFINITION: Definition = Definition {

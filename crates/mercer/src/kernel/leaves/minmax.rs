@@ -4,8 +4,8 @@ use mercer_simd::Measure;
 
 use crate::Kernel;
 use crate::kernel::definition::{Definiteness, Definition, Reads};
-use crate::kernel::routine::Routine;
 use crate::kernel::features::Features;
+use crate::kernel::routine::Routine;
 
 pub(super) static DEFINITION: Definition = Definition {
     names: &["minmax"],

@@ -1,12 +1,14 @@
 //! The mismatch kernel, which lets k-mers differ in a few letters.
 
+use super::strings::{
+    ALPHABET, LONGEST_INEXACT_NGRAM, REVERSE_COMPLEMENT, check_strands, require_alphabet,
+};
 use crate::data::TEXT;
+use crate::kernel::arguments::Arguments;
 use crate::kernel::definition::{Definiteness, Definition, Reads};
 use crate::kernel::features::Features;
-use crate::kernel::arguments::Arguments;
 use crate::kernel::parameter::Parameter;
 use crate::kernel::string::Family;
-use super::strings::{ALPHABET, LONGEST_INEXACT_NGRAM, REVERSE_COMPLEMENT, check_strands, require_alphabet};
 use crate::{Alphabet, Kernel, Result};
 
 pub(super) static DEFINITION: Definition = Definition {
@@ -21,7 +23,9 @@ pub(super) static DEFINITION: Definition = Definition {
     reads: Reads::One(&TEXT),
     unit_length: None,
     definiteness: |_| Definiteness::Semi,
-    routine: |given| given.on_strings(Family::Mismatch { k: given.whole("k"), m: given.whole("m") }),
+    routine: |given| {
+        given.on_strings(Family::Mismatch { k: given.whole("k"), m: given.whole("m") })
+    },
     features: |given| {
         given.alphabet().ngrams(given.whole("k"), given.whole("k")).map(Features::Counted)
     },

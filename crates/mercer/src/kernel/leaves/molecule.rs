@@ -3,9 +3,9 @@
 use crate::Kernel;
 use crate::data::TEXT;
 use crate::kernel::definition::{Definiteness, Definition, Reads};
-use crate::kernel::routine::{Routine, MOST_ROUNDS, Substructure};
 use crate::kernel::features::Features;
 use crate::kernel::parameter::Parameter;
+use crate::kernel::routine::{MOST_ROUNDS, Routine, Substructure};
 
 pub(super) static DEFINITION: Definition = Definition {
     names: &["molecule"],

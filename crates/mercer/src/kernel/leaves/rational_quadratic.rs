@@ -4,11 +4,11 @@
 use mercer_simd::{Function, Measure};
 
 use crate::error::require_positive;
-use crate::kernel::definition::{Definiteness, Definition, Reads};
-use crate::kernel::routine::Routine;
-use crate::kernel::features::Features;
 use crate::kernel::arguments::Arguments;
+use crate::kernel::definition::{Definiteness, Definition, Reads};
+use crate::kernel::features::Features;
 use crate::kernel::parameter::{Parameter, require_length};
+use crate::kernel::routine::Routine;
 use crate::random::Random;
 use crate::{Error, Kernel, Result};
 

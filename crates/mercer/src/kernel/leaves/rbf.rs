@@ -3,9 +3,9 @@
 use mercer_simd::{Function, Measure};
 
 use crate::kernel::definition::{Definiteness, Definition, Reads};
-use crate::kernel::routine::Routine;
 use crate::kernel::features::Features;
 use crate::kernel::parameter::{Parameter, require_length};
+use crate::kernel::routine::Routine;
 use crate::{Gamma, Kernel};
 
 pub(super) static DEFINITION: Definition = Definition {

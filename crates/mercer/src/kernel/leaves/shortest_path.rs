@@ -3,8 +3,8 @@
 use crate::Kernel;
 use crate::data::GRAPHS;
 use crate::kernel::definition::{Definiteness, Definition, Reads};
-use crate::kernel::routine::{Routine, Substructure};
 use crate::kernel::features::Features;
+use crate::kernel::routine::{Routine, Substructure};
 
 pub(super) static DEFINITION: Definition = Definition {
     names: &["shortest_path"],

@@ -1,11 +1,11 @@
 //! The spectrum kernel, which compares counts of n-grams.
 
+use super::strings::{ALPHABET, LONGEST_NGRAM, REVERSE_COMPLEMENT, check_strands};
 use crate::data::TEXT;
 use crate::kernel::definition::{Definiteness, Definition, Reads};
 use crate::kernel::features::Features;
 use crate::kernel::parameter::Parameter;
 use crate::kernel::string::Family;
-use super::strings::{ALPHABET, LONGEST_NGRAM, REVERSE_COMPLEMENT, check_strands};
 use crate::{Alphabet, Kernel};
 
 pub(super) static DEFINITION: Definition = Definition {

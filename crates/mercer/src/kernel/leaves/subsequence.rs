@@ -1,12 +1,12 @@
 //! The gap-weighted subsequence kernel.
 
+use super::strings::{ALPHABET, LONGEST_NGRAM, REVERSE_COMPLEMENT, check_strands};
 use crate::data::TEXT;
+use crate::kernel::arguments::Arguments;
 use crate::kernel::definition::{Definiteness, Definition, Reads};
 use crate::kernel::features::Features;
-use crate::kernel::arguments::Arguments;
 use crate::kernel::parameter::Parameter;
 use crate::kernel::string::Family;
-use super::strings::{ALPHABET, LONGEST_NGRAM, REVERSE_COMPLEMENT, check_strands};
 use crate::{Alphabet, Error, Kernel, Result};
 
 /// The least that two equal subsequences may score, clear of where numbers underflow.

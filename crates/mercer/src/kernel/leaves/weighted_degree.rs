@@ -1,11 +1,11 @@
 //! The weighted degree kernel, which compares aligned sequences position by position.
 
+use super::strings::{ALPHABET, LONGEST_NGRAM, REVERSE_COMPLEMENT, check_strands};
 use crate::data::TEXT;
 use crate::kernel::definition::{Definiteness, Definition, Reads};
 use crate::kernel::features::Features;
 use crate::kernel::parameter::Parameter;
 use crate::kernel::string::Family;
-use super::strings::{ALPHABET, LONGEST_NGRAM, REVERSE_COMPLEMENT, check_strands};
 use crate::{Alphabet, Kernel};
 
 pub(super) static DEFINITION: Definition = Definition {

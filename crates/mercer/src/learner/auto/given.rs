@@ -41,7 +41,7 @@ pub(super) fn kernels(
 
 fn of_block(samples: &Samples, at: usize) -> Result<Vec<Kernel>> {
     let usual = block_kernel(&*samples.blocks()[at])?;
-// Some properties are nearly sums over atoms, and others turn on larger groups.
+    // Some properties are nearly sums over atoms, and others turn on larger groups.
     Ok(match usual.any(&Node::reads_molecules) {
         true => (0..=2).map(Kernel::molecule).collect(),
         false => vec![usual],

@@ -38,23 +38,27 @@ impl CalibrationFolds {
             is_first[same[0].2] = true;
         });
         let splitting = &data.settings.splitting;
-let mut fold_of = vec![0; samples.rows()];
-let keys = splitting.keys().filter(|keys| keys.len() == samples.rows() && splitting.distinct() > Some(1));
-if let Some(keys) = keys {
-keyed.iter_mut().for_each(|key| key.0 = keys[key.2].into());
-keyed.sort_unstable();
-}
-let mut together: Vec<_> = keyed.chunk_by(|a, b| a.0 == b.0).collect();
-let (count, is_ordered) = (together.len(), keys.is_some() && matches!(splitting, Splitting::Ordered(_)));
-if !is_ordered {
-// Rows of several classes go with the rarest, which can least afford an uneven share.
-together.sort_by_key(|same| same.iter().map(|key| (distinct[key.1 as usize], key.1)).min());
-}
-for (turn, same) in together.into_iter().enumerate() {
-let fold = if is_ordered { turn * FOLDS / count } else { turn % FOLDS };
-same.iter().for_each(|key| fold_of[key.2] = fold as u8);
-}
-Self { fold_of, is_first, distinct }
+        let mut fold_of = vec![0; samples.rows()];
+        let keys = splitting
+            .keys()
+            .filter(|keys| keys.len() == samples.rows() && splitting.distinct() > Some(1));
+        if let Some(keys) = keys {
+            keyed.iter_mut().for_each(|key| key.0 = keys[key.2].into());
+            keyed.sort_unstable();
+        }
+        let mut together: Vec<_> = keyed.chunk_by(|a, b| a.0 == b.0).collect();
+        let (count, is_ordered) =
+            (together.len(), keys.is_some() && matches!(splitting, Splitting::Ordered(_)));
+        if !is_ordered {
+            // Rows of several classes go with the rarest, which can least afford an uneven share.
+            together
+                .sort_by_key(|same| same.iter().map(|key| (distinct[key.1 as usize], key.1)).min());
+        }
+        for (turn, same) in together.into_iter().enumerate() {
+            let fold = if is_ordered { turn * FOLDS / count } else { turn % FOLDS };
+            same.iter().for_each(|key| fold_of[key.2] = fold as u8);
+        }
+        Self { fold_of, is_first, distinct }
     }
 
     /// Whether no earlier row has the same contents and class.
