@@ -216,6 +216,13 @@ pub(crate) fn require_histograms(name: &str, samples: &Samples, rows: &[u32]) ->
                 negative = Some((column, value));
             }
         });
+        if let Some((column, _)) = negative.filter(|found| samples.was_scaled(found.0)) {
+            return Err(Error::Data(format!(
+                "{name} compares histograms, which have no negative values, and {} has some after \
+                 scaling; set `scaling` none, or use another kernel",
+                samples.describe_column(column)
+            )));
+        }
         if let Some((column, value)) = negative {
             return Err(Error::Data(format!(
                 "{name} compares histograms, which have no negative values, and row {row} \

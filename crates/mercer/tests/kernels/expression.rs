@@ -121,3 +121,9 @@ fn a_rule_for_gamma_is_printed_beside_lengths() {
         assert_eq!(stretched.to_string().parse::<Kernel>().unwrap(), stretched);
     }
 }
+
+#[test]
+fn a_name_that_is_like_no_kernel_gets_the_list() {
+    assert_refused("foo()".parse::<Kernel>(), "the names are linear, poly");
+    assert_refused("rfb()".parse::<Kernel>(), "did you mean rbf?");
+}

@@ -15,7 +15,7 @@ fn a_kernel_that_does_not_suit_the_data_says_why() {
         ("rbf()", mixed.clone(), "also hold text"),
         ("on(spectrum(), age, note)", mixed.clone(), "\"age\" holds numbers"),
         ("on(chi2(), debt)", mixed.clone(), "row 0 (counting from 0) has -2 in column \"debt\""),
-        ("on(rbf(), agee)", mixed.clone(), "[\"age\", \"debt\", \"note\"]"),
+        ("on(rbf(), agee)", mixed.clone(), "are \"age\", \"debt\", \"note\""),
         ("on(rbf(), age, 1)", mixed.clone(), "twice"),
         ("on(rbf(), 4)", mixed, "only 3"),
         ("on(rbf(), age)", Samples::from(&x), "no names"),

@@ -89,3 +89,10 @@ fn a_matrix_shows_its_first_values() {
     assert!(format!("{tall:?}").ends_with("[6.0], [7.0], …])"));
     assert_eq!(format!("{:?}", as_sparse(&matrix(&[[0.0, 2.5]]))), "Matrix(1 × 2: [[0.0, 2.5]])");
 }
+
+#[test]
+fn a_histogram_that_scaling_made_negative_is_blamed_on_the_scaling() {
+    let table = Table::new(vec![TableColumn::numbers("n", vec![1.0, 5.0])]).unwrap();
+    let scaled = Preparation::learn(&table, &[], &Kernel::linear()).unwrap().prepare(&table);
+    assert_refused(kernel("chi2()").gram(scaled.unwrap()), "\"n\" has some after scaling");
+}

@@ -158,18 +158,7 @@ impl Preparation {
     /// units.
     #[doc(hidden)]
     pub fn scaler(&self, index: usize) -> Scaler {
-        if let Input::Indexed(indexed) = self.input() {
-            return indexed.scaler(index);
-        }
-        let mut end = 0;
-        let holder = self.columns().iter().find(|column| {
-            end += column.step.width();
-            index < end
-        });
-        match holder.map(|column| &column.step) {
-            Some(Step::Number { scaler, added, .. }) if end - index > added.len() => scaler.clone(),
-            _ => Scaler::IDENTITY,
-        }
+        self.input().scaler(index)
     }
 
     /// Whether prepared rows have the very values of the raw ones.

@@ -1,6 +1,6 @@
 //! What the user calls the columns of prepared rows.
 
-use super::{Input, Preparation, Step};
+use super::{Input, Preparation, Scaler, Step};
 use crate::Samples;
 
 impl Step {
@@ -16,6 +16,11 @@ impl Step {
 }
 
 impl Samples {
+    /// Whether a preparation has scaled column `index` of the numbers.
+    pub(crate) fn was_scaled(&self, index: usize) -> bool {
+        self.prepared_by.as_ref().is_some_and(|input| input.scaler(index) != Scaler::IDENTITY)
+    }
+
     /// Whether the user's column at `position` was one of categories, and now is their indicators.
     pub(crate) fn holds_categories(&self, position: usize) -> bool {
         let Some(Input::Table { columns, .. }) = self.prepared_by.as_deref() else { return false };

@@ -82,6 +82,25 @@ pub enum Reason {
     Unused,
 }
 
+impl Input {
+    /// The scaling of column `index` of the prepared numbers.
+    pub(super) fn scaler(&self, index: usize) -> Scaler {
+        let columns = match self {
+            Self::Indexed(indexed) => return indexed.scaler(index),
+            Self::Table { columns, .. } => columns,
+        };
+        let mut end = 0;
+        let holder = columns.iter().find(|column| {
+            end += column.step.width();
+            index < end
+        });
+        match holder.map(|column| &column.step) {
+            Some(Step::Number { scaler, added, .. }) if end - index > added.len() => scaler.clone(),
+            _ => Scaler::IDENTITY,
+        }
+    }
+}
+
 impl Step {
     /// How many columns of numbers it makes.
     pub fn width(&self) -> usize {

@@ -84,7 +84,7 @@ fn unknown_kernel(name: Token) -> Fault {
     let typed = name.text.to_lowercase();
     let names: Vec<_> = leaves::ALL.iter().map(|known| known.names[0]).chain(OTHER_NAMES).collect();
     let scored = names.iter().map(|known| (edit_distance(&typed, known), known));
-    let hint = match scored.min().filter(|&(edits, _)| edits <= 2) {
+    let hint = match scored.filter(|&(edits, known)| edits <= 2 && edits < known.len()).min() {
         Some((_, nearest)) => format!("did you mean {nearest}?"),
         None => format!("the names are {}", names.join(", ")),
     };
