@@ -191,11 +191,26 @@ impl CholeskyF32 {
 
     /// As [`Cholesky::solve`].
     pub fn solve(&self, vectors: &mut [f32]) {
-        let lower = MatRef::from_column_major_slice(&self.values, self.n, self.n);
-        column_blocks(as_columns(vectors, self.n)).for_each(|(_, mut block)| {
-            solve_lower_triangular_in_place(lower, block.rb_mut(), Par::Seq);
-            solve_upper_triangular_in_place(lower.transpose(), block, Par::Seq);
+        self.solve_lower(vectors);
+        self.solve_upper(vectors);
+    }
+
+    /// As [`Cholesky::solve_lower`].
+    pub fn solve_lower(&self, vectors: &mut [f32]) {
+        column_blocks(as_columns(vectors, self.n)).for_each(|(_, block)| {
+            solve_lower_triangular_in_place(self.lower(), block, Par::Seq);
         });
+    }
+
+    /// As [`Cholesky::solve_upper`].
+    pub fn solve_upper(&self, vectors: &mut [f32]) {
+        column_blocks(as_columns(vectors, self.n)).for_each(|(_, block)| {
+            solve_upper_triangular_in_place(self.lower().transpose(), block, Par::Seq);
+        });
+    }
+
+    fn lower(&self) -> MatRef<'_, f32> {
+        MatRef::from_column_major_slice(&self.values, self.n, self.n)
     }
 }
 

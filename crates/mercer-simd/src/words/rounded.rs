@@ -26,6 +26,9 @@ impl Rounded {
     /// Up to this many columns, rounding cannot lengthen a row enough to overflow a product.
     pub const MOST_COLUMNS: usize = 1 << 18;
 
+    /// The root mean square of one number's rounding error, as a share of its row's length.
+    pub const ERROR: f64 = 0.3 / LENGTH;
+
     /// Rounds `row` − `centre` into `words`, two columns to each. `scratch` is working space.
     pub fn new(
         isa: Isa,
@@ -70,6 +73,19 @@ pub struct RoundedRows<'a> {
 }
 
 impl RoundedRows<'_> {
+    /// Writes the numbers that the rows stand for, one row after another.
+    pub fn unround(self, isa: Isa, out: &mut [f32]) {
+        let depth = self.words.len() / self.rows.len();
+        let rows = self.words.chunks(depth).zip(self.rows);
+        with_simd!(isa, _simd => {
+            for ((words, row), out) in rows.zip(out.as_chunks_mut::<2>().0.chunks_mut(depth)) {
+                for (pair, &word) in out.iter_mut().zip(words) {
+                    *pair = [word as i16, (word >> 16) as i16].map(|level| f32::from(level) * row.scale);
+                }
+            }
+        });
+    }
+
     /// Sets `strip[i][j]` to the product of row i and packed row `first + j`, plus both offsets.
     pub fn strip(self, panels: &Panels<u32>, first: usize, strip: &mut [f32]) {
         with_simd!(panels.isa, simd => tile::strip::<_, _, 6, false>(simd, self, panels, first, strip));

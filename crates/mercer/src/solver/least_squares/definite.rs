@@ -1,8 +1,7 @@
 //! Solves A u = v on the assumption that A is symmetric and positive definite, by the quickest
 //! method that the budget allows.
 
-use mercer_linalg::CholeskyF32;
-
+use super::rounded_factor::RoundedFactor;
 use super::{ALWAYS_FACTORISED, QUICKLY_FACTORISED, Solved, System, conjugate_gradients, nystrom};
 use crate::Result;
 use crate::solver::watch::Limits;
@@ -22,16 +21,30 @@ pub(super) fn solve(system: &System, sides: &[f64], limits: Limits) -> Result<Op
         iterate(&|vectors| preconditioner.apply(vectors))
     };
 
-    if !is_small && system.fits(4) {
+    let may_round = RoundedFactor::pays(system) && system.fits(2);
+    let has_stalled = |solved: &Option<Solved>| {
+        solved.as_ref().is_some_and(|solved| solved.report.status == Status::Stalled)
+    };
+
+    if !is_small && (may_round || system.fits(4)) {
         if let Some(sketch) = nystrom::Sketch::new(system, rank)?
             && sketch.beats_factorising(sides.len() / n, limits.tol)
         {
             return iterate_with(sketch);
         }
-        if let Some(factor) = system.factorise_roughly()? {
-            let solved = iterate(&|vectors| solve_roughly(&factor, vectors, n))?;
-            let has_stalled = solved.as_ref().is_some_and(|s| s.report.status == Status::Stalled);
-            if !has_stalled || !system.fits(8) {
+        if may_round && let Some(factor) = RoundedFactor::new(system)? {
+            let solve = |vectors: &mut [f32]| factor.solve(vectors, n);
+            let solved = iterate(&|vectors| solve_roughly(&solve, vectors, n))?;
+            if !has_stalled(&solved) {
+                return Ok(solved);
+            }
+        }
+        if system.fits(4)
+            && let Some(factor) = system.factorise_roughly()?
+        {
+            let solve = |vectors: &mut [f32]| factor.solve(vectors);
+            let solved = iterate(&|vectors| solve_roughly(&solve, vectors, n))?;
+            if !has_stalled(&solved) || !system.fits(8) {
                 return Ok(solved);
             }
         }
@@ -60,11 +73,11 @@ pub(super) fn solve(system: &System, sides: &[f64], limits: Limits) -> Result<Op
     }
 }
 
-fn solve_roughly(factor: &CholeskyF32, vectors: &mut [f64], n: usize) {
+fn solve_roughly(solve: &dyn Fn(&mut [f32]), vectors: &mut [f64], n: usize) {
     let largest = |vector: &[f64]| vector.iter().fold(f64::MIN_POSITIVE, |top, v| top.max(v.abs()));
     let scales: Vec<f64> = vectors.chunks(n).map(largest).collect();
     let mut narrow: Vec<f32> =
         (0..vectors.len()).map(|i| (vectors[i] / scales[i / n]) as f32).collect();
-    factor.solve(&mut narrow);
+    solve(&mut narrow);
     (0..vectors.len()).for_each(|i| vectors[i] = f64::from(narrow[i]) * scales[i / n]);
 }

@@ -11,6 +11,7 @@ mod definite;
 mod general;
 mod gmres;
 mod nystrom;
+mod rounded_factor;
 mod singular;
 mod spectrum;
 mod system;

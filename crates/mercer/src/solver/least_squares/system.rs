@@ -115,16 +115,25 @@ impl<'a> System<'a> {
         if self.trace > 2e7 * self.alpha {
             return Ok(None);
         }
-        let scale = 1.0 / (self.alpha + self.trace / self.size() as f64);
-        // Values that cannot matter are dropped, because subnormal products are slow.
-        let narrow =
-            |value: f64| if (value * scale).abs() < 1e-14 { 0.0 } else { (value * scale) as f32 };
+        let scale = self.rough_scale();
+        let narrow = |value: f64| Self::narrowed(value * scale);
         let Some(matrix) = self.upper_triangle(Precision::Single, true, narrow)? else {
             return Ok(None);
         };
         let factor = CholeskyF32::new(matrix, self.size(), &mut self.poll(true)).ok();
         self.context.check()?;
         Ok(factor)
+    }
+
+    /// The multiple of A that is factorised in reduced precision, whose diagonal is about 1.
+    pub(super) fn rough_scale(&self) -> f64 {
+        1.0 / (self.alpha + self.trace / self.size() as f64)
+    }
+
+    /// An entry of that multiple. One that cannot matter is dropped, as subnormal products are slow.
+    #[inline]
+    pub(super) fn narrowed(entry: f64) -> f32 {
+        if entry.abs() < 1e-14 { 0.0 } else { entry as f32 }
     }
 
     /// A, right on and above its diagonal. `None` if `timed` and the time has run out.
