@@ -128,9 +128,9 @@ impl State<'_> {
         if rows < FEWEST_ROWS_TO_SHRINK || self.watch.was_stuck || self.scan.free > most_staying {
             return;
         }
-        let centres = [0, 1].map(|group| self.scan.centre(group));
+        let levels = [0, 1].map(|group| self.scan.level(group));
         let sample = self.active.positions.iter().step_by(rows.div_ceil(ROWS_SAMPLED));
-        let mut sample: Vec<f64> = sample.map(|&at| self.urgency(at, centres)).collect();
+        let mut sample: Vec<f64> = sample.map(|&at| self.urgency(at, levels)).collect();
         let rank = sample.len() / ROWS_PER_WORST;
         let worst = *sample.select_nth_unstable_by(rank, |a, b| b.total_cmp(a)).1;
         let bar = -MARGIN_TO_LEAVE * if worst > 0.0 { worst } else { self.scan.violation() };
@@ -139,7 +139,7 @@ impl State<'_> {
         {
             return;
         }
-        let stays = |&position: &u32| self.urgency(position, centres) >= bar;
+        let stays = |&position: &u32| self.urgency(position, levels) >= bar;
         let runs = self.active.map_runs(|run| run.iter().partition(|p| stays(p)));
         let (staying, leaving): (Vec<Vec<u32>>, Vec<Vec<u32>>) = runs.into_iter().unzip();
         let (staying, positions) = (staying.concat(), leaving.concat());
@@ -152,12 +152,12 @@ impl State<'_> {
         (self.active.positions, self.active.packed) = (staying, None);
     }
 
-    /// How far a row is on the wrong side of its group's centre: under 0 on the right side.
+    /// How far a row is on the wrong side of its group's level: under 0 on the right side.
     #[inline]
-    fn urgency(&self, position: u32, centres: [f64; 2]) -> f64 {
+    fn urgency(&self, position: u32, levels: [f64; 2]) -> f64 {
         let each = self.problem.variables_of(position).map(|variable| {
             let (group, gain, loss) = self.slopes(variable);
-            (gain - centres[group]).max(centres[group] - loss)
+            (gain - levels[group]).max(levels[group] - loss)
         });
         each.fold(f64::NEG_INFINITY, f64::max) * self.weight(position as usize)
     }
@@ -175,13 +175,11 @@ impl State<'_> {
 
     /// Makes every row active again, by applying what has changed since it left.
     pub(super) fn restore(&mut self) -> Result<()> {
-        let rows = self.fitted.len();
-        let Active { departures, cache, packed, positions, violation_then } =
-            std::mem::replace(&mut self.active, Active::everything(rows));
-        if departures.is_empty() {
-            self.active = Active { departures, cache, packed, positions, violation_then };
+        if self.active.is_everything() {
             return Ok(());
         }
+        let Active { departures, cache, packed, .. } =
+            std::mem::replace(&mut self.active, Active::everything(self.fitted.len()));
         drop(packed);
         let gram = cache.as_ref().unwrap_or(self.gram);
         for Departure { positions, coefficients } in departures {

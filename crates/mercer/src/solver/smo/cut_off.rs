@@ -23,7 +23,7 @@ pub(super) struct Estimate {
 impl State<'_> {
     /// From the last scan of the active rows.
     pub(super) fn estimate(&self) -> Estimate {
-        let levels = [0, 1].map(|group| self.scan.level(group));
+        let levels = [0, 1].map(|group| self.scan.midpoint(group));
         Estimate { levels, squared_norm: self.squared_norm().max(0.0) }
     }
 

@@ -75,7 +75,7 @@ impl State<'_> {
         let room = self.tolerance() / (2.0 * HEADROOM) - self.refinement.errors[position as usize];
         self.problem.variables_of(position).any(|variable| {
             let (group, gain, loss) = self.slopes(variable);
-            let level = self.scan.level(group);
+            let level = self.scan.midpoint(group);
             gain - level > room || level - loss > room
         })
     }

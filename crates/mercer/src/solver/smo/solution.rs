@@ -37,7 +37,7 @@ impl State<'_> {
         let objective = self.linear_term() - squared_norm / 2.0;
         let variables = self.variables.clone();
         self.snap_to_bounds();
-        let levels = [0, 1].map(|group| self.level(group));
+        let levels = [0, 1].map(|group| self.final_level(group));
         self.variables = variables;
         let report = Report {
             status,
@@ -66,11 +66,11 @@ impl State<'_> {
     }
 
     /// The mean over a group's free variables, or without any, the middle of what the rest allow.
-    fn level(&self, group: usize) -> f64 {
+    fn final_level(&self, group: usize) -> f64 {
         let slopes = (0..self.variables.len())
             .filter(|&v| self.variables[v].is_free())
             .map(|v| self.slopes(v));
-        let middle = self.scan.level(group);
+        let middle = self.scan.midpoint(group);
         let (sum, count) = slopes
             .filter(|s| s.0 == group)
             .fold((0.0, 0.0), |(sum, n), s| (sum + (s.1 - middle), n + 1.0));

@@ -65,7 +65,7 @@ impl State<'_> {
             return vec![chosen];
         }
         chosen.sort_unstable_by_key(|&variable| self.problem.position(variable as usize));
-        let levels = [0, 1].map(|group| self.scan.level(group));
+        let levels = [0, 1].map(|group| self.scan.midpoint(group));
         let pull = |&variable: &u32| {
             let (group, gain, loss) = self.slopes(variable as usize);
             (gain - levels[group]).max(0.0) + (loss - levels[group]).min(0.0)

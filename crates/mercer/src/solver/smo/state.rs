@@ -84,14 +84,15 @@ impl Scan {
         (self.highest[0] - self.lowest[0]).max(self.highest[1] - self.lowest[1]).max(0.0)
     }
 
-    /// The best guess at a group's multiplier: the mean gain of its free variables, if it has any.
-    pub(super) fn centre(&self, group: usize) -> f64 {
+    /// The gain that all of a group's free variables share at the optimum, which is the multiplier
+    /// of its sum. The best guess at it is their mean gain, if there are any.
+    pub(super) fn level(&self, group: usize) -> f64 {
         let [sum, weight] = self.free_sums[group];
-        if weight > 0.0 { sum / weight } else { self.level(group) }
+        if weight > 0.0 { sum / weight } else { self.midpoint(group) }
     }
 
-    /// The middle of the range in which a group's multiplier lies.
-    pub(super) fn level(&self, group: usize) -> f64 {
+    /// The middle of the range in which a group's level lies.
+    pub(super) fn midpoint(&self, group: usize) -> f64 {
         match (self.highest[group], self.lowest[group]) {
             (high, low) if high.is_finite() && low.is_finite() => high.midpoint(low),
             (high, low) => [high, low].into_iter().find(|end| end.is_finite()).unwrap_or(0.0),
@@ -306,7 +307,7 @@ impl<'a> State<'a> {
 
     /// The multiple of the steps just made that would have gained most, bounds aside.
     fn best_length(&self, steps: &[Step]) -> f64 {
-        let levels = [0, 1].map(|group| self.scan.level(group));
+        let levels = [0, 1].map(|group| self.scan.midpoint(group));
         let (mut slope, mut curvature) = (0.0, 0.0);
         for &Step { variable, group, from, to, residual } in steps {
             slope += (to - from) * (residual - levels[group])

@@ -121,7 +121,8 @@ impl State<'_> {
 
     /// About how far off a residual is, if kernel values are off by `epsilon` of their size.
     pub(super) fn rounding_error(&self, epsilon: f64) -> f64 {
-        let level = self.scan.level(0).abs().max(self.scan.level(1).abs()) + self.problem.tube;
+        let level =
+            self.scan.midpoint(0).abs().max(self.scan.midpoint(1).abs()) + self.problem.tube;
         2.0 * epsilon * self.largest_diagonal.sqrt() * self.spread.sqrt()
             + 8.0 * f64::EPSILON * level
     }

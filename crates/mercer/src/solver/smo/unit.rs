@@ -36,7 +36,7 @@ impl State<'_> {
     pub(super) fn measure_unit(&mut self) -> Result<()> {
         if self.problem.sums == Sums::EachSignToMargin {
             // The second is a lower bound at the optimum, and positive on the way there.
-            let margin = (self.scan.level(1) - self.scan.level(0)) / 2.0;
+            let margin = (self.scan.midpoint(1) - self.scan.midpoint(0)) / 2.0;
             self.unit.value = margin.max(self.squared_norm() / self.total_size()).max(0.0);
             return Ok(());
         }

@@ -66,7 +66,7 @@ impl State<'_> {
 
     /// The violators at `positions` that reach the bar of their list.
     fn violators(&self, positions: &[u32], bars: [f32; 4], is_kept: &[bool]) -> Lists {
-        let (levels, unit) = ([0, 1].map(|group| self.scan.centre(group)), self.scan.violation());
+        let (levels, unit) = ([0, 1].map(|group| self.scan.level(group)), self.scan.violation());
         let (mut lists, spread) =
             (Lists::default(), if self.is_filling() { HANDICAP } else { 0.0 });
         self.for_each_residual(positions, |index, variable, residual| {

@@ -251,7 +251,7 @@ impl<'a, T: Real> WorkingSet<'a, T> {
             let own: f64 = set.diagonal[slot].into();
             smallest = if own == 0.0 { smallest } else { smallest.min(own.abs()) };
             if let Some(variable) = *member {
-                let level = state.scan.centre(state.problem.group(&set.variables[slot]));
+                let level = state.scan.level(state.problem.group(&set.variables[slot]));
                 set.residual[slot] = T::of(state.residual(variable as usize) - level);
             }
             set.mark(slot);
