@@ -44,7 +44,8 @@ impl<T: Copy + Default> Aligned<T> {
     /// The first `len` values, whatever they hold. The storage grows if it has to.
     pub fn scratch(&mut self, len: usize) -> &mut [T] {
         if len > self.len {
-            *self = Self::zeros(len);
+            // Fresh pages are slow to come by, so it leaves room to grow into.
+            *self = Self::zeros(len.max(self.len + self.len / 2));
         }
         &mut self[..len]
     }

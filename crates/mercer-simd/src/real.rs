@@ -6,7 +6,8 @@ use std::ops::{AddAssign, Mul};
 use crate::isa::with_simd;
 use crate::{DenseRows, Extremes, Function, Isa, LINE, Measure, Panels, SparseRows, Variables};
 use crate::{
-    IndicatorRows, Indicators, Weighting, function, indicators, smo, statistics, sums, tile,
+    IndicatorRows, Indicators, RbfBlock, Weighting, function, indicators, rbf, smo, statistics,
+    sums, tile,
 };
 
 /// A float. Lengths of strips and rows are multiples of [`PADDING`](crate::PADDING) unless a
@@ -56,6 +57,12 @@ pub trait Real:
 
     /// Adds Σᵢ `weights[i]` × row i of `strip` to `out`, which is as long as a row.
     fn add_column_sums(isa: Isa, strip: &[Self], weights: &[Self], out: &mut [f64]);
+
+    /// Adds to `out[i]` the dot product of row i of `block` with `coefficients`.
+    fn add_rbf_row_sums(block: RbfBlock<Self>, coefficients: &[Self], out: &mut [f64]);
+
+    /// Adds Σᵢ `weights[i]` × row i of `block` to `out`, which is as long as a row.
+    fn add_rbf_column_sums(block: RbfBlock<Self>, weights: &[Self], out: &mut [f64]);
 
     /// Adds `weight` × `values` to `out`, of any length.
     fn add_scaled(isa: Isa, weight: f64, values: &[Self], out: &mut [f64]);
@@ -142,6 +149,14 @@ macro_rules! real {
 
             fn add_column_sums(isa: Isa, strip: &[Self], weights: &[Self], out: &mut [f64]) {
                 with_simd!(isa, simd => sums::add_column_sums(simd, strip, weights, out));
+            }
+
+            fn add_rbf_row_sums(block: RbfBlock<Self>, coefficients: &[Self], out: &mut [f64]) {
+                with_simd!(block.panels.isa, simd => rbf::add_row_sums(simd, block, coefficients, out));
+            }
+
+            fn add_rbf_column_sums(block: RbfBlock<Self>, weights: &[Self], out: &mut [f64]) {
+                with_simd!(block.panels.isa, simd => rbf::add_column_sums(simd, block, weights, out));
             }
 
             fn add_scaled(isa: Isa, weight: f64, values: &[Self], out: &mut [f64]) {

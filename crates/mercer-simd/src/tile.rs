@@ -7,7 +7,7 @@ use crate::lanes::{Lanes, lanes, load, splat, store};
 use crate::panels::{SPARSE_VECTORS, dense_vectors};
 use crate::{Measure, Panels};
 
-const TILE_ROWS: usize = 6;
+pub(crate) const TILE_ROWS: usize = 6;
 
 /// Rows of as many columns as the panels that they meet, and the offset of each.
 #[derive(Clone, Copy)]
@@ -91,8 +91,28 @@ fn tile<S: Simd, T: Lanes, const ROWS: usize, const VECTORS: usize>(
 ) -> usize {
     let width = VECTORS * lanes::<S, T>();
     let (offsets, lines) = panel.split_at(width);
+    let sums = measures::<S, T, ROWS, VECTORS>(simd, measure, lines, rows.values);
+    for row in 0..ROWS {
+        let (offset, out) = (splat(simd, rows.offsets[row]), &mut out[row * stride..][..width]);
+        for vector in 0..VECTORS {
+            store::<S, T>(sums[row][vector] + (offset + load(simd, offsets, vector)), out, vector);
+        }
+    }
+    ROWS
+}
+
+/// The measures, without offsets, of the first `ROWS` rows in `values` against a panel's `lines`.
+#[inline(always)]
+#[expect(clippy::needless_range_loop, reason = "constant bounds keep the sums in registers")]
+pub(crate) fn measures<S: Simd, T: Lanes, const ROWS: usize, const VECTORS: usize>(
+    simd: S,
+    measure: Measure,
+    lines: &[T],
+    values: &[T],
+) -> [[T::Vector<S>; VECTORS]; ROWS] {
+    let width = VECTORS * lanes::<S, T>();
     let depth = lines.len() / width;
-    let values = &rows.values[..ROWS * depth];
+    let values = &values[..ROWS * depth];
     let mut sums = [[splat(simd, T::of(0.0)); VECTORS]; ROWS];
     for (column, line) in lines.chunks_exact(width).enumerate() {
         for row in 0..ROWS {
@@ -105,13 +125,7 @@ fn tile<S: Simd, T: Lanes, const ROWS: usize, const VECTORS: usize>(
             }
         }
     }
-    for row in 0..ROWS {
-        let (offset, out) = (splat(simd, rows.offsets[row]), &mut out[row * stride..][..width]);
-        for vector in 0..VECTORS {
-            store::<S, T>(sums[row][vector] + (offset + load(simd, offsets, vector)), out, vector);
-        }
-    }
-    ROWS
+    sums
 }
 
 #[inline(always)]

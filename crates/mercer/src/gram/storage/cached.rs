@@ -4,9 +4,9 @@
 //! time, in single precision. Its values are the same whether it was kept or not, so neither the
 //! budget nor the order of eviction changes a result.
 
-use std::collections::HashMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use hashbrown::HashMap;
 use rayon::prelude::*;
 
 use super::kept::{self, Groups, Keeper, Visit};

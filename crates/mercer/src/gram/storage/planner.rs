@@ -28,7 +28,7 @@ const COST_FOR_NARROW_PANELS: f64 = 20_000.0;
 const ROWS_REPAID_BY_A_FIT: usize = 1000;
 /// Most rows of an SVM are never asked for, so a cache for this share of them is enough.
 const LEAST_SHARE_CACHED: f64 = 0.3;
-/// The larger a class and the dearer a value, the more a cache gains by leaving rows out. Up to this
+/// The larger a class and the more expensive a value, the more a cache gains by leaving rows out. Up to this
 /// many cycles for a row against a class, it loses more on the many small requests.
 const MOST_CYCLES_FOR_A_BLOCK_ROW: f64 = 24_000.0;
 const COST_OF_READING_BLOCKS: f64 = 8.0;
@@ -96,7 +96,7 @@ pub(crate) fn store_for_one_fit(
         return Ok(gram);
     }
     let lanes = if cost >= COST_FOR_NARROW_PANELS { 16 } else { 64 };
-    let (order, band) = (string::by_length(samples), rows.div_ceil(24).next_multiple_of(lanes));
+    let (order, band) = (string::by_length(samples), band(rows, lanes));
     let values = Values::compute_in_order(gram.as_ref(), &order, band, context)?;
     context.memory -= whole_bytes(rows);
     Ok(Arc::new(Stored::new(Arc::new(values), Function::Identity, gram)))
@@ -126,14 +126,16 @@ pub(super) fn store_for_search(
 ) -> Result<Option<Values>> {
     let pays = gram.cost() >= COST_TO_SHARE && is_repaid(gram, rows, fits);
     let values = || match gram.cost() >= COST_FOR_NARROW_PANELS {
-        // Narrow bands repeat fewer values beside the diagonal.
-        true => {
-            let band = rows.div_ceil(24).next_multiple_of(16).max(16);
-            Values::compute_in_order(gram, &all_rows(rows), band, context)
-        }
+        true => Values::compute_in_order(gram, &all_rows(rows), band(rows, 16), context),
         false => Values::compute(gram, &all_rows(rows), Precision::Double, context),
     };
     pays.then(values).transpose()
+}
+
+/// The width of the bands in which half of a matrix is computed, in whole panels of `lanes` rows.
+/// Narrow bands repeat fewer values beside the diagonal.
+fn band(rows: usize, lanes: usize) -> usize {
+    rows.div_ceil(24).next_multiple_of(lanes).max(lanes)
 }
 
 /// Whether a symmetric block of values at this cost is made by computing half and copying the rest.

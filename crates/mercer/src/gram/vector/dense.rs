@@ -4,7 +4,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use mercer_simd::{Bounds, DenseRows, Measure, Panels, Real};
+use mercer_simd::{Aligned, Bounds, DenseRows, Isa, Measure, Panels, RbfBlock, Real};
 use rayon::prelude::*;
 
 use super::order::Order;
@@ -12,6 +12,7 @@ use super::outliers::Outliers;
 use super::packed::{Buckets, Packed, Scratch, Strip, cut};
 use super::sides::{self, Separator, Sides};
 use super::slots::Slots;
+use super::sums::{MOST_QUERIES, Sums};
 use super::survey::Survey;
 use super::{Formula, matrix_of};
 use crate::gram::{Columns, Precision, Rows};
@@ -25,6 +26,8 @@ const STRIP_BYTES: usize = 1024;
 const WIDE: usize = 128;
 /// Up to this depth f64 takes differences, which give exactly 0 for equal rows at little cost.
 const NARROW: usize = 32;
+/// Up to this depth, sums of RBF values are quicker without strips.
+const DEEPEST_WITHOUT_STRIPS: usize = 64;
 /// Finding the sides of fewer rows is over before another thread wakes.
 const FEWEST_QUERIES_TO_SHARE: usize = 512;
 
@@ -107,7 +110,8 @@ impl DensePlan {
         // Values under e⁻³⁰ and e⁻³⁷ are far below the rounding errors of their neighbours.
         let exponent = if precision == Precision::Single { 30.0 } else { 37.0 };
         let reach = self.ranks().and(self.formula.rbf_gamma()).map(|gamma| exponent / gamma);
-        let buckets = DenseBuckets { plan: Arc::clone(self), buckets, reach };
+        let inner = self.formula.expansion_radius2(precision);
+        let buckets = DenseBuckets { plan: Arc::clone(self), buckets, reach, inner };
         Some(Box::new(Packed::new(self.formula, buckets, spans, order)))
     }
 }
@@ -177,6 +181,26 @@ impl<T: Real> Bucket<T> {
         }
         Some(Self { panels, bounds, centre, expanded, outliers, varying })
     }
+
+    /// The columns that the panels hold.
+    fn depth(&self) -> usize {
+        self.varying.as_ref().map_or(self.centre.len(), Vec::len)
+    }
+
+    /// Writes a query as the panels meet it, and returns its offset. `whole` is working space.
+    #[inline]
+    fn centred(&self, isa: Isa, query: &Query, whole: &mut Aligned<T>, out: &mut [T]) -> T {
+        let norm = match &self.varying {
+            None => T::centre(isa, &query.values, &self.centre, 1.0, out),
+            Some(slots) => {
+                let whole = whole.scratch(self.centre.len());
+                let norm = T::centre(isa, &query.values, &self.centre, 1.0, whole);
+                out.iter_mut().zip(slots).for_each(|(value, &slot)| *value = whole[slot as usize]);
+                norm
+            }
+        };
+        T::of(if self.expanded { norm + query.outside } else { query.outside })
+    }
 }
 
 struct DenseBuckets<T> {
@@ -184,6 +208,8 @@ struct DenseBuckets<T> {
     buckets: Vec<Bucket<T>>,
     /// The squared distance from which kernel values count as 0.
     reach: Option<f64>,
+    /// The squared distance from a centre within which a query is no outlier.
+    inner: Option<f64>,
 }
 
 struct Query<'a> {
@@ -194,7 +220,7 @@ struct Query<'a> {
     sides: Sides,
 }
 
-impl<T> DenseBuckets<T> {
+impl<T: Real> DenseBuckets<T> {
     /// Lists the queries that are within reach of a bucket's bounding box.
     fn find_near(&self, bounds: &Bounds, queries: &[Query], near: &mut Vec<u32>) {
         let DensePlan { separators, formula, .. } = &*self.plan;
@@ -208,6 +234,72 @@ impl<T> DenseBuckets<T> {
         near.retain(|&at| {
             bounds.squared_distance(formula.isa, &queries[at as usize].values) < reach
         });
+    }
+
+    /// Hands `sink` the measures of the queries that are listed in `scratch`.
+    fn strips(
+        &self,
+        bucket: &Bucket<T>,
+        queries: &[Query],
+        Scratch { strip, rows, whole_row, offsets, near }: &mut Scratch<T>,
+        sink: &mut dyn FnMut(Strip<T>),
+    ) {
+        let (Formula { isa, measure, .. }, depth) = (self.plan.formula, bucket.depth());
+        let (panels, measure) =
+            (&bucket.panels, if bucket.expanded { Measure::Dot } else { measure });
+        let strip_width = STRIP_BYTES / size_of::<T>();
+        for batch in near.chunks(if depth >= WIDE { MOST_QUERIES } else { STRIP_QUERIES }) {
+            let rows = rows.scratch(batch.len() * depth);
+            offsets.clear();
+            for (index, &query) in batch.iter().enumerate() {
+                let out = &mut rows[index * depth..][..depth];
+                offsets.push(bucket.centred(isa, &queries[query as usize], whole_row, out));
+            }
+            for first in (0..panels.padded_rows()).step_by(strip_width) {
+                let span = first..panels.padded_rows().min(first + strip_width);
+                let values = strip.scratch(batch.len() * span.len());
+                T::dense_strip(measure, panels, first, DenseRows { values: rows, offsets }, values);
+                let mut strip = Strip { queries: batch, span, values };
+                let length2 = |place: usize| offsets[place].into();
+                bucket.outliers.mend(&self.plan.x, &mut strip, length2, |query| queries[query].row);
+                sink(strip);
+            }
+        }
+    }
+
+    /// Adds the RBF values of the listed queries to `sums`, and leaves only the outliers listed.
+    fn sum_inner_queries(
+        &self,
+        bucket: &Bucket<T>,
+        queries: &[Query],
+        Scratch { rows, whole_row, offsets, near, .. }: &mut Scratch<T>,
+        sums: &mut Sums<T>,
+    ) {
+        let (formula, depth) = (self.plan.formula, bucket.depth());
+        let Some((gamma, inner)) = formula.rbf_gamma().zip(self.inner) else { return };
+        let (rows, mut batch) = (rows.scratch(STRIP_QUERIES * depth), [0; STRIP_QUERIES]);
+        let mut add = |batch: &[u32], values: &[T], offsets: &mut Vec<T>| {
+            let rows = DenseRows { values, offsets };
+            sums.add_rbf(&batch[..offsets.len()], RbfBlock { gamma, panels: &bucket.panels, rows });
+            offsets.clear();
+        };
+        offsets.clear();
+        near.retain(|&query| {
+            let out = &mut rows[offsets.len() * depth..][..depth];
+            let offset = bucket.centred(formula.isa, &queries[query as usize], whole_row, out);
+            let is_inner = offset.into() <= inner;
+            if is_inner {
+                batch[offsets.len()] = query;
+                offsets.push(offset);
+            }
+            if offsets.len() == STRIP_QUERIES {
+                add(&batch, rows, offsets);
+            }
+            !is_inner
+        });
+        if !offsets.is_empty() {
+            add(&batch, rows, offsets);
+        }
     }
 }
 
@@ -244,46 +336,23 @@ impl<T: Real> Buckets<T> for DenseBuckets<T> {
         scratch: &mut Scratch<T>,
         sink: &mut dyn FnMut(Strip<T>),
     ) {
-        let Bucket { panels, bounds, centre, expanded, outliers, varying } = &self.buckets[bucket];
-        let Scratch { strip, rows, whole_row, offsets, near } = scratch;
-        let Formula { isa, measure, .. } = self.plan.formula;
-        self.find_near(bounds, queries, near);
-        let measure = if *expanded { Measure::Dot } else { measure };
-        let depth = varying.as_ref().map_or(centre.len(), Vec::len);
-        let batch = if depth >= WIDE { 4 * STRIP_QUERIES } else { STRIP_QUERIES };
-        let strip_width = STRIP_BYTES / size_of::<T>();
-        for batch in near.chunks(batch) {
-            let rows = rows.scratch(batch.len() * depth);
-            offsets.clear();
-            for (index, &query) in batch.iter().enumerate() {
-                let Query { values: row, outside, .. } = &queries[query as usize];
-                let out = &mut rows[index * depth..][..depth];
-                let norm = match varying {
-                    None => T::centre(isa, row, centre, 1.0, out),
-                    Some(slots) => {
-                        let whole = whole_row.scratch(centre.len());
-                        let norm = T::centre(isa, row, centre, 1.0, whole);
-                        out.iter_mut()
-                            .zip(slots)
-                            .for_each(|(value, &s)| *value = whole[s as usize]);
-                        norm
-                    }
-                };
-                offsets.push(T::of(if *expanded { norm + outside } else { *outside }));
-            }
-            for first in (0..panels.padded_rows()).step_by(strip_width) {
-                let span = first..panels.padded_rows().min(first + strip_width);
-                let values = strip.scratch(batch.len() * span.len());
-                T::dense_strip(measure, panels, first, DenseRows { values: rows, offsets }, values);
-                let each = batch.iter().zip(&*offsets).zip(values.chunks_mut(span.len()));
-                for ((&query, &length2), distances) in each {
-                    if outliers.may_meet(length2.into()) {
-                        let query = (queries[query as usize].row, length2.into());
-                        outliers.mend(&self.plan.x, query, &span, distances);
-                    }
-                }
-                sink(Strip { queries: batch, span, values });
-            }
+        let bucket = &self.buckets[bucket];
+        self.find_near(&bucket.bounds, queries, &mut scratch.near);
+        self.strips(bucket, queries, scratch, sink);
+    }
+
+    fn sum(
+        &self,
+        (bucket, formula): (usize, Formula),
+        queries: &Self::Queries<'_>,
+        scratch: &mut Scratch<T>,
+        sums: &mut Sums<T>,
+    ) {
+        let bucket = &self.buckets[bucket];
+        self.find_near(&bucket.bounds, queries, &mut scratch.near);
+        if bucket.expanded && bucket.depth() <= DEEPEST_WITHOUT_STRIPS {
+            self.sum_inner_queries(bucket, queries, scratch, sums);
         }
+        self.strips(bucket, queries, scratch, &mut |strip| sums.add_strip(formula, strip));
     }
 }

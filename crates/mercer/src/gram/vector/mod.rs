@@ -13,12 +13,14 @@ mod origin;
 mod outliers;
 mod packed;
 mod pairwise;
+mod polynomial;
 mod quantized;
 mod rounded;
 mod safety;
 mod sides;
 mod slots;
 mod sparse;
+mod sums;
 mod survey;
 #[cfg(test)]
 mod tests;
@@ -30,9 +32,10 @@ use mercer_simd::{Function, Isa, Measure};
 use super::{Columns, Gram, Hints, Precision, Primal, Rows};
 use crate::data::all_rows;
 use crate::threads::{get_or_build, in_pool};
-use crate::{Matrix, Result, cancel, memory};
+use crate::{Matrix, Result, Row, cancel, memory};
 use dense::DensePlan;
 use inverted::InvertedPlan;
+use polynomial::{Features, PolynomialColumns};
 use quantized::QuantizedPlan;
 use sparse::SparsePlan;
 use survey::Survey;
@@ -68,6 +71,8 @@ pub(crate) struct VectorGram {
     own_measures: OnceLock<Vec<f64>>,
     /// A quicker plan for single precision, if the data allows one.
     quantized: OnceLock<Option<Arc<QuantizedPlan>>>,
+    /// The kernel's features, if it is a polynomial that has few on dense rows.
+    features: OnceLock<Option<Arc<Features>>>,
 }
 
 #[derive(Clone)]
@@ -90,6 +95,7 @@ impl VectorGram {
             plan: OnceLock::new(),
             own_measures: OnceLock::new(),
             quantized: OnceLock::new(),
+            features: OnceLock::new(),
         }
     }
 
@@ -119,6 +125,13 @@ impl VectorGram {
             Ok(built.flatten().map(Arc::new))
         };
         get_or_build(&self.quantized, build).ok()?.as_ref()
+    }
+
+    fn features(&self) -> Option<&Arc<Features>> {
+        let is_dense =
+            self.formula.measure == Measure::Dot && matches!(self.plan(), Plan::Dense(_));
+        let build = || is_dense.then(|| Features::new(self.formula, &self.x).map(Arc::new))?;
+        self.features.get_or_init(build).as_ref()
     }
 
     fn plan(&self) -> &Plan {
@@ -202,9 +215,15 @@ impl Gram for VectorGram {
 
     fn columns(&self, columns: &[u32], precision: Precision) -> Result<Box<dyn Columns>> {
         self.reserve(columns, precision)?;
-        Ok(match (precision == Precision::Single).then(|| self.quantized()).flatten() {
-            Some(quantized) => quantized.pack(columns, self.plan().clone()),
-            None => self.plan().pack(columns, precision),
+        let quantized = (precision == Precision::Single).then(|| self.quantized()).flatten();
+        let (quantized, plan) = (quantized.cloned(), self.plan().clone());
+        let pack = move |columns: &[u32]| match &quantized {
+            Some(quantized) => quantized.pack(columns, plan.clone()),
+            None => plan.pack(columns, precision),
+        };
+        Ok(match self.features() {
+            Some(features) => Box::new(PolynomialColumns::new(features, columns, Box::new(pack))),
+            None => pack(columns),
         })
     }
 
@@ -219,7 +238,8 @@ impl Gram for VectorGram {
 
     fn primal(&self, coefficients: &Matrix) -> Result<Option<Box<dyn Primal>>> {
         if (self.formula.measure, self.formula.function) != (Measure::Dot, Function::Identity) {
-            return Ok(None);
+            let Some(features) = self.features() else { return Ok(None) };
+            return Ok(features.primal(coefficients)?.map(|sums| Box::new(sums) as _));
         }
         let weights = linear::Weights::new(&self.x, coefficients);
         cancel::check()?;
@@ -233,4 +253,9 @@ fn matrix_of<'a>(rows: Rows<'a>, own: &'a Matrix) -> &'a Matrix {
         Rows::Own(_) => own,
         Rows::New(samples, _) => samples.numbers(),
     }
+}
+
+/// The one of `rows` at `position`.
+fn row_of<'a>(rows: Rows<'a>, position: usize, own: &'a Matrix) -> Row<'a> {
+    matrix_of(rows, own).row(rows.indices()[position] as usize)
 }

@@ -8,6 +8,7 @@ use std::ops::Range;
 use mercer_simd::{Measure, Real};
 
 use super::Formula;
+use super::packed::Strip;
 use super::pairwise::merged;
 use crate::{Matrix, Row};
 
@@ -59,15 +60,26 @@ impl Outliers {
         Self { members, bar, reach: VANISHING_EXPONENT / gamma }
     }
 
-    /// Whether a query of this squared length may need its distances mended.
-    #[inline]
-    pub(super) fn may_meet(&self, length2: f64) -> bool {
-        !self.members.is_empty() && length2 > self.bar
+    /// Corrects a strip of squared distances from the bucket's rows, which are rows of `x`.
+    /// `length2` takes a place in the strip, and `row` the query that is there.
+    pub(super) fn mend<'a, T: Real>(
+        &self,
+        x: &Matrix,
+        Strip { queries, span, values }: &mut Strip<T>,
+        length2: impl Fn(usize) -> f64,
+        row: impl Fn(usize) -> Row<'a>,
+    ) {
+        if self.members.is_empty() {
+            return;
+        }
+        for (place, distances) in values.chunks_mut(span.len()).enumerate() {
+            if length2(place) > self.bar {
+                self.mend_row(x, (row(queries[place] as usize), length2(place)), span, distances);
+            }
+        }
     }
 
-    /// Corrects the squared distances of `query` from the rows in `span` of the bucket, which are
-    /// rows of `x`.
-    pub(super) fn mend<T: Real>(
+    fn mend_row<T: Real>(
         &self,
         x: &Matrix,
         (query, length2): (Row, f64),

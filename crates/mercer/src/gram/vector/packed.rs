@@ -8,6 +8,7 @@ use mercer_simd::{Aligned, Real};
 use rayon::prelude::*;
 
 use super::Formula;
+use super::sums::Sums;
 use crate::gram::{Columns, Rows};
 use crate::{Result, cancel};
 
@@ -15,11 +16,14 @@ use crate::{Result, cancel};
 const QUERIES_PER_TASK: usize = 192;
 /// Queries that all threads take through their buckets at a time.
 const QUERIES_PER_PASS: usize = 1536;
+/// Where buckets are few, a pass is cut into about this many tasks, whatever the number of threads.
+const TASKS_PER_PASS: usize = 64;
+const FEWEST_QUERIES_PER_TASK: usize = 96;
 /// Less work than this many values is not worth waking another thread for.
 const FEWEST_VALUES_PER_TASK: usize = 32_768;
 
 /// Buckets of one layout.
-pub(super) trait Buckets<T>: Send + Sync {
+pub(super) trait Buckets<T: Real>: Send + Sync {
     /// Rows made ready to meet any bucket.
     type Queries<'a>: Sync;
 
@@ -41,6 +45,17 @@ pub(super) trait Buckets<T>: Send + Sync {
         scratch: &mut Scratch<T>,
         sink: &mut dyn FnMut(Strip<T>),
     );
+
+    /// Adds the kernel values of those measures to `sums`.
+    fn sum(
+        &self,
+        (bucket, formula): (usize, Formula),
+        queries: &Self::Queries<'_>,
+        scratch: &mut Scratch<T>,
+        sums: &mut Sums<T>,
+    ) {
+        self.run(bucket, queries, scratch, &mut |strip| sums.add_strip(formula, strip));
+    }
 }
 
 /// The values of some queries against some of a bucket's rows.
@@ -126,6 +141,19 @@ impl<L: Buckets<T>, T: Real> Packed<L, T> {
         });
     }
 
+    /// As [`Buckets::sum`], unless the job is cancelled.
+    fn sum(
+        &self,
+        bucket: usize,
+        queries: &L::Queries<'_>,
+        scratch: &mut Scratch<T>,
+        mut sums: Sums<T>,
+    ) {
+        if !cancel::requested() {
+            self.buckets.sum((bucket, self.formula), queries, scratch, &mut sums);
+        }
+    }
+
     /// Shares the queries among the threads. Each has `per_row` places in `out`.
     fn for_each_task<O: Send>(
         &self,
@@ -133,7 +161,8 @@ impl<L: Buckets<T>, T: Real> Packed<L, T> {
         (out, per_row): (&mut [O], usize),
         task: impl Fn(&L::Queries<'_>, &mut Scratch<T>, &mut [O]) + Sync,
     ) {
-        let share = rows.len().div_ceil(rayon::current_num_threads());
+        let tasks = rows.len().div_ceil(QUERIES_PER_TASK).max(1);
+        let share = rows.len().div_ceil(tasks.next_multiple_of(rayon::current_num_threads()));
         let least = FEWEST_VALUES_PER_TASK / self.width();
         let size = share.max(least).clamp(1, QUERIES_PER_TASK).next_multiple_of(6);
         let tasks = out[..rows.len() * per_row].par_chunks_mut(size * per_row).enumerate();
@@ -149,19 +178,26 @@ impl<L: Buckets<T>, T: Real> Packed<L, T> {
         );
     }
 
-    /// Adds each bucket's sums, which may be missing or run into its padding, to their columns.
-    fn add_totals(&self, totals: Vec<Vec<f64>>, mut out: &mut [f64]) {
+    /// Adds some sums for each bucket, which may be missing or run into its padding, to its columns.
+    fn add_totals(&self, totals: &[Vec<f64>], mut out: &mut [f64]) {
         let spans = self.extents.iter().map(|extent| extent.columns.clone());
+        let parts = totals.len() / self.extents.len();
         if let Some(order) = &self.order {
-            for (span, totals) in spans.zip(totals) {
-                order[span].iter().zip(totals).for_each(|(&at, sum)| out[at as usize] += sum);
+            for (span, totals) in spans.zip(totals.chunks(parts)) {
+                for sums in totals {
+                    let places = order[span.clone()].iter();
+                    places.zip(sums).for_each(|(&at, sum)| out[at as usize] += sum);
+                }
             }
             return;
         }
-        let least = FEWEST_VALUES_PER_TASK * totals.len() / self.width().max(1);
-        let parts: Vec<_> = spans.filter_map(|span| out.split_off_mut(..span.len())).collect();
-        parts.into_par_iter().zip(totals).with_min_len(least).for_each(|(out, totals)| {
-            out.iter_mut().zip(totals).for_each(|(slot, sum)| *slot += sum);
+        let least = 2 * FEWEST_VALUES_PER_TASK * self.extents.len() / self.width();
+        let outs: Vec<_> = spans.filter_map(|span| out.split_off_mut(..span.len())).collect();
+        let tasks = outs.into_par_iter().zip(totals.par_chunks(parts)).with_min_len(least);
+        tasks.for_each(|(out, totals)| {
+            for sums in totals {
+                out.iter_mut().zip(sums).for_each(|(slot, sum)| *slot += sum);
+            }
         });
     }
 
@@ -228,45 +264,56 @@ impl<L: Buckets<T>, T: Real> Columns for Packed<L, T> {
             padded
         };
         let coefficients: Vec<_> = self.extents.iter().map(by_bucket).collect();
-        self.for_each_task(rows, (out, 1), |queries, scratch, out| {
-            let mut sums = [0.0; QUERIES_PER_TASK];
+        self.for_each_task(rows, (out, 1), |queries, scratch, totals| {
             for (bucket, coefficients) in coefficients.iter().enumerate() {
-                self.run(bucket, queries, scratch, |Strip { queries, span, values }| {
-                    T::row_sums(self.formula.isa, values, &coefficients[span], &mut sums);
-                    queries.iter().zip(&sums).for_each(|(&at, sum)| out[at as usize] += sum);
-                });
+                self.sum(bucket, queries, scratch, Sums::ByQuery { coefficients, totals });
             }
         });
         cancel::check()
     }
 
     fn add_weighted_rows(&self, rows: Rows, weights: &[f64], out: &mut [f64]) -> Result<()> {
-        // A bucket's sums are made when a query first reaches it, on the thread that adds to them.
-        let mut totals = vec![Vec::new(); self.extents.len()];
+        let buckets = self.extents.len();
+        if buckets == 0 || rows.len() == 0 {
+            return Ok(());
+        }
         // A bucket that turns most queries away needs many, to keep all threads busy.
         let pass = if self.buckets.skips() { 8 * QUERIES_PER_PASS } else { QUERIES_PER_PASS };
-        for (first, weights) in (0..).step_by(pass).zip(weights[..rows.len()].chunks(pass)) {
-            let rows = rows.slice(first..first + weights.len());
-            let queries = self.buckets.queries(rows);
-            // Buckets differ widely in their work, so each thread takes one at a time.
+        let pass = rows.len().div_ceil(rows.len().div_ceil(pass));
+        let parts = (TASKS_PER_PASS / buckets).min(pass / FEWEST_QUERIES_PER_TASK).max(1);
+        let size = pass.div_ceil(parts).next_multiple_of(6);
+        let mut totals = vec![Vec::new(); buckets * parts];
+        let passes = weights[..rows.len()].chunks(parts * size);
+        for (first, weights) in (0..).step_by(parts * size).zip(passes) {
+            let workers = (weights.len() * self.width() / FEWEST_VALUES_PER_TASK)
+                .clamp(1, rayon::current_num_threads());
+            let weights: Vec<&[f64]> = weights.chunks(size).collect();
+            let prepare = |(part, weights): (usize, &&[f64])| {
+                let start = first + part * size;
+                self.buckets.queries(rows.slice(start..start + weights.len()))
+            };
+            let queries: Vec<_> = weights.iter().enumerate().map(prepare).collect();
+            // Buckets differ widely in their work, so each thread takes one task at a time.
             let queue = Mutex::new(totals.iter_mut().enumerate());
             let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
-            let workers = (rows.len() * self.width() / FEWEST_VALUES_PER_TASK)
-                .clamp(1, rayon::current_num_threads());
             (0..workers).into_par_iter().with_max_len(1).for_each(|_| {
-                let (mut scratch, mut chosen) = (Scratch::default(), Vec::new());
-                while let Some((bucket, totals)) = next() {
-                    self.run(bucket, &queries, &mut scratch, |Strip { queries, span, values }| {
-                        totals.resize(self.extents[bucket].padded, 0.0);
-                        chosen.clear();
-                        chosen.extend(queries.iter().map(|&at| T::of(weights[at as usize])));
-                        T::add_column_sums(self.formula.isa, values, &chosen, &mut totals[span]);
-                    });
+                let mut scratch = Scratch::default();
+                while let Some((task, totals)) = next() {
+                    let (bucket, part) = (task / parts, task % parts);
+                    if let Some(queries) = queries.get(part) {
+                        let (weights, rows) = (weights[part], self.extents[bucket].padded);
+                        self.sum(
+                            bucket,
+                            queries,
+                            &mut scratch,
+                            Sums::ByRow { weights, rows, totals },
+                        );
+                    }
                 }
             });
             cancel::check()?;
         }
-        self.add_totals(totals, out);
+        self.add_totals(&totals, out);
         Ok(())
     }
 }

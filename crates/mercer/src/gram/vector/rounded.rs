@@ -7,12 +7,13 @@ use rayon::prelude::*;
 use super::outliers::Outliers;
 use super::packed::{Buckets, Packed, Scratch, Strip, cut};
 use super::slots::Slots;
-use super::{Formula, matrix_of};
+use super::sums::MOST_QUERIES;
+use super::{Formula, matrix_of, row_of};
 use crate::Matrix;
 use crate::gram::{Columns, Rows};
 
 /// With fewer columns, most of a value's time goes on the kernel's function.
-const FEWEST_COLUMNS: usize = 16;
+const FEWEST_COLUMNS: usize = 32;
 const BUCKET_ROWS: usize = 1024;
 const STRIP_QUERIES: usize = 24;
 /// From this many words on, reading a bucket costs more than a strip's trip to the second-level cache.
@@ -131,7 +132,7 @@ impl Buckets<f32> for RoundedBuckets {
         sink: &mut dyn FnMut(Strip<f32>),
     ) {
         let ((panels, outliers), depth) = (&self.buckets[bucket], self.coder.depth());
-        let batch = if depth >= WIDE { 4 * STRIP_QUERIES } else { STRIP_QUERIES };
+        let batch = if depth >= WIDE { MOST_QUERIES } else { STRIP_QUERIES };
         near.clear();
         near.extend(0..rows.len() as u32);
         for first in (0..panels.padded_rows()).step_by(STRIP_WIDTH) {
@@ -140,15 +141,10 @@ impl Buckets<f32> for RoundedBuckets {
             for (queries, (words, rows)) in near.chunks(batch).zip(batches) {
                 let values = strip.scratch(queries.len() * span.len());
                 RoundedRows { words, rows }.strip(panels, first, values);
-                let each = queries.iter().zip(rows).zip(values.chunks_mut(span.len()));
-                for ((&query, own), distances) in each {
-                    if outliers.may_meet(own.offset.into()) {
-                        let x = matrix_of(*source, &self.coder.x);
-                        let row = x.row(source.indices()[query as usize] as usize);
-                        outliers.mend(&self.coder.x, (row, own.offset.into()), &span, distances);
-                    }
-                }
-                sink(Strip { queries, span: span.clone(), values });
+                let mut strip = Strip { queries, span: span.clone(), values };
+                let row = |query: usize| row_of(*source, query, &self.coder.x);
+                outliers.mend(&self.coder.x, &mut strip, |place| rows[place].offset.into(), row);
+                sink(strip);
             }
         }
     }

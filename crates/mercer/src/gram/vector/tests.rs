@@ -106,6 +106,41 @@ fn dense_rows_of_any_shape() {
 }
 
 #[test]
+fn sums_through_a_polynomial_s_features_are_those_of_its_values() {
+    let make = |rows, columns| random_matrix(rows, columns, |random, _| random.normal());
+    for (columns, degree, coef0) in
+        [(1, 8, 1.0), (7, 1, 0.0), (5, 2, -0.5), (4, 3, 0.0), (3, 4, 2.0)]
+    {
+        let function = Function::Polynomial { gamma: 0.3, coef0, degree };
+        let (x, queries) = (make(900, columns), make(70, columns));
+        check((Measure::Dot, function), &x, &queries);
+
+        let (beta, all) = (make(2, x.rows()), all_rows(queries.rows()));
+        let samples = Samples::from(&queries);
+        for isa in Isa::available() {
+            let gram = VectorGram::new(isa, (Measure::Dot, function), &x);
+            let (rows, mut sums, mut alone) = (Rows::New(&samples, &all), [0.0; 140], [0.0; 2]);
+            with_threads(2, || {
+                let primal = gram.primal(&beta)?.expect("few features");
+                primal.evaluate(rows, &mut sums)?;
+                primal.evaluate(rows.slice(40..41), &mut alone)
+            })
+            .unwrap();
+            assert_eq!(alone, sums[80..82], "a row's sum depends on its batch");
+            for (at, sum) in sums.into_iter().enumerate() {
+                let dot = |i: usize| {
+                    (0..columns).map(|j| x.row(i).get(j) * queries.row(at / 2).get(j)).sum()
+                };
+                let terms = (0..x.rows()).map(|i| beta.row(at % 2).get(i) * function.value(dot(i)));
+                let (wanted, size) =
+                    terms.fold((0.0, 0.0), |(s, a), term| (s + term, a + term.abs()));
+                assert!((sum - wanted).abs() <= 1e-12 * size, "{function:?} {sum} {wanted}");
+            }
+        }
+    }
+}
+
+#[test]
 fn sparse_rows_in_either_container() {
     let value = |random: &mut Random, column: usize| {
         if random.below(2 + column * column / 50) == 0 { random.uniform() } else { 0.0 }
@@ -247,7 +282,7 @@ fn a_few_far_rows_lose_no_accuracy_to_the_short_cut() {
 #[test]
 fn rough_values_keep_to_their_bound() {
     for ((measure, function), columns) in
-        [(RBF, 17), (RBF, 40), (FORMULAS[1], 301), (FORMULAS[2], 32)]
+        [(RBF, 33), (RBF, 40), (FORMULAS[1], 301), (FORMULAS[2], 32)]
     {
         let x = with_outliers(150, columns, 1);
         let (samples, all) = (Samples::from(&x), all_rows(x.rows()));

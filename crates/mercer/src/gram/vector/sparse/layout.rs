@@ -169,6 +169,30 @@ pub(super) struct SplitRows<T> {
     pub(super) lengths2: Vec<f64>,
 }
 
+impl SplitRows<f64> {
+    /// Some of the rows, times `factor`. This is far quicker than splitting them again.
+    pub(super) fn select<T: Real>(&self, rows: &[u32], factor: f64) -> SplitRows<T> {
+        let (mut chosen, rows) = (SplitRows::new(), rows.iter().map(|&row| row as usize));
+        let scaled = |&(slot, value): &(u32, f64)| (slot, T::of(factor * value));
+        for (from, to) in [(&self.frequent, &mut chosen.frequent), (&self.rare, &mut chosen.rare)] {
+            to.entries.reserve_exact(rows.clone().map(|row| from.row(row).len()).sum());
+        }
+        for row in rows {
+            chosen.frequent.entries.extend(self.frequent.row(row).iter().map(scaled));
+            chosen.rare.entries.extend(self.rare.row(row).iter().map(scaled));
+            for Run { span, weight } in self.runs_of(row) {
+                let start = chosen.set.len();
+                chosen.set.extend_from_slice(&self.set[span.clone()]);
+                chosen
+                    .runs
+                    .push(Run { span: start..chosen.set.len(), weight: T::of(factor * weight) });
+            }
+            chosen.close_row(self.lengths2[row]);
+        }
+        chosen
+    }
+}
+
 impl<T: Real> SplitRows<T> {
     fn new() -> Self {
         Self {
@@ -199,7 +223,10 @@ impl<T: Real> SplitRows<T> {
 
     /// The indicators that a row has set.
     pub(super) fn set_in(&self, row: usize) -> impl Iterator<Item = u32> {
-        let runs = &self.runs[self.run_bounds[row]..self.run_bounds[row + 1]];
-        runs.iter().flat_map(|run| self.set[run.span.clone()].iter().copied())
+        self.runs_of(row).iter().flat_map(|run| self.set[run.span.clone()].iter().copied())
+    }
+
+    fn runs_of(&self, row: usize) -> &[Run<T>] {
+        &self.runs[self.run_bounds[row]..self.run_bounds[row + 1]]
     }
 }

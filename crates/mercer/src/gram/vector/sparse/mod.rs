@@ -14,8 +14,9 @@ use super::origin::Origin;
 use super::outliers::Outliers;
 use super::packed::{Buckets, Packed, Scratch, Strip, cut};
 use super::survey::Survey;
-use super::{Formula, matrix_of};
+use super::{Formula, row_of};
 use crate::Matrix;
+use crate::data::all_rows;
 use crate::gram::{Columns, Precision, Rows};
 use layout::{Layout, SplitRows};
 
@@ -26,9 +27,9 @@ pub(super) struct SparsePlan {
     formula: Formula,
     x: Matrix,
     origin: Origin,
-    /// `x` less the origin.
-    differences: Matrix,
     layout: Layout,
+    /// The rows of `x`, less the origin.
+    own: SplitRows<f64>,
     single_is_safe: bool,
     bucket_rows: usize,
 }
@@ -64,7 +65,7 @@ impl SparsePlan {
             formula,
             x: x.clone(),
             origin,
-            differences,
+            own: layout.split((&differences, &all_rows(x.rows())), &Origin::default(), 1.0),
             layout,
             single_is_safe,
             bucket_rows,
@@ -128,9 +129,7 @@ impl SparsePlan {
 
     fn split<T: Real>(&self, rows: Rows, factor: f64) -> SplitRows<T> {
         match rows {
-            Rows::Own(own) => {
-                self.layout.split((&self.differences, own), &Origin::default(), factor)
-            }
+            Rows::Own(own) => self.own.select(own, factor),
             Rows::New(x, new) => self.layout.split((x.numbers(), new), &self.origin, factor),
         }
     }
@@ -207,16 +206,14 @@ impl<T: Real> Buckets<T> for SparseBuckets<T> {
                     let set = split.indicators(start, end);
                     T::add_indicators(formula.isa, packed, span.start, set, values);
                 }
-                for (query, sums) in (start..end).zip(values.chunks_mut(width)) {
-                    if !index.entries.is_empty() {
-                        add_rare(index, split.rare.row(query), sums);
-                    }
-                    if outliers.may_meet(split.lengths2[query]) {
-                        let row = matrix_of(*rows, x).row(rows.indices()[query] as usize);
-                        outliers.mend(x, (row, split.lengths2[query]), &span, sums);
-                    }
+                if !index.entries.is_empty() {
+                    let each = (start..end).zip(values.chunks_mut(width));
+                    each.for_each(|(query, sums)| add_rare(index, split.rare.row(query), sums));
                 }
-                sink(Strip { queries: batch, span: span.clone(), values });
+                let mut strip = Strip { queries: batch, span: span.clone(), values };
+                let length2 = |place: usize| split.lengths2[start + place];
+                outliers.mend(x, &mut strip, length2, |query| row_of(*rows, query, x));
+                sink(strip);
             }
         }
     }
