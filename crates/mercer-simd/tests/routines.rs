@@ -1,7 +1,10 @@
-//! The solver's scans and the column statistics, on every instruction set, against plain loops.
-//! The tiles are tested through the Gram matrices that use them.
+//! The solver's scans, the column statistics and the fused sums, on every instruction set, against
+//! plain loops. The other tiles are tested through the Gram matrices that use them.
 
-use mercer_simd::{Bounds, Isa, LINE, PADDING, Real, Variables, Weighting, count_non_zeros};
+use mercer_simd::{
+    Bounds, DenseRows, Isa, LINE, Monomials, PADDING, Panels, RbfBlock, Real, Variables, Weighting,
+    count_non_zeros,
+};
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
 
@@ -99,6 +102,68 @@ fn bounds_counts_and_sparse_sums() {
             values[at * columns] = bad;
             let single: Vec<f32> = values.iter().map(|&value| value as f32).collect();
             assert!(!f64::are_finite(isa, &values) && !f32::are_finite(isa, &single));
+        }
+    }
+}
+
+#[test]
+fn rbf_sums_are_those_of_the_plain_values() {
+    let mut random = ChaCha8Rng::seed_from_u64(1);
+    let (count, packed, depth, gamma) = (13, 300, 5, 0.4);
+    let [x, z, weights] =
+        [count * depth, packed * depth, 2 * packed].map(|n| numbers(&mut random, n));
+    let length2 = |row: &[f64]| row.iter().map(|value| value * value).sum::<f64>() as f32;
+    let value = |i: usize, j: usize| {
+        let gaps = (0..depth).map(|column| x[i * depth + column] - z[j * depth + column]);
+        (-gamma * gaps.map(|gap| gap * gap).sum::<f64>()).exp()
+    };
+    let narrow = |values: &[f64]| values.iter().map(|&value| value as f32).collect::<Vec<_>>();
+    for isa in Isa::available() {
+        let mut panels = Panels::for_dense(isa, packed, depth);
+        for (index, row) in z.chunks(depth).enumerate() {
+            panels.set(index, length2(row), row.iter().map(|&v| -2.0 * v as f32).enumerate());
+        }
+        let offsets: Vec<f32> = x.chunks(depth).map(length2).collect();
+        let rows = DenseRows { values: &narrow(&x), offsets: &offsets };
+        let block = RbfBlock { gamma, panels: &panels, rows };
+        let mut coefficients = narrow(&weights[..packed]);
+        coefficients.resize(panels.padded_rows(), 0.0);
+        let (mut across, mut down) = (vec![1.0; count], vec![1.0; panels.padded_rows()]);
+        f32::add_rbf_row_sums(block, &coefficients, &mut across);
+        f32::add_rbf_column_sums(block, &coefficients[..count], &mut down);
+        for (i, found) in across.into_iter().enumerate() {
+            let wanted: f64 = (0..packed).map(|j| weights[j] * value(i, j)).sum();
+            assert!((found - 1.0 - wanted).abs() < 5e-6, "{} row {i}", isa.name());
+        }
+        for (j, found) in down.into_iter().take(packed).enumerate() {
+            let wanted: f64 = (0..count).map(|i| weights[i] * value(i, j)).sum();
+            assert!((found - 1.0 - wanted).abs() < 5e-6, "{} column {j}", isa.name());
+        }
+    }
+}
+
+#[test]
+fn sums_of_monomials_are_exact_on_small_numbers() {
+    let mut random = ChaCha8Rng::seed_from_u64(2);
+    for isa in Isa::available() {
+        for (columns, degree, count) in [(1, 5, 1), (6, 1, 6), (4, 2, 10), (5, 3, 35), (3, 4, 15)] {
+            let (monomials, mut all) = (Monomials { isa, columns, degree }, Vec::new());
+            monomials.for_each(|factors| all.push(factors.to_vec()));
+            assert_eq!((all.len(), monomials.count()), (count, count as f64));
+            assert!(
+                all.is_sorted_by(|a, b| a < b) && all.iter().all(|factors| factors.is_sorted())
+            );
+
+            let [lines, weights] = [columns * LINE, count + LINE].map(|n| numbers(&mut random, n));
+            let of = |monomial: usize, row: usize| -> f64 {
+                all[monomial].iter().map(|column| lines[column * LINE + row]).product()
+            };
+            let wanted = |row| (0..count).map(|at| weights[at] * of(at, row)).sum();
+            assert_eq!(monomials.weighted_sums(&lines, &weights), std::array::from_fn(wanted));
+            let mut totals = vec![0.0; count];
+            monomials.add_rows(&lines, weights[..LINE].try_into().unwrap(), &mut totals);
+            let wanted = |at| (0..LINE).map(|row| weights[row] * of(at, row)).sum();
+            assert_eq!(totals, (0..count).map(wanted).collect::<Vec<f64>>());
         }
     }
 }
