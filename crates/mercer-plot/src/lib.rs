@@ -1,6 +1,6 @@
 //! Internal to mercer: pictures of models.
 //!
-//! Each kind of picture is one file in `kinds`, and writes SVG with the tools in `draw`.
+//! Each kind of picture is one file in `kinds`, and draws with the tools in `draw`.
 
 mod draw;
 mod kinds;

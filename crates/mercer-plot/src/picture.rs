@@ -4,17 +4,21 @@ use std::path::Path;
 
 use mercer::internal::write_atomically;
 use mercer::{Error, Result};
-use resvg::{tiny_skia, usvg};
 
-const PIXELS_PER_UNIT: f32 = 2.0;
+use crate::draw::{Page, png, svg};
 
 /// A finished picture.
 #[derive(Clone, Debug)]
 pub struct Picture {
-    pub(crate) svg: String,
+    page: Page,
+    svg: String,
 }
 
 impl Picture {
+    pub(crate) fn new(page: Page) -> Self {
+        Self { svg: svg::write(&page), page }
+    }
+
     /// The picture as an SVG document.
     pub fn svg(&self) -> &str {
         &self.svg
@@ -22,19 +26,8 @@ impl Picture {
 
     /// The picture as a PNG file, with two pixels to each unit of the SVG.
     pub fn png(&self) -> Result<Vec<u8>> {
-        let failed = |why: &dyn std::fmt::Display| {
-            Error::Unsupported(format!("cannot draw the picture as PNG: {why}"))
-        };
-        let resolvers = usvg::Resolvers { font: &BundledFont, ..usvg::Resolvers::default() };
-        let tree = usvg::Tree::from_str(&self.svg, &usvg::Options::default(), &resolvers);
-        let tree = tree.map_err(|why| failed(&why))?;
-        let [width, height] =
-            [tree.size().width(), tree.size().height()].map(|side| (side * PIXELS_PER_UNIT) as u32);
-        let mut pixels =
-            tiny_skia::Pixmap::new(width, height).ok_or_else(|| failed(&"it is too large"))?;
-        let zoom = tiny_skia::Transform::from_scale(PIXELS_PER_UNIT, PIXELS_PER_UNIT);
-        resvg::render(&tree, zoom, &mut pixels.as_mut());
-        pixels.encode_png().map_err(|why| failed(&why))
+        png::write(&self.page)
+            .map_err(|why| Error::Unsupported(format!("cannot draw the picture as PNG: {why}")))
     }
 
     /// Whether `path` asks for PNG and not SVG. Any other ending is an error.
@@ -52,27 +45,5 @@ impl Picture {
     pub fn save(&self, path: &Path) -> Result<()> {
         let bytes = if Self::is_png(path)? { self.png()? } else { self.svg.clone().into_bytes() };
         write_atomically(path, |file| file.write_all(&bytes))
-    }
-}
-
-/// The one font, so that a PNG looks the same on every machine.
-struct BundledFont;
-
-impl usvg::FontResolver for BundledFont {
-    fn select_font(&self, _: &usvg::Font) -> Option<usvg::FontKey> {
-        Some(usvg::FontKey(0))
-    }
-
-    fn select_fallback(
-        &self,
-        _: char,
-        _: &usvg::Font,
-        _: &[usvg::FontKey],
-    ) -> Option<usvg::FontKey> {
-        None
-    }
-
-    fn load(&self, _: usvg::FontKey) -> Option<usvg::FontData> {
-        Some(usvg::FontData::new(include_bytes!("../fonts/DejaVuSans.ttf"), 0))
     }
 }

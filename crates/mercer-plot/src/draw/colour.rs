@@ -34,8 +34,13 @@ pub(crate) fn of_share(share: f64) -> Colour {
 }
 
 impl Colour {
+    /// Red, green and blue.
+    pub(super) fn bytes(self) -> [u8; 3] {
+        [16, 8, 0].map(|shift| (self.0 >> shift) as u8)
+    }
+
     fn channels(self) -> [f64; 3] {
-        [16, 8, 0].map(|shift| f64::from((self.0 >> shift) & 255))
+        self.bytes().map(f64::from)
     }
 
     /// This colour with `share` of `other`.

@@ -15,6 +15,18 @@ pub(crate) fn shortened(text: &str, most: usize) -> String {
     text.chars().take(most.saturating_sub(1)).chain(['…']).collect()
 }
 
+/// `text` on one line, without the control characters that XML forbids.
+pub(crate) fn printable(text: &str) -> String {
+    let shown = |letter: char| match letter {
+        '\n' | '\r' | '\t' => ' ',
+        _ if letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}') => {
+            char::REPLACEMENT_CHARACTER
+        }
+        _ => letter,
+    };
+    text.chars().map(shown).collect()
+}
+
 /// `text` in lines of at most `most` letters.
 pub(crate) fn wrapped(text: &str, most: usize) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
