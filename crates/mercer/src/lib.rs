@@ -50,6 +50,7 @@ mod learner_kind;
 mod memory;
 mod model;
 mod options;
+mod parallel;
 mod planning;
 mod pool;
 mod random;

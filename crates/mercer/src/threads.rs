@@ -5,10 +5,9 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use rayon::prelude::*;
-
 use crate::cancel::{self, Signal};
 use crate::options::Observer;
+use crate::parallel::*;
 use crate::pool::{Lease, cores};
 use crate::{Error, Result};
 
@@ -90,7 +89,20 @@ pub fn allowed_threads() -> usize {
     asked.filter(|&threads| threads > 0).map_or(cores(), |threads| threads.min(cores()))
 }
 
+/// Hides the types of `work` and `tick`, so that [`watch`] is compiled once and not for each caller.
 fn run<R: Send>(
+    threads: usize,
+    signal: Option<Arc<Signal>>,
+    work: impl FnOnce() -> R + Send,
+    mut tick: impl FnMut(),
+) -> Result<R> {
+    let mut result = None;
+    let work: Box<dyn FnOnce() + Send> = Box::new(|| result = Some(work()));
+    watch(threads, signal, work, &mut tick as &mut dyn FnMut())?;
+    Ok(result.expect("a panic is passed on, so the work has ended"))
+}
+
+fn watch<R: Send>(
     threads: usize,
     signal: Option<Arc<Signal>>,
     work: impl FnOnce() -> R + Send,

@@ -3,10 +3,10 @@
 use std::fmt;
 
 use mercer_simd::{Isa, Real};
-use rayon::prelude::*;
 
 use super::row::Entries;
 use super::{Buffer, Row};
+use crate::parallel::*;
 use crate::random::mix;
 use crate::threads::in_pool;
 use crate::{Error, Result};

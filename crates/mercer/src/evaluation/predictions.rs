@@ -1,12 +1,11 @@
 //! Decision values against the truth. Every metric is scored here, for a test set as for a fold.
 
-use rayon::prelude::*;
-
 use super::confusion::Confusion;
 use super::curves::{Curves, scores_of_labels};
 use super::metric::{Metric, mean_of_known};
 use super::residuals::Residuals;
 use crate::model::{Head, Task};
+use crate::parallel::*;
 use crate::threads::in_pool;
 use crate::{Matrix, Result, Target, memory};
 

@@ -4,9 +4,9 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use mercer_simd::{Aligned, Aligner, Isa, Normed, SeriesPanel};
-use rayon::prelude::*;
 
 use super::{Columns, Gram, Hints, Precision, Rows};
+use crate::parallel::*;
 use crate::words::counted;
 use crate::{Error, Result, Samples, Series, cancel, memory};
 

@@ -7,11 +7,11 @@
 use std::sync::{Arc, OnceLock};
 
 use mercer_simd::{Function, Isa, Measure};
-use rayon::prelude::*;
 
 use super::vector::VectorGram;
 use super::{Columns, Gram, Hints, Precision, Rows};
 use crate::data::all_rows;
+use crate::parallel::*;
 use crate::threads::get_or_build;
 use crate::{Error, Matrix, Result};
 

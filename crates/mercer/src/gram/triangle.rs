@@ -7,11 +7,11 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use mercer_linalg::View;
-use rayon::prelude::*;
 
 use super::{Columns, Gram, Precision, Rows, planner};
 use crate::Result;
 use crate::context::Context;
+use crate::parallel::*;
 use crate::threads::get_or_build;
 
 /// A tile of this size stays in the second-level cache.

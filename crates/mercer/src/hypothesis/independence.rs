@@ -4,14 +4,13 @@
 //! Gretton et al. (2008) is HSIC = trace(K H L H) / n². A permutation reorders the rows and the
 //! columns of L, so every permutation reads the same kernel values.
 
-use rayon::prelude::*;
-
 use super::variable::Variable;
 use super::{Statistics, TestResult, USUAL_PERMUTATIONS};
 use super::{default_kernel, low_rank, permutation};
 use crate::context::Context;
 use crate::data::all_rows;
 use crate::gram::{Precision, Rows};
+use crate::parallel::*;
 use crate::{Error, Kernel, Options, Result, Samples, memory};
 
 /// The values of L that are held at a time. They are read in no order, so they should stay in cache.

@@ -4,13 +4,13 @@
 //! within rounding. Then n² HSIC = ‖Fᵀ H G‖², and a permutation costs n times the two ranks.
 
 use mercer_linalg::{View, add_product, product};
-use rayon::prelude::*;
 
 use super::permutation;
 use crate::Result;
 use crate::context::Context;
 use crate::data::all_rows;
 use crate::gram::{Gram, Precision, Rows};
+use crate::parallel::*;
 use crate::solver::vectors::dot;
 
 /// Fewer rows than this are quick either way.

@@ -13,13 +13,13 @@
 use std::ops::Range;
 
 use mercer_linalg::{View, product};
-use rayon::prelude::*;
 
 use super::variable::Variable;
 use super::{Statistics, permutation};
 use crate::context::Context;
 use crate::data::all_rows;
 use crate::gram::{Tile, Triangle};
+use crate::parallel::*;
 use crate::solver::vectors::{add_scaled, dot};
 use crate::{Kernel, Result, Samples, cancel, memory};
 

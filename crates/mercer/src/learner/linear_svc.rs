@@ -2,8 +2,6 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use rayon::prelude::*;
-
 use super::linear::{
     DUAL, FIT_INTERCEPT, INTERCEPT_SCALING, Linear, MAX_ITER, TOL, linear_setters,
 };
@@ -12,6 +10,7 @@ use super::spec::{C, CLASS_WEIGHT, choice};
 use super::{About, Fitted, KernelSource, Learn, Settings, Training};
 use crate::context::Context;
 use crate::model::{Head, Scheme, Task};
+use crate::parallel::*;
 use crate::solver::linear::{self, Design, Method, Prepared, Solver};
 use crate::solver::loss::{Loss, beyond_margin};
 use crate::{Error, Kernel, Labels, LearnerKind, Report, Result, Status, memory};

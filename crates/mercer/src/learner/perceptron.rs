@@ -1,13 +1,12 @@
 //! The kernel perceptron.
 
-use rayon::prelude::*;
-
 use super::methods::{fits_classes, setters};
 use super::one_against_one::{check_pairs_fit, pairs_of};
 use super::spec::{CLASS_WEIGHT, count, switch};
 use super::{About, Fitted, KernelSource, Learn, Settings, Training};
 use crate::context::Context;
 use crate::model::{Head, Scheme, Task};
+use crate::parallel::*;
 use crate::solver::perceptron::{self, Problem, Rules};
 use crate::{Kernel, Labels, LearnerKind, Report, Result, Status};
 

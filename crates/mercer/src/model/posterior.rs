@@ -4,10 +4,10 @@ use std::f64::consts::FRAC_1_SQRT_2;
 use std::sync::Arc;
 
 use mercer_linalg::{View, product, symmetric_eigen};
-use rayon::prelude::*;
 
 use super::{Head, Model, Parts};
 use crate::data::all_rows;
+use crate::parallel::*;
 use crate::random::Random;
 use crate::solver::gaussian_process::{Features, averaged_log_odds};
 use crate::threads::in_pool;

@@ -2,12 +2,11 @@
 
 use std::collections::HashMap;
 
-use rayon::prelude::*;
-
 use super::evaluator::Suffices;
 use super::{Evaluator, Model};
 use crate::data::{Field, Place, all_rows};
 use crate::gram::Rows;
+use crate::parallel::*;
 use crate::threads::{get_or_build, in_pool};
 use crate::{Error, Label, Matrix, Result, Samples, cancel, memory};
 

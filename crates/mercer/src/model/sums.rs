@@ -2,10 +2,10 @@
 
 use mercer_linalg::{View, product};
 use mercer_simd::{Isa, LINE, PADDING, Real};
-use rayon::prelude::*;
 
 use crate::data::all_rows;
 use crate::gram::{Columns, Gram, Precision, Rows};
+use crate::parallel::*;
 use crate::{Matrix, Result};
 
 /// Kernel values that one thread holds at a time for a model of several functions.

@@ -1,10 +1,9 @@
 //! Taking scales and categories from the training rows.
 
-use rayon::prelude::*;
-
 use super::{Plan, Recipe, Role};
 use crate::data::{Added, Input, InputColumn, Reason, Scaler, Spread, Step};
 use crate::data::{numbers_of, weighted};
+use crate::parallel::*;
 use crate::threads::in_pool;
 use crate::{Kernel, Preparation, Result, Scaling, Table, TableColumn};
 

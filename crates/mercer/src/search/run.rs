@@ -4,14 +4,13 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use rayon::prelude::*;
-
 use super::experiment::Experiment;
 use super::plan::{Path, Plan};
 use super::trial::{ScoredRows, Trial};
 use crate::context::Context;
 use crate::gram::{Gram, SharedGrams, planner};
 use crate::learner::SharedWork;
+use crate::parallel::*;
 use crate::solver::least_squares::Spectrum;
 use crate::{Error, Learner, Model, Observer, Options, Result};
 

@@ -3,11 +3,10 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::findings::Tally;
 use super::{Added, Findings, Input, Preparation, Scaler, Step, Vocabulary};
 use crate::data::{Block, Values, numbers_of};
+use crate::parallel::*;
 use crate::threads::in_pool;
 use crate::{Error, Matrix, Result, Samples, Strings, Table, TableColumn, memory};
 

@@ -4,11 +4,11 @@
 //! packed in narrow bands, and a few rows at a time meet one band.
 
 use mercer_simd::{Isa, PADDING, Real};
-use rayon::prelude::*;
 
 use crate::Result;
 use crate::data::all_rows;
 use crate::gram::{Columns, Hints, Rows};
+use crate::parallel::*;
 
 /// Two tiles of this size fit in the second-level cache. A band is one bucket of a factor.
 const BAND_COLUMNS: usize = 512;

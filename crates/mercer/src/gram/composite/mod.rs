@@ -12,8 +12,6 @@ mod pointwise;
 mod scaled;
 mod sum;
 
-use rayon::prelude::*;
-
 pub(super) use constant::Constant;
 pub(super) use mapped::Mapped;
 pub(super) use normalized::Normalized;
@@ -23,6 +21,7 @@ pub(super) use sum::Sum;
 
 use super::{BLOCK_VALUES, Columns, Rows};
 use crate::Result;
+use crate::parallel::*;
 
 /// Less work than this many values is not worth waking another thread for.
 const VALUES_PER_TASK: usize = 1 << 15;

@@ -5,11 +5,10 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::VALUES_PER_TASK;
 use crate::data::all_rows;
 use crate::gram::{Columns, Gram, Hints, Precision, Primal, Rows};
+use crate::parallel::*;
 use crate::{Error, Matrix, Result};
 
 #[derive(Clone)]

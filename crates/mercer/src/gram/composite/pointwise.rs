@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::banded::Banded;
 use super::{VALUES_PER_TASK, fill_merged};
 use crate::gram::{Columns, Gram, Hints, Precision, Rows};
+use crate::parallel::*;
 use crate::{Error, Result};
 
 /// What is done to the product.

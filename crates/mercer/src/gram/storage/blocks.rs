@@ -6,11 +6,10 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::kept::{self, Groups, Keeper, Visit};
 use crate::Result;
 use crate::gram::{Columns, Gram, Hints, Precision, Rows};
+use crate::parallel::*;
 
 /// The side of the squares in which a block is mirrored: one cache line.
 const SQUARE: usize = 16;

@@ -7,11 +7,11 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use hashbrown::HashMap;
-use rayon::prelude::*;
 
 use super::kept::{self, Groups, Keeper, Visit};
 use crate::Result;
 use crate::gram::{Columns, Gram, Hints, Precision, Rows};
+use crate::parallel::*;
 
 /// The bytes of rows fetched at a time.
 const BYTES_PER_FETCH: usize = 16 << 20;

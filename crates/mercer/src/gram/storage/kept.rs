@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use mercer_simd::{Isa, Real};
-use rayon::prelude::*;
 
 use crate::Result;
 use crate::gram::{Columns, Gram, Precision, Rows};
+use crate::parallel::*;
 use crate::threads::get_or_build;
 
 /// Reading fewer values than this is not worth waking another thread for.

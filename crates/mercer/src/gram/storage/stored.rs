@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use mercer_linalg::mirror_upper;
 use mercer_simd::{Function, Isa, PADDING, Real};
-use rayon::prelude::*;
 
 use crate::Result;
 use crate::context::Context;
 use crate::gram::rounding::scales_of_valid;
 use crate::gram::{Columns, Gram, Hints, Precision, Rows};
+use crate::parallel::*;
 
 /// The columns that are computed at a time.
 const BAND: usize = 512;

@@ -5,14 +5,13 @@
 //! map diagonal, with Krawtchouk polynomials for eigenvalues. So it takes two passes over the table
 //! for each position, however many support vectors there are.
 
-use rayon::prelude::*;
-
 use super::inexact_kernel::Inexact;
 use super::inexact_weights::krawtchouk;
 use super::method::{MOST_WEIGHTS, Strand, Terms, Weights};
 use crate::cancel;
 use crate::kernel::binomial;
 use crate::kernel::letters::known_runs;
+use crate::parallel::*;
 
 /// Parts of a table from this size on are worth a thread each.
 const PARALLEL_FROM: usize = 1 << 14;

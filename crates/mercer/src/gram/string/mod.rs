@@ -22,7 +22,6 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use mercer_simd::Isa;
-use rayon::prelude::*;
 
 use self::method::{Method, Strand, Terms, Weights};
 pub(super) use self::order::by_length;
@@ -31,6 +30,7 @@ use super::rounding::scales_of_valid;
 use super::{Columns, Gram, Hints, Precision, Primal, Rows};
 use crate::kernel::letters::{Corpus, reverse_complement};
 use crate::kernel::{Family, StringKernel};
+use crate::parallel::*;
 use crate::{Alphabet, Error, Matrix, Result, Samples, Strings, cancel, memory};
 
 /// A model is put in primal form if that pays for itself within this many predictions.

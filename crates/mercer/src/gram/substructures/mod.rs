@@ -16,7 +16,6 @@ use std::sync::Arc;
 
 use hashbrown::HashMap;
 use mercer_simd::{Function, Isa, Measure};
-use rayon::prelude::*;
 
 use self::dictionary::{Dictionary, Numbering, REMEDY, Tag};
 use super::Gram;
@@ -25,6 +24,7 @@ use super::tanimoto::Tanimoto;
 use super::vector::VectorGram;
 use crate::data::{Block, Molecule};
 use crate::kernel::{Substructure, molecule_in};
+use crate::parallel::*;
 use crate::{Error, Graph, Graphs, Matrix, Result, Samples, Strings, memory};
 
 /// How many entries are added to the counts between two checks of the memory.

@@ -5,7 +5,6 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use mercer_simd::{Aligned, Bounds, DenseRows, Isa, Measure, Panels, RbfBlock, Real};
-use rayon::prelude::*;
 
 use super::order::Order;
 use super::outliers::Outliers;
@@ -16,6 +15,7 @@ use super::sums::{MOST_QUERIES, Sums};
 use super::survey::Survey;
 use super::{Formula, matrix_of};
 use crate::gram::{Columns, Precision, Rows};
+use crate::parallel::*;
 use crate::{Matrix, Row};
 
 const BUCKET_ROWS: usize = 1024;

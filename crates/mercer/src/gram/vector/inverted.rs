@@ -13,7 +13,6 @@
 use std::sync::Arc;
 
 use mercer_simd::{Measure, PADDING};
-use rayon::prelude::*;
 
 use super::lists::Lists;
 use super::origin::Origin;
@@ -24,6 +23,7 @@ use super::survey::Survey;
 use super::{Formula, matrix_of};
 use crate::Matrix;
 use crate::gram::{Columns, Rows};
+use crate::parallel::*;
 
 const BUCKET_ROWS: usize = 1024;
 const STRIP_QUERIES: usize = 4;

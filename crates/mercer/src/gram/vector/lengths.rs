@@ -1,9 +1,9 @@
 //! Each row's measure against itself, from which its diagonal value and its scale follow.
 
 use mercer_simd::Measure;
-use rayon::prelude::*;
 
 use crate::data::Entries;
+use crate::parallel::*;
 use crate::{Matrix, Row};
 
 /// Enough sums at once to hide the latency of an addition.

@@ -1,11 +1,10 @@
 //! With the linear kernel, an expansion is one vector: w = Σ βᵢ xᵢ.
 
-use rayon::prelude::*;
-
 use super::matrix_of;
 use super::slots::Slots;
 use crate::data::Entries;
 use crate::gram::{Primal, Rows};
+use crate::parallel::*;
 use crate::{Matrix, Result, Row, cancel};
 
 const ROWS_PER_TASK: usize = 2048;

@@ -1,9 +1,8 @@
 //! A point from which most rows differ in few columns. Distances are the same from any origin, and
 //! from this one a standardised indicator, or a count that is mostly 0, is sparse again.
 
-use rayon::prelude::*;
-
 use crate::data::Entries;
+use crate::parallel::*;
 use crate::{Matrix, Row};
 
 const VALUES_PER_TASK: usize = 1 << 16;

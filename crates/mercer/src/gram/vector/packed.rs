@@ -5,11 +5,11 @@ use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use mercer_simd::{Aligned, Real};
-use rayon::prelude::*;
 
 use super::Formula;
 use super::sums::Sums;
 use crate::gram::{Columns, Rows};
+use crate::parallel::*;
 use crate::{Result, cancel};
 
 /// Queries that one thread takes through all the buckets at a time.

@@ -10,12 +10,12 @@
 use std::sync::{Arc, OnceLock};
 
 use mercer_simd::{Aligned, Function, LINE, Measure, Monomials};
-use rayon::prelude::*;
 
 use super::dense::DensePlan;
 use super::slots::Slots;
 use super::{Formula, matrix_of};
 use crate::gram::{Columns, Primal, Rows};
+use crate::parallel::*;
 use crate::threads::get_or_build;
 use crate::{Matrix, Result, cancel};
 

@@ -2,7 +2,6 @@
 //! tell the class of all rows but those near a boundary.
 
 use mercer_simd::{Bounds, Measure, Packing, Panels, Rounded, RoundedRows};
-use rayon::prelude::*;
 
 use super::outliers::Outliers;
 use super::packed::{Buckets, Packed, Scratch, Strip, cut};
@@ -11,6 +10,7 @@ use super::sums::MOST_QUERIES;
 use super::{Formula, matrix_of, row_of};
 use crate::Matrix;
 use crate::gram::{Columns, Rows};
+use crate::parallel::*;
 
 /// With fewer columns, most of a value's time goes on the kernel's function.
 const FEWEST_COLUMNS: usize = 32;

@@ -1,8 +1,7 @@
 //! The experts' fits as one model.
 
-use rayon::prelude::*;
-
 use crate::model::{Expansion, Head, Parts, Record};
+use crate::parallel::*;
 use crate::solver::vectors::add_scaled;
 use crate::{Kernel, LearnerKind, Matrix, Model, Report, Result, Samples};
 

@@ -21,13 +21,13 @@ pub use builders::{AutoClassifier, AutoRegressor};
 use columns::UsedColumn;
 use expert::Expert;
 use goal::Goal;
-use rayon::prelude::*;
 use rows::Rows;
 use validation::Validation;
 
 use super::{Fitted, HeldOut, Training};
 use crate::context::Context;
 use crate::model::{Expansion, Learned};
+use crate::parallel::*;
 use crate::solver::metric::Problem;
 use crate::{Report, Result, Split, Status, gram};
 

@@ -4,10 +4,9 @@
 //! calibrates exactly as three copies do. Rows that come in groups or in order are instead divided
 //! into whole groups, or into spans of time.
 
-use rayon::prelude::*;
-
 use crate::evaluation::Splitting;
 use crate::learner::Training;
+use crate::parallel::*;
 
 pub(crate) const FOLDS: usize = 4;
 

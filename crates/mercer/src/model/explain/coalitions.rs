@@ -6,8 +6,6 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::function::Function;
 use super::kernel_sum::KernelSum;
 use super::players::{Players, Shares};
@@ -15,6 +13,7 @@ use super::terms::Term;
 use crate::context::Context;
 use crate::data::Block;
 use crate::kernel::binomial;
+use crate::parallel::*;
 use crate::random::Random;
 use crate::{Matrix, Result, Samples};
 

@@ -32,13 +32,13 @@ use neighbours::Neighbours;
 pub use nodes::NodeExplanation;
 pub use players::ColumnGroup;
 use prepared::Prepared;
-use rayon::prelude::*;
 use texts::Detail;
 pub use words::WordShare;
 
 use super::Model;
 use crate::context::Context;
 use crate::data::all_rows;
+use crate::parallel::*;
 use crate::random::Random;
 use crate::threads::in_pool;
 use crate::{Error, Label, Options, Result, Samples, memory};

@@ -7,12 +7,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use mercer_simd::{Games, Measure, STRIP, Strip, add_terms, decay};
-use rayon::prelude::*;
 
 use super::function::Function;
 use super::players::{Players, Shares};
 use super::terms::Leaf;
 use crate::context::Context;
+use crate::parallel::*;
 use crate::{Result, Row, Samples};
 
 /// The background rows of one round, which bounds the columns in play where rows are sparse.

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use mercer_linalg::{View, product_single};
-use rayon::prelude::*;
 
 use crate::data::all_rows;
 use crate::gram::{self, Gram, Precision, Rows};
+use crate::parallel::*;
 use crate::random::Random;
 use crate::solver::vectors::{add_scaled, dot};
 use crate::{Kernel, Result, Samples};

@@ -1,12 +1,11 @@
 //! The marginal likelihood of some rows as a function of θ, and the search for its maximum.
 
-use rayon::prelude::*;
-
 use super::leaves::BoundLeaf;
 use super::not_positive_definite;
 use super::{Conditioned, Covariance, Likelihood, PriorMatrix, Process, Workspace};
 use crate::context::Context;
 use crate::memory::{self, size_in_words};
+use crate::parallel::*;
 use crate::solver::quasi_newton::{Minimum, Rules, minimise};
 use crate::{Error, Report, Result, Samples, Status};
 

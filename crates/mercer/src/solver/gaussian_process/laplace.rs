@@ -17,12 +17,12 @@
 use std::ops::Range;
 
 use mercer_linalg::Cholesky;
-use rayon::prelude::*;
 
 use super::logistic::{log_sigmoid, sigmoid};
 use super::{Conditioned, Landmarks, Likelihood, PriorMatrix, Weights, Workspace};
 use super::{add_to_diagonal, factorise};
 use crate::context::Context;
+use crate::parallel::*;
 use crate::solver::vectors::{add_scaled, dot};
 use crate::{Error, Result};
 

@@ -4,12 +4,12 @@
 use std::ops::Range;
 
 use mercer_simd::PADDING;
-use rayon::prelude::*;
 
 use super::leaves::{Leaf, Span};
 use super::{Covariance, Term};
 use crate::Result;
 use crate::context::Context;
+use crate::parallel::*;
 use crate::solver::vectors::{add_scaled, dot};
 
 pub(crate) struct PriorMatrix<'a> {

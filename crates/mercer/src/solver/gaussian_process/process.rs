@@ -8,12 +8,12 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use mercer_linalg::{BLOCK, Cholesky, View, add_product};
-use rayon::prelude::*;
 
 use super::{add_to_diagonal, factorise, not_positive_definite};
 use crate::context::Context;
 use crate::data::all_rows;
 use crate::gram::{self, Columns, Gram, Precision, Rows};
+use crate::parallel::*;
 use crate::solver::vectors::dot;
 use crate::threads::get_or_build;
 use crate::{Error, Kernel, Options, Result, Samples, cancel, memory};

@@ -2,11 +2,10 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use rayon::prelude::*;
-
 use super::products::{add_symmetric_product, product};
 use crate::context::Context;
 use crate::gram::{Columns, Rows};
+use crate::parallel::*;
 use crate::random::scramble;
 use crate::solver::loss::{Loss, beyond_margin};
 use crate::solver::vectors::add_scaled;

@@ -6,11 +6,11 @@
 
 use mercer_linalg::{CholeskyF32, View, product_single};
 use mercer_simd::{Aligned, Isa, Packing, Panels, Rounded, RoundedRows};
-use rayon::prelude::*;
 
 use super::System;
 use crate::Result;
 use crate::gram::{Columns, Precision, Rows};
+use crate::parallel::*;
 
 /// The columns of a block. A row has one scale in each.
 const WIDTH: usize = 256;

@@ -3,12 +3,12 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use mercer_linalg::{Cholesky, CholeskyF32, Eigen, View, product, symmetric_eigen};
-use rayon::prelude::*;
 
 use super::{ALWAYS_FACTORISED, QUICKLY_FACTORISED};
 use crate::Result;
 use crate::context::Context;
 use crate::gram::{Columns, Gram, Precision, Rows, for_each_block};
+use crate::parallel::*;
 use crate::solver::vectors::dot;
 use crate::solver::watch::overflow;
 use crate::threads::abandonable;

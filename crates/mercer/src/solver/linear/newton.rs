@@ -5,11 +5,10 @@
 //! dual variable and stiffened round by round. That is the augmented Lagrangian method, and it ends
 //! at the optimum of the loss itself, not of a smoothed one.
 
-use rayon::prelude::*;
-
 use super::design::{CHUNK, Design};
 use super::{Solution, direction, target_scale, with_objectives};
 use crate::Result;
+use crate::parallel::*;
 use crate::solver::loss::Loss;
 use crate::solver::vectors::{add_scaled, dot};
 use crate::solver::watch::{Watch, overflow};

@@ -28,11 +28,11 @@ pub(crate) use member::{Priors, Shape};
 use mercer_simd::Isa;
 pub(crate) use objective::{Objective, to_chances};
 use probit::Site;
-use rayon::prelude::*;
 
 use super::stored_ridge::LEAST_NOISE;
 use crate::context::Context;
 use crate::gram::{Gram, Precision, Rows};
+use crate::parallel::*;
 use crate::{Kernel, Matrix, Result};
 
 /// About how far a logarithm moves in a step, until the pace falls over the second half.

@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::Problem;
 use super::state::State;
 use crate::Result;
 use crate::data::all_rows;
 use crate::gram::planner::{self, Demand};
 use crate::gram::{Columns, Gram, Rows};
+use crate::parallel::*;
 
 /// Packing the rest again pays once this share of the active rows can leave.
 const LEAST_SHARE_TO_DROP: f64 = 0.15;

@@ -3,9 +3,8 @@
 //! The very worst tend to lie together, where the function is most wrong, and a few of them put
 //! that right. So while variables are still finding their bounds, each has a random handicap.
 
-use rayon::prelude::*;
-
 use super::state::State;
+use crate::parallel::*;
 use crate::random::mix;
 
 /// One row in this many is sampled. It is prime, so that a pattern in the rows seldom matches it.

@@ -1,10 +1,10 @@
 //! One triangle of a kernel matrix in single precision, which grows by a strip of columns at a time.
 
 use mercer_simd::{Isa, Real};
-use rayon::prelude::*;
 
 use crate::Result;
 use crate::gram::{Gram, Precision, Rows};
+use crate::parallel::*;
 
 /// The columns of a strip. A square of this side stays in a core's own cache.
 pub(super) const STRIP: usize = 256;

@@ -6,11 +6,11 @@
 //! number of leading rows.
 
 use mercer_linalg::{Cholesky, View, add_product, product};
-use rayon::prelude::*;
 
 use super::triangle::{STRIP, Triangle};
 use crate::Result;
 use crate::context::Context;
+use crate::parallel::*;
 
 /// More neighbours save few iterations, and their cost grows with the square.
 const NEIGHBOURS: usize = 24;

@@ -2,13 +2,12 @@
 
 use std::sync::OnceLock;
 
-use rayon::prelude::*;
-
 use super::{QuantizedBuckets, ROWS_PER_TASK};
 use crate::Result;
 use crate::gram::vector::Plan;
 use crate::gram::vector::packed::Packed;
 use crate::gram::{Columns, Precision, Rows};
+use crate::parallel::*;
 use crate::threads::get_or_build;
 
 pub(super) struct QuantizedColumns {

@@ -7,7 +7,6 @@ mod fallback;
 use std::sync::Arc;
 
 use mercer_simd::{Levels, Measure, Packing, Panels, Totals, WordMeasure, WordRows};
-use rayon::prelude::*;
 
 use super::dense::DensePlan;
 use super::packed::{Buckets, Packed, Scratch, Strip, cut};
@@ -15,6 +14,7 @@ use super::slots::Slots;
 use super::{Formula, Plan};
 use crate::Matrix;
 use crate::gram::{Columns, Rows};
+use crate::parallel::*;
 use fallback::QuantizedColumns;
 
 /// With fewer rows or columns, coding them costs more than it saves.

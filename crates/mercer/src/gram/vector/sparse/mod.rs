@@ -7,7 +7,6 @@ mod layout;
 use std::sync::Arc;
 
 use mercer_simd::{Indicators, Measure, Panels, Real, SparseRows};
-use rayon::prelude::*;
 
 use super::lists::Lists;
 use super::origin::Origin;
@@ -18,6 +17,7 @@ use super::{Formula, row_of};
 use crate::Matrix;
 use crate::data::all_rows;
 use crate::gram::{Columns, Precision, Rows};
+use crate::parallel::*;
 use layout::{Layout, SplitRows};
 
 const BUCKET_ROWS: usize = 1024;
