@@ -2,7 +2,6 @@
 
 use std::fmt::Display;
 use std::io::Cursor;
-use std::sync::Arc;
 
 use calamine::{Reader, SheetType, SheetVisible};
 use mercer::internal::loose_key;
@@ -19,7 +18,7 @@ pub(super) fn open(
     options: &ReadOptions,
     notices: &mut Vec<String>,
 ) -> Result<Opened> {
-    let bytes: Arc<[u8]> = source.read_whole()?.into();
+    let bytes = source.read_whole()?;
     let name = source.name;
     let unreadable = |why: &dyn Display| {
         Error::Data(format!(
@@ -28,7 +27,7 @@ pub(super) fn open(
         ))
     };
     let mut workbook =
-        calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(|e| unreadable(&e))?;
+        calamine::open_workbook_auto_from_rs(Cursor::new(&bytes)).map_err(|e| unreadable(&e))?;
     let sheets = workbook.sheets_metadata().to_vec();
     let listed = sheets.iter().map(|sheet| excerpt(&sheet.name)).collect::<Vec<_>>().join(", ");
     let has_cells = |sheet: &&calamine::Sheet| sheet.typ == SheetType::WorkSheet;
