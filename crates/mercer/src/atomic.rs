@@ -2,7 +2,7 @@
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf, Prefix};
 
 use tempfile::TempPath;
 
@@ -42,7 +42,8 @@ impl AtomicFile {
         let target = replaceable(path);
         let opened = match &target {
             Some(target) => beside(target),
-            None => OpenOptions::new().append(true).open(path).map(|file| (file, None)),
+            // Only on Unix can a stream end in a file, whose earlier output has to stay.
+            None => File::options().write(true).append(cfg!(unix)).open(path).map(|f| (f, None)),
         };
         let (file, temporary) = opened.map_err(|cause| cannot_write(path, cause))?;
         Ok(Self {
@@ -67,9 +68,9 @@ impl AtomicFile {
         self.writer.flush()?;
         if let Some(target) = self.target.take() {
             // Without this a crash could leave the new name on data that never reached the disk.
-            self.writer.get_ref().sync_all()?;
+            sync(self.writer.get_ref())?;
             match self.temporary.take() {
-                Some(temporary) => temporary.persist(target)?,
+                Some(temporary) => rename(temporary, &target)?,
                 None => put_in_place(self.writer.get_ref(), &target)?,
             }
         }
@@ -99,8 +100,7 @@ fn cannot_write(path: &Path, cause: io::Error) -> Error {
 fn replaceable(path: &Path) -> Option<PathBuf> {
     let mut path = path.to_path_buf();
     for _ in 0..MOST_LINKS {
-        // These name a stream that is already open, even where it ends in an ordinary file.
-        if path.starts_with("/dev/fd") || path.starts_with("/proc") {
+        if is_stream(&path) {
             return None;
         }
         match fs::read_link(&path) {
@@ -109,6 +109,18 @@ fn replaceable(path: &Path) -> Option<PathBuf> {
         }
     }
     None
+}
+
+/// Whether `path` names a stream, which its metadata would not show.
+fn is_stream(path: &Path) -> bool {
+    if cfg!(unix) {
+        // These are already open, and may end in an ordinary file.
+        return path.starts_with("/dev/fd") || path.starts_with("/proc");
+    }
+    // Windows makes `NUL` into `\\.\NUL`. A drive can be spelled so too, as `\\.\C:`.
+    let Ok(path) = std::path::absolute(path) else { return false };
+    let Some(Component::Prefix(prefix)) = path.components().next() else { return false };
+    matches!(prefix.kind(), Prefix::DeviceNS(name) if !name.as_encoded_bytes().ends_with(b":"))
 }
 
 /// A new file in the folder of `target`, with the permissions that `target` has or would get.
@@ -136,10 +148,26 @@ fn put_in_place(file: &File, target: &Path) -> io::Result<()> {
     match unnamed::link(file, target) {
         // A link cannot replace a file, so a temporary name is needed for an instant.
         Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => {
-            Ok(name_beside(target, |name| unnamed::link(file, name))?.1.persist(target)?)
+            rename(name_beside(target, |name| unnamed::link(file, name))?.1, target)
         }
         linked => linked,
     }
+}
+
+fn sync(file: &File) -> io::Result<()> {
+    match file.sync_all() {
+        // That also asks macOS to empty the drive's cache, which a network share refuses.
+        #[cfg(target_os = "macos")]
+        Err(_) => Ok(rustix::fs::fsync(file)?),
+        synced => synced,
+    }
+}
+
+/// Unlike `TempPath::persist`, this takes a long path on Windows, and a target that is being read.
+fn rename(mut temporary: TempPath, target: &Path) -> io::Result<()> {
+    fs::rename(&temporary, target)?;
+    temporary.disable_cleanup(true);
+    Ok(())
 }
 
 /// Calls `make` on a free name in the folder of `target`.
@@ -194,9 +222,28 @@ mod unnamed {
     }
 }
 
-#[cfg(all(test, target_os = "linux"))]
+#[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_null_device_is_written_to_and_not_replaced() {
+        let null = Path::new(if cfg!(windows) { "NUL" } else { "/dev/null" });
+        assert_eq!(replaceable(null), None);
+        write_atomically(null, |file| file.write_all(b"lost")).unwrap();
+    }
+
+    #[test]
+    fn a_path_may_be_longer_than_the_260_characters_of_windows() {
+        let top = tempfile::tempdir().unwrap();
+        let folder = (0..3).fold(top.path().to_owned(), |path, _| path.join("long".repeat(25)));
+        fs::create_dir_all(&folder).unwrap();
+        for text in ["first", "second"] {
+            write_atomically(folder.join("m"), |file| file.write_all(text.as_bytes())).unwrap();
+            assert_eq!(fs::read_to_string(folder.join("m")).unwrap(), text);
+        }
+        assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+    }
 
     #[test]
     fn a_file_that_is_being_written_has_no_name_to_leave_behind() {
