@@ -1,8 +1,9 @@
 //! Runs work on mercer's own threads, where an observer or a deadline can stop it.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Condvar, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use crate::cancel::{self, Signal};
@@ -109,17 +110,25 @@ fn watch<R: Send>(
     mut tick: impl FnMut(),
 ) -> Result<R> {
     let lease = Lease::new(threads, signal)?;
-    let (sender, receiver) = mpsc::sync_channel(1);
-    let result = lease.threads().in_place_scope(|scope| {
-        scope.spawn(move |_| drop(sender.send(work())));
+    // A channel would park this thread, on a semaphore that macOS does not keep across `fork`.
+    let (slot, filled) = (Mutex::new(None), Condvar::new());
+    let lock = || slot.lock().unwrap_or_else(PoisonError::into_inner);
+    let outcome = lease.threads().in_place_scope(|scope| {
+        scope.spawn(|_| {
+            let outcome = catch_unwind(AssertUnwindSafe(work));
+            *lock() = Some(outcome);
+            filled.notify_one();
+        });
         loop {
-            match receiver.recv_timeout(POLLING_INTERVAL) {
-                Err(RecvTimeoutError::Timeout) => tick(),
-                ended => break ended,
+            let waited = filled.wait_timeout_while(lock(), POLLING_INTERVAL, |slot| slot.is_none());
+            let outcome = waited.unwrap_or_else(PoisonError::into_inner).0.take();
+            match outcome {
+                Some(outcome) => break outcome,
+                None => tick(),
             }
         }
     });
-    Ok(result.expect("the scope passes on a panic, so the work has sent its result"))
+    Ok(outcome.unwrap_or_else(|panic| resume_unwind(panic)))
 }
 
 /// Waits for `work`, which cannot be interrupted, for as long as `check` succeeds. If that fails,
@@ -175,6 +184,15 @@ pub(crate) fn side_by_side<W: Send, T: Send>(
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_caller_ticks_while_it_waits_and_gets_the_panic_of_its_work() {
+        let (tick, ticks) = mpsc::channel();
+        let waited = run(1, None, move || ticks.recv(), || _ = tick.send(7));
+        assert_eq!(waited.unwrap(), Ok(7));
+        let panic = catch_unwind(|| with_threads(1, || resume_unwind(Box::new(7))));
+        assert_eq!(panic.unwrap_err().downcast_ref(), Some(&7));
+    }
 
     #[test]
     fn work_that_has_not_ended_can_be_abandoned() {
