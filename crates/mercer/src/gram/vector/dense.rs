@@ -8,9 +8,10 @@ use mercer_simd::{Aligned, Bounds, DenseRows, Isa, Measure, Panels, RbfBlock, Re
 
 use super::order::Order;
 use super::outliers::Outliers;
-use super::packed::{Buckets, Packed, Scratch, Strip, cut};
+use super::packed::{Buckets, Packed, Scratch, cut};
 use super::sides::{self, Separator, Sides};
 use super::slots::Slots;
+use super::strip::Strip;
 use super::sums::{MOST_QUERIES, Sums};
 use super::survey::Survey;
 use super::{Formula, matrix_of};

@@ -16,9 +16,10 @@ use mercer_simd::{Measure, PADDING};
 
 use super::lists::Lists;
 use super::origin::Origin;
-use super::packed::{Buckets, Packed, Scratch, Strip, cut};
+use super::packed::{Buckets, Packed, Scratch, cut};
 use super::pairwise::merged;
 use super::slots::Slots;
+use super::strip::Strip;
 use super::survey::Survey;
 use super::{Formula, matrix_of};
 use crate::Matrix;

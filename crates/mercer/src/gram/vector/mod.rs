@@ -20,6 +20,7 @@ mod safety;
 mod sides;
 mod slots;
 mod sparse;
+mod strip;
 mod sums;
 mod survey;
 #[cfg(test)]

@@ -8,8 +8,8 @@ use std::ops::Range;
 use mercer_simd::{Measure, Real};
 
 use super::Formula;
-use super::packed::Strip;
 use super::pairwise::merged;
+use super::strip::Strip;
 use crate::{Matrix, Row};
 
 /// One row in this many may be an outlier. Were they all near each other, their pairs would then

@@ -7,6 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use mercer_simd::{Aligned, Real};
 
 use super::Formula;
+use super::strip::Strip;
 use super::sums::Sums;
 use crate::gram::{Columns, Rows};
 use crate::parallel::*;
@@ -56,14 +57,6 @@ pub(super) trait Buckets<T: Real>: Send + Sync {
     ) {
         self.run(bucket, queries, scratch, &mut |strip| sums.add_strip(formula, strip));
     }
-}
-
-/// The values of some queries against some of a bucket's rows.
-pub(super) struct Strip<'a, T> {
-    pub(super) queries: &'a [u32],
-    /// The bucket's rows, which may run into its padding.
-    pub(super) span: Range<usize>,
-    pub(super) values: &'a mut [T],
 }
 
 #[derive(Default)]

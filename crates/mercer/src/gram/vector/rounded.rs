@@ -4,8 +4,9 @@
 use mercer_simd::{Bounds, Measure, Packing, Panels, Rounded, RoundedRows};
 
 use super::outliers::Outliers;
-use super::packed::{Buckets, Packed, Scratch, Strip, cut};
+use super::packed::{Buckets, Packed, Scratch, cut};
 use super::slots::Slots;
+use super::strip::Strip;
 use super::sums::MOST_QUERIES;
 use super::{Formula, matrix_of, row_of};
 use crate::Matrix;

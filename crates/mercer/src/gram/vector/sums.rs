@@ -3,7 +3,7 @@
 use mercer_simd::{RbfBlock, Real};
 
 use super::Formula;
-use super::packed::Strip;
+use super::strip::Strip;
 
 /// The most queries in a strip or a block.
 pub(super) const MOST_QUERIES: usize = 96;

@@ -1,47 +1,33 @@
-//! Shrinking: rows that are far from moving drop out, and catch up when they are needed again.
+//! The rows that are still in play, and those that have been set aside.
 
 use std::sync::Arc;
 
-use super::Problem;
-use super::state::State;
-use crate::Result;
 use crate::data::all_rows;
-use crate::gram::planner::{self, Demand};
-use crate::gram::{Columns, Gram, Rows};
+use crate::gram::{Columns, Gram};
 use crate::parallel::*;
 
-/// Packing the rest again pays once this share of the active rows can leave.
-const LEAST_SHARE_TO_DROP: f64 = 0.15;
-/// That share is judged on this many rows.
-const ROWS_SAMPLED: usize = 2048;
-/// A row leaves once it is on the right side of its level by this share of how far the worst rows
-/// are on the wrong side. Some then leave too soon, and are found when all rows are restored.
-const MARGIN_TO_LEAVE: f64 = 0.3;
-/// One sampled row in this many counts among the worst.
-const ROWS_PER_WORST: usize = 512;
 /// All rows are restored whenever the violation has fallen by this factor.
 const PROGRESS_TO_RESTORE: f64 = 8.0;
-const FEWEST_ROWS_TO_SHRINK: usize = 128;
 /// A pass over fewer rows than this is over before another thread wakes.
-const ROWS_PER_TASK: usize = 8192;
+pub(super) const ROWS_PER_TASK: usize = 8192;
 
 /// The rows whose residuals are kept up to date.
 pub(super) struct Active {
-    positions: Vec<u32>,
+    pub(super) positions: Vec<u32>,
     /// The active rows as columns, packed when first needed.
-    packed: Option<Box<dyn Columns>>,
+    pub(super) packed: Option<Box<dyn Columns>>,
     /// A cache of rows against the rows that were active when it was made.
-    cache: Option<Arc<dyn Gram>>,
-    departures: Vec<Departure>,
+    pub(super) cache: Option<Arc<dyn Gram>>,
+    pub(super) departures: Vec<Departure>,
     /// The violation when the first of those left.
-    violation_then: f64,
+    pub(super) violation_then: f64,
 }
 
 /// Rows that left together.
-struct Departure {
-    positions: Vec<u32>,
+pub(super) struct Departure {
+    pub(super) positions: Vec<u32>,
     /// The coefficients of the rows that stayed, which alone can have changed since.
-    coefficients: Vec<(u32, f64)>,
+    pub(super) coefficients: Vec<(u32, f64)>,
 }
 
 impl Active {
@@ -79,147 +65,4 @@ impl Active {
     pub(super) fn is_outdated(&self, violation: f64) -> bool {
         !self.is_everything() && violation * PROGRESS_TO_RESTORE < self.violation_then
     }
-}
-
-impl State<'_> {
-    pub(super) fn may_cache(&self) -> bool {
-        planner::wants_cache(self.gram.as_ref(), self.demand(self.fitted.len()))
-    }
-
-    fn demand(&self, rows: usize) -> Demand {
-        Demand { rows, fits: 1, precision: self.precision }
-    }
-
-    /// The Gram matrix to ask for values among the active rows: a cache, once one pays.
-    pub(super) fn source(&mut self) -> Arc<dyn Gram> {
-        if self.active.cache.is_none() {
-            let positions = &self.active.positions;
-            let (demand, rows) =
-                (self.demand(positions.len()), || vec![self.problem.rows_at(positions)]);
-            let cache = planner::cache(self.gram, demand, self.cache_budget(), rows);
-            self.active.cache = cache.map(|cache| Arc::new(cache) as _);
-        }
-        Arc::clone(self.active.cache.as_ref().unwrap_or(self.gram))
-    }
-
-    /// What `moves`, by position, add to Kβ at each active row.
-    pub(super) fn effect_on_active(&mut self, moves: &[(u32, f64)]) -> Result<Vec<f64>> {
-        if moves.is_empty() {
-            return Ok(vec![0.0; self.active.positions.len()]);
-        }
-        let packed = match self.active.packed.take() {
-            Some(packed) => packed,
-            None => self
-                .source()
-                .columns(&self.problem.rows_at(&self.active.positions), self.precision)?,
-        };
-        effect(self.problem, self.active.packed.insert(packed).as_ref(), moves)
-    }
-
-    pub(super) fn add_to_active(&mut self, factor: f64, changes: &[f64]) {
-        add_at(&self.active.positions, factor, changes, &mut self.fitted, 0);
-    }
-
-    /// Drops the rows whose variables are at a bound, and well on the right side of their level.
-    pub(super) fn shrink(&mut self) {
-        let rows = self.active.positions.len();
-        let most_staying = ((1.0 - LEAST_SHARE_TO_DROP) * rows as f64) as usize;
-        if rows < FEWEST_ROWS_TO_SHRINK || self.watch.was_stuck || self.scan.free > most_staying {
-            return;
-        }
-        let levels = [0, 1].map(|group| self.scan.level(group));
-        let sample = self.active.positions.iter().step_by(rows.div_ceil(ROWS_SAMPLED));
-        let mut sample: Vec<f64> = sample.map(|&at| self.urgency(at, levels)).collect();
-        let rank = sample.len() / ROWS_PER_WORST;
-        let worst = *sample.select_nth_unstable_by(rank, |a, b| b.total_cmp(a)).1;
-        let bar = -MARGIN_TO_LEAVE * if worst > 0.0 { worst } else { self.scan.violation() };
-        if sample.iter().filter(|&&urgency| urgency >= bar).count() * rows
-            > most_staying * sample.len()
-        {
-            return;
-        }
-        let stays = |&position: &u32| self.urgency(position, levels) >= bar;
-        let runs = self.active.map_runs(|run| run.iter().partition(|p| stays(p)));
-        let (staying, leaving): (Vec<Vec<u32>>, Vec<Vec<u32>>) = runs.into_iter().unzip();
-        let (staying, positions) = (staying.concat(), leaving.concat());
-        let coefficients =
-            staying.iter().map(|&position| (position, self.coefficient(position))).collect();
-        if self.active.departures.is_empty() {
-            self.active.violation_then = self.scan.violation();
-        }
-        self.active.departures.push(Departure { positions, coefficients });
-        (self.active.positions, self.active.packed) = (staying, None);
-    }
-
-    /// How far a row is on the wrong side of its group's level: under 0 on the right side.
-    #[inline]
-    fn urgency(&self, position: u32, levels: [f64; 2]) -> f64 {
-        let each = self.problem.variables_of(position).map(|variable| {
-            let (group, gain, loss) = self.slopes(variable);
-            (gain - levels[group]).max(levels[group] - loss)
-        });
-        each.fold(f64::NEG_INFINITY, f64::max) * self.weight(position as usize)
-    }
-
-    /// Whether a row is in a violating pair, or would be if its residual were off by `slack`.
-    #[inline]
-    pub(super) fn is_within(&self, position: u32, slack: f64) -> bool {
-        self.problem.variables_of(position).fold(false, |any, variable| {
-            let (group, gain, loss) = self.slopes(variable);
-            any | (gain + slack > self.scan.lowest[group])
-                | (loss - slack < self.scan.highest[group])
-                | (gain == loss)
-        })
-    }
-
-    /// Makes every row active again, by applying what has changed since it left.
-    pub(super) fn restore(&mut self) -> Result<()> {
-        if self.active.is_everything() {
-            return Ok(());
-        }
-        let Active { departures, cache, packed, .. } =
-            std::mem::replace(&mut self.active, Active::everything(self.fitted.len()));
-        drop(packed);
-        let gram = cache.as_ref().unwrap_or(self.gram);
-        for Departure { positions, coefficients } in departures {
-            let changes =
-                coefficients.into_iter().map(|(at, then)| (at, self.coefficient(at) - then));
-            let moves: Vec<_> = changes.filter(|change| change.1 != 0.0).collect();
-            if !moves.is_empty() {
-                let packed = gram.columns(&self.problem.rows_at(&positions), self.precision)?;
-                let changes = effect(self.problem, packed.as_ref(), &moves)?;
-                add_at(&positions, 1.0, &changes, &mut self.fitted, 0);
-            }
-        }
-        self.active.cache = cache;
-        self.scan();
-        Ok(())
-    }
-}
-
-/// Σ step × k(moved row, ·) at each of the `packed` rows.
-pub(super) fn effect(
-    problem: &Problem,
-    packed: &dyn Columns,
-    moves: &[(u32, f64)],
-) -> Result<Vec<f64>> {
-    let (rows, steps): (Vec<u32>, Vec<f64>) =
-        moves.iter().map(|&(at, step)| (problem.rows[at as usize], step)).unzip();
-    let mut changes = vec![0.0; packed.width()];
-    packed.add_weighted_rows(Rows::Own(&rows), &steps, &mut changes)?;
-    Ok(changes)
-}
-
-/// Adds `factor` × `changes` at the rising `positions` to `fitted`, which starts at `first`.
-fn add_at(positions: &[u32], factor: f64, changes: &[f64], fitted: &mut [f64], first: u32) {
-    if positions.len() < 4 * ROWS_PER_TASK {
-        let places = positions.iter().map(|&at| (at - first) as usize);
-        return places.zip(changes).for_each(|(at, change)| fitted[at] += factor * change);
-    }
-    let half = positions.len() / 2;
-    let (low, high) = fitted.split_at_mut((positions[half] - first) as usize);
-    rayon::join(
-        || add_at(&positions[..half], factor, &changes[..half], low, first),
-        || add_at(&positions[half..], factor, &changes[half..], high, positions[half]),
-    );
 }

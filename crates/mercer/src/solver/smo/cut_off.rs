@@ -3,7 +3,7 @@
 //! The variables are feasible at every moment, so they stand. Only the intercept needs residuals,
 //! and those are the last that were known.
 
-use super::active::effect;
+use super::shrink::effect;
 use super::state::State;
 use super::{Problem, Solution};
 use crate::{Report, Result, Status};

@@ -12,10 +12,13 @@
 
 mod active;
 mod cut_off;
+mod history;
 mod newton;
 mod problem;
 mod refine;
+mod round;
 mod select;
+mod shrink;
 mod solution;
 mod split;
 mod state;

@@ -6,7 +6,8 @@
 //! it could violate; the steps after that are small, and so are their errors. If that does not
 //! settle, the fit goes on in f64.
 
-use super::active::effect;
+use super::history::Refinement;
+use super::shrink::effect;
 use super::state::State;
 use crate::Result;
 use crate::data::all_rows;
@@ -23,21 +24,6 @@ const MOST_CHECKS: u32 = 8;
 /// The probes fill one panel of f64, or two where this many rows are near to violating.
 const PROBES: usize = 32;
 const MANY_NEAR_ROWS: usize = 2000;
-
-#[derive(Default)]
-pub(super) struct Refinement {
-    /// What is taken off the tolerance to allow for errors in the residuals.
-    pub(super) allowance: f64,
-    /// Each row's scale.
-    scales: Vec<f64>,
-    /// How far off each row's residual may be.
-    errors: Vec<f64>,
-    /// Each row's coefficient at the last check.
-    coefficients: Vec<f64>,
-    /// The rows that every check recomputes, so that they show the errors made since the last.
-    probes: Vec<u32>,
-    checks: u32,
-}
 
 impl State<'_> {
     /// Whether the fit has truly converged. If not, the state is changed so that it can.

@@ -5,8 +5,6 @@
 //! 2017). Where they prove to overshoot, they are shortened and the next round has fewer parts.
 //! The number of parts depends on the data alone, never on the number of threads.
 
-use super::state::State;
-
 /// The variables in a part.
 pub(super) const PART_SIZE: usize = 1024;
 const MOST_PARTS: usize = 64;
@@ -51,31 +49,5 @@ impl Split {
     /// The parts are each at their optimum, and only one set can even out their levels.
     pub(super) fn join(&mut self) {
         self.allowed = 1;
-    }
-}
-
-impl State<'_> {
-    /// Cuts the working set into `count` parts.
-    ///
-    /// A part keeps its own sum, so each is made of two runs of near rows: one whose variables want
-    /// to rise on the whole, and one whose variables want to fall.
-    pub(super) fn cut(&self, count: usize) -> Vec<Vec<u32>> {
-        let mut chosen = self.chosen.clone();
-        if count == 1 {
-            return vec![chosen];
-        }
-        chosen.sort_unstable_by_key(|&variable| self.problem.position(variable as usize));
-        let levels = [0, 1].map(|group| self.scan.midpoint(group));
-        let pull = |&variable: &u32| {
-            let (group, gain, loss) = self.slopes(variable as usize);
-            (gain - levels[group]).max(0.0) + (loss - levels[group]).min(0.0)
-        };
-        let edge = |index: usize| index * chosen.len() / (2 * count);
-        let mut runs: Vec<(f64, &[u32])> = (0..2 * count)
-            .map(|index| &chosen[edge(index)..edge(index + 1)])
-            .map(|run| (run.iter().map(pull).sum(), run))
-            .collect();
-        runs.sort_by(|a, b| a.0.total_cmp(&b.0));
-        runs.iter().zip(runs.iter().rev()).take(count).map(|(a, b)| [a.1, b.1].concat()).collect()
     }
 }

@@ -3,11 +3,9 @@
 use std::sync::Arc;
 
 use super::active::Active;
-use super::refine::Refinement;
+use super::history::{Refinement, Unit, Watch};
+use super::round::{Round, Step};
 use super::split::Split;
-use super::stop::Watch;
-use super::unit::Unit;
-use super::working_set::{Round, Step};
 use super::{Problem, Sums, Variable};
 use crate::context::Context;
 use crate::data::all_rows;

@@ -15,25 +15,6 @@ const TOUCHING: f64 = 1e-7;
 /// The squares of residuals in a smaller unit, by which pairs are chosen, underflow in f32.
 const SMALLEST_UNIT_FOR_SINGLE: f64 = 1e-12;
 
-#[derive(Default)]
-pub(super) struct Watch {
-    /// Whether the last round moved nothing.
-    pub(super) stuck: bool,
-    /// Whether an earlier one did. No rows leave after that, so the next such round is the last.
-    pub(super) was_stuck: bool,
-    /// The iteration at which the violation came under the tolerance.
-    acceptable_since: Option<u64>,
-    worst_violation: f64,
-    fraction: f64,
-}
-
-impl Watch {
-    /// Starts afresh, after a change that may let the solver go on.
-    pub(super) fn forgive(&mut self) {
-        (self.stuck, self.was_stuck) = (false, false);
-    }
-}
-
 impl State<'_> {
     pub(super) fn should_stop(&mut self) -> Result<Option<Status>> {
         loop {

@@ -15,22 +15,6 @@ const NEAR_THE_END: f64 = 10.0;
 /// The tolerance is not tightened to under this many rounding errors, which no fit could meet.
 const ROUNDING_ERRORS: f64 = 16.0;
 
-/// What is known of the size of a problem's values.
-pub(super) struct Unit {
-    /// What the tolerance is multiplied by.
-    pub(super) value: f64,
-    /// The same, before rounding errors are allowed for. It only ever falls.
-    wanted: f64,
-    /// The [`feature_variance`] of the rows, once it was needed.
-    variance: Option<f64>,
-}
-
-impl Unit {
-    pub(super) fn new(at_most: f64) -> Self {
-        Self { value: at_most, wanted: at_most, variance: None }
-    }
-}
-
 impl State<'_> {
     /// Brings the unit up to date with the variables.
     pub(super) fn measure_unit(&mut self) -> Result<()> {

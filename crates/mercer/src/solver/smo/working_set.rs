@@ -5,6 +5,7 @@ use std::ops::Range;
 use mercer_simd::{Aligned, Extremes, Isa, PADDING, Real, Variables, Weighting};
 
 use super::Variable;
+use super::round::{Round, Step};
 use super::state::{State, overflow};
 use crate::Result;
 use crate::gram::{Columns, Gram, Precision, Rows};
@@ -26,27 +27,6 @@ const CYCLES_PER_SCANNED: f64 = 2.0;
 const STEPS_PER_LEVEL: u64 = 64;
 /// Stands in a tile's padding, and can move neither way.
 const FIXED: Variable = Variable { target: 0.0, lower: 0.0, upper: 0.0, value: 0.0 };
-
-/// A variable that moved.
-pub(super) struct Step {
-    pub(super) variable: usize,
-    pub(super) group: usize,
-    pub(super) from: f64,
-    pub(super) to: f64,
-    /// As it was before the round.
-    pub(super) residual: f64,
-}
-
-/// What a round has changed.
-pub(super) struct Round {
-    pub(super) steps: Vec<Step>,
-    /// The change in Kβ at each active row, where the tile held them all.
-    pub(super) changes: Option<Vec<f64>>,
-    pub(super) iterations: u64,
-    pub(super) parts: usize,
-    /// See [`State::slow_cycles`].
-    pub(super) slow_cycles: f64,
-}
 
 /// Storage for tiles, kept from round to round: one for each part that is under way at a time.
 #[derive(Default)]

@@ -9,8 +9,9 @@ use std::sync::Arc;
 use mercer_simd::{Levels, Measure, Packing, Panels, Totals, WordMeasure, WordRows};
 
 use super::dense::DensePlan;
-use super::packed::{Buckets, Packed, Scratch, Strip, cut};
+use super::packed::{Buckets, Packed, Scratch, cut};
 use super::slots::Slots;
+use super::strip::Strip;
 use super::{Formula, Plan};
 use crate::Matrix;
 use crate::gram::{Columns, Rows};
