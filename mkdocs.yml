@@ -55,6 +55,7 @@ nav:
       - String kernels: strings.md
       - Performance: performance.md
       - Limits: limits.md
+      - Platforms: platforms.md
       - Compatibility: compatibility.md
       - Example data: example-data.md
       - Glossary: glossary.md
