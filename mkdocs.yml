@@ -65,6 +65,7 @@ nav:
       - The SVM solver: solver.md
       - The model file: model-file.md
       - Fuzzing: fuzzing.md
+      - Releasing: releasing.md
 
 validation:
   omitted_files: warn
