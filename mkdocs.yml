@@ -81,7 +81,8 @@ watch: [CONTRIBUTING.md, python/mercer]
 
 markdown_extensions:
   - pymdownx.highlight
-  - pymdownx.superfences
+  - pymdownx.superfences:
+      relaxed_headers: true # for rustdoc's attributes, as in "rust no_run"
   - toc:
       permalink: true
       # The same anchors as on GitHub, so that a link works in both places.

@@ -22,7 +22,7 @@ import mercer
 
 ROOT = Path(__file__).parents[2]
 PAGES = [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/*.md"))]
-BLOCK = re.compile(r"^(<!-- not run: .+? -->\n)?```(\w*)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
+BLOCK = re.compile(r"^(<!-- not run: .+? -->\n)?```(\w*)[^\n]*\n(.*?)^```$", re.S | re.M)
 
 
 def blocks(page, language):
