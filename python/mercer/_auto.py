@@ -77,14 +77,14 @@ class _Auto(Estimator):
     @property
     def validation_score_(self) -> float:
         """The score on held-out rows."""
-        return self._score_sign * self._trained().learned()[0]
+        return self._score_sign * self._trained().learned()[1]
 
     @property
     def feature_importances_(self) -> Floats:
         """Each column's share of the effect on the predictions."""
         model = self._trained()
         shares = np.zeros(model.count_columns())
-        for column, share in model.learned()[1]:
+        for column, share in model.learned()[2]:
             shares[column] = share
         kept: Floats = np.delete(shares, model.target_columns())
         return kept
@@ -127,6 +127,12 @@ class _Auto(Estimator):
         rule = None if threshold is None else str(threshold)
         return self._learner().validated(metric, splits, group_numbers(groups), rule)
 
+    def _recall_scoring(self, model: _mercer.Model) -> None:
+        """Name the metric of a model from a file, without a change of sign if there is a choice."""
+        metric = model.learned()[0]
+        names = [(sign, name) for name, (own, sign) in _SCORING.items() if own == metric]
+        self._score_sign, self.scoring = max(names, default=(1, None))
+
     def _samples(self, X: Any) -> _mercer.Samples:
         model = self._trained()
         # Columns with names are found by them, so they may have moved, and others may be there.
@@ -163,8 +169,8 @@ class AutoClassifier(Classifier, _Auto):
         "roc_auc", "average_precision", "neg_log_loss" or "neg_brier_score". It does not affect the
         model.
     cv : int, cross-validation splitter, iterable or None, default=None
-        The splits to validate on. By default, a share of the rows is held out, or a small table is
-        cross-validated. For rows in time order, pass a `TimeSeriesSplit`.
+        The splits to validate on. By default, a fraction of the rows is held out, or a small table
+        is cross-validated. For rows in time order, pass a `TimeSeriesSplit`.
     time_limit : float or None, default=None
         A limit in seconds. To meet it, the kernel is learned for less time, and fitted to fewer
         rows.
@@ -315,8 +321,8 @@ class AutoRegressor(Regressor, _Auto):
         The metric of `validation_score_`: "r2" (the default), "rmse" or "mae", or scikit-learn's
         "neg_root_mean_squared_error" or "neg_mean_absolute_error". It does not affect the model.
     cv : int, cross-validation splitter, iterable or None, default=None
-        The splits to validate on. By default, a share of the rows is held out, or a small table is
-        cross-validated. For rows in time order, pass a `TimeSeriesSplit`.
+        The splits to validate on. By default, a fraction of the rows is held out, or a small table
+        is cross-validated. For rows in time order, pass a `TimeSeriesSplit`.
     time_limit : float or None, default=None
         A limit in seconds. To meet it, the kernel is learned for less time, and fitted to fewer
         rows.

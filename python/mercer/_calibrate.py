@@ -126,7 +126,7 @@ def predict_interval(model: Any, X: Any, coverage: float = 0.9) -> Floats:
     X : array-like, sparse matrix or data frame
         The rows, with the same columns as in training.
     coverage : float, default=0.9
-        The share of true targets that the intervals should contain, between 0 and 1.
+        The fraction of true targets that the intervals should contain, between 0 and 1.
 
     Returns
     -------

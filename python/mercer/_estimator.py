@@ -258,7 +258,7 @@ class Estimator(PickledByName, Convertible, Editable, BaseEstimator):
         )
 
     def _kernel(self) -> _mercer.Kernel:
-        return _mercer.Kernel.named("linear", 1.0, 1, 0.0)
+        return _mercer.Kernel.linear()
 
     def _parameters(self) -> dict[str, Any]:
         return {
@@ -411,7 +411,7 @@ class Classifier(ClassifierMixin, Estimator):
         Returns
         -------
         score : float
-            The share of the rows whose class is predicted correctly.
+            The fraction of the rows whose class is predicted correctly.
         """
         return float(super().score(*in_memory(X, y=y, sample_weight=sample_weight)))
 
@@ -495,7 +495,7 @@ class Regressor(RegressorMixin, Estimator):
         X : array-like, sparse matrix or data frame
             The rows, with the same columns as in training.
         coverage : float, default=0.9
-            The share of true targets that the intervals should contain, between 0 and 1.
+            The fraction of true targets that the intervals should contain, between 0 and 1.
 
         Returns
         -------
@@ -523,7 +523,7 @@ class Regressor(RegressorMixin, Estimator):
         Returns
         -------
         score : float
-            The share of the variance of `y` that the predictions explain.
+            The fraction of the variance of `y` that the predictions explain.
         """
         return float(super().score(*in_memory(X, y=y, sample_weight=sample_weight)))
 

@@ -105,8 +105,11 @@ def load(path: str | os.PathLike[str]) -> Any:
     estimator = kind(**{name: given[name] for name in kind._defaults() if name in given})
     if classifies:
         estimator.classes_ = classes
-    # The attributes of other models of raw tables refer to the prepared columns.
-    if not model.reads_raw_input or isinstance(estimator, AutoClassifier | AutoRegressor):
+    if isinstance(estimator, AutoClassifier | AutoRegressor):
+        estimator._recall_scoring(model)
+        _note_columns(estimator, model)
+    elif not model.reads_raw_input:
+        # Otherwise attributes such as `coef_` refer to the prepared columns, and not to these.
         _note_columns(estimator, model)
     estimator._adopt(model)
     return estimator

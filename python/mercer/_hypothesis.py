@@ -26,7 +26,7 @@ class KernelTestResult:
     statistic : float
         The squared MMD, or the HSIC.
     pvalue : float
-        The share of the permutations whose statistic is at least as large. The original order
+        The fraction of the permutations whose statistic is at least as large. The original order
         counts as one of them.
     kernels : list of str
         The expression of the kernel, or of each variable's kernel, with the width that was chosen.
@@ -143,7 +143,7 @@ def _built(kernel: KernelLike | None) -> _mercer.Kernel | None:
         return None
     if isinstance(kernel, str):
         is_given = kernel == "precomputed"
-        return _mercer.Kernel.named(kernel, 1.0, 1, 0.0) if is_given else parse(kernel)._build()
+        return _mercer.Kernel.precomputed() if is_given else parse(kernel)._build()
     if isinstance(kernel, type) or not callable(kernel):
         raise TypeError(f"a kernel is an expression, a kernel object or a function, not {kernel!r}")
     return (kernel if isinstance(kernel, Kernel) else Custom(kernel))._build()

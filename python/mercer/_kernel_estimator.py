@@ -93,7 +93,7 @@ class KernelEstimator(Estimator):
 
     def _kernel(self) -> _mercer.Kernel:
         if self._gram_function():
-            return _mercer.Kernel.named("precomputed", 1.0, 1, 0.0)
+            return _mercer.Kernel.precomputed()
         if self._is_named():
             given = self._named_parameters()
             gamma = "auto" if given["gamma"] is None else given["gamma"]

@@ -56,7 +56,7 @@ class KernelPCA(KernelTransformer):
     eigen_solver : {"auto", "dense", "arpack", "randomized"}, default="auto"
         "dense" always decomposes the whole matrix. The others iterate where that is quicker.
     tol : float, default=0
-        The iteration stops once each eigenvector's residual is this share of its eigenvalue. 0
+        The iteration stops once each eigenvector's residual is this fraction of its eigenvalue. 0
         means 1e-7.
     max_iter : int or None, default=None
         The limit on passes over the kernel values, after the first. None means 1,000.

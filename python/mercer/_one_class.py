@@ -24,7 +24,7 @@ class OneClassSVM(OutlierMixin, Svm):
     Parameters
     ----------
     nu : float, default=0.5
-        An upper bound on the share of training rows that are outliers, and a lower bound on the
+        An upper bound on the fraction of training rows that are outliers, and a lower bound on the
         share that are support vectors.
     kernel : str, mercer.kernels.Kernel or callable, default="rbf"
         A name ("linear", "poly", "rbf", "sigmoid", "laplacian", "chi2", "cosine" or "precomputed"),

@@ -109,7 +109,7 @@ def _graph_and_column_names(model: Any) -> tuple[Any, list[str]]:
         graph, names = model._preparation_to_onnx()
         return onnx.load_from_string(graph), names
     fitted = _fitted(model)
-    return onnx.load_from_string(_mercer.to_onnx(fitted, False)), input_names(fitted)
+    return onnx.load_from_string(_mercer.to_onnx(fitted, False, None)), input_names(fitted)
 
 
 def _for_operator_set(own: Any, wanted: int) -> Any:

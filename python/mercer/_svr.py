@@ -153,8 +153,8 @@ class NuSVR(SvmRegressor):
     Parameters
     ----------
     nu : float, default=0.5
-        An upper bound on the share of training rows that are outside the tube, and a lower bound on
-        the share that are support vectors.
+        An upper bound on the fraction of training rows that are outside the tube, and a lower bound
+        on the fraction that are support vectors.
     C : float, default=1.0
         The penalty for a training error. A smaller C regularises more, and gives a smoother model.
     kernel : str, mercer.kernels.Kernel or callable, default="rbf"

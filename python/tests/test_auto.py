@@ -147,6 +147,14 @@ def test_the_score_keeps_the_sign_of_the_fit():
     assert model.set_params(scoring="r2").validation_score_ == score < 0
 
 
+@pytest.mark.parametrize("scoring", ["balanced_accuracy", "neg_log_loss", "roc_auc"])
+def test_a_file_says_which_metric_its_score_is(scoring, tmp_path):
+    model = mercer.AutoClassifier(scoring=scoring, cv=2).fit(FRAME[["size"]][:40], PRICE[:40] > 2e5)
+    mercer.save(model, tmp_path / "m.mercer")
+    again = mercer.load(tmp_path / "m.mercer")
+    assert (again.scoring, again.validation_score_) == (scoring, model.validation_score_)
+
+
 def test_kernels_with_a_metric_match_scikit_learn():
     X, lengths = np.random.default_rng(5).normal(size=(6, 3)), np.array([0.5, 2, 7])
     assert_allclose(RBF(length_scale=lengths)(X), peer.RBF(lengths)(X))

@@ -112,7 +112,7 @@ def test_a_set_in_the_tu_format_is_read():
     X, y = mercer.read_graphs(Path(__file__).parents[2] / "examples/data/TREES")
     assert (len(X), y[:3].tolist(), X[0][1][:3]) == (120, [1, 0, 1], ["3", "2", "3"])
     assert all(nx.is_tree(nx.from_scipy_sparse_array(matrix)) for matrix, _ in X)
-    with pytest.raises(ValueError, match="no set of graphs"):
+    with pytest.raises(ValueError, match="not a set of graphs"):
         mercer.read_graphs(__file__)
 
 

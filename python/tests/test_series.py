@@ -201,5 +201,5 @@ def test_files_are_read_into_arrays(tmp_path):
     X, y = mercer.read_series(path)
     assert ([x.tolist() for x in X], y.tolist()) == ([[[0.5], [2]], [[3]]], [1, -1])
     path.write_text("height,weight\n1,2\n")
-    with pytest.raises(ValueError, match="no file of series"):
+    with pytest.raises(ValueError, match="not a file of series"):
         mercer.read_series(path)

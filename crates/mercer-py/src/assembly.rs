@@ -13,16 +13,10 @@ use crate::target::to_label;
 /// The basis, and the coefficients with a row for each function.
 type Terms<'py> = (Bound<'py, Samples>, Bound<'py, Samples>);
 
-pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(assemble, module)?)?;
-    module.add_function(wrap_pyfunction!(edit, module)?)?;
-    module.add_function(wrap_pyfunction!(without_costs, module)?)
-}
-
 /// A model that no fit made. With `classes`, it has a function for each against the rest. With no
 /// `kernel`, it is linear and its basis holds the weights.
 #[pyfunction]
-fn assemble(
+pub(crate) fn assemble(
     learner: &str,
     kernel: Option<&Kernel>,
     terms: Terms<'_>,
@@ -46,7 +40,7 @@ fn assemble(
 
 /// `model` with these intercepts, and with other terms and classes if any are given.
 #[pyfunction]
-fn edit(
+pub(crate) fn edit(
     model: &Model,
     terms: Option<Terms<'_>>,
     intercepts: Vec<f64>,
@@ -79,7 +73,7 @@ fn edit(
 
 /// `model` without the figures that differ between two runs of one fit.
 #[pyfunction]
-fn without_costs(model: &Model) -> PyResult<Model> {
+pub(crate) fn without_costs(model: &Model) -> PyResult<Model> {
     let mut parts = model.0.parts().clone();
     parts.record.report.seconds = 0.0;
     parts.record.report.kernel_evaluations = None;

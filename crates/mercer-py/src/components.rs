@@ -8,14 +8,9 @@ use crate::model::Model;
 use crate::runner::run;
 use crate::samples::Samples;
 
-pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(nystroem, module)?)?;
-    module.add_function(wrap_pyfunction!(spectrum, module)?)
-}
-
 /// The features of `kernel` on these rows of `x` as landmarks.
 #[pyfunction]
-fn nystroem(
+pub(crate) fn nystroem(
     py: Python<'_>,
     kernel: &Kernel,
     x: &Samples,
@@ -30,6 +25,6 @@ fn nystroem(
 
 /// The eigenvalues of principal components, and their shares of the variance.
 #[pyfunction]
-fn spectrum(model: &Model) -> (Vec<f64>, Option<Vec<f64>>) {
+pub(crate) fn spectrum(model: &Model) -> (Vec<f64>, Option<Vec<f64>>) {
     (model.0.eigenvalues().unwrap_or_default().to_vec(), model.0.variance_shares())
 }

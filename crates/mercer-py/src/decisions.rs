@@ -16,20 +16,13 @@ use crate::target::Target;
 /// For each split, the rows to train on and the rows to judge by.
 pub(crate) type Splits = Vec<(Vec<u32>, Vec<u32>)>;
 
-pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(folds, module)?)?;
-    module.add_function(wrap_pyfunction!(timeline, module)?)?;
-    module.add_function(wrap_pyfunction!(check_threshold, module)?)?;
-    module.add_function(wrap_pyfunction!(calibrate, module)?)
-}
-
 pub(crate) fn to_threshold(text: Option<&str>) -> PyResult<Option<Threshold>> {
     text.map(str::parse).transpose().map_err(to_python)
 }
 
 /// Random folds that spread the classes evenly, and keep any groups whole.
 #[pyfunction]
-fn folds(
+pub(crate) fn folds(
     y: &Target,
     rows: usize,
     count: usize,
@@ -46,19 +39,22 @@ fn folds(
 
 /// The name of a column of times that the rows follow.
 #[pyfunction]
-fn timeline(columns: Vec<RawColumn<'_>>, names: Option<Vec<String>>) -> PyResult<Option<String>> {
+pub(crate) fn timeline(
+    columns: Vec<RawColumn<'_>>,
+    names: Option<Vec<String>>,
+) -> PyResult<Option<String>> {
     let table = to_table(columns, names)?;
     Ok(table.columns().iter().find(|column| is_timeline(column)).map(|column| column.name().into()))
 }
 
 #[pyfunction]
-fn check_threshold(threshold: Option<&str>, y: &Target) -> PyResult<()> {
+pub(crate) fn check_threshold(threshold: Option<&str>, y: &Target) -> PyResult<()> {
     to_threshold(threshold)?.iter().try_for_each(|each| each.check(&y.0)).map_err(to_python)
 }
 
 /// `model`, calibrated on the decision `values` of the rows that each of `splits` held out.
 #[pyfunction]
-fn calibrate(
+pub(crate) fn calibrate(
     model: &Model,
     problem: (PyRef<'_, Samples>, PyRef<'_, Target>, Option<Bound<'_, PyArray1<f64>>>),
     splits: Splits,

@@ -8,7 +8,6 @@ use crate::error::to_python;
 use crate::model::Model;
 
 #[pyfunction]
-#[pyo3(signature = (model, single, coverage=None))]
 pub(crate) fn to_onnx<'py>(
     py: Python<'py>,
     model: &Model,

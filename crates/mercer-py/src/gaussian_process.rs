@@ -8,7 +8,7 @@ use numpy::{PyArray1, PyArray2};
 use pyo3::prelude::*;
 
 use crate::arrays::{dense, share, table};
-use crate::covariance::{Covariance, Term};
+use crate::covariance::Covariance;
 use crate::error::to_python;
 use crate::kernel::{UserFunction, user_functions};
 use crate::learner::Learner;
@@ -17,15 +17,8 @@ use crate::runner::run;
 use crate::samples::Samples;
 use crate::target::Target;
 
-pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_class::<Term>()?;
-    module.add_class::<Covariance>()?;
-    module.add_class::<GaussianProcess>()?;
-    module.add_class::<Posterior>()
-}
-
 #[pyclass(frozen, module = "mercer._mercer")]
-struct GaussianProcess {
+pub(crate) struct GaussianProcess {
     learner: Learner,
     x: mercer::Samples,
     y: mercer::Target,
@@ -99,7 +92,7 @@ impl GaussianProcess {
 }
 
 #[pyclass(frozen, module = "mercer._mercer")]
-struct Posterior {
+pub(crate) struct Posterior {
     model: mercer::Model,
     n_jobs: Option<isize>,
 }

@@ -14,18 +14,12 @@ use crate::runner::run;
 type Listed<'py> =
     (Vec<String>, Bound<'py, PyArray1<i64>>, Bound<'py, PyArray1<i64>>, Bound<'py, PyArray1<f64>>);
 
-pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(graph_block, module)?)?;
-    module.add_function(wrap_pyfunction!(graphs_in, module)?)?;
-    module.add_function(wrap_pyfunction!(invalid_smiles, module)?)
-}
-
 /// Graphs from the rows of their adjacency matrices, one graph after another.
 ///
 /// `sizes` has each graph's number of nodes. Each node has a place in `names`, and a number of
 /// entries in its row. `column` follows the number of a row in an error.
 #[pyfunction]
-fn graph_block(
+pub(crate) fn graph_block(
     sizes: Vec<usize>,
     names: Vec<PyBackedStr>,
     labels: &Bound<'_, PyArray1<usize>>,
@@ -53,7 +47,7 @@ fn graph_block(
 
 /// Undoes [`graph_block`].
 #[pyfunction]
-fn graphs_in<'py>(py: Python<'py>, block: &Block) -> PyResult<Vec<Listed<'py>>> {
+pub(crate) fn graphs_in<'py>(py: Python<'py>, block: &Block) -> PyResult<Vec<Listed<'py>>> {
     let listed = |graph: &Graph| {
         (
             graph.labels().iter().map(String::from).collect(),
@@ -67,7 +61,7 @@ fn graphs_in<'py>(py: Python<'py>, block: &Block) -> PyResult<Vec<Listed<'py>>> 
 
 /// The positions of the strings that are not valid SMILES.
 #[pyfunction]
-fn invalid_smiles(py: Python<'_>, cells: Vec<PyBackedStr>) -> PyResult<Vec<usize>> {
+pub(crate) fn invalid_smiles(py: Python<'_>, cells: Vec<PyBackedStr>) -> PyResult<Vec<usize>> {
     let cells = Strings::new(cells);
     run(py, None, None, |_| Kernel::molecule(0).invalid_smiles(cells))
 }

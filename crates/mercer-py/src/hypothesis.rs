@@ -11,14 +11,9 @@ use crate::samples::Samples;
 /// The statistic, the p-value, the kernels and the statistic of each permutation.
 type Found<'py> = (f64, f64, Vec<String>, Bound<'py, PyArray1<f64>>);
 
-pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(two_sample_test, module)?)?;
-    module.add_function(wrap_pyfunction!(independence_test, module)?)
-}
-
 /// `draws` is the number of permutations and their seed.
 #[pyfunction]
-fn two_sample_test<'py>(
+pub(crate) fn two_sample_test<'py>(
     py: Python<'py>,
     x: &Samples,
     z: &Samples,
@@ -34,7 +29,7 @@ fn two_sample_test<'py>(
 }
 
 #[pyfunction]
-fn independence_test<'py>(
+pub(crate) fn independence_test<'py>(
     py: Python<'py>,
     x: &Samples,
     y: &Samples,

@@ -57,6 +57,16 @@ impl Kernel {
         self.0.to_string()
     }
 
+    #[staticmethod]
+    fn linear() -> Self {
+        Self(mercer::Kernel::linear())
+    }
+
+    #[staticmethod]
+    fn precomputed() -> Self {
+        Self(mercer::Kernel::precomputed())
+    }
+
     /// The kernel that scikit-learn means by `name`.
     #[staticmethod]
     fn named(name: &str, gamma: &Bound<'_, PyAny>, degree: u32, coef0: f64) -> PyResult<Self> {

@@ -13,13 +13,6 @@ use crate::samples::Samples;
 
 type Table<'py> = PyResult<Bound<'py, PyArray2<f64>>>;
 
-pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(gram, module)?)?;
-    module.add_function(wrap_pyfunction!(distance, module)?)?;
-    module.add_function(wrap_pyfunction!(check, module)?)?;
-    module.add_class::<FeatureMap>()
-}
-
 fn watched<R: Send>(
     py: Python<'_>,
     work: impl FnOnce(&Options) -> mercer::Result<R> + Send,
@@ -28,19 +21,33 @@ fn watched<R: Send>(
 }
 
 #[pyfunction]
-fn gram<'py>(py: Python<'py>, kernel: &Kernel, x: &Samples, z: Option<&Samples>) -> Table<'py> {
+pub(crate) fn gram<'py>(
+    py: Python<'py>,
+    kernel: &Kernel,
+    x: &Samples,
+    z: Option<&Samples>,
+) -> Table<'py> {
     let values = watched(py, |options| kernel.0.gram_values(&x.0, z.map(|z| &z.0), options))?;
     crate::arrays::table(py, (x.0.rows(), z.unwrap_or(x).0.rows()), values)
 }
 
 #[pyfunction]
-fn distance<'py>(py: Python<'py>, kernel: &Kernel, x: &Samples, z: Option<&Samples>) -> Table<'py> {
+pub(crate) fn distance<'py>(
+    py: Python<'py>,
+    kernel: &Kernel,
+    x: &Samples,
+    z: Option<&Samples>,
+) -> Table<'py> {
     let values = watched(py, |options| kernel.0.distance_values(&x.0, z.map(|z| &z.0), options))?;
     crate::arrays::table(py, (x.0.rows(), z.unwrap_or(x).0.rows()), values)
 }
 
 #[pyfunction]
-fn check<'py>(py: Python<'py>, kernel: &Kernel, x: &Samples) -> PyResult<Bound<'py, PyDict>> {
+pub(crate) fn check<'py>(
+    py: Python<'py>,
+    kernel: &Kernel,
+    x: &Samples,
+) -> PyResult<Bound<'py, PyDict>> {
     let found = watched(py, |options| kernel.0.check_with(&x.0, options))?;
     let fields = PyDict::new(py);
     fields.set_item("verdict", found.to_string())?;
@@ -54,7 +61,7 @@ fn check<'py>(py: Python<'py>, kernel: &Kernel, x: &Samples) -> PyResult<Bound<'
 }
 
 #[pyclass(frozen, module = "mercer._mercer")]
-struct FeatureMap(mercer::FeatureMap);
+pub(crate) struct FeatureMap(mercer::FeatureMap);
 
 #[pymethods]
 impl FeatureMap {

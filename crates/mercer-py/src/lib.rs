@@ -33,41 +33,43 @@ mod table;
 mod target;
 mod trial;
 
-use pyo3::prelude::*;
+#[pyo3::pymodule]
+mod _mercer {
+    use pyo3::prelude::*;
 
-#[pymodule]
-fn _mercer(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
-    module.add_function(wrap_pyfunction!(command::command, module)?)?;
-    module.add_function(wrap_pyfunction!(export::preparation_to_onnx, module)?)?;
-    module.add_function(wrap_pyfunction!(export::to_onnx, module)?)?;
-    module.add_function(wrap_pyfunction!(files::load, module)?)?;
-    module.add_function(wrap_pyfunction!(files::save, module)?)?;
-    module.add_function(wrap_pyfunction!(remote::answer, module)?)?;
-    module.add_function(wrap_pyfunction!(remote::fit_remotely, module)?)?;
-    module.add_function(wrap_pyfunction!(runner::thread_limit, module)?)?;
-    module.add_function(wrap_pyfunction!(runner::set_thread_limit, module)?)?;
-    module.add_function(wrap_pyfunction!(margins::margins, module)?)?;
-    assembly::register(module)?;
-    gaussian_process::register(module)?;
-    graphs::register(module)?;
-    decisions::register(module)?;
-    components::register(module)?;
-    hypothesis::register(module)?;
-    kernel_values::register(module)?;
-    read::register(module)?;
-    series::register(module)?;
-    module.add_class::<block::Block>()?;
-    module.add_class::<explain::Explainer>()?;
-    module.add_class::<kernel::Kernel>()?;
-    module.add_class::<learner::Learner>()?;
-    module.add_class::<model::Model>()?;
-    module.add_class::<picture::Picture>()?;
-    module.add_class::<preparation::Preparation>()?;
-    module.add_class::<samples::Samples>()?;
-    module.add_class::<search::Experiment>()?;
-    module.add_class::<trial::Trial>()?;
-    module.add_function(wrap_pyfunction!(search::try_all, module)?)?;
-    module.add_class::<target::Target>()?;
-    Ok(())
+    #[pymodule_export]
+    use crate::{
+        assembly::{assemble, edit, without_costs},
+        block::Block,
+        command::command,
+        components::{nystroem, spectrum},
+        covariance::{Covariance, Term},
+        decisions::{calibrate, check_threshold, folds, timeline},
+        explain::Explainer,
+        export::{preparation_to_onnx, to_onnx},
+        files::{load, save},
+        gaussian_process::{GaussianProcess, Posterior},
+        graphs::{graph_block, graphs_in, invalid_smiles},
+        hypothesis::{independence_test, two_sample_test},
+        kernel::Kernel,
+        kernel_values::{FeatureMap, check, distance, gram},
+        learner::Learner,
+        margins::margins,
+        model::Model,
+        picture::Picture,
+        preparation::Preparation,
+        read::{read_graphs, read_series},
+        remote::{answer, fit_remotely},
+        runner::{set_thread_limit, thread_limit},
+        samples::Samples,
+        search::{Experiment, try_all},
+        series::{series_arrays, series_block},
+        target::Target,
+        trial::Trial,
+    };
+
+    #[pymodule_init]
+    fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        module.add("__version__", env!("CARGO_PKG_VERSION"))
+    }
 }

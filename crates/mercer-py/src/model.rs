@@ -145,11 +145,6 @@ impl Model {
         self.0.with_threshold(probability).map(Self).map_err(to_python)
     }
 
-    #[getter]
-    fn has_intervals(&self) -> bool {
-        self.0.has_intervals()
-    }
-
     fn intervals<'py>(
         &self,
         py: Python<'py>,
@@ -160,11 +155,11 @@ impl Model {
         dense(py, &run(py, n_jobs, None, |_| self.0.predict_intervals(&x.0, coverage))?)
     }
 
-    /// The validation score, and the position and share of each column that matters.
-    fn learned(&self) -> (f64, Vec<(usize, f64)>) {
-        self.0
-            .learned()
-            .map_or((f64::NAN, Vec::new()), |found| (found.score, found.importances.clone()))
+    /// The validation metric and its score, and the position and share of each column that matters.
+    fn learned(&self) -> (&str, f64, Vec<(usize, f64)>) {
+        self.0.learned().map_or(("", f64::NAN, Vec::new()), |found| {
+            (found.metric.as_str(), found.score, found.importances.clone())
+        })
     }
 
     /// How many columns the training rows had, as `learned` counts them.
@@ -231,7 +226,7 @@ impl Model {
         self.0.intercepts().to_pyarray(py)
     }
 
-    /// The samples for raw columns, and notices of the gaps and new categories in them.
+    /// The samples for raw columns, and notices of the missing values and new categories in them.
     fn prepare(
         &self,
         py: Python<'_>,
@@ -266,7 +261,6 @@ impl Model {
         })
     }
 
-    #[pyo3(signature = (x, n_jobs=None))]
     fn probabilities<'py>(
         &self,
         py: Python<'py>,
@@ -276,7 +270,6 @@ impl Model {
         dense(py, &run(py, n_jobs, None, |_| self.0.probabilities(&x.0))?)
     }
 
-    #[pyo3(signature = (x, n_jobs=None))]
     fn decision_values<'py>(
         &self,
         py: Python<'py>,
@@ -286,7 +279,6 @@ impl Model {
         dense(py, &run(py, n_jobs, None, |_| self.0.decision_values(&x.0))?)
     }
 
-    #[pyo3(signature = (x, n_jobs=None))]
     fn predict_indices<'py>(
         &self,
         py: Python<'py>,

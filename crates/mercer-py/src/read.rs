@@ -15,18 +15,13 @@ use crate::runner::run;
 /// The rows, each column beside them as numbers or as strings, and the reader's notices.
 type Contents = (Block, Vec<Py<PyAny>>, Vec<String>);
 
-pub(crate) fn register(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add_function(wrap_pyfunction!(read_graphs, module)?)?;
-    module.add_function(wrap_pyfunction!(read_series, module)?)
-}
-
 #[pyfunction]
-fn read_graphs(py: Python<'_>, path: PathBuf) -> PyResult<Contents> {
+pub(crate) fn read_graphs(py: Python<'_>, path: PathBuf) -> PyResult<Contents> {
     read(py, &path, &[Format::Tu], "set of graphs")
 }
 
 #[pyfunction]
-fn read_series(py: Python<'_>, path: PathBuf) -> PyResult<Contents> {
+pub(crate) fn read_series(py: Python<'_>, path: PathBuf) -> PyResult<Contents> {
     read(py, &path, &[Format::Ts, Format::Ucr], "file of series in the .ts or the UCR format")
 }
 
@@ -39,7 +34,7 @@ fn read(py: Python<'_>, path: &Path, formats: &[Format], what: &str) -> PyResult
         let data = formats.contains(&reader.format()).then(|| reader.read_all()).transpose()?;
         Ok((data, reader.take_notices()))
     })?;
-    let other = || PyValueError::new_err(format!("{} is no {what}", path.display()));
+    let other = || PyValueError::new_err(format!("{} is not a {what}", path.display()));
     let (Some(Data::Table(table)), notices) = found else { return Err(other()) };
     let Some(Values::Block(rows)) = table.columns().first().map(TableColumn::values) else {
         return Err(other());

@@ -10,8 +10,7 @@ use pyo3::types::PyFloat;
 use crate::block::Block;
 use crate::error::to_python;
 
-/// One number, or numbers, strings or a block; whether the numbers are dates; perhaps the exact text of each
-/// number; and whether the values are declared to be categories.
+/// The fields of `mercer._columns.RawColumn`. The cells of a single row may also be one float.
 #[derive(FromPyObject)]
 pub(crate) struct RawColumn<'py>(Bound<'py, PyAny>, bool, Option<Vec<PyBackedStr>>, bool);
 

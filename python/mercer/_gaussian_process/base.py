@@ -91,7 +91,7 @@ class GaussianProcess(MayApproximate):
         if isinstance(self.kernel, str | kernels.Kernel):
             return super()._kernel()
         # The translated kernel takes its place.
-        return _mercer.Kernel.named("linear", 1.0, 1, 0.0)
+        return _mercer.Kernel.linear()
 
     def _parameters(self) -> dict[str, Any]:
         search = {"optimize": self.optimizer is not None, "length_per_column": False}

@@ -173,7 +173,7 @@ class Intersection(Kernel):
 class Tanimoto(Kernel):
     """The Tanimoto kernel for fingerprints, ⟨x, z⟩ / (‖x‖² + ‖z‖² − ⟨x, z⟩).
 
-    On bits, it is the Jaccard similarity: of the bits that either row has, the share that both
+    On bits, it is the Jaccard similarity: of the bits that either row has, the fraction that both
     have.
 
     Examples
