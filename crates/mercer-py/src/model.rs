@@ -145,6 +145,11 @@ impl Model {
         self.0.with_threshold(probability).map(Self).map_err(to_python)
     }
 
+    #[getter]
+    fn has_intervals(&self) -> bool {
+        self.0.has_intervals()
+    }
+
     fn intervals<'py>(
         &self,
         py: Python<'py>,
