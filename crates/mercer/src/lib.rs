@@ -102,6 +102,7 @@ pub mod internal {
     pub use crate::evaluation::Residuals;
     pub use crate::gram::ShortStrings;
     pub use crate::kernel::ClassicKernel;
+    pub use crate::learner::BasisKind;
     pub use crate::learner::Prior;
     pub use crate::learner::remote::{Remote, Request, answer};
     pub use crate::learner::{About, Domain, KernelSource, Scale, Search, Spec, learner};

@@ -706,6 +706,7 @@ fn components() {
     setters!(KernelPca, Nystroem => components(usize));
     setters!(KernelPca, Nystroem => options(Options));
     functions! { Model:
+        advice(&Model) -> Option<String>;
         transform(&Model, Samples) -> Result<Matrix>;
         eigenvalues(&Model) -> Option<&[f64]>;
         variance_shares(&Model) -> Option<Vec<f64>>;

@@ -26,7 +26,8 @@ pub(super) fn fit(data: &Training) -> Result<Fitted> {
     let mut fitted = Fitted::of_rows(data, functions, head, Report::of(Status::TimeLimit));
     fitted.support = fitted.support.filter(|_| data.remote.is_none());
     fitted.notices.push(NOTICE.into());
-    if data.settings.get("probability") == Some(Parameter::Flag(true)) {
+    let is_asked = data.settings.get("probability") == Some(Parameter::Flag(true));
+    if is_asked || data.settings.about.always_has_probabilities {
         guess_calibration(&mut fitted)?;
     }
     Ok(fitted)

@@ -2,7 +2,7 @@
 
 use super::methods::setters;
 use super::spec::{choice, count, positive, switch};
-use super::{About, Fitted, KernelSource, Learn, Settings, Training};
+use super::{About, BasisKind, Fitted, KernelSource, Learn, Settings, Training};
 use crate::context::Context;
 use crate::model::{Embed, Expansion, Head, Spectrum, Task};
 use crate::solver::eigen::{Components, Problem};
@@ -32,6 +32,9 @@ impl Learn for KernelPca {
         kind: LearnerKind::Pca,
         task: Task::Embed,
         kernel: KernelSource::Given,
+        basis: BasisKind::TrainingRows,
+        has_margin: false,
+        always_has_probabilities: false,
         takes_several_targets: false,
         fits_pairs: false,
         parameters: &[

@@ -7,7 +7,7 @@ use super::linear::{
 };
 use super::methods::{fits_classes, setters};
 use super::spec::{C, CLASS_WEIGHT, choice};
-use super::{About, Fitted, KernelSource, Learn, Settings, Training};
+use super::{About, BasisKind, Fitted, KernelSource, Learn, Settings, Training};
 use crate::context::Context;
 use crate::model::{Head, Scheme, Task};
 use crate::parallel::*;
@@ -28,6 +28,9 @@ impl Learn for LinearSvc {
         kind: LearnerKind::LinearSvc,
         task: Task::Classify,
         kernel: KernelSource::Linear,
+        basis: BasisKind::Weights,
+        has_margin: true,
+        always_has_probabilities: false,
         takes_several_targets: false,
         fits_pairs: false,
         parameters: &[

@@ -5,7 +5,7 @@ use super::linear::{
 };
 use super::methods::{fits_numbers, setters};
 use super::spec::{C, choice, number};
-use super::{About, Domain, Fitted, KernelSource, Learn, Settings, Training};
+use super::{About, BasisKind, Domain, Fitted, KernelSource, Learn, Settings, Training};
 use crate::context::Context;
 use crate::model::{Head, Task};
 use crate::solver::linear::{Method, Prepared, Solver};
@@ -27,6 +27,9 @@ impl Learn for LinearSvr {
         kind: LearnerKind::LinearSvr,
         task: Task::Regress,
         kernel: KernelSource::Linear,
+        basis: BasisKind::Weights,
+        has_margin: false,
+        always_has_probabilities: false,
         takes_several_targets: false,
         fits_pairs: false,
         parameters: &[

@@ -2,6 +2,7 @@
 
 // What a learner is.
 mod about;
+mod advice;
 mod any;
 mod checks;
 mod constant;
@@ -35,7 +36,7 @@ mod ridge;
 mod ridge_classifier;
 mod svm;
 
-pub use about::{About, KernelSource};
+pub use about::{About, BasisKind, KernelSource};
 pub use any::{Learner, builders, learner};
 pub use checks::check_weights;
 pub use class_weights::ClassWeights;

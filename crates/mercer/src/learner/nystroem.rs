@@ -4,7 +4,7 @@ use mercer_linalg::{Eigen, View, product};
 
 use super::methods::setters;
 use super::spec::count;
-use super::{About, Fitted, KernelSource, Learn, Settings, Training, landmarks};
+use super::{About, BasisKind, Fitted, KernelSource, Learn, Settings, Training, landmarks};
 use crate::context::Context;
 use crate::model::{Embed, Expansion, Head, Task};
 use crate::solver::eigen::{decompose, symmetric_matrix};
@@ -33,6 +33,9 @@ impl Learn for Nystroem {
         kind: LearnerKind::Nystroem,
         task: Task::Embed,
         kernel: KernelSource::Given,
+        basis: BasisKind::Landmarks,
+        has_margin: false,
+        always_has_probabilities: false,
         takes_several_targets: false,
         fits_pairs: false,
         parameters: &[count("n_components", 1, 100)],

@@ -3,7 +3,7 @@
 use super::methods::{fits_classes, setters};
 use super::one_against_one::{check_pairs_fit, pairs_of};
 use super::spec::{CLASS_WEIGHT, count, switch};
-use super::{About, Fitted, KernelSource, Learn, Settings, Training};
+use super::{About, BasisKind, Fitted, KernelSource, Learn, Settings, Training};
 use crate::context::Context;
 use crate::model::{Head, Scheme, Task};
 use crate::parallel::*;
@@ -31,6 +31,9 @@ impl Learn for Perceptron {
         kind: LearnerKind::Perceptron,
         task: Task::Classify,
         kernel: KernelSource::Given,
+        basis: BasisKind::SupportVectors,
+        has_margin: false,
+        always_has_probabilities: false,
         takes_several_targets: false,
         fits_pairs: true,
         parameters: &[

@@ -5,7 +5,7 @@ use super::methods::{fits_numbers, setters};
 use super::sharing::Path;
 use super::spec::{LANDMARKS, count, number, positive, switch};
 use super::{
-    About, Domain, Fitted, KernelSource, Learn, Scale, SearchRange, Settings, Sharing, Spec,
+    About, BasisKind, Domain, Fitted, KernelSource, Learn, Scale, SearchRange, Settings, Sharing, Spec,
     Training,
 };
 use crate::context::Context;
@@ -43,6 +43,9 @@ impl Learn for Ridge {
         kind: LearnerKind::Ridge,
         task: Task::Regress,
         kernel: KernelSource::Given,
+        basis: BasisKind::TrainingRows,
+        has_margin: false,
+        always_has_probabilities: false,
         takes_several_targets: true,
         fits_pairs: false,
         parameters: &[

@@ -3,7 +3,7 @@
 use super::methods::{fits_classes, setters};
 use super::ridge::{self, ALPHA, MAX_ITER, TOL};
 use super::spec::{CLASS_WEIGHT, LANDMARKS, switch};
-use super::{About, Fitted, KernelSource, Learn, Settings, Sharing, Training};
+use super::{About, BasisKind, Fitted, KernelSource, Learn, Settings, Sharing, Training};
 use crate::context::Context;
 use crate::model::{Head, Scheme, Task};
 use crate::{Kernel, Labels, LearnerKind, Matrix, Result, Samples, Target, memory};
@@ -18,6 +18,9 @@ impl Learn for RidgeClassifier {
         kind: LearnerKind::Ridge,
         task: Task::Classify,
         kernel: KernelSource::Given,
+        basis: BasisKind::TrainingRows,
+        has_margin: false,
+        always_has_probabilities: false,
         takes_several_targets: false,
         fits_pairs: false,
         parameters: &[ALPHA, switch("fit_intercept", true), TOL, MAX_ITER, LANDMARKS, CLASS_WEIGHT],

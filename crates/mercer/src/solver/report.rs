@@ -29,23 +29,24 @@ impl Status {
         }
     }
 
-    /// What to change, for a fit that did not converge.
+    /// What to change after a fit that did not converge, whatever its learner.
+    ///
+    /// [`Model::advice`](crate::Model::advice) names the settings that one learner has.
     pub fn advice(self) -> Option<&'static str> {
-        match self {
-            Self::Converged => None,
-            Self::Stalled => Some(
-                "the solver stalled before it reached tol, as rounding errors outweigh its \
-                 steps; scale the columns, raise tol, or regularise more (a lower C, a higher alpha)",
-            ),
-            Self::IterationLimit => Some(
-                "the solver reached its iteration limit before it converged; scale the \
-                 columns, raise max_iter, or lower C if the learner has one",
-            ),
-            Self::TimeLimit => Some(
-                "the solver reached its time limit before it reached tol; allow more time, or \
-                 set landmarks, if the learner has them, for a quicker, approximate fit",
-            ),
-        }
+        Some(match self {
+            Self::Converged => return None,
+            Self::Stalled => {
+                "the solver stalled before it converged, as rounding errors outweigh its steps; \
+                 scale the columns, loosen the tolerance, or regularise more"
+            }
+            Self::IterationLimit => {
+                "the solver reached its iteration limit before it converged; scale the columns, \
+                 allow more iterations, or regularise more"
+            }
+            Self::TimeLimit => {
+                "the fit reached its time limit before it had finished; allow more time"
+            }
+        })
     }
 }
 

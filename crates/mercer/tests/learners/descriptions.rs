@@ -1,7 +1,7 @@
 //! Every learner in the list does what its description says.
 
-use mercer::internal::{About, Domain, KernelSource, Parameter, Search, Task};
-use mercer::{Kernel, Learner, LearnerKind, Target};
+use mercer::internal::{About, BasisKind, Domain, KernelSource, Parameter, Search, Task};
+use mercer::{Kernel, Learner, LearnerKind, Status, Target};
 
 use super::*;
 
@@ -33,6 +33,9 @@ fn it_learns_its_own_task_and_refuses_the_others() {
         assert_eq!((model.learner(), model.task()), (about.kind, about.task));
         assert_eq!(*model.kernel() == Kernel::linear(), about.kernel == KernelSource::Linear);
         assert_eq!(model.intercepts().len() == 6, about.fits_pairs);
+        assert_eq!(model.has_probabilities(), about.always_has_probabilities);
+        assert_eq!((model.basis_kind(), model.has_margin()), (about.basis, about.has_margin));
+        assert_eq!(model.support().is_none(), about.basis == BasisKind::Weights);
         let several = learner.fit(&x, &Target::Values(x.clone()), None);
         assert_eq!(several.is_ok(), about.takes_several_targets);
     }
@@ -81,4 +84,22 @@ fn it_has_at_most_one_parameter_to_search_by_itself() {
         let is_automatic = |search: &Search| matches!(search, Search::Automatic(_));
         assert!(about.parameters.iter().filter(|spec| is_automatic(&spec.search)).count() <= 1);
     }
+}
+
+#[test]
+fn its_advice_names_only_its_own_settings() {
+    for (about, learner) in every() {
+        assert_eq!(learner.advice(Status::Converged), None);
+        for status in [Status::Stalled, Status::IterationLimit, Status::TimeLimit] {
+            let advice = learner.advice(status).unwrap();
+            let named: Vec<_> = advice.split('`').skip(1).step_by(2).collect();
+            assert!(named.iter().all(|name| about.parameter(name).is_some()), "{advice}");
+            let could_use_landmarks =
+                status == Status::TimeLimit && about.parameter("landmarks").is_some();
+            assert_eq!(advice.contains("landmarks"), could_use_landmarks, "{advice}");
+        }
+    }
+    let x = cloud(40, 2, 4);
+    let cut_short = mercer::Svc::new(Kernel::rbf(0.5)).max_iter(1).fit(&x, &bands(&x, 2)).unwrap();
+    assert!(cut_short.advice().unwrap().ends_with("raise `max_iter`, or lower `C`"));
 }

@@ -4,7 +4,7 @@ use crate::context::Context;
 use crate::evaluation::Splitting;
 use crate::learner::methods::{fits_classes, fits_numbers};
 use crate::learner::spec::CLASS_WEIGHT;
-use crate::learner::{About, Fitted, KernelSource, Learn, Settings, Training};
+use crate::learner::{About, BasisKind, Fitted, KernelSource, Learn, Settings, Training};
 use crate::model::Task;
 use crate::{Folds, Labels, LearnerKind, Metric, Result, Threshold};
 
@@ -37,6 +37,9 @@ macro_rules! auto_learner {
                 kind: LearnerKind::Auto,
                 task: $task,
                 kernel: KernelSource::Learned,
+                basis: BasisKind::TrainingRows,
+                has_margin: false,
+                always_has_probabilities: matches!($task, Task::Classify),
                 takes_several_targets: false,
                 fits_pairs: false,
                 parameters: $parameters,

@@ -7,7 +7,7 @@ use problem::Problem;
 
 use super::methods::{fits_classes, fits_numbers, setters};
 use super::spec::{CLASS_WEIGHT, LANDMARKS, choice, count, number, positive, switch};
-use super::{About, Domain, Fitted, KernelSource, Learn, Settings, Spec, Training};
+use super::{About, BasisKind, Domain, Fitted, KernelSource, Learn, Settings, Spec, Training};
 use crate::context::Context;
 use crate::model::Task;
 use crate::solver::gaussian_process::Covariance;
@@ -67,6 +67,9 @@ impl Learn for GaussianProcessRegressor {
         kind: LearnerKind::GaussianProcess,
         task: Task::Regress,
         kernel: KernelSource::Given,
+        basis: BasisKind::TrainingRows,
+        has_margin: false,
+        always_has_probabilities: false,
         takes_several_targets: true,
         fits_pairs: false,
         parameters: &[
@@ -142,6 +145,9 @@ impl Learn for GaussianProcessClassifier {
         kind: LearnerKind::GaussianProcess,
         task: Task::Classify,
         kernel: KernelSource::Given,
+        basis: BasisKind::TrainingRows,
+        has_margin: false,
+        always_has_probabilities: true,
         takes_several_targets: false,
         fits_pairs: false,
         parameters: &[

@@ -5,7 +5,7 @@ use crate::context::Context;
 use crate::learner::methods::{fits_classes, fits_numbers, setters};
 use crate::learner::spec::{C, CLASS_WEIGHT, LANDMARKS, number, optional, positive, switch};
 use crate::learner::{
-    About, Domain, Fitted, KernelSource, Learn, Settings, Sharing, Spec, Training,
+    About, BasisKind, Domain, Fitted, KernelSource, Learn, Settings, Sharing, Spec, Training,
 };
 use crate::learner::{Scale, SearchRange};
 use crate::model::Task;
@@ -63,6 +63,9 @@ macro_rules! svm {
                 kind: LearnerKind::$name,
                 task: $task,
                 kernel: KernelSource::Given,
+                basis: BasisKind::SupportVectors,
+                has_margin: matches!($task, Task::Classify),
+                always_has_probabilities: false,
                 takes_several_targets: false,
                 fits_pairs: matches!($task, Task::Classify),
                 parameters: &$parameters,
