@@ -253,6 +253,44 @@ fn a_file_from_a_later_release_opens_unless_it_needs_more() {
 }
 
 #[test]
+fn a_kernel_that_the_first_release_lacks_is_required_by_name() {
+    let saved = |expression: &str| {
+        let mut parts = full_parts(&mut Random::new(0), 4, false);
+        parts.expansion.kernel = expression.parse().unwrap();
+        Model::from_parts(parts).unwrap().to_bytes().unwrap()
+    };
+    let header = |bytes: &[u8]| String::from_utf8_lossy(bytes).replace('\\', "");
+    assert!(!header(&saved("rbf(gamma=1) + matern()")).contains("kernel:"));
+    let bytes = saved("tanimoto() + 2 * exp(tanimoto() * on(periodic(), size))");
+    assert!(header(&bytes).contains(r#"["sparse","kernel:tanimoto","kernel:periodic","prob"#));
+    assert!(Model::from_bytes(&bytes).is_ok());
+    let message = refusal(&edited(&bytes, "kernel:periodic", "kernel:wavelet"));
+    assert!(message.contains("wavelet") && message.contains("upgrade"), "{message}");
+}
+
+#[test]
+fn parts_that_contradict_the_model_are_refused() {
+    let (bytes, learner) = (sample_bytes(), r#"\"learner\""#);
+    let with = |part: &str| edited(&bytes, learner, &format!("{},{learner}", part.replace('"', "\\\"")));
+    let learned = |column: usize| {
+        with(&format!(
+            r#""learned":{{"metric":"accuracy","score":1,"baseline_score":0,"validation_rows":9,"beats_chance":true,"importances":[[{column},1]]}}"#
+        ))
+    };
+    assert!(Model::from_bytes(&learned(2)).is_ok());
+    for (damaged, reason) in [
+        (learned(3), "importance"),
+        (with(r#""intervals":{"spread":null,"errors":[]}"#), "intervals"),
+        (with(r#""threshold":0.5"#), "threshold"),
+        (with(r#""summand_rows":[1,3]"#), "expansions"),
+        (edited(&bytes, r#"\"texts\":0"#, r#"\"texts\":0,\"kinds\":[\"series\"]"#), "kinds"),
+    ] {
+        let message = refusal(&damaged);
+        assert!(message.contains("damaged") && message.contains(reason), "{message}");
+    }
+}
+
+#[test]
 fn sizes_that_a_file_only_claims_are_refused() {
     let bytes = sample_bytes();
     for (from, to) in [

@@ -48,24 +48,36 @@ impl Parts {
 
     /// Checks that the parts fit together, so that no use of the model can go out of bounds.
     pub(super) fn check(&self) -> Result<()> {
-        self.head.check(self.expansion.functions())?;
-        let support = self.record.support.as_ref();
-        if support.is_some_and(|rows| rows.len() != self.expansion.basis.rows()) {
-            let problem = "the model's support vectors and their row numbers differ in number";
-            return Err(Error::ModelFile(problem.into()));
-        }
-        let each = if self.head.task() == Task::Regress { self.expansion.functions() } else { 1 };
-        let targets = self.record.support_targets.as_ref();
-        if targets.is_some_and(|all| all.len() != each * self.expansion.basis.rows()) {
-            let problem = "the model's support vectors and their targets differ in number";
-            return Err(Error::ModelFile(problem.into()));
-        }
-        let functions =
-            if self.head.task() == Task::Regress { self.expansion.functions() } else { 0 };
-        if self.intervals.as_ref().is_some_and(|own| !own.suit(functions, &self.expansion.basis)) {
-            return Err(Error::ModelFile("the model's intervals do not suit its functions".into()));
-        }
-        self.expansion.check()?;
-        self.check_processes()
+        let Self { expansion, head, intervals, record, .. } = self;
+        let (basis, functions) = (&expansion.basis, expansion.functions());
+        head.check(functions)?;
+        let is_regression = head.task() == Task::Regress;
+        let targets = basis.rows() * if is_regression { functions } else { 1 };
+        let columns = basis.fields().map_or(basis.shape().columns(), |fields| fields.len());
+        let mut importances = record.learned.iter().flat_map(|learned| &learned.importances);
+        let problem = if record.support.as_ref().is_some_and(|all| all.len() != basis.rows()) {
+            "the model's support vectors and their row numbers differ in number"
+        } else if record.support_targets.as_ref().is_some_and(|all| all.len() != targets) {
+            "the model's support vectors and their targets differ in number"
+        } else if importances.any(|&(column, _)| column >= columns) {
+            "the model gives an importance to a column that it does not have"
+        } else if intervals.as_ref().is_some_and(|own| !is_regression || !own.suit(functions, basis)) {
+            "the model's intervals do not match its functions"
+        } else if !self.processes.is_empty() && !self.has_matching_processes() {
+            "the model's variances do not match its rows and functions"
+        } else {
+            return expansion.check();
+        };
+        Err(Error::ModelFile(problem.into()))
+    }
+
+    /// Whether there is a process for each summand, and a scale for each function.
+    fn has_matching_processes(&self) -> bool {
+        let Self { expansion, processes, .. } = self;
+        let whole = [expansion.basis.rows()];
+        let rows = if expansion.summand_rows.is_empty() { &whole[..] } else { &expansion.summand_rows };
+        let scales: usize = processes.iter().map(|process| process.scales.len()).sum();
+        (processes.len(), scales) == (rows.len(), expansion.functions())
+            && processes.iter().zip(rows).all(|(process, &rows)| process.is_sound(rows))
     }
 }

@@ -251,23 +251,3 @@ impl<'a> Posterior<'a> {
     }
 }
 
-impl Parts {
-    /// Checks that any processes suit the expansion: one for each summand, and a scale for each
-    /// function.
-    pub(super) fn check_processes(&self) -> Result<()> {
-        let (processes, whole) = (&self.processes, [self.expansion.basis.rows()]);
-        let rows = if self.expansion.summand_rows.is_empty() {
-            &whole[..]
-        } else {
-            &self.expansion.summand_rows
-        };
-        let suits = processes.len() == rows.len()
-            && processes.iter().zip(rows).all(|(process, &rows)| process.is_sound(rows))
-            && processes.iter().map(|process| process.scales.len()).sum::<usize>()
-                == self.expansion.functions();
-        let problem = "the model's variances do not suit its rows and functions";
-        (suits || processes.is_empty())
-            .then_some(())
-            .ok_or_else(|| Error::ModelFile(problem.into()))
-    }
-}

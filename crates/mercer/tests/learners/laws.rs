@@ -326,6 +326,8 @@ fn with_no_time_for_a_step_a_model_is_the_best_constant() {
     assert_eq!(svc.probabilities(&x).unwrap().columns(), 3);
     let ridge = reopened(RidgeClassifier::new(kernel()).options(late()).fit(&x, &y));
     assert_eq!(ridge.predict(&x).unwrap(), [1; 4]);
+    let gp = reopened(mercer::GaussianProcessClassifier::new(kernel()).options(late()).fit(&x, &y));
+    assert!(gp.has_probabilities() && gp.predict(&x).unwrap() == [1; 4]);
     let svr = reopened(Svr::new(kernel()).options(late()).fit(&x, &[1.0, 2.0, 3.0, 6.0]));
     assert_eq!(svr.predict_values(&x).unwrap(), [3.0; 4]);
 }

@@ -40,7 +40,7 @@ pub(super) fn decode(input: &mut Input, arrays: &ArraysIn) -> Result<()> {
             _ => return Err(misfit()),
         };
     }
-    Ok(())
+    rest.is_empty().then_some(()).ok_or_else(misfit)
 }
 
 fn scalers(input: &mut Input) -> Vec<&mut Scaler> {

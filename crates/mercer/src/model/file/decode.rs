@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use super::{damaged, intervals, preparation, schema};
+use super::{damaged, preparation, schema};
+use crate::kernel::Warp;
 use crate::data::{Field, Kind, Place, TEXT};
 use crate::model::{
-    Calibration, Embed, Expansion, Head, Learned, Parameter, Parts, Record, Scheme, Sigmoid,
+    Calibration, Embed, Expansion, Head, HeldOutErrors, Intervals, Learned, Parameter, Parts, Record, Scheme, Sigmoid,
     Spectrum,
 };
 use crate::tensors::ArraysIn;
-use crate::{Kernel, Label, Report, Result, Samples, Status};
+use crate::{Kernel, Label, Model, Report, Result, Samples, Status};
 
 /// More categories than a header has room for. No bytes stand behind the width of a sparse matrix,
 /// and `on(...)` lists each column that a name stands for.
@@ -37,14 +38,12 @@ pub(super) fn parts(model: schema::Model, kernel: Kernel, arrays: &ArraysIn) -> 
         summand_rows: model.summand_rows,
     };
     let mut head = Head::from(model.task);
-    let figures = model.calibration.map(|kind| calibration(kind, arrays)).transpose()?;
-    head.calibrate(figures).map_err(damaged)?;
-    model
-        .threshold
-        .map(|threshold| head.set_threshold(threshold.0))
-        .transpose()
-        .map_err(damaged)?;
-    let intervals = model.intervals.map(|stored| intervals::decode(stored, arrays)).transpose()?;
+    let calibration = model.calibration.map(|kind| calibration(kind, arrays)).transpose()?;
+    head.calibrate(calibration).map_err(damaged)?;
+    if let Some(threshold) = model.threshold {
+        head.set_threshold(threshold.0).map_err(damaged)?;
+    }
+    let intervals = model.intervals.map(|stored| intervals(stored, arrays)).transpose()?;
     let preparation = model.preparation.map(|p| preparation::decode(p, arrays)).transpose()?;
     let processes = super::processes::decode(model.processes, arrays)?;
     let mut parts = Parts { preparation, expansion, head, intervals, processes, record };
@@ -64,11 +63,32 @@ fn infer_tolerance(parts: &mut Parts, learner: &str) {
     }
 }
 
+fn intervals(stored: schema::Intervals, arrays: &ArraysIn) -> Result<Intervals> {
+    let errors = |(target, stored): (usize, schema::HeldOutErrors)| {
+        let vector = |name| arrays.vector(&format!("errors.{target}.{name}"));
+        let by_prediction =
+            Warp { column: target, knots: vector("knots")?, heights: vector("heights")? };
+        Ok(HeldOutErrors { by_prediction, limits: stored.limits, scores: vector("scores")? })
+    };
+    let spread = |stored: Box<schema::Model>| {
+        let kernel = stored.kernel.parse().map_err(damaged)?;
+        let stored = schema::Model { intervals: None, ..*stored };
+        Model::from_parts(parts(stored, kernel, &arrays.under(schema::SPREAD))?).map_err(damaged)
+    };
+    Ok(Intervals {
+        errors: stored.errors.into_iter().enumerate().map(errors).collect::<Result<_>>()?,
+        spread: stored.spread.map(spread).transpose()?,
+    })
+}
+
 fn samples(basis: schema::Basis, arrays: &ArraysIn) -> Result<Samples> {
     let numbers = arrays.matrix("basis", basis.numbers)?;
     // Rows of no columns take no bytes, so a file could claim any number of them.
     if !numbers.is_sparse() && numbers.columns() == 0 && basis.texts == 0 {
         return Err(damaged("its support vectors have no columns"));
+    }
+    if !basis.kinds.is_empty() && basis.kinds.len() != basis.texts {
+        return Err(damaged("its support vectors' columns and their kinds differ in number"));
     }
     let block = |index| {
         let name = basis.kinds.get(index).map_or(TEXT.name, String::as_str);
@@ -97,8 +117,11 @@ fn named_columns(fields: Vec<schema::Field>) -> Result<Arc<[Field]>> {
 fn calibration(kind: schema::Calibration, arrays: &ArraysIn) -> Result<Calibration> {
     Ok(match kind {
         schema::Calibration::Sigmoids => {
-            let pairs = arrays.vector("sigmoids.a")?.into_iter().zip(arrays.vector("sigmoids.b")?);
-            Calibration::Sigmoids(pairs.map(|(a, b)| Sigmoid { a, b }).collect())
+            let (a, b) = (arrays.vector("sigmoids.a")?, arrays.vector("sigmoids.b")?);
+            if a.len() != b.len() {
+                return Err(damaged("its arrays of sigmoids differ in length"));
+            }
+            Calibration::Sigmoids(a.into_iter().zip(b).map(|(a, b)| Sigmoid { a, b }).collect())
         }
         schema::Calibration::DensityMarks => {
             Calibration::DensityMarks(arrays.vector("density_marks")?)

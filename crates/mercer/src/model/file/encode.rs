@@ -1,13 +1,14 @@
 //! From a model's parts to the format's.
 
-use std::collections::BTreeSet;
+
 
 use super::real::Real;
-use super::schema::{self, Layout};
+use super::schema;
 use crate::data::{Field, Place, TEXT};
-use crate::model::{Expansion, Head, Learned, Parameter, Parts, Record, Scheme, Spectrum};
+use crate::kernel::Warp;
+use crate::model::{Expansion, Head, HeldOutErrors, Intervals, Learned, Parameter, Parts, Record, Scheme, Spectrum};
 use crate::tensors::ArraysOut;
-use crate::{Label, LearnerKind, Report, Result, Samples, Status};
+use crate::{Label, Report, Result, Samples, Status};
 
 pub(super) fn model(parts: &Parts, arrays: &mut ArraysOut) -> Result<schema::Model> {
     // No `..` here: a new part must not compile until it is in the file.
@@ -49,11 +50,8 @@ pub(super) fn model(parts: &Parts, arrays: &mut ArraysOut) -> Result<schema::Mod
         basis_is_weights: Some(*basis_is_weights),
         calibration: calibration(head, arrays),
         threshold: head.as_vote().and_then(|vote| vote.threshold).map(Real),
-        intervals: intervals
-            .as_ref()
-            .map(|own| super::intervals::encode(own, arrays))
-            .transpose()?,
-        preparation: preparation.as_ref().map(|steps| super::preparation::encode(steps, arrays)),
+        intervals: intervals.as_ref().map(|own| self::intervals(own, arrays)).transpose()?,
+preparation: preparation.as_ref().map(|steps| super::preparation::encode(steps, arrays)),
         processes: super::processes::encode(processes, arrays),
         report: report.into(),
         notices: notices.clone(),
@@ -62,28 +60,19 @@ pub(super) fn model(parts: &Parts, arrays: &mut ArraysOut) -> Result<schema::Mod
     })
 }
 
-/// The features that a reader must know to get this model's predictions right.
-pub(super) fn requirements(model: &schema::Model) -> Vec<String> {
-    let sparse = |layout| matches!(layout, Layout::Sparse { .. });
-    let uses = [
-        (schema::SPARSE, sparse(model.basis.numbers) || sparse(model.coefficients)),
-        (TEXT.name, model.basis.texts > 0 && model.basis.kinds.is_empty()),
-        (schema::GAUSSIAN_PROCESSES, model.learner == LearnerKind::GaussianProcess.name()),
-        (schema::SUMMANDS, !model.summand_rows.is_empty()),
-        (schema::EMBEDDING, matches!(model.task, schema::Task::Embed { .. })),
-        (schema::PROBABILITIES, model.calibration.is_some()),
-        (schema::THRESHOLD, model.threshold.is_some()),
-    ];
-    let in_preparation =
-        Vec::from_iter(model.preparation.iter().flat_map(super::preparation::requirements));
-    let kinds = model.basis.kinds.iter().filter(|kind| !in_preparation.contains(kind));
-    let kinds = BTreeSet::from_iter(kinds.cloned());
-    uses.into_iter()
-        .filter(|feature| feature.1)
-        .map(|feature| feature.0.into())
-        .chain(in_preparation)
-        .chain(kinds)
-        .collect()
+fn intervals(intervals: &Intervals, arrays: &mut ArraysOut) -> Result<schema::Intervals> {
+    let mut errors = Vec::new();
+    for (target, own) in intervals.errors.iter().enumerate() {
+        let HeldOutErrors { by_prediction: Warp { knots, heights, .. }, limits, scores } = own;
+        for (name, values) in [("knots", knots), ("heights", heights), ("scores", scores)] {
+            arrays.vector(&format!("errors.{target}.{name}"), values.iter().copied());
+        }
+        errors.push(schema::HeldOutErrors { limits: *limits });
+    }
+    let mut own = ArraysOut::default();
+    let spread = intervals.spread.as_ref().map(|spread| model(spread.parts(), &mut own));
+    arrays.append(schema::SPREAD, own);
+    Ok(schema::Intervals { spread: spread.transpose()?.map(Box::new), errors })
 }
 
 fn samples(basis: &Samples, arrays: &mut ArraysOut) -> Result<schema::Basis> {

@@ -4,11 +4,12 @@ mod container;
 mod curves;
 mod decode;
 mod encode;
-mod intervals;
+
 mod matrices;
 mod preparation;
 mod processes;
 mod real;
+mod requirements;
 mod schema;
 
 use std::fs::File;
@@ -18,14 +19,14 @@ use std::path::Path;
 pub use container::{is_model_file, seal_model_file};
 use schema::Envelope;
 use serde::Serialize;
-use serde::de::IgnoredAny;
+use serde::de::DeserializeOwned;
+use safetensors::SafeTensors;
 
 use super::Model;
 use crate::atomic::write_atomically;
-use crate::data::KINDS;
-use crate::kernel::Node;
+
 use crate::tensors::{ArraysIn, ArraysOut, damaged};
-use crate::{Error, Kernel, LearnerKind, Preparation, Result, memory};
+use crate::{Error, Kernel, Preparation, Result, memory};
 
 impl Model {
     /// Writes the model as a `.mercer` file. If that fails, any earlier file is left whole.
@@ -70,24 +71,16 @@ impl Model {
     pub fn to_bytes_with_functions(&self) -> Result<Vec<u8>> {
         let mut arrays = ArraysOut::default();
         let model = encode::model(&self.parts, &mut arrays)?;
-        let mut requires = encode::requirements(&model);
-        if !self.kernel().user_functions().is_empty() {
-            requires.push(schema::USER_FUNCTIONS.into());
-        }
-        if self.learner() == LearnerKind::Auto || self.kernel().any(&Node::is_transformed) {
-            requires.push(schema::LEARNED_KERNELS.into());
-        }
+        let requires = requirements::of_model(&model, self.learner(), self.kernel());
         pack(model, requires, &arrays)
     }
 
     /// Undoes [`Model::to_bytes_with_functions`], given the kernel's `user_functions`.
     #[doc(hidden)]
     pub fn from_bytes_with_functions(bytes: &[u8], user_functions: &[Kernel]) -> Result<Self> {
-        let (json, arrays) = container::unpack(bytes)?;
-        check_readable(&serde_json::from_str(&json).map_err(damaged)?)?;
-        let Envelope::<schema::Model> { model, requires, .. } =
-            serde_json::from_str(&json).map_err(damaged)?;
-        if user_functions.is_empty() && requires.iter().any(|name| name == schema::USER_FUNCTIONS) {
+        let (Envelope::<schema::Model> { model, requires, .. }, arrays) = unpack(bytes)?;
+        let needs_functions = requires.iter().any(|name| name == requirements::USER_FUNCTIONS);
+        if needs_functions && user_functions.is_empty() {
             let advice = "these bytes lack the functions of the model's kernel; unpickle the model";
             return Err(Error::ModelFile(advice.into()));
         }
@@ -102,16 +95,14 @@ impl Preparation {
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let mut arrays = ArraysOut::default();
         let stored = preparation::encode(self, &mut arrays);
-        pack(&stored, preparation::requirements(&stored), &arrays)
+        pack(&stored, requirements::of_preparation(&stored), &arrays)
     }
 
     /// Undoes [`Preparation::to_bytes`].
     #[doc(hidden)]
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let (json, arrays) = container::unpack(bytes)?;
-        check_readable(&serde_json::from_str(&json).map_err(damaged)?)?;
-        let Envelope { model: stored, .. } = serde_json::from_str(&json).map_err(damaged)?;
-        let preparation = preparation::decode(stored, &ArraysIn::new(&arrays))?;
+        let (Envelope { model: stored, .. }, arrays) = unpack(bytes)?;
+let preparation = preparation::decode(stored, &ArraysIn::new(&arrays))?;
         let is_sound = preparation.is_sound();
         is_sound.then_some(preparation).ok_or_else(|| damaged("a column's scaling is not valid"))
     }
@@ -127,6 +118,13 @@ fn pack(model: impl Serialize, requires: Vec<String>, arrays: &ArraysOut) -> Res
     };
     let json = serde_json::to_string(&envelope).expect("the schema has only JSON's types");
     container::pack(json, arrays)
+}
+
+/// The description and the arrays of a file that is whole, and that this release can read.
+fn unpack<M: DeserializeOwned>(bytes: &[u8]) -> Result<(Envelope<M>, SafeTensors<'_>)> {
+    let (json, arrays) = container::unpack(bytes)?;
+    requirements::check(&serde_json::from_str(&json).map_err(damaged)?)?;
+    Ok((serde_json::from_str(&json).map_err(damaged)?, arrays))
 }
 
 /// The bytes of a file, or only its first few if they do not pass for a model.
@@ -151,19 +149,3 @@ pub fn in_file(path: &Path, error: Error) -> Error {
     }
 }
 
-fn check_readable(file: &Envelope<IgnoredAny>) -> Result<()> {
-    let is_known =
-        |name: &str| schema::FEATURES.contains(&name) || KINDS.iter().any(|kind| kind.name == name);
-    let unknown = file.requires.iter().find(|name| !is_known(name));
-    let need = match unknown {
-        _ if file.version != schema::VERSION => format!("version {} of the format", file.version),
-        Some(feature) => format!("the feature {feature:?}"),
-        None => return Ok(()),
-    };
-    Err(Error::ModelFile(format!(
-        "the model was written by {:?} and needs {need}, which mercer {} does not know; upgrade \
-         mercer",
-        file.written_by,
-        env!("CARGO_PKG_VERSION")
-    )))
-}

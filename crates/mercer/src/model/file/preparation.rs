@@ -1,6 +1,6 @@
 //! A model's preparation, to and from the format.
 
-use std::collections::BTreeSet;
+
 
 use super::{curves, damaged, schema};
 use crate::data::{Added, Cycle, Kind, Reading, Scaler};
@@ -57,33 +57,6 @@ pub(super) fn encode(preparation: &Preparation, arrays: &mut ArraysOut) -> schem
         reading,
         string_labels,
     }
-}
-
-/// The features that a reader must know to prepare rows as `stored` does.
-pub(super) fn requirements(stored: &schema::Preparation) -> Vec<String> {
-    let adds = |column: &schema::Column| match &column.step {
-        schema::Step::Number { added, .. } => !added.is_empty(),
-        _ => false,
-    };
-    let columns = match &stored.input {
-        schema::Input::Table { columns, .. } => &columns[..],
-        schema::Input::Indexed { .. } => &[],
-    };
-    let uses = [
-        (schema::PREPARATION, true),
-        (schema::DECLARED_TYPES, stored.reading == Some(schema::Reading::Declared)),
-        (
-            schema::CURVES,
-            matches!(stored.scaling, schema::Scaling::Log | schema::Scaling::Quantile),
-        ),
-        (schema::ADDED_COLUMNS, columns.iter().any(adds)),
-    ];
-    let kinds = columns.iter().filter_map(|column| match &column.step {
-        schema::Step::Block(kind) => Some(kind.clone()),
-        _ => None,
-    });
-    let features = uses.into_iter().filter(|feature| feature.1).map(|feature| feature.0.into());
-    features.chain(BTreeSet::from_iter(kinds)).collect()
 }
 
 pub(super) fn decode(stored: schema::Preparation, arrays: &ArraysIn) -> Result<Preparation> {

@@ -2,7 +2,7 @@
 //!
 //! These types are the format, and are kept apart from the live ones so that those can change.
 //! Never rename or remove anything here. A new key that a reader may ignore needs a default; a new
-//! key or variant that changes predictions also needs a new entry in [`FEATURES`].
+//! key or variant that changes predictions also needs a name in `requirements.rs`.
 
 use std::collections::BTreeMap;
 
@@ -11,34 +11,8 @@ use serde::{Deserialize, Serialize};
 use super::real::Real;
 
 pub(super) const VERSION: u64 = 1;
-
-pub(super) const SPARSE: &str = "sparse";
-pub(super) const PROBABILITIES: &str = "probabilities";
-pub(super) const PREPARATION: &str = "preparation";
-pub(super) const GAUSSIAN_PROCESSES: &str = "gaussian_processes";
-pub(super) const SUMMANDS: &str = "summands";
-pub(super) const LEARNED_KERNELS: &str = "learned_kernels";
-pub(super) const USER_FUNCTIONS: &str = "user_functions";
-pub(super) const DECLARED_TYPES: &str = "declared_types";
-pub(super) const THRESHOLD: &str = "threshold";
-pub(super) const CURVES: &str = "curves";
-pub(super) const ADDED_COLUMNS: &str = "added_columns";
-pub(super) const EMBEDDING: &str = "embedding";
-/// What a file may require of this release, besides the name of each kind of data.
-pub(super) const FEATURES: &[&str] = &[
-    SPARSE,
-    PROBABILITIES,
-    PREPARATION,
-    GAUSSIAN_PROCESSES,
-    SUMMANDS,
-    LEARNED_KERNELS,
-    USER_FUNCTIONS,
-    DECLARED_TYPES,
-    THRESHOLD,
-    CURVES,
-    ADDED_COLUMNS,
-    EMBEDDING,
-];
+/// Stands before the name of each array of [`Intervals::spread`], which is a model of its own.
+pub(super) const SPREAD: &str = "spread.";
 
 /// The same in every version. `M` is the model, or is ignored until the rest has been checked.
 #[derive(Serialize, Deserialize)]
