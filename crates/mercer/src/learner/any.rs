@@ -111,8 +111,13 @@ pub fn learner(
 impl Learner {
     /// Learns `y` from the rows `x`, each counting as many times as its weight.
     pub fn fit(&self, x: impl Into<Samples>, y: &Target, weights: Option<&[f64]>) -> Result<Model> {
+        self.fit_samples(x.into(), y, weights)
+    }
+
+    /// Not generic, so that it is compiled once.
+    fn fit_samples(&self, x: Samples, y: &Target, weights: Option<&[f64]>) -> Result<Model> {
         let context = Context::start(self.options()).with_deadline();
-        self.settings().run(x.into(), y, weights, &context, |data, context| {
+        self.settings().run(x, y, weights, &context, |data, context| {
             let fitted = context.in_time(self.fit_checked(data, context))?;
             fitted.map_or_else(|| constant::fit(data), Ok)?.into_model(data, context)
         })

@@ -66,23 +66,3 @@ macro_rules! fits_numbers {
 
 pub(super) use {fits_classes, fits_numbers, setters};
 
-use crate::model::Parameter;
-
-macro_rules! parameter_from {
-    ($($value:ident: $type:ty => $parameter:expr;)*) => {$(
-        impl From<$type> for Parameter {
-            fn from($value: $type) -> Self {
-                $parameter
-            }
-        }
-    )*};
-}
-
-parameter_from! {
-    on: bool => Self::Flag(on);
-    count: u64 => Self::Count(count);
-    count: usize => Self::Count(count as u64);
-    number: f64 => Self::Number(number);
-    word: &str => Self::Choice(word.into());
-    each: &[f64] => Self::PerClass(each.to_vec());
-}

@@ -109,14 +109,8 @@ impl Ridge {
         y: &Matrix,
         weights: Option<&[f64]>,
     ) -> Result<Matrix> {
-        self.0.run(
-            x.into(),
-            &Target::Values(y.clone()),
-            weights,
-            &Context::start(&self.0.options),
-            |data, context| leave_one_out(data, &data.target.columns()?, context),
-        )
-    }
+        leave_one_out(&self.0, x.into(), &Target::Values(y.clone()), weights, Target::columns)
+}
 }
 
 /// Fits one function to each of `targets`.
@@ -165,8 +159,20 @@ pub(super) fn fit(
     Ok(Fitted { notices, ..Fitted::of_rows(data, (functions, intercepts), head, report) })
 }
 
-/// For each row and each of `targets`, the residual of a fit on all the other rows.
+/// For each row and each of the `targets` of `y`, the residual of a fit on all the other rows.
 pub(super) fn leave_one_out(
+    settings: &Settings,
+    x: Samples,
+    y: &Target,
+    weights: Option<&[f64]>,
+    targets: fn(&Target) -> Result<Vec<Vec<f64>>>,
+) -> Result<Matrix> {
+    settings.run(x, y, weights, &Context::start(&settings.options), |data, context| {
+        residuals(data, &targets(data.target)?, context)
+    })
+}
+
+fn residuals(
     data: &Training,
     targets: &[Vec<f64>],
     context: &Context,

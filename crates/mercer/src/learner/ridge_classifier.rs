@@ -68,14 +68,9 @@ impl RidgeClassifier {
         y: impl Into<Labels>,
         weights: Option<&[f64]>,
     ) -> Result<Matrix> {
-        self.0.run(
-            x.into(),
-            &Target::Classes(y.into()),
-            weights,
-            &Context::start(&self.0.options),
-            |data, context| ridge::leave_one_out(data, &signs(data.target.labels()?)?, context),
-        )
-    }
+        let y = Target::Classes(y.into());
+ridge::leave_one_out(&self.0, x.into(), &y, weights, |y| signs(y.labels()?))
+}
 }
 
 /// The target of each decision function.

@@ -1,13 +1,9 @@
-//! How far each row lies from the boundary, and how long w is in feature space.
+//! How far each row lies from the boundary.
 
-use std::collections::BTreeMap;
 use std::fmt;
 
 use super::{Head, Model};
-use crate::gram::{self, Precision, Rows};
-use crate::kernel::indicated_columns;
-use crate::threads::in_pool;
-use crate::{Error, Kernel, Label, Labels, Matrix, Result, Samples, Target, cancel, memory};
+use crate::{Error, Label, Labels, Result, Samples, Target};
 
 /// The margins of some rows under a model. Each list has an entry for each row.
 ///
@@ -50,6 +46,17 @@ impl fmt::Display for Side {
     }
 }
 
+/// One row's margin under one decision function.
+#[derive(Clone, Copy)]
+struct Margin {
+    function: usize,
+    size: f64,
+    is_wrong: bool,
+}
+
+/// A row's margins, given its number and its decision values.
+type MarginsOfRow<'a> = &'a dyn Fn(usize, &[f64]) -> Vec<Margin>;
+
 impl Margins {
     /// The data set's functional margin: the smallest of any row.
     pub fn smallest_functional(&self) -> f64 {
@@ -61,10 +68,10 @@ impl Margins {
         self.geometric.iter().copied().fold(f64::NAN, f64::min)
     }
 
-    fn push(&mut self, row: &[(usize, f64, bool)], edge: f64, tolerance: f64) {
-        let least = row.iter().map(|entry| entry.1).fold(f64::INFINITY, f64::min);
-        let distance = |&(function, margin, _): &(usize, f64, bool)| {
-            if margin == 0.0 { 0.0 } else { margin / self.weight_norms[function] }
+    fn push(&mut self, row: &[Margin], edge: f64, tolerance: f64) {
+        let least = row.iter().map(|margin| margin.size).fold(f64::INFINITY, f64::min);
+        let distance = |&Margin { function, size, .. }: &Margin| {
+            if size == 0.0 { 0.0 } else { size / self.weight_norms[function] }
         };
         self.geometric.push(row.iter().map(distance).fold(f64::NAN, f64::min));
         self.functional.push(least);
@@ -72,7 +79,7 @@ impl Margins {
         self.sides.push(match least - edge {
             beyond if beyond > tolerance => Side::Outside,
             beyond if beyond >= -tolerance => Side::On,
-            _ if row.iter().any(|entry| entry.2) => Side::Wrong,
+            _ if row.iter().any(|margin| margin.is_wrong) => Side::Wrong,
             _ => Side::Inside,
         });
     }
@@ -88,24 +95,24 @@ impl Model {
     /// ε-SVR's is ε − |y − f(x)|. Both have slack, and are on the wrong side, below 0.
     #[doc(hidden)]
     pub fn margins_for(&self, x: &Samples, y: &Target) -> Result<Margins> {
-        let lone = |margin: f64| vec![(0, margin, margin < 0.0)];
+        let lone = |size: f64| vec![Margin { function: 0, size, is_wrong: size < 0.0 }];
         match (self.head(), y, self.tube()) {
             (Head::Vote(vote), Target::Classes(y), _) => {
                 require_one_each(y.indices().len(), x)?;
                 let own = positions(y, &vote.classes)?;
-                self.measure(x, 1.0, |row, values| {
+                self.measure(x, 1.0, &|row, values| {
                     let signed = |(function, positive): (usize, bool)| {
                         let value = values[function];
-                        let margin = if positive { value } else { -value };
-                        (function, margin, (value >= 0.0) != positive)
+                        let size = if positive { value } else { -value };
+Margin { function, size, is_wrong: (value >= 0.0) != positive }
                     };
                     vote.functions_of(own[row]).into_iter().map(signed).collect()
                 })
             }
-            (Head::Detect(_), ..) => self.measure(x, 0.0, |_, values| lone(values[0])),
+            (Head::Detect(_), ..) => self.measure(x, 0.0, &|_, values| lone(values[0])),
             (Head::Regress(_), Target::Values(y), Some(epsilon)) if y.columns() == 1 => {
                 require_one_each(y.rows(), x)?;
-                self.measure(x, 0.0, |row, values| {
+                self.measure(x, 0.0, &|row, values| {
                     lone(epsilon - (y.row(row).get(0) - values[0]).abs())
                 })
             }
@@ -121,13 +128,12 @@ impl Model {
         }
     }
 
-    /// `of_row` gives the (function, margin, whether wrong) of a row from its number and its
-    /// decision values, of which only a batch is held at a time. Slack begins at `edge`.
-    fn measure(
+    /// Only a batch of decision values is held at a time. Slack begins at `edge`.
+fn measure(
         &self,
         x: &Samples,
         edge: f64,
-        of_row: impl Fn(usize, &[f64]) -> Vec<(usize, f64, bool)>,
+        of_row: MarginsOfRow,
     ) -> Result<Margins> {
         let tolerance = self.record().number("tol").unwrap_or(1e-3).clamp(1e-9, 0.1);
         let target = self.preparation().and_then(|preparation| preparation.targets().first());
@@ -135,7 +141,7 @@ impl Model {
         let (functional, geometric, slack, sides) = Default::default();
         let weight_norms = self.norms_given(x)?;
         let mut margins = Margins { functional, geometric, slack, sides, weight_norms };
-        self.without_posterior().for_each_batch(x, |batch| {
+        self.without_posterior().for_each_batch(x, &mut |batch| {
             for values in batch.chunks(self.intercepts().len()) {
                 margins.push(&of_row(margins.sides.len(), values), edge, tolerance);
             }
@@ -143,107 +149,7 @@ impl Model {
         Ok(margins)
     }
 
-    /// w = Σ βᵢ xᵢ for a linear kernel: a row for each decision function.
-    ///
-    /// With a [preparation](Model::preparation), its columns are the prepared ones. For weights in
-    /// the user's own units, see [`Explainer::monomial_weights`](crate::Explainer::monomial_weights).
-    pub fn weights(&self) -> Result<Matrix> {
-        if *self.kernel() != Kernel::linear() {
-            return Err(Error::Unsupported(format!(
-                "w is a vector over the columns only for the linear kernel, not for {}",
-                self.kernel()
-            )));
-        }
-        let (basis, beta) = (self.parts.expansion.basis.numbers(), self.coefficients());
-        if basis.is_sparse() {
-            let rows = (0..beta.rows()).map(|function| {
-                cancel::check()?;
-                let mut w = BTreeMap::new();
-                beta.row(function).for_each(|i, c| {
-                    basis.row(i).for_each(|j, x| *w.entry(j as u32).or_insert(0.0) += c * x);
-                });
-                Ok(Vec::from_iter(w))
-            });
-            return Ok(Matrix::from_entries(basis.columns(), rows.collect::<Result<Vec<_>>>()?));
-        }
-        let bytes = 8.0 * beta.rows() as f64 * basis.columns() as f64;
-        memory::reserve(bytes, "a w for each decision function", "use fewer classes or columns")?;
-        let mut weights = vec![0.0; beta.rows() * basis.columns()];
-        for (function, w) in weights.chunks_mut(basis.columns().max(1)).enumerate() {
-            cancel::check()?;
-            beta.row(function).for_each(|i, c| basis.row(i).for_each(|j, x| w[j] += c * x));
-        }
-        Matrix::dense(beta.rows(), basis.columns(), weights)
     }
-
-    /// ‖w‖ = √(βᵀKβ) in feature space, for each decision function. It is NaN where an invalid
-    /// kernel makes βᵀKβ negative.
-    pub fn weight_norms(&self) -> Result<Vec<f64>> {
-        if *self.kernel() == Kernel::precomputed() {
-            let advice = "‖w‖ needs the precomputed training matrix; pass that to margins";
-            return Err(Error::Unsupported(advice.into()));
-        }
-        if *self.kernel() == Kernel::linear() {
-            let w = self.weights()?;
-            let square = |f| w.row(f).non_zeros().iter().map(|e| e.1 * e.1).sum::<f64>() + 0.0;
-            return Ok((0..w.rows()).map(|function| square(function).sqrt()).collect());
-        }
-        // The feature spaces of summands are at right angles to one another.
-        let mut norms = vec![0.0f64; self.intercepts().len()];
-        for (_, summand) in self.summands() {
-            let own = summand.norms_over(summand.support_vectors(), |vector| vector)?;
-            norms.iter_mut().zip(own).for_each(|(norm, own)| *norm = norm.hypot(own));
-        }
-        Ok(norms)
-    }
-
-    fn norms_given(&self, x: &Samples) -> Result<Vec<f64>> {
-        if *self.kernel() != Kernel::precomputed() {
-            return self.weight_norms();
-        }
-        let k = x.numbers();
-        let rows = indicated_columns(self.parts.expansion.basis.numbers()).unwrap_or_default();
-        let mirrored = |pair: &[u32]| {
-            let (i, j) = (pair[0] as usize, pair[1] as usize);
-            (k.row(i).get(j) - k.row(j).get(i)).abs() <= 1e-5 * k.row(i).get(i).abs()
-        };
-        let is_training_matrix = k.rows() == self.parts.expansion.basis.numbers().columns()
-            && rows.len() == self.parts.expansion.basis.rows()
-            && rows.windows(2).all(mirrored);
-        if !is_training_matrix {
-            return Ok(vec![f64::NAN; self.intercepts().len()]);
-        }
-        self.norms_over(x, |vector| rows[vector as usize])
-    }
-
-    /// The norms, where `row_of` finds each support vector among `samples`.
-    fn norms_over(
-        &self,
-        samples: &Samples,
-        row_of: impl Fn(u32) -> u32 + Sync,
-    ) -> Result<Vec<f64>> {
-        in_pool(|| {
-            let gram = gram::build(self.kernel(), samples)?;
-            let norm = |function| {
-                let terms = self.coefficients().row(function).non_zeros().into_iter();
-                let (rows, beta): (Vec<_>, Vec<_>) = terms.map(|(i, c)| (row_of(i), c)).unzip();
-                if rows.is_empty() {
-                    return Ok(0.0);
-                }
-                let mut sums = vec![0.0; rows.len()];
-                gram.columns(&rows, Precision::Double)?.times(
-                    Rows::Own(&rows),
-                    &beta,
-                    &mut sums,
-                )?;
-                let square: f64 = beta.iter().zip(&sums).map(|(c, sum)| c * sum).sum();
-                let rounded = square < 0.0 && self.kernel().is_valid_on(self.support_vectors());
-                Ok(if rounded { 0.0 } else { square.sqrt() })
-            };
-            (0..self.intercepts().len()).map(norm).collect()
-        })
-    }
-}
 
 fn positions(y: &Labels, classes: &[Label]) -> Result<Vec<usize>> {
     let found: Vec<_> = y.classes().iter().map(|label| label.position_in(classes)).collect();

@@ -18,6 +18,7 @@ mod prepare;
 mod record;
 mod sums;
 mod threshold;
+mod weights;
 
 use std::fmt;
 use std::ops::Range;
@@ -60,6 +61,13 @@ impl Model {
         expansion.kernel = expansion.kernel.resolve(&expansion.basis, None)?;
         parts.expansion = expansion;
         Ok(Self { parts: Arc::new(parts), evaluator: Arc::default() })
+    }
+
+    /// This model with other `parts` around the same expansion, whose packed rows it goes on sharing.
+    fn with_parts(&self, change: impl FnOnce(&mut Parts)) -> Self {
+        let mut parts = Parts::clone(&self.parts);
+        change(&mut parts);
+        Self { parts: Arc::new(parts), evaluator: Arc::clone(&self.evaluator) }
     }
 
     /// Everything that the model consists of.

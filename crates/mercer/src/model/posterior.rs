@@ -1,11 +1,11 @@
 //! How sure a Gaussian process is of its functions.
 
 use std::f64::consts::FRAC_1_SQRT_2;
-use std::sync::Arc;
+
 
 use mercer_linalg::{View, product, symmetric_eigen};
 
-use super::{Head, Model, Parts};
+use super::{Head, Model};
 use crate::data::all_rows;
 use crate::parallel::*;
 use crate::random::Random;
@@ -39,11 +39,12 @@ impl Model {
         if !self.averages_log_odds() {
             return self.clone();
         }
-        let mut parts = Parts { processes: Vec::new(), ..Parts::clone(&self.parts) };
-        if let Some(vote) = self.head().as_vote() {
-            parts.head = Head::vote(vote.classes.clone(), vote.scheme);
-        }
-        Self { parts: Arc::new(parts), evaluator: Arc::clone(&self.evaluator) }
+        self.with_parts(|parts| {
+            parts.processes.clear();
+            if let Head::Vote(vote) = &mut parts.head {
+                (vote.sigmoids, vote.threshold) = (None, None);
+            }
+        })
     }
 
     /// A quicker model that predicts the same classes, if the sign of the mean settles them.
@@ -77,9 +78,8 @@ impl Model {
     }
 
     fn mean(&self) -> Self {
-        let parts = Arc::new(Parts { processes: Vec::new(), ..Parts::clone(&self.parts) });
-        Self { parts, evaluator: Arc::clone(&self.evaluator) }
-    }
+        self.with_parts(|parts| parts.processes.clear())
+}
 }
 
 impl<'a> Posterior<'a> {
@@ -95,6 +95,10 @@ impl<'a> Posterior<'a> {
 
     /// The covariance of one function's values, for each pair of rows of `x`.
     pub fn covariance(&self, x: impl Into<Samples>, function: usize) -> Result<Matrix> {
+        self.covariance_of(&x.into(), function)
+    }
+
+    fn covariance_of(&self, x: &Samples, function: usize) -> Result<Matrix> {
         let (x, functions) = (self.checked(x)?, self.0.intercepts().len());
         let Some((process, scale)) = self.functions().nth(function) else {
             return Err(Error::parameter("function", &format!("under {functions}"), function));
@@ -112,14 +116,17 @@ impl<'a> Posterior<'a> {
         count: usize,
         seed: u64,
     ) -> Result<Matrix> {
-        let x = x.into();
+        self.draws_on(&x.into(), function, count, seed)
+    }
+
+    fn draws_on(&self, x: &Samples, function: usize, count: usize, seed: u64) -> Result<Matrix> {
         let (n, mut random) = (x.rows(), Random::new(seed));
         memory::reserve(
             8.0 * n as f64 * (6.0 * n as f64 + 2.0 * count as f64),
             "the draws",
             "pass fewer rows",
         )?;
-        let (covariance, means) = (self.covariance(&x, function)?, self.means(&x)?);
+        let (covariance, means) = (self.covariance_of(x, function)?, self.means(x)?);
         // Near rows make the covariance singular, which a Cholesky factor would not survive.
         let eigen = symmetric_eigen(&covariance.to_vec(), n);
         let eigen =
@@ -153,6 +160,10 @@ impl<'a> Posterior<'a> {
     /// As [`Posterior::variances`], for a caller that may know each row's k(x, x) better.
     #[doc(hidden)]
     pub fn variances_given(&self, x: impl Into<Samples>, prior: Option<&[f64]>) -> Result<Matrix> {
+        self.checked_variances(&x.into(), prior)
+    }
+
+    fn checked_variances(&self, x: &Samples, prior: Option<&[f64]>) -> Result<Matrix> {
         let (x, functions) = (self.checked(x)?, self.0.intercepts().len());
         if let Some(prior) = prior.filter(|prior| prior.len() != x.rows()) {
             let expected = format!("one value for each of the {} rows", x.rows());
@@ -226,7 +237,7 @@ impl<'a> Posterior<'a> {
         self.0.parts.processes[process].features(|| self.source(process))
     }
 
-    fn checked(&self, x: impl Into<Samples>) -> Result<Samples> {
+    fn checked(&self, x: &Samples) -> Result<Samples> {
         let x = self.0.prepared(x)?;
         self.0.check_columns(&x).map(|()| x)
     }

@@ -24,6 +24,11 @@ impl Model {
     /// than the training rows, the missing columns being 0. A model that has a
     /// [preparation](Model::preparation) applies it to the rows.
     pub fn decision_values(&self, x: impl Into<Samples>) -> Result<Matrix> {
+        self.decision_values_of(&x.into())
+    }
+
+    // Each public method that is generic only converts its rows, so that the work is compiled once.
+    fn decision_values_of(&self, x: &Samples) -> Result<Matrix> {
         let (x, functions) = (self.prepared(x)?, self.intercepts().len());
         let bytes = 8.0 * x.rows() as f64 * functions as f64;
         memory::reserve(bytes, "the table of decision values", "pass fewer rows at a time")?;
@@ -49,21 +54,25 @@ impl Model {
     /// As [`Model::predict`], giving positions in [`Model::classes`]; 0 marks an outlier.
     #[doc(hidden)]
     pub fn predict_indices(&self, x: impl Into<Samples>) -> Result<Vec<u32>> {
+        self.indices_of(&x.into())
+    }
+
+    fn indices_of(&self, x: &Samples) -> Result<Vec<u32>> {
         if self.head().labels().is_empty() {
             let advice =
                 "this model has no classes; use predict_values, or transform for components";
             return Err(Error::Unsupported(advice.into()));
         }
         if let Some(quicker) = self.deciding_by_mean() {
-            return quicker.predict_indices(x);
+            return quicker.indices_of(x);
         }
-        let (x, functions) = (x.into(), self.intercepts().len());
+        let functions = self.intercepts().len();
         let mut classes = Vec::with_capacity(x.rows());
         let vote = self.head().as_vote().filter(|_| !self.has_probabilities());
         let settles = vote.map(|vote| {
             move |sums: &[f64], error: f64| vote.is_settled(sums, self.intercepts(), error)
         });
-        self.for_each_estimate(&x, settles.as_ref().map(|settles| settles as _), |values| {
+        self.for_each_estimate(x, settles.as_ref().map(|settles| settles as _), &mut |values| {
             if self.has_probabilities() && functions > 1 {
                 let rows = values.par_chunks(functions).with_min_len(64);
                 in_pool(|| classes.par_extend(rows.map(|row| self.head().decide(row))));
@@ -95,13 +104,17 @@ impl Model {
     /// The model must have been trained with `probability(true)`, and a classifier then predicts
     /// the most probable class. A one-class model has two columns: outlier, then ordinary.
     pub fn probabilities(&self, x: impl Into<Samples>) -> Result<Matrix> {
-        let (x, functions, head) = (x.into(), self.intercepts().len(), self.head());
+        self.probabilities_of(&x.into())
+    }
+
+    fn probabilities_of(&self, x: &Samples) -> Result<Matrix> {
+        let (functions, head) = (self.intercepts().len(), self.head());
         // A head with no probabilities says why, before any kernel value is computed.
         let columns = head.probabilities(&vec![0.0; functions])?.len();
         let bytes = 8.0 * x.rows() as f64 * columns as f64;
         memory::reserve(bytes, "the table of probabilities", "pass fewer rows at a time")?;
         let mut all = Vec::with_capacity(x.rows() * columns);
-        self.for_each_batch(&x, |values| {
+        self.for_each_batch(x, &mut |values| {
             let rows = values.par_chunks(functions).with_min_len(64);
             let of_row = |row| head.probabilities(row).into_iter().flatten();
             in_pool(|| all.par_extend(rows.flat_map_iter(of_row)));
@@ -110,7 +123,7 @@ impl Model {
     }
 
     /// Calls `visit` on the decision values of one batch of rows after another.
-    pub(super) fn for_each_batch(&self, x: &Samples, visit: impl FnMut(&[f64])) -> Result<()> {
+    pub(super) fn for_each_batch(&self, x: &Samples, visit: &mut dyn FnMut(&[f64])) -> Result<()> {
         self.for_each_estimate(x, None, visit)
     }
 
@@ -119,7 +132,7 @@ impl Model {
         &self,
         x: &Samples,
         suffices: Option<Suffices>,
-        mut visit: impl FnMut(&[f64]),
+        visit: &mut dyn FnMut(&[f64]),
     ) -> Result<()> {
         let x = &self.prepared(x)?;
         let mut values = Vec::new();

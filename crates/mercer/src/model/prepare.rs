@@ -1,6 +1,6 @@
 //! A model that knows how its rows are prepared.
 
-use std::sync::Arc;
+
 
 use super::{Model, Parts};
 use crate::data::{Affine, Input, Place};
@@ -94,9 +94,8 @@ impl Model {
         if self.preparation().is_none() {
             return self.clone();
         }
-        let parts = Arc::new(Parts { preparation: None, ..Parts::clone(&self.parts) });
-        Self { parts, evaluator: Arc::clone(&self.evaluator) }
-    }
+        self.with_parts(|parts| parts.preparation = None)
+}
 
     /// As [`Model::with_preparation`], for a fit to targets that `preparation` has scaled too.
     pub(crate) fn in_raw_units(&self, preparation: Preparation) -> Result<Self> {

@@ -1,6 +1,6 @@
 //! The probability from which a model of two classes gives the second.
 
-use super::{Head, Model, Parts};
+use super::{Head, Model};
 use crate::words::grouped;
 use crate::{Error, Result};
 
@@ -14,10 +14,10 @@ impl Model {
     /// This model with a [`threshold`](Model::threshold), which its file and its exports keep. It
     /// needs two classes and probabilities.
     pub fn with_threshold(&self, probability: f64) -> Result<Self> {
-        let mut parts = Parts::clone(&self.parts);
-        parts.head.set_threshold(probability)?;
-        Ok(Self { parts: parts.into(), evaluator: self.evaluator.clone() })
-    }
+        let mut head = self.head().clone();
+head.set_threshold(probability)?;
+Ok(self.with_parts(|parts| parts.head = head))
+}
 }
 
 impl Head {

@@ -70,7 +70,7 @@ pub(super) fn values(
     fits: &[Fit],
     samples: &Samples,
     count: usize,
-    rows_of: impl Fn(usize) -> Result<Samples> + Sync,
+    rows_of: &(dyn Fn(usize) -> Result<Samples> + Sync),
 ) -> Result<Vec<Vec<f64>>> {
     let (share, mut sums) = (1.0 / fits.len() as f64, vec![Vec::new(); count]);
     for piece in fits.iter().flat_map(Fit::pieces) {

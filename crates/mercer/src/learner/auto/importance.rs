@@ -22,7 +22,7 @@ pub(super) fn importances(
     let (own, mut others) = (samples.select(&rows[..count]), rows[..count].to_vec());
     others.rotate_left(1);
     let others = samples.select(&others);
-    let values = blend::values(fits, samples, used.len() + 1, |at| match used.get(at) {
+    let values = blend::values(fits, samples, used.len() + 1, &|at| match used.get(at) {
         Some(column) => swapped(&own, &others, &column.place),
         None => Ok(own.clone()),
     })?;

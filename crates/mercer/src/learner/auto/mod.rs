@@ -157,7 +157,7 @@ impl Auto<'_> {
     fn predict(&self, fits: &[Fit], rows: &[u32]) -> Result<Vec<f64>> {
         let samples = &self.data.samples;
         let rows = samples.select(rows);
-        Ok(blend::values(fits, samples, 1, |_| Ok(rows.clone()))?.concat())
+        Ok(blend::values(fits, samples, 1, &|_| Ok(rows.clone()))?.concat())
     }
 
     fn finish(&self, fits: &[Fit], expansion: Expansion, learned: Learned) -> Fitted {

@@ -35,15 +35,14 @@ pub(crate) struct Calibrator<'a> {
 
 /// `predict(kept, held)` trains on the rows at the positions `kept`, and returns its values at the
 /// positions `held`. With no `kept`, it uses the function that was trained on all rows.
-pub(crate) trait Predict: FnMut(Option<&[usize]>, &[usize]) -> Result<Vec<f64>> {}
-impl<F: FnMut(Option<&[usize]>, &[usize]) -> Result<Vec<f64>>> Predict for F {}
+pub(crate) type Predict<'a> = &'a mut dyn FnMut(Option<&[usize]>, &[usize]) -> Result<Vec<f64>>;
 
 impl Calibrator<'_> {
     /// The calibration that a function for this task has, if there are rows enough for one.
     pub(crate) fn for_task(
         &self,
         task: Task,
-        predict: impl Predict,
+        predict: Predict,
     ) -> Result<Option<Calibration>> {
         match task {
             Task::Classify => Ok(Some(Calibration::Sigmoids(vec![self.sigmoid(predict)?]))),
@@ -54,7 +53,7 @@ impl Calibrator<'_> {
     }
 
     /// Platt's sigmoid.
-    fn sigmoid(&self, mut predict: impl Predict) -> Result<Sigmoid> {
+    fn sigmoid(&self, predict: Predict) -> Result<Sigmoid> {
         let is_high = |at: usize| self.targets[at] > 0.0;
         let observe = |(at, value): (usize, f64)| Observation {
             value,
@@ -71,7 +70,7 @@ impl Calibrator<'_> {
             return Ok(platt::fit_slope(&seen, self.folds.verdicts()));
         }
         let seen: Vec<_> =
-            self.held_out(2, |at| is_high(at).into(), predict)?.into_iter().map(observe).collect();
+            self.held_out(2, &|at| is_high(at).into(), predict)?.into_iter().map(observe).collect();
         // Weights that are shares, not counts, must not make the rows seem fewer than they are.
         let counts = [false, true].map(|high| {
             members(high).map(|at| self.weight(at)).sum::<f64>().max(distinct(high) as f64)
@@ -80,9 +79,9 @@ impl Calibrator<'_> {
     }
 
     /// The scale of a Laplace distribution of the errors, after Lin and Weng (2004).
-    fn laplace_scale(&self, predict: impl Predict) -> Result<Calibration> {
+    fn laplace_scale(&self, predict: Predict) -> Result<Calibration> {
         let error = |(at, value): (usize, f64)| ((self.targets[at] - value).abs(), self.weight(at));
-        let errors: Vec<_> = self.held_out(1, |_| 0, predict)?.into_iter().map(error).collect();
+        let errors: Vec<_> = self.held_out(1, &|_| 0, predict)?.into_iter().map(error).collect();
         let mean_up_to = |limit: f64| {
             let within = || errors.iter().filter(|(error, _)| *error <= limit);
             within().map(|(error, weight)| error * weight).sum::<f64>()
@@ -94,7 +93,7 @@ impl Calibrator<'_> {
 
     /// Marks midway between the fifths of the training rows on each side of the boundary, after Que
     /// and Lin. `None` if either side has too few rows.
-    fn density_marks(&self, mut predict: impl Predict) -> Result<Option<Calibration>> {
+    fn density_marks(&self, predict: Predict) -> Result<Option<Calibration>> {
         let all: Vec<usize> = (0..self.rows.len()).collect();
         let lightest = all.iter().map(|&at| self.weight(at)).fold(1.0, f64::min);
         let counts = all.iter().map(|&at| self.weight(at) / lightest);
@@ -129,8 +128,8 @@ impl Calibrator<'_> {
     fn held_out(
         &self,
         classes: usize,
-        class: impl Fn(usize) -> usize,
-        mut predict: impl Predict,
+        class: &dyn Fn(usize) -> usize,
+        predict: Predict,
     ) -> Result<Vec<(usize, f64)>> {
         let fewest = |positions: &mut dyn Iterator<Item = usize>| {
             let mut distinct = vec![0; classes];

@@ -108,7 +108,7 @@ impl<F: Fn(&Training) -> Result<Model>> Folds<'_, F> {
         let (data, folds) = (self.data, self.folds);
         let calibrator =
             Calibrator { folds, rows: &rows, targets: &targets, weights: &data.weights };
-        calibrator.for_task(data.settings.about.task, |kept: Option<&[usize]>, held: &[usize]| {
+        calibrator.for_task(data.settings.about.task, &mut |kept: Option<&[usize]>, held: &[usize]| {
             let held: Vec<u32> = held.iter().map(|&at| rows[at]).collect();
             if kept.is_some() {
                 return self.held_out(function, &held);

@@ -44,10 +44,10 @@ impl Subproblem<'_> {
     ) -> Result<(Option<Calibration>, bool)> {
         self.context.check()?;
         let mut refits = Refits::new(self, fit, folds)?;
-        let predict = |kept: Option<&[usize]>, held: &[usize]| refits.predict(kept, held);
+        let mut predict = |kept: Option<&[usize]>, held: &[usize]| refits.predict(kept, held);
         let calibrator =
             Calibrator { folds, rows: &self.rows, targets: &self.targets, weights: self.weights };
-        let calibration = calibrator.for_task(self.svm.formulation.task(), predict)?;
+        let calibration = calibrator.for_task(self.svm.formulation.task(), &mut predict)?;
         Ok((calibration, refits.ran_out_of_time))
     }
 }

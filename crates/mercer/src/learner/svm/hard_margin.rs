@@ -106,7 +106,7 @@ impl Svm {
         // A search's kernel values are those of the rows as they were.
         let data = &Training { samples: x.into(), shared: None, ..data.clone() };
         let gram = Centre::of(data, self.formulation).gram(data)?;
-        let fits = self.for_each_function(&gram, data, &[], context, |pair| pair.solve())?;
+        let fits = self.for_each_function(&gram, data, &[], context, &|pair| pair.solve())?;
         // A fit that was cut off shows nothing.
         context.check()?;
         Ok(collapsed_pair(&fits, data.target.labels()?))

@@ -70,7 +70,7 @@ impl Svm {
 
         let folds = self.probability.then(|| CalibrationFolds::new(data, context.seed()));
         let start = data.settings.start.as_ref().map(functions_of).unwrap_or_default();
-        let fits = self.for_each_function(gram, data, &start, context, |function| {
+        let fits = self.for_each_function(gram, data, &start, context, &|function| {
             function.solve_calibrated(folds.as_ref())
         })?;
         let thin_margin = self.check_separated(&fits, data, context)?;
@@ -106,7 +106,7 @@ impl Svm {
         data: &Training,
         start: &[Terms],
         context: &Context,
-        fit: impl Fn(&Subproblem) -> Result<Fit> + Sync,
+        fit: &(dyn Fn(&Subproblem) -> Result<Fit> + Sync),
     ) -> Result<Vec<Fit>> {
         let values = match data.target {
             Target::Classes(_) => {

@@ -35,7 +35,7 @@ pub(super) fn for_each_pair(
     data: &Training,
     start: &[Terms],
     context: &Context,
-    fit: impl Fn(&Subproblem) -> Result<Fit> + Sync,
+    fit: &(dyn Fn(&Subproblem) -> Result<Fit> + Sync),
 ) -> Result<Vec<Fit>> {
     let (labels, weights) = (data.target.labels()?, &data.weights[..]);
     let mut members = vec![Vec::new(); labels.classes().len()];

@@ -1,32 +1,59 @@
-//! What a model's decision values mean: classes, targets, outliers or coordinates.
+//! What a model's decision values mean: classes, targets, outliers or components.
 //!
 //! A head sees the values of the functions and nothing else, so a search can score them without
-//! the support vectors.
+//! the support vectors. No match here has a wildcard, so a new head cannot pass for another.
 
 mod coupling;
-mod detect;
-mod embed;
-mod regress;
 mod vote;
 
-pub use detect::Detect;
-pub use embed::{Embed, Spectrum};
-pub use regress::Regress;
 pub use vote::{Scheme, Sigmoid, Vote};
 
 use crate::{Error, Label, Result};
+
+static OUTLIER_AND_ORDINARY: [Label; 2] = [Label::Integer(-1), Label::Integer(1)];
 
 /// How a model turns the values of its functions into predictions.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Head {
     /// The functions choose among classes.
     Vote(Vote),
-    /// Each function predicts one target.
+    /// Each function predicts one target, in the target's own units.
     Regress(Regress),
     /// The one function is 0 or more on ordinary rows, and negative on outliers.
     Detect(Detect),
     /// Each function is one coordinate of a row.
     Embed(Embed),
+}
+
+/// The head of a regression model.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Regress {
+    /// The σ of errors with density exp(−|z| / σ) / 2σ, if it was fitted. It is LIBSVM's `probA`.
+    pub laplace_scale: Option<f64>,
+}
+
+/// The head of a one-class model.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Detect {
+    /// Decision values in rising order. Past i of the n marks, a row is ordinary with probability
+    /// i / n. These are LIBSVM's `prob_density_marks` (Que and Lin).
+    pub density_marks: Option<Vec<f64>>,
+}
+
+/// The head of a model that gives components.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Embed {
+    /// How the training rows vary along the coordinates, if those are principal components.
+    pub spectrum: Option<Spectrum>,
+}
+
+/// The leading eigenvalues of a centred kernel matrix.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Spectrum {
+    /// One for each component, largest first: the sum of its squares over the training rows.
+    pub eigenvalues: Vec<f64>,
+    /// The sum of all the eigenvalues, those of the components that were not kept included.
+    pub trace: f64,
 }
 
 /// What a model is for, and so what kind of target it is trained on and judged by.
@@ -63,28 +90,6 @@ pub enum Calibration {
     LaplaceScale(f64),
 }
 
-/// What every head states. Nothing has a default, so a new head cannot pass for another.
-trait Interpret {
-    fn task(&self) -> Task;
-
-    /// Whether the head can read this many functions.
-    fn reads(&self, functions: usize) -> bool;
-
-    /// Whether its calibration, if it has one, is usable for this many functions.
-    fn is_calibration_sound(&self, functions: usize) -> bool;
-
-    /// The labels that it chooses among. There are none if the values are the prediction.
-    fn labels(&self) -> &[Label];
-
-    /// The position in `labels` that one row's values point to.
-    fn decide(&self, values: &[f64]) -> u32;
-
-    fn has_probabilities(&self) -> bool;
-
-    /// The probability of each label to within `tolerance`, or why there are none.
-    fn probabilities(&self, values: &[f64], tolerance: f64) -> Result<Vec<f64>>;
-}
-
 impl Head {
     /// A head that chooses among `classes`, with no probabilities.
     pub fn vote(classes: Vec<Label>, scheme: Scheme) -> Self {
@@ -101,18 +106,14 @@ impl Head {
         Self::Detect(Detect { density_marks: None })
     }
 
-    fn interpreter(&self) -> &dyn Interpret {
-        match self {
-            Self::Vote(head) => head,
-            Self::Regress(head) => head,
-            Self::Detect(head) => head,
-            Self::Embed(head) => head,
-        }
-    }
-
     /// What the model is for.
     pub fn task(&self) -> Task {
-        self.interpreter().task()
+        match self {
+            Self::Vote(_) => Task::Classify,
+            Self::Regress(_) => Task::Regress,
+            Self::Detect(_) => Task::Detect,
+            Self::Embed(_) => Task::Embed,
+        }
     }
 
     /// The head of a classifier.
@@ -128,32 +129,62 @@ impl Head {
     /// What a prediction can be: the classes, or −1 and 1 for an outlier and an ordinary row.
     /// There are none if the model predicts numbers.
     pub fn labels(&self) -> &[Label] {
-        self.interpreter().labels()
+        match self {
+            Self::Vote(vote) => &vote.classes,
+            Self::Detect(_) => &OUTLIER_AND_ORDINARY,
+            Self::Regress(_) | Self::Embed(_) => &[],
+        }
     }
 
     /// The position in [`Head::labels`] that one row's decision values point to.
     pub fn decide(&self, values: &[f64]) -> u32 {
-        self.interpreter().decide(values)
+        match self {
+            Self::Vote(vote) => vote.decide(values),
+            Self::Detect(_) => u32::from(values[0] >= 0.0),
+            Self::Regress(_) | Self::Embed(_) => 0,
+        }
     }
 
     /// Whether [`Head::probabilities`] works.
     pub fn has_probabilities(&self) -> bool {
-        self.interpreter().has_probabilities()
+        match self {
+            Self::Vote(vote) => vote.sigmoids.is_some(),
+            Self::Detect(head) => head.density_marks.is_some(),
+            Self::Regress(_) | Self::Embed(_) => false,
+        }
     }
 
     /// The probability of each of [`Head::labels`], given one row's decision values.
     pub fn probabilities(&self, values: &[f64]) -> Result<Vec<f64>> {
-        self.interpreter().probabilities(values, coupling::TOLERANCE)
+        self.probabilities_within(values, coupling::TOLERANCE)
     }
 
     /// As [`Head::probabilities`], stopping as early as LIBSVM does so as to print its digits.
     pub fn libsvm_probabilities(&self, values: &[f64]) -> Result<Vec<f64>> {
-        let rough = self.interpreter().probabilities(values, 0.005 / self.labels().len() as f64)?;
-        Ok(if rough.len() == 2 {
-            rough.into_iter().map(coupling::bounded).collect()
-        } else {
-            rough
-        })
+        let mut rough = self.probabilities_within(values, 0.005 / self.labels().len() as f64)?;
+        if rough.len() == 2 {
+            rough.iter_mut().for_each(|each| *each = coupling::bounded(*each));
+        }
+        Ok(rough)
+    }
+
+    fn probabilities_within(&self, values: &[f64], tolerance: f64) -> Result<Vec<f64>> {
+        let problem = match self {
+            Self::Vote(vote @ Vote { sigmoids: Some(all), .. }) => {
+                return Ok(vote.calibrated(all, values, tolerance));
+            }
+            Self::Detect(Detect { density_marks: Some(marks) }) => {
+                let passed = marks.partition_point(|&mark| mark <= values[0]);
+                let ordinary = (passed as f64 / marks.len() as f64).clamp(0.001, 0.999);
+                return Ok(vec![1.0 - ordinary, ordinary]);
+            }
+            Self::Vote(_) | Self::Detect(_) => {
+                "this model was trained without probabilities; train it again with them"
+            }
+            Self::Regress(_) => "this is a regression model, so it has no class probabilities",
+            Self::Embed(_) => "this model gives components, so it has no class probabilities",
+        };
+        Err(Error::Unsupported(problem.into()))
     }
 
     /// Gives the head this calibration in place of its own.
@@ -174,20 +205,27 @@ impl Head {
 
     /// Checks that the head can read this many functions.
     pub(super) fn check(&self, functions: usize) -> Result<()> {
-        if !self.interpreter().reads(functions) {
-            let problem = "the model's classes and functions differ in number";
+        let is_size = |value: &f64| value.is_finite() && *value >= 0.0;
+        let (wanted, is_sound) = match self {
+            Self::Vote(vote) => (vote.functions(), vote.is_calibration_sound()),
+            Self::Regress(head) => (functions, head.laplace_scale.iter().all(is_size)),
+            Self::Detect(Detect { density_marks: None }) => (1, true),
+            Self::Detect(Detect { density_marks: Some(marks) }) => {
+                (1, !marks.is_empty() && marks.is_sorted() && marks.iter().all(|m| m.is_finite()))
+            }
+            Self::Embed(Embed { spectrum: None }) => (functions, true),
+            Self::Embed(Embed { spectrum: Some(Spectrum { eigenvalues, trace }) }) => {
+                (eigenvalues.len(), trace.is_finite() && eigenvalues.iter().all(is_size))
+            }
+        };
+        if functions == 0 || functions != wanted {
+            let problem = "the model's outputs and functions differ in number";
             return Err(Error::ModelFile(problem.into()));
         }
-        let is_sound = self.interpreter().is_calibration_sound(functions);
         is_sound.then_some(()).ok_or_else(unsuitable_calibration)
     }
 }
 
 fn unsuitable_calibration() -> Error {
-    Error::ModelFile("the model's probability figures do not suit its functions".into())
-}
-
-fn uncalibrated() -> Error {
-    let advice = "this model was trained without probabilities; train it again with them";
-    Error::Unsupported(advice.into())
+    Error::ModelFile("the model's calibration does not match its functions".into())
 }

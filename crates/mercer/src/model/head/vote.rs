@@ -1,8 +1,7 @@
 //! The head of a classifier, whose functions vote for classes.
 
 use super::coupling::{self, couple_pairs, normalised};
-use super::{Interpret, Task, uncalibrated};
-use crate::{Label, Result};
+use crate::Label;
 
 /// Functions that choose among classes.
 #[derive(Clone, Debug, PartialEq)]
@@ -133,7 +132,7 @@ impl Vote {
         votes
     }
 
-    fn calibrated(&self, sigmoids: &[Sigmoid], values: &[f64], tolerance: f64) -> Vec<f64> {
+    pub(super) fn calibrated(&self, sigmoids: &[Sigmoid], values: &[f64], tolerance: f64) -> Vec<f64> {
         let each = sigmoids.iter().zip(values).map(|(sigmoid, &value)| sigmoid.both(value));
         match self.scheme {
             _ if self.classes.len() == 2 => each.flatten().collect(),
@@ -141,36 +140,23 @@ impl Vote {
             Scheme::OneVsRest => normalised(each.map(|p| p[1].max(1e-300)).collect()),
         }
     }
-}
 
-impl Interpret for Vote {
-    fn task(&self) -> Task {
-        Task::Classify
+    /// How many functions these classes need.
+    pub(super) fn functions(&self) -> usize {
+        let count = self.classes.len();
+        if self.has_function_per_class() { count } else { count * count.saturating_sub(1) / 2 }
     }
 
-    fn reads(&self, functions: usize) -> bool {
-        match self.classes.len() {
-            0 | 1 => false,
-            count if self.has_function_per_class() => functions == count,
-            count => functions == count * (count - 1) / 2,
-        }
+    pub(super) fn is_calibration_sound(&self) -> bool {
+        let Some(all) = &self.sigmoids else { return self.threshold.is_none() };
+        let is_usable = |threshold| self.classes.len() == 2 && (0.0..=1.0).contains(&threshold);
+        all.len() == self.functions()
+            && all.iter().all(|sigmoid| sigmoid.a.is_finite() && sigmoid.b.is_finite())
+            && self.threshold.is_none_or(is_usable)
     }
 
-    fn is_calibration_sound(&self, functions: usize) -> bool {
-        let is_usable = |threshold: f64| {
-            self.sigmoids.is_some() && self.classes.len() == 2 && (0.0..=1.0).contains(&threshold)
-        };
-        self.threshold.is_none_or(is_usable)
-            && self.sigmoids.as_ref().is_none_or(|all| {
-                all.len() == functions && all.iter().all(|s| s.a.is_finite() && s.b.is_finite())
-            })
-    }
-
-    fn labels(&self) -> &[Label] {
-        &self.classes
-    }
-
-    fn decide(&self, values: &[f64]) -> u32 {
+    /// The position of the class that one row's decision `values` point to.
+    pub(super) fn decide(&self, values: &[f64]) -> u32 {
         if let (Some(threshold), Some(all)) = (self.threshold, &self.sigmoids) {
             return u32::from(all[0].both(values[0])[1] >= threshold);
         }
@@ -182,15 +168,7 @@ impl Interpret for Vote {
         }
     }
 
-    fn has_probabilities(&self) -> bool {
-        self.sigmoids.is_some()
     }
-
-    fn probabilities(&self, values: &[f64], tolerance: f64) -> Result<Vec<f64>> {
-        let sigmoids = self.sigmoids.as_ref().ok_or_else(uncalibrated)?;
-        Ok(self.calibrated(sigmoids, values, tolerance))
-    }
-}
 
 fn first_largest<T: PartialOrd>(values: &[T]) -> u32 {
     (1..values.len()).fold(0, |best, at| if values[at] > values[best] { at } else { best }) as u32

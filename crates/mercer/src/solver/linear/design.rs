@@ -122,6 +122,9 @@ impl<'a> Line<'a> {
     }
 }
 
+/// Adds what a span of rows gives to some sums. It is called once for each span, so `dyn` is free.
+type AddSpan<'a> = &'a (dyn Fn(Range<usize>, &mut [f64]) + Sync);
+
 /// The matrix X. Its last column is constant, and is 0 where there is no intercept.
 pub(crate) struct Design<'a> {
     rows: Vec<Line<'a>>,
@@ -205,7 +208,7 @@ impl<'a> Design<'a> {
     pub(super) fn sum(
         &self,
         length: usize,
-        add: impl Fn(Range<usize>, &mut [f64]) + Sync,
+        add: AddSpan,
     ) -> Vec<f64> {
         let spans = (self.values / (4 * length).max(1 << 16)).clamp(1, 64);
         let step = self.rows().div_ceil(spans);
@@ -224,7 +227,7 @@ impl<'a> Design<'a> {
 
     /// Σ `weight(i)` xᵢ
     pub(super) fn weighted_sum(&self, weight: impl Fn(usize) -> f64 + Sync) -> Vec<f64> {
-        self.sum(self.width(), |span, sums| {
+        self.sum(self.width(), &|span, sums| {
             for (i, weight) in span.map(|i| (i, weight(i))).filter(|row| row.1 != 0.0) {
                 self.add_row(sums, weight, i);
             }

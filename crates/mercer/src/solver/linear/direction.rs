@@ -23,7 +23,7 @@ pub(super) fn factorising_pays(design: &Design) -> bool {
 /// which still gives a direction of descent.
 pub(super) fn loss_hessian(design: &Design, curvatures: &[f64]) -> Vec<f64> {
     let width = design.width();
-    design.sum(width * width, |span, upper| {
+    design.sum(width * width, &|span, upper| {
         let curved: Vec<usize> = span.filter(|&i| curvatures[i] > 0.0).collect();
         let batches = curved.chunks(256).take_while(|_| !cancel::requested());
         match design.line(0) {
@@ -76,7 +76,7 @@ pub(super) fn by_iterating(
 ) -> Result<Vec<f64>> {
     let curved = |&i: &usize| curvatures[i] > 0.0;
     // Mostly the identity and a little of the diagonal, as Hsia, Chiang and Lin (2018) advise.
-    let diagonal = design.sum(r.len(), |span, sums| {
+    let diagonal = design.sum(r.len(), &|span, sums| {
         span.filter(curved)
             .for_each(|i| design.for_each(i, |j, v| sums[j] += curvatures[i] * v * v));
     });
