@@ -251,3 +251,22 @@ fn neighbours_have_their_own_targets_and_contents_in_a_saved_model() {
     let found = model.explain(matrix(&[[4.0]])).unwrap().remove(0).neighbours;
     assert_eq!(Vec::from_iter(found.into_iter().flat_map(|each| each.label)), ["m", "a", "z", "a"]);
 }
+
+#[test]
+fn a_sum_of_expansions_explains_the_words_of_every_summand() {
+    let texts = ["red red fox", "red hen", "blue blue jay", "blue tit", "green frog", "green finch"];
+    let (x, y) = (mercer::Strings::new(texts), [0, 0, 1, 1, 2, 2]);
+    let kernel: Kernel = "spectrum(k=3)".parse().unwrap();
+    for is_by_pairs in [false, true] {
+        let learner = mercer::GaussianProcessClassifier::new(kernel.clone()).optimize(false);
+        let model = learner.one_vs_one(is_by_pairs).fit(&x, &y).unwrap();
+        // The first summand has no part in this pair of classes.
+        let explainer = model.explainer().classes(2, 1).neighbours(6);
+        let found = explainer.explain(mercer::Strings::new(["green frog"])).unwrap().remove(0);
+        let words = &found.texts[0].words;
+        assert_eq!(Vec::from_iter(words.iter().map(|each| &*each.word)), ["green", "frog"]);
+        let total = words.iter().map(|each| each.share).sum::<f64>();
+        assert_close(&[total], &[found.value - found.intercept], 1e-9, "the words add up");
+        assert_eq!((found.neighbours.len(), found.neighbours[0].row), (6, Some(4)));
+    }
+}

@@ -1,7 +1,7 @@
 //! Which of a model's decision values an explanation is about.
 
 use crate::model::{Model, Sigmoid};
-use crate::{Error, Label, Result, Row};
+use crate::{Error, Label, Result};
 
 /// Which value is explained.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,36 +44,6 @@ impl Choice {
                 problem: "is for regression; a classifier takes two classes".into(),
             }),
         }
-    }
-
-    /// The `winner` against the runner-up, which is by one row's `probabilities` if there are any,
-    /// and otherwise by its decision values.
-    pub(super) fn best_two(
-        model: &Model,
-        winner: usize,
-        values: &[f64],
-        probabilities: Option<Row>,
-    ) -> Self {
-        let classes = model.classes().len();
-        if let Some(of) = probabilities {
-            let others = (0..classes).filter(|&class| class != winner);
-            let second = others.max_by(|&a, &b| of.get(a).total_cmp(&of.get(b)));
-            return Self::Pair(winner, second.unwrap_or(0));
-        }
-        let lead = |a: usize, b: usize| {
-            Self::Pair(a, b).parts(model).iter().map(|&(at, sign)| sign * values[at]).sum::<f64>()
-        };
-        let standing = |class: usize| {
-            let others = (0..classes).filter(|&other| other != class);
-            let wins = |&other: &usize| {
-                let lead = lead(class, other);
-                lead > 0.0 || (lead == 0.0 && class > other)
-            };
-            (others.filter(wins).count(), lead(class, winner), class)
-        };
-        let others = (0..classes).filter(|&class| class != winner).map(standing);
-        let second = others.max_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
-        Self::Pair(winner, second.map_or(0, |standing| standing.2))
     }
 
     /// The value above which a model of two classes gives the first of the pair.

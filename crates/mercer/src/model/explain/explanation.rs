@@ -145,28 +145,38 @@ impl Explanation {
                 None => self.nodes.push(more),
             }
         }
-        for (own, more) in self.texts.iter_mut().zip(other.texts) {
-            own.words.iter_mut().zip(more.words).for_each(|(sum, more)| sum.share += more.share);
-            own.positions.iter_mut().zip(more.positions).for_each(|(sum, more)| *sum += more);
-            own.changes
-                .iter_mut()
-                .flatten()
-                .zip(more.changes.concat())
-                .for_each(|(sum, more)| *sum += more);
-            let mut shares = BTreeMap::new();
-            own.tuples
-                .drain(..)
-                .chain(more.tuples)
-                .for_each(|(ngram, share)| *shares.entry(ngram).or_default() += share);
-            own.tuples = largest_first(shares);
-        }
-    }
+        self.texts.iter_mut().zip(other.texts).for_each(|(own, more)| own.add(more));
+}
 
-    /// Keeps the `most` examples that push hardest, in that order.
+/// Keeps the `most` examples that push hardest, in that order.
     pub(super) fn keep_examples(&mut self, most: usize) {
         self.examples.sort_by(|a, b| b.share.abs().total_cmp(&a.share.abs()));
         self.examples.truncate(most);
         self.examples.shrink_to_fit();
+    }
+}
+
+impl TextExplanation {
+    /// Adds the scores of another summand. Those that either had no time for are left out.
+    fn add(&mut self, other: Self) {
+        fn add_each<T>(own: &mut Vec<T>, others: Vec<T>, add: impl Fn(&mut T, T)) {
+            if own.len() != others.len() {
+                own.clear();
+            }
+            own.iter_mut().zip(others).for_each(|(sum, more)| add(sum, more));
+        }
+        let add_numbers = |own: &mut Vec<f64>, others| add_each(own, others, |a, b| *a += b);
+        add_each(&mut self.words, other.words, |sum, more| sum.share += more.share);
+        add_numbers(&mut self.positions, other.positions);
+        add_each(&mut self.changes, other.changes, add_numbers);
+        if self.alphabet != other.alphabet {
+            self.alphabet.clear();
+        }
+        let mut shares = BTreeMap::new();
+        for (ngram, share) in self.tuples.drain(..).chain(other.tuples) {
+            *shares.entry(ngram).or_default() += share;
+        }
+        self.tuples = largest_first(shares);
     }
 }
 

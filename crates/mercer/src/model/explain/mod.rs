@@ -15,13 +15,14 @@ mod neighbours;
 mod ngrams;
 mod nodes;
 mod players;
+mod predictions;
 mod prepared;
 mod product;
 mod terms;
 mod texts;
 mod words;
 
-use std::collections::BTreeMap;
+
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use choice::Choice;
@@ -31,7 +32,8 @@ pub use neighbours::Neighbour;
 use neighbours::Neighbours;
 pub use nodes::NodeExplanation;
 pub use players::ColumnGroup;
-use prepared::Prepared;
+use predictions::Predictions;
+use prepared::{Prepared, Shared};
 use texts::Detail;
 pub use words::WordShare;
 
@@ -144,74 +146,7 @@ impl Explainer {
 
     /// An explanation of each row of `x`.
     pub fn explain(&self, x: impl Into<Samples>) -> Result<Vec<Explanation>> {
-        let (x, context) = (self.model.prepared(x)?, Context::start(&self.options));
-        let background = self.background_rows(&context)?;
-        let (columns, kept) = (players::most(&x), self.model.coefficients().columns());
-        let listed =
-            self.examples.min(kept) + self.neighbours.min(kept) * Neighbours::size(columns);
-        let bytes = 100.0 * (listed + columns) as f64 * x.rows() as f64;
-        memory::reserve(bytes, "this explanation", "explain fewer rows, or list fewer examples")?;
-        let (fixed, labels) = (self.fixed_choice()?, self.model.head().labels());
-        let winners =
-            if labels.is_empty() { Vec::new() } else { self.whole.predict_indices(&x)? };
-        let has_probabilities = !labels.is_empty() && self.whole.has_probabilities();
-        let probabilities = has_probabilities.then(|| self.whole.probabilities(&x)).transpose()?;
-        let probabilities = |row: u32| probabilities.as_ref().map(|all| all.row(row as usize));
-        let mut rows_of = BTreeMap::<Choice, Vec<u32>>::new();
-        let mut row = 0..;
-        self.model.for_each_batch(&x, |values| {
-            for (values, row) in values.chunks(self.model.intercepts().len()).zip(&mut row) {
-                let choice = fixed.unwrap_or_else(|| {
-                    let winner = winners[row as usize] as usize;
-                    Choice::best_two(&self.model, winner, values, probabilities(row))
-                });
-                rows_of.entry(choice).or_default().push(row);
-            }
-        })?;
-        let (done, mut explained) = (AtomicUsize::new(0), Vec::new());
-        let summands = self.model.summands();
-        in_pool(|| {
-            let neighbours = match self.neighbours {
-                0 => None,
-                _ => Neighbours::new(&self.model, &summands, self.groups.is_empty())?,
-            };
-            for (choice, rows) in rows_of {
-                let functions: Vec<_> =
-                    summands.iter().map(|(_, model)| Function::new(model, choice)).collect();
-                let prepare = |function| {
-                    Prepared::new(function, &background, &self.groups, self.detail, &context)
-                };
-                let prepared = functions.iter().map(prepare).collect::<Result<Vec<_>>>()?;
-                let explain = |&row: &u32| {
-                    context.check()?;
-                    let x = x.select(&[row]);
-                    // Every share is linear in the function, so those of the summands add up.
-                    let mut explanation = prepared[0].explain(&x)?;
-                    for (prepared, (first, _)) in prepared.iter().zip(&summands).skip(1) {
-                        explanation.add(prepared.explain(&x)?, *first);
-                    }
-                    explanation.keep_examples(self.examples);
-                    if let Some(rows) = &neighbours {
-                        let count = self.neighbours;
-                        explanation.neighbours =
-                            rows.of(&x, &explanation.features, count, choice)?;
-                    }
-                    if let Some(&winner) = winners.get(row as usize) {
-                        explanation.cutoff = choice.cutoff(&self.whole);
-                        explanation.prediction = Some(labels[winner as usize].clone());
-                        explanation.probability =
-                            probabilities(row).map(|all| all.get(winner as usize));
-                    }
-                    let done = done.fetch_add(1, Ordering::Relaxed) + 1;
-                    context.progress("explaining", done as f64 / x.rows() as f64, None);
-                    Ok((row, explanation))
-                };
-                explained.extend(rows.par_iter().map(explain).collect::<Result<Vec<_>>>()?);
-            }
-            Ok(())
-        })?;
-        explained.sort_unstable_by_key(|(row, _)| *row);
-        Ok(explained.into_iter().map(|(_, explanation)| explanation).collect())
+        self.explain_prepared(&self.model.prepared(x)?)
     }
 
     /// For a linear or polynomial kernel, the decision function as a polynomial in the user's own
@@ -225,6 +160,59 @@ impl Explainer {
     /// before the division by the string's own length in feature space.
     pub fn tuple_weights(&self) -> Result<Vec<(String, f64)>> {
         in_pool(|| ngrams::of_model(&self.one_function()?, &Context::start(&self.options)))
+    }
+
+    fn explain_prepared(&self, x: &Samples) -> Result<Vec<Explanation>> {
+        let context = &Context::start(&self.options);
+        let background = &self.background_rows(context)?;
+        self.reserve_memory(x)?;
+        let (asked, predictions) = (self.fixed_choice()?, Predictions::new(&self.whole, x)?);
+        let rows_by_choice = predictions.rows_by_choice(&self.model, x, asked)?;
+        let (basis, summands) = (self.model.support_vectors(), self.model.summands());
+        let shared = Shared { background, basis, groups: &self.groups, detail: self.detail, context };
+        let (done, mut explained) = (AtomicUsize::new(0), Vec::new());
+        in_pool(|| {
+            let neighbours = match self.neighbours {
+                0 => None,
+                _ => Neighbours::new(&self.model, &summands, self.groups.is_empty())?,
+            };
+            for (choice, rows) in rows_by_choice {
+                let functions: Vec<_> =
+                    summands.iter().map(|(_, model)| Function::new(model, choice)).collect();
+                let prepared = functions.iter().map(|function| Prepared::new(function, shared));
+                let prepared = prepared.collect::<Result<Vec<_>>>()?;
+                let explain = |&row: &u32| {
+                    context.check()?;
+                    let own = x.select(&[row]);
+                    // Every share is linear in the function, so those of the summands add up.
+                    let mut explanation = prepared[0].explain(&own)?;
+                    for (prepared, (first, _)) in prepared.iter().zip(&summands).skip(1) {
+                        explanation.add(prepared.explain(&own)?, *first);
+                    }
+                    explanation.keep_examples(self.examples);
+                    if let Some(all) = &neighbours {
+                        explanation.neighbours =
+                            all.of(&own, &explanation.features, self.neighbours, choice)?;
+                    }
+                    predictions.describe(row as usize, choice, &mut explanation);
+                    let done = done.fetch_add(1, Ordering::Relaxed) + 1;
+                    context.progress("explaining", done as f64 / x.rows() as f64, None);
+                    Ok((row, explanation))
+                };
+                explained.extend(rows.par_iter().map(explain).collect::<Result<Vec<_>>>()?);
+            }
+            Ok(())
+        })?;
+        explained.sort_unstable_by_key(|(row, _)| *row);
+        Ok(explained.into_iter().map(|(_, explanation)| explanation).collect())
+    }
+
+    fn reserve_memory(&self, x: &Samples) -> Result<()> {
+        let (columns, kept) = (players::most(x), self.model.coefficients().columns());
+        let listed =
+            self.examples.min(kept) + self.neighbours.min(kept) * Neighbours::size(columns);
+        let bytes = 100.0 * (listed + columns) as f64 * x.rows() as f64;
+        memory::reserve(bytes, "this explanation", "explain fewer rows, or list fewer examples")
     }
 
     fn one_function(&self) -> Result<Function<'_>> {

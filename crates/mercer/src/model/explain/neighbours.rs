@@ -36,8 +36,8 @@ pub struct Neighbour {
 
 pub(super) struct Neighbours<'a> {
     model: &'a Model,
-    /// Where the rows of `columns` begin among the support vectors.
-    first: usize,
+    /// The position of each row of `columns` among the support vectors.
+positions: Vec<u32>,
     gram: Arc<dyn Gram>,
     columns: Box<dyn Columns>,
     /// k(z, z) for each of them, unless the kernel is precomputed.
@@ -47,25 +47,27 @@ pub(super) struct Neighbours<'a> {
 }
 
 impl<'a> Neighbours<'a> {
-    /// The rows of the largest of the model's `summands`, if those are training rows.
+    /// The model's training rows, if it keeps any, compared by the kernel of its largest summand.
     pub(super) fn new(
         model: &'a Model,
         summands: &[(usize, Model)],
         has_own_columns: bool,
     ) -> Result<Option<Self>> {
         let largest = summands.iter().rev().max_by_key(|(_, each)| each.support_vectors().rows());
-        let Some((first, summand)) = largest else { return Ok(None) };
-        let rows = all_rows(summand.support_vectors().rows());
-        if rows.is_empty() || model.parts.expansion.basis_is_weights {
+        let Some((_, summand)) = largest else { return Ok(None) };
+        let (mut positions, mut seen) = (all_rows(model.support_vectors().rows()), BTreeSet::new());
+        // Several summands may hold the same training row.
+        positions.retain(|&at| model.support().is_none_or(|rows| seen.insert(rows[at as usize])));
+        if positions.is_empty() || model.parts.expansion.basis_is_weights {
             return Ok(None);
         }
-        let gram = gram::build(summand.kernel(), summand.support_vectors())?;
+        let gram = gram::build(summand.kernel(), model.support_vectors())?;
         let is_given = *summand.kernel() == Kernel::precomputed();
         Ok(Some(Self {
             model,
-            first: *first,
-            columns: gram.columns(&rows, Precision::Double)?,
-            diagonal: (!is_given).then(|| gram.diagonal(Rows::Own(&rows))).transpose()?,
+            columns: gram.columns(&positions, Precision::Double)?,
+            diagonal: (!is_given).then(|| gram.diagonal(Rows::Own(&positions))).transpose()?,
+positions,
             gram,
             players: (has_own_columns).then(|| Players::new(model, &[])),
         }))
@@ -92,7 +94,7 @@ impl<'a> Neighbours<'a> {
                 *k = if own + other > 0.0 { 2.0 * *k / (own + other) } else { 0.0 };
             }
         }
-        let mut ranked: Vec<(usize, f64)> = (self.first..).zip(similarities).collect();
+        let mut ranked: Vec<_> = self.positions.iter().map(|&at| at as usize).zip(similarities).collect();
         ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
         let mut features = Vec::from_iter(features);
         features.sort_by(|a, b| b.share.abs().total_cmp(&a.share.abs()));
@@ -100,10 +102,6 @@ impl<'a> Neighbours<'a> {
         columns.sort_unstable();
 
         let row = |support_vector: usize| Some(self.model.support()?[support_vector] as usize);
-        // A mean of several fits may hold a training row more than once.
-        let mut seen = BTreeSet::new();
-        let distinct =
-            ranked.into_iter().filter(|each| row(each.0).is_none_or(|at| seen.insert(at)));
         let neighbour = |(support_vector, similarity): (usize, f64)| {
             let own = self.model.support_vectors().select(&[support_vector as u32]);
             Neighbour {
@@ -117,7 +115,7 @@ impl<'a> Neighbours<'a> {
                     .map_or(Vec::new(), |all| all.contents(&own, &columns)),
             }
         };
-        Ok(distinct.take(count).map(neighbour).collect())
+        Ok(ranked.into_iter().take(count).map(neighbour).collect())
     }
 
     fn label(&self, support_vector: usize, choice: Choice) -> Option<Label> {

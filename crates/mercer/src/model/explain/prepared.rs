@@ -13,6 +13,17 @@ use crate::data::all_rows;
 use crate::gram::{self, Columns, Precision, Rows};
 use crate::{Kernel, Result, Samples};
 
+/// What is the same for every function that one call explains.
+#[derive(Clone, Copy)]
+pub(super) struct Shared<'a> {
+    pub(super) background: &'a Samples,
+    /// The support vectors of the whole model.
+    pub(super) basis: &'a Samples,
+    pub(super) groups: &'a [ColumnGroup],
+    pub(super) detail: Detail,
+    pub(super) context: &'a Context,
+}
+
 pub(super) struct Prepared<'a> {
     function: &'a Function<'a>,
     background: &'a Samples,
@@ -25,14 +36,9 @@ pub(super) struct Prepared<'a> {
 }
 
 impl<'a> Prepared<'a> {
-    pub(super) fn new(
-        function: &'a Function<'a>,
-        background: &'a Samples,
-        groups: &'a [ColumnGroup],
-        detail: Detail,
-        context: &'a Context,
-    ) -> Result<Self> {
-        let (kernel, mut games, mut baseline) = (function.model.kernel(), Vec::new(), f64::NAN);
+    pub(super) fn new(function: &'a Function<'a>, shared: Shared<'a>) -> Result<Self> {
+let Shared { background, basis, groups, detail, context } = shared;
+let (kernel, mut games, mut baseline) = (function.model.kernel(), Vec::new(), f64::NAN);
         // A precomputed row has no columns of the user's to share anything among.
         if *kernel != Kernel::precomputed() {
             let values = function.sum_with(kernel)?.values(background, context)?;
@@ -50,7 +56,7 @@ impl<'a> Prepared<'a> {
             players: Players::new(function.model, groups),
             games,
             texts: (detail != Detail::None)
-                .then(|| Texts::new(function, detail, context))
+                .then(|| Texts::new(function, basis, detail, context))
                 .transpose()?,
             nodes: (detail == Detail::All).then(|| Nodes::new(function)).transpose()?,
         })

@@ -57,23 +57,20 @@ struct Column {
 }
 
 impl<'a> Texts<'a> {
-    pub(super) fn new(function: &Function, detail: Detail, context: &'a Context) -> Result<Self> {
+    /// `basis` is that of the whole model. It says what the texts are like, so that every summand
+    /// finds the same words and tries the same letters.
+    pub(super) fn new(function: &Function, basis: &Samples, detail: Detail, context: &'a Context) -> Result<Self> {
         let mut columns = Vec::new();
-        for (index, block) in function.basis.blocks().iter().enumerate() {
+        for (index, block) in basis.blocks().iter().enumerate() {
             let Some(strings) = block.get::<Strings>() else { continue };
+            let reads = |leaf: &&Leaf| leaf.reads_block(index, block.kind());
             let mut terms = Term::all(function)?;
-            terms.retain(|term| {
-                term.leaves.iter().any(|leaf| leaf.reads_block(index, block.kind()))
-            });
             // SMILES with a letter changed is seldom valid.
             terms.retain(|term| {
-                let is_read = |leaf: &&Leaf| leaf.reads_block(index, block.kind());
-                !term.leaves.iter().filter(is_read).any(|leaf| leaf.node.reads_molecules())
+                let readers = || term.leaves.iter().filter(reads);
+                readers().next().is_some() && !readers().any(|leaf| leaf.node.reads_molecules())
             });
-            let readers = terms
-                .iter()
-                .flat_map(|term| &term.leaves)
-                .filter(|leaf| leaf.reads_block(index, block.kind()));
+            let readers = terms.iter().flat_map(|term| &term.leaves).filter(reads);
             let leaf = readers.filter_map(|leaf| leaf.node.string_kernel()).next();
             let sum = terms.iter().map(|term| term.kernel.clone()).reduce(|a, b| a + b);
             let Some((leaf, sum)) = leaf.zip(sum) else { continue };
