@@ -271,7 +271,8 @@ fn a_kernel_that_the_first_release_lacks_is_required_by_name() {
 #[test]
 fn parts_that_contradict_the_model_are_refused() {
     let (bytes, learner) = (sample_bytes(), r#"\"learner\""#);
-    let with = |part: &str| edited(&bytes, learner, &format!("{},{learner}", part.replace('"', "\\\"")));
+    let with =
+        |part: &str| edited(&bytes, learner, &format!("{},{learner}", part.replace('"', "\\\"")));
     let learned = |column: usize| {
         with(&format!(
             r#""learned":{{"metric":"accuracy","score":1,"baseline_score":0,"validation_rows":9,"beats_chance":true,"importances":[[{column},1]]}}"#

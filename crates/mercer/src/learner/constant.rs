@@ -1,6 +1,6 @@
 //! The model of a fit whose time ran out before it had learned anything of the rows' columns.
 
-use super::one_against_one::{balance, check_pairs_fit, pairs_of};
+use super::one_vs_one::{balance, check_pairs_fit, pairs_of};
 use super::svm::guess_calibration;
 use super::{Fitted, Training};
 use crate::model::{Head, Parameter, Scheme, Task};

@@ -12,7 +12,7 @@ use crate::{Kernel, Learner, LearnerKind, Matrix, Model, Result, Samples, Target
 /// Kernel PCA: the directions in feature space along which the rows vary most.
 ///
 /// [`Model::transform`] gives a row's coordinates along them. A few components of many rows are
-/// found without storing the Gram matrix.
+/// found without storing the kernel matrix.
 ///
 /// ```
 /// use mercer::{Kernel, KernelPca, Matrix};

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::one_against_one::{check_pairs_fit, pairs_of};
+use super::one_vs_one::{check_pairs_fit, pairs_of};
 use super::{Fitted, Training};
 use crate::context::Context;
 use crate::data::all_rows;
@@ -62,7 +62,7 @@ pub(super) fn fit(
     };
     let m = chosen.len();
     let bytes = 8.0 * m as f64 * (4.0 * m as f64 + aim.functions() as f64);
-    memory::reserve(bytes, &format!("a fit on {m} landmarks"), "use fewer")?;
+    memory::reserve(bytes, &format!("a fit on {m} landmarks"), "use fewer landmarks")?;
     let basis = data.basis(&chosen);
     let gram = gram::build(&data.kernel, &basis)?;
     let (columns, cost) = pack(gram.as_ref(), m)?;
@@ -174,7 +174,7 @@ fn too_long_rows(data: &Training, landmarks: &dyn Gram) -> Result<Vec<u32>> {
     Ok(rows.into_iter().zip(diagonal).filter(|row| row.1 > limit).map(|row| row.0).collect())
 }
 
-/// Draws up to `count` different rows, with chances in proportion to their weights: each waits an
+/// Draws up to `count` different rows, with probabilities in proportion to their weights: each waits an
 /// exponential time at the rate of its weight, and the first to arrive are taken.
 pub(super) fn choose(weights: &[f64], count: usize, seed: u64) -> Vec<u32> {
     let mut random = Random::new(seed);

@@ -65,4 +65,3 @@ macro_rules! fits_numbers {
 }
 
 pub(super) use {fits_classes, fits_numbers, setters};
-

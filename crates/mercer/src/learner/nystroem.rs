@@ -13,7 +13,7 @@ use crate::{Target, memory};
 
 /// Features whose dot products approximate a kernel, so that a linear method can stand in for it.
 ///
-/// Some rows are the landmarks. With W for their Gram matrix, the features of x are W^(−1/2) times
+/// Some rows are the landmarks. With W for their kernel matrix, the features of x are W^(−1/2) times
 /// its kernel values against them. They are exact wherever one of two rows is a landmark.
 ///
 /// ```

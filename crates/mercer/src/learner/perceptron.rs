@@ -1,7 +1,7 @@
 //! The kernel perceptron.
 
 use super::methods::{fits_classes, setters};
-use super::one_against_one::{check_pairs_fit, pairs_of};
+use super::one_vs_one::{check_pairs_fit, pairs_of};
 use super::spec::{CLASS_WEIGHT, count, switch};
 use super::{About, BasisKind, Fitted, KernelSource, Learn, Settings, Training};
 use crate::context::Context;

@@ -5,8 +5,8 @@ use super::methods::{fits_numbers, setters};
 use super::sharing::Path;
 use super::spec::{LANDMARKS, count, number, positive, switch};
 use super::{
-    About, BasisKind, Domain, Fitted, KernelSource, Learn, Scale, SearchRange, Settings, Sharing, Spec,
-    Training,
+    About, BasisKind, Domain, Fitted, KernelSource, Learn, Scale, SearchRange, Settings, Sharing,
+    Spec, Training,
 };
 use crate::context::Context;
 use crate::gram::{Precision, Rows};
@@ -110,7 +110,7 @@ impl Ridge {
         weights: Option<&[f64]>,
     ) -> Result<Matrix> {
         leave_one_out(&self.0, x.into(), &Target::Values(y.clone()), weights, Target::columns)
-}
+    }
 }
 
 /// Fits one function to each of `targets`.
@@ -172,11 +172,7 @@ pub(super) fn leave_one_out(
     })
 }
 
-fn residuals(
-    data: &Training,
-    targets: &[Vec<f64>],
-    context: &Context,
-) -> Result<Matrix> {
+fn residuals(data: &Training, targets: &[Vec<f64>], context: &Context) -> Result<Matrix> {
     if data.settings.is_given("landmarks") {
         return Err(Error::Unsupported(
             "leave-one-out residuals need the exact fit; leave landmarks unset, or cross-validate"

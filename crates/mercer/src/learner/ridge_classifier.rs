@@ -69,8 +69,8 @@ impl RidgeClassifier {
         weights: Option<&[f64]>,
     ) -> Result<Matrix> {
         let y = Target::Classes(y.into());
-ridge::leave_one_out(&self.0, x.into(), &y, weights, |y| signs(y.labels()?))
-}
+        ridge::leave_one_out(&self.0, x.into(), &y, weights, |y| signs(y.labels()?))
+    }
 }
 
 /// The target of each decision function.

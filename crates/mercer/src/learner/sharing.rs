@@ -23,7 +23,7 @@ impl fmt::Debug for SharedWork {
     }
 }
 
-/// How a learner uses a search's Gram matrix. It is then given all the rows, with a weight of 0 on
+/// How a learner uses a search's kernel matrix. It is then given all the rows, with a weight of 0 on
 /// those that are held out, and must treat such a row as no row.
 #[derive(Clone, Copy)]
 pub(super) struct Sharing {
@@ -47,7 +47,7 @@ impl Learner {
         self.sharing().map(|_| self.kernel())
     }
 
-    /// Whether it reads only some rows of a shared Gram matrix.
+    /// Whether it reads only some rows of a shared kernel matrix.
     pub(crate) fn reads_some_rows(&self) -> bool {
         self.sharing().is_some_and(|sharing| sharing.reads_some_rows)
     }

@@ -16,7 +16,7 @@ impl Model {
         self.decision_values(x)
     }
 
-    /// For kernel PCA, the leading eigenvalues of the centred Gram matrix. Each is the sum of one
+    /// For kernel PCA, the leading eigenvalues of the centred kernel matrix. Each is the sum of one
     /// component's squares over the training rows.
     pub fn eigenvalues(&self) -> Option<&[f64]> {
         Some(&self.spectrum()?.eigenvalues)

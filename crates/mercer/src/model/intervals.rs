@@ -93,7 +93,7 @@ impl Model {
                 "this model was trained without intervals; train it again with them, as \
                  `mercer.calibrate` does in Python"
             }
-            _ => "only a regression model has intervals, and this model is none",
+            _ => "only a regression model has intervals, and this is not one",
         };
         self.parts.intervals.as_ref().ok_or_else(|| Error::Unsupported(problem.into()))
     }

@@ -104,7 +104,7 @@ impl Model {
                     let signed = |(function, positive): (usize, bool)| {
                         let value = values[function];
                         let size = if positive { value } else { -value };
-Margin { function, size, is_wrong: (value >= 0.0) != positive }
+                        Margin { function, size, is_wrong: (value >= 0.0) != positive }
                     };
                     vote.functions_of(own[row]).into_iter().map(signed).collect()
                 })
@@ -129,12 +129,7 @@ Margin { function, size, is_wrong: (value >= 0.0) != positive }
     }
 
     /// Only a batch of decision values is held at a time. Slack begins at `edge`.
-fn measure(
-        &self,
-        x: &Samples,
-        edge: f64,
-        of_row: MarginsOfRow,
-    ) -> Result<Margins> {
+    fn measure(&self, x: &Samples, edge: f64, of_row: MarginsOfRow) -> Result<Margins> {
         let tolerance = self.record().number("tol").unwrap_or(1e-3).clamp(1e-9, 0.1);
         let target = self.preparation().and_then(|preparation| preparation.targets().first());
         let tolerance = tolerance * target.map_or(1.0, |target| target.scale);
@@ -148,8 +143,7 @@ fn measure(
         })?;
         Ok(margins)
     }
-
-    }
+}
 
 fn positions(y: &Labels, classes: &[Label]) -> Result<Vec<usize>> {
     let found: Vec<_> = y.classes().iter().map(|label| label.position_in(classes)).collect();

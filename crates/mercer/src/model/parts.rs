@@ -61,7 +61,10 @@ impl Parts {
             "the model's support vectors and their targets differ in number"
         } else if importances.any(|&(column, _)| column >= columns) {
             "the model gives an importance to a column that it does not have"
-        } else if intervals.as_ref().is_some_and(|own| !is_regression || !own.suit(functions, basis)) {
+        } else if intervals
+            .as_ref()
+            .is_some_and(|own| !is_regression || !own.suit(functions, basis))
+        {
             "the model's intervals do not match its functions"
         } else if !self.processes.is_empty() && !self.has_matching_processes() {
             "the model's variances do not match its rows and functions"
@@ -75,7 +78,8 @@ impl Parts {
     fn has_matching_processes(&self) -> bool {
         let Self { expansion, processes, .. } = self;
         let whole = [expansion.basis.rows()];
-        let rows = if expansion.summand_rows.is_empty() { &whole[..] } else { &expansion.summand_rows };
+        let rows =
+            if expansion.summand_rows.is_empty() { &whole[..] } else { &expansion.summand_rows };
         let scales: usize = processes.iter().map(|process| process.scales.len()).sum();
         (processes.len(), scales) == (rows.len(), expansion.functions())
             && processes.iter().zip(rows).all(|(process, &rows)| process.is_sound(rows))

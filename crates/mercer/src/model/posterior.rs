@@ -2,7 +2,6 @@
 
 use std::f64::consts::FRAC_1_SQRT_2;
 
-
 use mercer_linalg::{View, product, symmetric_eigen};
 
 use super::{Head, Model};
@@ -79,7 +78,7 @@ impl Model {
 
     fn mean(&self) -> Self {
         self.with_parts(|parts| parts.processes.clear())
-}
+    }
 }
 
 impl<'a> Posterior<'a> {
@@ -261,4 +260,3 @@ impl<'a> Posterior<'a> {
         Ok((0..rows.len()).flat_map(of_row).collect())
     }
 }
-

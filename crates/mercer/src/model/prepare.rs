@@ -1,7 +1,5 @@
 //! A model that knows how its rows are prepared.
 
-
-
 use super::{Model, Parts};
 use crate::data::{Affine, Input, Place};
 use crate::{Error, Matrix, Preparation, Result, Samples, Table, memory};
@@ -15,7 +13,7 @@ impl Model {
     /// The rows of `table`, ready for [`Model::predict`] and the like.
     ///
     /// Columns are matched by name, in any order, and the target may be absent. Numbers are scaled,
-    /// categories encoded and gaps filled as they were for training. A matrix or strings need no
+    /// categories encoded and missing values filled as they were for training. A matrix or strings need no
     /// such call: a model with a [`Preparation`] takes them to be raw, and prepares them itself.
     /// A model that was trained on rows without names takes the table's columns in order.
     pub fn prepare(&self, table: &Table) -> Result<Samples> {
@@ -79,7 +77,7 @@ impl Model {
         Some(epsilon * target.map_or(1.0, |target| target.scale))
     }
 
-    /// `x` as the kernel sees it. Whatever hands the caller's rows to a Gram matrix calls this first.
+    /// `x` as the kernel sees it. Whatever hands the caller's rows to a `Gram` calls this first.
     #[doc(hidden)]
     pub fn prepared(&self, x: impl Into<Samples>) -> Result<Samples> {
         match self.preparation() {
@@ -95,7 +93,7 @@ impl Model {
             return self.clone();
         }
         self.with_parts(|parts| parts.preparation = None)
-}
+    }
 
     /// As [`Model::with_preparation`], for a fit to targets that `preparation` has scaled too.
     pub(crate) fn in_raw_units(&self, preparation: Preparation) -> Result<Self> {

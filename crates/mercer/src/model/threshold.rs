@@ -15,9 +15,9 @@ impl Model {
     /// needs two classes and probabilities.
     pub fn with_threshold(&self, probability: f64) -> Result<Self> {
         let mut head = self.head().clone();
-head.set_threshold(probability)?;
-Ok(self.with_parts(|parts| parts.head = head))
-}
+        head.set_threshold(probability)?;
+        Ok(self.with_parts(|parts| parts.head = head))
+    }
 }
 
 impl Head {

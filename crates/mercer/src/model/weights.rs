@@ -33,7 +33,11 @@ impl Model {
             return Ok(Matrix::from_entries(basis.columns(), rows.collect::<Result<Vec<_>>>()?));
         }
         let bytes = 8.0 * beta.rows() as f64 * basis.columns() as f64;
-        memory::reserve(bytes, "a w for each decision function", "use fewer classes or columns")?;
+        memory::reserve(
+            bytes,
+            "a weight vector for each decision function",
+            "use fewer classes or columns",
+        )?;
         let mut weights = vec![0.0; beta.rows() * basis.columns()];
         for (function, w) in weights.chunks_mut(basis.columns().max(1)).enumerate() {
             cancel::check()?;
@@ -64,7 +68,7 @@ impl Model {
     }
 
     /// As [`Model::weight_norms`], where the rows `x` may be the precomputed training matrix.
-pub(super) fn norms_given(&self, x: &Samples) -> Result<Vec<f64>> {
+    pub(super) fn norms_given(&self, x: &Samples) -> Result<Vec<f64>> {
         if *self.kernel() != Kernel::precomputed() {
             return self.weight_norms();
         }
@@ -111,4 +115,3 @@ pub(super) fn norms_given(&self, x: &Samples) -> Result<Vec<f64>> {
         })
     }
 }
-

@@ -3,11 +3,12 @@
 pub(crate) mod block_ridge;
 pub(crate) mod eigen;
 pub(crate) mod gaussian_process;
+pub(crate) mod kernel_learning;
 pub(crate) mod landmarks;
 pub(crate) mod least_squares;
 pub(crate) mod linear;
 pub(crate) mod loss;
-pub(crate) mod metric;
+
 pub(crate) mod perceptron;
 pub(crate) mod quasi_newton;
 mod report;

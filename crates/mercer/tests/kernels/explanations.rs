@@ -254,7 +254,8 @@ fn neighbours_have_their_own_targets_and_contents_in_a_saved_model() {
 
 #[test]
 fn a_sum_of_expansions_explains_the_words_of_every_summand() {
-    let texts = ["red red fox", "red hen", "blue blue jay", "blue tit", "green frog", "green finch"];
+    let texts =
+        ["red red fox", "red hen", "blue blue jay", "blue tit", "green frog", "green finch"];
     let (x, y) = (mercer::Strings::new(texts), [0, 0, 1, 1, 2, 2]);
     let kernel: Kernel = "spectrum(k=3)".parse().unwrap();
     for is_by_pairs in [false, true] {

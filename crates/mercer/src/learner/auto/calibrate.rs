@@ -2,8 +2,8 @@
 
 use mercer_linalg::Cholesky;
 
-use super::Goal;
-use crate::solver::metric::to_chances;
+use super::Outputs;
+use crate::solver::kernel_learning::to_probabilities;
 
 /// How many rows' worth of belief there is that the functions are right as they are.
 const PRIOR: f64 = 2.0;
@@ -14,8 +14,13 @@ const LARGEST_FACTOR: f64 = 4.0;
 /// The factor, and then the shift of each function, that minimise the loss on `rows`.
 ///
 /// The loss is the log loss of classes, or half the squared error, and `values` come row by row.
-pub(super) fn calibrate(goal: &Goal, weights: &[f64], rows: &[u32], values: &[f64]) -> Vec<f64> {
-    let size = 1 + goal.targets.len();
+pub(super) fn calibrate(
+    outputs: &Outputs,
+    weights: &[f64],
+    rows: &[u32],
+    values: &[f64],
+) -> Vec<f64> {
+    let size = 1 + outputs.targets.len();
     let start: Vec<f64> = (0..size).map(|at| f64::from(at == 0)).collect();
     let state = |link: &[f64]| {
         let mut gradient: Vec<f64> =
@@ -25,17 +30,17 @@ pub(super) fn calibrate(goal: &Goal, weights: &[f64], rows: &[u32], values: &[f6
         hessian.iter_mut().step_by(size + 1).for_each(|entry| *entry = PRIOR);
         for (&row, values) in rows.iter().zip(values.chunks(size - 1)) {
             let (weight, mut fitted) = (weights[row as usize], linked(link, values));
-            loss += weight * goal.loss(row, &fitted);
-            if !goal.classes.is_empty() {
-                to_chances(&mut fitted);
+            loss += weight * outputs.loss(row, &fitted);
+            if !outputs.classes.is_empty() {
+                to_probabilities(&mut fitted);
             }
             for (a, &own) in fitted.iter().enumerate() {
-                let error = weight * (own - goal.truth(row, a));
+                let error = weight * (own - outputs.truth(row, a));
                 (gradient[0], gradient[1 + a]) =
                     (gradient[0] + error * values[a], gradient[1 + a] + error);
                 for (b, &other) in fitted.iter().enumerate() {
                     let bend = weight
-                        * if goal.classes.is_empty() {
+                        * if outputs.classes.is_empty() {
                             1.0
                         } else {
                             own * (f64::from(a == b) - other)

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::Samples;
 use crate::data::Place;
-use crate::solver::metric::Axis;
+use crate::solver::kernel_learning::Axis;
 
 pub(super) struct UsedColumn {
     /// Among the fields, or else among all the numbers and then the blocks.

@@ -1,12 +1,12 @@
 //! One learned kernel, and the ridge regression that is fitted with it.
 
 use super::blend::Fit;
-use super::{Goal, after_share};
+use super::{Outputs, after_share};
 use crate::context::Context;
 use crate::gram;
 use crate::solver::block_ridge::{BlockRidge, Pace, Products};
-use crate::solver::metric::{
-    Effort, Method, Metric, Objective, Priors, Problem, Regression, Shape,
+use crate::solver::kernel_learning::{
+    Effort, LearnedKernel, Method, Objective, Priors, Problem, Regression, Shape,
 };
 use crate::solver::stored_ridge::{self, Solution, StoredRidge};
 use crate::{Kernel, Result, Samples, Split, Status};
@@ -72,10 +72,10 @@ const FOR_FEW_LABELS: [Method; 2] = [
     },
 ];
 
-/// How the experts for `goal` are learned, on a table of so many `rows`.
-pub(super) fn methods(goal: &Goal, rows: usize) -> &'static [Method] {
-    let few = if goal.targets.len() > 1 { FEW_ROWS_OF_MANY_CLASSES } else { FEW_ROWS };
-    match (goal.classes.is_empty(), goal.targets.len(), rows < few) {
+/// How the experts for `outputs` are learned, on a table of so many `rows`.
+pub(super) fn methods(outputs: &Outputs, rows: usize) -> &'static [Method] {
+    let few = if outputs.targets.len() > 1 { FEW_ROWS_OF_MANY_CLASSES } else { FEW_ROWS };
+    match (outputs.classes.is_empty(), outputs.targets.len(), rows < few) {
         (true, _, false) => &[FLEXIBLE],
         (true, _, true) => &[FOR_FEW_NUMBERS],
         (false, 1, false) => &FOR_TWO_CLASSES,
@@ -108,24 +108,31 @@ pub(super) fn no_kernel() -> Kernel {
 }
 
 pub(super) struct Expert<'a> {
-    metric: Metric<'a>,
+    learned: LearnedKernel<'a>,
     kernel: Kernel,
     batch_rows: usize,
 }
 
 impl<'a> Expert<'a> {
-    /// Learns a kernel from `rows`. `given` are the kernels of the problem's given Gram matrices.
+    /// Learns a kernel from `rows`. `given` are the kernels behind [`Problem::given`].
     pub(super) fn learn(
         (problem, given): (Problem<'a>, &[Kernel]),
         rows: &[u32],
         (method, effort): (Method, Effort),
         context: &Context,
     ) -> Result<Self> {
-        let metric = Metric::learn(problem, rows, method, effort, context)?;
-        let given =
-            metric.factors().into_iter().zip(given).map(|(factor, kernel)| factor * kernel.clone());
-        let kernel = metric.kernel().into_iter().chain(given).reduce(|sum, term| sum + term);
-        Ok(Self { metric, kernel: kernel.unwrap_or_else(no_kernel), batch_rows: effort.batch_rows })
+        let learned = LearnedKernel::learn(problem, rows, method, effort, context)?;
+        let given = learned
+            .factors()
+            .into_iter()
+            .zip(given)
+            .map(|(factor, kernel)| factor * kernel.clone());
+        let kernel = learned.kernel().into_iter().chain(given).reduce(|sum, term| sum + term);
+        Ok(Self {
+            learned,
+            kernel: kernel.unwrap_or_else(no_kernel),
+            batch_rows: effort.batch_rows,
+        })
     }
 
     /// Fits `split.train`, and then all of `split` if it `is_final`, as far as `deadline` allows.
@@ -161,9 +168,9 @@ impl<'a> Expert<'a> {
         let data = x.sparse_parts().map_or(8 * x.rows() * x.columns(), |parts| 12 * parts.2.len());
         let (data, budget) = (data as f64, context.memory as f64);
         let free = (budget - COPIES_OF_DATA * data).max(budget / 2.0);
-        // A Gram matrix has a copy of each row, and another for each learned term.
-        let of_a_row = data / x.rows() as f64 + (8 * self.metric.embedded_width()) as f64;
-        stored_ridge::most_rows(free, of_a_row, self.metric.link().1.len())
+        // A `Gram` has a copy of each row, and another for each learned term.
+        let of_a_row = data / x.rows() as f64 + (8 * self.learned.embedded_width()) as f64;
+        stored_ridge::most_rows(free, of_a_row, self.learned.link().1.len())
     }
 
     fn fit_in_blocks(
@@ -174,10 +181,10 @@ impl<'a> Expert<'a> {
         context: &Context,
     ) -> Result<(Fit, Option<Fit>)> {
         let end = after_share(TIME_FOR_TARGETS, deadline, context);
-        let mut regression = self.metric.regression(&[], self.batch_rows, context)?;
+        let mut regression = self.learned.regression(&[], self.batch_rows, context)?;
         // No target of `test` may reach those of `train`.
         for rows in train.chunks(ROWS_OF_A_PART).chain(test.chunks(ROWS_OF_A_PART)) {
-            regression.extend(self.metric.regression(rows, self.batch_rows, context)?);
+            regression.extend(self.learned.regression(rows, self.batch_rows, context)?);
             if end.is_some_and(|end| context.seconds() > end) {
                 break;
             }
@@ -207,8 +214,8 @@ impl<'a> Expert<'a> {
         deadline: Option<f64>,
         context: &Context,
     ) -> Result<(Fit, Option<Fit>)> {
-        let mut regression = self.metric.regression(train, self.batch_rows, context)?;
-        regression.extend(self.metric.regression(test, self.batch_rows, context)?);
+        let mut regression = self.learned.regression(train, self.batch_rows, context)?;
+        regression.extend(self.learned.regression(test, self.batch_rows, context)?);
         let (rows, Regression { targets, noise }) = ([train, test].concat(), regression);
         let basis = samples.select(&rows);
         let (gram, positions) =
@@ -230,7 +237,7 @@ impl<'a> Expert<'a> {
     }
 
     fn to_fit(&self, rows: &[u32], solution: Solution) -> Fit {
-        let (factor, offsets) = self.metric.link();
+        let (factor, offsets) = self.learned.link();
         let coefficients = solution.coefficients.iter().map(|beta| factor * beta).collect();
         let intercepts = solution
             .intercepts

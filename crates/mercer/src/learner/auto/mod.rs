@@ -1,8 +1,8 @@
 //! A model that needs no settings, because it learns its own kernel.
 //!
-//! One or two experts each learn a kernel ([`crate::solver::metric`]) and fit ridge with it, and the
-//! model is their mean. Held-out rows take no part in any of that. They give the validation score
-//! first, and only then the calibration, so nothing that is chosen on them flatters the score.
+//! One or two experts each [learn a kernel](crate::solver::kernel_learning) and fit ridge with it,
+//! and the model is their mean. Held-out rows take no part in any of that. They give the validation
+//! score first, and only then the calibration, so nothing that is chosen on them flatters the score.
 
 mod blend;
 mod builders;
@@ -10,8 +10,8 @@ mod calibrate;
 mod columns;
 mod expert;
 mod given;
-mod goal;
 mod importance;
+mod outputs;
 mod rows;
 mod screen;
 mod validation;
@@ -20,7 +20,7 @@ use blend::Fit;
 pub use builders::{AutoClassifier, AutoRegressor};
 use columns::UsedColumn;
 use expert::Expert;
-use goal::Goal;
+use outputs::Outputs;
 use rows::Rows;
 use validation::Validation;
 
@@ -28,7 +28,7 @@ use super::{Fitted, HeldOut, Training};
 use crate::context::Context;
 use crate::model::{Expansion, Learned};
 use crate::parallel::*;
-use crate::solver::metric::Problem;
+use crate::solver::kernel_learning::Problem;
 use crate::{Report, Result, Split, Status, gram};
 
 /// The most rows that batches are drawn from. A descent does not see more than that anyway.
@@ -40,7 +40,7 @@ const TIME_FOR_KERNEL: f64 = 0.4;
 struct Auto<'a> {
     data: &'a Training<'a>,
     rows: Rows,
-    goal: Goal,
+    outputs: Outputs,
 }
 
 /// The experts of one split, fitted to its training rows and perhaps to all.
@@ -54,21 +54,21 @@ fn fit(data: &Training, context: &Context) -> Result<Fitted> {
     let metric = validation::metric(data)?;
     data.settings.threshold.iter().try_for_each(|threshold| threshold.check(data.target))?;
     let rows = Rows::new(data, context.seed())?;
-    let auto = Auto { goal: Goal::new(data.target, &rows.order, &rows.weights)?, rows, data };
+    let auto = Auto { outputs: Outputs::new(data.target, &rows.order, &rows.weights)?, rows, data };
     let outcome = context.in_time(auto.validate_and_fit(context))?;
     let (Outcome { on_train, on_all, used }, validation) =
         outcome.unwrap_or_else(|| (auto.constant(), Validation::default()));
     let fits = on_all.unwrap_or(on_train);
 
     // How far a forecast missed is no reason to shift a model that has since seen those rows.
-    let is_forecast = auto.goal.classes.is_empty() && auto.rows.are_ordered();
+    let is_forecast = auto.outputs.classes.is_empty() && auto.rows.are_ordered();
     let judged = if is_forecast { &[] } else { &validation.rows[..] };
-    let link = calibrate::calibrate(&auto.goal, &auto.rows.weights, judged, &validation.values);
-    let unit = auto.goal.unit;
+    let link = calibrate::calibrate(&auto.outputs, &auto.rows.weights, judged, &validation.values);
+    let unit = auto.outputs.unit;
     let shifts: Vec<f64> = link[1..].iter().map(|&shift| unit.undo(shift)).collect();
     let expansion = blend::mean_of(&fits, &data.samples, link[0] * unit.scale, &shifts);
 
-    let mut learned = validation.judge(&auto.goal, &auto.rows, (metric, data.target))?;
+    let mut learned = validation.judge(&auto.outputs, &auto.rows, (metric, data.target))?;
     if learned.beats_chance {
         let changes = importance::importances(&fits, &data.samples, &auto.rows.order, &used);
         learned.set_importances(context.in_time(changes)?.unwrap_or_default());
@@ -113,7 +113,7 @@ impl Auto<'_> {
         end: Option<f64>,
         context: &Context,
     ) -> Result<Outcome> {
-        let (samples, Goal { targets, classes, .. }) = (&self.data.samples, &self.goal);
+        let (samples, Outputs { targets, classes, .. }) = (&self.data.samples, &self.outputs);
         let rows = &split.train[..split.train.len().min(MOST_ROWS_TO_LEARN_FROM)];
         let (axes, has_more) = screen::choose_axes(samples.numbers(), targets, rows, context);
         let used = columns::used(samples, &axes, has_more);
@@ -124,7 +124,7 @@ impl Auto<'_> {
         let (numbers, weights) = (samples.numbers(), &self.rows.weights);
         let problem = Problem { numbers, axes: &axes, given: &grams, targets, classes, weights };
 
-        let methods = expert::methods(&self.goal, self.rows.order.len());
+        let methods = expert::methods(&self.outputs, self.rows.order.len());
         let effort =
             expert::effort(rows.len(), methods.len(), after_share(TIME_FOR_KERNEL, end, context));
         let learn = |(at, &method)| {
@@ -147,7 +147,7 @@ impl Auto<'_> {
         let fit = Fit {
             kernel: expert::no_kernel(),
             coefficients: Vec::new(),
-            intercepts: self.goal.baseline(&self.rows.order, &self.rows.weights),
+            intercepts: self.outputs.baseline(&self.rows.order, &self.rows.weights),
             rows: Vec::new(),
             report: Report::of(Status::TimeLimit),
         };
@@ -166,7 +166,7 @@ impl Auto<'_> {
         Fitted {
             support,
             learned: Some(learned),
-            ..Fitted::new(expansion, self.goal.head.clone(), report)
+            ..Fitted::new(expansion, self.outputs.head.clone(), report)
         }
     }
 
@@ -178,19 +178,20 @@ impl Auto<'_> {
         link: &[f64],
         context: &Context,
     ) -> Result<()> {
-        let Self { data, rows, goal } = self;
+        let Self { data, rows, outputs } = self;
         // A class's weight shifts the probabilities, and has no part in a metric.
         let mut weights = rows.weights.clone();
-        let factors = goal.classes.iter().map(|&class| data.class_factors[class as usize]);
+        let factors = outputs.classes.iter().map(|&class| data.class_factors[class as usize]);
         weights.iter_mut().zip(factors).for_each(|(weight, factor)| *weight /= factor);
         let mut held_out =
             HeldOut::new(&data.samples, data.target, Some(&weights), rows.folds.as_ref());
         let linked = validation
             .values
-            .chunks(goal.targets.len())
+            .chunks(outputs.targets.len())
             .flat_map(|row| calibrate::linked(link, row));
-        held_out.add(&validation.rows, &Vec::from_iter(linked.map(|value| goal.unit.undo(value))));
-        if goal.classes.is_empty() {
+        held_out
+            .add(&validation.rows, &Vec::from_iter(linked.map(|value| outputs.unit.undo(value))));
+        if outputs.classes.is_empty() {
             fitted.intervals = held_out.intervals(&fitted.expansion.kernel, context)?;
         } else if let Some(threshold) = data.settings.threshold {
             fitted.notices.extend(held_out.set_threshold(&mut fitted.head, threshold)?);

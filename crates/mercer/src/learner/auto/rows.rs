@@ -32,7 +32,7 @@ impl Rows {
         let (mut order, mut weights) = (data.weighted_rows(), data.weights.clone());
         let folds = match &data.settings.folds {
             Some(folds) => Some(folds.clone()),
-            None => respectful_folds(data, seed)?,
+            None => grouped_or_ordered_folds(data, seed)?,
         };
         let given = folds.as_ref();
         if let Some(folds) = given.filter(|folds| folds.rows() != weights.len()) {
@@ -69,7 +69,7 @@ impl Rows {
 }
 
 /// Makes one row of each set of copies, with their weights added up. A copy would otherwise give
-/// its twin's target away. Those that the caller's own folds part stay apart.
+/// the original's target away. Copies that the caller's own folds separate stay apart.
 ///
 /// The rows end in an order that depends on their contents alone.
 fn merge_copies(data: &Training, folds: Option<&Folds>, order: &mut Vec<u32>, weights: &mut [f64]) {
@@ -116,7 +116,7 @@ fn compare(x: &Matrix, a: usize, b: usize) -> Ordering {
 }
 
 /// As [`default_splits`], for rows that come in groups or in order.
-fn respectful_folds(data: &Training, seed: u64) -> Result<Option<Folds>> {
+fn grouped_or_ordered_folds(data: &Training, seed: u64) -> Result<Option<Folds>> {
     let (splitting, rows) = (&data.settings.splitting, data.samples.rows());
     let Some(distinct) = splitting.distinct() else { return Ok(None) };
     let has_many =

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use crate::Matrix;
 use crate::context::Context;
 use crate::data::distinct_ranks;
-use crate::solver::metric::Axis;
+use crate::solver::kernel_learning::Axis;
 
 /// The cost of a step grows with the axes, and that of the linear map with their square.
 const MOST_AXES: usize = 128;

@@ -1,6 +1,6 @@
 //! The score on held-out rows, and whether it shows that anything was learned.
 
-use super::goal::Goal;
+use super::outputs::Outputs;
 use super::rows::Rows;
 use crate::evaluation::{Predictions, mean_of_known};
 use crate::learner::Training;
@@ -33,21 +33,21 @@ impl Validation {
 
     pub(super) fn judge(
         &self,
-        goal: &Goal,
+        outputs: &Outputs,
         all: &Rows,
         (metric, target): (Metric, &Target),
     ) -> Result<Learned> {
-        let (outputs, baseline) = (goal.targets.len(), goal.baseline(&all.order, &all.weights));
+        let (count, baseline) = (outputs.targets.len(), outputs.baseline(&all.order, &all.weights));
         let score = |rows: &[u32], values: &[f64]| -> Result<f64> {
-            let values = values.iter().map(|&value| goal.unit.undo(value)).collect();
-            let mut predictions = Predictions::new(&goal.head, &[metric]);
-            predictions.add(&Matrix::dense(rows.len(), outputs, values)?, &target.select(rows))?;
+            let values = values.iter().map(|&value| outputs.unit.undo(value)).collect();
+            let mut predictions = Predictions::new(&outputs.head, &[metric]);
+            predictions.add(&Matrix::dense(rows.len(), count, values)?, &target.select(rows))?;
             Ok(predictions.score(metric))
         };
         let (mut scores, mut baseline_scores, mut start) = (Vec::new(), Vec::new(), 0);
         for (train, test) in self.judged_together(all) {
-            scores.push(score(test, &self.values[start * outputs..][..test.len() * outputs])?);
-            let guesses = goal.baseline(train, &all.weights).repeat(test.len());
+            scores.push(score(test, &self.values[start * count..][..test.len() * count])?);
+            let guesses = outputs.baseline(train, &all.weights).repeat(test.len());
             baseline_scores.push(score(test, &guesses)?);
             start += test.len();
         }
@@ -56,7 +56,7 @@ impl Validation {
             score: mean_of_known(scores.into_iter()),
             baseline_score: mean_of_known(baseline_scores.into_iter()),
             validation_rows: self.rows.len(),
-            beats_chance: self.z_score(goal, &all.weights, &baseline) > SIGNIFICANT,
+            beats_chance: self.z_score(outputs, &all.weights, &baseline) > SIGNIFICANT,
             importances: Vec::new(),
         })
     }
@@ -77,15 +77,16 @@ impl Validation {
     }
 
     /// How surely the values go with the truth: the z-score of their covariance on the held-out rows.
-    fn z_score(&self, goal: &Goal, weights: &[f64], baseline: &[f64]) -> f64 {
+    fn z_score(&self, outputs: &Outputs, weights: &[f64], baseline: &[f64]) -> f64 {
         let mut expected = baseline.to_vec();
-        if !goal.classes.is_empty() {
-            crate::solver::metric::to_chances(&mut expected);
+        if !outputs.classes.is_empty() {
+            crate::solver::kernel_learning::to_probabilities(&mut expected);
         }
         let products =
             self.rows.iter().zip(self.values.chunks(baseline.len())).map(|(&row, values)| {
-                let product =
-                    |at: usize| (values[at] - baseline[at]) * (goal.truth(row, at) - expected[at]);
+                let product = |at: usize| {
+                    (values[at] - baseline[at]) * (outputs.truth(row, at) - expected[at])
+                };
                 weights[row as usize] * (0..baseline.len()).map(product).sum::<f64>()
             });
         let (sum, squares) =

@@ -1,6 +1,7 @@
 //! Gaussian processes, which learn their kernel's numbers and say how sure each prediction is.
 
 mod problem;
+mod with_prior;
 
 pub use problem::Prior;
 use problem::Problem;
@@ -10,7 +11,7 @@ use super::spec::{CLASS_WEIGHT, LANDMARKS, choice, count, number, positive, swit
 use super::{About, BasisKind, Domain, Fitted, KernelSource, Learn, Settings, Spec, Training};
 use crate::context::Context;
 use crate::model::Task;
-use crate::solver::gaussian_process::Covariance;
+
 use crate::{Kernel, Learner, LearnerKind, Matrix, Model, Result, Samples, Target};
 
 const OPTIMIZE: Spec = switch("optimize", true);
@@ -186,55 +187,4 @@ impl GaussianProcessClassifier {
         class_weights: "How many times the rows of each class count.",
         fit_weighted: "As `fit`, with each row counting as many times as its weight."
     );
-}
-
-/// For a caller that states more of a Gaussian process than a learner's parameters can.
-#[doc(hidden)]
-impl Learner {
-    /// The model, and the θ of each of its processes.
-    pub fn fit_process(
-        &self,
-        x: &Samples,
-        y: &Target,
-        prior: &Prior,
-    ) -> Result<(Model, Vec<Vec<f64>>)> {
-        self.with_problem(x, y, prior, |problem, data, context| {
-            let (fitted, thetas) = match context.in_time(problem.fit(context))? {
-                Some(found) => found,
-                None => (super::constant::fit(data)?, Vec::new()),
-            };
-            Ok((fitted.into_model(data, context)?, thetas))
-        })
-    }
-
-    /// The hyperparameters that a fit would learn.
-    pub fn covariance(&self, x: &Samples, y: &Target, prior: &Prior) -> Result<Covariance> {
-        self.with_problem(x, y, prior, |problem, _, _| Ok(problem.covariance.clone()))
-    }
-
-    /// The log marginal likelihood of one process at θ, and its gradient if that is wanted.
-    pub fn log_marginal_likelihood(
-        &self,
-        (x, y, prior): (&Samples, &Target, &Prior),
-        process: usize,
-        theta: &[f64],
-        with_gradient: bool,
-    ) -> Result<(f64, Vec<f64>)> {
-        self.with_problem(x, y, prior, |problem, _, context| {
-            problem.log_likelihood(process, theta, with_gradient, context)
-        })
-    }
-
-    fn with_problem<T: Send>(
-        &self,
-        x: &Samples,
-        y: &Target,
-        prior: &Prior,
-        work: impl FnOnce(&Problem, &Training, &Context) -> Result<T> + Send,
-    ) -> Result<T> {
-        let context = Context::start(self.options()).with_deadline();
-        self.settings().run(x.clone(), y, None, &context, |data, context| {
-            work(&Problem::new(data, prior)?, data, context)
-        })
-    }
 }

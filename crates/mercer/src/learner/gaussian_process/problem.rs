@@ -6,7 +6,8 @@ use crate::data::Affine;
 use crate::error::require_non_negative;
 use crate::learner::checks::check_length;
 use crate::learner::landmarks::choose;
-use crate::learner::{Fitted, Training, pairs_of};
+use crate::learner::one_vs_one::{check_pairs_fit, pairs_of};
+use crate::learner::{Fitted, Training};
 use crate::model::{Calibration, Expansion, Head, Scheme, Sigmoid, Task};
 use crate::random::Random;
 use crate::solver::gaussian_process::{
@@ -38,11 +39,11 @@ pub(super) struct Problem<'a> {
     data: &'a Training<'a>,
     prior: &'a Prior,
     pub(super) covariance: Covariance,
-    aims: Vec<Aim>,
+    responses: Vec<Response>,
 }
 
 /// What one process is to learn.
-enum Aim {
+enum Response {
     /// The normalised targets, and how each was normalised.
     Values(Vec<Vec<f64>>, Vec<Affine>),
     /// A class, against another or against the rest.
@@ -72,12 +73,12 @@ impl<'a> Problem<'a> {
             check_length("alphas", alphas.len(), data.samples.rows())?;
             alphas.iter().try_for_each(|&alpha| require_non_negative("alpha", alpha))?;
         }
-        let aims = Aim::all(data)?;
+        let responses = Response::all(data)?;
         let covariance = match &prior.covariance {
             Some(given) => given.clone(),
             None if data.settings.flag("optimize") => {
                 let start = Start {
-                    variance: aims[0].mean_square(&data.weights),
+                    variance: responses[0].mean_square(&data.weights),
                     has_noise: data.settings.about.task == Task::Regress,
                     length_per_column: data.settings.flag("length_per_column"),
                 };
@@ -85,12 +86,12 @@ impl<'a> Problem<'a> {
             }
             None => Covariance::fixed(data.kernel.clone()),
         };
-        Ok(Self { data, prior, covariance, aims })
+        Ok(Self { data, prior, covariance, responses })
     }
 
     /// The functions, and the θ of each process.
     pub(super) fn fit(&self, context: &Context) -> Result<(Fitted, Vec<Vec<f64>>)> {
-        let parts = (0..self.aims.len()).map(|process| self.fit_one(process, context));
+        let parts = (0..self.responses.len()).map(|process| self.fit_one(process, context));
         let parts: Vec<Part> = parts.collect::<Result<_>>()?;
         Ok((self.join(&parts)?, parts.into_iter().map(|part| part.theta).collect()))
     }
@@ -130,7 +131,7 @@ impl<'a> Problem<'a> {
                 None => report.status = Status::TimeLimit,
             }
         }
-        if let Aim::Values(_, units) = &self.aims[at] {
+        if let Response::Values(_, units) = &self.responses[at] {
             process.scales = units.iter().map(|unit| unit.scale).collect();
             process.alpha =
                 rows.iter().map(|&row| self.alpha(row)).sum::<f64>() / rows.len() as f64;
@@ -162,7 +163,7 @@ impl<'a> Problem<'a> {
         let rules = Rules { tol, max_iter, starts_gently: self.prior.covariance.is_none() };
         // With landmarks, half of the time is left for the pass over all the rows.
         let own = if self.landmarks().is_some() { 0.5 } else { 1.0 };
-        let share = [0.0, own].map(|end| (at as f64 + end) / self.aims.len() as f64);
+        let share = [0.0, own].map(|end| (at as f64 + end) / self.responses.len() as f64);
         evidence.maximise(&Search { starts: &starts, rules, share }, context)
     }
 
@@ -202,8 +203,8 @@ impl<'a> Problem<'a> {
     /// Up to `count` of the rows that a process concerns. A smaller draw is part of a larger one.
     fn draw(&self, at: usize, count: usize, context: &Context) -> Vec<u32> {
         let mut weights = self.data.weights.clone();
-        if let (&Aim::Class(own, Some(other)), Target::Classes(y)) =
-            (&self.aims[at], self.data.target)
+        if let (&Response::Class(own, Some(other)), Target::Classes(y)) =
+            (&self.responses[at], self.data.target)
         {
             let rows = weights.iter_mut().zip(y.indices());
             rows.filter(|row| ![own, other].contains(row.1)).for_each(|(weight, _)| *weight = 0.0);
@@ -223,8 +224,8 @@ impl<'a> Problem<'a> {
 
     fn likelihood(&self, at: usize, rows: &[u32]) -> Result<Box<dyn Likelihood>> {
         let weights = rows.iter().map(|&row| self.data.weights[row as usize]);
-        Ok(match &self.aims[at] {
-            Aim::Values(targets, _) => Box::new(Values {
+        Ok(match &self.responses[at] {
+            Response::Values(targets, _) => Box::new(Values {
                 targets: targets
                     .iter()
                     .flat_map(|y| rows.iter().map(|&row| y[row as usize]))
@@ -232,7 +233,7 @@ impl<'a> Problem<'a> {
                 alpha: rows.iter().map(|&row| self.alpha(row)).collect(),
                 noise_shares: weights.map(f64::recip).collect(),
             }),
-            Aim::Class(own, _) => {
+            Response::Class(own, _) => {
                 let classes = self.data.target.labels()?.indices();
                 let sign = |&row: &u32| if classes[row as usize] == *own { 1.0 } else { -1.0 };
                 let max_iter = self.data.settings.count("max_iter_predict");
@@ -286,12 +287,12 @@ impl<'a> Problem<'a> {
 
     /// The head and the intercepts.
     fn head(&self, functions: usize) -> Result<(Head, Vec<f64>)> {
-        let scheme = match &self.aims[0] {
-            Aim::Values(_, units) => {
+        let scheme = match &self.responses[0] {
+            Response::Values(_, units) => {
                 return Ok((Head::regress(), units.iter().map(|unit| unit.shift).collect()));
             }
-            Aim::Class(_, Some(_)) => Scheme::OneVsOne,
-            Aim::Class(_, None) => Scheme::OneVsRest,
+            Response::Class(_, Some(_)) => Scheme::OneVsOne,
+            Response::Class(_, None) => Scheme::OneVsRest,
         };
         let mut head = Head::vote(self.data.target.labels()?.classes().to_vec(), scheme);
         head.calibrate(Some(Calibration::Sigmoids(vec![Sigmoid { a: -1.0, b: 0.0 }; functions])))?;
@@ -299,15 +300,15 @@ impl<'a> Problem<'a> {
     }
 }
 
-impl Aim {
+impl Response {
     fn all(data: &Training) -> Result<Vec<Self>> {
         if let Target::Classes(y) = data.target {
-            return Ok(match data.settings.choice("multi_class").as_str() {
-                "one_vs_one" => pairs_of(y.classes().len())
-                    .map(|[i, j]| Self::Class(j as u32, Some(i as u32)))
-                    .collect(),
-                _ => y.against_the_rest().map(|class| Self::Class(class, None)).collect(),
-            });
+            if data.settings.choice("multi_class") == "one_vs_rest" {
+                return Ok(y.against_the_rest().map(|class| Self::Class(class, None)).collect());
+            }
+            check_pairs_fit(y.classes().len())?;
+            let pairs = pairs_of(y.classes().len());
+            return Ok(pairs.map(|[i, j]| Self::Class(j as u32, Some(i as u32))).collect());
         }
         let scaling =
             if data.settings.flag("normalize_y") { Scaling::Standard } else { Scaling::None };

@@ -9,7 +9,7 @@ use platt::Observation;
 use crate::Result;
 use crate::model::{Calibration, Sigmoid, Task};
 
-/// A calibration has one or two figures, which this many rows of each class fix to a few percent.
+/// A calibration has one or two parameters, which this many rows of each class fix to a few percent.
 /// Further folds would cost a fit each and change next to nothing.
 const ENOUGH_ROWS: [usize; 2] = [2000, 200];
 /// With fewer different rows in a class, a fold holds out one or none, and takes so much of the
@@ -39,11 +39,7 @@ pub(crate) type Predict<'a> = &'a mut dyn FnMut(Option<&[usize]>, &[usize]) -> R
 
 impl Calibrator<'_> {
     /// The calibration that a function for this task has, if there are rows enough for one.
-    pub(crate) fn for_task(
-        &self,
-        task: Task,
-        predict: Predict,
-    ) -> Result<Option<Calibration>> {
+    pub(crate) fn for_task(&self, task: Task, predict: Predict) -> Result<Option<Calibration>> {
         match task {
             Task::Classify => Ok(Some(Calibration::Sigmoids(vec![self.sigmoid(predict)?]))),
             Task::Regress => self.laplace_scale(predict).map(Some),

@@ -108,14 +108,17 @@ impl<F: Fn(&Training) -> Result<Model>> Folds<'_, F> {
         let (data, folds) = (self.data, self.folds);
         let calibrator =
             Calibrator { folds, rows: &rows, targets: &targets, weights: &data.weights };
-        calibrator.for_task(data.settings.about.task, &mut |kept: Option<&[usize]>, held: &[usize]| {
-            let held: Vec<u32> = held.iter().map(|&at| rows[at]).collect();
-            if kept.is_some() {
-                return self.held_out(function, &held);
-            }
-            let all = self.whole.decision_values(data.samples.select(&held))?;
-            Ok((0..held.len()).map(|at| all.row(at).get(function)).collect())
-        })
+        calibrator.for_task(
+            data.settings.about.task,
+            &mut |kept: Option<&[usize]>, held: &[usize]| {
+                let held: Vec<u32> = held.iter().map(|&at| rows[at]).collect();
+                if kept.is_some() {
+                    return self.held_out(function, &held);
+                }
+                let all = self.whole.decision_values(data.samples.select(&held))?;
+                Ok((0..held.len()).map(|at| all.row(at).get(function)).collect())
+            },
+        )
     }
 
     /// The values of one function on `rows`, which are all of one fold.

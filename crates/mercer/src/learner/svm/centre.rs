@@ -22,7 +22,7 @@ impl Centre {
         Self(far_mean(data, formulation))
     }
 
-    /// The Gram matrix of the rows, less the centre.
+    /// The kernel matrix of the rows, less the centre.
     pub(super) fn gram(&self, data: &Training) -> Result<Arc<dyn Gram>> {
         let Some(centre) = &self.0 else { return data.gram() };
         let bytes = 8.0 * data.samples.rows() as f64 * centre.len() as f64;

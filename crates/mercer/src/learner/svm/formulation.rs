@@ -40,7 +40,7 @@ pub(super) enum Formulation {
 /// One decision function.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Fit {
-    /// Rows of the Gram matrix and their coefficients.
+    /// Rows of the kernel matrix and their coefficients.
     pub(super) terms: Terms,
     pub(super) intercept: f64,
     /// What `tol` was multiplied by, if the function is of a size of its own.
@@ -61,7 +61,7 @@ pub(super) struct Subproblem<'a> {
     pub(super) rows: Vec<u32>,
     /// For each of `rows`: ±1 for a classifier.
     pub(super) targets: Vec<f64>,
-    /// For every row of the Gram matrix.
+    /// For every row of the kernel matrix.
     pub(super) weights: &'a [f64],
     /// An earlier solution, which need not be feasible.
     pub(super) start: &'a [(u32, f64)],

@@ -50,16 +50,16 @@ impl Svm {
         let mut seen = HashMap::<u64, Vec<usize>>::new();
         for row in data.weighted_rows().into_iter().map(|row| row as usize) {
             let alike = seen.entry(samples.hash_row(row, 0)).or_default();
-            let Some(&twin) = alike.iter().find(|&&earlier| samples.rows_are_equal(earlier, row))
+            let Some(&first) = alike.iter().find(|&&earlier| samples.rows_are_equal(earlier, row))
             else {
                 alike.push(row);
                 continue;
             };
-            if labels.indices()[twin] != labels.indices()[row] {
-                let why = format!("rows {twin} and {row} (counting from 0) are equal");
+            if labels.indices()[first] != labels.indices()[row] {
+                let why = format!("rows {first} and {row} (counting from 0) are equal");
                 return Err(not_separable(
                     labels,
-                    [twin, row].map(|row| labels.indices()[row] as usize),
+                    [first, row].map(|row| labels.indices()[row] as usize),
                     &why,
                 ));
             }

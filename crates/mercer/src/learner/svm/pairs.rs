@@ -12,7 +12,7 @@ use crate::gram::planner::{self, Demand};
 use crate::gram::{Cached, ClassBlocks, Gram, Precision};
 use crate::learner::Training;
 use crate::learner::fitted::Terms;
-use crate::learner::one_against_one::{balance, check_pairs_fit, pairs_of};
+use crate::learner::one_vs_one::{balance, check_pairs_fit, pairs_of};
 use crate::model::Task;
 use crate::solver::smo::LARGEST_TILE_BYTES;
 use crate::threads::side_by_side;

@@ -7,7 +7,7 @@ use crate::Label;
 
 /// One decision value, taken apart by training example and by column.
 ///
-/// A regression model's figures are in the units of its target.
+/// A regression model's numbers are in the units of its target.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Explanation {
@@ -146,9 +146,9 @@ impl Explanation {
             }
         }
         self.texts.iter_mut().zip(other.texts).for_each(|(own, more)| own.add(more));
-}
+    }
 
-/// Keeps the `most` examples that push hardest, in that order.
+    /// Keeps the `most` examples that push hardest, in that order.
     pub(super) fn keep_examples(&mut self, most: usize) {
         self.examples.sort_by(|a, b| b.share.abs().total_cmp(&a.share.abs()));
         self.examples.truncate(most);

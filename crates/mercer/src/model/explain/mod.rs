@@ -22,7 +22,6 @@ mod terms;
 mod texts;
 mod words;
 
-
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use choice::Choice;
@@ -169,7 +168,8 @@ impl Explainer {
         let (asked, predictions) = (self.fixed_choice()?, Predictions::new(&self.whole, x)?);
         let rows_by_choice = predictions.rows_by_choice(&self.model, x, asked)?;
         let (basis, summands) = (self.model.support_vectors(), self.model.summands());
-        let shared = Shared { background, basis, groups: &self.groups, detail: self.detail, context };
+        let shared =
+            Shared { background, basis, groups: &self.groups, detail: self.detail, context };
         let (done, mut explained) = (AtomicUsize::new(0), Vec::new());
         in_pool(|| {
             let neighbours = match self.neighbours {

@@ -37,7 +37,7 @@ pub struct Neighbour {
 pub(super) struct Neighbours<'a> {
     model: &'a Model,
     /// The position of each row of `columns` among the support vectors.
-positions: Vec<u32>,
+    positions: Vec<u32>,
     gram: Arc<dyn Gram>,
     columns: Box<dyn Columns>,
     /// k(z, z) for each of them, unless the kernel is precomputed.
@@ -67,7 +67,7 @@ impl<'a> Neighbours<'a> {
             model,
             columns: gram.columns(&positions, Precision::Double)?,
             diagonal: (!is_given).then(|| gram.diagonal(Rows::Own(&positions))).transpose()?,
-positions,
+            positions,
             gram,
             players: (has_own_columns).then(|| Players::new(model, &[])),
         }))
@@ -94,7 +94,8 @@ positions,
                 *k = if own + other > 0.0 { 2.0 * *k / (own + other) } else { 0.0 };
             }
         }
-        let mut ranked: Vec<_> = self.positions.iter().map(|&at| at as usize).zip(similarities).collect();
+        let mut ranked: Vec<_> =
+            self.positions.iter().map(|&at| at as usize).zip(similarities).collect();
         ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
         let mut features = Vec::from_iter(features);
         features.sort_by(|a, b| b.share.abs().total_cmp(&a.share.abs()));

@@ -35,7 +35,8 @@ impl<'a> Predictions<'a> {
         let (mut rows, mut numbers) = (BTreeMap::<Choice, Vec<u32>>::new(), 0u32..);
         plain.for_each_batch(x, &mut |batch| {
             for (values, row) in batch.chunks(plain.intercepts().len()).zip(&mut numbers) {
-                let best_two = || Some(self.best_two(plain.head().as_vote()?, row as usize, values));
+                let best_two =
+                    || Some(self.best_two(plain.head().as_vote()?, row as usize, values));
                 if let Some(choice) = asked.or_else(best_two) {
                     rows.entry(choice).or_default().push(row);
                 }

@@ -37,8 +37,8 @@ pub(super) struct Prepared<'a> {
 
 impl<'a> Prepared<'a> {
     pub(super) fn new(function: &'a Function<'a>, shared: Shared<'a>) -> Result<Self> {
-let Shared { background, basis, groups, detail, context } = shared;
-let (kernel, mut games, mut baseline) = (function.model.kernel(), Vec::new(), f64::NAN);
+        let Shared { background, basis, groups, detail, context } = shared;
+        let (kernel, mut games, mut baseline) = (function.model.kernel(), Vec::new(), f64::NAN);
         // A precomputed row has no columns of the user's to share anything among.
         if *kernel != Kernel::precomputed() {
             let values = function.sum_with(kernel)?.values(background, context)?;

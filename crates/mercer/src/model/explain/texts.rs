@@ -59,7 +59,12 @@ struct Column {
 impl<'a> Texts<'a> {
     /// `basis` is that of the whole model. It says what the texts are like, so that every summand
     /// finds the same words and tries the same letters.
-    pub(super) fn new(function: &Function, basis: &Samples, detail: Detail, context: &'a Context) -> Result<Self> {
+    pub(super) fn new(
+        function: &Function,
+        basis: &Samples,
+        detail: Detail,
+        context: &'a Context,
+    ) -> Result<Self> {
         let mut columns = Vec::new();
         for (index, block) in basis.blocks().iter().enumerate() {
             let Some(strings) = block.get::<Strings>() else { continue };

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::{damaged, preparation, schema};
-use crate::kernel::Warp;
 use crate::data::{Field, Kind, Place, TEXT};
+use crate::kernel::Warp;
 use crate::model::{
-    Calibration, Embed, Expansion, Head, HeldOutErrors, Intervals, Learned, Parameter, Parts, Record, Scheme, Sigmoid,
-    Spectrum,
+    Calibration, Embed, Expansion, Head, HeldOutErrors, Intervals, Learned, Parameter, Parts,
+    Record, Scheme, Sigmoid, Spectrum,
 };
 use crate::tensors::ArraysIn;
 use crate::{Kernel, Label, Model, Report, Result, Samples, Status};

@@ -1,12 +1,12 @@
 //! From a model's parts to the format's.
 
-
-
 use super::real::Real;
 use super::schema;
 use crate::data::{Field, Place, TEXT};
 use crate::kernel::Warp;
-use crate::model::{Expansion, Head, HeldOutErrors, Intervals, Learned, Parameter, Parts, Record, Scheme, Spectrum};
+use crate::model::{
+    Expansion, Head, HeldOutErrors, Intervals, Learned, Parameter, Parts, Record, Scheme, Spectrum,
+};
 use crate::tensors::ArraysOut;
 use crate::{Label, Report, Result, Samples, Status};
 
@@ -51,7 +51,7 @@ pub(super) fn model(parts: &Parts, arrays: &mut ArraysOut) -> Result<schema::Mod
         calibration: calibration(head, arrays),
         threshold: head.as_vote().and_then(|vote| vote.threshold).map(Real),
         intervals: intervals.as_ref().map(|own| self::intervals(own, arrays)).transpose()?,
-preparation: preparation.as_ref().map(|steps| super::preparation::encode(steps, arrays)),
+        preparation: preparation.as_ref().map(|steps| super::preparation::encode(steps, arrays)),
         processes: super::processes::encode(processes, arrays),
         report: report.into(),
         notices: notices.clone(),

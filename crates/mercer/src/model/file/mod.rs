@@ -17,10 +17,10 @@ use std::io::Read;
 use std::path::Path;
 
 pub use container::{is_model_file, seal_model_file};
+use safetensors::SafeTensors;
 use schema::Envelope;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use safetensors::SafeTensors;
 
 use super::Model;
 use crate::atomic::write_atomically;
@@ -102,7 +102,7 @@ impl Preparation {
     #[doc(hidden)]
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let (Envelope { model: stored, .. }, arrays) = unpack(bytes)?;
-let preparation = preparation::decode(stored, &ArraysIn::new(&arrays))?;
+        let preparation = preparation::decode(stored, &ArraysIn::new(&arrays))?;
         let is_sound = preparation.is_sound();
         is_sound.then_some(preparation).ok_or_else(|| damaged("a column's scaling is not valid"))
     }
@@ -148,4 +148,3 @@ pub fn in_file(path: &Path, error: Error) -> Error {
         other => other,
     }
 }
-

@@ -1,7 +1,5 @@
 //! A model's preparation, to and from the format.
 
-
-
 use super::{curves, damaged, schema};
 use crate::data::{Added, Cycle, Kind, Reading, Scaler};
 use crate::data::{Affine, Indexed, Input, InputColumn, MissingSpellings, Reason, Scaling, Step};

@@ -62,7 +62,11 @@ const FIRST_KERNELS: &[&str] = &[
 struct Required(Vec<String>);
 
 /// What the model `stored` requires, which this `learner` made with this `kernel`.
-pub(super) fn of_model(stored: &schema::Model, learner: LearnerKind, kernel: &Kernel) -> Vec<String> {
+pub(super) fn of_model(
+    stored: &schema::Model,
+    learner: LearnerKind,
+    kernel: &Kernel,
+) -> Vec<String> {
     let (mut required, basis) = (Required::default(), &stored.basis);
     let is_sparse = |layout| matches!(layout, Layout::Sparse { .. });
     required.add_learner(learner);

@@ -132,7 +132,12 @@ impl Vote {
         votes
     }
 
-    pub(super) fn calibrated(&self, sigmoids: &[Sigmoid], values: &[f64], tolerance: f64) -> Vec<f64> {
+    pub(super) fn calibrated(
+        &self,
+        sigmoids: &[Sigmoid],
+        values: &[f64],
+        tolerance: f64,
+    ) -> Vec<f64> {
         let each = sigmoids.iter().zip(values).map(|(sigmoid, &value)| sigmoid.both(value));
         match self.scheme {
             _ if self.classes.len() == 2 => each.flatten().collect(),
@@ -167,8 +172,7 @@ impl Vote {
             (None, _, Scheme::OneVsRest) => first_largest(values),
         }
     }
-
-    }
+}
 
 fn first_largest<T: PartialOrd>(values: &[T]) -> u32 {
     (1..values.len()).fold(0, |best, at| if values[at] > values[best] { at } else { best }) as u32

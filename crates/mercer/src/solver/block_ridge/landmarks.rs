@@ -5,11 +5,11 @@
 use mercer_linalg::{Cholesky, View, add_product, add_upper_product};
 
 use super::Products;
+use crate::Result;
 use crate::context::Context;
 use crate::data::all_rows;
 use crate::gram::{Columns, Precision, Rows};
-use crate::solver::stored_ridge::LEAST_NOISE;
-use crate::{Error, Result};
+use crate::solver::stored_ridge::{LEAST_NOISE, too_little_noise};
 
 const ROWS_OF_A_TILE: usize = 1024;
 /// Shares of the diagonal that are added to it in turn, until they outweigh its rounding.
@@ -109,8 +109,6 @@ impl<'a> Landmarks<'a> {
                     .unzip());
             }
         }
-        Err(Error::Data(
-            "the kernel's values are too large for its noise; scale the weights".into(),
-        ))
+        Err(too_little_noise())
     }
 }

@@ -13,7 +13,7 @@ use crate::{Kernel, Result, Samples};
 
 /// The rows whose values against a block one thread holds at a time.
 const ROWS_OF_A_TILE: usize = 96;
-/// The tiles are dealt into this many sums, however many threads there are.
+/// The tiles are divided among this many sums, however many threads there are.
 const SUMS: usize = 32;
 /// The rows that a region's direction is taken from, and that one thread then places along it.
 const PIVOTS: usize = 128;

@@ -1,4 +1,4 @@
-//! The leading eigenpairs of a centred Gram matrix, which are the principal components in feature
+//! The leading eigenpairs of a centred kernel matrix, which are the principal components in feature
 //! space (Schölkopf, Smola and Müller, 1998).
 //!
 //! With S = diag(√w) for the rows' weights, and u the unit vector along √w, the problem is
@@ -99,7 +99,7 @@ impl<'a> Problem<'a> {
     /// The first `count` components, from the whole matrix of `kernel`, which is that of the Gram.
     pub(crate) fn decompose(&self, kernel: &Kernel, count: usize) -> Result<Components> {
         let n = self.size();
-        let what = format!("finding {count} components of {n} rows from their whole Gram matrix");
+        let what = format!("finding {count} components of {n} rows from their whole kernel matrix");
         memory::reserve(
             48.0 * (n as f64).powi(2),
             &what,

@@ -45,7 +45,7 @@ pub(crate) fn on_landmarks(
 ) -> Result<(Process, Vec<f64>)> {
     let m = basis.rows();
     let bytes = 8.0 * m as f64 * (5 * m + ROWS_AT_A_TIME) as f64;
-    memory::reserve(bytes, &format!("a fit on {m} landmarks"), "use fewer")?;
+    memory::reserve(bytes, &format!("a fit on {m} landmarks"), "use fewer landmarks")?;
     let diagonal = gram::build(kernel, basis)?.diagonal(Rows::Own(&all_rows(m)))?;
     let jitter = (JITTER * diagonal.iter().sum::<f64>() / m as f64).max(1e-100);
     let process = Process::new(vec![jitter; m], learned.noise, learned.log_likelihood);

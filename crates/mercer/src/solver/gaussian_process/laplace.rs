@@ -100,9 +100,9 @@ impl Classes {
 
     /// Newton's step from `guess`, halved until it is no worse.
     fn improved(&self, guess: &Guess, curvature: &Curvature, kernel: &[f64]) -> Option<Guess> {
-        let gap =
+        let residual =
             |row: usize| curvature.row_noise[row] * (self.slope(row, guess.f[row]) - guess.a[row]);
-        let mut step = Vec::from_iter((0..guess.f.len()).map(gap));
+        let mut step = Vec::from_iter((0..guess.f.len()).map(residual));
         curvature.factor.solve(&mut step);
         let change = symmetric_product(kernel, &step);
         let trials = (0..MOST_HALVINGS).map(|halvings| {
@@ -131,7 +131,7 @@ impl Classes {
 
         let (mut factors, mut last_step, mut is_settled) = (1, f64::INFINITY, false);
         loop {
-            let drift = largest_gap(&guess.f, &curvature.f);
+            let drift = largest_difference(&guess.f, &curvature.f);
             if drift > if is_settled { 10.0 * SETTLED } else { STALE } {
                 let spare = curvature.factor.into_values();
                 let Some(fresh) = self.curvature_at(&guess.f, (kernel, spare), context)? else {
@@ -144,7 +144,7 @@ impl Classes {
             }
             context.check()?;
             let next = self.improved(&guess, &curvature, kernel);
-            let step = next.as_ref().map_or(0.0, |next| largest_gap(&next.f, &guess.f));
+            let step = next.as_ref().map_or(0.0, |next| largest_difference(&next.f, &guess.f));
             is_settled = step <= SETTLED || (step <= ROUNDING && step > 0.5 * last_step);
             factors += u64::from(step > 0.5 * last_step);
             (guess, last_step) = (next.unwrap_or(guess), step);
@@ -244,7 +244,7 @@ fn is_no_worse(new: f64, old: f64) -> bool {
     new >= old - 1e-10 * (1.0 + old.abs())
 }
 
-fn largest_gap(a: &[f64], b: &[f64]) -> f64 {
+fn largest_difference(a: &[f64], b: &[f64]) -> f64 {
     a.iter().zip(b).map(|(a, b)| (a - b).abs()).fold(0.0, f64::max)
 }
 

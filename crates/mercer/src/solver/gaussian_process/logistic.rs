@@ -20,7 +20,7 @@ pub(crate) fn averaged_log_odds(mean: f64, variance: f64) -> f64 {
     let integral = |nodes: i32, integrand: &dyn Fn(f64) -> f64| {
         STEP * (-nodes..=nodes).map(|node| integrand(STEP * f64::from(node))).sum::<f64>()
     };
-    // It is the chance that f exceeds a logistic variable. The narrower of the two is integrated
+    // It is the probability that f exceeds a logistic variable. The narrower of the two is integrated
     // over, so that the other's distribution function is smooth.
     let unlikely = if deviation <= 1.0 {
         integral(18, &|z| (-0.5 * z * z).exp() * sigmoid(centre + deviation * z)) / TAU.sqrt()

@@ -156,7 +156,7 @@ impl Problem<'_> {
             // Twice the gain that the quadratic model expects.
             let decrement = -dot(&direction, &point.gradient);
             let violation =
-                if decrement == 0.0 { 0.0 } else { decrement.abs() / self.yardstick(&point) };
+                if decrement == 0.0 { 0.0 } else { decrement.abs() / self.scale_of_gains(&point) };
             if let Some(status) = watch.verdict(violation, point.objective)? {
                 let status =
                     if hessian.is_unreliable { status.max(Status::Stalled) } else { status };
@@ -181,7 +181,7 @@ impl Problem<'_> {
     /// What a further gain is measured against: the objective, or if that is less, about the most
     /// that the function can have gained over a constant. Under a small C or a small kernel, that is
     /// a tiny share of the objective, and `tol` alone would accept the constant.
-    fn yardstick(&self, at: &Point) -> f64 {
+    fn scale_of_gains(&self, at: &Point) -> f64 {
         let gain = at.squared_norm * (1.0 + 0.5 * self.penalty.variance * at.curved.1);
         at.size.min(gain.max(NEGLIGIBLE_GAIN * at.size))
     }

@@ -205,11 +205,7 @@ impl<'a> Design<'a> {
     }
 
     /// Has `add` sum each span of rows into a vector of `length` zeros, and totals those in order.
-    pub(super) fn sum(
-        &self,
-        length: usize,
-        add: AddSpan,
-    ) -> Vec<f64> {
+    pub(super) fn sum(&self, length: usize, add: AddSpan) -> Vec<f64> {
         let spans = (self.values / (4 * length).max(1 << 16)).clamp(1, 64);
         let step = self.rows().div_ceil(spans);
         let sum_span = |span: usize| {

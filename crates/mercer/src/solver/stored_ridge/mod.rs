@@ -26,12 +26,23 @@ const MOST_ITERATIONS: u64 = 200;
 /// From this many rows on, eliminating a second strip exactly costs less than the products it saves.
 const ROWS_FOR_TWO_STRIPS: usize = 10_000;
 
-/// The most rows that can be solved for so many `targets` in `bytes`, if the Gram matrix itself
+/// The most rows that can be solved for so many `targets` in `bytes`, if the `Gram` itself
 /// holds `bytes_of_a_row` for each.
 pub(crate) fn most_rows(bytes: f64, bytes_of_a_row: f64, targets: usize) -> usize {
     // Each row takes 2 bytes for every other, and its own in the preconditioner and in the vectors.
     let own = bytes_of_a_row + 6000.0 + 250.0 * (targets + 1) as f64;
     ((((own * own + 8.0 * bytes).sqrt() - own) / 4.0) as usize).max(2 * STRIP)
+}
+
+/// How many of `size` rows the preconditioner eliminates exactly.
+fn exact_rows(size: usize) -> usize {
+    size.min(if size < ROWS_FOR_TWO_STRIPS { STRIP } else { 2 * STRIP })
+}
+
+/// The error for equations that rounding has left indefinite.
+pub(super) fn too_little_noise() -> Error {
+    let problem = "the rows' weights differ too much for single precision; narrow their range";
+    Error::Data(problem.into())
 }
 
 pub(crate) struct StoredRidge<'a> {
@@ -69,7 +80,7 @@ impl<'a> StoredRidge<'a> {
         is_late: &dyn Fn() -> bool,
         context: &Context,
     ) -> Result<usize> {
-        let rank = size.min(if size < ROWS_FOR_TWO_STRIPS { STRIP } else { 2 * STRIP });
+        let rank = exact_rows(size);
         while self.triangle.size() < size && (self.triangle.size() < rank || !is_late()) {
             context.check()?;
             self.triangle.grow(self.gram, self.rows)?;
@@ -122,14 +133,12 @@ impl<'a> StoredRidge<'a> {
     }
 
     fn precondition(&mut self, size: usize, context: &Context) -> Result<()> {
-        let rank = size.min(if size < ROWS_FOR_TWO_STRIPS { STRIP } else { 2 * STRIP });
+        let rank = exact_rows(size);
         // A rank that ends inside a strip cannot grow, and is quickly made again.
         if self.triangle.size() <= 2 * STRIP || self.preconditioner.is_none() {
             self.preconditioner = Vecchia::new(&self.triangle, self.noise, rank);
         }
-        let preconditioner = self.preconditioner.as_mut().ok_or_else(|| {
-            Error::Data("the kernel's values are too large for its noise; scale the weights".into())
-        })?;
+        let preconditioner = self.preconditioner.as_mut().ok_or_else(too_little_noise)?;
         if size > rank { preconditioner.grow(&self.triangle, self.noise, context) } else { Ok(()) }
     }
 

@@ -8,7 +8,7 @@ use crate::parallel::*;
 
 /// The columns of a strip. A square of this side stays in a core's own cache.
 pub(super) const STRIP: usize = 256;
-/// The strips are dealt into this many sums, however many threads there are, so that a product
+/// The strips are divided among this many sums, however many threads there are, so that a product
 /// does not depend on them.
 const SUMS: usize = 16;
 

@@ -1,4 +1,4 @@
-//! The columns that a metric is learned on, each cut into segments at its quantiles.
+//! The columns that a kernel is learned on, each cut into segments at its quantiles.
 
 use std::ops::Range;
 

@@ -46,8 +46,8 @@ impl Adam {
     /// Takes a step of `pace` times the rate, against the first of `gradient`, which it consumes.
     pub(super) fn step(&mut self, gradient: &mut &[f64], pace: f64) {
         let own = gradient.split_off(..self.values.len()).expect("each value has a gradient");
-        let strays = self.values.iter().zip(&self.centre).map(|(value, centre)| value - centre);
-        let slopes: Vec<f64> = own.iter().zip(strays).map(|(g, by)| g + self.prior * by).collect();
+        let offsets = self.values.iter().zip(&self.centre).map(|(value, centre)| value - centre);
+        let slopes: Vec<f64> = own.iter().zip(offsets).map(|(g, by)| g + self.prior * by).collect();
         let sharing = (slopes.len() / self.squares.len().max(1)).max(1);
         self.steps += 1;
         for (square, slopes) in self.squares.iter_mut().zip(slopes.chunks(sharing)) {

@@ -34,7 +34,7 @@ pub(crate) struct Priors {
     pub(crate) map: f64,
 }
 
-pub(super) struct Member<'a> {
+pub(super) struct Term<'a> {
     pub(super) shape: Shape,
     axes: &'a [Axis],
     isa: Isa,
@@ -46,7 +46,7 @@ pub(super) struct Member<'a> {
     map: Option<Adam>,
 }
 
-/// Some rows as a member sees them, column after column.
+/// Some rows as a term sees them, column after column.
 pub(super) struct Embedded {
     curved: Vec<f32>,
     mapped: Option<Vec<f32>>,
@@ -59,14 +59,14 @@ impl Embedded {
     }
 }
 
-/// A member's kernel values on a batch, and how fast each falls with distance.
+/// A term's kernel values on a batch, and how fast each falls with distance.
 #[derive(Default)]
 pub(super) struct Block {
     pub(super) values: Vec<f32>,
     slopes: Vec<f32>,
 }
 
-impl<'a> Member<'a> {
+impl<'a> Term<'a> {
     /// `sample` holds the positions of some rows on each axis, which set the first width.
     pub(super) fn new(
         shape: Shape,
@@ -84,7 +84,7 @@ impl<'a> Member<'a> {
                 priors.map * width as f64,
             )
         };
-        let mut member = Self {
+        let mut term = Self {
             shape,
             axes,
             isa,
@@ -93,9 +93,9 @@ impl<'a> Member<'a> {
             segments: Adam::new(vec![0.0; segments], 0.5, priors.segment),
             map: (shape == Shape::Smooth).then(|| map().in_proportion()),
         };
-        let (embedded, mut block) = (member.embed(sample), Block::default());
-        member.distances(&embedded, &mut block);
-        let length = |&d: &f32| f64::from(if member.is_euclidean() { d.sqrt() } else { d });
+        let (embedded, mut block) = (term.embed(sample), Block::default());
+        term.distances(&embedded, &mut block);
+        let length = |&d: &f32| f64::from(if term.is_euclidean() { d.sqrt() } else { d });
         let mean = block.values.iter().map(length).sum::<f64>() / (embedded.count as f64).powi(2);
         let wanted = match shape {
             Shape::Additive => 0.3,
@@ -103,8 +103,8 @@ impl<'a> Member<'a> {
             Shape::Linear | Shape::Smooth => 1.5,
         };
         let first = vec![factor.ln(), (wanted / mean.max(1e-3)).ln()];
-        member.overall = Adam::new(first, 1.0, priors.overall).about_these_values();
-        member
+        term.overall = Adam::new(first, 1.0, priors.overall).about_these_values();
+        term
     }
 
     pub(super) fn factor(&self) -> f64 {
@@ -183,7 +183,7 @@ impl<'a> Member<'a> {
         measure(self.isa, rows.points(), rows.count, &mut block.values);
     }
 
-    /// Fills `block` with the kernel among `rows`, without the member's factor.
+    /// Fills `block` with the kernel among `rows`, without the term's factor.
     pub(super) fn compare(&self, rows: &Embedded, block: &mut Block) {
         if self.shape != Shape::Linear {
             self.distances(rows, block);
@@ -217,7 +217,7 @@ impl<'a> Member<'a> {
         }
     }
 
-    /// Appends the gradient of Σ Wᵢⱼ Kᵢⱼ in the order that [`Member::step`] takes, and spoils `block`.
+    /// Appends the gradient of Σ Wᵢⱼ Kᵢⱼ in the order that [`Term::step`] takes, and spoils `block`.
     pub(super) fn gradient(
         &self,
         (positions, rows): (&[Vec<Position>], &Embedded),

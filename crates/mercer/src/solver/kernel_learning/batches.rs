@@ -13,7 +13,7 @@ pub(super) struct Batches {
     random: Random,
     order: Vec<u32>,
     size: usize,
-    /// Every row under the current metric, column after column.
+    /// Every row under the current kernel, column after column.
     pub(super) points: Vec<f32>,
     drawn: usize,
 }

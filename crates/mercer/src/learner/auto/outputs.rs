@@ -2,14 +2,14 @@
 
 use crate::data::Affine;
 use crate::model::{Head, Scheme, Sigmoid};
-use crate::solver::metric::to_chances;
+use crate::solver::kernel_learning::to_probabilities;
 use crate::{Result, Scaling, Target, memory};
 
 /// Far below its midpoint a sigmoid is an exponential, so sigmoids with this offset make a softmax
 /// once they are divided by their sum.
 const SOFTMAX_OFFSET: f64 = 40.0;
 
-pub(super) struct Goal {
+pub(super) struct Outputs {
     /// Each output on every row: the target, or an indicator for each class. Two classes need one.
     pub(super) targets: Vec<Vec<f64>>,
     /// Each row's class, or nothing for a regression.
@@ -19,7 +19,7 @@ pub(super) struct Goal {
     pub(super) head: Head,
 }
 
-impl Goal {
+impl Outputs {
     /// Takes the scale from `rows`.
     pub(super) fn new(target: &Target, rows: &[u32], weights: &[f64]) -> Result<Self> {
         let weights: Vec<f64> = rows.iter().map(|&row| weights[row as usize]).collect();
@@ -72,9 +72,10 @@ impl Goal {
         let Some(&class) = self.classes.get(row as usize) else {
             return (values[0] - self.truth(row, 0)).powi(2) / 2.0;
         };
-        let mut chances = if let [only] = values { vec![0.0, *only] } else { values.to_vec() };
-        to_chances(&mut chances);
-        -chances[class as usize].max(1e-300).ln()
+        let mut probabilities =
+            if let [only] = values { vec![0.0, *only] } else { values.to_vec() };
+        to_probabilities(&mut probabilities);
+        -probabilities[class as usize].max(1e-300).ln()
     }
 
     /// The values of the best model that reads no column, given `rows`.
@@ -86,7 +87,7 @@ impl Goal {
         match self.targets.len() {
             _ if self.classes.is_empty() => vec![sum(0) / total],
             1 => vec![((sum(0) + 0.5) / (total - sum(0) + 0.5)).ln()],
-            outputs => (0..outputs).map(|output| ((sum(output) + 0.5) / total).ln()).collect(),
+            count => (0..count).map(|output| ((sum(output) + 0.5) / total).ln()).collect(),
         }
     }
 }

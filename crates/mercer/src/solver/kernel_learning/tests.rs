@@ -8,8 +8,12 @@ const SHAPES: &[Shape] =
     &[Shape::Linear, Shape::Additive, Shape::Manhattan, Shape::Rough, Shape::Smooth];
 const ROWS: usize = 24;
 
-/// Calls `test` with a metric whose every parameter has been moved at random.
-fn with_metric(objective: Objective, outputs: usize, test: impl FnOnce(Metric, &[u32])) {
+/// Calls `test` with a kernel whose every parameter has been moved at random.
+fn with_learned_kernel(
+    objective: Objective,
+    outputs: usize,
+    test: impl FnOnce(LearnedKernel, &[u32]),
+) {
     let mut random = Random::new(3);
     let x = Matrix::dense(ROWS, 3, (0..3 * ROWS).map(|_| random.normal()).collect()).unwrap();
     let column = |j| (0..ROWS).map(|row| x.row(row).get(j)).collect();
@@ -28,28 +32,28 @@ fn with_metric(objective: Objective, outputs: usize, test: impl FnOnce(Metric, &
         weights: &weights,
     };
     let priors = Priors { overall: 0.0, column: 0.0, segment: 0.0, map: 0.0 };
-    let mut metric = Metric::new(
+    let mut learned = LearnedKernel::new(
         problem,
         &all_rows(ROWS),
         Method { objective, shapes: SHAPES, factor: 0.4, priors },
         Isa::current(),
     );
-    metric
+    learned
         .groups()
         .flat_map(|group| &mut group.values)
         .for_each(|value| *value += 0.2 * random.normal());
-    test(metric, &all_rows(ROWS));
+    test(learned, &all_rows(ROWS));
 }
 
 /// The log loss of predictions from ridge fits that each truly leave one row out.
-fn loss_by_refitting(metric: &Metric, rows: &[u32]) -> f64 {
-    let Problem { numbers, targets, classes, weights, .. } = metric.problem;
-    let (mut workspace, noise) = (Workspace::default(), metric.noise());
-    metric.compare(rows, &locate(&metric.problem, rows), &mut workspace).unwrap();
+fn loss_by_refitting(learned: &LearnedKernel, rows: &[u32]) -> f64 {
+    let Problem { numbers, targets, classes, weights, .. } = learned.problem;
+    let (mut workspace, noise) = (Workspace::default(), learned.noise());
+    learned.compare(rows, &locate(&learned.problem, rows), &mut workspace).unwrap();
     let k =
         Matrix::dense(ROWS, ROWS, workspace.kernel.iter().map(|&k| k.into()).collect()).unwrap();
     let (y, link) =
-        ((0..ROWS).map(|row| Vec::from_iter(targets.iter().map(|y| y[row]))), &metric.link.values);
+        ((0..ROWS).map(|row| Vec::from_iter(targets.iter().map(|y| y[row]))), &learned.link.values);
     let y = Matrix::from_rows(&Vec::from_iter(y)).unwrap();
     let loss = |row: usize| {
         let others =
@@ -57,20 +61,20 @@ fn loss_by_refitting(metric: &Metric, rows: &[u32]) -> f64 {
         let ridge = crate::Ridge::new(Kernel::precomputed()).fit_intercept(true);
         let fitted =
             ridge.fit_many(&k, &y, Some(&others)).unwrap().predict_values(k.select(&[row as u32]));
-        let mut chances = Vec::from_iter(
+        let mut probabilities = Vec::from_iter(
             fitted.unwrap().iter().zip(&link[1..]).map(|(f, b)| link[0].exp() * f + b),
         );
-        to_chances(&mut chances);
-        -weights[row] * chances[classes[row] as usize].ln()
+        to_probabilities(&mut probabilities);
+        -weights[row] * probabilities[classes[row] as usize].ln()
     };
     (0..ROWS).map(loss).sum::<f64>() / ROWS as f64
 }
 
 /// The negative log likelihood of the targets, less a constant, under a flat prior on the intercept.
-fn loss_by_factorising(metric: &Metric, rows: &[u32]) -> f64 {
-    let Problem { targets, weights, .. } = metric.problem;
-    let (mut workspace, noise) = (Workspace::default(), metric.noise());
-    metric.compare(rows, &locate(&metric.problem, rows), &mut workspace).unwrap();
+fn loss_by_factorising(learned: &LearnedKernel, rows: &[u32]) -> f64 {
+    let Problem { targets, weights, .. } = learned.problem;
+    let (mut workspace, noise) = (Workspace::default(), learned.noise());
+    learned.compare(rows, &locate(&learned.problem, rows), &mut workspace).unwrap();
     let mut k: Vec<f64> = workspace.kernel.iter().map(|&k| f64::from(k) + 1e6).collect();
     k.iter_mut().step_by(ROWS + 1).zip(weights).for_each(|(k, &weight)| *k += noise(weight));
     let factor = mercer_linalg::Cholesky::new(k, ROWS, &mut |_| false).unwrap();
@@ -79,16 +83,20 @@ fn loss_by_factorising(metric: &Metric, rows: &[u32]) -> f64 {
     y.iter().zip(factor.diagonal()).map(|(y, l)| y * y / 2.0 + l.ln()).sum::<f64>() / ROWS as f64
 }
 
-fn assert_is_slope_of(loss: fn(&Metric, &[u32]) -> f64, mut metric: Metric, rows: &[u32]) {
-    let positions = locate(&metric.problem, rows);
+fn assert_is_slope_of(
+    loss: fn(&LearnedKernel, &[u32]) -> f64,
+    mut learned: LearnedKernel,
+    rows: &[u32],
+) {
+    let positions = locate(&learned.problem, rows);
     let gradient =
-        metric.gradient(rows, &positions, &mut [], &mut Workspace::default()).unwrap().unwrap();
+        learned.gradient(rows, &positions, &mut [], &mut Workspace::default()).unwrap().unwrap();
     let (count, step) = (gradient.len(), 0.02);
     // Every fifth parameter, and all those of the last map, the noise and the link.
     for at in (0..count).filter(|at| at % 5 == 0 || at + 14 >= count) {
         let mut moved = |by: f64| {
-            *metric.groups().flat_map(|group| &mut group.values).nth(at).unwrap() += by;
-            loss(&metric, rows)
+            *learned.groups().flat_map(|group| &mut group.values).nth(at).unwrap() += by;
+            loss(&learned, rows)
         };
         let slope = (moved(step) - moved(-2.0 * step)) / (2.0 * step);
         moved(step);
@@ -99,24 +107,24 @@ fn assert_is_slope_of(loss: fn(&Metric, &[u32]) -> f64, mut metric: Metric, rows
 
 #[test]
 fn the_gradient_is_that_of_leaving_each_row_out() {
-    with_metric(Objective::Softmax, 3, |metric, rows| {
-        assert_is_slope_of(loss_by_refitting, metric, rows)
+    with_learned_kernel(Objective::Softmax, 3, |learned, rows| {
+        assert_is_slope_of(loss_by_refitting, learned, rows)
     });
 }
 
 #[test]
 fn the_gradient_is_that_of_the_marginal_likelihood() {
-    with_metric(Objective::Likelihood, 1, |metric, rows| {
-        assert_is_slope_of(loss_by_factorising, metric, rows)
+    with_learned_kernel(Objective::Likelihood, 1, |learned, rows| {
+        assert_is_slope_of(loss_by_factorising, learned, rows)
     });
 }
 
 #[test]
 fn the_kernel_is_the_one_that_was_learned() {
-    with_metric(Objective::Squares, 1, |metric, rows| {
+    with_learned_kernel(Objective::Squares, 1, |learned, rows| {
         let mut workspace = Workspace::default();
-        metric.compare(rows, &locate(&metric.problem, rows), &mut workspace).unwrap();
-        let exact = metric.kernel().unwrap().gram(metric.problem.numbers).unwrap().to_vec();
+        learned.compare(rows, &locate(&learned.problem, rows), &mut workspace).unwrap();
+        let exact = learned.kernel().unwrap().gram(learned.problem.numbers).unwrap().to_vec();
         // The additive term is the same only up to a function of each row, which distances lack.
         let apart = |k: &dyn Fn(usize) -> f64, at: usize| {
             k(at / ROWS * (ROWS + 1)) + k(at % ROWS * (ROWS + 1)) - 2.0 * k(at)

@@ -44,12 +44,12 @@ pub(super) fn softmax(
     let (mut by_prediction, mut by_link) = (vec![0.0; predictions.len()], vec![0.0; link.len()]);
     for (row, (&class, weight)) in classes.iter().zip(weights).enumerate() {
         let scaled = |output: usize| factor * f64::from(predictions[output * rows + row]);
-        let mut chances: Vec<f64> =
+        let mut probabilities: Vec<f64> =
             (0..outputs).map(|output| scaled(output) + link[1 + output]).collect();
-        to_chances(&mut chances);
-        for (output, chance) in chances.into_iter().enumerate() {
+        to_probabilities(&mut probabilities);
+        for (output, probability) in probabilities.into_iter().enumerate() {
             let is_own = class as usize == if outputs == 1 { 1 } else { output };
-            let slope = weight * (chance - f64::from(is_own));
+            let slope = weight * (probability - f64::from(is_own));
             by_prediction[output * rows + row] = (factor * slope) as f32;
             by_link[0] += slope * scaled(output);
             by_link[1 + output] += slope;
@@ -59,7 +59,7 @@ pub(super) fn softmax(
 }
 
 /// Turns log-odds into probabilities. A lone value is the second class's against the first.
-pub(crate) fn to_chances(logits: &mut [f64]) {
+pub(crate) fn to_probabilities(logits: &mut [f64]) {
     let floor = if logits.len() == 1 { 0.0 } else { f64::NEG_INFINITY };
     let most = logits.iter().copied().fold(floor, f64::max);
     logits.iter_mut().for_each(|logit| *logit = (*logit - most).exp());

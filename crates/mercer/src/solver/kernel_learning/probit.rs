@@ -1,6 +1,6 @@
 //! Two classes as a regression, by expectation propagation (Minka, 2001).
 //!
-//! The chance of the second class is Φ(f). Each row's label is replaced by a site: the target and
+//! The probability of the second class is Φ(f). Each row's label is replaced by a site: the target and
 //! the noise variance that would move the fit as the label does, given all the other rows.
 
 use std::f64::consts::{SQRT_2, TAU};
