@@ -41,3 +41,10 @@ def test_the_model_is_a_constant(model, wanted):
     assert model.report_.status == "time_limit"
     assert_array_equal(pickle.loads(pickle.dumps(model)).predict(X), [wanted] * len(X))
     assert not model.dual_coef_.any()
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_auto_is_advised_only_of_what_it_has():
+    rows = np.random.default_rng(0).normal(size=(1500, 2))
+    with pytest.warns(ConvergenceWarning, match=r"time limit .*; allow more time\.$"):
+        mercer.AutoRegressor(time_limit=1e-6).fit(rows, rows[:, 0])

@@ -95,12 +95,6 @@ pub(crate) fn with_flags(message: &str) -> String {
     names.fold(message.into(), |text, name| text.replace(&format!("`{name}`"), &flag(name)))
 }
 
-/// What to change after a fit that did not converge, in terms of flags.
-pub(crate) fn advice(status: mercer::Status) -> Option<String> {
-    let spell = |text: String, name| text.replace(&format!(" {name}"), &format!(" {}", flag(name)));
-    Some(["tol", "max_iter", "landmarks", "alpha"].into_iter().fold(status.advice()?.into(), spell))
-}
-
 /// Adds a tip to the error for a flag that users of scikit-learn or LIBSVM would expect.
 pub(crate) fn with_tip(mut error: clap::Error) -> clap::Error {
     let (ErrorKind::UnknownArgument, Some(ContextValue::String(unknown))) =

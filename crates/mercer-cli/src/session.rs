@@ -77,8 +77,8 @@ impl Session {
     /// Passes on the warnings of a fit, and says what to change if it did not converge.
     pub(crate) fn warn_about(&self, model: &Model) {
         model.notices().iter().for_each(|notice| self.warn(notice));
-        if let Some(advice) = failure::advice(model.report().status) {
-            self.warn(advice);
+        if let Some(advice) = model.advice() {
+            self.warn(failure::with_flags(&advice));
         }
     }
 }

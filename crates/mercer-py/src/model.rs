@@ -206,8 +206,8 @@ impl Model {
 
     /// What to change, if the fit did not converge.
     #[getter]
-    fn advice(&self) -> Option<&'static str> {
-        self.0.report().status.advice()
+    fn advice(&self) -> Option<String> {
+        self.0.advice()
     }
 
     #[getter]

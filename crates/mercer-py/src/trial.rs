@@ -39,8 +39,8 @@ impl Trial {
     }
 
     #[getter]
-    fn advice(&self) -> Option<&'static str> {
-        self.0.record.report.status.advice()
+    fn advice(&self) -> Option<String> {
+        self.0.record.advice()
     }
 
     #[getter]

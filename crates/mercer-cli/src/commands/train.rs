@@ -4,7 +4,7 @@ use anyhow::Result;
 use mercer::{Dataset, Scaling};
 
 use super::job::{Addition, Job, JobArgs};
-use crate::failure::advice;
+use crate::failure::with_flags;
 use crate::training::LearnerArgs;
 use crate::{Session, tuning};
 
@@ -47,9 +47,10 @@ impl Args {
 
     fn cross_validate(&self, train: &Dataset, count: usize, session: &Session) -> Result<Addition> {
         let learner = self.learning.learner(train, session.options(false))?;
-        let validation = train.cross_validate(learner, &train.folds(count, session.seed)?)?;
-        if let Some(advice) = advice(validation.status()) {
-            session.warn(format_args!("on some folds, {advice}"));
+        let validation =
+            train.cross_validate(learner.clone(), &train.folds(count, session.seed)?)?;
+        if let Some(advice) = learner.advice(validation.status()) {
+            session.warn(format_args!("on some folds, {}", with_flags(&advice)));
         }
         let mut line = tuning::folds::line(&validation, count);
         line.extend(self.job.has_threshold().then_some(", without the threshold"));

@@ -10,7 +10,7 @@ use super::train;
 use crate::Session;
 use crate::choices::{METRICS, choices};
 use crate::evaluation::shown;
-use crate::failure::{advice, flag, usage};
+use crate::failure::{flag, usage, with_flags};
 use crate::text::{counted, rounded};
 use crate::tuning::{GridAxis, results};
 
@@ -38,11 +38,15 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
     args.plot.iter().try_for_each(|path| training.job.check_picture(path))?;
     let job = training.start(None, true, session)?;
     let count = training.job.folds.unwrap_or_else(|| job.train.usual_folds());
-    let folds = job.train.folds(count, session.seed)?;
     let given = training.learning.parameters(&job.train)?;
     let learner = training.learning.learner(&job.train, session.options(false))?;
 
-    let mut tuner = Tuner::new(learner).folds(folds);
+    let has_target = learner.about().task.needs_target();
+    let mut tuner = Tuner::new(learner);
+    // Without a target there are no folds, and the tuner says why it cannot go on.
+    if has_target {
+        tuner = tuner.folds(job.train.folds(count, session.seed)?);
+    }
     if let Some(metric) = args.metric {
         tuner = tuner.metric(metric);
     }
@@ -89,7 +93,8 @@ fn warn_about(tuning: &Tuning, session: &Session) {
         let (count, setting) = (counted(failed.len(), "setting"), results::spelled(tuning, first));
         session.notice(format_args!("{count} could not be trained; with {setting}: {error}"));
     }
-    if let Some(advice) = advice(tuning.best().scores().map_or(Status::Converged, Scores::status)) {
-        session.warn(format_args!("on some folds of the best setting, {advice}"));
+    let status = tuning.best().scores().map_or(Status::Converged, Scores::status);
+    if let Some(advice) = tuning.learner().advice(status) {
+        session.warn(format_args!("on some folds of the best setting, {}", with_flags(&advice)));
     }
 }

@@ -106,6 +106,7 @@ impl LearnerArgs {
         let kind = dataset.learner();
         let c = if self.hard_margin { Some(f64::INFINITY) } else { self.c };
         let class_weight = self.class_weight.as_deref().map(|text| class_weights(text, dataset));
+        let has_them = kind.abouts().iter().any(|about| about.always_has_probabilities);
         let flags = [
             ("C", c.map(Number)),
             ("epsilon", self.epsilon.map(Number)),
@@ -116,7 +117,7 @@ impl LearnerArgs {
             ("class_weight", class_weight.transpose()?),
             ("landmarks", self.landmarks.map(Count)),
             ("n_components", self.components.map(Count)),
-            ("probability", self.probabilities.then_some(Flag(true))),
+            ("probability", (self.probabilities && !has_them).then_some(Flag(true))),
             ("loss", self.loss.clone().map(Choice)),
             ("penalty", self.penalty.clone().map(Choice)),
             ("fit_intercept", self.fit_intercept.map(Flag)),

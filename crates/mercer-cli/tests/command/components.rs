@@ -22,6 +22,7 @@ fn the_predicted_components_have_the_reported_variances() {
     work.fails("plot m.mercer penguins.csv --kind lift -o p.svg", 1, &["components"]);
     work.fails("evaluate m.mercer penguins.csv", 1, &["components"]);
     work.fails("train penguins.csv -l pca --test 0.2", 2, &["leave out --test"]);
+    work.fails("tune penguins.csv -l pca", 2, &["no score to tune"]);
     work.fails("train penguins.csv --components 2", 2, &["--components", "pca"]);
     work.fails("train penguins.csv -l pca --components 0", 2, &["--components", "1 or more"]);
 }

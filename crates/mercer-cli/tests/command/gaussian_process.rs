@@ -41,7 +41,8 @@ fn it_learns_the_lengths_and_the_noise_and_its_intervals_cover() {
 #[test]
 fn a_classifier_has_probabilities_without_asking() {
     let work = Workspace::new();
-    let summary = work.json("train penguins.csv --target sex --learner gp --test 0.8 -o m.mercer");
+    let summary =
+        work.json("train penguins.csv -t sex -l gp --probabilities --test 0.8 -o m.mercer");
     assert!(summary["test"]["accuracy"].as_f64() > Some(0.8), "{summary}");
     let predicted = work.succeeds("predict m.mercer penguins.csv --probabilities");
     assert!(predicted.numbers("probability_male")[0] > 0.5);

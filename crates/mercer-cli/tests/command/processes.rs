@@ -71,6 +71,8 @@ fn a_time_limit_keeps_the_best_model_so_far() {
     let outcome = here.succeeds("train t.csv -C 1e6 --time-limit 0.05 -o m");
     assert_says(&outcome.stderr, &["warning", "time limit", "--landmarks"]);
     assert_eq!(here.json("inspect m")["status"], "time_limit");
+    let outcome = here.succeeds("auto t.csv --time-limit 0.001 -o m");
+    assert_says(&outcome.stderr, &["time limit before it had finished; allow more time\n"]);
 }
 
 #[cfg(unix)]

@@ -9,7 +9,7 @@ use super::rounds::Rounds;
 use super::tuning::Tuning;
 use super::validator::Validator;
 use crate::model::Parameter;
-use crate::{Dataset, Folds, Learner, Metric, Result};
+use crate::{Dataset, Error, Folds, Learner, Metric, Result};
 
 /// Chooses a learner's parameters by cross-validation on a [`Dataset`].
 ///
@@ -85,7 +85,15 @@ impl Tuner {
     /// A setting that cannot be trained is passed over, and it is an error only if none can be.
     pub fn tune(&self, dataset: &Dataset) -> Result<Tuning> {
         let (started, dataset) = (Instant::now(), dataset.for_learner(&self.learner)?);
-        let target = dataset.target();
+        let (target, about) = (dataset.target(), self.learner.about());
+        if !about.task.needs_target() {
+            let problem = format!(
+                "{} has no target, so there is no score to tune its parameters by; choose them \
+                 yourself, and train it",
+                about.kind
+            );
+            return Err(Error::Parameter { name: "learner", problem });
+        }
         let metric = self.metric.unwrap_or(Metric::all_for(&target)?[0]);
         metric.check(&target)?;
         grid::check(&self.learner, &self.grid, &target)?;

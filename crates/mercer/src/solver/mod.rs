@@ -8,7 +8,6 @@ pub(crate) mod landmarks;
 pub(crate) mod least_squares;
 pub(crate) mod linear;
 pub(crate) mod loss;
-
 pub(crate) mod perceptron;
 pub(crate) mod quasi_newton;
 mod report;

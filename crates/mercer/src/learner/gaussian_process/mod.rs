@@ -11,7 +11,6 @@ use super::spec::{CLASS_WEIGHT, LANDMARKS, choice, count, number, positive, swit
 use super::{About, BasisKind, Domain, Fitted, KernelSource, Learn, Settings, Spec, Training};
 use crate::context::Context;
 use crate::model::Task;
-
 use crate::{Kernel, Learner, LearnerKind, Matrix, Model, Result, Samples, Target};
 
 const OPTIMIZE: Spec = switch("optimize", true);

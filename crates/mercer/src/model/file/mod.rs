@@ -4,7 +4,6 @@ mod container;
 mod curves;
 mod decode;
 mod encode;
-
 mod matrices;
 mod preparation;
 mod processes;
@@ -24,7 +23,6 @@ use serde::de::DeserializeOwned;
 
 use super::Model;
 use crate::atomic::write_atomically;
-
 use crate::tensors::{ArraysIn, ArraysOut, damaged};
 use crate::{Error, Kernel, Preparation, Result, memory};
 

@@ -1,7 +1,7 @@
 //! What a model's decision values mean: classes, targets, outliers or components.
 //!
 //! A head sees the values of the functions and nothing else, so a search can score them without
-//! the support vectors. No match here has a wildcard, so a new head cannot pass for another.
+//! the support vectors.
 
 mod coupling;
 mod vote;

@@ -13,7 +13,6 @@ mod axes;
 mod batches;
 mod gradient;
 mod inverse;
-
 mod objective;
 mod probit;
 mod regression;
