@@ -3,17 +3,22 @@
 Run it with the package built: python python/tests/compatibility/add_models.py
 """
 
+import inspect
 import json
 import operator
 import pickle
 import tempfile
+import warnings
 import zipfile
 from pathlib import Path
 
+import dask.array
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn.base import ClassifierMixin
 from sklearn.datasets import dump_svmlight_file
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.gaussian_process.kernels import Matern, WhiteKernel
 from stored import (
     INDEX,
@@ -26,6 +31,7 @@ from stored import (
 )
 
 import mercer
+import mercer.dask
 from mercer import kernels
 
 TRAINED, KEPT = 18, 4
@@ -85,10 +91,12 @@ def tables():
         "table.csv": table,
         "smiles.csv": pd.DataFrame({"smiles": smiles}),
         "graphs.zip": graphs,
+        "roads.zip": [(a * (1 + row % 2), labels) for row, (a, labels) in enumerate(graphs)],
         "series.ts": [np.round(np.sin(w), 2) for w in waves],
         "sets.json": [{row % 3, 3 + row % 4} for row in range(ROWS)],
         "plots.csv": plots,
         "moments.csv": frame.assign(at=pd.Series(moments.astype(str)).where(frame.index % 6 != 1)),
+        "waits.parquet": frame.assign(wait=pd.to_timedelta(90 * GROUP + 5, "s"), kind=THREE),
     }
 
 
@@ -136,6 +144,13 @@ def estimators():
         "nystroem": (mercer.Nystroem(n_components=4), None),
         "auto-many": (mercer.AutoClassifier(), THREE),
         "auto-values": (mercer.AutoRegressor(), VALUES),
+        "svc-iteration-limit": (svc(max_iter=2), THREE),
+        "linear-svc-stalled": (linear(tol=1e-300), TWO),
+        "ridge-many-calibrated": (mercer.KernelRidgeClassifier(kernel="rbf"), THREE),
+        "perceptron-calibrated": (mercer.KernelPerceptron(), THREE),
+        "ridge-targets-intervals": (ridge(kernel="rbf"), np.c_[VALUES, GROUP]),
+        "gp-threshold": (gpc(), TWO),
+        "gp-intervals": (gp("rbf()"), VALUES),
         "linear-svr-squared": (mercer.LinearSVR(loss="squared_epsilon_insensitive"), VALUES),
     }
     found = {f"{name}.mercer": (model, "frame.csv", y) for name, (model, y) in on_numbers.items()}
@@ -143,6 +158,8 @@ def estimators():
         "svc-array.mercer": (svc(), "array.txt", TWO),
         "svc-precomputed.mercer": (svc(kernel="precomputed"), "gram.txt", THREE),
         "svc-sparse.mercer": (svc(), "sparse.libsvm", THREE),
+        "gp-text.mercer": (gpc("normalized(spectrum(k=2))"), "text.csv", THREE),
+        "auto-molecules.mercer": (mercer.AutoClassifier(), "smiles.csv", TWO),
         "linear-svc-sparse.mercer": (linear(), "sparse.libsvm", THREE),
     }
     for name, (kernel, rows) in KERNELS.items():
@@ -150,7 +167,20 @@ def estimators():
     return found | pickled_estimators()
 
 
+# The models that `mercer.calibrate` fits, with its arguments.
+CALIBRATED = {
+    "ridge-many-calibrated.mercer": {},
+    "perceptron-calibrated.mercer": {},
+    "ridge-targets-intervals.mercer": {},
+    "gp-threshold.mercer": {"threshold": 0.7},
+    "gp-intervals.mercer": {},
+    "svr-intervals.pickle": {},
+    "svc-threshold.pickle": {"threshold": "f1"},
+}
+
 KERNELS = {
+    "required": ("rational_quadratic() * tanimoto() + minmax() + on(periodic(), a)", "frame.csv"),
+    "edge-lengths": ("normalized(shortest_path())", "roads.zip"),
     "poly": ("poly(degree=2, gamma=0.5, coef0=1)", "frame.csv"),
     "laplacian": ("laplacian()", "frame.csv"),
     "matern": ("matern(nu=0.5) + matern() + matern(nu=2.5, length_scale=2)", "frame.csv"),
@@ -200,6 +230,8 @@ def pickled_estimators():
     svc = mercer.SVC(probability=True, break_ties=True)
     gp = mercer.GaussianProcessRegressor
     learned = gp(own, optimizer=None).fit(np.eye(3), [0, 1, 2]).kernel_
+    # The usual scorer is a private class of scikit-learn, which that need not keep.
+    search = mercer.GridSearchCV(mercer.SVC(), {"C": [0.1, 3]}, scoring=ClassifierMixin.score, cv=3)
     recipes = {
         "svc": (svc, "frame.csv", THREE),
         "svc-kernels": (mercer.SVC(kernel=numbers), "array.txt", TWO),
@@ -233,6 +265,12 @@ def pickled_estimators():
         "auto": (mercer.AutoClassifier(), "frame.csv", TWO),
         "auto-values": (mercer.AutoRegressor(), "mixed.csv", VALUES),
         "auto-threshold": (mercer.AutoClassifier(threshold=0.99), "frame.csv", TWO),
+        "svr-intervals": (mercer.SVR(), "array.txt", VALUES),
+        "svc-threshold": (mercer.SVC(), "array.txt", TWO),
+        "search": (search, "array.txt", THREE),
+        "dask-svc": (mercer.dask.SVC(landmarks=6), "array.txt", THREE),
+        "dask-svr": (mercer.dask.SVR(landmarks=6), "array.txt", VALUES),
+        "dask-ridge": (mercer.dask.KernelRidge(landmarks=6), "array.txt", VALUES),
         "prepare": (mercer.Prepare(), "table.csv", None),
         "prepare-quantile": (mercer.Prepare(scale="quantile"), "moments.csv", None),
     }
@@ -259,6 +297,9 @@ COMMANDS = {
     "table-threshold": ("array.txt", "train {data} --learner ridge --threshold 0.9"),
     "table-intervals": ("plots.csv", "train {data} --groups farm --intervals"),
     "table-headerless": ("array.txt", "train {data} --positive no"),
+    "table-unused": ("table.csv", f"{TABLE} --target kind --not-missing NA --kernel on(rbf(),a,b)"),
+    "table-declared": ("waits.parquet", "train {data} --target kind"),
+    "table-molecules": ("smiles.csv", "train {data} --learner one-class"),
     "graphs": ("graphs.zip", "train {data}"),
     "series": ("series.ts", "train {data}"),
     "fasta": ("dna.fa", "train yes={data}.yes.fa no={data}.no.fa"),
@@ -285,6 +326,8 @@ def write_rows(rows, path):
         write_graphs(rows, path)
     elif path.suffix == ".txt":
         np.savetxt(path, rows, "%s")
+    elif path.suffix == ".parquet":
+        rows.to_parquet(path, index=False)
     else:
         rows.to_csv(path, index=False)
 
@@ -301,6 +344,17 @@ def write_graphs(graphs, path):
         for name, numbers in parts.items():
             with archive.open(f"SET_{name}.txt", "w") as file:
                 np.savetxt(file, numbers, "%d", ", ")
+
+
+def train_in_python(name, model, X, y):
+    if name in CALIBRATED:
+        return mercer.calibrate(model, X, y, **CALIBRATED[name])
+    if name.startswith("dask-"):
+        X, y = dask.array.from_array(X), dask.array.from_array(y)
+    with warnings.catch_warnings():
+        # Some fits stop early on purpose.
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        return model.fit(X, y)
 
 
 def train_by_command(command, rows, data, model):
@@ -324,14 +378,21 @@ def rounded(value):
     return float(f"{value:.9g}") if isinstance(value, float) else value
 
 
+def changed(model):
+    """The parameters that are not at their defaults, except those that have no lasting `repr`."""
+    return [
+        name
+        for name, usual in inspect.signature(type(model)).parameters.items()
+        if name not in ("kernel", "estimator", "scoring") and getattr(model, name) != usual.default
+    ]
+
+
 def add(folder, draft, rows, fitted):
     """Copies the model `draft` into `folder`, and records what it says. `fitted` is its origin."""
     opened = open_model(draft)
     said = predictions(opened, rows)
     assert fitted is None or said == predictions(fitted, rows), draft.name
-    usual = type(opened)().get_params()
-    changed = [name for name in usual if name != "kernel" and getattr(opened, name) != usual[name]]
-    record = {"model": draft.name, "rows": rows.name, "is": description(opened, changed)}
+    record = {"model": draft.name, "rows": rows.name, "is": description(opened, changed(opened))}
     record["python"] = said
     if draft.suffix == ".mercer":
         (record["command"],) = command_predictions([(draft, rows)])
@@ -352,9 +413,11 @@ def main(scratch):
             write_rows(data[name][-KEPT:], folder / name)
         return folder / name
 
-    for name, (model, rows, y) in estimators().items():
+    for name, (blank, rows, y) in estimators().items():
         if name not in saved:
-            model.fit(data[rows][:TRAINED], None if y is None else y[:TRAINED])
+            model = train_in_python(
+                name, blank, data[rows][:TRAINED], y if y is None else y[:TRAINED]
+            )
             if name.endswith(".pickle"):
                 (scratch / name).write_bytes(pickle.dumps(model, protocol=5))
             else:

@@ -47,6 +47,13 @@ def open_model(path):
         return _Unpickler(file).load() if path.suffix == ".pickle" else mercer.load(path)
 
 
+def envelope(path):
+    """The JSON that describes the model in a `.mercer` file."""
+    file = path.read_bytes()
+    header = json.loads(file[8 : 8 + int.from_bytes(file[:8], "little")])
+    return json.loads(header["__metadata__"]["mercer"])
+
+
 def read_rows(path):
     """The rows of a file, as a Python program would pass them."""
     if path.suffix == ".libsvm":
@@ -57,6 +64,8 @@ def read_rows(path):
         return list(map(set, json.loads(path.read_text(encoding="utf-8"))))
     if path.suffix == ".zip":
         return mercer.read_graphs(path)[0]
+    if path.suffix == ".parquet":
+        return pd.read_parquet(path)
     if path.suffix == ".fa":
         return path.read_text(encoding="utf-8").split()[1::2]
     return np.loadtxt(path) if path.suffix == ".txt" else pd.read_csv(path)
@@ -65,7 +74,7 @@ def read_rows(path):
 def description(model, parameters):
     """What a model is, apart from its predictions, with the `parameters` named."""
     kernel = getattr(model, "kernel", None)
-    names = ("classes_", "n_features_in_", "feature_names_in_", "support_")
+    names = ("classes_", "n_features_in_", "feature_names_in_", "support_", "threshold_")
     return {
         "estimator": type(model).__name__,
         "kernel": str(kernel) if isinstance(kernel, str | mercer.kernels.Kernel) else "",
@@ -81,7 +90,7 @@ def predictions(model, rows):
     if hasattr(model, "predict_interval") and model._model.has_intervals:
         methods.append("predict_interval")
     with warnings.catch_warnings():
-        # Some rows have gaps, new categories and short strings on purpose.
+        # Some rows have missing values, new categories and short strings on purpose.
         warnings.simplefilter("ignore", UserWarning)
         X = read_rows(rows)
         return {name: getattr(model, name)(X).tolist() for name in methods if hasattr(model, name)}

@@ -12,8 +12,10 @@ from stored import (
     MODELS,
     command_predictions,
     description,
+    envelope,
     open_model,
     predictions,
+    read_rows,
     records,
 )
 
@@ -47,6 +49,8 @@ def assert_still_says(now, then):
 
 @each(RECORDS)
 def test_python(model, rows, said):
+    if model.name.startswith("dask-"):
+        pytest.importorskip("dask.array")
     opened = open_model(model)
     assert_still_says(description(opened, said["is"]["parameters"]), said["is"])
     assert_still_says(predictions(opened, rows), said["python"])
@@ -83,12 +87,12 @@ def test_every_learner_has_a_fixture():
     )
     assert learners == {mercer.load(model)._model.learner for model, _, _ in FILES}, ADVICE
 
-    members = (getattr(mercer, name) for name in mercer.__all__ if name != "GridSearchCV")
+    members = (getattr(mercer, name) for name in mercer.__all__)
     estimators = {
         m.__name__ for m in members if isinstance(m, type) and issubclass(m, BaseEstimator)
     }
-    # A model file holds a model, so only a pickle holds a preparation alone.
-    for saved, wanted in [(FILES, estimators - {"Prepare"}), (PICKLES, estimators)]:
+    # A model file holds one model, so only a pickle holds a search or a preparation alone.
+    for saved, wanted in [(FILES, estimators - {"GridSearchCV", "Prepare"}), (PICKLES, estimators)]:
         assert wanted == {said["is"]["estimator"] for _, _, said in saved}, ADVICE
 
 
@@ -100,3 +104,20 @@ def test_every_kernel_has_a_fixture():
     pickled = b"".join(model.read_bytes() for model, _, _ in PICKLES).decode("latin-1")
     classes = {name for name in _pickles._CLASSES if name.startswith("mercer.kernels.")}
     assert {name for name in classes if name not in pickled} == {"mercer.kernels.Kernel"}, ADVICE
+
+
+def test_every_documented_feature_has_a_fixture():
+    page = (MODELS.parents[3] / "docs" / "model-file.md").read_text(encoding="utf-8")
+    table = page.partition("| feature | the model has |")[2].partition("\n\n")[0]
+    documented = set(re.findall(r"^\| `([\w:]+)` \|", table, re.MULTILINE))
+    required = {name for model, _, _ in FILES for name in envelope(model)["requires"]}
+    required = {re.sub(r":\w+", ":NAME", name) for name in required}
+    assert documented == required | {"user_functions", "objects"}, ADVICE
+
+
+def test_a_saved_model_knows_the_classes_of_its_training_rows():
+    (path,) = MODELS.glob("*/ridge-many-calibrated.mercer")
+    model = mercer.load(path)
+    nearest = mercer.explain(model, read_rows(path.with_name("frame.csv"))).neighbours[0]
+    assert len(nearest) == 5
+    assert [each.label for each in nearest] == [model.classes_[each.row % 3] for each in nearest]
