@@ -1,6 +1,6 @@
 //! The target as the experts see it: one or more outputs with a variance near 1.
 
-use crate::data::Affine;
+use crate::data::{Affine, pick};
 use crate::model::{Head, Scheme, Sigmoid};
 use crate::solver::kernel_learning::to_probabilities;
 use crate::{Result, Scaling, Target, memory};
@@ -22,11 +22,8 @@ pub(super) struct Outputs {
 impl Outputs {
     /// Takes the scale from `rows`.
     pub(super) fn new(target: &Target, rows: &[u32], weights: &[f64]) -> Result<Self> {
-        let weights: Vec<f64> = rows.iter().map(|&row| weights[row as usize]).collect();
-        let scaling = |y: &[f64]| {
-            let values: Vec<f64> = rows.iter().map(|&row| y[row as usize]).collect();
-            Affine::learn(Scaling::Standard, &values, Some(&weights))
-        };
+        let weights = pick(weights, rows);
+        let scaling = |y: &[f64]| Affine::learn(Scaling::Standard, &pick(y, rows), Some(&weights));
         let Target::Classes(labels) = target else {
             let y = target.single()?;
             let unit = scaling(&y);

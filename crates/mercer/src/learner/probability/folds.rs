@@ -1,8 +1,8 @@
 //! Folds that depend on what the rows hold, not on their order or how often they are repeated.
 //!
-//! Equal rows share a fold. So no row is judged by a function that saw its twin, and a weight of 3
-//! calibrates exactly as three copies do. Rows that come in groups or in order are instead divided
-//! into whole groups, or into spans of time.
+//! Equal rows share a fold. So no row is judged by a function that saw a copy of it, and a weight
+//! of 3 calibrates exactly as three copies do. Rows that come in groups or in order are instead
+//! divided into whole groups, or into spans of time.
 
 use crate::evaluation::Splitting;
 use crate::learner::Training;
@@ -65,9 +65,9 @@ impl CalibrationFolds {
         self.is_first[row as usize]
     }
 
-    /// How many verdicts the pairs of classes give on the different training rows: each row meets
+    /// How many votes the pairs of classes cast on the different training rows: each row meets
     /// every class but its own.
-    pub(crate) fn verdicts(&self) -> f64 {
+    pub(crate) fn votes(&self) -> f64 {
         self.distinct.iter().sum::<usize>() as f64 * (self.distinct.len() - 1) as f64
     }
 

@@ -63,7 +63,7 @@ impl Calibrator<'_> {
             // coupling would then prefer any large class. So this pair follows its vote.
             let all: Vec<usize> = (0..self.rows.len()).collect();
             let seen: Vec<_> = predict(None, &all)?.into_iter().enumerate().map(observe).collect();
-            return Ok(platt::fit_slope(&seen, self.folds.verdicts()));
+            return Ok(platt::fit_slope(&seen, self.folds.votes()));
         }
         let seen: Vec<_> =
             self.held_out(2, &|at| is_high(at).into(), predict)?.into_iter().map(observe).collect();

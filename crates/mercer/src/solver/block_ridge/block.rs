@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Products;
 use crate::Result;
 use crate::context::Context;
-use crate::data::all_rows;
+use crate::data::{all_rows, pick};
 use crate::gram::{Gram, Rows};
 use crate::solver::stored_ridge::{LEAST_NOISE, Solution, StoredRidge};
 use crate::solver::vectors::add_scaled;
@@ -114,8 +114,8 @@ impl Block {
         context: &Context,
     ) -> Result<()> {
         let free = self.all_but(fixed);
-        let pick = |all: &Vec<f64>| Vec::from_iter(free.iter().map(|&at| all[at as usize]));
-        let (noise, sides) = (pick(&self.noise), Vec::from_iter(residuals.iter().map(pick)));
+        let noise = pick(&self.noise, &free);
+        let sides = Vec::from_iter(residuals.iter().map(|all| pick(all, &free)));
         // Many small coefficients add up, so fixing them can leave far more than there was at first.
         let growth = length(&sides, &noise) / length(&self.sides, &self.noise);
         let tol = (TOL / growth).clamp(LEAST_TOL, FIRST_TOL);

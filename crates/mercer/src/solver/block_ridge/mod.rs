@@ -29,7 +29,7 @@ use super::vectors::add_scaled;
 use super::{Report, Status};
 use crate::Result;
 use crate::context::Context;
-use crate::data::all_rows;
+use crate::data::{all_rows, pick};
 use crate::random::Random;
 
 /// The share of the time that the landmarks get before a trial.
@@ -333,8 +333,8 @@ impl<'a> BlockRidge<'a> {
             return Ok(0.0);
         }
         let probes: Vec<u32> = rows.iter().step_by(rows.len().div_ceil(PROBES)).copied().collect();
-        let pick = |y: &Vec<f64>| probes.iter().map(|&row| y[row as usize]).collect();
-        let whole = self.squares(&probes, &Vec::from_iter(self.targets.iter().map(pick)));
+        let targets = Vec::from_iter(self.targets.iter().map(|y| pick(y, &probes)));
+        let whole = self.squares(&probes, &targets);
         let residuals = self.residuals(&probes, context)?.0;
         Ok((self.squares(&probes, &residuals) / whole.max(f64::MIN_POSITIVE)).sqrt())
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use mercer_linalg::{View, product_single};
 
-use crate::data::all_rows;
+use crate::data::{all_rows, pick};
 use crate::gram::{self, Gram, Precision, Rows};
 use crate::parallel::*;
 use crate::random::Random;
@@ -31,7 +31,7 @@ pub(crate) struct Products<'a> {
 
 impl Products<'_> {
     pub(super) fn sample_rows(&self, positions: &[u32]) -> Vec<u32> {
-        positions.iter().map(|&at| self.rows[at as usize]).collect()
+        pick(self.rows, positions)
     }
 
     pub(super) fn gram(&self, positions: &[u32]) -> Result<Arc<dyn Gram>> {

@@ -1,12 +1,13 @@
 //! The kernel matrix of one batch, and the gradient of its loss by every parameter.
 
+use super::LearnedKernel;
 use super::axes::Position;
 use super::inverse::Inverse;
 use super::objective::{self, Objective};
 use super::probit::{self, Site};
 use super::term::{Block, Embedded, weighted_sum};
-use super::{LearnedKernel, pick};
 use crate::Result;
+use crate::data::pick;
 use crate::gram::{Precision, Rows};
 
 /// What one batch works in.

@@ -34,6 +34,7 @@ use term::{Term, short};
 
 use super::stored_ridge::LEAST_NOISE;
 use crate::context::Context;
+use crate::data::pick;
 use crate::gram::Gram;
 use crate::parallel::*;
 use crate::{Kernel, Matrix, Result};
@@ -246,8 +247,4 @@ impl<'a> LearnedKernel<'a> {
 
 fn locate(problem: &Problem, rows: &[u32]) -> Vec<Vec<Position>> {
     problem.axes.iter().map(|axis| axis.positions(problem.numbers, rows)).collect()
-}
-
-fn pick<T: Copy>(all: &[T], rows: &[u32]) -> Vec<T> {
-    rows.iter().map(|&row| all[row as usize]).collect()
 }

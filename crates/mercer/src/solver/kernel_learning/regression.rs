@@ -1,8 +1,9 @@
 //! The targets and noise variances that ridge is fitted to, once the kernel has been learned.
 
-use super::{LearnedKernel, Objective, Workspace, locate, pick};
+use super::{LearnedKernel, Objective, Workspace, locate};
 use crate::Result;
 use crate::context::Context;
+use crate::data::pick;
 use crate::parallel::*;
 
 /// The regression that a learned kernel is to be fitted to.
