@@ -119,6 +119,7 @@ pub mod internal {
     pub use crate::search::{Experiment, Trial, try_all};
     pub use crate::solver::gaussian_process::{Covariance, ForeignKernel, Profile, Term};
     pub use crate::threads::{allowed_threads, in_pool, with_threads_watched};
+    pub use crate::words::{Exact, rounded, shortened, with_short_numbers};
     pub use crate::words::{counted, grouped, listed};
     pub use mercer_simd::{Function, Measure};
 }
