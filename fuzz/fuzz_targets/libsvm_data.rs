@@ -2,6 +2,8 @@
 
 #![no_main]
 
+use mercer_io::{Format, fuzz};
+
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let _ = mercer_io::fuzz::libsvm(bytes);
+    let _ = fuzz::read(bytes, Some(Format::Libsvm));
 });

@@ -2,7 +2,9 @@
 
 #![no_main]
 
+use mercer_io::{Format, fuzz};
+
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let _ = mercer_io::fuzz::table(bytes);
-    let _ = mercer_io::fuzz::any(bytes);
+    let _ = fuzz::read(bytes, Some(Format::Delimited));
+    let _ = fuzz::read(bytes, None);
 });

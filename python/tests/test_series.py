@@ -183,7 +183,7 @@ def test_the_command_tunes_sigma_and_reads_both_formats(tmp_path):
     lines = [f"{','.join(map(str, x[:, 0]))}:{label}" for x, label in zip(new, truth, strict=True)]
     (tmp_path / "new.ts").write_text("\n".join(["@classLabel true 0 1", "@data", *lines]))
 
-    found = run("tune Bumps_TRAIN.tsv --test new.ts -o m.mercer")
+    found = run("tune Bumps_TRAIN.tsv --kernel alignment() --test new.ts -o m.mercer")
     assert '"sigma"' in json.dumps(found)
     assert found["test"]["accuracy"] == 1
     assert run("evaluate m.mercer Bumps_TRAIN.tsv")["accuracy"] == 1

@@ -67,8 +67,8 @@ const ALIKE: &[&str] = &[
     "groups",
     "intervals",
     "learner",
+    "max_rows",
     "metric",
-    "most_rows",
     "ordered",
     "permutations",
     "positive",
@@ -95,22 +95,34 @@ pub(crate) fn with_flags(message: &str) -> String {
     names.fold(message.into(), |text, name| text.replace(&format!("`{name}`"), &flag(name)))
 }
 
-/// Adds a tip to the error for a flag that users of scikit-learn or LIBSVM would expect.
-pub(crate) fn with_tip(mut error: clap::Error) -> clap::Error {
-    let (ErrorKind::UnknownArgument, Some(ContextValue::String(unknown))) =
-        (error.kind(), error.get(ContextKind::InvalidArg))
-    else {
-        return error;
+/// Adds a tip to the error for a flag or command that users of scikit-learn or LIBSVM would expect.
+pub(crate) fn with_tip(mut error: clap::Error, command: Option<&str>) -> clap::Error {
+    let unknown = match error.kind() {
+        ErrorKind::UnknownArgument => error.get(ContextKind::InvalidArg),
+        ErrorKind::InvalidSubcommand => error.get(ContextKind::InvalidSubcommand),
+        _ => None,
     };
-    let tip = match unknown.as_str() {
-        "--gamma" | "-g" | "--sigma" | "--degree" | "-d" | "--coef0" => {
+    let Some(ContextValue::String(unknown)) = unknown else { return error };
+    let tip = match (command, unknown.as_str()) {
+        (Some("auto"), "--intervals") => "auto always learns intervals, so leave this out",
+        (Some("auto"), "--probabilities") => "auto always learns probabilities, so leave this out",
+        (Some("auto"), "-C" | "-c" | "-k" | "--kernel" | "-l" | "--learner" | "--gamma") => {
+            "auto chooses the kernel and its parameters itself; `mercer train` takes yours"
+        }
+        (Some("train" | "tune"), "-c") => "the regularisation parameter is -C, in upper case",
+        (Some("train" | "tune" | "auto"), "--cv") => "--folds sets the number of folds",
+        (_, "--gamma" | "-g" | "--sigma" | "--degree" | "-d" | "--coef0") => {
             "a kernel's parameters go in its expression, as in 'rbf(gamma=0.5)' or 'poly(degree=2)' \
              after --kernel"
         }
-        "-c" => "the cost of slack is -C, in upper case",
+        (_, "--label" | "--class" | "-y") => "--target names the column to predict",
+        (_, "fit") => "`mercer auto` and `mercer train` fit a model",
+        (_, "score" | "test") => "`mercer evaluate` scores a model",
+        (_, "transform") => "`mercer predict` gives the components of a pca model",
         _ => return error,
     };
     error.remove(ContextKind::SuggestedArg);
+    error.remove(ContextKind::SuggestedSubcommand);
     error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
     error
 }

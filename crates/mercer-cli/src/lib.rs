@@ -8,21 +8,19 @@
 
 mod choices;
 mod commands;
-mod evaluation;
 mod failure;
 mod files;
 mod input;
 mod interrupt;
-mod learned;
+mod model;
 mod output;
-mod posterior;
 mod progress;
+mod reading;
 mod records;
+mod report;
 mod session;
-mod summary;
 mod text;
 mod training;
-mod tuning;
 
 use std::ffi::OsString;
 
@@ -33,11 +31,13 @@ use session::Session;
 
 const EXAMPLES: &str = "\
 Examples:
-  mercer train flowers.csv --target species --test 0.2 -o flowers.mercer
-  mercer predict flowers.mercer new.csv
-  mercer tune flowers.csv --target species -o best.mercer";
+  mercer auto flowers.csv --target species --test 0.2 -o flowers.mercer
+  mercer predict flowers.mercer new.csv -o predictions.csv
+  mercer explain flowers.mercer flowers.csv
 
-/// Fast, exact support vector machines and other kernel methods.
+`mercer COMMAND --help` lists a command's options, with examples.";
+
+/// Fast kernel methods: support vector machines, Gaussian processes and their relatives.
 #[derive(Parser)]
 #[command(name = "mercer", bin_name = "mercer", version, max_term_width = 100)]
 #[command(after_help = EXAMPLES)]
@@ -56,10 +56,12 @@ pub fn definition() -> clap::Command {
 /// Runs the command line `args`, which begins with the program's name, and gives the exit status:
 /// 0 done, 1 failed, 2 wrong usage, 130 interrupted.
 pub fn run(args: impl IntoIterator<Item = OsString>) -> u8 {
-    let Cli { command, session } = match Cli::try_parse_from(commands::through_link(args)) {
+    let args = commands::through_link(args);
+    let Cli { command, session } = match Cli::try_parse_from(&args) {
         Ok(cli) => cli,
         Err(help_or_error) => {
-            let help_or_error = failure::with_tip(help_or_error);
+            let help_or_error =
+                failure::with_tip(help_or_error, args.get(1).and_then(|word| word.to_str()));
             // Printing fails only if nobody is reading.
             let _ = help_or_error.print();
             return if help_or_error.use_stderr() { failure::USAGE } else { 0 };

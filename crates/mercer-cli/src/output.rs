@@ -7,6 +7,7 @@ use anyhow::Result;
 use mercer::internal::AtomicFile;
 
 use crate::progress;
+use crate::session::Session;
 
 /// Runs `fill` on the file at `path`, or on standard output if there is none or it is `-`.
 ///
@@ -27,6 +28,20 @@ pub(crate) fn write(
         Err(other) => other,
     })?;
     Ok(file.commit()?)
+}
+
+/// Warns if `path` has the extension of a format other than the CSV or `json` that it will get.
+pub(crate) fn warn_if_misnamed(path: &Path, json: bool, session: &Session) {
+    const BINARY: [&str; 10] =
+        ["xlsx", "xls", "ods", "parquet", "npy", "gz", "bz2", "xz", "zst", "zip"];
+    let (format, other) = if json { ("JSON", "csv") } else { ("CSV", "json") };
+    let ending = path.extension().unwrap_or_default();
+    if BINARY.iter().chain([&other]).any(|known| ending.eq_ignore_ascii_case(known)) {
+        session.warn(format_args!(
+            "{} is written as plain {format}, despite its name",
+            path.display()
+        ));
+    }
 }
 
 /// Writes `text` to standard output. Unlike `print!`, it does not panic on a closed pipe.

@@ -15,17 +15,17 @@ pub(crate) struct Session {
     /// How many threads to use [default: one for each core, or OMP_NUM_THREADS if that is less]
     #[arg(long, global = true, value_name = "N", default_value_t = 0, hide_default_value = true)]
     pub(crate) threads: usize,
-    /// Memory for kernel values, such as 500M or 4G; a bare number is MB [default: a quarter of
-    /// the machine's]
+    /// Memory for cached kernel values, such as 500M or 4G; a bare number means MB [default: a
+    /// quarter of the machine's memory]
     #[arg(long, global = true, value_name = "SIZE", value_parser = parse_size)]
     pub(crate) memory: Option<usize>,
-    /// Stop after this long, such as 90, 5m or 2h, and keep the best model so far
+    /// Stop after this long, such as 90s, 5m or 2h, and keep the best model so far
     #[arg(long, global = true, value_name = "TIME", value_parser = parse_time)]
     pub(crate) time_limit: Option<Duration>,
-    /// Seeds whatever is drawn at random
+    /// The random seed, for splits, folds and landmarks
     #[arg(long, global = true, value_name = "N", default_value_t = 0)]
     pub(crate) seed: u64,
-    /// Show no progress and no notices
+    /// Hide the progress bar and notes, but not warnings
     #[arg(long, short, global = true)]
     pub(crate) quiet: bool,
     /// Write the result as JSON
@@ -65,22 +65,31 @@ impl Session {
     /// Tells the user what was done with their data, unless `--quiet`.
     pub(crate) fn notice(&self, message: impl Display) {
         if !self.quiet {
-            progress::say(&format!("note: {}", text::safe(&message.to_string())));
+            say("note", message);
         }
+    }
+
+    pub(crate) fn notices(&self, messages: impl IntoIterator<Item = impl Display>) {
+        messages.into_iter().for_each(|message| self.notice(message));
     }
 
     /// Tells the user that the result may not be what they want, even with `--quiet`.
     pub(crate) fn warn(&self, message: impl Display) {
-        progress::say(&format!("warning: {}", text::safe(&message.to_string())));
+        say("warning", message);
     }
 
     /// Passes on the warnings of a fit, and says what to change if it did not converge.
     pub(crate) fn warn_about(&self, model: &Model) {
         model.notices().iter().for_each(|notice| self.warn(notice));
         if let Some(advice) = model.advice() {
-            self.warn(failure::with_flags(&advice));
+            self.warn(advice);
         }
     }
+}
+
+fn say(level: &str, message: impl Display) {
+    let message = failure::with_flags(&message.to_string());
+    progress::say(&format!("{level}: {}", text::safe(&message)));
 }
 
 /// A number above 0 times the factor of the unit that follows it.

@@ -1,9 +1,9 @@
 //! Text for people and for spreadsheets, in which whatever came from a file stays text.
 
 use std::borrow::Cow;
-use std::fmt::{self, Display};
 
-pub(crate) use mercer::internal::{counted, grouped, listed};
+pub(crate) use mercer::internal::{Exact, counted, grouped, listed, rounded};
+pub(crate) use mercer::internal::{shortened, with_short_numbers};
 
 /// Control characters, and the marks that turn the direction of the text around them.
 fn steers_a_terminal(letter: char) -> bool {
@@ -43,29 +43,6 @@ pub(crate) fn csv_field(text: &str) -> Cow<'_, str> {
     field
 }
 
-/// A number in full, in the shortest form that reads back as itself.
-pub(crate) struct Exact(pub(crate) f64);
-
-impl Display for Exact {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let plain = self.0 == 0.0 || (1e-5..1e16).contains(&self.0.abs());
-        if plain { write!(f, "{}", self.0 + 0.0) } else { write!(f, "{:e}", self.0) }
-    }
-}
-
-/// `value` to `digits` significant digits, though never fewer than its whole part has.
-pub(crate) fn rounded(value: f64, digits: usize) -> String {
-    if value == 0.0 || !value.is_finite() {
-        return (value + 0.0).to_string();
-    }
-    if !(1e-4..1e12).contains(&value.abs()) {
-        return format!("{value:.*e}", digits.saturating_sub(1).min(3));
-    }
-    let decimals = (digits as i32 - 1 - value.abs().log10().floor() as i32).max(0) as usize;
-    let text = format!("{value:.decimals$}");
-    if decimals == 0 { text } else { text.trim_end_matches('0').trim_end_matches('.').into() }
-}
-
 /// Lines of `rows` in columns, of which the first `left` align left and the others right.
 pub(crate) fn aligned(rows: &[Vec<String>], left: usize) -> String {
     let width = |column: usize| {
@@ -84,6 +61,11 @@ pub(crate) fn aligned(rows: &[Vec<String>], left: usize) -> String {
     rows.iter().map(line).collect()
 }
 
+/// Each of `lines`, two spaces further in.
+pub(crate) fn indented(lines: &str) -> String {
+    lines.lines().map(|line| format!("  {line}\n")).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -98,15 +80,5 @@ mod tests {
         assert_eq!(csv_field("say \"a\", b"), "\"say \"\"a\"\", b\"");
         assert_eq!(csv_field("\u{1b}[2J"), "\\u{1b}[2J");
         assert_eq!(safe("two\nlines"), "two\\nlines");
-    }
-
-    #[test]
-    fn numbers_read_well() {
-        assert_eq!(rounded(10725.851, 7), "10725.85");
-        assert_eq!(rounded(452600.4, 4), "452600");
-        assert_eq!(rounded(0.000012346, 3), "1.23e-5");
-        assert_eq!(Exact(1e-300).to_string(), "1e-300");
-        assert_eq!(counted(32561, "row"), "32,561 rows");
-        assert_eq!(listed(1..=5, 2), "1, 2 and 3 more");
     }
 }

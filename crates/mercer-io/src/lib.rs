@@ -1,4 +1,4 @@
-//! Reads tables, LIBSVM and FASTA files for mercer, and exports its models.
+//! Reads tables, sequences, time series and graphs for mercer, and exports its models.
 //!
 //! [`read_table`] reads a table in one call, and a [`Reader`] opens a data file of any format.
 //! [`load_model`], [`save_libsvm`] and [`to_onnx`] move models in and out. What these pages do not
@@ -12,6 +12,8 @@ mod models;
 mod onnx;
 mod read;
 
+#[doc(hidden)]
+pub use models::load_as_libsvm;
 pub use models::{load_model, save_libsvm};
 #[doc(hidden)]
 pub use onnx::preparation_to_onnx;

@@ -9,13 +9,7 @@ use crate::libsvm::{LibsvmModel, is_libsvm_model};
 
 /// Reads a `.mercer` file or a LIBSVM model, telling them apart by their content.
 pub fn load_model(path: impl AsRef<Path>) -> Result<Model> {
-    let path = path.as_ref();
-    let bytes = read_model_file(path, |start| is_model_file(start) || is_libsvm_model(start))?;
-    let model = match &bytes[..] {
-        text if is_libsvm_model(text) => LibsvmModel::parse(text).and_then(|file| file.to_model()),
-        _ => parse_mercer(&bytes),
-    };
-    model.map_err(|cause| in_file(path, cause))
+    load(path.as_ref(), |file| file.to_model(), Ok)
 }
 
 /// Writes `model` in LIBSVM's format, or says why that cannot hold it.
@@ -28,10 +22,18 @@ pub fn save_libsvm(model: &Model, path: impl AsRef<Path>) -> Result<()> {
 
 /// As [`load_model`], in LIBSVM's layout.
 pub fn load_as_libsvm(path: &Path) -> Result<LibsvmModel> {
+    load(path, Ok, |model| LibsvmModel::from_model(&model))
+}
+
+fn load<T>(
+    path: &Path,
+    from_libsvm: fn(LibsvmModel) -> Result<T>,
+    from_mercer: fn(Model) -> Result<T>,
+) -> Result<T> {
     let bytes = read_model_file(path, |start| is_model_file(start) || is_libsvm_model(start))?;
-    let model = match &bytes[..] {
-        text if is_libsvm_model(text) => LibsvmModel::parse(text),
-        _ => parse_mercer(&bytes).and_then(|model| LibsvmModel::from_model(&model)),
+    let model = match is_libsvm_model(&bytes) {
+        true => LibsvmModel::parse(&bytes).and_then(from_libsvm),
+        false => parse_mercer(&bytes).and_then(from_mercer),
     };
     model.map_err(|cause| in_file(path, cause))
 }

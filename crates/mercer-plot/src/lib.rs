@@ -2,6 +2,7 @@
 //!
 //! Each kind of picture is one file in `kinds`, and draws with the tools in `draw`.
 
+mod columns;
 mod draw;
 mod kinds;
 mod mesh;
@@ -10,12 +11,10 @@ mod plane;
 mod response;
 mod shown;
 mod subject;
-mod user_columns;
 
 pub use kinds::{
     Trial, boundary, components, confusion, explanation, gram, kernel_gram, lift, margins, search,
 };
 pub use kinds::{calibration, dependence, importance, precision_recall, roc};
 pub use picture::Picture;
-pub use subject::Subject;
-pub use user_columns::PipelineColumn;
+pub use subject::{PipelineColumn, Subject};

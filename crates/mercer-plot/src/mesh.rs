@@ -2,9 +2,9 @@
 
 use mercer::Result;
 
-use crate::Subject;
 use crate::draw::{Axis, Field, Point};
 use crate::plane::Plane;
+use crate::subject::Subject;
 
 /// The multiplications that the mesh may take, which is a few seconds' worth.
 const MESH_BUDGET: f64 = 4e10;

@@ -3,15 +3,15 @@
 use mercer::internal::{Random, Residuals};
 use mercer::{Kernel, Matrix, Result, Samples};
 
-use crate::Subject;
 use crate::draw::{Axis, Point, words};
+use crate::subject::Subject;
 
 /// Rows with more columns are too expensive to make up by the thousand.
 const MOST_COLUMNS: usize = 1024;
 /// With more columns, no two say much, and trying each is slow.
 const MOST_COLUMNS_TRIED: usize = 64;
 const ROWS_TO_JUDGE_BY: usize = 400;
-/// A slice is in the user's own units, so a projection has to be this much truer to replace it.
+/// A slice is in the user's own units, so a projection has to be this much more faithful to replace it.
 const SLICE_PREFERENCE: f64 = 2.0;
 const POINTS_AT_A_TIME: usize = 2048;
 
@@ -36,7 +36,7 @@ impl Plane {
 
     /// The plane that the user chose, or else the one on which the model is truest to `rows`.
     pub(crate) fn choose(subject: &Subject, rows: &Samples) -> Result<Self> {
-        let (x, quantities) = (rows.numbers(), subject.quantities());
+        let (x, numeric_columns) = (rows.numbers(), subject.numeric_columns());
         let mut mean = vec![0.0; x.columns()];
         (0..x.rows())
             .for_each(|row| x.row(row).for_each(|j, value| mean[j] += value / x.rows() as f64));
@@ -50,11 +50,11 @@ impl Plane {
         let projection = Self::projection(x, &mean, subject.seed);
         // A projection has negative values, which a kernel on histograms refuses.
         let may_project = !subject.model.kernel().needs().histograms;
-        let candidates: Vec<usize> = match quantities.len() {
+        let candidates: Vec<usize> = match numeric_columns.len() {
             0 => (0..x.columns()).collect(),
-            _ => quantities.iter().map(|quantity| quantity.0).collect(),
+            _ => numeric_columns.iter().map(|column| column.0).collect(),
         };
-        if may_project && (quantities.is_empty() || candidates.len() > MOST_COLUMNS_TRIED) {
+        if may_project && (numeric_columns.is_empty() || candidates.len() > MOST_COLUMNS_TRIED) {
             return Ok(projection);
         }
         let (mut chosen, mut error) = (Vec::new(), f64::INFINITY);

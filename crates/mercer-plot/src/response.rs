@@ -1,9 +1,9 @@
 //! What a model says about a row, as the numbers that a reader cares about.
 
-use mercer::internal::Random;
 use mercer::{Result, Samples};
 
-use crate::Subject;
+use crate::shown::random_rows;
+use crate::subject::Subject;
 
 /// The multiplications that probing a model with changed rows may take: a few seconds' worth.
 const BUDGET: f64 = 1e10;
@@ -69,10 +69,7 @@ impl Subject {
     /// Up to `most` rows in random order, as many as there is time to predict `times` over.
     pub(crate) fn rows_to_probe(&self, times: usize, most: usize) -> Vec<u32> {
         let affordable = BUDGET / self.cost_of_a_row() / times as f64;
-        let mut rows = Vec::from_iter(0..self.samples.rows() as u32);
-        Random::new(self.seed).shuffle(&mut rows);
-        rows.truncate((affordable as usize).clamp(FEWEST_ROWS, most));
-        rows
+        random_rows(self.samples.rows(), (affordable as usize).clamp(FEWEST_ROWS, most), self.seed)
     }
 
     /// About how many multiplications a prediction takes.

@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use mercer::internal::Random;
-use mercer::{Error, LearnerKind, Result, Samples};
+use mercer::internal::{BasisKind, Random};
+use mercer::{Error, Result, Samples};
 
-use crate::Subject;
 use crate::draw::{Canvas, Frame, Key, Legend, Point, words};
+use crate::subject::Subject;
 
 /// More marks than this hide one another.
 pub(crate) const MOST_ROWS_SHOWN: usize = 3000;
@@ -31,7 +31,7 @@ impl Subject {
         let (out_of, mut kept, mut seen) = (rows.len(), 0, vec![0; self.names.len().max(1)]);
         if rows.is_empty() {
             return Err(Error::Data(
-                "no row is of either of those classes; name two others".into(),
+                "no row belongs to either of those classes; name two others".into(),
             ));
         }
         Random::new(self.seed).shuffle(&mut rows);
@@ -43,13 +43,29 @@ impl Subject {
         let (samples, basis) = (self.samples.select(&rows), self.model.support_vectors());
         // By content, since the rows need not be the training rows in their order.
         let vectors: HashSet<u64> = (0..basis.rows()).map(|row| basis.hash_row(row, 0)).collect();
-        // Every row is in a least-squares expansion, so rings would say nothing.
-        let is_sparse =
-            !matches!(self.model.learner(), LearnerKind::Ridge | LearnerKind::GaussianProcess);
+        // Where every training row is in the expansion, rings would say nothing.
+        let is_sparse = self.model.basis_kind() != BasisKind::TrainingRows;
         let is_support = |row| is_sparse && vectors.contains(&samples.hash_row(row, 0));
         let is_support = (0..rows.len()).map(is_support).collect();
         Ok(Shown { rows, samples, is_support, out_of })
     }
+}
+
+/// Up to `most` of `count` rows, in random order.
+pub(crate) fn random_rows(count: usize, most: usize, seed: u64) -> Vec<u32> {
+    let mut rows = Vec::from_iter(0..count as u32);
+    Random::new(seed).shuffle(&mut rows);
+    rows.truncate(most);
+    rows
+}
+
+/// The sentence that a caption gets if only some of the rows are `shown`.
+pub(crate) fn sample_remark(shown: usize, out_of: usize) -> String {
+    if shown == out_of {
+        return String::new();
+    }
+    let [shown, out_of] = [shown, out_of].map(words::grouped);
+    format!(" A random {shown} of the {out_of} rows are shown.")
 }
 
 /// Marks shrink as they get more.
@@ -60,14 +76,7 @@ pub(crate) fn radius_for(marks: usize) -> f64 {
 impl Shown {
     /// A sentence to add to a caption.
     pub(crate) fn remark(&self) -> String {
-        if self.rows.len() == self.out_of {
-            return String::new();
-        }
-        format!(
-            " A random {} of the {} rows are shown.",
-            words::count(self.rows.len()),
-            words::count(self.out_of)
-        )
+        sample_remark(self.rows.len(), self.out_of)
     }
 
     pub(crate) fn radius(&self) -> f64 {

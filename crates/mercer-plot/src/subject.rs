@@ -1,10 +1,17 @@
 //! What a picture is of: a model and some rows.
 
-use mercer::internal::{Step, Task, Vocabulary};
-use mercer::{Error, Explainer, Label, LearnerKind, Model, Options, Result, Samples, Target};
+use mercer::internal::{ColumnGroup, Task, Vocabulary};
+use mercer::{Error, Explainer, Label, Model, Options, Result, Samples, TableColumn, Target};
 
-use crate::PipelineColumn;
 use crate::draw::words;
+
+/// A column of the rows that a pipeline was given, or one that it made of several.
+pub struct PipelineColumn {
+    /// Its name, and the model's columns that come from it.
+    pub group: ColumnGroup,
+    /// What each row held there, unless the pipeline made the column.
+    pub cells: Option<TableColumn>,
+}
 
 /// A model, some rows, and what to show of them.
 pub struct Subject {
@@ -27,6 +34,8 @@ pub struct Subject {
     pub(crate) pipeline: Vec<PipelineColumn>,
     /// What the user calls the first row: 1, or in Python 0.
     pub(crate) first_row: usize,
+    /// Where each row is in the user's file, if some rows were left out.
+    positions: Vec<usize>,
     target_name: Option<String>,
 }
 
@@ -40,7 +49,7 @@ impl Subject {
         };
         let (classes, values) = match (model.task(), truth) {
             (Task::Embed, _) => {
-                let advice = "this model gives components; draw them with the kind \"components\"";
+                let advice = "this model gives components; choose the kind \"components\"";
                 return Err(Error::Unsupported(advice.into()));
             }
             (Task::Regress, _) if model.intercepts().len() > 1 => {
@@ -82,19 +91,9 @@ impl Subject {
             seed: 0,
             pipeline: Vec::new(),
             first_row: 1,
+            positions: Vec::new(),
             target_name: None,
         })
-    }
-
-    /// Puts these columns on the axes: one or two, each by its name or its position from 1.
-    pub fn columns(mut self, wanted: &[String]) -> Result<Self> {
-        self.columns = wanted.iter().map(|name| self.find_column(name)).collect::<Result<_>>()?;
-        if wanted.len() > 2 || matches!(self.columns[..], [a, b] if a == b) {
-            return Err(Error::Data(
-                "a picture has two axes; name one column, or two different ones".into(),
-            ));
-        }
-        Ok(self)
     }
 
     /// Names the two classes to tell apart, where a picture can show only one decision function.
@@ -126,6 +125,16 @@ impl Subject {
         Self { first_row: 0, ..self }
     }
 
+    /// Says where each row is in the user's file, from 0.
+    pub fn row_positions(self, positions: Vec<usize>) -> Self {
+        Self { positions, ..self }
+    }
+
+    /// What the user calls `row`.
+    pub(crate) fn number_of(&self, row: usize) -> usize {
+        self.positions.get(row).unwrap_or(&row) + self.first_row
+    }
+
     /// Names the target, if the model does not.
     pub fn target(self, target_name: Option<String>) -> Self {
         Self { target_name, ..self }
@@ -134,60 +143,6 @@ impl Subject {
     pub(crate) fn find_class(&self, wanted: &str) -> Result<usize> {
         let known = Vocabulary::new(self.names.iter().map(String::as_str));
         known.find(wanted).ok_or_else(|| unknown_class(wanted, &self.names))
-    }
-
-    fn find_column(&self, wanted: &str) -> Result<usize> {
-        if !self.pipeline.is_empty() {
-            let column = self.user_column(wanted)?;
-            return self.quantity_of(&column).ok_or_else(|| no_axis(&column.name));
-        }
-        let width = self.samples.numbers().columns();
-        let Some(fields) = self.model.support_vectors().fields() else {
-            let position = wanted.trim_start_matches('x').parse::<usize>().ok();
-            let named = |&at: &usize| at < width && self.model.column_name(at) == wanted;
-            let found = position.and_then(|at| {
-                [at.wrapping_sub(1), at].into_iter().find(named).or(at.checked_sub(1))
-            });
-            return found.filter(|&at| at < width).ok_or_else(|| {
-                Error::Data(format!("there is no column {wanted:?}; the {width} columns have no names, so give a position"))
-            });
-        };
-        let names: Vec<_> = fields.iter().map(|field| &field.name).collect();
-        let field = &fields[mercer::internal::choose_column(&names, wanted, "the model")?];
-        let starts_a_number = |start| self.quantities().iter().any(|number| number.0 == start);
-        let is_prepared = self.model.preparation().is_some();
-        match &field.place {
-            mercer::internal::Place::Numbers(span)
-                if span.len() == 1
-                    || (is_prepared && span.len() > 1 && starts_a_number(span.start)) =>
-            {
-                Ok(span.start)
-            }
-            _ => Err(no_axis(&field.name)),
-        }
-    }
-
-    /// The prepared columns that are quantities and not indicators, each with whether it is a date.
-    pub(crate) fn quantities(&self) -> Vec<(usize, bool)> {
-        if !self.pipeline.is_empty() {
-            let columns = self.user_columns();
-            return columns
-                .iter()
-                .filter_map(|column| Some((self.quantity_of(column)?, false)))
-                .collect();
-        }
-        let columns = self.model.preparation().map(|p| p.columns()).unwrap_or_default();
-        if columns.is_empty() {
-            return (0..self.samples.numbers().columns()).map(|column| (column, false)).collect();
-        }
-        let (mut found, mut start) = (Vec::new(), 0);
-        for column in columns {
-            if let Step::Number { is_date, .. } = column.step {
-                found.push((start, is_date));
-            }
-            start += column.step.width();
-        }
-        found
     }
 
     pub(crate) fn is_regression(&self) -> bool {
@@ -203,24 +158,13 @@ impl Subject {
         )))
     }
 
-    /// Whether |f| = 1 means something to the learner.
-    pub(crate) fn has_margins(&self) -> bool {
-        matches!(
-            self.model.learner(),
-            LearnerKind::Svc | LearnerKind::NuSvc | LearnerKind::LinearSvc
-        )
-    }
-
     /// The half-width of a regression's tube, if it has any.
     pub(crate) fn tube(&self) -> Option<f64> {
         self.model.tube().filter(|&half_width| half_width > 0.0)
     }
 
     pub(crate) fn target_name(&self) -> String {
-        let first =
-            self.model.preparation().and_then(|p| Some(&p.columns()[*p.target_columns().first()?]));
-        let own = first.map(|column| column.name.clone());
-        own.or_else(|| self.target_name.clone()).unwrap_or("target".into())
+        own_target_name(&self.model).or(self.target_name.as_deref()).unwrap_or("target").into()
     }
 
     /// The learner and its kernel, for a title. A learned kernel is too long for one.
@@ -228,7 +172,7 @@ impl Subject {
         if self.model.learned().is_some() {
             return format!("{what}: {}", self.model.learner());
         }
-        let kernel = words::with_short_numbers(&self.model.kernel().outline());
+        let kernel = words::brief(&self.model.kernel().outline());
         format!("{what}: {}, {kernel}", self.model.learner())
     }
 
@@ -281,10 +225,10 @@ impl Subject {
     }
 }
 
-fn no_axis(column: &str) -> Error {
-    Error::Data(format!(
-        "column {column:?} is not one of the model's numbers, so it cannot be an axis; choose another"
-    ))
+/// The name of the model's first target, if it knows one.
+pub(crate) fn own_target_name(model: &Model) -> Option<&str> {
+    let preparation = model.preparation()?;
+    Some(&preparation.columns()[*preparation.target_columns().first()?].name)
 }
 
 fn unknown_class(label: &str, names: &[String]) -> Error {

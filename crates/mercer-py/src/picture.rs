@@ -56,7 +56,14 @@ impl Picture {
         let pipeline = pipeline.into_iter().map(column).collect::<PyResult<_>>()?;
         run(py, n_jobs, None, |observer| {
             if kind == "components" {
-                return mercer_plot::components(&model.0, &x.0, &y.0, &columns, seed);
+                return mercer_plot::components(
+                    &model.0,
+                    &x.0,
+                    &y.0,
+                    target_name.as_deref(),
+                    &columns,
+                    seed,
+                );
             }
             let rows = Subject::new(&model.0, &x.0, &y.0)?.seed(seed).counted_from_zero();
             let rows = rows.pipeline(pipeline).target(target_name);

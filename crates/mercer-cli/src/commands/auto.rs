@@ -3,18 +3,17 @@
 use anyhow::Result;
 use mercer::{AutoClassifier, AutoRegressor, Learner, LearnerKind, Metric, Target};
 
-use super::job::{Addition, JobArgs};
-use crate::Session;
 use crate::choices::{METRICS, choices};
-use crate::training::class_weights;
+use crate::session::Session;
+use crate::training::{Addition, JobArgs, Request, class_weights};
 
 #[derive(clap::Args)]
 #[group(id = "auto")]
 pub(crate) struct Args {
-    /// The metric of the validation score [default: accuracy for classes, r2 for a number]
+    /// The metric of the validation score [default: accuracy for classes, r2 for regression]
     #[arg(long, value_name = "NAME", value_parser = choices(METRICS, str::parse::<Metric>))]
     metric: Option<Metric>,
-    /// `balanced`, or LABEL=WEIGHT pairs with commas between
+    /// Class weights: `balanced`, or pairs such as yes=5,no=1
     #[arg(long, value_name = "WEIGHTS", allow_hyphen_values = true)]
     class_weight: Option<String>,
     #[command(flatten)]
@@ -22,7 +21,9 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
-    let job = args.job.start(Some(LearnerKind::Auto), None, None, true, session)?;
+    let request =
+        Request { learner: Some(LearnerKind::Auto), validates: true, ..Request::default() };
+    let job = args.job.start(request, session)?;
     let learner: Learner = match job.train.target() {
         Target::Classes(_) => AutoClassifier::new().into(),
         _ => AutoRegressor::new().into(),

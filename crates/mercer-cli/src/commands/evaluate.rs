@@ -3,9 +3,11 @@
 use anyhow::Result;
 use mercer::Evaluation;
 
-use crate::evaluation::Results;
-use crate::input::{AskedDecisions, Input, InputArgs, Labelled, ModelArg};
-use crate::{Session, output};
+use crate::input::{Input, InputArgs, Labelled};
+use crate::model::{AskedDecisions, ModelArg};
+use crate::output;
+use crate::report::evaluation::Results;
+use crate::session::Session;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

@@ -1,5 +1,6 @@
 //! `mercer export`
 
+use std::ffi::OsStr;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -10,20 +11,21 @@ use mercer_io::{OnnxPrecision, to_onnx, to_onnx_with_intervals};
 
 use crate::failure::usage;
 use crate::files::check_output;
-use crate::input::{AskedDecisions, ModelArg};
-use crate::{Session, output, text};
+use crate::model::{AskedDecisions, ModelArg};
+use crate::session::Session;
+use crate::{output, text};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
     #[command(flatten)]
     model: ModelArg,
-    /// The format to write [default: onnx or mercer, if the output's name ends so]
+    /// The format to write [default: onnx or mercer, if that is the output's extension]
     #[arg(long, value_name = "FORMAT")]
     to: Option<Format>,
     /// The file to write, or - for standard output
     #[arg(long, short, value_name = "FILE")]
     output: PathBuf,
-    /// With onnx: the numbers that the graph takes and computes in [default: float64]
+    /// With onnx: the floating-point type of the inputs and the arithmetic [default: float64]
     #[arg(long, value_name = "TYPE")]
     dtype: Option<Dtype>,
     /// With libsvm: also write the model's scaling, as a file for svm-scale -r
@@ -35,7 +37,7 @@ pub(crate) struct Args {
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Format {
-    /// A graph for any ONNX runtime, with the model's preparation of columns
+    /// A graph for any ONNX runtime, including the model's preprocessing
     Onnx,
     /// A model for LIBSVM's svm-predict
     Libsvm,
@@ -50,20 +52,21 @@ enum Dtype {
 }
 
 pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
-    let format = match (args.to, args.output.extension().and_then(|end| end.to_str())) {
+    let ending = args.output.extension().map(OsStr::to_ascii_lowercase);
+    let format = match (args.to, ending.as_deref().and_then(OsStr::to_str)) {
         (Some(format), _) => format,
         (None, Some("onnx")) => Format::Onnx,
         (None, Some("mercer")) => Format::Mercer,
         _ => return Err(usage("say which format to write: --to onnx, --to libsvm or --to mercer")),
     };
     if args.dtype.is_some() && format != Format::Onnx {
-        return Err(usage("--dtype goes only with --to onnx"));
+        return Err(usage("--dtype works only with --to onnx"));
     }
     if args.asked.interval.is_some() && format != Format::Onnx {
-        return Err(usage("--interval goes only with --to onnx"));
+        return Err(usage("--interval works only with --to onnx"));
     }
     if args.ranges.is_some() && format != Format::Libsvm {
-        return Err(usage("--ranges goes only with --to libsvm"));
+        return Err(usage("--ranges works only with --to libsvm"));
     }
     if args.ranges.as_ref() == Some(&args.output) {
         return Err(usage("--ranges and -o name the same file; choose another name for one"));
@@ -107,7 +110,7 @@ fn libsvm(model: &Model, args: &Args, session: &Session) -> Result<()> {
     if !columns.is_empty() {
         let indices = (1..).zip(numbers).map(|(index, column)| format!("{index}:{}", column.name));
         session.notice(format_args!(
-            "the indices are {}; LIBSVM takes a gap to be 0, so fill any first",
+            "the indices are {}; LIBSVM reads a missing value as 0, so fill any first",
             text::listed(indices, 30)
         ));
     }

@@ -8,11 +8,14 @@ use mercer::{Error, Kernel, Margins, Model, Side, Target};
 use serde_json::{Value, json};
 
 use crate::files::check_output;
-use crate::input::{Batch, Input, InputArgs, Labelled, ModelArg, class_names};
+use crate::input::{Batch, Input, InputArgs, Labelled};
+use crate::model::{ModelArg, class_names};
+use crate::output;
 use crate::records::{Cell, Records};
-use crate::summary::{self, Summary};
+use crate::report::model_json;
+use crate::report::summary::Summary;
+use crate::session::Session;
 use crate::text::{aligned, grouped, listed, rounded};
-use crate::{Session, output};
 
 const WEIGHTS_SHOWN: usize = 12;
 
@@ -21,7 +24,7 @@ const WEIGHTS_SHOWN: usize = 12;
 pub(crate) struct Args {
     #[command(flatten)]
     model: ModelArg,
-    /// Write the rows' margins to this file as CSV, or with - to standard output alone
+    /// Write each row's margin to this file as CSV; - prints only that CSV
     #[arg(long, short, value_name = "FILE", requires = "data")]
     output: Option<PathBuf>,
     #[command(flatten)]
@@ -36,6 +39,7 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
     }
     if let Some(path) = &args.output {
         check_output(path, args.input.paths().chain([args.model.path.as_path()]))?;
+        output::warn_if_misnamed(path, false, session);
     }
     let batch = Input::open(&model, &args.input, Labelled::Yes, session)?.read_all()?;
     let rows = Rows::new(&model, batch.without_unknown_labels(&model))?;
@@ -58,7 +62,7 @@ struct Report {
 
 impl Report {
     fn new(model: &Model, session: &Session) -> Result<Self> {
-        let mut report = Self { summary: Summary::default(), json: summary::json(model) };
+        let mut report = Self { summary: Summary::default(), json: model_json::of(model) };
         report.summary.add_model(model, None);
         model.notices().iter().for_each(|notice| report.summary.add("warning", notice));
         report.json["intercepts"] = model.intercepts().into();

@@ -4,16 +4,18 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use mercer::internal::{Findings, Reason, Recipe, Role, Scaling, SkippedRows};
-use mercer::{Column, ColumnType, Kernel, Matrix, Preparation, Samples, Table, Validity};
+use mercer::internal::{Findings, Reason, Recipe, Role, SkippedRows};
+use mercer::{Column, ColumnType, Kernel, Matrix, Preparation, Samples, Scaling, Table, Validity};
 use mercer_io::{Data, Reader};
 use serde_json::json;
 
 use crate::failure::usage;
-use crate::files::{ReadArgs, check_output, choose_columns, unusable};
+use crate::files::check_output;
+use crate::output;
+use crate::reading::{ReadArgs, choose_columns, read_all, unusable};
 use crate::records::{Cell, Records};
+use crate::session::Session;
 use crate::text::{Exact, aligned, listed, rounded};
-use crate::{Session, output};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -23,7 +25,7 @@ pub(crate) struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Write k(x, z) for every pair of rows, as CSV with no header
+    /// Write the kernel matrix (Gram matrix): k(x, z) for every pair of rows, as CSV
     Gram {
         #[command(flatten)]
         subject: Subject,
@@ -31,21 +33,21 @@ enum Action {
         #[arg(long)]
         distance: bool,
     },
-    /// Write each row's explicit features, as CSV under their names
+    /// Write each row's explicit feature map, as CSV with a header
     Features {
         #[command(flatten)]
         subject: Subject,
-        /// Give each ordered tuple of columns a feature, so x1*x2 and x2*x1 are two
+        /// Keep x1*x2 and x2*x1 as separate features
         #[arg(long)]
         ordered: bool,
-        /// Cut the infinite series of rbf or exp off after this degree
+        /// Truncate the infinite series of rbf or exp after this degree
         #[arg(long, value_name = "N", conflicts_with = "random")]
         degree: Option<u32>,
         /// Draw this many random Fourier features for each kernel of x − z, such as rbf
         #[arg(long, value_name = "COUNT")]
         random: Option<usize>,
     },
-    /// Test Mercer's condition: is the Gram matrix symmetric, with no negative eigenvalue?
+    /// Test Mercer's condition: is the kernel matrix symmetric, with no negative eigenvalue?
     Check {
         #[command(flatten)]
         subject: Subject,
@@ -58,13 +60,14 @@ struct Subject {
     /// The kernel, such as "poly(degree=2)"
     #[arg(value_name = "EXPR")]
     expression: String,
-    /// A table, a LIBSVM file, series, graphs, FASTA, or - for standard input; it is never scaled
+    /// A table, LIBSVM file, time series, graphs or FASTA, which is not scaled; - reads standard
+    /// input
     #[arg(value_name = "DATA")]
     data: PathBuf,
     /// The column of labels, which is left out [default: the last, if it holds categories]
     #[arg(long, short, value_name = "COLUMN")]
     target: Option<String>,
-    /// Leave out a column, or several with commas between
+    /// Leave out columns, separated by commas
     #[arg(long, value_name = "COLUMN")]
     drop: Vec<String>,
     /// Where to write the result [default: standard output]
@@ -112,15 +115,14 @@ impl Subject {
         let kernel: Kernel = self.expression.parse().map_err(|e| usage(format!("{e}")))?;
         if let Some(path) = &self.output {
             check_output(path, [self.data.as_path()])?;
+            output::warn_if_misnamed(path, session.json, session);
         }
         let mut options = self.reading.options();
         options.expects_series = kernel.reads_series();
         let mut reader = Reader::open(&self.data, &options)?;
         let left_out = choose_columns(&reader, &[self.target.as_slice(), &self.drop].concat())?;
         left_out.iter().for_each(|&at| reader.set_type(at, ColumnType::Text));
-        let data = reader.read_all()?;
-        reader.take_notices().iter().for_each(|notice| session.notice(notice));
-        let table = match data {
+        let table = match read_all(&mut reader, session)? {
             Data::Table(table) => table,
             Data::Libsvm(data) => {
                 let base = u32::from(!data.zero_based);
@@ -144,8 +146,9 @@ impl Subject {
         if let Some(kept) = skipped.sift(&kernel, (&table, &samples), self.reading.skip_invalid)? {
             samples = samples.select(&kept);
         }
-        let notices = plan.notices.iter().cloned().chain(findings.notices());
-        notices.chain(skipped.notice()).for_each(|notice| session.notice(notice));
+        session.notices(
+            plan.notices.iter().cloned().chain(findings.notices()).chain(skipped.notice()),
+        );
         Ok((kernel, samples, Some(preparation)))
     }
 
@@ -174,7 +177,7 @@ impl Subject {
             let is_open = self.target.is_none() && !left_out.contains(&at);
             if is_label && !is_named && is_open {
                 session.notice(format_args!(
-                    "the last column, {:?}, is taken to be the labels and left out; --target \
+                    "the last column, {:?}, is treated as the labels and left out; --target \
                      names another",
                     last.name()
                 ));

@@ -7,14 +7,17 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use mercer::Model;
 use mercer::internal::{Head, Scheme, Task, Vote};
+use mercer_io::libsvm::class_pairs;
 use mercer_io::{Format, Reader};
 
 use crate::failure::usage;
-use crate::files::{check_output, choose_columns};
-use crate::input::{AskedDecisions, Batch, Input, InputArgs, Labelled, ModelArg, class_names};
+use crate::files::check_output;
+use crate::input::{Batch, Input, InputArgs, Labelled};
+use crate::model::{AskedDecisions, ModelArg, class_names, target_names};
+use crate::output;
+use crate::reading::choose_columns;
 use crate::records::{Cell, Records};
-use crate::summary::target_names;
-use crate::{Session, output};
+use crate::session::Session;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -23,13 +26,13 @@ pub(crate) struct Args {
     /// Where to write the predictions [default: standard output]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// Add the value of each decision function
+    /// Add the decision values
     #[arg(long)]
     scores: bool,
     /// Add the probability of each class
     #[arg(long)]
     probabilities: bool,
-    /// Copy a column of the table, such as an identifier, or several with commas between
+    /// Copy columns of the input, such as an identifier; separate several by commas
     #[arg(long, value_name = "COLUMN")]
     keep: Vec<String>,
     #[command(flatten)]
@@ -42,7 +45,9 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
     let model = args.asked.load(&args.model)?;
     if args.probabilities && !model.has_probabilities() {
         let remedy = match model.task() {
-            Task::Regress => "it predicts a quantity, so leave out --probabilities",
+            Task::Regress => {
+                "it is a regression, so leave out --probabilities, or ask for --interval"
+            }
             Task::Embed => "it gives components, so leave out --probabilities",
             _ => "train it with --probabilities, or ask for --scores",
         };
@@ -50,6 +55,7 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
     }
     if let Some(path) = &args.output {
         check_output(path, args.input.paths().chain([args.model.path.as_path()]))?;
+        output::warn_if_misnamed(path, session.json, session);
     }
     let mut input = Input::open(&model, &args.input, Labelled::No, session)?;
     let layout = Layout::new(&args, &model, input.reader())?;
@@ -81,7 +87,7 @@ impl<'a> Layout<'a> {
     fn new(args: &Args, model: &'a Model, reader: &Reader) -> Result<Self> {
         if !args.keep.is_empty() && !reader.format().is_table() {
             return Err(usage(format!(
-                "--keep names a column of a table, and {} is none",
+                "--keep names a column of a table, and {} is not a table",
                 reader.name()
             )));
         }
@@ -161,11 +167,10 @@ fn function_names(model: &Model, stem: &str) -> Vec<String> {
         }
         _ if functions == 1 => vec![stem.into()],
         Head::Vote(Vote { classes, scheme: Scheme::OneVsOne, .. }) => {
-            let pairs = classes
-                .iter()
-                .enumerate()
-                .flat_map(|(at, low)| classes[at + 1..].iter().map(move |high| (low, high)));
-            pairs.map(|(low, high)| format!("{stem}_{high}_vs_{low}")).collect()
+            let name = |(low, high): (usize, usize)| {
+                format!("{stem}_{}_vs_{}", classes[high], classes[low])
+            };
+            class_pairs(classes.len()).map(name).collect()
         }
         Head::Vote(Vote { classes, .. }) => {
             classes.iter().map(|class| format!("{stem}_{class}")).collect()

@@ -3,10 +3,9 @@
 use anyhow::Result;
 use mercer::{Dataset, Scaling};
 
-use super::job::{Addition, Job, JobArgs};
-use crate::failure::with_flags;
-use crate::training::LearnerArgs;
-use crate::{Session, tuning};
+use crate::report::folds;
+use crate::session::Session;
+use crate::training::{Addition, JobArgs, LearnerArgs, Request};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -18,7 +17,8 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
     // A LIBSVM file has usually been through svm-scale already.
-    let job = args.start(Some(Scaling::None), false, session)?;
+    let request = Request { libsvm_scaling: Some(Scaling::None), ..args.request()? };
+    let job = args.job.start(request, session)?;
     let options = session.options(args.learning.could_use_landmarks(&job.train));
     let learner = args.learning.learner(&job.train, options)?;
     let addition = match args.job.folds {
@@ -29,20 +29,16 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
 }
 
 impl Args {
-    /// As [`JobArgs::start`], for the learner and the kernel of the flags.
-    pub(super) fn start(
-        &self,
-        libsvm_scaling: Option<Scaling>,
-        validates: bool,
-        session: &Session,
-    ) -> Result<Job> {
-        self.job.start(
-            self.learning.learner,
-            self.learning.kernel()?,
-            libsvm_scaling,
-            validates,
-            session,
-        )
+    /// What the flags ask for.
+    pub(super) fn request(&self) -> Result<Request> {
+        let LearnerArgs { learner, intervals, probabilities, .. } = self.learning;
+        Ok(Request {
+            learner,
+            kernel: self.learning.kernel()?,
+            intervals,
+            probabilities,
+            ..Request::default()
+        })
     }
 
     fn cross_validate(&self, train: &Dataset, count: usize, session: &Session) -> Result<Addition> {
@@ -50,14 +46,14 @@ impl Args {
         let validation =
             train.cross_validate(learner.clone(), &train.folds(count, session.seed)?)?;
         if let Some(advice) = learner.advice(validation.status()) {
-            session.warn(format_args!("on some folds, {}", with_flags(&advice)));
+            session.warn(format_args!("on some folds, {advice}"));
         }
-        let mut line = tuning::folds::line(&validation, count);
-        line.extend(self.job.has_threshold().then_some(", without the threshold"));
+        let mut line = folds::line(&validation, count);
+        line.extend(self.job.threshold.map(|_| ", without the threshold"));
         Ok(Addition {
             preface: String::new(),
             lines: vec![("folds", line)],
-            json: Some(("cross_validation", tuning::folds::json(&validation, count))),
+            json: Some(("cross_validation", folds::json(&validation, count))),
         })
     }
 }

@@ -5,25 +5,26 @@ use std::path::PathBuf;
 use anyhow::Result;
 use mercer::{Metric, Scores, Status, Tuner, Tuning};
 
-use super::job::Addition;
 use super::train;
-use crate::Session;
 use crate::choices::{METRICS, choices};
-use crate::evaluation::shown;
-use crate::failure::{flag, usage, with_flags};
+use crate::failure::{flag, usage};
+use crate::report::evaluation::shown;
+use crate::report::search;
+use crate::session::Session;
 use crate::text::{counted, rounded};
-use crate::tuning::{GridAxis, results};
+use crate::training::{Addition, GridAxis, Request};
 
 #[derive(clap::Args)]
 #[group(id = "tune")]
 pub(crate) struct Args {
-    /// Values to try, as C=1,10,100; repeat it for each parameter of the learner or the kernel,
-    /// where k1.gamma and k2.gamma are the halves of a sum; class_weight=1,3 weighs the positive
-    /// class, and class_weight=none,balanced tries both
-    /// [default: search C and gamma, coarse to fine]
+    /// The values to try for one parameter, such as C=1,10,100; may be repeated [default: search C
+    /// and gamma, from coarse to fine]
+    ///
+    /// In a sum of kernels, k1.gamma and k2.gamma name each term's gamma. class_weight=1,3 tries
+    /// weights for the positive class, and class_weight=none,balanced tries both of those.
     #[arg(long, value_name = "NAME=VALUES")]
     grid: Vec<GridAxis>,
-    /// What to rank by [default: accuracy for classes, r2 for a quantity]
+    /// The metric to optimise [default: accuracy for classes, r2 for regression]
     #[arg(long, value_name = "NAME", value_parser = choices(METRICS, str::parse::<Metric>))]
     metric: Option<Metric>,
     /// Draw the scores as a heat map, in SVG or PNG
@@ -36,7 +37,7 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
     let training = &args.training;
     args.plot.iter().try_for_each(|path| training.job.check_picture(path))?;
-    let job = training.start(None, true, session)?;
+    let job = training.job.start(Request { validates: true, ..training.request()? }, session)?;
     let count = training.job.folds.unwrap_or_else(|| job.train.usual_folds());
     let given = training.learning.parameters(&job.train)?;
     let learner = training.learning.learner(&job.train, session.options(false))?;
@@ -62,7 +63,7 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
     let tuning = tuner.tune(&job.train)?;
     warn_about(&tuning, session);
     training.job.finish(job, tuning.learner(), addition(&tuning, count), session)?;
-    args.plot.iter().try_for_each(|path| Ok(results::picture(&tuning)?.save(path)?))
+    args.plot.iter().try_for_each(|path| Ok(search::picture(&tuning)?.save(path)?))
 }
 
 fn addition(tuning: &Tuning, folds: usize) -> Addition {
@@ -72,12 +73,12 @@ fn addition(tuning: &Tuning, folds: usize) -> Addition {
     let (tried, seconds) =
         (counted(tuning.candidates().len(), "setting"), rounded(tuning.seconds(), 2));
     Addition {
-        preface: format!("{metric}, the mean of {folds} folds\n{}\n", results::table(tuning)),
+        preface: format!("{metric}, the mean of {folds} folds\n{}\n", search::table(tuning)),
         lines: vec![
             ("search", format!("{tried} on {folds} folds in {seconds} s")),
-            ("best", format!("{}: {score}", results::spelled(tuning, best))),
+            ("best", format!("{}: {score}", search::spelled(tuning, best))),
         ],
-        json: Some(("search", results::json(tuning, folds))),
+        json: Some(("search", search::json(tuning, folds))),
     }
 }
 
@@ -90,11 +91,11 @@ fn warn_about(tuning: &Tuning, session: &Session) {
     let failed: Vec<_> =
         tuning.candidates().iter().filter_map(|c| Some((c, c.scores().err()?))).collect();
     if let Some((first, error)) = failed.first() {
-        let (count, setting) = (counted(failed.len(), "setting"), results::spelled(tuning, first));
+        let (count, setting) = (counted(failed.len(), "setting"), search::spelled(tuning, first));
         session.notice(format_args!("{count} could not be trained; with {setting}: {error}"));
     }
     let status = tuning.best().scores().map_or(Status::Converged, Scores::status);
     if let Some(advice) = tuning.learner().advice(status) {
-        session.warn(format_args!("on some folds of the best setting, {}", with_flags(&advice)));
+        session.warn(format_args!("on some folds of the best setting, {advice}"));
     }
 }

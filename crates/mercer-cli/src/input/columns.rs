@@ -8,7 +8,7 @@ use mercer::{ColumnType, Model, Preparation, Samples, Table, TableColumn};
 use mercer_io::Reader;
 
 use super::Labelled;
-use crate::Session;
+use crate::session::Session;
 use crate::text::listed;
 
 pub(super) struct Columns {
@@ -48,7 +48,7 @@ impl Columns {
         if given.is_none() && trained_on.is_empty() && !by_name && data.len() == inputs + 1 {
             let name = header.columns()[data[inputs]].name();
             session.notice(format_args!(
-                "the last column, {name:?}, is taken to be the target; --target names another"
+                "the last column, {name:?}, is used as the target; --target names another"
             ));
             given = Some(data[inputs]);
         }
@@ -144,7 +144,7 @@ impl Columns {
         let has_text = self.preparation.columns().iter().any(|column| column.step == Step::Text);
         if has_text && distinct.rows() > 0 && distinct.iter().all(|c| known.find(c).is_none()) {
             session.warn(format_args!(
-                "{} is read as two columns, and column {}, which starts {:?}, is passed over as \
+                "{} is read as two columns, and column {}, which starts {:?}, is ignored as \
                  the labels; if each line is one text, pass --separator none",
                 table.source(),
                 target + 1,

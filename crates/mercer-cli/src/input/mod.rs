@@ -1,45 +1,32 @@
 //! Rows for a trained model, read a batch at a time and prepared as its training rows were.
 
 mod columns;
-mod decisions;
 mod truth;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, bail};
 use mercer::internal::{self, Findings, ShortStrings, SkippedRows, Task};
 use mercer::{Model, Samples, Strings, Table, TableColumn, Target};
-use mercer_io::{Data, ReadOptions, Reader};
+use mercer_io::{Data, LibsvmData, ReadOptions, Reader};
 
-use crate::files::{DataFile, ReadArgs, unusable};
+use crate::failure::usage;
+use crate::files::DataFile;
+use crate::interrupt;
+use crate::reading::{ReadArgs, read_all, unusable};
+use crate::session::Session;
 use crate::text::counted;
-use crate::{Session, interrupt};
 use columns::Columns;
-pub(crate) use decisions::{AskedDecisions, AskedThreshold};
 use truth::Truth;
-pub(crate) use truth::{class_names, two_classes};
 
 const MOST_ROWS_IN_A_BATCH: usize = 1 << 14;
 const MOST_VALUES_IN_A_BATCH: usize = 1 << 22;
 
-/// The model that a command works with.
-#[derive(clap::Args)]
-pub(crate) struct ModelArg {
-    /// A .mercer file or a LIBSVM model
-    #[arg(value_name = "MODEL", id = "model")]
-    pub(crate) path: PathBuf,
-}
-
-impl ModelArg {
-    pub(crate) fn load(&self) -> Result<Model> {
-        Ok(mercer_io::load_model(&self.path)?)
-    }
-}
-
 /// The data that a command gives to a model.
 #[derive(clap::Args)]
 pub(crate) struct InputArgs {
-    /// A table, a LIBSVM file, series, graphs, FASTA (LABEL=FILE gives its class), or - for standard input
+    /// A table (CSV, Excel, Parquet, ...), LIBSVM file, time series, graphs or FASTA (LABEL=FILE
+    /// gives its class); - reads standard input
     #[arg(value_name = "DATA", required = true, id = "data", value_parser = DataFile::parser())]
     pub(crate) files: Vec<DataFile>,
     /// The column with the true values [default: the one that the model was trained on]
@@ -73,7 +60,7 @@ pub(crate) struct Batch {
     /// `Target::None` if not asked for or not there. Otherwise rows without a true value have been
     /// left out. Classes are the model's in its order, and then one more for all unknown labels.
     pub(crate) truth: Target,
-    /// Where each row is among the input's, from 0.
+    /// Where each row is in the input, from 0, counting the rows that were left out.
     pub(crate) rows: Vec<usize>,
     /// The names of sequences.
     pub(crate) names: Option<Strings>,
@@ -82,6 +69,17 @@ pub(crate) struct Batch {
 }
 
 impl Batch {
+    /// Where the input's row `number`, from 1, is in this batch.
+    pub(crate) fn find_row(&self, number: u32) -> Result<usize> {
+        self.rows.binary_search(&(number as usize - 1)).map_err(|at| match self.rows.get(at) {
+            Some(_) => usage(format!("--row {number} was left out as invalid; choose another")),
+            None => {
+                let rows = counted(self.rows.last().map_or(0, |last| last + 1), "row");
+                usage(format!("--row is {number}, but the data has only {rows}"))
+            }
+        })
+    }
+
     /// Leaves out the rows whose label `model` never saw. A one-class model keeps its rows and
     /// loses the labels.
     pub(crate) fn without_unknown_labels(self, model: &Model) -> Self {
@@ -98,7 +96,7 @@ impl Batch {
         Self {
             samples: self.samples.select(&kept),
             truth: Target::Classes(labels.select(&kept)),
-            rows: kept.iter().map(|&row| self.rows[row as usize]).collect(),
+            rows: selected(&self.rows, &kept),
             names: self
                 .names
                 .map(|all| Strings::new(kept.iter().map(|&row| all.row(row as usize)))),
@@ -116,7 +114,9 @@ pub(crate) struct Input<'a> {
     reader: Reader,
     file: usize,
     columns: Option<Columns>,
+    /// The rows so far, and those of them that were not skipped as invalid.
     rows_read: usize,
+    valid_rows: usize,
     findings: Findings,
     short_strings: ShortStrings,
     skipped: SkippedRows,
@@ -141,6 +141,7 @@ impl<'a> Input<'a> {
             file: 0,
             columns,
             rows_read: 0,
+            valid_rows: 0,
             findings,
             short_strings: ShortStrings::default(),
             skipped: SkippedRows::default(),
@@ -160,7 +161,7 @@ impl<'a> Input<'a> {
         loop {
             interrupt::check()?;
             let data = self.reader.next_batch(size)?;
-            self.pass_on_notices();
+            self.session.notices(self.reader.take_notices());
             match data {
                 Some(data) => return self.batch(data).map(Some),
                 None if self.open_next_file()? => {}
@@ -171,15 +172,14 @@ impl<'a> Input<'a> {
 
     /// All the rows at once.
     pub(crate) fn read_all(mut self) -> Result<Batch> {
-        let data = self.reader.read_all()?;
-        self.pass_on_notices();
+        let data = read_all(&mut self.reader, self.session)?;
         let Data::Sequences(first) = data else {
             let batch = self.batch(data)?;
             return self.finish().map(|()| batch);
         };
         let mut files = vec![first];
         while self.open_next_file()? {
-            if let Data::Sequences(records) = self.reader.read_all()? {
+            if let Data::Sequences(records) = read_all(&mut self.reader, self.session)? {
                 files.push(records);
             }
         }
@@ -206,32 +206,37 @@ impl<'a> Input<'a> {
         Ok(true)
     }
 
-    fn pass_on_notices(&mut self) {
-        self.reader.take_notices().iter().for_each(|notice| self.session.notice(notice));
+    /// The positions of the next `count` rows.
+    fn next_positions(&mut self, count: usize) -> Vec<usize> {
+        self.rows_read += count;
+        (self.rows_read - count..self.rows_read).collect()
     }
 
     fn batch(&mut self, data: Data) -> Result<Batch> {
         match data {
             Data::Table(mut table) => {
+                let (kernel, skip) = (self.model.kernel(), self.args.reading.skip_invalid);
+                let is_first = self.rows_read == 0;
+                let mut rows = self.next_positions(table.rows());
                 let columns = self.columns.as_ref().expect("a table's columns were matched");
                 let mut samples = columns.samples(&table, &mut self.findings)?;
-                let (kernel, skip) = (self.model.kernel(), self.args.reading.skip_invalid);
                 if let Some(kept) = self.skipped.sift(kernel, (&table, &samples), skip)? {
                     (table, samples) = (table.select(&kept), samples.select(&kept));
+                    rows = selected(&rows, &kept);
                 }
-                if self.rows_read == 0 && self.labelled == Labelled::No {
+                if is_first && self.labelled == Labelled::No {
                     columns.warn_of_cut_texts(&table, self.session);
                 }
                 let targets = columns.true_values(&table);
-                let mut batch = self.with_truth(samples, &table, &targets)?;
+                let mut batch = self.with_truth(samples, rows, &table, &targets)?;
                 batch.table = Some(table);
                 Ok(batch)
             }
-            Data::Libsvm(data) => self.with_truth(
-                self.model.prepared(data.features)?,
-                &data.labels,
-                &[&data.labels.columns()[0]],
-            ),
+            Data::Libsvm(LibsvmData { features, labels, .. }) => {
+                let rows = self.next_positions(features.rows());
+                let samples = self.model.prepared(features)?;
+                self.with_truth(samples, rows, &labels, &[&labels.columns()[0]])
+            }
             Data::Sequences(records) => {
                 let class = self.args.files[self.file].class();
                 let labels = std::iter::repeat_n(class.as_str(), records.names.rows());
@@ -250,11 +255,12 @@ impl<'a> Input<'a> {
         let has_labels = self.args.files.len() > 1 || self.args.files[0].label.is_some();
         if !has_labels && self.needs_truth() {
             let name = self.reader.name();
-            bail!("sequences carry no labels; say which class {name} holds, as in LABEL={name}");
+            bail!("sequences have no labels; say which class {name} holds, as in LABEL={name}");
         }
         let labels = Table::new(vec![TableColumn::text("class", labels.map(Some))])?;
         let targets: &[_] = if has_labels { &[&labels.columns()[0]] } else { &[] };
-        let batch = self.with_truth(self.model.prepared(sequences)?, &labels, targets)?;
+        let rows = self.next_positions(names.rows());
+        let batch = self.with_truth(self.model.prepared(sequences)?, rows, &labels, targets)?;
         Ok(Batch { names: Some(names), ..batch })
     }
 
@@ -265,19 +271,19 @@ impl<'a> Input<'a> {
     fn with_truth(
         &mut self,
         mut samples: Samples,
+        mut rows: Vec<usize>,
         table: &Table,
         targets: &[&TableColumn],
     ) -> Result<Batch> {
-        let (first, mut truth) = (self.rows_read, Target::None);
-        self.rows_read += samples.rows();
+        let mut truth = Target::None;
+        self.valid_rows += samples.rows();
         self.short_strings.include(self.model.kernel(), &samples)?;
-        let mut rows: Vec<usize> = (first..self.rows_read).collect();
         if self.labelled != Labelled::No && !targets.is_empty() {
             let kept;
             (truth, kept) = self.truth.read(table, targets, self.needs_truth())?;
             if kept.len() < samples.rows() {
                 samples = samples.select(&kept);
-                rows = kept.iter().map(|&row| first + row as usize).collect();
+                rows = selected(&rows, &kept);
             }
         }
         Ok(Batch { samples, truth, rows, names: None, table: None })
@@ -285,9 +291,8 @@ impl<'a> Input<'a> {
 
     fn finish(&mut self) -> Result<()> {
         let notices = [self.findings.notices(), self.short_strings.notices()].concat();
-        let notices = notices.into_iter().chain(self.skipped.notice());
-        notices.for_each(|notice| self.session.notice(notice));
-        if self.needs_truth() && self.rows_read == self.truth.rows_without_value {
+        self.session.notices(notices.into_iter().chain(self.skipped.notice()));
+        if self.needs_truth() && self.valid_rows == self.truth.rows_without_value {
             bail!("{} has no rows with a true value to compare with", self.reader.name());
         }
         if self.truth.rows_without_value > 0 {
@@ -296,6 +301,10 @@ impl<'a> Input<'a> {
         }
         self.truth.report(self.session, self.needs_truth())
     }
+}
+
+fn selected(positions: &[usize], kept: &[u32]) -> Vec<usize> {
+    kept.iter().map(|&row| positions[row as usize]).collect()
 }
 
 fn open_file(

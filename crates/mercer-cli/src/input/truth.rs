@@ -6,35 +6,12 @@ use anyhow::{Result, bail};
 use mercer::internal::{Task, Values, Vocabulary, numbers_of};
 use mercer::{Label, Labels, Matrix, Model, Table, TableColumn, Target};
 
-use crate::Session;
-use crate::failure::usage;
+use crate::model::class_names;
+use crate::session::Session;
 use crate::text::{counted, listed};
 
 /// Bounds the memory used if the target column turns out to hold something other than labels.
 const MOST_LABELS_REMEMBERED: usize = 1000;
-
-/// How the model spells what `Model::decide` gives.
-pub(crate) fn class_names(model: &Model) -> Vec<String> {
-    match model.task() {
-        Task::Detect => vec!["-1".into(), "1".into()],
-        _ => model.classes().iter().map(Label::to_string).collect(),
-    }
-}
-
-/// The two of the model's classes that `--classes A,B` names. A class may hold a comma itself.
-pub(crate) fn two_classes(pair: &str, model: &Model) -> Result<[String; 2]> {
-    let names = class_names(model);
-    let known = Vocabulary::new(names.iter().map(String::as_str));
-    let cut_at = |at: usize| Some([known.find(&pair[..at])?, known.find(&pair[at + 1..])?]);
-    match pair.match_indices(',').find_map(|(at, _)| cut_at(at)) {
-        Some([a, b]) if a != b => Ok([names[a].clone(), names[b].clone()]),
-        _ if names.is_empty() => Err(usage("a regression has no classes; leave out --classes")),
-        _ => Err(usage(format!(
-            "--classes must be two of {} with a comma between, not {pair:?}",
-            listed(names.iter().map(|name| format!("{name:?}")), 20)
-        ))),
-    }
-}
 
 pub(super) struct Truth {
     task: Task,

@@ -7,48 +7,50 @@ use mercer::{ColumnRole, ColumnType, DatasetBuilder, Scaling, Table, TableColumn
 use mercer_io::Reader;
 
 use crate::failure::usage;
-use crate::files::choose_columns;
+use crate::reading::choose_columns;
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Columns (by name, or counted from 1)")]
+#[command(next_help_heading = "Columns (by name, or by position from 1)")]
 pub(crate) struct ColumnArgs {
-    /// The column to predict; ridge takes several [default: the last]
+    /// The column to predict [default: the last]; `train --learner ridge` or `gp` takes several
     #[arg(long, short, value_name = "COLUMN")]
     pub(super) target: Vec<String>,
-    /// The class that high scores mean [default: the first FASTA file, or the last label in order]
+    /// The positive class, which high scores stand for [default: the label that sorts last, or the
+    /// first FASTA file]
     #[arg(long, value_name = "LABEL", allow_hyphen_values = true)]
     pub(super) positive: Option<String>,
-    /// Leave out a column, or several with commas between
+    /// Leave out columns, separated by commas
     #[arg(long, value_name = "COLUMN")]
     drop: Vec<String>,
-    /// Say that a column is a number, category, text or date; may be repeated
+    /// Set a column's type to number, category, text or date; may be repeated
     #[arg(long = "type", value_name = "COLUMN=TYPE", value_parser = parse_type)]
     types: Vec<(String, ColumnRole)>,
-    /// The column that says how much each row counts
+    /// The column of sample weights
     #[arg(long, value_name = "COLUMN")]
     weights: Option<String>,
-    /// The column that says which rows belong together; folds and --test keep each group whole
+    /// The column of groups, such as patients; --folds and --test never split a group
     #[arg(long, value_name = "COLUMN", conflicts_with = "ordered")]
     pub(crate) groups: Option<String>,
-    /// The column of dates or times; folds and --test then judge only on later rows
+    /// The column of dates or times; --folds and --test then train on earlier rows and test on
+    /// later ones
     #[arg(long, value_name = "COLUMN")]
     pub(crate) ordered: Option<String>,
-    /// How to scale numbers [default: standard; none for LIBSVM files and histogram kernels]
+    /// How to scale numeric columns [default: standard; none for LIBSVM files and histogram kernels]
     #[arg(long, value_name = "RULE")]
     scale: Option<Scale>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 pub(crate) enum Scale {
-    /// As they are
+    /// Leave them as they are
     None,
-    /// To mean 0 and standard deviation 1
+    /// Standardise to mean 0 and standard deviation 1
     Standard,
-    /// To [-1, 1]
+    /// Scale to the range [-1, 1]
     Range,
-    /// By a logarithm that also takes 0 and negative values, and then standard
+    /// Take a logarithm that allows 0 and negative values, then standardise
     Log,
-    /// To ranks, and then standard
+    /// Replace by ranks, then standardise
     Quantile,
 }
 
@@ -78,11 +80,6 @@ pub(super) struct Chosen {
 impl ColumnArgs {
     pub(super) fn scaling(&self) -> Option<Scaling> {
         self.scale.map(Into::into)
-    }
-
-    /// Whether any flag names a column.
-    pub(super) fn names_columns(&self) -> bool {
-        self.flags().iter().any(|flag| flag.1)
     }
 
     /// Finds the columns among those of `reader`, and tells it their types.
@@ -131,20 +128,16 @@ impl ColumnArgs {
         })
     }
 
-    /// Each flag that names a column, and whether it is given.
-    fn flags(&self) -> Vec<(&'static str, bool)> {
-        vec![
+    fn refuse_for(&self, reader: &Reader) -> Result<()> {
+        let flags = [
             ("--target", !self.target.is_empty()),
             ("--drop", !self.drop.is_empty()),
             ("--type", !self.types.is_empty()),
             ("--weights", self.weights.is_some()),
             ("--groups", self.groups.is_some()),
             ("--ordered", self.ordered.is_some()),
-        ]
-    }
-
-    fn refuse_for(&self, reader: &Reader) -> Result<()> {
-        match self.flags().into_iter().find(|flag| flag.1) {
+        ];
+        match flags.into_iter().find(|flag| flag.1) {
             None => Ok(()),
             Some((flag, _)) => Err(usage(format!(
                 "{flag} names a column of a table, and {} is a {} file; leave the flag out",

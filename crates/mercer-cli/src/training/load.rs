@@ -1,20 +1,21 @@
 //! Reading the training data.
 
 use anyhow::Result;
-use mercer::internal::{KernelSource, MissingSpellings, Origin, Task};
-use mercer::{ColumnRole, Dataset, DatasetBuilder, Kernel, LearnerKind, Scaling};
-use mercer::{Table, TableColumn};
+use mercer::internal::{KernelSource, MissingSpellings, Task};
+use mercer::{ColumnRole, Dataset, DatasetBuilder, Kernel, LearnerKind, Scaling, TableColumn};
 use mercer_io::{Data, Format, LibsvmData, ReadOptions, Reader, Sequences};
 
 use super::columns::ColumnArgs;
-use crate::Session;
-use crate::failure::{usage, with_flags};
-use crate::files::{DataFile, ReadArgs, unusable};
+use crate::failure::usage;
+use crate::files::DataFile;
+use crate::reading::{ReadArgs, read_all, table_of_records, unusable};
+use crate::session::Session;
 use crate::text::listed;
 
 #[derive(clap::Args)]
 pub(crate) struct DataArgs {
-    /// A table, a LIBSVM file, series, graphs, LABEL=FILE for each FASTA file, or - for standard input
+    /// A table (CSV, Excel, Parquet, ...), LIBSVM file, time series or graphs, or LABEL=FILE for
+    /// each FASTA file; - reads standard input
     #[arg(value_name = "DATA", required = true, help_heading = None::<&str>, value_parser = DataFile::parser())]
     pub(crate) files: Vec<DataFile>,
     #[command(flatten)]
@@ -47,7 +48,7 @@ impl DataArgs {
         builder = builder.skip_invalid(self.reading.skip_invalid);
         let ReadOptions { missing, not_missing, .. } = self.reading.options();
         let dataset = builder.missing(MissingSpellings { missing, not_missing }).build()?;
-        dataset.notices().iter().for_each(|notice| session.notice(with_flags(notice)));
+        session.notices(dataset.notices());
         dataset.warnings().iter().for_each(|warning| session.warn(warning));
         Ok((name, dataset))
     }
@@ -63,20 +64,17 @@ impl DataArgs {
         let is_name = |target: &&String| target.parse::<usize>().is_err();
         options.expected_names = self.columns.target.iter().filter(is_name).cloned().collect();
         options.expects_series = kernel.is_some_and(Kernel::reads_series);
-        options.suspects_series =
-            kernel.is_none() && self.files[0].has_ucr_name() && !self.columns.names_columns();
         let mut classes = Vec::new();
         for file in &self.files {
             let mut reader = Reader::open(&file.path, &options)?;
             file.check_format(reader.format(), &self.files)?;
             let chosen = self.columns.choose(&mut reader)?;
-            let data = reader.read_all()?;
-            reader.take_notices().iter().for_each(|notice| session.notice(notice));
-            let name = reader.name().to_owned();
-            if reader.format() == Format::Ucr && options.suspects_series && options.format.is_none()
-            {
-                session.notice(format!(
-                    "each line of {name} is read as a class and a series; --format tsv reads a table"
+            let (data, name) = (read_all(&mut reader, session)?, reader.name().to_owned());
+            let is_bare_table = reader.format() == Format::Delimited && !reader.has_header();
+            if is_bare_table && file.has_ucr_name() && options.format.is_none() {
+                session.warn(format_args!(
+                    "{name} is read as a table; if each line is a class and then a time series, \
+                     as in the UCR archive, pass --format ucr"
                 ));
             }
             match data {
@@ -99,7 +97,7 @@ impl DataArgs {
         }
         if classes.len() < 2 && needs_target {
             return Err(usage(
-                "sequences carry no labels, so give one file for each class, as in `mercer train \
+                "sequences have no labels, so give one file for each class, as in `mercer train \
                  bound=pos.fa free=neg.fa`, or use --learner one-class",
             ));
         }
@@ -116,8 +114,6 @@ fn sequences(classes: &[(String, String, Sequences)]) -> Result<(String, Dataset
         TableColumn::text("sequence", rows().map(|row| Some(row.1))),
     ];
     let name = listed(classes.iter().map(|class| &class.1), 4);
-    let lines = (1..=rows().count() as u64).collect();
-    let origin = Origin { source: name.clone(), unit: "record", lines, has_header: true };
-    let builder = Dataset::builder(Table::with_origin(columns, origin)?);
+    let builder = Dataset::builder(table_of_records(&name, columns)?);
     Ok((name, builder.target("class").treat_as("sequence", ColumnRole::Text)))
 }

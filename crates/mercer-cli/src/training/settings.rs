@@ -10,16 +10,16 @@ use crate::failure::{flag, usage};
 use crate::text::listed;
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Learning (parameters are in the scaled units)")]
+#[command(next_help_heading = "Learner (parameters apply to the scaled data)")]
 pub(crate) struct LearnerArgs {
-    /// The kind of model [default: svc for classes, svr for a quantity]
+    /// The kind of model [default: svc for classes, svr for regression]
     #[arg(long, short, value_name = "NAME")]
     #[arg(value_parser = choices(LearnerKind::NAMES, str::parse::<LearnerKind>))]
     pub(crate) learner: Option<LearnerKind>,
     /// A kernel expression, such as 'poly(degree=2)' [default: rbf(), and a string kernel for text]
     #[arg(long, short, value_name = "EXPR")]
     kernel: Option<String>,
-    /// The cost of a row on the wrong side of its margin [default: 1]
+    /// The regularisation parameter C; larger values fit the training set more closely [default: 1]
     #[arg(
         short = 'C',
         long = "cost",
@@ -28,37 +28,41 @@ pub(crate) struct LearnerArgs {
         allow_negative_numbers = true
     )]
     c: Option<f64>,
-    /// Allow no row inside the margin: -C inf
+    /// Allow no row inside the margin; the same as -C inf
     #[arg(long, conflicts_with = "c")]
     hard_margin: bool,
-    /// The half-width of the tube inside which an error costs nothing [default: 0.1; linear-svr: 0]
+    /// In regression, errors up to this size cost nothing [default: 0.1; linear-svr: 0]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     epsilon: Option<f64>,
-    /// The least share of support vectors, and the largest of errors [default: 0.5]
+    /// A lower bound on the fraction of support vectors, and an upper bound on the fraction of
+    /// margin errors [default: 0.5]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     nu: Option<f64>,
-    /// The strength of ridge's penalty [default: 1]; for gp, the variance of noise that is known
+    /// The regularisation strength of ridge [default: 1]; for gp, a known noise variance
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     alpha: Option<f64>,
-    /// How close to the optimum a fit has to come [default: 0.001; linear learners: 0.0001;
+    /// The tolerance at which the solver stops [default: 0.001; linear learners: 0.0001;
     /// ridge: 1e-6; gp: 1e-7]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     tol: Option<f64>,
-    /// The most iterations, or passes over the data
+    /// The maximum number of iterations, or of passes over the data
     #[arg(long, value_name = "N")]
     max_iter: Option<u64>,
-    /// `balanced`, or LABEL=WEIGHT pairs with commas between
+    /// Class weights: `balanced`, or pairs such as yes=5,no=1
     #[arg(long, value_name = "WEIGHTS", allow_hyphen_values = true)]
     class_weight: Option<String>,
-    /// Fit an approximate model on this many landmarks, for very large data
+    /// Fit an approximate model on this many landmark rows (the Nyström method), for large data
     #[arg(long, value_name = "N")]
     landmarks: Option<u64>,
-    /// How many components to find [default: 2; nystroem: 100]
+    /// The number of components for pca or nystroem [default: 2; nystroem: 100]
     #[arg(long, value_name = "N")]
     components: Option<u64>,
     /// Also learn probabilities, for `predict --probabilities`
     #[arg(long, alias = "probability")]
-    probabilities: bool,
+    pub(crate) probabilities: bool,
+    /// Also learn prediction intervals for a regression, for `predict --interval`
+    #[arg(long)]
+    pub(crate) intervals: bool,
     /// A linear learner's loss [default: squared_hinge; linear-svr: epsilon_insensitive]
     #[arg(long, value_name = "NAME", value_parser = words_for("loss"))]
     loss: Option<String>,
@@ -106,7 +110,9 @@ impl LearnerArgs {
         let kind = dataset.learner();
         let c = if self.hard_margin { Some(f64::INFINITY) } else { self.c };
         let class_weight = self.class_weight.as_deref().map(|text| class_weights(text, dataset));
-        let has_them = kind.abouts().iter().any(|about| about.always_has_probabilities);
+        // A classifier without this parameter has probabilities already, or gets them after the fit.
+        let is_spared = matches!(dataset.target(), Target::Classes(_))
+            && kind.parameter("probability").is_none();
         let flags = [
             ("C", c.map(Number)),
             ("epsilon", self.epsilon.map(Number)),
@@ -117,7 +123,7 @@ impl LearnerArgs {
             ("class_weight", class_weight.transpose()?),
             ("landmarks", self.landmarks.map(Count)),
             ("n_components", self.components.map(Count)),
-            ("probability", (self.probabilities && !has_them).then_some(Flag(true))),
+            ("probability", (self.probabilities && !is_spared).then_some(Flag(true))),
             ("loss", self.loss.clone().map(Choice)),
             ("penalty", self.penalty.clone().map(Choice)),
             ("fit_intercept", self.fit_intercept.map(Flag)),
@@ -126,8 +132,8 @@ impl LearnerArgs {
         ];
         if self.probabilities && matches!(dataset.target(), Target::Values(_)) {
             return Err(usage(format!(
-                "--probabilities are those of classes, and this {kind} predicts a quantity; leave \
-                 the flag out, or set --learner to svc if the target holds classes"
+                "--probabilities is for classification, and this {kind} is a regression; leave the \
+                 flag out, or use --learner svc if the target holds classes"
             )));
         }
         let given = flags.into_iter().filter_map(|(name, value)| Some((name, value?)));
@@ -194,7 +200,7 @@ pub(crate) fn class_weights(text: &str, dataset: &Dataset) -> Result<Parameter> 
         })?;
         let class = known.find(label).ok_or_else(|| {
             let classes = listed(names.iter().map(|name| format!("{name:?}")), 20);
-            usage(format!("--class-weight names {label:?}, and the classes are {classes}"))
+            usage(format!("--class-weight names {label:?}, but the classes are {classes}"))
         })?;
         weights[class] = weight;
     }

@@ -10,12 +10,12 @@ fn a_raw_table_gives_a_model_that_every_command_takes() {
     assert!(summary["test"]["accuracy"].as_f64() > Some(0.9), "{summary}");
     let importances = summary["importances"].as_array().unwrap();
     assert_eq!(importances[0]["column"], "bill_length_mm");
-    let shares = importances.iter().map(|column| column["share"].as_f64().unwrap());
+    let shares = importances.iter().map(|column| column["importance"].as_f64().unwrap());
     assert_near(&[shares.sum()], &[1.0], 1e-9);
 
     let predicted = work.succeeds("predict m.mercer penguins.csv --probabilities");
     assert_eq!(predicted.column("prediction")[0], "Adelie");
-    assert_says(&work.succeeds("inspect m.mercer").stdout, &["rest", "bill_length_mm"]);
+    assert_says(&work.succeeds("inspect m.mercer").stdout, &["importance", "bill_length_mm"]);
     let explained = work.succeeds("explain m.mercer penguins.csv --row 1 --background 3");
     assert_says(&explained.stdout, &["bill_length_mm"]);
 }
@@ -25,7 +25,7 @@ fn on_noise_the_summary_claims_nothing() {
     let work = Workspace::new();
     work.write("noise.csv", noise(120));
     let summary = work.succeeds("auto noise.csv --metric auc").stdout;
-    assert_says(&summary, &["auc", "nothing that chance would not explain"]);
+    assert_says(&summary, &["auc", "no better than chance"]);
 }
 
 #[test]

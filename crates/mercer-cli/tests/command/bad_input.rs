@@ -1,4 +1,4 @@
-use crate::workspace::Workspace;
+use crate::workspace::{Workspace, assert_says};
 
 #[test]
 fn faulty_data_is_named_and_leaves_the_earlier_model_whole() {
@@ -42,7 +42,7 @@ fn faulty_data_is_named_and_leaves_the_earlier_model_whole() {
 fn wrong_flags_are_usage_errors() {
     let here = Workspace::new();
     let cases: [(&str, &[&str]); 14] = [
-        ("m.mercer", &["m.mercer is taken for more data", "-o"]),
+        ("m.mercer", &["m.mercer was given as a second data file", "-o"]),
         ("--gamma 0.5", &["rbf(gamma=0.5)", "--kernel"]),
         ("-c 10", &["is -C"]),
         ("-C -1", &["-C must be", "-1"]),
@@ -61,6 +61,22 @@ fn wrong_flags_are_usage_errors() {
         here.fails(&format!("train penguins.csv -t species {flags}"), 2, words);
     }
     assert_eq!(here.run("predict").status, 2);
+    here.fails("fit penguins.csv", 2, &["`mercer auto`"]);
+    here.fails("tune penguins.csv --cv 3", 2, &["--folds"]);
+    here.fails("auto penguins.csv -C 3", 2, &["`mercer train`"]);
+}
+
+#[test]
+fn an_output_whose_name_promises_another_format_gets_a_warning() {
+    let here = Workspace::new();
+    here.write("t.csv", "x,y\n1,a\n9,b\n");
+    here.succeeds("train t.csv -o m");
+    for command in ["predict m t.csv", "inspect m t.csv", "kernel gram rbf() t.csv"] {
+        assert_says(&here.succeeds(&format!("{command} -o p.XLSX")).stderr, &["as plain CSV"]);
+        assert_eq!(here.succeeds(&format!("{command} -q -o p.csv")).stderr, "");
+    }
+    assert_eq!(here.succeeds("predict m t.csv --json -o p.json").stderr, "");
+    here.succeeds("export m -o m.ONNX");
 }
 
 #[test]
@@ -77,7 +93,7 @@ fn a_damaged_model_or_a_late_fault_leaves_earlier_predictions_whole() {
 
     here.fails("predict cut t.csv -o out.csv", 1, &["cut: ", "again"]);
     here.fails("predict changed t.csv -o out.csv", 1, &["changed: ", "damaged"]);
-    here.fails("predict t.csv m -o out.csv", 1, &["t.csv: "]);
+    here.fails("predict t.csv m -o out.csv", 1, &["t.csv: ", "put the model before it"]);
     here.fails("predict m late.csv -o out.csv", 1, &["line 20002", "\"oops\""]);
     assert_eq!(here.read("out.csv"), b"prediction\na\nb\n");
     assert_eq!(here.files(), 7);

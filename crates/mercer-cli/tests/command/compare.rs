@@ -55,6 +55,19 @@ fn columns_are_matched_by_name_and_not_by_place() {
 }
 
 #[test]
+fn flags_for_columns_and_series_reach_both_files() {
+    let work = Workspace::new();
+    work.write("a.csv", "x,y\n1.5,2\n3.5,5\n4.5,1\n");
+    work.write("b.csv", "y,x\n2,1.5\n5,three\n1,4.5\n");
+    work.fails("compare a.csv b.csv", 1, &["b.csv, line 3"]);
+    assert_eq!(work.json("compare a.csv b.csv --drop x")["columns"][0]["name"], "y");
+    work.succeeds("compare a.csv b.csv --type 1=category");
+    work.write("s.tsv", "1\t0.5\t2.5\t1\n1\t0.7\t2.1\t3\n2\t3.5\t0.2\t4\n");
+    let found = work.json("compare s.tsv s.tsv --kernel alignment()");
+    assert_says(&found["columns"].to_string(), &["series"]);
+}
+
+#[test]
 fn sequences_and_libsvm_files_are_compared_too() {
     let work = Workspace::new();
     let records =
@@ -84,6 +97,6 @@ fn what_cannot_be_compared_is_refused_with_the_reason() {
     work.fails("compare a.csv other.csv", 1, &["share no column"]);
     work.fails("compare a.csv one.csv", 1, &["one.csv has only one row"]);
     work.fails("compare a.csv a.csv --permutations 9", 2, &["--permutations"]);
-    work.fails("compare a.csv a.csv --most-rows 1", 2, &["--most-rows"]);
+    work.fails("compare a.csv a.csv --max-rows 1", 2, &["--max-rows"]);
     work.fails("compare a.csv a.csv --kernel rbff()", 2, &["rbff"]);
 }

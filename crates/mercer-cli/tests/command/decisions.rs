@@ -89,13 +89,26 @@ fn a_threshold_is_kept_in_the_model_and_can_be_overruled() {
     assert_eq!(work.json("evaluate low penguins.csv --threshold 0")["confusion"][0][0], 0);
 
     let chosen = work.succeeds(&format!("{train} --learner ridge --threshold f1 --test 0.3"));
-    assert_says(&chosen.stdout, &["male from a probability of 0.", "chosen for f1", "recall"]);
+    assert_says(
+        &chosen.stdout,
+        &["male when its probability is at least 0.", "chosen for f1", "recall"],
+    );
     work.succeeds(&format!("{train} -o bare"));
     work.fails("predict bare penguins.csv --threshold 0.2", 1, &["bare has no probabilities"]);
     work.fails(&format!("{train} --threshold auc"), 2, &["no threshold changes"]);
     work.fails(&format!("{train} --threshold 1.5"), 2, &["from 0 to 1"]);
     work.fails("tune penguins.csv -t species --threshold 0.3", 2, &["two classes", "are 3"]);
-    work.fails(&format!("{train} --intervals"), 2, &["--intervals", "quantity"]);
+    work.fails(&format!("{train} --intervals"), 2, &["--intervals", "regression"]);
+}
+
+#[test]
+fn any_classifier_learns_probabilities_when_asked() {
+    let work = Workspace::new();
+    for learner in ["ridge", "perceptron", "linear-svc"] {
+        let train =
+            format!("train penguins.csv -t species -l {learner} --test 0.3 --probabilities");
+        assert!(number(&work.json(&train)["test"]["log_loss"]) < 0.3, "{learner}");
+    }
 }
 
 #[test]

@@ -24,13 +24,16 @@ fn it_learns_the_lengths_and_the_noise_and_its_intervals_cover() {
     work.write("test.csv", waves(400, 2));
     for flags in ["", " --landmarks 30"] {
         let summary = work.json(&format!("train train.csv --learner gp -o m.mercer{flags}"));
-        assert_near(&[summary["noise"][0].as_f64().unwrap()], &[3.0], 0.5);
-        let length = |at: usize| summary["lengths"][at]["length"].as_f64().unwrap();
-        assert!(summary["lengths"][0]["column"] == "x" && length(1) > 10.0 * length(0));
+        assert_near(&[summary["noise_std"][0].as_f64().unwrap()], &[3.0], 0.5);
+        let length = |at: usize| summary["length_scales"][at]["length_scale"].as_f64().unwrap();
+        assert!(summary["length_scales"][0]["column"] == "x" && length(1) > 10.0 * length(0));
         let figures = work.json("evaluate m.mercer test.csv --interval 0.9");
         assert_near(&[figures["coverage"].as_f64().unwrap()], &[0.9], 0.06);
     }
-    assert_says(&work.succeeds("inspect m.mercer").stdout, &["approximate", "noise", "lengths"]);
+    assert_says(
+        &work.succeeds("inspect m.mercer").stdout,
+        &["approximate", "noise", "length scales"],
+    );
 
     work.write("new.csv", "idle,x\n0.5,300\n0.5,2000\n");
     let predicted = work.succeeds("predict m.mercer new.csv --interval 0.9");

@@ -29,7 +29,7 @@ fn a_row_is_explained_in_the_tables_own_terms() {
     let here = Workspace::new();
     here.succeeds("train penguins.csv --target species -o m");
     let told = here.succeeds("explain m penguins.csv --row 1").stdout;
-    assert_says(&told, &["speaks for Adelie", "exact", "39.1", "Torgersen", "training row"]);
+    assert_says(&told, &["favours Adelie", "exact", "39.1", "Torgersen", "training row"]);
 
     let found = here.json("explain m penguins.csv --row 1 --classes Gentoo,Adelie --background 20");
     let number = |value: &Value| value.as_f64().unwrap();
@@ -75,8 +75,8 @@ fn a_text_is_explained_by_its_words_and_by_texts_like_it() {
     here.write("new.csv", "note\nA prize \u{1b} for lunch\n");
     let told = here.succeeds("explain m new.csv --row 1").stdout;
     assert_says(&told, &["[+prize]", "[-lunch]", "ham    lunch at two"]);
-    assert!(!told.contains('\u{1b}') && !told.contains("tuple"));
-    assert_says(&here.succeeds("explain m t.csv").stdout, &["+ speaks for spam", "\"prize\""]);
+    assert!(!told.contains('\u{1b}') && !told.contains("n-gram"));
+    assert_says(&here.succeeds("explain m t.csv").stdout, &["+ favours spam", "\"prize\""]);
 }
 
 #[test]

@@ -53,6 +53,19 @@ fn invalid_smiles_stop_the_command_unless_they_are_skipped() {
         expected.stdout.lines().skip(3).collect::<Vec<_>>()
     );
     assert_eq!(here.json("evaluate m m.csv --skip-invalid")["rows"], 120);
+
+    // Rows keep their numbers in the file, in which rows 5 and 9 are invalid and 3 has no target.
+    let inspected = here.succeeds("inspect m m.csv --skip-invalid -o -");
+    assert_eq!(inspected.column("row")[..7], ["1", "2", "4", "6", "7", "8", "10"]);
+    let value = |arguments: &str| here.json(&format!("explain m {arguments}"))["value"].take();
+    assert_eq!(value("m.csv --skip-invalid --row 10"), value("clean.csv --row 7"));
+    here.fails("explain m m.csv --skip-invalid --row 5", 2, &["--row 5 was left out"]);
+    let picture = |arguments: &str| {
+        here.succeeds(&format!("plot m {arguments} --kind explanation -o p.svg"));
+        String::from_utf8(here.read("p.svg")).unwrap()
+    };
+    let expected = picture("clean.csv --row 7").replace("of row 7", "of row 10");
+    assert_eq!(picture("m.csv --skip-invalid --row 10"), expected);
 }
 
 #[test]
@@ -70,5 +83,5 @@ fn a_folder_of_graphs_is_tuned_saved_and_explained() {
     assert_eq!(here.succeeds("predict m TREES").column("prediction").len(), 120);
     assert_says(&here.succeeds("explain m TREES --row 1").stdout, &["By node", "By example"]);
     here.fails("train TREES --kernel rbf()", 1, &["graph kernel"]);
-    here.fails("train penguins.csv --format tu", 1, &["no set of graphs"]);
+    here.fails("train penguins.csv --format tu", 1, &["not a set of graphs"]);
 }

@@ -80,7 +80,7 @@ fn curves_and_columns_are_drawn_for_any_classes() {
     );
 
     here.succeeds("train penguins.csv -t species -o m");
-    here.fails("plot m penguins.csv --kind calibration -o p.svg", 1, &["no probabilities"]);
+    here.fails("plot m penguins.csv --kind calibration -o p.svg", 1, &["with --probabilities"]);
     here.succeeds("train penguins.csv -t body_mass_g -o m");
     here.fails("plot m penguins.csv --kind roc -o p.svg", 1, &["needs a classifier"]);
 }

@@ -54,7 +54,9 @@ const CSV: &[&str] = &[
 const JSON: &[&str] = &[
     "auto two.csv --folds 2",
     "train two.csv --folds 2 --test two.csv",
+    "train two.csv --folds 2 --test two.csv --probabilities --threshold 0.3",
     "train numbers.csv --folds 2",
+    "train numbers.csv --intervals --test numbers.csv",
     "tune two.csv --folds 2 --grid C=1 --grid gamma=1",
     "tune three.csv --folds 2 --learner nu-svc --grid nu=0.1,1",
     "predict two two.csv --keep x --scores --probabilities",
@@ -66,6 +68,7 @@ const JSON: &[&str] = &[
     "train numbers.csv --learner pca",
     "compare two.csv two.csv",
     "inspect three three.csv",
+    "inspect components",
     "explain two two.csv --row 1",
     "explain quantity numbers.csv",
     "explain dna a.fa --row 1",

@@ -14,7 +14,7 @@ fn penguins_train_with_a_summary_that_a_person_can_read() {
             "275 to train on and 69 held out",
             "3 classes",
             "5 standardised",
-            "2 made into 5 indicators",
+            "2 one-hot encoded as 5 columns",
         ],
     );
     assert_says(
@@ -27,7 +27,8 @@ fn penguins_train_with_a_summary_that_a_person_can_read() {
     let flags = "--kernel rbf(gamma=0.123456789) --class-weight Gentoo=2.5";
     let weighted = here.succeeds(&format!("train penguins.csv -t species {flags}")).stdout;
     assert_says(&weighted, &["rbf(gamma=0.123457)\n", "Chinstrap = 1, Gentoo = 2.5\n"]);
-    assert!(!outcome.stdout.contains("weight"));
+    assert_says(&weighted, &["add --test"]);
+    assert!(!outcome.stdout.contains("weight") && !outcome.stdout.contains("add --test"));
 
     let report = here.json("train penguins.csv --target species --test 0.2 --quiet");
     assert_eq!(report["status"], "converged");
@@ -184,7 +185,7 @@ fn identifiers_constants_and_dates_are_noticed_and_flags_overrule() {
     );
     assert_eq!(here.json("train t.csv")["columns"], serde_json::json!(["day", "zip", "x"]));
     let told = here.succeeds("train t.csv --type zip=category --type 1=number --drop day,x");
-    assert_says(&told.stdout, &["1 standardised: n", "1 made into 3 indicators: zip"]);
+    assert_says(&told.stdout, &["1 standardised: n", "1 one-hot encoded as 3 columns: zip"]);
 }
 
 #[test]
@@ -255,8 +256,8 @@ fn scores_margins_and_probabilities_follow_the_positive_class() {
 
     here.fails("predict m t.csv --probabilities", 1, &["train it with --probabilities"]);
     here.succeeds("train penguins.csv -t body_mass_g -o m");
-    here.fails("predict m penguins.csv --probabilities", 1, &["predicts a quantity"]);
-    here.fails("train penguins.csv -t body_mass_g --probabilities", 2, &["predicts a quantity"]);
+    here.fails("predict m penguins.csv --probabilities", 1, &["is a regression"]);
+    here.fails("train penguins.csv -t body_mass_g --probabilities", 2, &["is a regression"]);
     here.succeeds("train penguins.csv -t species --probabilities -o m");
     let predicted = here.succeeds("predict m penguins.csv --probabilities");
     let shares = ["Adelie", "Chinstrap", "Gentoo"]
@@ -299,4 +300,21 @@ fn a_model_from_the_library_takes_a_table() {
     }
     here.write("gap.csv", "a,b\n0,0\n,1\n");
     here.fails("predict named gap.csv", 1, &["line 3", "\"a\"", "missing value"]);
+}
+
+#[test]
+fn a_file_named_as_in_the_ucr_archive_is_a_table_unless_series_are_asked_for() {
+    let here = Workspace::new();
+    let rows = "1\t0.5\t2.5\t0\n1\t0.7\t2.1\t1\n2\t3.5\t0.2\t0\n2\t3.9\t0.4\t1\n";
+    here.write("Peaks_TRAIN.tsv", rows);
+    here.write("plain.tsv", rows);
+    let model = |arguments: &str| {
+        let found = here.json(&format!("train {arguments}"));
+        ["kernel", "target", "objective"].map(|key| found[key].to_string())
+    };
+    assert_eq!(model("Peaks_TRAIN.tsv"), model("plain.tsv"));
+    assert_says(&here.succeeds("train Peaks_TRAIN.tsv").stderr, &["pass --format ucr"]);
+    let series = model("Peaks_TRAIN.tsv --format ucr");
+    assert_says(&series.concat(), &["alignment(", "class"]);
+    assert_eq!(model("Peaks_TRAIN.tsv --kernel alignment()"), series);
 }

@@ -1,7 +1,7 @@
 //! From LIBSVM's layout to a model.
 
-use mercer::internal::{Calibration, ClassicKernel, Head, Parts, Scaling, Scheme, Sigmoid};
-use mercer::{Error, LearnerKind, Matrix, Model, Preparation, Result};
+use mercer::internal::{Calibration, ClassicKernel, Head, Parts, Scheme, Sigmoid};
+use mercer::{Error, LearnerKind, Matrix, Model, Preparation, Result, Scaling};
 
 use super::parse::damaged;
 use super::{LibsvmModel, SparseRows, class_pairs, swap_classes};

@@ -10,7 +10,6 @@ mod write;
 use mercer::internal::{ClassicKernel, Head, Parts};
 use mercer::{LearnerKind, Matrix, Result};
 
-pub use crate::models::load_as_libsvm;
 pub use number::General;
 pub(crate) use parse::is_libsvm_model;
 pub use ranges::{Interval, Ranges};

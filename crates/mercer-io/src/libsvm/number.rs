@@ -30,16 +30,6 @@ fn without_trailing_zeros(text: &str) -> &str {
     if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { text }
 }
 
-/// The shortest spelling that reads back as the same number.
-pub(super) struct Full(pub f64);
-
-impl fmt::Display for Full {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let plain = self.0 == 0.0 || (1e-5..1e16).contains(&self.0.abs());
-        if plain { write!(f, "{}", self.0 + 0.0) } else { write!(f, "{:e}", self.0) }
-    }
-}
-
 /// The finite number that `word` spells, or what is wrong with it.
 pub(super) fn finite(word: &str) -> Result<f64, String> {
     let value = word.parse().ok().filter(|value: &f64| value.is_finite());

@@ -113,7 +113,7 @@ impl<'a> Header<'a> {
             let problem = match key {
                 "SV" => return Ok(Self(entries)),
                 "" => continue,
-                _ if !KEYS.contains(&key) => "is no part of a LIBSVM model",
+                _ if !KEYS.contains(&key) => "is not part of a LIBSVM model",
                 _ if entries.insert(key, (lines.number, values)).is_some() => "occurs twice",
                 _ => continue,
             };

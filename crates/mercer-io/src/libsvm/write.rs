@@ -2,9 +2,8 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use mercer::internal::ClassicKernel;
+use mercer::internal::{ClassicKernel, Exact};
 
-use super::number::Full;
 use super::{LibsvmModel, SVM_TYPES};
 
 impl Display for LibsvmModel {
@@ -13,14 +12,14 @@ impl Display for LibsvmModel {
         writeln!(f, "svm_type {}", svm_type.ok_or(fmt::Error)?.1)?;
         kernel(f, self.kernel)?;
         writeln!(f, "nr_class {}\ntotal_sv {}", self.width() + 1, self.vectors.rows())?;
-        line(f, "rho", self.rho.iter().map(|&rho| Full(rho)))?;
+        line(f, "rho", self.rho.iter().map(|&rho| Exact(rho)))?;
         if !self.labels.is_empty() {
             line(f, "label", &self.labels)?;
         }
         let marks = ("prob_density_marks", &self.density_marks);
         for (key, values) in [("probA", &self.prob_a), ("probB", &self.prob_b), marks] {
             if !values.is_empty() {
-                line(f, key, values.iter().map(|&value| Full(value)))?;
+                line(f, key, values.iter().map(|&value| Exact(value)))?;
             }
         }
         if !self.labels.is_empty() {
@@ -34,10 +33,10 @@ impl Display for LibsvmModel {
 impl LibsvmModel {
     fn support_vector(&self, f: &mut Formatter<'_>, row: usize) -> fmt::Result {
         let coefficients = self.coefficients.row(row);
-        (0..self.width()).try_for_each(|other| write!(f, "{} ", Full(coefficients.get(other))))?;
+        (0..self.width()).try_for_each(|other| write!(f, "{} ", Exact(coefficients.get(other))))?;
         let mut written = Ok(());
         self.vectors.row(row).for_each(|index, value| {
-            written = written.and_then(|()| write!(f, "{index}:{} ", Full(value)));
+            written = written.and_then(|()| write!(f, "{index}:{} ", Exact(value)));
         });
         written.and_then(|()| f.write_str("\n"))
     }
@@ -48,11 +47,16 @@ fn kernel(f: &mut Formatter<'_>, kernel: ClassicKernel) -> fmt::Result {
     match kernel {
         ClassicKernel::Linear => writeln!(f, "linear"),
         ClassicKernel::Polynomial { degree, gamma, coef0 } => {
-            writeln!(f, "polynomial\ndegree {degree}\ngamma {}\ncoef0 {}", Full(gamma), Full(coef0))
+            writeln!(
+                f,
+                "polynomial\ndegree {degree}\ngamma {}\ncoef0 {}",
+                Exact(gamma),
+                Exact(coef0)
+            )
         }
-        ClassicKernel::Rbf { gamma } => writeln!(f, "rbf\ngamma {}", Full(gamma)),
+        ClassicKernel::Rbf { gamma } => writeln!(f, "rbf\ngamma {}", Exact(gamma)),
         ClassicKernel::Sigmoid { gamma, coef0 } => {
-            writeln!(f, "sigmoid\ngamma {}\ncoef0 {}", Full(gamma), Full(coef0))
+            writeln!(f, "sigmoid\ngamma {}\ncoef0 {}", Exact(gamma), Exact(coef0))
         }
         ClassicKernel::Precomputed => writeln!(f, "precomputed"),
     }

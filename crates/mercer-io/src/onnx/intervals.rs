@@ -59,7 +59,7 @@ fn conformal(
 pub(super) fn check_inputs<'a>(mut names: impl Iterator<Item = &'a str>) -> Result<()> {
     names.find(|name| ENDS.iter().any(|end| end.0 == *name)).map_or(Ok(()), |name| {
         Err(Error::Unsupported(format!(
-            "the column {name:?} has the name of an interval's end; rename it, and train again"
+            "the column {name:?} clashes with the outputs low and high; rename it, and train again"
         )))
     })
 }

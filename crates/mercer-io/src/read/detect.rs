@@ -61,7 +61,7 @@ pub(super) fn open(
         }
         Some(Format::Tu) => {
             return Err(Error::Data(format!(
-                "{name} is no set of graphs; name the folder or zip archive that holds NAME_A.txt \
+                "{name} is not a set of graphs; name the folder or zip archive that holds NAME_A.txt \
                  and NAME_graph_indicator.txt"
             )));
         }
@@ -80,7 +80,9 @@ pub(super) fn open(
         Some(format) => format,
         None if options.separator.is_some() => Format::Delimited,
         None => match text_format(lines.head(), &name)? {
-            Format::Delimited if ucr::recognises(lines.head(), options) => Format::Ucr,
+            Format::Delimited if options.expects_series && ucr::recognises(lines.head()) => {
+                Format::Ucr
+            }
             format => format,
         },
     };

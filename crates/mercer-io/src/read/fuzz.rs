@@ -7,32 +7,20 @@ use mercer::{Result, Table};
 use super::source::Source;
 use super::{Data, Format, ReadOptions, Reader, tu};
 
-/// Reads `bytes` as a text table whose encoding, separator, header and types are to be found.
+/// Reads `bytes` in this `format`, or else in the one that they seem to have.
 ///
 /// # Panics
 /// If reading in batches gives another number of rows than reading at once.
-pub fn table(bytes: &[u8]) -> Result<Data> {
-    read_both_ways(bytes, Some(Format::Delimited))
-}
-
-/// As [`table`], for LIBSVM data.
-pub fn libsvm(bytes: &[u8]) -> Result<Data> {
-    read_both_ways(bytes, Some(Format::Libsvm))
-}
-
-/// As [`table`], for a `.ts` file of series.
-pub fn ts(bytes: &[u8]) -> Result<Data> {
-    read_both_ways(bytes, Some(Format::Ts))
-}
-
-/// As [`table`], for series in the UCR archive's format.
-pub fn ucr(bytes: &[u8]) -> Result<Data> {
-    read_both_ways(bytes, Some(Format::Ucr))
-}
-
-/// As [`table`], for whatever format the bytes seem to have.
-pub fn any(bytes: &[u8]) -> Result<Data> {
-    read_both_ways(bytes, None)
+pub fn read(bytes: &[u8], format: Option<Format>) -> Result<Data> {
+    let options = ReadOptions { format, ..ReadOptions::default() };
+    let open = || Reader::new("input", Cursor::new(bytes.to_vec()), &options);
+    let whole = open()?.read_all()?;
+    let (mut reader, mut rows) = (open()?, 0);
+    while let Some(batch) = reader.next_batch(whole.rows().div_ceil(3))? {
+        rows += batch.rows();
+    }
+    assert_eq!(rows, whole.rows(), "batches and the whole file differ");
+    Ok(whole)
 }
 
 /// Reads `bytes` as the files of a set of graphs, with form feeds between. An empty one is absent.
@@ -48,16 +36,4 @@ pub fn graphs(bytes: &[u8]) -> Result<Table> {
     let open = |at: usize| Source::new(PARTS[at], Box::new(Cursor::new(contents[at].to_vec())));
     let paths = (0..PARTS.len()).map(path).collect();
     tu::read(tu::Files::new("input", paths, &ReadOptions::default(), open)?, &mut Vec::new())
-}
-
-fn read_both_ways(bytes: &[u8], format: Option<Format>) -> Result<Data> {
-    let options = ReadOptions { format, ..ReadOptions::default() };
-    let open = || Reader::new("input", Cursor::new(bytes.to_vec()), &options);
-    let whole = open()?.read_all()?;
-    let (mut reader, mut rows) = (open()?, 0);
-    while let Some(batch) = reader.next_batch(whole.rows().div_ceil(3))? {
-        rows += batch.rows();
-    }
-    assert_eq!(rows, whole.rows(), "batches and the whole file differ");
-    Ok(whole)
 }

@@ -42,7 +42,7 @@ mod whole;
 use std::io::Read;
 use std::path::Path;
 
-use mercer::internal::Declared;
+use mercer::internal::{Declared, choose_column};
 use mercer::{ColumnType, Error, Result, Table};
 
 pub use libsvm::LibsvmData;
@@ -115,7 +115,7 @@ impl Reader {
         if let Some(files) = tu::in_folder(path.as_ref(), options)? {
             let (name, mut notices) = (path.as_ref().display().to_string(), Vec::new());
             let rows = Rows::Whole(whole::WholeTable::new(tu::read(files, &mut notices)?));
-            return Ok(Self { name, format: Format::Tu, rows, notices });
+            return Self { name, format: Format::Tu, rows, notices }.with_types(options);
         }
         Self::start(Source::open(path.as_ref())?, options)
     }
@@ -132,7 +132,16 @@ impl Reader {
     fn start(source: Source, options: &ReadOptions) -> Result<Self> {
         let (name, mut notices) = (source.name.clone(), Vec::new());
         let (format, rows) = detect::open(source, options, &mut notices)?;
-        Ok(Self { name, format, rows, notices })
+        Self { name, format, rows, notices }.with_types(options)
+    }
+
+    fn with_types(mut self, options: &ReadOptions) -> Result<Self> {
+        if self.format.is_table() {
+            for (column, column_type) in &options.types {
+                self.set_type(choose_column(self.names(), column, &self.name)?, *column_type);
+            }
+        }
+        Ok(self)
     }
 
     /// What messages call the file.

@@ -126,7 +126,4 @@ pub struct ReadOptions {
     /// Whether only series will do. [`Format::Ucr`] looks like any table of numbers.
     #[doc(hidden)]
     pub expects_series: bool,
-    /// Whether to take a file for [`Format::Ucr`] if all of its first lines fit.
-    #[doc(hidden)]
-    pub suspects_series: bool,
 }

@@ -95,7 +95,7 @@ impl SequenceReader {
             for word in line.split_whitespace() {
                 if let Some(odd) = word.chars().find(|&letter| !is_letter(letter)) {
                     return Ok(Err(format!(
-                        "line {number} holds {odd:?}, which is no letter of a sequence; remove it"
+                        "line {number} holds {odd:?}, which is not a letter of a sequence; remove it"
                     )));
                 }
                 letters.push_str(word);

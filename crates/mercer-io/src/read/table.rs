@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use mercer::internal::{Declared, Origin, choose_column, in_pool};
+use mercer::internal::{Declared, Origin, in_pool};
 use mercer::{ColumnType, Error, Result, Table};
 use rayon::prelude::*;
 
@@ -38,10 +38,7 @@ impl TableReader {
         table.names = distinct_names(&table.names);
         table.types.resize(table.names.len(), None);
         table.declared.resize(table.names.len(), Declared::default());
-        let mut types = vec![None; table.names.len()];
-        for (column, column_type) in &options.types {
-            types[choose_column(&table.names, column, source)?] = Some(*column_type);
-        }
+        let types = vec![None; table.names.len()];
         let mark = match options.decimal {
             None => None,
             Some('.') => Some(Mark::Point),

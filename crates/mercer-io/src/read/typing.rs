@@ -160,15 +160,16 @@ impl Typing<'_> {
         let problem = match kind {
             ColumnType::Number if number::is_infinite(cell) => "is not a finite number",
             ColumnType::Number if number::is_number(cell) => {
-                "has another decimal mark than the other numbers (see --decimal)"
+                "has a different decimal mark from the other numbers (see --decimal)"
             }
             ColumnType::Number => "is not a number",
             _ if date::is_date(cell) => {
-                "has day and month in another order than the other dates (see --date-order)"
+                "has day and month in a different order from the other dates (see --date-order)"
             }
             _ => "is not a date such as 2024-01-31",
         };
-        let remedy = format!("correct it, or call it a missing value with --missing {shown}{more}");
+        let remedy =
+            format!("correct it, or mark it as a missing value with --missing {shown}{more}");
         Remark { row, text: format!("{shown} {problem}; {remedy}") }
     }
 }

@@ -1,6 +1,6 @@
 //! Seeded properties: what another writer saved comes back, and no bytes make a reader panic.
 
-use mercer_io::fuzz;
+use mercer_io::{Format, fuzz};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -73,7 +73,7 @@ proptest! {
             let real = real.to_string().replace('.', if has_decimal_commas { "," } else { "." });
             writer.write_record([&real, text, &whole.to_string()]).unwrap();
         }
-        let table = as_table(fuzz::table(&writer.into_inner().unwrap()).unwrap());
+        let table = as_table(fuzz::read(&writer.into_inner().unwrap(), Some(Format::Delimited)).unwrap());
         let [real, text, whole] = table.columns() else { panic!("{}", show(&table)) };
         let row = |at: usize| {
             let text = text.spelled(at).unwrap().into_owned();
@@ -88,7 +88,7 @@ proptest! {
             let pairs = row.iter().zip(1..).filter(|pair| *pair.0 != 0.0);
             pairs.fold("1".to_owned(), |line, (value, at)| format!("{line} {at}:{value}")) + " 6:1\n"
         };
-        let data = fuzz::any(rows.iter().map(line).collect::<String>().as_bytes());
+        let data = fuzz::read(rows.iter().map(line).collect::<String>().as_bytes(), None);
         let Ok(Data::Libsvm(data)) = data else { panic!("{data:?}") };
         let expected: Vec<_> = rows.iter().flat_map(|row| row.iter().copied().chain([1.0])).collect();
         prop_assert_eq!(data.features.to_vec(), expected);
@@ -104,8 +104,8 @@ proptest! {
     #[test]
     fn any_text_gives_rows_or_an_error(texts in vec(vec(select(&PIECES[..]), 0..40), 2)) {
         for text in texts.iter().map(|pieces| pieces.concat()) {
-            for read in [fuzz::any, fuzz::table, fuzz::libsvm] {
-                match read(text.as_bytes()) {
+            for format in [None, Some(Format::Delimited), Some(Format::Libsvm)] {
+                match fuzz::read(text.as_bytes(), format) {
                     Ok(data) => prop_assert!((1..=text.len()).contains(&data.rows())),
                     Err(error) => prop_assert!(error.to_string().contains("input"), "{error}"),
                 }

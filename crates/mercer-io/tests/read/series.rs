@@ -68,21 +68,34 @@ fn the_ucr_format_is_read_only_where_series_are_expected() {
     let expecting = options(|options| options.expects_series = true);
     for separator in ["\t", ",", "   "] {
         let file = PEAKS.replace('\t', separator);
-        assert_eq!(rows(fuzz::ucr(file.as_bytes()).unwrap()), expected);
+        assert_eq!(rows(fuzz::read(file.as_bytes(), Some(Format::Ucr)).unwrap()), expected);
         assert_eq!(rows(open(file, &expecting).unwrap().read_all().unwrap()), expected);
     }
     assert_eq!(as_table(read(PEAKS)).columns().len(), 4);
     for table in ["0.5\t1\n0.25\t2\n", "1\t0.5\tyes\n2\t3\tno\n"] {
         assert_eq!(open(table, &expecting).unwrap().format(), Format::Delimited);
     }
-    let suspecting = options(|options| options.suspects_series = true);
-    assert_eq!(open(PEAKS, &suspecting).unwrap().format(), Format::Ucr);
     let headed = format!("class\ta\tb\tc\n{PEAKS}");
-    assert_eq!(open(&headed, &suspecting).unwrap().format(), Format::Delimited);
-    for (file, words) in [(&headed[..], "header with --skip"), ("1\t0,5\n", "step 1 is \"0,5\"")] {
+    let titled = format!("Peaks\n{PEAKS}");
+    for (file, words) in [
+        (&headed[..], "header with --skip"),
+        (&titled[..], "with --skip"),
+        ("1\t0,5\n", "step 1 is \"0,5\""),
+    ] {
         let message = open(file, &expecting).err().unwrap().to_string();
         assert!(message.contains("line 1") && message.contains(words), "{message}");
     }
+}
+
+#[test]
+fn the_types_in_the_options_reach_a_file_of_series() {
+    let typed = |column: &str| {
+        let mut options = ReadOptions::default();
+        options.types = vec![(column.into(), mercer::ColumnType::Text)];
+        open("@problemName x\n@targetLabel true\n@data\n1,2:0.5\n", &options)?.read_all()
+    };
+    assert_eq!(as_table(typed("target").unwrap()).columns()[1].as_numbers(), None);
+    assert!(typed("price").unwrap_err().to_string().contains("\"price\""));
 }
 
 #[test]
@@ -94,7 +107,9 @@ fn any_change_to_a_file_gives_rows_or_an_error() {
             let (at, marks) = (random.below(bytes.len()), b",:()?@#\n\t 0e-\xff");
             bytes[at] = marks[random.below(marks.len())];
         }
-        accepted += usize::from(fuzz::ts(&bytes).is_ok()) + usize::from(fuzz::ucr(&bytes).is_ok());
+        for format in [Format::Ts, Format::Ucr] {
+            accepted += usize::from(fuzz::read(&bytes, Some(format)).is_ok());
+        }
     }
     assert!((100..1900).contains(&accepted), "{accepted}");
 }

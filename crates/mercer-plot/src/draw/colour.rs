@@ -25,7 +25,7 @@ pub(crate) fn of_class(class: usize) -> Colour {
     Colour(CLASSES[class % CLASSES.len()])
 }
 
-/// The colour of a quantity that lies at `share` of its range.
+/// The colour of a value that lies at `share` of its range.
 pub(crate) fn of_share(share: f64) -> Colour {
     let along =
         if share.is_nan() { 0.0 } else { share.clamp(0.0, 1.0) * (VIRIDIS.len() - 1) as f64 };

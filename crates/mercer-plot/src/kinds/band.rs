@@ -2,9 +2,9 @@
 
 use mercer::Result;
 
-use crate::Subject;
 use crate::draw::Point;
 use crate::plane::Plane;
+use crate::subject::Subject;
 
 const COVERAGE: f64 = 0.95;
 

@@ -7,9 +7,10 @@ use super::{HEIGHT, WIDTH, feature_view, regression};
 use crate::draw::colour::{self, WHITE};
 use crate::draw::{Axis, Canvas, Frame, Key, Legend, Stroke};
 use crate::mesh::Mesh;
+use crate::picture::Picture;
 use crate::plane::Plane;
 use crate::shown::Shown;
-use crate::{Picture, Subject};
+use crate::subject::Subject;
 
 /// Regions, margins and ringed support vectors; for regression, the fitted function.
 pub fn boundary(subject: &Subject) -> Result<Picture> {
@@ -48,7 +49,7 @@ fn regions(subject: &Subject, shown: &Shown, plane: &Plane, caption: &str) -> Re
     let mut legend = Legend::default();
     shown.explain(subject, &mut legend);
     legend.add(Key::Line(Stroke::BOLD), "boundary");
-    if subject.has_margins() {
+    if subject.model.has_margin() {
         legend.add(Key::Line(Stroke::DASHED), "margin");
     }
     let mut canvas = Canvas::new(WIDTH, HEIGHT, &subject.title("Boundary"), caption);
@@ -79,8 +80,8 @@ fn draw_regions(subject: &Subject, mesh: &Mesh, frame: &Frame, canvas: &mut Canv
             inside.outlines_crossing(0.5, |from, to| edge_between(subject, mesh, from, to)),
         );
         let tint = |share| WHITE.mixed(colour::of_class(class), share);
-        canvas.fill(&region, tint(if subject.has_margins() { 0.1 } else { 0.2 }), 1.0);
-        if subject.has_margins() {
+        canvas.fill(&region, tint(if subject.model.has_margin() { 0.1 } else { 0.2 }), 1.0);
+        if subject.model.has_margin() {
             let own_margin =
                 |values: &[f64]| rivals().map(|other| -values[other]).fold(values[class], f64::min);
             let margin = if by_rest {

@@ -1,13 +1,13 @@
 //! The rows along two of a model's components.
 
-use mercer::internal::Random;
 use mercer::{Error, Label, Labels, Model, Result, Samples, Target};
 
 use super::{HEIGHT, WIDTH};
-use crate::Picture;
 use crate::draw::colour::{self, WHITE};
 use crate::draw::{Axis, Canvas, Frame, Key, Legend, words};
-use crate::shown::{MOST_ROWS_SHOWN, radius_for};
+use crate::picture::Picture;
+use crate::shown::{MOST_ROWS_SHOWN, radius_for, random_rows, sample_remark};
+use crate::subject::own_target_name;
 
 /// Labels that are numbers, with more different values than this, are shown on a scale of colours.
 const MOST_NUMBERED_CLASSES: usize = 12;
@@ -26,12 +26,11 @@ pub fn components(
     model: &Model,
     x: &Samples,
     labels: &Target,
+    target_name: Option<&str>,
     axes: &[String],
     seed: u64,
 ) -> Result<Picture> {
-    let mut rows: Vec<u32> = (0..x.rows() as u32).collect();
-    Random::new(seed).shuffle(&mut rows);
-    rows.truncate(MOST_ROWS_SHOWN);
+    let rows = random_rows(x.rows(), MOST_ROWS_SHOWN, seed);
     let values = model.transform(x.select(&rows))?;
     let (axes, marks) = (chosen_axes(axes, values.columns())?, Marks::new(labels, x.rows())?);
     let shares = model.variance_shares();
@@ -44,16 +43,14 @@ pub fn components(
     let by_row = || ("row".into(), rows.iter().map(|&row| f64::from(row + 1)).collect());
     let (across, up) = (axis(axes[0]), axes.get(1).map_or_else(by_row, |&second| axis(second)));
 
-    let mut caption =
-        String::from("Each mark is a row. Rows that the kernel finds alike lie close.");
-    if rows.len() < x.rows() {
-        let [shown, all] = [rows.len(), x.rows()].map(words::count);
-        caption += &format!(" A random {shown} of the {all} rows are shown.");
-    }
-    let kernel = words::with_short_numbers(&model.kernel().outline());
+    let caption = format!(
+        "Each mark is a row. Rows that are similar under the kernel lie close together.{}",
+        sample_remark(rows.len(), x.rows())
+    );
+    let kernel = words::brief(&model.kernel().outline());
     let title = format!("Components: {}, {kernel}", model.learner());
     let mut canvas = Canvas::new(WIDTH, HEIGHT, &title, &caption);
-    let (legend, scale) = marks.legend(model);
+    let (legend, scale) = marks.legend(own_target_name(model).or(target_name).unwrap_or_default());
     let body = canvas.body;
     let [x, y] = [&across, &up].map(|(title, values)| Axis::around(title, values.iter().copied()));
     let (frame, radius) =
@@ -110,13 +107,9 @@ impl<'a> Marks<'a> {
     }
 
     /// The legend, and the scale of its colours.
-    fn legend(&self, model: &Model) -> (Legend, Axis) {
+    fn legend(&self, title: &str) -> (Legend, Axis) {
         let values = if let Self::Values(values) = self { &values[..] } else { &[] };
-        let steps = model.preparation();
-        let target =
-            steps.and_then(|steps| Some(&steps.columns()[*steps.target_columns().first()?]));
-        let scale =
-            || Axis::around(target.map_or("", |column| &column.name), values.iter().copied());
+        let scale = || Axis::around(title, values.iter().copied());
         let mut legend = Legend::default();
         match self {
             Self::Alike => {}

@@ -7,13 +7,14 @@ use super::heat_map::{HeatMap, Side};
 use super::{HEIGHT, WIDTH};
 use crate::draw::colour::{self, Colour, WHITE};
 use crate::draw::{Axis, Canvas, Frame, Key, Legend, Stroke, words};
-use crate::{Picture, Subject};
+use crate::picture::Picture;
+use crate::subject::Subject;
 
 /// The table of true against predicted classes; for regression, a scatter of the two values.
 pub fn confusion(subject: &Subject) -> Result<Picture> {
     if subject.model.task() == Task::Detect {
         return Err(Error::Unsupported(
-            "a one-class model has no classes to confuse; draw its margins".into(),
+            "a one-class model has no confusion matrix; draw its margins".into(),
         ));
     }
     if subject.is_regression() {
@@ -43,15 +44,19 @@ pub fn confusion(subject: &Subject) -> Result<Picture> {
     };
     let caption = format!(
         "{} of {} rows are right: accuracy {:.1}%, balanced accuracy {:.1}%.",
-        words::count(table.correct() as usize),
-        words::count(subject.classes.len()),
+        words::grouped(table.correct() as usize),
+        words::grouped(subject.classes.len()),
         100.0 * table.accuracy(),
         100.0 * table.balanced_accuracy()
     );
     let side = (70.0 * classes as f64).clamp(380.0, 620.0);
     let mut canvas = Canvas::new(side + 200.0, side, &subject.title("Confusion"), &caption);
     map.draw(&mut canvas, |at| {
-        if count(at) == 0 && classes > 6 { String::new() } else { words::count(count(at) as usize) }
+        if count(at) == 0 && classes > 6 {
+            String::new()
+        } else {
+            words::grouped(count(at) as usize)
+        }
     });
     Ok(canvas.finish())
 }

@@ -6,7 +6,8 @@ use mercer::{CalibrationBin, Confusion, Curves, Error, Labels, OperatingPoint, R
 use super::HEIGHT;
 use crate::draw::colour::{self, INK};
 use crate::draw::{Axis, Canvas, Frame, Key, Legend, Point, Stroke, words};
-use crate::{Picture, Subject};
+use crate::picture::Picture;
+use crate::subject::Subject;
 
 const WIDTH: f64 = 700.0;
 const MOST_CURVES: usize = 7;
@@ -57,7 +58,7 @@ pub fn precision_recall(subject: &Subject, classes: &[String]) -> Result<Picture
 /// How often a class is the true one, against the probability that the model gives it.
 pub fn calibration(subject: &Subject, classes: &[String]) -> Result<Picture> {
     if subject.model.task() == Task::Classify && !subject.model.has_probabilities() {
-        let advice = "this model has no probabilities to check; train it again with them";
+        let advice = "this model has no probabilities to check; train it again with `probability`";
         return Err(Error::Unsupported(advice.into()));
     }
     let (all, rows) = (ClassCurves::all(subject, classes, "calibration")?, subject.classes.len());
@@ -66,14 +67,14 @@ pub fn calibration(subject: &Subject, classes: &[String]) -> Result<Picture> {
     let gap = |bin: &CalibrationBin| bin.rows as f64 * (bin.predicted - bin.observed).abs();
     let gap = bins.iter().flatten().map(gap).sum::<f64>() / (rows * bins.len()) as f64;
     let caption = format!(
-        "The {} rows are in up to {count} groups of like probability, which are off by {gap:.3} on average. A line spans the 95% interval of a group's share.{}",
-        words::count(rows),
+        "The {} rows are in up to {count} groups of similar probability, which are off by {gap:.3} on average. Each vertical line is a group's 95% confidence interval.{}",
+        words::grouped(rows),
         remark(subject, &all)
     );
     let mut legend = Legend::default();
     legend.add_classes(&subject.names, &Vec::from_iter(all.iter().map(|c| c.class)), Key::Marker);
     legend.add(Key::Line(Stroke::DASHED), "calibrated");
-    let titles = ["predicted probability", "share of the rows that are of the class"];
+    let titles = ["predicted probability", "observed frequency of the class"];
     let (mut canvas, frame) = Page { subject, legend, caption }.begin("Calibration", titles);
     canvas.line(frame.place((0.0, 0.0)), frame.place((1.0, 1.0)), Stroke::DASHED);
     for (each, bins) in all.iter().zip(&bins) {
@@ -177,7 +178,7 @@ impl<'a> Page<'a> {
         name: &str,
         area: fn(&Curves) -> f64,
     ) -> Self {
-        let (mut legend, rows) = (Legend::default(), words::count(subject.classes.len()));
+        let (mut legend, rows) = (Legend::default(), words::grouped(subject.classes.len()));
         for each in all {
             let class = words::shortened(&subject.names[each.class], 16);
             legend.add(Key::Line(each.stroke()), &format!("{class}: {:.3}", area(&each.curves)));
@@ -188,7 +189,7 @@ impl<'a> Page<'a> {
                 let threshold = subject.model.threshold().map(|at| words::number(at, 3));
                 let precision = Some(only.precision).filter(|share| !share.is_nan());
                 format!(
-                    "On {rows} rows, the {name} for {} is {:.3}. The model's own predictions{} find {} of that class{}, and take in {} of the other rows.",
+                    "On {rows} rows, the {name} for {} is {:.3}. The model's own predictions{} find {} of that class{}, and wrongly include {} of the other rows.",
                     subject.names[only.class],
                     area(&only.curves),
                     threshold.map_or(String::new(), |at| format!(", at its threshold of {at},")),

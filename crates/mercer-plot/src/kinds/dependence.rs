@@ -9,11 +9,12 @@ use mercer::{ColumnType, Error, Result, TableColumn};
 
 use super::importance::{Ranking, probed_columns};
 use super::{HEIGHT, WIDTH};
+use crate::columns::UserColumn;
 use crate::draw::colour::{self, MUTED, WHITE};
 use crate::draw::{Axis, Canvas, Frame, Key, Legend, Point, Rect, Stroke, words};
+use crate::picture::Picture;
 use crate::response::Response;
-use crate::user_columns::UserColumn;
-use crate::{Picture, Subject};
+use crate::subject::Subject;
 
 /// There are this many steps between quantiles, and as many of equal width.
 const STEPS: usize = 20;
@@ -126,7 +127,7 @@ impl Grid {
         levels.sort_by_key(|(_, (_, rows))| std::cmp::Reverse(*rows));
         levels.truncate(MOST_CATEGORIES);
         let remark = match count > MOST_CATEGORIES {
-            true => format!(" The commonest {MOST_CATEGORIES} of {count} categories are shown."),
+            true => format!(" The most common {MOST_CATEGORIES} of {count} categories are shown."),
             false => String::new(),
         };
         let places = || levels.iter().zip(0..).map(|((_, level), at)| (f64::from(at), level));
@@ -180,7 +181,7 @@ fn draw(
     let name = &grid.axis.title;
     let caption = format!(
         "Each of {} rows is given each value of {name} in turn, and keeps its other columns. The bars below show where the data's own values lie.{}",
-        words::count(rows),
+        words::grouped(rows),
         grid.remark
     );
     let title = subject.title(&format!("Dependence on {}", words::shortened(name, 30)));

@@ -1,6 +1,7 @@
 //! Why one row got its value.
 
-use mercer::{Error, Explanation, FeatureShare, LearnerKind, Neighbour, Options, Result};
+use mercer::internal::BasisKind;
+use mercer::{Error, Explanation, FeatureShare, Neighbour, Options, Result};
 use mercer::{NodeExplanation, TextExplanation};
 
 use super::WIDTH;
@@ -8,7 +9,8 @@ use super::bars::{self, Bars, paint};
 use super::marked_text::MarkedText;
 use crate::draw::colour::INK;
 use crate::draw::{Anchor, Axis, Canvas, Frame, Rect, Stroke, words};
-use crate::{Picture, Subject};
+use crate::picture::Picture;
+use crate::subject::Subject;
 
 const BACKGROUND_ROWS: usize = 100;
 const MOST_BARS: usize = 12;
@@ -23,7 +25,7 @@ enum Panel<'a> {
     Letters(&'a TextExplanation),
 }
 
-/// The columns that push a decision value most; for a string, its telling words or letters.
+/// The columns that push a decision value most; for a string, its most important words or letters.
 pub fn explanation(subject: &Subject, row: usize, options: Options) -> Result<Picture> {
     let (model, rows) = (&subject.model, subject.samples.rows());
     if row >= rows {
@@ -31,7 +33,7 @@ pub fn explanation(subject: &Subject, row: usize, options: Options) -> Result<Pi
     }
     let mut explainer = subject.explainer(subject.pair, options).examples(0).neighbours(MOST_BARS);
     // A linear learner has no support vectors to be the background.
-    if rows > 1 && matches!(model.learner(), LearnerKind::LinearSvc | LearnerKind::LinearSvr) {
+    if rows > 1 && model.basis_kind() == BasisKind::Weights {
         let spaced: Vec<u32> = (0..rows as u32).step_by(rows.div_ceil(BACKGROUND_ROWS)).collect();
         explainer = explainer.background(subject.samples.select(&spaced));
     }
@@ -57,7 +59,7 @@ pub fn explanation(subject: &Subject, row: usize, options: Options) -> Result<Pi
 
 /// The title, which says what is predicted for the row, and the first words of the caption.
 fn headline(subject: &Subject, row: usize, explanation: &Explanation) -> (String, String) {
-    let (row, value) = (row + subject.first_row, words::number(explanation.value, 4));
+    let (row, value) = (subject.number_of(row), words::number(explanation.value, 4));
     let Some(prediction) = &explanation.prediction else {
         let target = subject.target_name();
         return (format!("Explanation of row {row}: predicted {target} {value}"), String::new());
@@ -106,7 +108,7 @@ fn panels<'a>(
         };
         panels.push(largest("Shapley value", explanation.features.iter().map(share), "columns"));
         *caption += &format!(
-            " The {} Shapley values add up to the value less the baseline of {}, which is the mean over the background rows.",
+            " The {} Shapley values add up to the difference from the baseline of {}, which is the average over the background rows.",
             if explanation.exact { "exact" } else { "estimated" },
             words::number(explanation.baseline, 4)
         );
@@ -120,7 +122,7 @@ fn panels<'a>(
     }
     for NodeExplanation { name, labels, shares, .. } in explanation.nodes.iter().take(2) {
         let numbered = labels.iter().zip(subject.first_row..).map(|(l, at)| format!("{at}: {l}"));
-        let measure = format!("share of each part of {name}");
+        let measure = format!("contribution of each part of {name}");
         panels.push(largest(&measure, numbered.zip(shares.iter().copied()), "parts"));
     }
     if panels.is_empty() {
@@ -142,11 +144,11 @@ fn panels<'a>(
 fn add_words<'a>(text: &'a TextExplanation, panels: &mut Vec<Panel<'a>>) -> &'static str {
     let marked = MarkedText::new(&text.words, TEXT_WIDTH);
     let note = match marked.is_cut {
-        true => " The text's beginning is shown, with each word tinted by its share.",
-        false => " Each word is tinted by its share.",
+        true => " The text's beginning is shown, with each word tinted by its contribution.",
+        false => " Each word is tinted by its contribution.",
     };
     let shares = text.word_totals().into_iter().map(|(word, share)| (format!("“{word}”"), share));
-    let measure = format!("share of each word of {}", text.name);
+    let measure = format!("contribution of each word of {}", text.name);
     panels.extend([Panel::Words(marked), largest(&measure, shares, "words")]);
     note
 }
@@ -154,8 +156,8 @@ fn add_words<'a>(text: &'a TextExplanation, panels: &mut Vec<Panel<'a>>) -> &'st
 fn add_letters<'a>(text: &'a TextExplanation, panels: &mut Vec<Panel<'a>>) -> &'static str {
     panels.extend((!text.positions.is_empty()).then_some(Panel::Letters(text)));
     let shares = text.tuples.iter().take(MOST_BARS).map(|(t, share)| (format!("“{t}”"), *share));
-    let measure = format!("share of each tuple of {}", text.name);
-    panels.extend((!text.tuples.is_empty()).then(|| largest(&measure, shares, "tuples")));
+    let measure = format!("contribution of each n-gram of {}", text.name);
+    panels.extend((!text.tuples.is_empty()).then(|| largest(&measure, shares, "n-grams")));
     " A position's score is how far the value falls when its letter is changed."
 }
 
@@ -186,7 +188,7 @@ fn largest<'a>(
     if shares.len() > MOST_BARS {
         let others = shares.split_off(MOST_BARS - 1);
         let sum = others.iter().map(|other| other.1).sum();
-        shares.push((format!("{} other {things}", words::count(others.len())), sum));
+        shares.push((format!("{} other {things}", words::grouped(others.len())), sum));
     }
     Panel::Bars(Bars::of_shares(measure.into(), shares))
 }

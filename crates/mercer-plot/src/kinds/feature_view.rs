@@ -8,9 +8,10 @@ use mercer::{Kernel, Result};
 use super::{HEIGHT, WIDTH, confusion};
 use crate::draw::colour::{self, WHITE};
 use crate::draw::{Axis, Canvas, Frame, Key, Legend, Point, Stroke};
+use crate::picture::Picture;
 use crate::plane::{dot, leading_direction};
 use crate::shown::Shown;
-use crate::{Picture, Subject};
+use crate::subject::Subject;
 
 /// The rows from which the second axis is found.
 const ANCHORS: usize = 200;
@@ -28,7 +29,7 @@ pub(super) fn draw(subject: &Subject) -> Result<Picture> {
     let mut legend = Legend::default();
     shown.explain(subject, &mut legend);
     legend.add(Key::Line(Stroke::BOLD), "boundary");
-    let margins: &[f64] = if subject.has_margins() { &[-1.0, 1.0] } else { &[] };
+    let margins: &[f64] = if subject.model.has_margin() { &[-1.0, 1.0] } else { &[] };
     margins.first().inspect(|_| legend.add(Key::Line(Stroke::DASHED), "margin"));
     let [low, high] = pair.map(|class| &subject.names[class]);
     let caption = format!(

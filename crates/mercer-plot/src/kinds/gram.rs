@@ -1,12 +1,13 @@
-//! The matrix of kernel values, with like rows together.
+//! The matrix of kernel values, with similar rows together.
 
-use mercer::internal::Random;
 use mercer::{Error, Kernel, Label, Result, Samples, Target};
 
 use super::heat_map::{HeatMap, Side};
 use crate::draw::colour::{self, WHITE};
 use crate::draw::{Axis, Canvas, Stroke, words};
-use crate::{Picture, Subject};
+use crate::picture::Picture;
+use crate::shown::random_rows;
+use crate::subject::Subject;
 
 /// With more, a cell would be smaller than a few pixels.
 const MOST_ROWS: usize = 150;
@@ -38,24 +39,22 @@ pub fn kernel_gram(
             "give some rows to draw, and one target for each or none at all".into(),
         ));
     }
-    let mut rows: Vec<u32> = (0..samples.rows() as u32).collect();
-    Random::new(seed).shuffle(&mut rows);
-    rows.truncate(MOST_ROWS);
+    let mut rows = random_rows(samples.rows(), MOST_ROWS, seed);
     rows.sort_by(|&a, &b| keys[a as usize].total_cmp(&keys[b as usize]).then(a.cmp(&b)));
 
     let (values, count) = (kernel_values(kernel, samples, &rows)?, rows.len());
     let side = Side { title: order.into(), labels: labels(truth, &rows, &keys), cells: count };
     let (low, high, is_cut) = range(&values, count);
-    let mut caption = format!("Each cell is k(x, z) for two of {} rows", words::count(count));
+    let mut caption = format!("Each cell is k(x, z) for two of {} rows", words::grouped(count));
     if count < samples.rows() {
-        caption += &format!(", drawn at random from {}", words::count(samples.rows()));
+        caption += &format!(", drawn at random from {}", words::grouped(samples.rows()));
     }
     caption += if is_cut {
         ". The colour scale is clipped: its top also stands for all larger values."
     } else {
         "."
     };
-    let title = format!("Gram matrix: {}", words::with_short_numbers(&kernel.to_string()));
+    let title = format!("Kernel matrix: {}", words::brief(&kernel.outline()));
     let mut canvas = Canvas::new(680.0, 520.0, &title, &caption);
     let scale = Axis::new("k(x, z)", low, high);
     let map = HeatMap {
@@ -87,7 +86,7 @@ fn kernel_values(kernel: &Kernel, samples: &Samples, rows: &[u32]) -> Result<Vec
     let matrix = samples.numbers();
     if matrix.rows() != matrix.columns() {
         return Err(Error::Data(
-            "a precomputed Gram matrix is square; give the training matrix".into(),
+            "a precomputed kernel matrix is square; give the training matrix".into(),
         ));
     }
     Ok(rows

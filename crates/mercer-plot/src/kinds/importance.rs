@@ -4,10 +4,11 @@ use mercer::{Error, Explanation, Kernel, Options, Result};
 
 use super::WIDTH;
 use super::bars::{self, Bars};
+use crate::columns::UserColumn;
 use crate::draw::{Canvas, Legend, words};
+use crate::picture::Picture;
 use crate::response::Response;
-use crate::user_columns::UserColumn;
-use crate::{Picture, Subject};
+use crate::subject::Subject;
 
 const MOST_ROWS: usize = 2000;
 const MOST_TEXTS: usize = 500;
@@ -25,11 +26,11 @@ pub fn importance(subject: &Subject, options: Options) -> Result<Picture> {
     let Ranking { response, rows, columns } = Ranking::new(subject, columns)?;
     let (what, tried) = (response.title(subject), columns.len());
     let mut caption = format!(
-        "Each bar is how far the {what} moves, on average over {} rows, when a row takes that column from another row. Columns that say the same can stand in for each other.",
-        words::count(rows)
+        "Each bar is how far the {what} moves, on average over {} rows, when that column is shuffled among the rows. Correlated columns can stand in for each other.",
+        words::grouped(rows)
     );
     if tried < count {
-        let [tried, count] = [tried, count].map(words::count);
+        let [tried, count] = [tried, count].map(words::grouped);
         caption += &format!(" Of {count} columns, the {tried} with the fewest zeros were tried.");
     }
     if tried > MOST_BARS {
@@ -98,10 +99,11 @@ fn of_words(subject: &Subject, options: Options) -> Result<Option<Picture>> {
     shares.truncate(MOST_BARS);
     let caption = format!(
         "Each bar is what a word adds to the value, on average over {} rows. A row without the word counts as 0, so common words weigh more.",
-        words::count(rows.rows())
+        words::grouped(rows.rows())
     );
     let legend = bars::legend(&explanations[0]);
-    let bars = (!shares.is_empty()).then(|| Bars::of_shares("mean share of a word".into(), shares));
+    let bars =
+        (!shares.is_empty()).then(|| Bars::of_shares("mean contribution of a word".into(), shares));
     Ok(bars.map(|bars| draw(subject, &caption, &legend, &bars)))
 }
 

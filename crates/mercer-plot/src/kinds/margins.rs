@@ -1,12 +1,12 @@
 //! A histogram of how far the rows lie from the boundary.
 
-use mercer::internal::Residuals;
-use mercer::internal::Task;
+use mercer::internal::{Residuals, Task};
 use mercer::{Result, Side};
 
 use super::WIDTH;
 use crate::draw::{Axis, Canvas, Frame, Key, Legend, Rect, Stroke, colour, words};
-use crate::{Picture, Subject};
+use crate::picture::Picture;
+use crate::subject::Subject;
 
 const HEIGHT: f64 = 380.0;
 
@@ -34,9 +34,9 @@ pub fn margins(subject: &Subject) -> Result<Picture> {
 fn of_margins(subject: &Subject) -> Result<Histogram> {
     let margins = subject.model.margins_for(&subject.samples, &subject.truth)?;
     let [outside, on, inside, wrong] = [Side::Outside, Side::On, Side::Inside, Side::Wrong]
-        .map(|side| words::count(margins.sides.iter().filter(|&&found| found == side).count()));
+        .map(|side| words::grouped(margins.sides.iter().filter(|&&found| found == side).count()));
     let (rows, is_one_class) =
-        (words::count(margins.sides.len()), subject.model.task() == Task::Detect);
+        (words::grouped(margins.sides.len()), subject.model.task() == Task::Detect);
     let mut caption = match is_one_class {
         true => format!("Of {rows} rows, {wrong} are outliers and {on} lie on the boundary."),
         false => format!(
@@ -64,7 +64,7 @@ fn of_errors(subject: &Subject) -> Result<Histogram> {
     let errors: Vec<f64> =
         subject.values.iter().zip(&predicted).map(|(truth, f)| truth - f).collect();
     let rmse = words::number(Residuals::of(&subject.values, &predicted).rmse(), 3);
-    let mut caption = format!("The RMSE on {} rows is {rmse}.", words::count(errors.len()));
+    let mut caption = format!("The RMSE on {} rows is {rmse}.", words::grouped(errors.len()));
     let tube = subject.tube();
     if let Some(half_width) = tube {
         let inside = errors.iter().filter(|error| error.abs() <= half_width).count();
@@ -74,7 +74,7 @@ fn of_errors(subject: &Subject) -> Result<Histogram> {
     }
     Ok(Histogram {
         title: "Errors",
-        axis: "true value less the prediction",
+        axis: "true value − prediction",
         values: errors,
         zero: "no error",
         dashed: ("tube", tube.map_or(Vec::new(), |half_width| vec![-half_width, half_width])),

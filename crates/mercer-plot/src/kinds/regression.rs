@@ -7,9 +7,10 @@ use super::{HEIGHT, WIDTH};
 use crate::draw::colour::{self, INK, WHITE};
 use crate::draw::{Axis, Canvas, Field, Frame, Key, Legend, Point, Stroke};
 use crate::mesh::Mesh;
+use crate::picture::Picture;
 use crate::plane::Plane;
 use crate::shown::Shown;
-use crate::{Picture, Subject};
+use crate::subject::Subject;
 
 const POINTS_ON_A_CURVE: usize = 400;
 const BANDS: usize = 16;

@@ -213,12 +213,6 @@ impl Dataset {
         Evaluation::of(model, self.features.for_model(model, &self.rows)?, &self.target())
     }
 
-    /// Whether the rows come in groups or in order, so that they may not be shuffled.
-    #[doc(hidden)]
-    pub fn has_groups_or_order(&self) -> bool {
-        self.source.splitting != Splitting::Shuffled
-    }
-
     /// How many folds a search makes unless it is told: five, or as many as there can be.
     #[doc(hidden)]
     pub fn usual_folds(&self) -> usize {

@@ -5,14 +5,14 @@ mod neighbours;
 mod prose;
 
 use anyhow::{Result, bail};
-use mercer::internal::Random;
+use mercer::internal::{BasisKind, Random};
 use mercer::{Error, Explainer, Explanation, Label, Model, Samples};
 
 use crate::failure::usage;
-use crate::input::{AskedThreshold, Input, InputArgs, Labelled, ModelArg, two_classes};
-use crate::summary::is_linear;
-use crate::text::counted;
-use crate::{Session, output};
+use crate::input::{Input, InputArgs, Labelled};
+use crate::model::{AskedThreshold, ModelArg, two_classes};
+use crate::output;
+use crate::session::Session;
 
 /// The rows of the data in the background of a model that keeps no training rows.
 const BACKGROUND_ROWS: u32 = 100;
@@ -21,14 +21,15 @@ const BACKGROUND_ROWS: u32 = 100;
 pub(crate) struct Args {
     #[command(flatten)]
     model: ModelArg,
-    /// The row to explain, counted from 1 [default: say what matters over many rows]
+    /// The row to explain, counted from 1 [default: summarise many rows]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     row: Option<u32>,
-    /// Without --row, how many rows to draw from the data
+    /// Without --row, how many random rows to summarise
     #[arg(long, value_name = "N", default_value_t = 200, conflicts_with = "row")]
     #[arg(value_parser = clap::value_parser!(u32).range(1..))]
     sample: u32,
-    /// Compare with this many rows drawn from the data [default: 100 support vectors]
+    /// The background for Shapley values: this many random rows of the data [default: 100 support
+    /// vectors]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     background: Option<u32>,
     /// Explain class A against class B [default: the winner against the runner-up]
@@ -37,7 +38,7 @@ pub(crate) struct Args {
     /// Which of a model's several targets or components to explain, counted from 1
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     output_number: Option<u32>,
-    /// How many columns, training rows, words and tuples to list
+    /// How many columns, training rows, words and n-grams to list
     #[arg(long, value_name = "N", default_value_t = 10)]
     top: usize,
     #[command(flatten)]
@@ -53,33 +54,28 @@ struct Overview {
     importance: Vec<(String, f64)>,
     monomials: Vec<(String, f64)>,
     words: Vec<(String, f64)>,
-    /// The class that a word's share speaks for, if that is the same in every row.
+    /// The class that a positive contribution favours, if that is the same in every row.
     class: Option<Label>,
     tuples: Vec<(String, f64)>,
 }
 
 pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
     let model = args.threshold.load(&args.model)?;
-    let x = Input::open(&model, &args.input, Labelled::No, session)?.read_all()?.samples;
+    let batch = Input::open(&model, &args.input, Labelled::No, session)?.read_all()?;
+    let x = &batch.samples;
     if x.rows() == 0 {
         bail!("there are no rows to explain");
     }
-    let explainer = args.explainer(&model, &x, session)?;
+    let explainer = args.explainer(&model, x, session)?;
     let Some(row) = args.row else {
-        let overview = overview(explainer, &drawn(&x, args.sample, session.seed), args.top)?;
+        let overview = overview(explainer, &drawn(x, args.sample, session.seed), args.top)?;
         return match session.json {
             true => output::print_json(&json::overview(&overview)),
             false => output::print(prose::overview(&overview, args.top)),
         };
     };
-    if row as usize > x.rows() {
-        return Err(usage(format!(
-            "--row is {row}, and the data has {}",
-            counted(x.rows(), "row")
-        )));
-    }
     let explainer = explainer.examples(args.top).neighbours(args.top);
-    let explanation = explainer.explain(x.select(&[row - 1]))?.remove(0);
+    let explanation = explainer.explain(x.select(&[batch.find_row(row)? as u32]))?.remove(0);
     match session.json {
         true => output::print_json(&json::row(row, &explanation)),
         false => output::print(prose::row(row, &explanation, &model, args.top)),
@@ -89,7 +85,7 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
 impl Args {
     fn explainer(&self, model: &Model, x: &Samples, session: &Session) -> Result<Explainer> {
         let mut explainer = model.explainer().options(session.options(false));
-        let needs_rows = is_linear(model) && x.rows() > 1;
+        let needs_rows = model.basis_kind() == BasisKind::Weights && x.rows() > 1;
         if let Some(count) = self.background.or(needs_rows.then_some(BACKGROUND_ROWS)) {
             explainer = explainer.background(drawn(x, count, session.seed.wrapping_add(1)));
         }
@@ -101,8 +97,11 @@ impl Args {
         match self.output_number.map(|number| number as usize) {
             Some(number) if number <= targets => Ok(explainer.target(number - 1)),
             None if targets <= 1 => Ok(explainer),
+            _ if targets == 0 => {
+                Err(usage("--output-number is for several targets or components; leave it out"))
+            }
             _ => Err(usage(format!(
-                "--output-number chooses among a model's targets or components, and it has {targets}"
+                "choose a target or component to explain with --output-number, from 1 to {targets}"
             ))),
         }
     }

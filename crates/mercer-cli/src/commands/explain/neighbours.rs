@@ -2,8 +2,7 @@
 
 use mercer::{Explanation, FeatureShare, Label, Model, Neighbour};
 
-use super::prose::cut;
-use crate::text::{aligned, rounded};
+use crate::text::{aligned, indented, rounded, shortened};
 
 /// The characters of a line that the rows' contents may take.
 const ROOM: usize = 66;
@@ -29,13 +28,13 @@ pub(super) fn table(explanation: &Explanation, model: &Model) -> Option<String> 
 
     let mut features = Vec::from_iter(&explanation.features);
     features.sort_by(|a, b| b.share.abs().total_cmp(&a.share.abs()));
-    let (most, mut room) = (if features.len() == 1 { ROOM - 3 } else { VALUE_WIDTH }, ROOM);
+    let (most, mut room) = (if features.len() == 1 { ROOM - 2 } else { VALUE_WIDTH }, ROOM);
     for FeatureShare { name, value, .. } in features {
         let cell = |n: &Neighbour| {
             let content = n.contents.iter().find(|content| content.0 == *name);
             content.map_or(String::new(), |content| brief(&content.1, most))
         };
-        let cells = column(&cut(name, most), brief(value, most), &cell);
+        let cells = column(&shortened(name, most), brief(value, most), &cell);
         let width = cells.iter().map(|cell| cell.chars().count() + 2).max().unwrap_or(0);
         let Some(left) = room.checked_sub(width) else { break };
         room = left;
@@ -43,12 +42,11 @@ pub(super) fn table(explanation: &Explanation, model: &Model) -> Option<String> 
     }
     let line = |at: usize| Vec::from_iter(columns.iter().map(|cells| cells[at].clone()));
     let lines = aligned(&Vec::from_iter((0..neighbours.len() + 2).map(line)), columns.len());
-    let body = String::from_iter(lines.lines().map(|line| format!("  {line}\n")));
-    Some(format!("By example: of the rows that the model keeps, those most like this one\n{body}"))
+    Some(format!("By example: the most similar rows that the model keeps\n{}", indented(&lines)))
 }
 
 /// `value` with a long fraction rounded, or cut to `most` characters.
 fn brief(value: &str, most: usize) -> String {
     let fraction = value.parse().ok().filter(|_| value.contains('.') && value.len() > 8);
-    fraction.map_or_else(|| cut(value, most), |number| rounded(number, 6))
+    fraction.map_or_else(|| shortened(value, most), |number| rounded(number, 6))
 }

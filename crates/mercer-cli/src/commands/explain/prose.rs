@@ -3,7 +3,7 @@
 use mercer::{Explanation, Label, Model, NodeExplanation, TextExplanation};
 
 use super::Overview;
-use crate::text::{aligned, counted, grouped, rounded, safe};
+use crate::text::{aligned, counted, grouped, indented, rounded, safe, shortened};
 
 /// The characters of a value that a table shows.
 const VALUE_WIDTH: usize = 40;
@@ -41,16 +41,16 @@ fn verdict(row: u32, explanation: &Explanation, model: &Model) -> String {
             let (class, against) = (name(class), name(against));
             let meaning = match explanation.cutoff {
                 Some(at) => {
-                    format!("above {} speaks for {class}, below for {against}", rounded(at, 4))
+                    format!("above {} means {class}, and below means {against}", rounded(at, 4))
                 }
-                None => format!("a higher score speaks for {class}, a lower for {against}"),
+                None => format!("higher favours {class}, and lower favours {against}"),
             };
             (name(prediction), meaning)
         }
         None if prediction.as_number() == Some(1.0) => {
             ("ordinary".into(), "below 0 is an outlier".into())
         }
-        None => ("an outlier".into(), "from 0 up is ordinary".into()),
+        None => ("an outlier".into(), "0 or more is ordinary".into()),
     };
     let spelled = |p: f64| if p > 0.9999 { "over 0.9999".into() } else { rounded(p, 4) };
     let probability = explanation.probability.map(|p| format!(", with probability {}", spelled(p)));
@@ -58,21 +58,25 @@ fn verdict(row: u32, explanation: &Explanation, model: &Model) -> String {
     let threshold = threshold
         .map(|(at, class)| format!(" (the threshold for {} is {})", name(class), rounded(at, 4)));
     let odds = String::from_iter(probability.into_iter().chain(threshold));
-    format!("Row {row} is predicted to be {prediction}{odds}.\nIt scores {value}; {meaning}.\n")
+    format!(
+        "Row {row} is predicted to be {prediction}{odds}.\nIts decision value is {value}; {meaning}.\n"
+    )
 }
 
 pub(super) fn overview(overview: &Overview, top: usize) -> String {
     let (rows, kind) = (counted(overview.rows, "row"), kind(overview.exact));
-    let importance = overview.importance.iter().take(top);
+    // The rank of a lone column of text says nothing that its words do not.
+    let is_lone = overview.importance.len() == 1 && !overview.words.is_empty();
+    let importance = overview.importance.iter().take(top).filter(|_| !is_lone);
     let importance = importance.map(|(name, size)| vec![name.clone(), rounded(*size, 4)]);
     let mut monomials = overview.monomials.clone();
     monomials.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
     let class =
-        overview.class.as_ref().map(|class| format!("; + speaks for {}", safe(&class.to_string())));
+        overview.class.as_ref().map(|class| format!("; + favours {}", safe(&class.to_string())));
     let title = format!("By word: what each adds to a row on average{}", class.unwrap_or_default());
     let parts = [
         section(
-            &format!("Importance: the mean size of each column's {kind} over {rows}"),
+            &format!("Importance: each column's mean absolute {kind} over {rows}"),
             &["column", "importance"],
             importance,
         ),
@@ -81,8 +85,12 @@ pub(super) fn overview(overview: &Overview, top: usize) -> String {
             &["monomial", "weight"],
             monomials.iter().take(top).map(|(name, weight)| vec![name.clone(), signed(*weight)]),
         ),
-        section(&title, &["word", "share"], quoted(&overview.words, top)).or_else(|| {
-            section("The most telling tuples", &["tuple", "weight"], quoted(&overview.tuples, top))
+        section(&title, &["word", "contribution"], quoted(&overview.words, top)).or_else(|| {
+            section(
+                "The most important n-grams",
+                &["n-gram", "weight"],
+                quoted(&overview.tuples, top),
+            )
         }),
     ];
     match parts.into_iter().flatten().collect::<Vec<_>>().join("\n") {
@@ -92,20 +100,24 @@ pub(super) fn overview(overview: &Overview, top: usize) -> String {
 }
 
 fn features(explanation: &Explanation, top: usize) -> Option<String> {
-    let mut features: Vec<_> = explanation.features.iter().collect();
-    features.sort_by(|a, b| b.share.abs().total_cmp(&a.share.abs()));
-    let (shown, rest) = features.split_at(top.min(features.len()));
-    let lines = shown.iter().map(|f| vec![f.name.clone(), shortened(&f.value), signed(f.share)]);
-    let others = (!rest.is_empty()).then(|| {
-        let share = rest.iter().map(|feature| feature.share).sum();
-        vec![counted(rest.len(), "other"), String::new(), signed(share)]
-    });
+    let each = explanation.features.iter().map(|f| (f.name.clone(), f.value.as_str(), f.share));
     let (kind, baseline) = (kind(explanation.exact), rounded(explanation.baseline, 5));
-    let title = format!("By column: each {kind}, from the baseline of {baseline}");
-    section(&title, &["column", "value", "share"], lines.chain(others))
+    let title = format!("By column: {kind}s, added to the baseline of {baseline}");
+    section(&title, &["column", "value", "contribution"], largest(each.collect(), top))
 }
 
-/// The text with its telling words marked, and then their shares.
+/// A line for each of the `top` contributions with its name and value, and one for all the others.
+fn largest(mut all: Vec<(String, &str, f64)>, top: usize) -> impl Iterator<Item = Vec<String>> {
+    all.sort_by(|a, b| b.2.abs().total_cmp(&a.2.abs()));
+    let rest = all.split_off(top.min(all.len()));
+    if !rest.is_empty() {
+        all.push((counted(rest.len(), "other"), "", rest.iter().map(|other| other.2).sum()));
+    }
+    all.into_iter()
+        .map(|(name, value, share)| vec![name, shortened(value, VALUE_WIDTH), signed(share)])
+}
+
+/// The text with its most important words marked, and then their shares.
 fn words(text: &TextExplanation, top: usize) -> impl Iterator<Item = String> {
     let mut lines = vec![String::new()];
     for word in text.marked(top).split_whitespace().map(safe) {
@@ -122,28 +134,20 @@ fn words(text: &TextExplanation, top: usize) -> impl Iterator<Item = String> {
     let lines = String::from_iter(lines.iter().map(|line| format!(" {line}\n")));
     let marked =
         format!("In {}, [+word] raises the value and [-word] lowers it\n{lines}", safe(&text.name));
-    let shares = section("By word", &["word", "share"], quoted(&text.word_totals(), top));
+    let shares = section("By word", &["word", "contribution"], quoted(&text.word_totals(), top));
     [marked].into_iter().chain(shares)
 }
 
 fn nodes(column: &NodeExplanation, top: usize) -> Option<String> {
     let NodeExplanation { name, labels, starts, shares, .. } = column;
-    let mut order = Vec::from_iter(0..shares.len());
-    order.sort_by(|&a, &b| shares[b].abs().total_cmp(&shares[a].abs()));
-    let (shown, rest) = order.split_at(top.min(order.len()));
-    let lines = shown.iter().map(|&at| {
-        vec![grouped(starts.get(at).unwrap_or(&at) + 1), shortened(&labels[at]), signed(shares[at])]
-    });
-    let others = (!rest.is_empty()).then(|| {
-        let share = rest.iter().map(|&at| shares[at]).sum();
-        vec![counted(rest.len(), "other"), String::new(), signed(share)]
-    });
+    let place = |at: usize| grouped(starts.get(at).unwrap_or(&at) + 1);
+    let each = (0..shares.len()).map(|at| (place(at), labels[at].as_str(), shares[at]));
     let (part, header) = match starts.is_empty() {
-        true => ("node", ["node", "label", "share"]),
-        false => ("atom", ["character", "atom", "share"]),
+        true => ("node", ["node", "label", "contribution"]),
+        false => ("atom", ["character", "atom", "contribution"]),
     };
-    let title = format!("By {part} of {}: each share of what the examples add", safe(name));
-    section(&title, &header, lines.chain(others))
+    let title = format!("By {part} of {}: what each adds to the value", safe(name));
+    section(&title, &header, largest(each.collect(), top))
 }
 
 fn letters(text: &TextExplanation, top: usize) -> impl Iterator<Item = String> {
@@ -156,11 +160,11 @@ fn letters(text: &TextExplanation, top: usize) -> impl Iterator<Item = String> {
     let changes = changes.iter().take(top).map(|&(at, letter, rise)| {
         vec![grouped(at + 1), format!("{:?} to {letter:?}", text.letters[at]), signed(rise)]
     });
-    let title = format!("The most telling tuples of {name}");
+    let title = format!("The most important n-grams of {name}");
     let sections = [
-        section(&title, &["tuple", "share"], quoted(&text.tuples, top)),
+        section(&title, &["n-gram", "contribution"], quoted(&text.tuples, top)),
         positions(text),
-        section("The changes of one letter that matter most", &["at", "change", "effect"], changes),
+        section("The single-letter changes that matter most", &["at", "change", "effect"], changes),
     ];
     sections.into_iter().flatten()
 }
@@ -202,8 +206,7 @@ fn section(
 ) -> Option<String> {
     let header: Vec<String> = header.iter().map(|&name| name.into()).collect();
     let (left, table) = (header.len() - 1, [header].into_iter().chain(lines).collect::<Vec<_>>());
-    let body: String = aligned(&table, left).lines().map(|line| format!("  {line}\n")).collect();
-    (table.len() > 1).then(|| format!("{title}\n{body}"))
+    (table.len() > 1).then(|| format!("{title}\n{}", indented(&aligned(&table, left))))
 }
 
 fn kind(exact: bool) -> &'static str {
@@ -212,16 +215,4 @@ fn kind(exact: bool) -> &'static str {
 
 fn signed(value: f64) -> String {
     format!("{}{}", if value > 0.0 { "+" } else { "" }, rounded(value, 4))
-}
-
-fn shortened(value: &str) -> String {
-    cut(value, VALUE_WIDTH)
-}
-
-/// `value` with up to `most` of its characters.
-pub(super) fn cut(value: &str, most: usize) -> String {
-    match value.char_indices().nth(most) {
-        Some((end, _)) => format!("{}…", &value[..end]),
-        None => value.into(),
-    }
 }

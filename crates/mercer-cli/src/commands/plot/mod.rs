@@ -9,12 +9,11 @@ use mercer::Model;
 use mercer::internal::Task;
 use mercer_plot::{Picture, Subject};
 
-use crate::Session;
 use crate::failure::usage;
 use crate::files::check_output;
-use crate::input::{
-    AskedThreshold, Batch, Input, InputArgs, Labelled, ModelArg, class_names, two_classes,
-};
+use crate::input::{Batch, Input, InputArgs, Labelled};
+use crate::model::{AskedThreshold, ModelArg, class_names, two_classes};
+use crate::session::Session;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -29,11 +28,10 @@ pub(crate) struct Args {
     /// The one or two columns on the axes [default: those that matter most]
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     columns: Vec<String>,
-    /// The two classes to tell apart, where the picture shows one decision function; or those to
-    /// draw a curve for
+    /// The two classes whose decision function is shown, or the classes to draw a curve for
     #[arg(long, value_name = "A,B", allow_hyphen_values = true)]
     classes: Option<String>,
-    /// The row to explain, counted from 1
+    /// With --kind explanation: the row to explain, counted from 1
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
     row: u32,
     #[command(flatten)]
@@ -44,31 +42,31 @@ pub(crate) struct Args {
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 enum Kind {
-    /// Regions, margins and support vectors; for regression, the fitted function
+    /// The decision boundary, margins and support vectors; for regression, the fitted function
     Boundary,
     /// The rows in the quadratic feature space, with the separating plane
     Lift,
-    /// How far the rows lie from the boundary
+    /// A histogram of distances from the boundary; for regression, of errors
     Margins,
-    /// Predictions against the truth
+    /// The confusion matrix; for regression, predicted against true values
     Confusion,
-    /// The matrix of kernel values
+    /// The kernel matrix
     Gram,
-    /// Cross-validated scores on a grid around the model's own settings
+    /// Cross-validated scores on a grid around the model's own parameters
     Search,
-    /// The columns, words or letters that decide one row
+    /// What each column, word or letter contributes to one row's prediction
     Explanation,
     /// How much each column or word moves the predictions
     Importance,
-    /// How the prediction follows one column
+    /// The partial dependence of the prediction on one column
     Dependence,
-    /// Recall against the false positive rate, at every threshold
+    /// The ROC curve: recall against the false positive rate
     Roc,
     /// Precision against recall, at every threshold
     PrecisionRecall,
-    /// Probabilities against how often they come true
+    /// Predicted probabilities against observed frequencies
     Calibration,
-    /// The rows along two components of a pca model, which is that model's default
+    /// The rows along two components; the default for a pca model
     Components,
 }
 
@@ -77,45 +75,47 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
     check_output(&args.output, args.input.paths().chain([args.model.path.as_path()]))?;
     let model = args.threshold.load(&args.model)?;
     let classes = args.classes(&model)?;
-    let read = |labelled| -> Result<Batch> {
-        let batch = Input::open(&model, &args.input, labelled, session)?.read_all()?;
-        Ok(batch.without_unknown_labels(&model))
+    let kind = match args.kind {
+        Kind::Boundary if model.task() == Task::Embed => Kind::Components,
+        kind => kind,
     };
-    let rows = |labelled| -> Result<Subject> {
-        let batch = read(labelled)?;
-        Ok(Subject::new(&model, &batch.samples, &batch.truth)?.seed(session.seed))
-    };
-    let subject = |labelled| -> Result<Subject> {
-        Ok(rows(labelled)?.columns(&args.columns)?.classes(&classes)?)
-    };
-    let components = || -> Result<Picture> {
-        let Batch { samples, truth, .. } = read(Labelled::IfPresent)?;
-        Ok(mercer_plot::components(&model, &samples, &truth, &args.columns, session.seed)?)
-    };
-    let picture = match args.kind {
-        Kind::Components => components()?,
-        Kind::Boundary if model.task() == Task::Embed => components()?,
-        Kind::Boundary => mercer_plot::boundary(&subject(Labelled::IfPresent)?)?,
-        Kind::Lift => mercer_plot::lift(&subject(Labelled::IfPresent)?)?,
-        Kind::Margins => mercer_plot::margins(&subject(Labelled::Yes)?)?,
-        Kind::Confusion => mercer_plot::confusion(&subject(Labelled::Yes)?)?,
-        Kind::Gram => mercer_plot::gram(&subject(Labelled::IfPresent)?)?,
-        Kind::Search => search::around(&model, read(Labelled::Yes)?, session)?,
+    let input = Input::open(&model, &args.input, kind.labelled(), session)?;
+    let batch = input.read_all()?.without_unknown_labels(&model);
+    let (Batch { samples, truth, .. }, options) = (&batch, session.options(false));
+    let rows = || Subject::new(&model, samples, truth).map(|rows| rows.seed(session.seed));
+    let subject = || rows()?.columns(&args.columns)?.classes(&classes);
+    let picture = match kind {
+        Kind::Boundary => mercer_plot::boundary(&subject()?)?,
+        Kind::Lift => mercer_plot::lift(&subject()?)?,
+        Kind::Margins => mercer_plot::margins(&subject()?)?,
+        Kind::Confusion => mercer_plot::confusion(&subject()?)?,
+        Kind::Gram => mercer_plot::gram(&subject()?)?,
+        Kind::Search => search::around(&model, &batch, session)?,
         Kind::Explanation => {
-            let row = args.row as usize - 1;
-            mercer_plot::explanation(&subject(Labelled::No)?, row, session.options(false))?
+            let subject = subject()?.row_positions(batch.rows.clone());
+            mercer_plot::explanation(&subject, batch.find_row(args.row)?, options)?
         }
-        Kind::Importance => {
-            mercer_plot::importance(&subject(Labelled::No)?, session.options(false))?
+        Kind::Importance => mercer_plot::importance(&subject()?, options)?,
+        Kind::Dependence => mercer_plot::dependence(&rows()?.classes(&classes)?, &args.columns)?,
+        Kind::Roc => mercer_plot::roc(&rows()?, &classes)?,
+        Kind::PrecisionRecall => mercer_plot::precision_recall(&rows()?, &classes)?,
+        Kind::Calibration => mercer_plot::calibration(&rows()?, &classes)?,
+        Kind::Components => {
+            mercer_plot::components(&model, samples, truth, None, &args.columns, session.seed)?
         }
-        Kind::Dependence => {
-            mercer_plot::dependence(&rows(Labelled::No)?.classes(&classes)?, &args.columns)?
-        }
-        Kind::Roc => mercer_plot::roc(&rows(Labelled::Yes)?, &classes)?,
-        Kind::PrecisionRecall => mercer_plot::precision_recall(&rows(Labelled::Yes)?, &classes)?,
-        Kind::Calibration => mercer_plot::calibration(&rows(Labelled::Yes)?, &classes)?,
     };
     Ok(picture.save(&args.output)?)
+}
+
+impl Kind {
+    fn labelled(self) -> Labelled {
+        match self {
+            Self::Explanation | Self::Importance | Self::Dependence => Labelled::No,
+            Self::Boundary | Self::Lift | Self::Gram | Self::Components => Labelled::IfPresent,
+            Self::Margins | Self::Confusion | Self::Search => Labelled::Yes,
+            Self::Roc | Self::PrecisionRecall | Self::Calibration => Labelled::Yes,
+        }
+    }
 }
 
 impl Args {

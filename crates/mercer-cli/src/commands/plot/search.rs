@@ -5,8 +5,8 @@ use mercer::internal::{ClassicKernel, Parameter, Scale, learner};
 use mercer::{Folds, Labels, Matrix, Metric, Model, Target};
 use mercer_plot::{Picture, Trial};
 
-use crate::Session;
 use crate::input::Batch;
+use crate::session::Session;
 use crate::text::rounded;
 
 const FACTORS: [f64; 5] = [1.0 / 16.0, 0.25, 1.0, 4.0, 16.0];
@@ -14,11 +14,13 @@ const FACTORS: [f64; 5] = [1.0 / 16.0, 0.25, 1.0, 4.0, 16.0];
 const SHARES: [f64; 5] = [0.05, 0.1, 0.2, 0.4, 0.6];
 const FOLDS: usize = 5;
 
-pub(super) fn around(model: &Model, batch: Batch, session: &Session) -> Result<Picture> {
+pub(super) fn around(model: &Model, batch: &Batch, session: &Session) -> Result<Picture> {
     let target = as_trained(model, &batch.truth)?;
     let (strengths, gammas) = (strengths(model), gammas(model));
     if strengths.len() * gammas.len() == 1 {
-        bail!("this model has no C, ν, α or γ to vary; choose a grid with `mercer tune --plot`");
+        bail!(
+            "this model has no C, nu, alpha or gamma to vary; choose a grid with `mercer tune --plot`"
+        );
     }
     let mut parameters = model.record().parameters.clone();
     parameters.remove("probability");
@@ -36,7 +38,7 @@ pub(super) fn around(model: &Model, batch: Batch, session: &Session) -> Result<P
     let metric = if model.classes().is_empty() { Metric::R2 } else { Metric::Accuracy };
     let folds = Folds::for_target(&target, rows, FOLDS.min(rows), session.seed)?;
     let scores =
-        mercer::cross_validate(&learners, batch.samples, &target, None, &folds, metric, &options)?;
+        mercer::cross_validate(&learners, &batch.samples, &target, None, &folds, metric, &options)?;
     let trial = |(settings, scores): (_, mercer::Result<mercer::Scores>)| Trial {
         settings,
         score: scores.map_or(f64::NAN, |scores| scores.mean()),

@@ -5,12 +5,14 @@ use std::io::Write;
 use anyhow::{Result, bail};
 use mercer::internal::{Head, Task};
 use mercer::{Model, Samples};
-use mercer_io::libsvm::{General, load_as_libsvm};
+use mercer_io::libsvm::General;
+use mercer_io::load_as_libsvm;
 
 use super::flags::Flags;
 use super::score::{self, Score};
 use super::{Args, Labels, Rows};
-use crate::{Session, output};
+use crate::output;
+use crate::session::Session;
 
 const USAGE: &str = "\
 Usage: svm-predict [options] test_file model_file output_file

@@ -8,7 +8,7 @@ use mercer::{Labels, LearnerKind, Matrix, Model, Samples, Target};
 
 use super::Rows;
 use super::settings::Settings;
-use crate::Session;
+use crate::session::Session;
 
 pub(super) struct Problem<'a> {
     pub(super) settings: &'a Settings,

@@ -9,7 +9,8 @@ use mercer_io::libsvm::{General, Interval, Ranges};
 
 use super::flags::Flags;
 use super::{Args, Labels, Rows};
-use crate::{Session, interrupt, output, text};
+use crate::session::Session;
+use crate::{interrupt, output, text};
 
 const USAGE: &str = "\
 Usage: svm-scale [options] data_filename

@@ -6,7 +6,7 @@ use mercer::{LearnerKind, Options};
 use mercer_io::libsvm::SVM_TYPES;
 
 use super::flags::{Flags, whole_part};
-use crate::Session;
+use crate::session::Session;
 
 /// The flags, with LIBSVM's defaults.
 pub(super) struct Settings {

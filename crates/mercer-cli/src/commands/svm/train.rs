@@ -11,7 +11,8 @@ use super::score::{self, Score};
 use super::settings::Settings;
 use super::{Args, Labels, Rows, folds, log};
 use crate::files::check_output;
-use crate::{Session, output};
+use crate::output;
+use crate::session::Session;
 
 const USAGE: &str = "\
 Usage: svm-train [options] training_set_file [model_file]

@@ -1,5 +1,5 @@
 //! The `.ts` format of sktime and aeon: lines of `@tag value`, then `@data`, then one series on each
-//! line. Commas part its steps, and colons its channels and its label.
+//! line. Commas separate its steps, and colons its channels and its label.
 
 use std::collections::HashSet;
 

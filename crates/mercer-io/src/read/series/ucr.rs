@@ -1,6 +1,6 @@
 //! The format of the UCR archive: on each line a label and then one series, padded with NaN.
 //!
-//! Tabs part the cells, or in older editions commas or spaces.
+//! Tabs separate the cells, or in older editions commas or spaces.
 
 use mercer::{Result, Table};
 
@@ -13,11 +13,10 @@ const LINES_JUDGED: usize = 20;
 /// The least numbers on a line that shows a file with other faults to be meant as series.
 const LEAST_STEPS: usize = 3;
 
-/// Whether a file that could be a table is to be read as series.
+/// Whether a file that could be a table holds series, for a kernel or a model that needs them.
 ///
-/// Where they are only suspected, each line has to be a class and then numbers. Where nothing else
-/// would do, one such line is enough, so that an error can name the line at fault.
-pub(in crate::read) fn recognises(head: &str, options: &ReadOptions) -> bool {
+/// One line of a class and then numbers is enough, so that an error can name a line at fault.
+pub(in crate::read) fn recognises(head: &str) -> bool {
     let is_class = |cell: &str| number::plain(cell).is_none_or(|value| value.fract() == 0.0);
     let is_number = |cell: &str| cell.trim().replace(',', ".").parse::<f64>().is_ok();
     let is_word = |cell: &str| !is_number(cell) && cell.starts_with(char::is_alphabetic);
@@ -27,14 +26,9 @@ pub(in crate::read) fn recognises(head: &str, options: &ReadOptions) -> bool {
             && cells.filter(|c| is_number(c)).nth(least - 1).is_some()
     };
     let lines = || first_lines(head).take(LINES_JUDGED);
-    let is_clean = || {
-        lines().all(|line| has_steps(line, 1))
-            && !lines().all(|line| cells_of(line, None).skip(1).any(is_word))
-    };
-    match options.expects_series {
-        true => is_clean() || lines().any(|line| has_steps(line, LEAST_STEPS)),
-        false => options.suspects_series && is_clean(),
-    }
+    let is_clean = lines().all(|line| has_steps(line, 1))
+        && !lines().all(|line| cells_of(line, None).skip(1).any(is_word));
+    is_clean || lines().any(|line| has_steps(line, LEAST_STEPS))
 }
 
 pub(in crate::read) fn read(
@@ -52,7 +46,11 @@ pub(in crate::read) fn read(
         let label = cells.next().map(str::trim);
         let advice =
             if widths.is_empty() { ", or leave out a title or header with --skip" } else { "" };
-        let values = all.numbers(cells).map_err(|problem| all.fault(number, problem + advice))?;
+        let values = match all.numbers(cells) {
+            Ok(values) if values.is_empty() => Err("no steps follow the class; add them".into()),
+            other => other,
+        };
+        let values = values.map_err(|problem| all.fault(number, problem + advice))?;
         widths.push(values.len());
         // Older editions write the class 1 as 1.0000000e+00.
         let whole = label.and_then(number::plain).filter(|value| value.fract() == 0.0);
@@ -66,8 +64,9 @@ pub(in crate::read) fn read(
         && others.iter().all(|width| width == first)
     {
         let source = &all.source;
-        notices
-            .push(format!("{source}, line {line}: only this series is short; the file may be cut"));
+        notices.push(format!(
+            "{source}, line {line}: only this series is short; the file may be cut short"
+        ));
     }
     let classes = all.classes();
     all.into_table(Some(classes), notices)

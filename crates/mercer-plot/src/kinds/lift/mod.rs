@@ -1,4 +1,4 @@
-//! The rows beside their images in the quadratic feature space, where a plane parts them.
+//! The rows beside their images in the quadratic feature space, where a plane separates them.
 
 mod quadratic;
 mod scene;
@@ -7,9 +7,10 @@ use mercer::{Error, Result};
 
 use crate::draw::colour::{MUTED, WHITE};
 use crate::draw::{Axis, Canvas, Field, Frame, Key, Legend, Point, Rect, Stroke, words};
+use crate::picture::Picture;
 use crate::plane::Plane;
 use crate::shown::Shown;
-use crate::{Picture, Subject};
+use crate::subject::Subject;
 use quadratic::Quadratic;
 use scene::Scene;
 
@@ -21,7 +22,7 @@ const FLAT_SHARE: f64 = 0.4;
 /// The same points in the quadratic feature space, in three dimensions, with the separating plane.
 pub fn lift(subject: &Subject) -> Result<Picture> {
     if subject.is_regression() || !Plane::suits(subject) {
-        let advice = "a lift shows classes being parted on columns of numbers; for this model, draw the boundary";
+        let advice = "a lift shows how classes are separated on columns of numbers; for this model, draw the boundary";
         return Err(Error::Unsupported(advice.into()));
     }
     let pair = subject.pair();
@@ -104,7 +105,7 @@ fn trust(quadratic: &Quadratic, is_exact: bool, points: &[Point], scores: &[f64]
     let agrees = |&(&at, &score): &(&Point, &f64)| (quadratic.at(at) >= 0.0) == (score >= 0.0);
     let share = points.iter().zip(scores).filter(agrees).count() as f64 / points.len() as f64;
     format!(
-        "The model is no quadratic of these alone, so the plane is the nearest one; it agrees with the model on {} of the rows.",
+        "The model is not a quadratic function of these alone, so the plane is the nearest fit; it agrees with the model on {} of the rows.",
         words::percent(share)
     )
 }

@@ -5,9 +5,9 @@ mod table;
 
 use mercer::{Error, Result};
 
-use crate::Picture;
 use crate::draw::colour::{self, Colour};
 use crate::draw::{Axis, Canvas, words};
+use crate::picture::Picture;
 
 /// One setting that a search tried.
 pub struct Trial {
@@ -136,7 +136,5 @@ fn values_of<'a>(trials: &'a [Trial], name: Option<&str>) -> Vec<&'a str> {
 }
 
 fn brief(value: &str) -> String {
-    value
-        .parse()
-        .map_or_else(|_| words::with_short_numbers(value), |number| words::number(number, 3))
+    value.parse().map_or_else(|_| words::brief(value), |number| words::number(number, 3))
 }

@@ -3,10 +3,10 @@
 use mercer::internal::{Curve, Scaler};
 
 use super::{Scores, brief, values_of};
-use crate::Picture;
 use crate::draw::colour::INK;
 use crate::draw::{Axis, Frame, Legend, Rect, Stroke};
 use crate::kinds::HEIGHT;
+use crate::picture::Picture;
 
 /// Values whose largest is this many times their smallest are spaced by their logarithms.
 const WIDE_RANGE: f64 = 30.0;

@@ -1,10 +1,10 @@
 //! A search over a grid, with a cell for each setting.
 
 use super::{Scores, Trial, brief, values_of};
-use crate::Picture;
 use crate::draw::colour::{INK, WHITE};
 use crate::draw::{Stroke, words};
 use crate::kinds::heat_map::{HeatMap, Side};
+use crate::picture::Picture;
 
 /// `others` are the parameters that vary and have no axis.
 pub(super) fn draw(scores: &Scores, others: &[&str]) -> Picture {

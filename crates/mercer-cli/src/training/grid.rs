@@ -46,7 +46,7 @@ impl GridAxis {
             "none" | "equal" | "1" => Ok(0.0),
             "balanced" => Ok(1.0),
             _ => Err(format!(
-                "{word:?} cannot stand beside balanced; list none,balanced or only numbers"
+                "{word:?} cannot be combined with balanced; list none,balanced or only numbers"
             )),
         };
         let values = list.split(',').map(balance).collect::<Result<_, _>>()?;

@@ -2,21 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use mercer::internal::{Added, Affine, ColumnGroup, Place, Scaler, Step, choose_column};
+use mercer::internal::{Added, Affine, Place, Scaler, Step, choose_column, listed};
 use mercer::{ColumnType, Error, Result, TableColumn};
 
-use crate::Subject;
+use crate::subject::Subject;
 
 /// Of more columns than this, only those in which most rows have a value are tried.
 const MOST_COLUMNS: usize = 1024;
-
-/// A column of the rows that a pipeline was given, or one that it made of several.
-pub struct PipelineColumn {
-    /// Its name, and the model's columns that come from it.
-    pub group: ColumnGroup,
-    /// What each row held there, unless the pipeline made the column.
-    pub cells: Option<TableColumn>,
-}
 
 pub(crate) struct UserColumn {
     pub(crate) name: String,
@@ -26,6 +18,71 @@ pub(crate) struct UserColumn {
 }
 
 impl Subject {
+    /// Puts these columns on the axes: one or two, each by its name or its position from 1.
+    pub fn columns(mut self, wanted: &[String]) -> Result<Self> {
+        self.columns = wanted.iter().map(|name| self.find_column(name)).collect::<Result<_>>()?;
+        if wanted.len() > 2 || matches!(self.columns[..], [a, b] if a == b) {
+            return Err(Error::Data(
+                "a picture has two axes; name one column, or two different ones".into(),
+            ));
+        }
+        Ok(self)
+    }
+
+    fn find_column(&self, wanted: &str) -> Result<usize> {
+        if !self.pipeline.is_empty() {
+            let column = self.user_column(wanted)?;
+            return self.numeric_column_of(&column).ok_or_else(|| no_axis(&column.name));
+        }
+        let width = self.samples.numbers().columns();
+        let Some(fields) = self.model.support_vectors().fields() else {
+            let position = wanted.trim_start_matches('x').parse::<usize>().ok();
+            let named = |&at: &usize| at < width && self.model.column_name(at) == wanted;
+            let found = position.and_then(|at| {
+                [at.wrapping_sub(1), at].into_iter().find(named).or(at.checked_sub(1))
+            });
+            return found.filter(|&at| at < width).ok_or_else(|| {
+                Error::Data(format!("there is no column {wanted:?}; the {width} columns have no names, so give a position"))
+            });
+        };
+        let names: Vec<_> = fields.iter().map(|field| field.name.as_str()).collect();
+        let field = &fields[position_among(&names, wanted)?];
+        let starts_a_number = |start| self.numeric_columns().iter().any(|number| number.0 == start);
+        let is_prepared = self.model.preparation().is_some();
+        match &field.place {
+            Place::Numbers(span)
+                if span.len() == 1
+                    || (is_prepared && span.len() > 1 && starts_a_number(span.start)) =>
+            {
+                Ok(span.start)
+            }
+            _ => Err(no_axis(&field.name)),
+        }
+    }
+
+    /// The prepared columns that hold numbers, and are not indicators, each with whether it is a date.
+    pub(crate) fn numeric_columns(&self) -> Vec<(usize, bool)> {
+        if !self.pipeline.is_empty() {
+            let columns = self.user_columns();
+            return columns
+                .iter()
+                .filter_map(|column| Some((self.numeric_column_of(column)?, false)))
+                .collect();
+        }
+        let columns = self.model.preparation().map(|p| p.columns()).unwrap_or_default();
+        if columns.is_empty() {
+            return (0..self.samples.numbers().columns()).map(|column| (column, false)).collect();
+        }
+        let (mut found, mut start) = (Vec::new(), 0);
+        for column in columns {
+            if let Step::Number { is_date, .. } = column.step {
+                found.push((start, is_date));
+            }
+            start += column.step.width();
+        }
+        found
+    }
+
     /// The columns that reach the model, in order.
     pub(crate) fn user_columns(&self) -> Vec<UserColumn> {
         let column = |position: usize| {
@@ -86,11 +143,11 @@ impl Subject {
         let (mut columns, position) = (self.user_columns(), wanted.trim().parse::<usize>().ok());
         let names: Vec<_> = columns.iter().map(|column| column.name.as_str()).collect();
         let at = match position.filter(|_| !names.contains(&wanted)) {
-            None => choose_column(&names, wanted, "the model")?,
+            None => position_among(&names, wanted)?,
             Some(number) => {
                 columns.iter().position(|c| c.position + 1 == number).ok_or_else(|| {
                     Error::Data(
-                        "the model has no use for a column at that position; choose another".into(),
+                        "the model does not use the column at that position; choose another".into(),
                     )
                 })?
             }
@@ -130,7 +187,7 @@ impl Subject {
     }
 
     /// The prepared column that a pipeline's `column` is, unless it is text or a category.
-    pub(crate) fn quantity_of(&self, column: &UserColumn) -> Option<usize> {
+    pub(crate) fn numeric_column_of(&self, column: &UserColumn) -> Option<usize> {
         let [Place::Numbers(span), ..] = &column.places[..] else { return None };
         let cells = self.pipeline[column.position].cells.as_ref();
         cells.is_none_or(|cells| cells.as_numbers().is_some()).then_some(span.start)
@@ -139,14 +196,14 @@ impl Subject {
     /// The name and the units of column `index` of the prepared numbers, and whether it is a date.
     pub(crate) fn units(&self, index: usize) -> (String, Scaler, bool) {
         let scaler = self.model.preparation().map_or(Scaler::IDENTITY, |p| p.scaler(index));
-        let is_it = |column: &UserColumn| self.quantity_of(column) == Some(index);
+        let is_it = |column: &UserColumn| self.numeric_column_of(column) == Some(index);
         let known =
             (!self.pipeline.is_empty()).then(|| self.user_columns().into_iter().find(is_it));
         let Some(column) = known.flatten() else {
             return (
                 self.model.column_name(index),
                 scaler,
-                self.quantities().contains(&(index, true)),
+                self.numeric_columns().contains(&(index, true)),
             );
         };
         let Some(cells) = &self.pipeline[column.position].cells else {
@@ -170,6 +227,20 @@ impl Subject {
             (None, None) => Place::Numbers(position..position + 1),
         }
     }
+}
+
+/// The library's error offers positions from 1, which is not how Python counts.
+fn position_among(names: &[&str], wanted: &str) -> Result<usize> {
+    choose_column(names, wanted, "the model").map_err(|_| {
+        let known = listed(names.iter().map(|name| format!("{name:?}")), 20);
+        Error::Data(format!("the model has no column {wanted:?}; name one of {known}"))
+    })
+}
+
+fn no_axis(column: &str) -> Error {
+    Error::Data(format!(
+        "column {column:?} is not one of the model's numbers, so it cannot be an axis; choose another"
+    ))
 }
 
 /// The shift and stretch that take the first of each of `pairs` to the second, if any do.

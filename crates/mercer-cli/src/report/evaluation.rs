@@ -6,7 +6,8 @@ use mercer::Metric::{LogLoss, Mae, R2, Rmse};
 use mercer::{Evaluation, Model};
 use serde_json::{Value, json};
 
-use crate::input::{Input, class_names};
+use crate::input::Input;
+use crate::model::class_names;
 use crate::text::{aligned, counted, grouped, rounded};
 
 /// A confusion table of more classes is too wide to read.
@@ -94,7 +95,7 @@ impl Results {
         metrics.filter_map(|metric| Some((metric, self.evaluation.score(metric)?)))
     }
 
-    /// The headline, and for classes a table of each one's scores and what it was taken for.
+    /// The headline, and for classes a table of each one's scores and what it was predicted as.
     pub(crate) fn report(&self) -> String {
         let Some(confusion) = self.evaluation.confusion() else {
             let lines = [self.headline()].into_iter().chain(self.decisions());
@@ -121,7 +122,8 @@ impl Results {
         let table: Vec<_> =
             [header].into_iter().chain(names.iter().enumerate().map(line)).collect();
         let figure = |(metric, score): (Metric, f64)| {
-            format!(", {} {}", metric.to_string().replace('-', " "), shown(metric, score))
+            let name = metric.to_string().replace('-', " ").replace("brier", "Brier score");
+            format!(", {name} {}", shown(metric, score))
         };
         let finer: String = self.finer_scores().map(figure).collect();
         format!(

@@ -4,7 +4,7 @@ use mercer::{Candidate, Tuning};
 use mercer_plot::{Picture, Trial};
 use serde_json::{Value, json};
 
-use crate::evaluation::shown;
+use super::evaluation::shown;
 use crate::text::{aligned, rounded};
 
 /// A grid with more columns than this is too wide to read, and is shown as a ranking.

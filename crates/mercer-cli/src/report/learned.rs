@@ -3,7 +3,7 @@
 use mercer::{Learned, Metric, Model};
 use serde_json::{Value, json};
 
-use crate::evaluation::shown;
+use super::evaluation::shown;
 use crate::text::{counted, listed};
 
 const COLUMNS_SHOWN: usize = 8;
@@ -11,24 +11,24 @@ const COLUMNS_SHOWN: usize = 8;
 const LEAST_SHARE_SHOWN: f64 = 0.01;
 
 /// The lines of a summary, each with its heading.
-pub(crate) fn lines(model: &Model, learned: &Learned) -> Vec<(&'static str, String)> {
+pub(super) fn lines(model: &Model, learned: &Learned) -> Vec<(&'static str, String)> {
     let score = |score: f64| {
         learned.metric.parse::<Metric>().map_or(score.to_string(), |metric| shown(metric, score))
     };
-    let guess = if model.classes().is_empty() { "the mean" } else { "the commonest class" };
+    let guess = if model.classes().is_empty() { "the mean" } else { "the most common class" };
     let validation = format!(
-        "{} {} on {} that took no part in learning; always guessing {guess} gives {}",
+        "{} {} on {} held out from learning; always predicting {guess} gives {}",
         learned.metric,
         score(learned.score),
         counted(learned.validation_rows, "row"),
         score(learned.baseline_score)
     );
-    vec![("validation", validation), ("learned", findings(model, learned))]
+    vec![("validation", validation), ("importance", findings(model, learned))]
 }
 
 fn findings(model: &Model, learned: &Learned) -> String {
     if !learned.beats_chance {
-        return "nothing that chance would not explain, so no column is said to matter".into();
+        return "not shown, since the model is no better than chance".into();
     }
     let all = &learned.importances;
     let named =
@@ -38,13 +38,13 @@ fn findings(model: &Model, learned: &Learned) -> String {
     };
     let rest: f64 = all[named..].iter().map(|column| column.1).sum();
     match (named, all.len() - named) {
-        (0, 0) => "a real pattern, though no single column was seen to move the predictions".into(),
-        (0, _) => "a real pattern, which is spread over many columns".into(),
-        (_, 0) => {
-            format!("the predictions rest on {}", listed(all.iter().map(share), COLUMNS_SHOWN))
+        (0, 0) => {
+            "no single column moves the predictions, though they are better than chance".into()
         }
+        (0, _) => "spread thinly over many columns".into(),
+        (_, 0) => listed(all.iter().map(share), COLUMNS_SHOWN),
         (_, others) => format!(
-            "the predictions rest most on {}; {:.0}% is left to {}",
+            "{}, and {:.0}% for {}",
             listed(all[..named].iter().map(share), COLUMNS_SHOWN),
             100.0 * rest,
             counted(others, "other column")
@@ -53,7 +53,7 @@ fn findings(model: &Model, learned: &Learned) -> String {
 }
 
 /// Adds the keys `validation` and `importances` to `object`.
-pub(crate) fn add_json(model: &Model, learned: &Learned, object: &mut Value) {
+pub(super) fn add_json(model: &Model, learned: &Learned, object: &mut Value) {
     object["validation"] = json!({
         "metric": learned.metric,
         "score": learned.score,
@@ -61,6 +61,6 @@ pub(crate) fn add_json(model: &Model, learned: &Learned, object: &mut Value) {
         "rows": learned.validation_rows,
         "beats_chance": learned.beats_chance,
     });
-    let share = |&(column, share): &(usize, f64)| json!({"column": model.name_of_column(column), "share": share});
+    let share = |&(column, share): &(usize, f64)| json!({"column": model.name_of_column(column), "importance": share});
     object["importances"] = learned.importances.iter().map(share).collect();
 }

@@ -3,7 +3,7 @@
 use mercer::CrossValidation;
 use serde_json::{Value, json};
 
-use crate::evaluation::shown;
+use super::evaluation::shown;
 
 /// The mean by each metric, and the deviation by the first.
 pub(crate) fn line(validation: &CrossValidation, folds: usize) -> String {
@@ -15,7 +15,7 @@ pub(crate) fn line(validation: &CrossValidation, folds: usize) -> String {
         }
         figures.push(figure);
     }
-    format!("{folds}: {}", figures.join(", "))
+    format!("{folds}-fold cross-validation: {}", figures.join(", "))
 }
 
 pub(crate) fn json(validation: &CrossValidation, folds: usize) -> Value {

@@ -9,12 +9,12 @@ use crate::text::{listed, rounded};
 const COLUMNS_SHOWN: usize = 8;
 
 /// The lines of a summary, each with its heading.
-pub(crate) fn lines(model: &Model, posterior: Posterior) -> Vec<(&'static str, String)> {
+pub(super) fn lines(model: &Model, posterior: Posterior) -> Vec<(&'static str, String)> {
     let mut lines = Vec::new();
     if let Some(lengths) = lengths(model) {
         let each = lengths.iter().map(|(name, length)| format!("{name} {}", rounded(*length, 3)));
         lines.push((
-            "lengths",
+            "length scales",
             format!("{}; the shortest matter most", listed(each, COLUMNS_SHOWN)),
         ));
     }
@@ -25,26 +25,13 @@ pub(crate) fn lines(model: &Model, posterior: Posterior) -> Vec<(&'static str, S
     lines
 }
 
-/// Adds the keys `log_marginal_likelihood`, `lengths` and `noise` to `object`.
-pub(crate) fn add_json(model: &Model, posterior: Posterior, object: &mut Value) {
+/// Adds the keys `log_marginal_likelihood`, `length_scales` and `noise_std` to `object`.
+pub(super) fn add_json(model: &Model, posterior: Posterior, object: &mut Value) {
     object["log_marginal_likelihood"] = posterior.log_marginal_likelihood().into();
-    let entry = |(column, length): (String, f64)| json!({"column": column, "length": length});
-    object["lengths"] =
+    let entry = |(column, length): (String, f64)| json!({"column": column, "length_scale": length});
+    object["length_scales"] =
         lengths(model).map(|all| Value::from_iter(all.into_iter().map(entry))).into();
-    object["noise"] = (model.task() == Task::Regress).then(|| noise(posterior)).into();
-}
-
-/// The kernel, with as few digits of each number as a person needs.
-pub(crate) fn kernel(model: &Model) -> String {
-    if model.classes().len() > 2 {
-        return "one for each function; --json gives their sum".into();
-    }
-    let shortened = |piece: &str| {
-        let word = piece.trim_end_matches(|c| " ,=[])".contains(c));
-        let number = word.parse().ok().filter(|_| word.contains('.'));
-        number.map_or_else(|| piece.to_owned(), |number| rounded(number, 3) + &piece[word.len()..])
-    };
-    model.kernel().outline().split_inclusive(|c| " ,=([".contains(c)).map(shortened).collect()
+    object["noise_std"] = (model.task() == Task::Regress).then(|| noise(posterior)).into();
 }
 
 /// The standard deviation for each target, in its own units.

@@ -1,4 +1,4 @@
-//! What `train`, `tune` and `auto` share: reading and splitting the data, then saving and reporting.
+//! One fit from start to finish: reading and splitting the data, then saving and reporting.
 
 use std::path::{Path, PathBuf};
 
@@ -6,59 +6,73 @@ use anyhow::Result;
 use mercer::internal::Task;
 use mercer::{Dataset, Kernel, Learner, LearnerKind, Model, Scaling, Threshold};
 
-use crate::evaluation::Results;
-use crate::failure::{usage, with_flags};
+use super::decisions::Decisions;
+use super::load::DataArgs;
+use crate::failure::usage;
 use crate::files::{DataFile, check_output};
 use crate::input::{Input, InputArgs, Labelled};
-use crate::summary::{self, Summary};
+use crate::output;
+use crate::report::evaluation::Results;
+use crate::report::model_json;
+use crate::report::summary::Summary;
+use crate::session::Session;
 use crate::text::{counted, grouped};
-use crate::training::{DataArgs, DecisionArgs};
-use crate::{Session, output};
 
 #[derive(clap::Args)]
 pub(crate) struct JobArgs {
-    /// Where to save the model; without it, nothing is saved
+    /// Save the model to this file; without this option, it is not saved
     #[arg(long, short, value_name = "MODEL")]
     output: Option<PathBuf>,
-    /// A file to evaluate on (repeat it for LABEL=FILE), or a share of rows to hold out, as 0.2
-    #[arg(long, value_name = "FILE|SHARE", value_parser = DataFile::parser())]
+    /// A test set: a file, or a fraction of the rows to hold out, such as 0.2; for FASTA, repeat it
+    /// with LABEL=FILE
+    #[arg(long, value_name = "FILE|FRACTION", value_parser = DataFile::parser())]
     test: Vec<DataFile>,
-    /// Cross-validate on this many folds [default: none for train, 5 for tune; auto chooses]
+    /// The number of cross-validation folds [default: none for train, 5 for tune; auto chooses]
     #[arg(long, value_name = "N")]
-    pub(super) folds: Option<usize>,
+    pub(crate) folds: Option<usize>,
+    /// Predict the positive class when its probability is at least P; or choose P by
+    /// cross-validation for a METRIC: f1, balanced-accuracy or accuracy
+    #[arg(long, value_name = "P|METRIC", allow_negative_numbers = true)]
+    pub(crate) threshold: Option<Threshold>,
     #[command(flatten)]
     data: DataArgs,
-    #[command(flatten)]
-    decisions: DecisionArgs,
+}
+
+/// What a command asks for, beyond the flags that all three share.
+#[derive(Default)]
+pub(crate) struct Request {
+    pub(crate) learner: Option<LearnerKind>,
+    pub(crate) kernel: Option<Kernel>,
+    /// For a LIBSVM file without `--scale`.
+    pub(crate) libsvm_scaling: Option<Scaling>,
+    /// Whether the command scores on some of the rows, whatever its flags.
+    pub(crate) validates: bool,
+    pub(crate) intervals: bool,
+    pub(crate) probabilities: bool,
 }
 
 /// The data, read and split.
-pub(super) struct Job {
+pub(crate) struct Job {
     /// The file or files.
     name: String,
-    pub(super) train: Dataset,
+    pub(crate) train: Dataset,
     held_out: Option<Dataset>,
+    decisions: Decisions,
 }
 
 /// What cross-validation adds to the report.
 #[derive(Default)]
-pub(super) struct Addition {
-    pub(super) preface: String,
-    pub(super) lines: Vec<(&'static str, String)>,
-    pub(super) json: Option<(&'static str, serde_json::Value)>,
+pub(crate) struct Addition {
+    pub(crate) preface: String,
+    pub(crate) lines: Vec<(&'static str, String)>,
+    pub(crate) json: Option<(&'static str, serde_json::Value)>,
 }
 
 impl JobArgs {
-    /// Reads and splits the data. `libsvm_scaling` is for a LIBSVM file without `--scale`.
-    /// `validates` says that the command scores on some of the rows, whatever its flags.
-    pub(super) fn start(
-        &self,
-        learner: Option<LearnerKind>,
-        kernel: Option<Kernel>,
-        libsvm_scaling: Option<Scaling>,
-        validates: bool,
-        session: &Session,
-    ) -> Result<Job> {
+    /// Reads and splits the data.
+    pub(crate) fn start(&self, request: Request, session: &Session) -> Result<Job> {
+        let Request { learner, kernel, libsvm_scaling, validates, intervals, probabilities } =
+            request;
         let gives_components = |kind: &LearnerKind| kind.tasks().all(|task| task == Task::Embed);
         if let Some(kind) = learner.filter(gives_components).filter(|_| !self.test.is_empty()) {
             return Err(usage(format!("--learner {kind} has nothing to score; leave out --test")));
@@ -66,22 +80,23 @@ impl JobArgs {
         let share = self.share_to_hold_out()?;
         self.check_files(share.is_some())?;
         let (name, dataset) = self.data.load(learner, kernel, libsvm_scaling, session)?;
-        self.decisions.check(&dataset)?;
+        let decisions = Decisions { threshold: self.threshold, intervals, probabilities };
+        decisions.check(&dataset)?;
         let splits_rows =
-            share.is_some() || self.folds.is_some() || self.decisions.are_given() || validates;
+            share.is_some() || self.folds.is_some() || decisions.are_given() || validates;
         if let Some(warning) = dataset.shuffling_warning().filter(|_| splits_rows) {
-            session.warn(with_flags(&warning));
+            session.warn(warning);
         }
         let (train, held_out) = match share {
             Some(share) => dataset.hold_out(share, session.seed).map(|(a, b)| (a, Some(b)))?,
             None => (dataset, None),
         };
-        train.preparation_notices()?.iter().for_each(|notice| session.notice(notice));
-        Ok(Job { name, train, held_out })
+        session.notices(train.preparation_notices()?);
+        Ok(Job { name, train, held_out, decisions })
     }
 
     /// Trains, saves, tests and reports.
-    pub(super) fn finish(
+    pub(crate) fn finish(
         &self,
         job: Job,
         learner: Learner,
@@ -89,7 +104,7 @@ impl JobArgs {
         session: &Session,
     ) -> Result<()> {
         let folds = self.folds.map(|count| (count, session.seed));
-        let model = self.decisions.fit(&job.train, learner, folds)?;
+        let model = job.decisions.fit(&job.train, learner, folds)?;
         session.warn_about(&model);
         if let Some(path) = &self.output {
             model.save(path)?;
@@ -106,12 +121,8 @@ impl JobArgs {
         test.map(drop)
     }
 
-    pub(super) fn has_threshold(&self) -> bool {
-        self.decisions.threshold.is_some()
-    }
-
     /// Refuses a picture that could not be written, or would replace another file of the command.
-    pub(super) fn check_picture(&self, path: &Path) -> Result<()> {
+    pub(crate) fn check_picture(&self, path: &Path) -> Result<()> {
         mercer_plot::Picture::is_png(path).map_err(|error| usage(error.to_string()))?;
         if self.output.as_deref() == Some(path) {
             return Err(usage("--plot and -o name the same file; give each its own"));
@@ -129,7 +140,7 @@ impl JobArgs {
         match share {
             Ok(share) if share > 0.0 && share < 1.0 => Ok(Some(share)),
             Ok(_) if !path.exists() => Err(usage(format!(
-                "--test must be a file or a share between 0 and 1, such as 0.2, not {text}"
+                "--test must be a file or a fraction between 0 and 1, such as 0.2, not {text}"
             ))),
             _ => Ok(None),
         }
@@ -145,7 +156,7 @@ impl JobArgs {
         }
         match self.output.as_deref() {
             Some(path) if path == Path::new("-") => {
-                Err(usage("a model is not text; give -o the name of a file"))
+                Err(usage("a model cannot be written to standard output; give -o a file name"))
             }
             Some(path) => check_output(
                 path,
@@ -180,7 +191,7 @@ impl JobArgs {
         let trained_on = job.train.rows();
         let unsaved = "nothing; add -o FILE to keep the model";
         if session.json {
-            let mut object = summary::json(model);
+            let mut object = model_json::of(model);
             object["rows"] = trained_on.into();
             object["groups"] = self.data.columns.groups.clone().into();
             object["ordered"] = self.data.columns.ordered.clone().into();
@@ -206,14 +217,18 @@ impl JobArgs {
         }
         summary.add("data", rows);
         if let Some(column) = &self.data.columns.groups {
-            summary.add("splits", format!("keep the rows of each {column} together"));
+            summary.add("splits", format!("keep rows with the same {column} together"));
         }
         if let Some(column) = &self.data.columns.ordered {
-            summary.add("splits", format!("test only on rows of a later {column}"));
+            summary.add("splits", format!("test only on rows with a later {column}"));
         }
         summary.add_model(model, job.train.learner_reason());
-        if let Some(Threshold::BestFor(metric)) = self.decisions.threshold {
-            summary.add("", format!("chosen for {metric} on rows that were held out of a fit"));
+        if let Some(Threshold::BestFor(metric)) = self.threshold {
+            summary.add("", format!("chosen for {metric} by cross-validation"));
+        }
+        let is_scored = !addition.lines.is_empty() || model.learned().is_some();
+        if !is_scored && self.test.is_empty() && model.task().needs_target() {
+            summary.add("test", "none; add --test 0.2 or --folds 5 to score the model");
         }
         addition.lines.into_iter().for_each(|(heading, text)| summary.add(heading, text));
         if let Some(test) = test {

@@ -1,15 +1,14 @@
-//! A model in a few lines for a person, or in JSON for a program.
+//! A model in a few lines, for a person.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fmt;
 
-use mercer::internal::{Input, Parameter, Reason, Spec, Step, Task};
-use mercer::{LearnerKind, Model, Preparation, Status};
-use serde_json::{Value, json};
+use mercer::internal::{Added, BasisKind, Input, InputColumn, Parameter, Reason, Spec, Step, Task};
+use mercer::{Kernel, Model, Status};
 
-use crate::input::class_names;
-use crate::text::{aligned, counted, grouped, listed, rounded};
-use crate::{learned, posterior};
+use super::{learned, posterior};
+use crate::model::target_names;
+use crate::text::{aligned, counted, grouped, listed, rounded, with_short_numbers};
 
 /// The parameters that shape a model. The others only steer its solver.
 const MAIN_PARAMETERS: [&str; 7] = ["C", "nu", "epsilon", "alpha", "loss", "penalty", "landmarks"];
@@ -36,7 +35,7 @@ impl Summary {
             let value = model.record().parameters.get(name);
             // A Gaussian process's default only guards against rounding.
             let value = value.filter(|&value| {
-                model.learner() != LearnerKind::GaussianProcess
+                model.posterior().is_err()
                     || model.learner().parameter(name).and_then(Spec::default).as_ref()
                         != Some(value)
             });
@@ -63,7 +62,10 @@ impl Summary {
         if let (Some(threshold), [_, high]) = (model.threshold(), model.classes()) {
             self.add(
                 "threshold",
-                format!("{high} from a probability of {}", rounded(threshold, 4)),
+                format!(
+                    "predicts {high} when its probability is at least {}",
+                    rounded(threshold, 4)
+                ),
             );
         }
         if let Some(intervals) = &model.parts().intervals {
@@ -79,22 +81,15 @@ impl fmt::Display for Summary {
     }
 }
 
-/// The names of the columns that the model predicts, where it knows them.
-pub(crate) fn target_names(model: &Model) -> Vec<&str> {
-    let columns = model.preparation().map(Preparation::columns).unwrap_or_default();
-    let targets = columns.iter().filter(|column| column.step == Step::LeftOut(Reason::Target));
-    targets.map(|column| column.name.as_str()).collect()
-}
-
 fn target(model: &Model) -> String {
     let what = match (model.task(), model.classes()) {
         (Task::Detect, _) => return "none; 1 marks an ordinary row and -1 an outlier".into(),
         (Task::Embed, _) if target_names(model).is_empty() => return "none".into(),
         (Task::Embed, _) => "left out of the fit, and used to mark rows in pictures".into(),
         (Task::Regress, _) if model.preparation().is_some_and(|p| !p.targets().is_empty()) => {
-            "a quantity, standardised for the fit and predicted in its own units".into()
+            "regression, standardised for the fit and predicted in its own units".into()
         }
-        (Task::Regress, _) => "a quantity".into(),
+        (Task::Regress, _) => "regression".into(),
         (_, [low, high]) => format!("2 classes ({low}, {high}); high scores mean {high}"),
         (_, classes) => {
             format!("{} classes ({})", grouped(classes.len()), listed(classes, NAMES_SHOWN))
@@ -135,6 +130,10 @@ fn columns(model: &Model) -> Vec<String> {
     let is_set_apart =
         |step: &Step| scaled.has_curves() && matches!(step, Step::Number { is_date: true, .. });
     let texts = model.kernel().texts_are_read_as();
+    let block_of =
+        |step: &Step| if let Step::Block(kind) = step { Some(kind.name()) } else { None };
+    let blocks =
+        BTreeSet::from_iter(preparation.columns().iter().filter_map(|c| block_of(&c.step)));
     let groups = [
         group(&|step| is_number(step) && !is_set_apart(step), &|count, _| {
             format!("{} {scaled}", grouped(count))
@@ -142,19 +141,32 @@ fn columns(model: &Model) -> Vec<String> {
         group(&is_set_apart, &|count, _| format!("{} standardised", grouped(count))),
         group(&|step| is_number(step) && step.width() > 1, &|count, width| {
             let added = counted(width - count, "column");
-            format!("{added} added for missing values and the calendar")
+            format!("{added} added for {}", purpose_of_added(preparation.columns()))
         }),
         group(&|step| matches!(step, Step::Category(_)), &|count, width| {
-            format!("{} made into {}", grouped(count), counted(width, "indicator"))
+            format!("{} one-hot encoded as {}", grouped(count), counted(width, "column"))
         }),
         group(&|step| *step == Step::Text, &|count, _| format!("{count} compared as {texts}")),
-        group(&|step| matches!(step, Step::Block(_)), &|count, _| {
-            format!("{count} compared whole")
+        group(&|step| block_of(step).is_some(), &|count, _| {
+            format!("{count} compared as {}", listed(&blocks, NAMES_SHOWN))
         }),
         group(&|step| *step == Step::LeftOut(Reason::Weights), &|_, _| "row weights".into()),
         group(&is_unused, &|count, _| format!("{} left out", grouped(count))),
     ];
     groups.into_iter().flatten().collect()
+}
+
+/// What the columns that were derived from numbers and dates are for.
+fn purpose_of_added(columns: &[InputColumn]) -> &'static str {
+    let added = columns.iter().flat_map(|column| match &column.step {
+        Step::Number { added, .. } => &added[..],
+        _ => &[],
+    });
+    match [true, false].map(|missing| added.clone().any(|a| (*a == Added::Missing) == missing)) {
+        [true, true] => "missing values and calendar cycles",
+        [true, false] => "missing values",
+        _ => "calendar cycles",
+    }
 }
 
 /// How much each class counts, unless they all count once.
@@ -168,49 +180,43 @@ fn class_weights(model: &Model) -> Option<String> {
 }
 
 fn kernel(model: &Model) -> String {
-    match model.learned() {
-        Some(_) => "learned from the data; --json gives its expression".into(),
-        None if model.posterior().is_ok() => posterior::kernel(model),
-        None => with_short_gammas(&model.kernel().outline()),
+    match (model.learned(), model.posterior()) {
+        (Some(_), _) => "learned from the data; --json gives its expression".into(),
+        (_, Ok(_)) if model.classes().len() > 2 => {
+            "one for each decision function; --json gives their sum".into()
+        }
+        // An optimiser chose these numbers, and their later digits mean nothing.
+        (_, Ok(_)) => with_short_numbers(&model.kernel().outline(), 3),
+        _ => brief(model.kernel()),
     }
 }
 
 /// A γ that the data chose has 17 digits, of which a person needs few.
-pub(crate) fn with_short_gammas(expression: &str) -> String {
-    let shortened = |piece: &str| {
-        let (number, rest) = piece.split_at(piece.find([',', ')']).unwrap_or(0));
-        number.parse().map_or_else(|_| piece.to_owned(), |gamma| rounded(gamma, 6) + rest)
-    };
-    expression.split("gamma=").map(shortened).collect::<Vec<_>>().join("gamma=")
-}
-
-pub(crate) fn is_linear(model: &Model) -> bool {
-    matches!(model.learner(), LearnerKind::LinearSvc | LearnerKind::LinearSvr)
+pub(super) fn brief(kernel: &Kernel) -> String {
+    with_short_numbers(&kernel.outline(), 6)
 }
 
 fn size(model: &Model) -> String {
-    let rows = match model.support().filter(|_| model.learner() == LearnerKind::GaussianProcess) {
-        // Each class's process has its own copy of them.
-        Some(rows) => HashSet::<&u32>::from_iter(rows).len(),
-        None => model.support_vectors().rows(),
-    };
-    let size = if is_linear(model) {
-        counted(rows, "weight vector")
-    } else if model.task() == Task::Embed {
-        let components = counted(model.intercepts().len(), "component");
-        format!("{components}, from {}", counted(rows, "row"))
-    } else if model.record().parameters.contains_key("landmarks") {
-        format!("approximate, on {}", counted(rows, "landmark"))
-    } else if model.learner() == LearnerKind::GaussianProcess {
-        format!("exact, on {}", counted(rows, "row"))
-    } else {
-        counted(rows, "support vector")
+    let rows = model.support_vectors().rows();
+    let size = match model.basis_kind() {
+        _ if model.task() == Task::Embed => {
+            let components = counted(model.intercepts().len(), "component");
+            format!("{components}, from {}", counted(rows, "row"))
+        }
+        BasisKind::Weights => counted(rows, "weight vector"),
+        BasisKind::Landmarks => format!("approximate, on {}", counted(rows, "landmark")),
+        BasisKind::SupportVectors => counted(rows, "support vector"),
+        BasisKind::TrainingRows => {
+            // Each term of a sum has its own copy of a row.
+            let distinct = model.support().map(|all| HashSet::<&u32>::from_iter(all).len());
+            format!("keeps {}", counted(distinct.unwrap_or(rows), "training row"))
+        }
     };
     if model.has_probabilities() { size + ", with probabilities" } else { size }
 }
 
 /// A LIBSVM model says nothing of its fit.
-fn has_report(model: &Model) -> bool {
+pub(super) fn has_report(model: &Model) -> bool {
     *model.report() != mercer::Report::default()
 }
 
@@ -228,7 +234,7 @@ fn fit(model: &Model) -> Option<String> {
     Some(line)
 }
 
-fn spelled(parameter: &Parameter) -> String {
+pub(super) fn spelled(parameter: &Parameter) -> String {
     match parameter {
         Parameter::Flag(on) => on.to_string(),
         Parameter::Count(count) => count.to_string(),
@@ -238,47 +244,4 @@ fn spelled(parameter: &Parameter) -> String {
             format!("[{}]", listed(values.iter().map(|&v| rounded(v, 3)), NAMES_SHOWN))
         }
     }
-}
-
-/// All that the summary says of `model`, and the rest of its report.
-pub(crate) fn json(model: &Model) -> Value {
-    let parameter = |(name, value): (&String, &Parameter)| {
-        let value = match value {
-            Parameter::Flag(on) => json!(on),
-            Parameter::Count(count) => json!(count),
-            // JSON has no infinity.
-            Parameter::Number(value) if value.is_finite() => json!(value),
-            Parameter::PerClass(values) => json!(values),
-            other => json!(spelled(other)),
-        };
-        (name.clone(), value)
-    };
-    let report = model.report();
-    let mut object = json!({
-        "learner": model.learner().to_string(),
-        "parameters": model.record().parameters.iter().map(parameter).collect::<Value>(),
-        "kernel": model.kernel().to_string(),
-        "target": target_names(model),
-        "classes": class_names(model),
-        "columns": model.preparation().map(Preparation::column_names),
-        "support_vectors": (!is_linear(model)).then(|| model.support_vectors().rows()),
-        "probabilities": model.has_probabilities(),
-        "threshold": model.threshold(),
-        "intervals": model.has_intervals(),
-        "status": has_report(model).then(|| report.status.name()),
-        "objective": report.objective,
-        "duality_gap": report.duality_gap,
-        "violation": report.violation,
-        "iterations": report.iterations,
-        "kernel_evaluations": report.kernel_evaluations,
-        "seconds": report.seconds,
-        "warnings": model.notices(),
-    });
-    if let Some(eigenvalues) = model.eigenvalues() {
-        object["eigenvalues"] = eigenvalues.into();
-        object["variance_shares"] = model.variance_shares().into();
-    }
-    model.posterior().into_iter().for_each(|found| posterior::add_json(model, found, &mut object));
-    model.learned().iter().for_each(|found| learned::add_json(model, found, &mut object));
-    object
 }
