@@ -92,7 +92,7 @@ pub mod internal {
     pub use crate::atomic::{AtomicFile, write_atomically};
     pub use crate::cancel::check as check_cancelled;
     pub use crate::data::{Added, Curve, Scaler, Wave};
-    pub use crate::data::{Affine, Indexed, Input, InputColumn, Reason, Scaling, Step};
+    pub use crate::data::{Affine, Indexed, Input, InputColumn, Reason, Step};
     pub use crate::data::{AnyBlock, Kind, Objects};
     pub use crate::data::{Buffer, Declared, Field, Place, Reading, Shape};
     pub use crate::data::{Findings, MissingSpellings, Vocabulary, numbers_of};

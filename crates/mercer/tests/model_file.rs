@@ -2,7 +2,8 @@
 
 use std::{fs, io};
 
-use mercer::internal::{Affine, Input, InputColumn, Reason, Scaling, Step};
+use mercer::Scaling;
+use mercer::internal::{Affine, Input, InputColumn, Reason, Step};
 use mercer::internal::{
     Calibration, Field, Head, Parameter, Parts, Place, Random, Scheme, Sigmoid, seal_model_file,
     write_atomically,

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{ColumnType, Labels, TableColumn};
-use crate::words::listed;
+use crate::words::{listed, shortened};
 use crate::{Error, Result};
 
 /// A message lists at most this many column names.
@@ -188,7 +188,7 @@ pub fn numbers_of<'a>(
                 "{}, column {:?}: {:?} is not a {wanted}; correct it or leave the cell empty",
                 table.locate(row),
                 column.name(),
-                cell.chars().take(60).collect::<String>()
+                shortened(&cell, 60)
             ))
         })
     };

@@ -11,6 +11,7 @@ use std::ops::Range;
 
 use self::elements::HYDROGEN;
 use super::Adjacency;
+use crate::words::shortened;
 
 /// The most bytes in one SMILES, which is enough for any protein.
 const LONGEST_SMILES: usize = 1_000_000;
@@ -49,8 +50,7 @@ impl Molecule {
         }
         Self::read(text, start..written.len()).map_err(|Fault(at, problem)| {
             let (position, character) = (text[..at].chars().count() + 1, text[at..].chars().next());
-            let rest = text.chars().nth(SHOWN).map(|_| '…');
-            let shown: String = text.chars().take(SHOWN).chain(rest).collect();
+            let shown = shortened(text, SHOWN);
             let character = character.unwrap_or_default();
             format!("{shown:?} is not valid SMILES: character {position}, {character:?}, {problem}")
         })

@@ -4,6 +4,7 @@ use super::only_text;
 use crate::data::all_rows;
 use crate::kernel::letters::{Corpus, UNKNOWN, known_runs};
 use crate::kernel::{Family, Node, Projection, StringKernel};
+use crate::words::shortened;
 use crate::{Alphabet, Kernel, Result, Samples, Strings};
 
 /// The characters of an example that a notice shows.
@@ -54,11 +55,7 @@ impl ShortStrings {
         let count = 1 + short.count();
         match self.0.iter_mut().find(|tally| tally.kernel == kernel) {
             Some(tally) => tally.count += count,
-            None => {
-                let rest = first.chars().nth(SHOWN).map(|_| '…');
-                let first = first.chars().take(SHOWN).chain(rest).collect();
-                self.0.push(Tally { kernel, count, first });
-            }
+            None => self.0.push(Tally { kernel, count, first: shortened(first, SHOWN) }),
         }
     }
 }

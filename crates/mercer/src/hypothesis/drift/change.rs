@@ -6,9 +6,11 @@ use std::ops::Range;
 use crate::TableColumn;
 use crate::data::iso_date;
 use crate::planning::Role;
+use crate::words::{rounded, shortened};
 
 /// Numbers with at most this many different values are told of as categories are.
 const FEW_VALUES: usize = 5;
+const DIGITS: usize = 4;
 const LONGEST_NAME: usize = 30;
 
 /// `column` has the `old_rows` of the old table, and then those of the new one.
@@ -23,7 +25,7 @@ pub(super) fn describe(column: &TableColumn, role: Role, old_rows: usize) -> Str
         (Role::Text, _) => {
             let length = |row| column.spelled(row).map_or(0, |text| text.chars().count());
             let [old, new] = sides.clone().map(|rows| mean(rows, length));
-            Some(format!("mean length {} → {}", number(old), number(new)))
+            Some(format!("mean length {} → {}", rounded(old, DIGITS), rounded(new, DIGITS)))
         }
         _ => None,
     });
@@ -48,8 +50,9 @@ fn quartiles(values: &[f64], role: Role) -> Option<String> {
     let mut known: Vec<f64> = values.iter().copied().filter(|value| !value.is_nan()).collect();
     known.sort_unstable_by(f64::total_cmp);
     let last = known.len().checked_sub(1)?;
-    let spell =
-        |value: f64| if role == Role::Date { iso_date(value.floor()) } else { number(value) };
+    let spell = |value: f64| {
+        if role == Role::Date { iso_date(value.floor()) } else { rounded(value, DIGITS) }
+    };
     Some([1, 2, 3].map(|quarter| spell(known[(last * quarter + 2) / 4])).join(", "))
 }
 
@@ -63,7 +66,7 @@ fn most_changed_value(column: &TableColumn, sides: &[Range<usize>; 2]) -> Option
     let change = |[old, new]: [usize; 2]| (old * sizes[1]).abs_diff(new * sizes[0]);
     let (value, counts) = counts.into_iter().max_by_key(|entry| change(entry.1))?;
     let [old, new] = [0, 1].map(|side| percent(counts[side] as f64 / sizes[side] as f64));
-    let name: String = value.chars().take(LONGEST_NAME).collect();
+    let name = shortened(&value, LONGEST_NAME);
     Some(format!("{name:?} {old} → {new}"))
 }
 
@@ -73,15 +76,4 @@ fn mean(rows: Range<usize>, measure: impl Fn(usize) -> usize) -> f64 {
 
 fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)
-}
-
-/// `value` to four significant digits, or with all of its whole part.
-fn number(value: f64) -> String {
-    let short = format!("{value:.3e}");
-    match value.abs() {
-        0.0 => "0".into(),
-        1e-4..1e3 => short.parse::<f64>().unwrap_or(value).to_string(),
-        1e3..1e12 => format!("{value:.0}"),
-        _ => short,
-    }
 }

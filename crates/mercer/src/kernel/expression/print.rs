@@ -4,6 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use crate::kernel::parameter::Value;
 use crate::kernel::{Leaf, Node, Transform};
+use crate::words::Exact;
 use crate::{Column, Gamma, Kernel};
 
 /// How tightly a kernel's outermost operator holds it together.
@@ -18,9 +19,6 @@ enum Binding {
 /// A kernel in a place that needs at least this binding.
 struct Operand<'a>(&'a Kernel, Binding);
 
-/// The shortest text that parses back to the same number.
-struct Number(f64);
-
 /// The expression that parses back to this kernel, unless it holds the user's own function.
 impl Display for Kernel {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
@@ -29,7 +27,7 @@ impl Display for Kernel {
             Node::Precomputed => write!(f, "precomputed()"),
             Node::Custom(_) => write!(f, "custom()"),
             Node::Features(_) => write!(f, "from_features()"),
-            Node::Constant(value) => write!(f, "{}", Number(*value)),
+            Node::Constant(value) => write!(f, "{}", Exact(*value)),
             Node::Sum(terms) => {
                 write!(f, "{}", terms[0])?;
                 terms[1..].iter().try_for_each(|term| write!(f, " + {term}"))
@@ -40,7 +38,7 @@ impl Display for Kernel {
                 rest.try_for_each(|factor| write!(f, " * {factor}"))
             }
             Node::Scaled(factor, inner) => {
-                write!(f, "{} * {}", Number(*factor), Operand(inner, Binding::Power))
+                write!(f, "{} * {}", Exact(*factor), Operand(inner, Binding::Power))
             }
             Node::Power(base, power) => write!(f, "{} ^ {power}", Operand(base, Binding::Atom)),
             Node::Exp(inner) => write!(f, "exp({inner})"),
@@ -63,7 +61,7 @@ impl Display for Kernel {
                 write!(
                     f,
                     "length_scale={})",
-                    list(lengths.iter().map(|length| Number(unit * length)))
+                    list(lengths.iter().map(|length| Exact(unit * length)))
                 )
             }
             Node::Transformed(inner, Transform::Linear(rows)) => {
@@ -84,7 +82,7 @@ fn list(items: impl Iterator<Item = impl Display>) -> String {
 }
 
 fn numbers(values: &[f64]) -> String {
-    list(values.iter().map(|&value| Number(value)))
+    list(values.iter().map(|&value| Exact(value)))
 }
 
 impl Display for Operand<'_> {
@@ -111,7 +109,7 @@ impl Display for Leaf {
 impl Display for Value {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match *self {
-            Self::Number(number) => write!(f, "{}", Number(number)),
+            Self::Number(number) => write!(f, "{}", Exact(number)),
             Self::Word(word) => write!(f, "{word}"),
         }
     }
@@ -136,12 +134,5 @@ impl Display for Column {
             Self::Name(name) if is_word(name) => write!(f, "{name}"),
             Self::Name(name) => write!(f, "{name:?}"),
         }
-    }
-}
-
-impl Display for Number {
-    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let plain = self.0 == 0.0 || (1e-5..1e16).contains(&self.0.abs());
-        if plain { write!(f, "{}", self.0) } else { write!(f, "{:e}", self.0) }
     }
 }
