@@ -17,7 +17,7 @@ use super::{Formula, matrix_of};
 use crate::gram::{Columns, Primal, Rows};
 use crate::parallel::*;
 use crate::threads::get_or_build;
-use crate::{Matrix, Result, cancel};
+use crate::{Matrix, Result, cancel, memory};
 
 /// With more, making a model's weights would hold up its first prediction.
 const MOST_FEATURES: f64 = 32_768.0;
@@ -191,7 +191,13 @@ impl PolynomialColumns {
 
     fn pack_lines(&self) -> Result<Aligned<f64>> {
         let size = self.features.line_values();
-        let mut lines = Aligned::zeros(self.columns.len().div_ceil(LINE) * size);
+        let count = self.columns.len().div_ceil(LINE) * size;
+        memory::reserve(
+            8.0 * count as f64,
+            "a packed copy of the rows",
+            "use fewer rows or columns",
+        )?;
+        let mut lines = Aligned::zeros(count);
         let least = (CYCLES_PER_TASK / CYCLES_TO_PACK) as usize / size;
         let tasks = lines.par_chunks_mut(size).zip(self.columns.par_chunks(LINE));
         tasks.with_min_len(least).for_each(|(out, rows)| self.features.pack(Rows::Own(rows), out));
