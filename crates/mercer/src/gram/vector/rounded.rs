@@ -14,7 +14,7 @@ use crate::gram::{Columns, Rows};
 use crate::parallel::*;
 
 /// With fewer columns, most of a value's time goes on the kernel's function.
-const FEWEST_COLUMNS: usize = 32;
+const FEWEST_COLUMNS: usize = 16;
 const BUCKET_ROWS: usize = 1024;
 const STRIP_QUERIES: usize = 24;
 /// From this many words on, reading a bucket costs more than a strip's trip to the second-level cache.

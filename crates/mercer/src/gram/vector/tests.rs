@@ -282,7 +282,7 @@ fn a_few_far_rows_lose_no_accuracy_to_the_short_cut() {
 #[test]
 fn rough_values_keep_to_their_bound() {
     for ((measure, function), columns) in
-        [(RBF, 33), (RBF, 40), (FORMULAS[1], 301), (FORMULAS[2], 32)]
+        [(RBF, 17), (RBF, 40), (FORMULAS[1], 301), (FORMULAS[2], 32)]
     {
         let x = with_outliers(150, columns, 1);
         let (samples, all) = (Samples::from(&x), all_rows(x.rows()));
