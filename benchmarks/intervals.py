@@ -6,7 +6,8 @@
 Split conformal fits the same model to four fifths of the training rows, and gives every interval
 the width that covers 90% of the other fifth. For each method this prints the coverage, the mean
 width, and the coverage among the fifths of the test rows whose intervals mercer makes narrowest and
-widest. It exits with 1 if mercer covers under 88% or over 92%, or is the wider on average.
+widest. It exits with 1 if mercer covers under 88% or over 92%, or is the wider on average, and
+says which. With the default tables and rows it does so; docs/intervals.md has those results.
 """
 
 from __future__ import annotations
@@ -49,7 +50,8 @@ def split_conformal(model: Any, x: pd.DataFrame, y: pd.Series, x_test: pd.DataFr
     return np.asarray(model.predict(x_test)[:, None] + [-half, half])
 
 
-def compare(name: str, model: str, data: Path, rows: int) -> bool:
+def compare(name: str, model: str, data: Path, rows: int) -> list[str]:
+    """Print both methods' figures, and return the ways in which mercer falls short."""
     x, y, x_test, y_test = TABLES[name].split(data, rows)
     # An SVR's defaults suit a standardised target, so widths are in units of its spread.
     y, truth = (y - y.mean()) / y.std(), ((y_test - y.mean()) / y.std()).to_numpy()
@@ -64,7 +66,13 @@ def compare(name: str, model: str, data: Path, rows: int) -> bool:
             f"widest fifth {held[widest].mean():.1%}",
             flush=True,
         )
-    return bool(abs(inside[0].mean() - COVERAGE) <= LEEWAY and widths[0].mean() <= widths[1].mean())
+    covered, ratio = inside[0].mean(), widths[0].mean() / widths[1].mean()
+    misses = []
+    if not abs(covered - COVERAGE) <= LEEWAY:
+        misses.append(f"{name}, {model}: mercer covers {covered:.1%}")
+    if not ratio <= 1:
+        misses.append(f"{name}, {model}: mercer is {ratio - 1:.1%} wider")
+    return misses
 
 
 def main() -> int:
@@ -78,12 +86,15 @@ def main() -> int:
     parser.add_argument("--only", nargs="+", choices=list(MODELS), default=list(MODELS))
     options = parser.parse_intermixed_args()
     warnings.simplefilter("ignore")
-    held = [
-        compare(name, model, options.data, options.rows)
+    misses = [
+        miss
         for name in options.names or tables
         for model in options.only
+        for miss in compare(name, model, options.data, options.rows)
     ]
-    return 0 if all(held) else 1
+    for miss in misses:
+        print(f"missed: {miss}")
+    return 1 if misses else 0
 
 
 if __name__ == "__main__":
