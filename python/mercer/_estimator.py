@@ -80,11 +80,11 @@ CONSTRAINTS: dict[str, list[Any]] = {
     "verbose": ["verbose"],
     "warm_start": ["boolean"],
 }
-# For words in one of mercer's errors, how scikit-learn begins the same error.
+# For the `_fault` that the extension puts on an error, how scikit-learn begins the same error.
 _ERROR_PREFIXES = {
-    "the largest feasible nu": "specified nu is infeasible",
-    "would have a negative variance": "There are significant negative eigenvalues",
-    "too large to choose gamma": "The dual coefficients or intercepts are not finite",
+    "InfeasibleNu": "specified nu is infeasible",
+    "NegativeEigenvalue": "There are significant negative eigenvalues",
+    "ValuesTooLarge": "The dual coefficients or intercepts are not finite",
 }
 
 
@@ -541,9 +541,8 @@ class Regressor(RegressorMixin, Estimator):
 
 def _add_error_prefix(error: ValueError) -> None:
     """Programs written for scikit-learn recognise some errors by their first words."""
-    for ours, theirs in _ERROR_PREFIXES.items():
-        if ours in str(error):
-            error.args = (f"{theirs}: {error}",)
+    if prefix := _ERROR_PREFIXES.get(getattr(error, "_fault", "")):
+        error.args = (f"{prefix}: {error}",)
 
 
 def _check_length(rows: int, targets: int) -> None:

@@ -47,13 +47,15 @@ _ESTIMATORS: tuple[type[Estimator], ...] = (
 def save(model: object, path: str | os.PathLike[str]) -> None:
     """Save a fitted estimator as a `.mercer` file, which the command and Rust can also open.
 
-    If saving fails, any earlier file is left intact. Use `pickle` for a pipeline, or for a model
-    whose kernel is your own function.
+    If saving fails, any earlier file is left intact. A pipeline of `Prepare` and an estimator
+    becomes one model, which takes the raw table. Use `pickle` for any other pipeline, or for a
+    model whose kernel is your own function.
 
     Parameters
     ----------
     model : fitted estimator
-        One of mercer's estimators, or a search, of which the best estimator is saved.
+        One of mercer's estimators, alone or after `Prepare` in a pipeline. Of a search, the best
+        estimator is saved.
     path : str or path-like
         The file to write.
 
@@ -66,14 +68,14 @@ def save(model: object, path: str | os.PathLike[str]) -> None:
     ...     mercer.load(path).predict([[0.9]]).tolist()
     ['yes']
     """
-    _mercer.save(model_to_write(model, "save", "pickle anything else, such as a pipeline"), path)
+    _mercer.save(model_to_write(model, "save", "use pickle"), path)
 
 
 def load(path: str | os.PathLike[str]) -> Any:
     """Open a `.mercer` file or a LIBSVM model. Unlike a pickle, it runs no code.
 
-    A model that the `mercer` command trained takes raw data frames. It finds its columns by name,
-    and scales, encodes and imputes them as it did in training.
+    A model that the `mercer` command trained, or that was saved with `Prepare`, takes raw data
+    frames. It finds its columns by name, and scales, encodes and imputes them as in training.
 
     Parameters
     ----------

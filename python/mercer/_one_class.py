@@ -25,7 +25,7 @@ class OneClassSVM(OutlierMixin, Svm):
     ----------
     nu : float, default=0.5
         An upper bound on the fraction of training rows that are outliers, and a lower bound on the
-        share that are support vectors.
+        fraction that are support vectors.
     kernel : str, mercer.kernels.Kernel or callable, default="rbf"
         A name ("linear", "poly", "rbf", "sigmoid", "laplacian", "chi2", "cosine" or "precomputed"),
         an expression such as "rbf(sigma=2) + linear()", a kernel object, or a function. Only a name

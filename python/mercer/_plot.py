@@ -42,7 +42,7 @@ _SEARCH_ATTRIBUTES = ("cv_results_", "param_grid", "param_distributions")
 class _View(NamedTuple):
     """What to show, as the extension reads it."""
 
-    columns: list[str]
+    columns: list[str | int]
     classes: list[str]
     row: int
     seed: int
@@ -149,10 +149,10 @@ def plot(
         raise IndexError(f"row is {row}, and X has {x.rows} rows")
     gives_components = fitted.task == "embed"
     kind = kind or ("components" if gives_components else "boundary")
-    width = len(fitted.intercepts()) if gives_components else x.shape[1]
-    pipeline, axes = ([], None) if gives_components else _pipeline(inner, X, x, columns)
+    axes = [c if isinstance(c, str) else whole_number("columns", c) for c in _listed(columns)]
+    pipeline, axes = ([], axes) if gives_components else _pipeline(inner, X, x, axes)
     view = _View(
-        _axes(columns, width) if axes is None else axes,
+        axes,
         [_spelled(estimator, label) for label in _listed(classes)],
         row + x.rows if row < 0 else row,
         seed,
@@ -168,13 +168,13 @@ def _listed(some: Any) -> list[Any]:
 
 
 def _pipeline(
-    inner: Inner, X: Any, x: _mercer.Samples, columns: Any
-) -> tuple[list[tuple[str, list[int], RawColumn | None]], list[str] | None]:
-    """The columns of `X` that a pipeline makes `x` of, and then `columns` by their names."""
+    inner: Inner, X: Any, x: _mercer.Samples, columns: list[str | int]
+) -> tuple[list[tuple[str, list[int], RawColumn | None]], list[str | int]]:
+    """The columns of `X` that a pipeline makes `x` of, and then `columns` among those."""
     groups = column_groups(inner, x)
     cells: dict[int | None, RawColumn | None] = {}
     if not groups:
-        return [], None
+        return [], columns
     # Sparse rows, and whatever else is no table, are shown as the last step sees them.
     with suppress(TypeError, ValueError):
         table, names = table_to_predict(X)
@@ -185,28 +185,22 @@ def _pipeline(
             for group in groups
             if group.origin is not None
         }
-    names_at = {group.origin: group.name for group in groups}
-    if lacking := [c for c in _listed(columns) if not isinstance(c, str) and c not in names_at]:
+    # A column that no longer has its own position goes by its name.
+    known: dict[int | None, str | int] = {
+        group.origin: at if at == group.origin else group.name for at, group in enumerate(groups)
+    }
+    if lacking := [c for c in columns if not isinstance(c, str) and c not in known]:
         raise ValueError(
             f"the pipeline drops column {lacking[0]}, or mixes it with others; give one of "
             f"{[group.name for group in groups[:20]]}"
         )
-    axes = [c if isinstance(c, str) else names_at[c] for c in _listed(columns)]
+    axes = [c if isinstance(c, str) else known[c] for c in columns]
     return [(name, own, cells.get(origin)) for name, own, origin in groups], axes
 
 
 def _target_name(inner: Inner, y: Any) -> str | None:
     name = name_of(y) or getattr(inner.estimator, "_target_name", None)
     return f"{name or 'target'}, as transformed" if inner.target_steps else name
-
-
-def _axes(columns: Any, width: int) -> list[str]:
-    """The columns as the extension spells them: a name, or a position from 1."""
-    listed = _listed(columns)
-    for column in listed:
-        if not isinstance(column, str) and not 0 <= column < width:
-            raise ValueError(f"X has no column {column}; give names, or positions 0 to {width - 1}")
-    return [column if isinstance(column, str) else str(column + 1) for column in listed]
 
 
 def _spelled(estimator: Any, label: Any) -> str:

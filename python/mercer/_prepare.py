@@ -116,13 +116,13 @@ class Prepare(PickledByName, Convertible, TransformerMixin, BaseEstimator):
             An array of floats, or a CSR matrix if categories make most of the values 0. With free
             text, it is an array of objects. Use `set_output` to get a data frame.
         """
-        check_is_fitted(self)
+        preparation = self._preparation()
         (X,) = in_memory(X)
         columns, names = table_to_predict(X)
         by_name = names is not None and hasattr(self, "feature_names_in_")
         if not by_name:
             check_width(self, len(columns))
-        samples, notices = _mercer.Preparation(self._saved).apply(columns, names)
+        samples, notices = preparation.apply(columns, names)
         warn_of(notices)
         numbers, others = to_array(samples.numbers()), [cells_of(b) for b in samples.blocks()]
         if (container := output_container(self)) in ("pandas", "polars"):
@@ -145,7 +145,7 @@ class Prepare(PickledByName, Convertible, TransformerMixin, BaseEstimator):
         names : ndarray of str
             Names such as `age`, `age (missing)` and `island=Dream`.
         """
-        check_is_fitted(self)
+        preparation = self._preparation()
         names = _input_names(self) if input_features is None else np.asarray(input_features)
         if not np.array_equal(names, getattr(self, "feature_names_in_", names)):
             raise ValueError("input_features is not equal to feature_names_in_")
@@ -154,8 +154,12 @@ class Prepare(PickledByName, Convertible, TransformerMixin, BaseEstimator):
                 "input_features should have length equal to number of features "
                 f"({self.n_features_in_}), got {len(names)}"
             )
-        prepared = _mercer.Preparation(self._saved).prepared_names([str(name) for name in names])
+        prepared = preparation.prepared_names([str(name) for name in names])
         return np.array(prepared, dtype=object)
+
+    def _preparation(self) -> _mercer.Preparation:
+        check_is_fitted(self)
+        return _mercer.Preparation(self._saved)
 
     def _preparation_to_onnx(self) -> tuple[bytes, list[str]]:
         """For skl2onnx: the graph, and the names of the raw columns."""

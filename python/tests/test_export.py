@@ -18,6 +18,7 @@ from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.datasets import dump_svmlight_file, make_blobs
 from sklearn.exceptions import NotFittedError
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import mercer
 
@@ -263,11 +264,15 @@ def test_other_kernels_are_refused_by_name(kernel, rows):
         mercer.to_onnx(model)
 
 
+def test_a_pipeline_that_starts_with_prepare():
+    assert_reproduced(make_pipeline(mercer.Prepare("range"), mercer.SVR()).fit(X, VALUES))
+
+
 def test_what_is_no_model_is_refused():
     with pytest.raises(NotFittedError):
         mercer.to_onnx(mercer.SVC())
     with pytest.raises(TypeError, match="Pipeline"):
-        mercer.to_onnx(make_pipeline(mercer.SVC()).fit(X, Y))
+        mercer.to_onnx(make_pipeline(StandardScaler(), mercer.SVC()).fit(X, Y))
     with pytest.raises(ValueError, match="dtype"):
         mercer.to_onnx(mercer.SVC().fit(X, Y), dtype="int32")
 

@@ -99,3 +99,27 @@ def test_extra_columns_are_named_before_their_values_are_read():
 def test_nullable_labels_keep_their_type(labels, dtype):
     model = mercer.SVC().fit([[0], [1]], pd.Series(labels, dtype=dtype))
     assert list(map(repr, model.predict([[0], [1]]).tolist())) == list(map(repr, labels))
+
+
+@pytest.mark.parametrize(
+    ("model", "rows", "kind", "start"),
+    [
+        (mercer.NuSVC(nu=0.9), np.eye(3), ValueError, "specified nu is infeasible"),
+        (mercer.SVC(), 1e200 * np.eye(3), ValueError, "The dual coefficients or intercepts"),
+        (
+            mercer.KernelPCA(3, kernel="precomputed"),
+            np.diag([1.0, 1.0, -9.0]),
+            ValueError,
+            "There are significant negative eigenvalues",
+        ),
+        (
+            mercer.GaussianProcessRegressor(alpha=0, optimizer=None),
+            np.ones((3, 1)),
+            np.linalg.LinAlgError,
+            "The kernel, .* is not returning a positive definite matrix",
+        ),
+    ],
+)
+def test_errors_that_programs_know_from_scikit_learn(model, rows, kind, start):
+    with pytest.raises(kind, match=f"^{start}"):
+        model.fit(rows, [0, 0, 1])

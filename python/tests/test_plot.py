@@ -208,3 +208,18 @@ def test_files_notebooks_and_mistakes(tmp_path):
         mercer.plot(model, X, Y[:5])
     with pytest.raises(ValueError, match="no column 7; give names, or positions 0 to 1"):
         mercer.plot(model, X, Y, columns=[0, 7])
+
+
+def test_positions_count_from_zero():
+    table = [[a, "uvw"[at % 3], b] for at, (a, b) in enumerate(X)]
+    for model in (mercer.AutoClassifier(cv=2), make_pipeline(mercer.Prepare(), mercer.SVC())):
+        with pytest.raises(ValueError, match=r"^column 1 is not one of the model's numbers"):
+            mercer.plot(model.fit(table, Y), table, columns=[0, 1])
+        for kind in ("boundary", "dependence"):
+            with pytest.raises(ValueError, match=r"column 3\b"):
+                mercer.plot(model, table, kind=kind, columns=3)
+    # A name that is a number is not mistaken for a position.
+    frame = pd.DataFrame(X, columns=["2", "1"])
+    model = mercer.SVR().fit(frame, Y)
+    assert "Dependence on 2" in words(mercer.plot(model, frame, kind="dependence", columns=0))
+    assert "| 0 | 13 | 26 |" in words(mercer.plot(RBF(gamma=1), np.arange(150.0)[:, None]))

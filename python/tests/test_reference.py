@@ -19,11 +19,20 @@ def is_ours(thing):
     return getattr(thing, "__module__", "").startswith("mercer.")
 
 
-def listed(thing, section):
-    """The names in one section of a docstring."""
+def entries(thing, section):
+    """Each name in one section of a docstring, with its type."""
     found = re.search(rf"(?ms)^{section}\n-+\n(.*?)(?:\n\n|\Z)", inspect.cleandoc(thing.__doc__))
-    heads = re.findall(r"(?m)^(\S.*?) : ", found[1]) if found else []
-    return [name.lstrip("*") for head in heads for name in head.split(", ")]
+    heads = re.findall(r"(?m)^(\S.*?) : (.*)", found[1]) if found else []
+    return [(name.lstrip("*"), kind) for names, kind in heads for name in names.split(", ")]
+
+
+def listed(thing, section):
+    return [name for name, _ in entries(thing, section)]
+
+
+def our_methods(thing):
+    methods = inspect.getmembers(thing, inspect.isfunction) if inspect.isclass(thing) else []
+    return [method for name, method in methods if is_ours(method) and not name.startswith("_")]
 
 
 def parameters(function):
@@ -41,9 +50,18 @@ def test_a_docstring_lists_every_parameter_and_attribute(thing):
         assert listed(thing, "Parameters") == parameters(thing)
         published = re.findall(rf"(?m)^mercer\.{thing.__name__}\.(\w+_)$", SNAPSHOT.read_text())
         assert set(listed(thing, "Attributes")) == set(published)
-    for name, method in inspect.getmembers(thing, inspect.isfunction):
-        if is_ours(method) and not name.startswith("_"):
-            assert listed(method, "Parameters") == parameters(method), name
+    for method in our_methods(thing):
+        assert listed(method, "Parameters") == parameters(method), method.__name__
+
+
+@pytest.mark.parametrize("thing", PUBLIC, ids=lambda thing: thing.__name__)
+def test_a_docstring_gives_the_true_defaults(thing):
+    for function in (thing, *our_methods(thing)):
+        for name, kind in entries(function, "Parameters"):
+            _, has_default, default = kind.partition("default=")
+            stated = ast.literal_eval(default) if has_default else inspect.Parameter.empty
+            actual = inspect.signature(function).parameters[name].default
+            assert stated == actual, f"{name} of {function.__name__}"
 
 
 def test_the_stub_matches_the_extension():

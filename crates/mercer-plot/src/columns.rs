@@ -10,6 +10,14 @@ use crate::subject::Subject;
 /// Of more columns than this, only those in which most rows have a value are tried.
 const MOST_COLUMNS: usize = 1024;
 
+/// A column or a component that the user asks for.
+pub enum Choice {
+    /// A name, or else a position counted from 1, as on the command line.
+    Text(String),
+    /// A position counted from 0, as in Python.
+    Position(usize),
+}
+
 pub(crate) struct UserColumn {
     pub(crate) name: String,
     /// Among the pipeline's columns if there is one, and otherwise among the model's.
@@ -18,9 +26,9 @@ pub(crate) struct UserColumn {
 }
 
 impl Subject {
-    /// Puts these columns on the axes: one or two, each by its name or its position from 1.
-    pub fn columns(mut self, wanted: &[String]) -> Result<Self> {
-        self.columns = wanted.iter().map(|name| self.find_column(name)).collect::<Result<_>>()?;
+    /// Puts one or two columns on the axes.
+    pub fn columns(mut self, wanted: &[Choice]) -> Result<Self> {
+        self.columns = wanted.iter().map(|each| self.find_column(each)).collect::<Result<_>>()?;
         if wanted.len() > 2 || matches!(self.columns[..], [a, b] if a == b) {
             return Err(Error::Data(
                 "a picture has two axes; name one column, or two different ones".into(),
@@ -29,24 +37,19 @@ impl Subject {
         Ok(self)
     }
 
-    fn find_column(&self, wanted: &str) -> Result<usize> {
+    fn find_column(&self, wanted: &Choice) -> Result<usize> {
         if !self.pipeline.is_empty() {
             let column = self.user_column(wanted)?;
-            return self.numeric_column_of(&column).ok_or_else(|| no_axis(&column.name));
+            return self.numeric_column_of(&column).ok_or_else(|| no_axis(wanted, &column.name));
         }
-        let width = self.samples.numbers().columns();
         let Some(fields) = self.model.support_vectors().fields() else {
-            let position = wanted.trim_start_matches('x').parse::<usize>().ok();
-            let named = |&at: &usize| at < width && self.model.column_name(at) == wanted;
-            let found = position.and_then(|at| {
-                [at.wrapping_sub(1), at].into_iter().find(named).or(at.checked_sub(1))
-            });
-            return found.filter(|&at| at < width).ok_or_else(|| {
-                Error::Data(format!("there is no column {wanted:?}; the {width} columns have no names, so give a position"))
-            });
+            return self.find_unnamed_column(wanted);
         };
         let names: Vec<_> = fields.iter().map(|field| field.name.as_str()).collect();
-        let field = &fields[position_among(&names, wanted)?];
+        let field = &fields[match wanted {
+            Choice::Text(text) => position_among(&names, text)?,
+            &Choice::Position(at) => self.checked_position(at)?,
+        }];
         let starts_a_number = |start| self.numeric_columns().iter().any(|number| number.0 == start);
         let is_prepared = self.model.preparation().is_some();
         match &field.place {
@@ -56,8 +59,39 @@ impl Subject {
             {
                 Ok(span.start)
             }
-            _ => Err(no_axis(&field.name)),
+            _ => Err(no_axis(wanted, &field.name)),
         }
+    }
+
+    fn find_unnamed_column(&self, wanted: &Choice) -> Result<usize> {
+        let width = self.samples.numbers().columns();
+        let text = match wanted {
+            Choice::Text(text) => text,
+            &Choice::Position(at) if self.checked_position(at)? < width => return Ok(at),
+            Choice::Position(_) => return Err(no_axis(wanted, "")),
+        };
+        let position = text.trim_start_matches('x').parse::<usize>().ok();
+        let named = |&at: &usize| at < width && self.model.column_name(at) == *text;
+        let found = position
+            .and_then(|at| [at.wrapping_sub(1), at].into_iter().find(named).or(at.checked_sub(1)));
+        found.filter(|&at| at < width).ok_or_else(|| {
+            Error::Data(format!(
+                "there is no column {text:?}; the {width} columns have no names, so give a position"
+            ))
+        })
+    }
+
+    /// `at`, if the user has a column there, counting from 0.
+    fn checked_position(&self, at: usize) -> Result<usize> {
+        let count = match (self.pipeline.len(), self.model.support_vectors().fields()) {
+            (0, Some(fields)) => fields.len(),
+            (0, None) => self.samples.shape().columns(),
+            (count, _) => count,
+        };
+        (at < count).then_some(at).ok_or_else(|| {
+            let last = count.saturating_sub(1);
+            Error::Data(format!("there is no column {at}; give names, or positions 0 to {last}"))
+        })
     }
 
     /// The prepared columns that hold numbers, and are not indicators, each with whether it is a date.
@@ -138,19 +172,21 @@ impl Subject {
         columns
     }
 
-    /// The column that `wanted` names, or counts from 1.
-    pub(crate) fn user_column(&self, wanted: &str) -> Result<UserColumn> {
-        let (mut columns, position) = (self.user_columns(), wanted.trim().parse::<usize>().ok());
+    /// The column that `wanted` means, if it reaches the model.
+    pub(crate) fn user_column(&self, wanted: &Choice) -> Result<UserColumn> {
+        let mut columns = self.user_columns();
         let names: Vec<_> = columns.iter().map(|column| column.name.as_str()).collect();
-        let at = match position.filter(|_| !names.contains(&wanted)) {
-            None => position_among(&names, wanted)?,
-            Some(number) => {
-                columns.iter().position(|c| c.position + 1 == number).ok_or_else(|| {
-                    Error::Data(
-                        "the model does not use the column at that position; choose another".into(),
-                    )
-                })?
-            }
+        let used = |position: usize, given: usize| {
+            columns.iter().position(|column| column.position == position).ok_or_else(|| {
+                Error::Data(format!("the model does not use column {given}; choose another"))
+            })
+        };
+        let at = match wanted {
+            &Choice::Position(at) => used(self.checked_position(at)?, at)?,
+            Choice::Text(text) => match text.trim().parse::<usize>() {
+                Ok(number) if !names.contains(&&**text) => used(number.wrapping_sub(1), number)?,
+                _ => position_among(&names, text)?,
+            },
         };
         Ok(columns.swap_remove(at))
     }
@@ -237,9 +273,14 @@ fn position_among(names: &[&str], wanted: &str) -> Result<usize> {
     })
 }
 
-fn no_axis(column: &str) -> Error {
+/// A position is repeated as it was given, since a name such as "x2" counts from 1.
+fn no_axis(wanted: &Choice, name: &str) -> Error {
+    let column = match wanted {
+        Choice::Text(_) => format!("{name:?}"),
+        Choice::Position(at) => at.to_string(),
+    };
     Error::Data(format!(
-        "column {column:?} is not one of the model's numbers, so it cannot be an axis; choose another"
+        "column {column} is not one of the model's numbers, so it cannot be an axis; choose another"
     ))
 }
 

@@ -12,6 +12,7 @@ mod response;
 mod shown;
 mod subject;
 
+pub use columns::Choice;
 pub use kinds::{
     Trial, boundary, components, confusion, explanation, gram, kernel_gram, lift, margins, search,
 };

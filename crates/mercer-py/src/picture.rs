@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use mercer::internal::ColumnGroup;
 use mercer::{Error, Options};
-use mercer_plot::{PipelineColumn, Subject, Trial};
+use mercer_plot::{Choice, PipelineColumn, Subject, Trial};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
@@ -22,8 +22,7 @@ pub(crate) struct Picture(mercer_plot::Picture);
 /// What to show, as `mercer._plot` says it.
 #[derive(FromPyObject)]
 pub(crate) struct View<'py> {
-    /// By name, or by position from 1.
-    columns: Vec<String>,
+    columns: Vec<NameOrPosition>,
     classes: Vec<String>,
     /// The row to explain.
     row: usize,
@@ -31,6 +30,12 @@ pub(crate) struct View<'py> {
     /// The name of each of a pipeline's columns, the model's that come from it, and its cells.
     pipeline: Vec<(String, Vec<usize>, Option<RawColumn<'py>>)>,
     target_name: Option<String>,
+}
+
+#[derive(FromPyObject)]
+enum NameOrPosition {
+    Name(String),
+    Position(usize),
 }
 
 /// Each parameter's name and value, the score, and the last round reached.
@@ -49,6 +54,10 @@ impl Picture {
         n_jobs: Option<isize>,
     ) -> PyResult<Self> {
         let View { columns, classes, row, seed, pipeline, target_name } = view;
+        let columns = Vec::from_iter(columns.into_iter().map(|column| match column {
+            NameOrPosition::Name(name) => Choice::Text(name),
+            NameOrPosition::Position(at) => Choice::Position(at),
+        }));
         let column = |(name, columns, cells): (String, _, Option<RawColumn<'_>>)| {
             let cells = cells.map(|cells| to_column(name.clone(), &cells)).transpose()?;
             Ok(PipelineColumn { group: ColumnGroup { name, columns }, cells })
@@ -62,6 +71,7 @@ impl Picture {
                     &y.0,
                     target_name.as_deref(),
                     &columns,
+                    0,
                     seed,
                 );
             }
@@ -95,7 +105,7 @@ impl Picture {
         y: &Target,
         seed: u64,
     ) -> PyResult<Self> {
-        run(py, None, None, |_| mercer_plot::kernel_gram(&kernel.0, &x.0, &y.0, seed)).map(Self)
+        run(py, None, None, |_| mercer_plot::kernel_gram(&kernel.0, &x.0, &y.0, 0, seed)).map(Self)
     }
 
     /// Of the scores, more is better.

@@ -1,13 +1,14 @@
-//! Turns measures into kernel values, in place.
+//! Turns measures into kernel values.
 
 use std::f64::consts::PI;
 
 use fearless_simd::Simd;
 use fearless_simd::prelude::*;
 
-use crate::Function;
 use crate::formula::WHOLE_TURNS;
+use crate::isa::with_simd;
 use crate::lanes::{Decay, Lanes, lanes, ln_1p, load, splat, store};
+use crate::{Function, Isa, Real};
 
 /// Replaces each vector `$x` of `$values` by `$body`. A closure might not be inlined.
 macro_rules! map_vectors {
@@ -36,10 +37,10 @@ pub(crate) fn apply<S: Simd, T: Lanes>(simd: S, function: Function, values: &mut
             let (gamma, coef0) = (splat(simd, T::of(gamma)), splat(simd, T::of(coef0)));
             let mut chunks = values.chunks_exact_mut(IN_STEP * lanes::<S, T>());
             for chunk in &mut chunks {
-                raise::<S, T, IN_STEP>(simd, [gamma, coef0], degree, chunk);
+                put::<S, T>(&raised::<S, T, IN_STEP>(simd, [gamma, coef0], degree, chunk), chunk);
             }
             for chunk in chunks.into_remainder().chunks_exact_mut(lanes::<S, T>()) {
-                raise::<S, T, 1>(simd, [gamma, coef0], degree, chunk);
+                put::<S, T>(&raised::<S, T, 1>(simd, [gamma, coef0], degree, chunk), chunk);
             }
         }
         Function::Tanh { gamma, coef0 } => {
@@ -76,14 +77,60 @@ pub(crate) fn apply<S: Simd, T: Lanes>(simd: S, function: Function, values: &mut
     }
 }
 
-/// Replaces each m in `N` vectors by (γm + c)^`degree`.
+/// Fills `out` with the kernel values of the first of `measures`, and spoils those.
+///
+/// Where `out` is not in cache, this is quicker than a copy, since its stores wait for memory while
+/// the next values are computed.
+pub fn apply_into(isa: Isa, function: Function, measures: &mut [f32], out: &mut [f32]) {
+    let done = with_simd!(isa, simd => apply_to_most(simd, function, measures, out));
+    if done < out.len() {
+        let (rest, out) = (&mut measures[done..], &mut out[done..]);
+        f32::apply(isa, function, rest);
+        out.copy_from_slice(&rest[..out.len()]);
+    }
+}
+
+/// Does whole vectors of the commonest functions, and returns how many values that is.
 #[inline(always)]
-fn raise<S: Simd, T: Lanes, const N: usize>(
+fn apply_to_most<S: Simd>(simd: S, function: Function, measures: &[f32], out: &mut [f32]) -> usize {
+    let step = IN_STEP * lanes::<S, f32>();
+    let done = out.len() / step * step;
+    let chunks = measures[..done].chunks_exact(step).zip(out.chunks_exact_mut(step));
+    match function {
+        Function::Decay { gamma } => {
+            let decay = Decay::<f32>::new(gamma);
+            for (measures, out) in chunks {
+                for at in 0..IN_STEP {
+                    store::<S, f32>(decay.at(simd, load(simd, measures, at)), out, at);
+                }
+            }
+        }
+        Function::Polynomial { gamma, coef0, degree } => {
+            let terms = [splat(simd, gamma as f32), splat(simd, coef0 as f32)];
+            for (measures, out) in chunks {
+                put::<S, f32>(&raised::<S, f32, IN_STEP>(simd, terms, degree, measures), out);
+            }
+        }
+        _ => return 0,
+    }
+    done
+}
+
+#[inline(always)]
+fn put<S: Simd, T: Lanes>(vectors: &[T::Vector<S>], out: &mut [T]) {
+    for (at, &vector) in vectors.iter().enumerate() {
+        store::<S, T>(vector, out, at);
+    }
+}
+
+/// (γm + c)^`degree` for each m in `N` vectors.
+#[inline(always)]
+fn raised<S: Simd, T: Lanes, const N: usize>(
     simd: S,
     [gamma, coef0]: [T::Vector<S>; 2],
     mut degree: u32,
-    values: &mut [T],
-) {
+    values: &[T],
+) -> [T::Vector<S>; N] {
     let (mut bases, mut powers) = ([gamma; N], [splat(simd, T::of(1.0)); N]);
     for (at, base) in bases.iter_mut().enumerate() {
         *base = load(simd, values, at).mul_add(gamma, coef0);
@@ -97,9 +144,7 @@ fn raise<S: Simd, T: Lanes, const N: usize>(
         }
         degree >>= 1;
     }
-    for (at, power) in powers.into_iter().enumerate() {
-        store::<S, T>(power, values, at);
-    }
+    powers
 }
 
 /// sin(πx) for x in [−½, ½], by its Taylor series, whose first omitted term is near 1e-18.

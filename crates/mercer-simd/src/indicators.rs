@@ -1,7 +1,7 @@
-//! Columns that are either set or not, such as a category's indicators, packed a byte to a value.
+//! Columns that are either set or not, such as a category's indicators, packed two values to a byte.
 //!
 //! A row meets them by adding up the lines of the columns that it has set. That counts the columns
-//! that it shares with each packed row, in a quarter of the reads that lines of floats would take.
+//! that it shares with each packed row, in an eighth of the reads that lines of floats would take.
 
 use std::ops::Range;
 
@@ -12,6 +12,10 @@ use crate::Aligned;
 use crate::lanes::Lanes;
 
 const WIDTH: usize = Indicators::WIDTH;
+/// A line has the first half of a panel's rows in the low halves of its bytes.
+const LINE_BYTES: usize = WIDTH / 2;
+/// Half a byte counts no further than this.
+const LINES_AT_A_TIME: usize = 15;
 
 /// Rows, transposed in panels. Each panel has a line for each column.
 pub struct Indicators {
@@ -27,12 +31,13 @@ impl Indicators {
 
     /// So many rows of `depth` columns, none of which is set.
     pub fn new(rows: usize, depth: usize) -> Self {
-        Self { values: Aligned::zeros(rows.next_multiple_of(WIDTH) * depth), depth }
+        Self { values: Aligned::zeros(rows.div_ceil(WIDTH) * depth * LINE_BYTES), depth }
     }
 
     #[inline]
     pub fn set(&mut self, row: usize, column: usize) {
-        self.values[(row / WIDTH * self.depth + column) * WIDTH + row % WIDTH] = 1;
+        let at = (row / WIDTH * self.depth + column) * LINE_BYTES + row % LINE_BYTES;
+        self.values[at] |= if row % WIDTH < LINE_BYTES { 0x01 } else { 0x10 };
     }
 }
 
@@ -63,16 +68,19 @@ pub(crate) fn add<S: Simd, T: Lanes + From<u8>>(
 ) {
     let (stride, depth) = (out.len() / (rows.bounds.len() - 1), packed.depth);
     assert!(first.is_multiple_of(WIDTH) && stride.is_multiple_of(WIDTH));
-    let lines = packed.values[first * depth..][..stride * depth].as_chunks::<WIDTH>().0;
+    let lines = &packed.values.as_chunks::<LINE_BYTES>().0[first / WIDTH * depth..]
+        [..stride / WIDTH * depth];
     for (index, panel) in lines.chunks_exact(depth).enumerate() {
         for (row, bounds) in rows.bounds.windows(2).enumerate() {
             let out = &mut out[row * stride + index * WIDTH..][..WIDTH];
             for run in &rows.runs[bounds[0]..bounds[1]] {
                 let mut sums = [u8x64::splat(simd, 0); 2];
-                for &column in &rows.columns[run.span.clone()] {
-                    let line = &panel[column as usize];
-                    sums[0] += u8x64::from_slice(simd, &line[..64]);
-                    sums[1] += u8x64::from_slice(simd, &line[64..]);
+                for columns in rows.columns[run.span.clone()].chunks(LINES_AT_A_TIME) {
+                    let mut both = u8x64::splat(simd, 0);
+                    for &column in columns {
+                        both += u8x64::from_slice(simd, &panel[column as usize]);
+                    }
+                    sums = [sums[0] + (both & 15), sums[1] + (both >> 4)];
                 }
                 let mut counts = [0; WIDTH];
                 sums[0].store_slice(&mut counts[..64]);

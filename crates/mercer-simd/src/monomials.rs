@@ -39,21 +39,6 @@ impl Monomials {
         (0..self.degree).fold(1.0, |count, k| count * (self.columns + k) as f64 / (k + 1) as f64)
     }
 
-    /// Calls `visit` with the factors of each.
-    pub fn for_each(self, mut visit: impl FnMut(&[usize])) {
-        let mut stem = Stem::first(self.degree, [1.0; LINE]);
-        loop {
-            let mut factors = stem.factors;
-            for last in stem.least_last()..self.columns {
-                factors[stem.length] = last;
-                visit(&factors[..self.degree]);
-            }
-            if !stem.advance(self.columns) {
-                return;
-            }
-        }
-    }
-
     /// Each row's sum of its monomials times their `weights`.
     pub fn weighted_sums(self, lines: &[f64], mut weights: &[f64]) -> [f64; LINE] {
         let lines = &lines.as_chunks::<LINE>().0[..self.columns];

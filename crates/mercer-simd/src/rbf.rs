@@ -62,7 +62,7 @@ fn across<S: Simd, T: Lanes, const ROWS: usize, const VECTORS: usize>(
     for (panel, coefficients) in panels.zip(coefficients.chunks_exact(VECTORS * step)) {
         let powers = powers::<S, T, ROWS, VECTORS>(simd, block, top, panel);
         for vector in 0..VECTORS {
-            let values = exp2::<S, T, ROWS>(simd, powers[vector]);
+            let values = exp2::<S, T, ROWS>(simd, T::EXP2, powers[vector]);
             for row in 0..ROWS {
                 let coefficient = load(simd, coefficients, vector);
                 sums[row][vector] = values[row].mul_add(coefficient, sums[row][vector]);
@@ -138,7 +138,7 @@ fn down<S: Simd, T: Lanes, const ROWS: usize, const VECTORS: usize>(
     let (weights, powers) =
         (&weights[..ROWS], powers::<S, T, ROWS, VECTORS>(simd, block, top, panel));
     for vector in 0..VECTORS {
-        let values = exp2::<S, T, ROWS>(simd, powers[vector]);
+        let values = exp2::<S, T, ROWS>(simd, T::EXP2, powers[vector]);
         for row in 0..ROWS {
             sums[vector] = values[row].mul_add(splat(simd, weights[row]), sums[vector]);
         }
@@ -169,19 +169,21 @@ fn powers<S: Simd, T: Lanes, const ROWS: usize, const VECTORS: usize>(
 }
 
 /// 2ˣ for `N` vectors of x, which go through each step together, as every step waits for the last.
+/// `terms` is a polynomial like [`Lanes::EXP2`].
 #[inline(always)]
-fn exp2<S: Simd, T: Lanes, const N: usize>(
+pub(crate) fn exp2<S: Simd, T: Lanes, const N: usize>(
     simd: S,
+    terms: &[T],
     mut rests: [T::Vector<S>; N],
 ) -> [T::Vector<S>; N] {
     let (rounder, floor) = (splat(simd, T::ROUNDER), splat(simd, T::of(-T::VANISHING_POWER)));
-    let (mut rounded, mut values) = (rests, [splat(simd, T::EXP2[0]); N]);
+    let (mut rounded, mut values) = (rests, [splat(simd, terms[0]); N]);
     for at in 0..N {
         let power = rests[at].max(floor);
         rounded[at] = power + rounder;
         rests[at] = power + (rounder - rounded[at]);
     }
-    for &term in &T::EXP2[1..] {
+    for &term in &terms[1..] {
         for at in 0..N {
             values[at] = values[at].mul_add(rests[at], splat(simd, term));
         }

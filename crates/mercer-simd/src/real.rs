@@ -21,6 +21,9 @@ pub trait Real:
     /// The nearest number to `value`.
     fn of(value: f64) -> Self;
 
+    /// The same `values`, if they are `f32`.
+    fn as_singles(values: &mut [Self]) -> Option<&mut [f32]>;
+
     /// Sets `strip[i][j]` to the measure between row i and packed row `first + j`, plus the offsets
     /// of both. `first` and the strip's width are whole panels.
     fn dense_strip(
@@ -101,13 +104,18 @@ pub trait Real:
 }
 
 macro_rules! real {
-    ($float:ty) => {
+    ($float:ty, $as_singles:expr) => {
         impl Real for $float {
             const EPSILON: f64 = <$float>::EPSILON as f64;
 
             #[inline(always)]
             fn of(value: f64) -> Self {
                 value as Self
+            }
+
+            #[inline(always)]
+            fn as_singles(values: &mut [Self]) -> Option<&mut [f32]> {
+                $as_singles(values)
             }
 
             fn dense_strip(
@@ -205,5 +213,5 @@ macro_rules! real {
     };
 }
 
-real!(f32);
-real!(f64);
+real!(f32, Some);
+real!(f64, |_| None);

@@ -5,7 +5,7 @@ use fearless_simd::prelude::*;
 
 use crate::Isa;
 use crate::isa::with_simd;
-use crate::lanes::{Lanes, lanes, load, splat};
+use crate::lanes::{Lanes, lanes, load, splat, store};
 
 /// The smallest and largest value, and the sum, of each column of some rows.
 #[derive(Clone, Debug)]
@@ -24,14 +24,24 @@ impl Bounds {
 
     /// Takes in one more row.
     pub fn include(&mut self, isa: Isa, row: &[f64]) {
-        with_simd!(isa, _simd => {
-            let columns = self.low.iter_mut().zip(&mut self.high).zip(&mut self.sum);
-            for (((low, high), sum), &value) in columns.zip(row) {
-                *low = if value < *low { value } else { *low };
-                *high = if value > *high { value } else { *high };
-                *sum += value;
-            }
-        });
+        with_simd!(isa, simd => self.widen(simd, row));
+    }
+
+    // A plain loop compiles to masked stores, which are very slow on some processors.
+    #[inline(always)]
+    fn widen<S: Simd>(&mut self, simd: S, row: &[f64]) {
+        let Self { low, high, sum } = self;
+        let (columns, step) = (row.len().min(sum.len()), lanes::<S, f64>());
+        for vector in 0..columns / step {
+            let x = load(simd, row, vector);
+            store::<S, f64>(x.min(load(simd, low, vector)), low, vector);
+            store::<S, f64>(x.max(load(simd, high, vector)), high, vector);
+            store::<S, f64>(x + load(simd, sum, vector), sum, vector);
+        }
+        for at in columns / step * step..columns {
+            (low[at], high[at]) = (low[at].min(row[at]), high[at].max(row[at]));
+            sum[at] += row[at];
+        }
     }
 
     /// The squared distance of `row` from the bounding box.

@@ -3,8 +3,9 @@
 use fearless_simd::Simd;
 use fearless_simd::prelude::*;
 
-use crate::PADDING;
+use crate::isa::with_simd;
 use crate::lanes::{Lanes, lanes, load, splat, store};
+use crate::{Isa, PADDING};
 
 /// Sets `out[i]` to the dot product of row i of `strip` with `coefficients`.
 #[inline(always)]
@@ -85,6 +86,25 @@ pub(crate) fn add_scaled<T: Lanes>(weight: f64, values: &[T], out: &mut [f64]) {
     for (total, &value) in out.iter_mut().zip(values) {
         *total += weight * value.into();
     }
+}
+
+/// Adds Σᵢ `weights[i]` × `rows[i][first..]` to `out`.
+pub fn add_scaled_rows(isa: Isa, weights: &[f64], rows: &[&[f32]], first: usize, out: &mut [f64]) {
+    let (span, (fours, rest)) = (first..first + out.len(), rows.as_chunks::<4>());
+    with_simd!(isa, _simd => {
+        // Rows come from memory, and several at once hide each other's waits.
+        for ([a, b, c, d], w) in fours.iter().zip(weights.as_chunks::<4>().0) {
+            let pairs = [(a, b), (c, d)].map(|(x, z)| x[span.clone()].iter().zip(&z[span.clone()]));
+            let [low, high] = pairs;
+            for ((total, (&a, &b)), (&c, &d)) in out.iter_mut().zip(low).zip(high) {
+                let low = *total + w[0] * f64::from(a) + w[1] * f64::from(b);
+                *total = low + w[2] * f64::from(c) + w[3] * f64::from(d);
+            }
+        }
+        for (row, &weight) in rest.iter().zip(&weights[4 * fours.len()..]) {
+            add_scaled(weight, &row[span.clone()], out);
+        }
+    });
 }
 
 /// The rows that a line of [`Real::add_sparse_columns`](crate::Real::add_sparse_columns) holds.

@@ -1,6 +1,6 @@
 //! The vector form of each function of a distance against its plain one, from 0 to overflow.
 
-use mercer_simd::{Function, Isa, PADDING, Real};
+use mercer_simd::{Function, Isa, PADDING, Real, apply_into};
 
 fn check<T: Real>(function: Function, measures: &[f64], tolerance: f64) {
     for isa in Isa::available() {
@@ -35,5 +35,25 @@ fn the_periodic_function_is_accurate_at_any_distance() {
     for (period, gamma) in [(1.0, 2.0), (0.37, 200.0), (365.25, 0.01)] {
         let measures = [spread(6.0), spread(300.0), vec![f64::INFINITY]].concat();
         check::<f64>(Function::Periodic { period, gamma }, &measures, 2e-15);
+    }
+}
+
+#[test]
+fn values_are_the_same_in_place_and_elsewhere() {
+    let functions = [
+        Function::Decay { gamma: 0.3 },
+        Function::Polynomial { gamma: 0.5, coef0: -1.0, degree: 3 },
+        Function::Tanh { gamma: 0.1, coef0: -1.0 },
+    ];
+    let measures: Vec<f32> = (0..160u8).map(|at| f32::from(at) / 7.0).collect();
+    for (isa, function) in Isa::available().into_iter().flat_map(|isa| functions.map(|f| (isa, f)))
+    {
+        let mut wanted = measures.clone();
+        f32::apply(isa, function, &mut wanted);
+        for length in [0, 5, 64, 150, 160] {
+            let mut out = vec![f32::NAN; length];
+            apply_into(isa, function, &mut measures.clone(), &mut out);
+            assert_eq!(out, wanted[..length], "{function:?} with {}", isa.name());
+        }
     }
 }

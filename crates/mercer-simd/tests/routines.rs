@@ -3,7 +3,7 @@
 
 use mercer_simd::{
     Bounds, DenseRows, Isa, LINE, Monomials, PADDING, Panels, RbfBlock, Real, Variables, Weighting,
-    count_non_zeros,
+    add_scaled_rows, count_non_zeros, transposed,
 };
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
@@ -147,12 +147,15 @@ fn sums_of_monomials_are_exact_on_small_numbers() {
     let mut random = ChaCha8Rng::seed_from_u64(2);
     for isa in Isa::available() {
         for (columns, degree, count) in [(1, 5, 1), (6, 1, 6), (4, 2, 10), (5, 3, 35), (3, 4, 15)] {
-            let (monomials, mut all) = (Monomials { isa, columns, degree }, Vec::new());
-            monomials.for_each(|factors| all.push(factors.to_vec()));
+            let monomials = Monomials { isa, columns, degree };
+            let digits = |number: usize| {
+                Vec::from_iter(
+                    (0..degree as u32).rev().map(|at| number / columns.pow(at) % columns),
+                )
+            };
+            let tuples = (0..columns.pow(degree as u32)).map(digits);
+            let all: Vec<_> = tuples.filter(|factors| factors.is_sorted()).collect();
             assert_eq!((all.len(), monomials.count()), (count, count as f64));
-            assert!(
-                all.is_sorted_by(|a, b| a < b) && all.iter().all(|factors| factors.is_sorted())
-            );
 
             let [lines, weights] = [columns * LINE, count + LINE].map(|n| numbers(&mut random, n));
             let of = |monomial: usize, row: usize| -> f64 {
@@ -164,6 +167,26 @@ fn sums_of_monomials_are_exact_on_small_numbers() {
             monomials.add_rows(&lines, weights[..LINE].try_into().unwrap(), &mut totals);
             let wanted = |at| (0..LINE).map(|row| weights[row] * of(at, row)).sum();
             assert_eq!(totals, (0..count).map(wanted).collect::<Vec<f64>>());
+        }
+    }
+}
+
+#[test]
+fn rows_are_transposed_and_added_up_at_any_size() {
+    let mut random = ChaCha8Rng::seed_from_u64(3);
+    for isa in Isa::available() {
+        for (count, length) in [(0, 3), (1, 9), (7, 3), (16, 4), (35, 22), (48, 1)] {
+            let [values, weights] = [count * length, count].map(|n| numbers(&mut random, n));
+            let values: Vec<f32> = values.into_iter().map(|value| value as f32).collect();
+            let rows: Vec<&[f32]> = values.chunks(length).collect();
+            let column = |at: usize| rows.iter().map(move |row| row[at]);
+            let wanted: Vec<f32> = (0..length).flat_map(column).collect();
+            assert_eq!(transposed(isa, &values, length), wanted);
+
+            let mut sums = vec![1.0; length - 1];
+            add_scaled_rows(isa, &weights, &rows, 1, &mut sums);
+            let sum = |at| column(at).zip(&weights).fold(1.0, |sum, (x, w)| sum + w * f64::from(x));
+            assert_eq!(sums, (1..length).map(sum).collect::<Vec<_>>());
         }
     }
 }

@@ -56,6 +56,45 @@ pub enum Error {
     Cancelled,
 }
 
+/// A failure that a caller must tell from others of its [`Error`] variant, as the Python package
+/// does to raise what scikit-learn would. The variants are public and cannot gain a field for it,
+/// so each message is built around its fault's words, which stand only here.
+#[derive(Clone, Copy, Debug)]
+pub enum Fault {
+    /// ν is too large for the sizes of the classes.
+    InfeasibleNu,
+    /// A component's eigenvalue is negative.
+    NegativeEigenvalue,
+    /// A Gaussian process's matrix cannot be factorised.
+    NotPositiveDefinite,
+    /// The variance of the values overflows.
+    ValuesTooLarge,
+}
+
+impl Fault {
+    const ALL: [Self; 4] = [
+        Self::InfeasibleNu,
+        Self::NegativeEigenvalue,
+        Self::NotPositiveDefinite,
+        Self::ValuesTooLarge,
+    ];
+
+    /// The fault that `error` reports, if it is one of these.
+    pub fn of(error: &Error) -> Option<Self> {
+        let message = error.to_string();
+        Self::ALL.into_iter().find(|fault| message.contains(fault.words()))
+    }
+
+    pub(crate) fn words(self) -> &'static str {
+        match self {
+            Self::InfeasibleNu => "the largest feasible nu",
+            Self::NegativeEigenvalue => "would have a negative variance",
+            Self::NotPositiveDefinite => "on these rows is not positive definite",
+            Self::ValuesTooLarge => "the values are too large to choose gamma",
+        }
+    }
+}
+
 impl Error {
     /// Reads as "`context`: `cause`".
     #[doc(hidden)]

@@ -7,7 +7,7 @@
 use rayon::iter::plumbing::{
     Consumer, Folder, Producer, ProducerCallback, Reducer, UnindexedConsumer,
 };
-use rayon::iter::{Enumerate, IntoParallelIterator, MaxLen, MinLen, Zip};
+use rayon::iter::{Enumerate, IntoParallelIterator, Map, MapInit, MaxLen, MinLen, Zip};
 pub(crate) use rayon::iter::{IndexedParallelIterator, ParallelExtend, ParallelIterator};
 use rayon::slice::{self, ParallelSlice, ParallelSliceMut};
 
@@ -32,6 +32,9 @@ pub(crate) trait SliceLoops<T> {
     fn par_chunks_mut(&mut self, size: usize) -> Loop<slice::ChunksMut<'_, T>>
     where
         T: Send;
+    fn par_sort_unstable(&mut self)
+    where
+        T: Ord + Send;
 }
 
 impl<T> SliceLoops<T> for [T] {
@@ -62,6 +65,13 @@ impl<T> SliceLoops<T> for [T] {
     {
         Loop(ParallelSliceMut::par_chunks_mut(self, size))
     }
+
+    fn par_sort_unstable(&mut self)
+    where
+        T: Ord + Send,
+    {
+        ParallelSliceMut::par_sort_unstable(self);
+    }
 }
 
 /// A parallel iterator that runs through the shared [`join`].
@@ -87,6 +97,64 @@ impl<I: IndexedParallelIterator> Loop<I> {
     pub(crate) fn with_max_len(self, max: usize) -> Loop<MaxLen<I>> {
         Loop(self.0.with_max_len(max))
     }
+}
+
+/// rayon's `collect` compiles a loop twice, for a known and an unknown length. A mapped loop stays
+/// a `Loop`, whose length is known, so this `collect` compiles it once.
+impl<I: IndexedParallelIterator> Loop<I> {
+    pub(crate) fn map<R: Send, F>(self, work: F) -> Loop<Map<I, F>>
+    where
+        F: Fn(I::Item) -> R + Sync + Send,
+    {
+        Loop(self.0.map(work))
+    }
+
+    pub(crate) fn map_init<T, R: Send, N, F>(self, init: N, work: F) -> Loop<MapInit<I, N, F>>
+    where
+        N: Fn() -> T + Sync + Send,
+        F: Fn(&mut T, I::Item) -> R + Sync + Send,
+    {
+        Loop(self.0.map_init(init, work))
+    }
+
+    pub(crate) fn collect<C: FromLoop<I::Item>>(self) -> C {
+        C::from_loop(self)
+    }
+}
+
+/// What a loop's items can be collected into. An error or a `None` ends the loop.
+pub(crate) trait FromLoop<T> {
+    fn from_loop(items: Loop<impl IndexedParallelIterator<Item = T>>) -> Self;
+}
+
+impl<T: Send> FromLoop<T> for Vec<T> {
+    fn from_loop(items: Loop<impl IndexedParallelIterator<Item = T>>) -> Self {
+        let mut all = Vec::new();
+        items.collect_into_vec(&mut all);
+        all
+    }
+}
+
+impl<T: Send, E: Send> FromLoop<Result<T, E>> for Result<Vec<T>, E> {
+    fn from_loop(items: Loop<impl IndexedParallelIterator<Item = Result<T, E>>>) -> Self {
+        let mut slots = empty_slots(items.len());
+        items.zip(&mut slots).try_for_each(|(item, slot)| item.map(|value| *slot = Some(value)))?;
+        Ok(values_of(slots))
+    }
+}
+
+impl<T: Send> FromLoop<Option<T>> for Option<Vec<T>> {
+    fn from_loop(items: Loop<impl IndexedParallelIterator<Item = Option<T>>>) -> Self {
+        items.map(|item| item.ok_or(())).collect::<Result<_, ()>>().ok()
+    }
+}
+
+fn empty_slots<T>(count: usize) -> Vec<Option<T>> {
+    (0..count).map(|_| None).collect()
+}
+
+fn values_of<T>(slots: Vec<Option<T>>) -> Vec<T> {
+    slots.into_iter().map(|slot| slot.expect("the loop has filled every slot")).collect()
 }
 
 impl<I: IndexedParallelIterator> ParallelIterator for Loop<I> {
@@ -207,7 +275,7 @@ impl<P: Producer, C: Consumer<P::Item>> Task for Part<P, C> {
 mod tests {
     use std::sync::atomic::{AtomicUsize, Ordering};
 
-    use super::{IntoLoop, ParallelIterator, SliceLoops};
+    use super::{IntoLoop, SliceLoops};
     use crate::with_threads;
 
     #[test]
@@ -217,6 +285,9 @@ mod tests {
             let serial: Vec<_> = values.chunks(7).zip(&values).enumerate().collect();
             let chunks = values.par_chunks(7).zip(&values).enumerate();
             assert_eq!(with_threads(threads, || chunks.collect::<Vec<_>>()), serial);
+            let roots = values.par_iter().map(|square| Some(square.isqrt()));
+            let roots: Option<Vec<_>> = with_threads(threads, || roots.collect());
+            assert_eq!(roots, Some(Vec::from_iter(0..len)));
         }
     }
 
@@ -226,7 +297,8 @@ mod tests {
             let count = AtomicUsize::new(0);
             let items = (0..64).into_par_iter().with_min_len(shortest).with_max_len(longest);
             with_threads(2, || {
-                items.for_each_init(|| count.fetch_add(1, Ordering::Relaxed), |_, _| ())
+                let begin = || count.fetch_add(1, Ordering::Relaxed);
+                items.map(|at| at + 1).map_init(begin, |_, at| at).collect::<Vec<_>>()
             });
             count.into_inner()
         };
@@ -237,7 +309,8 @@ mod tests {
     fn an_error_ends_the_loop() {
         let seen = AtomicUsize::new(0);
         let fail = |at| (seen.fetch_add(1, Ordering::Relaxed) < 3).then_some(()).ok_or(at);
-        let ended = with_threads(1, || (0..1000).into_par_iter().try_for_each(fail));
+        let ended: Result<Vec<()>, _> =
+            with_threads(1, || (0..1000).into_par_iter().map(fail).collect());
         assert_eq!((ended, seen.into_inner()), (Err(3), 4));
     }
 }

@@ -10,6 +10,7 @@ use crate::cancel::{self, Signal};
 use crate::options::Observer;
 use crate::parallel::*;
 use crate::pool::{Lease, cores};
+use crate::sorting::Sort;
 use crate::{Error, Result};
 
 /// How often a thread that waits for work looks up from it.
@@ -98,17 +99,16 @@ fn run<R: Send>(
     mut tick: impl FnMut(),
 ) -> Result<R> {
     let mut result = None;
-    let work: Box<dyn FnOnce() + Send> = Box::new(|| result = Some(work()));
-    watch(threads, signal, work, &mut tick as &mut dyn FnMut())?;
+    watch(threads, signal, Box::new(|| result = Some(work())), &mut tick)?;
     Ok(result.expect("a panic is passed on, so the work has ended"))
 }
 
-fn watch<R: Send>(
+fn watch(
     threads: usize,
     signal: Option<Arc<Signal>>,
-    work: impl FnOnce() -> R + Send,
-    mut tick: impl FnMut(),
-) -> Result<R> {
+    work: Box<dyn FnOnce() + Send + '_>,
+    tick: &mut dyn FnMut(),
+) -> Result<()> {
     let lease = Lease::new(threads, signal)?;
     // A channel would park this thread, on a semaphore that macOS does not keep across `fork`.
     let (slot, filled) = (Mutex::new(None), Condvar::new());
@@ -128,7 +128,7 @@ fn watch<R: Send>(
             }
         }
     });
-    Ok(outcome.unwrap_or_else(|panic| resume_unwind(panic)))
+    outcome.map_err(|panic| resume_unwind(panic))
 }
 
 /// Waits for `work`, which cannot be interrupted, for as long as `check` succeeds. If that fails,
@@ -176,8 +176,9 @@ pub(crate) fn side_by_side<W: Send, T: Send>(
             .map(|index| (index, job(worker, index).inspect_err(stop_all)))
             .collect::<Vec<_>>()
     };
-    let mut results: Vec<_> = workers.par_iter_mut().with_max_len(1).flat_map_iter(work).collect();
-    results.sort_by_key(|result| result.0);
+    let by_worker: Vec<_> = workers.par_iter_mut().with_max_len(1).map(work).collect();
+    let mut results = Vec::from_iter(by_worker.into_iter().flatten());
+    results.sort_rising(|result| result.0);
     results.into_iter().map(|result| result.1).collect()
 }
 

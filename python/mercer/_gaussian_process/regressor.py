@@ -156,7 +156,7 @@ class GaussianProcessRegressor(MultiOutputMixin, Regressor, GaussianProcess):
         try:
             return self._fit(X, y, None)
         except ValueError as error:
-            if "not positive definite; raise alpha" not in str(error):
+            if getattr(error, "_fault", None) != "NotPositiveDefinite":
                 raise
         # Programs written for scikit-learn recognise this error by its class and its words.
         raise np.linalg.LinAlgError(

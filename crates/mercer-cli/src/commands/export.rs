@@ -4,8 +4,8 @@ use std::ffi::OsStr;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use mercer::Model;
 use mercer::internal::{Step, Task};
+use mercer::{Model, Preparation};
 use mercer_io::libsvm::{LibsvmModel, Ranges};
 use mercer_io::{OnnxPrecision, to_onnx, to_onnx_with_intervals};
 
@@ -105,6 +105,12 @@ fn libsvm(model: &Model, args: &Args, session: &Session) -> Result<()> {
     };
     output::write(Some(&args.output), |out| Ok(write!(out, "{file}")?))?;
 
+    if args.ranges.is_some() && model.preparation().is_none_or(Preparation::leaves_values_alone) {
+        session.notice(
+            "this model does not scale its columns, so you can skip svm-scale, which would only \
+             round the values and drop any index that the model has not seen",
+        );
+    }
     let columns = model.preparation().map_or(&[][..], |preparation| preparation.columns());
     let numbers = columns.iter().filter(|column| matches!(column.step, Step::Number { .. }));
     if !columns.is_empty() {

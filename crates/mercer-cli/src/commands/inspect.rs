@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use mercer::internal::Sort;
 use mercer::internal::Task;
 use mercer::{Error, Kernel, Margins, Model, Side, Target};
 use serde_json::{Value, json};
@@ -87,7 +88,7 @@ impl Report {
         self.json["weights"] = (0..weights.rows()).map(object).collect();
         if let [intercept] = model.intercepts() {
             let mut entries = named(0);
-            entries.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
+            entries.sort_falling(|each| each.1.abs());
             let terms =
                 entries.iter().map(|(name, weight)| format!("{name} {}", rounded(*weight, 4)));
             self.summary.add("w", listed(terms, WEIGHTS_SHOWN));

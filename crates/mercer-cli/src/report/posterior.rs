@@ -1,5 +1,6 @@
 //! What a Gaussian process has learned, in plain words and in JSON.
 
+use mercer::internal::Sort;
 use mercer::internal::Task;
 use mercer::{Model, Posterior};
 use serde_json::{Value, json};
@@ -43,6 +44,6 @@ fn noise(posterior: Posterior) -> Vec<f64> {
 fn lengths(model: &Model) -> Option<Vec<(String, f64)>> {
     let lengths = model.kernel().column_lengths()?.iter().enumerate();
     let mut named = Vec::from_iter(lengths.map(|(at, &length)| (model.column_name(at), length)));
-    named.sort_by(|a, b| a.1.total_cmp(&b.1));
+    named.sort_rising(|each| each.1);
     Some(named)
 }

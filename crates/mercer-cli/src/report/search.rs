@@ -1,5 +1,6 @@
 //! What a search found, as a table, a picture or JSON.
 
+use mercer::internal::Sort;
 use mercer::{Candidate, Tuning};
 use mercer_plot::{Picture, Trial};
 use serde_json::{Value, json};
@@ -108,7 +109,7 @@ fn setting<'a>(
 fn values_tried(tuning: &Tuning, parameter: &str) -> Vec<f64> {
     let mut values: Vec<_> =
         tuning.candidates().iter().filter_map(|c| c.value(parameter)).collect();
-    values.sort_by(f64::total_cmp);
+    values.sort_rising(|&value| value);
     values.dedup();
     values
 }

@@ -2,6 +2,8 @@
 
 use std::str::FromStr;
 
+use mercer::internal::Sort;
+
 /// `NAME=VALUE,VALUE,…`
 #[derive(Clone, Debug)]
 pub(crate) struct GridAxis {
@@ -33,7 +35,7 @@ impl FromStr for GridAxis {
                 parsed.ok_or_else(|| format!("{value:?} is not a number, such as 0.5 or 2^-3"))?,
             );
         }
-        values.sort_by(f64::total_cmp);
+        values.sort_rising(|&value| value);
         values.dedup();
         Ok(Self { name, values })
     }

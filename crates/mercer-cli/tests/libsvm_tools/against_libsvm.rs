@@ -195,15 +195,16 @@ fn other_learners_and_scaled_models_export() {
         folder.write_data(labels);
         folder.run(&format!("mercer train train --learner {learner} --scale standard -o m"));
         assert!(folder.failure("mercer export m --to libsvm -o out").contains("--ranges"));
-        folder.run("mercer export m --to libsvm -o out --ranges ranges");
-        folder.write("scaled", folder.run("svm-scale -r ranges test"));
-        folder.run("svm-predict scaled out theirs");
-        let ours = folder.run("mercer predict m test");
-        assert_alike(
-            ours.strip_prefix("prediction").unwrap(),
-            &folder.read("theirs"),
-            1e-4,
-            learner,
-        );
+        assert_exported_with_ranges(&folder, learner);
     }
+    folder.run("mercer train train --learner svr --scale none -o m");
+    assert_exported_with_ranges(&folder, "without scaling");
+}
+
+fn assert_exported_with_ranges(folder: &Folder, case: &str) {
+    folder.run("mercer export m --to libsvm -o out --ranges ranges");
+    folder.write("scaled", folder.run("svm-scale -r ranges test"));
+    folder.run("svm-predict scaled out theirs");
+    let ours = folder.run("mercer predict m test");
+    assert_alike(ours.strip_prefix("prediction").unwrap(), &folder.read("theirs"), 1e-4, case);
 }

@@ -2,10 +2,13 @@
 
 use std::collections::HashSet;
 
-use mercer::internal::{ClassicKernel, Head, Indexed, Input, Parts, Step, Vote};
+use mercer::internal::{Affine, ClassicKernel, Head, Indexed, Input, Parts, Step, Vote};
 use mercer::{Error, Kernel, Label, LearnerKind, Matrix, Model, Result};
 
 use super::{DENSITY_MARKS, Interval, LibsvmModel, Ranges, SparseRows, class_pairs, swap_classes};
+
+/// A range file has a line for each column, and sparse rows may have billions.
+const MOST_UNSCALED_COLUMNS: usize = 1 << 22;
 
 /// One coefficient, where the file has it. They sort into the file's order.
 struct Term {
@@ -132,7 +135,7 @@ impl LibsvmModel {
 }
 
 impl Ranges {
-    /// The ranges with which `svm-scale` scales rows as `model` does.
+    /// The ranges with which `svm-scale` scales rows as `model` does, which may be not at all.
     pub fn of_model(model: &Model) -> Result<Self> {
         require_affine_scaling(model)?;
         let affines: Vec<_> = match model.preparation().map(|preparation| preparation.input()) {
@@ -146,10 +149,7 @@ impl Ranges {
             Some(Input::Indexed(Indexed { scales: Some(scales), .. })) => {
                 scales.iter().map(|(column, scaler)| (*column, scaler.affine)).collect()
             }
-            _ => {
-                let advice = "this model does not scale its columns; leave out --ranges";
-                return Err(Error::Unsupported(advice.into()));
-            }
+            _ => (0..unscaled_columns(model)?).map(|column| (column, Affine::IDENTITY)).collect(),
         };
         let features = affines.into_iter().map(|(column, affine)| {
             let interval = Interval { low: affine.undo(-1.0), high: affine.undo(1.0) };
@@ -158,6 +158,19 @@ impl Ranges {
         let target = Interval { low: -1.0, high: 1.0 };
         Ok(Self { labels: None, target, features: features.collect() })
     }
+}
+
+/// The number of columns that `svm-scale` has to pass on, for a model that takes them as they are.
+fn unscaled_columns(model: &Model) -> Result<u32> {
+    let columns = model.support_vectors().numbers().columns();
+    let why = match columns {
+        _ if *model.kernel() == Kernel::precomputed() => "svm-scale would spoil its kernel values",
+        ..=MOST_UNSCALED_COLUMNS => return Ok(columns as u32),
+        _ => "it has too many to list",
+    };
+    Err(Error::Unsupported(format!(
+        "this model does not scale its columns, and {why}; leave out --ranges"
+    )))
 }
 
 /// `svm-scale` can only shift and stretch each column.

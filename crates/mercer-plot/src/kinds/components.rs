@@ -3,6 +3,7 @@
 use mercer::{Error, Label, Labels, Model, Result, Samples, Target};
 
 use super::{HEIGHT, WIDTH};
+use crate::columns::Choice;
 use crate::draw::colour::{self, WHITE};
 use crate::draw::{Axis, Canvas, Frame, Key, Legend, words};
 use crate::picture::Picture;
@@ -21,13 +22,15 @@ enum Marks<'a> {
 
 /// A scatter of the rows `x`, marked by their `labels` if there are any.
 ///
-/// `axes` names the one or two components to show, counted from 1. By default they are the first.
+/// `axes` are the one or two components to show, by default the first. `first_row` is what the user
+/// calls the first row.
 pub fn components(
     model: &Model,
     x: &Samples,
     labels: &Target,
     target_name: Option<&str>,
-    axes: &[String],
+    axes: &[Choice],
+    first_row: usize,
     seed: u64,
 ) -> Result<Picture> {
     let rows = random_rows(x.rows(), MOST_ROWS_SHOWN, seed);
@@ -40,7 +43,8 @@ pub fn components(
         title.extend(share.map(|share| format!(" ({share}% of the variance)")));
         (title, Vec::from_iter((0..rows.len()).map(|at| values.row(at).get(component))))
     };
-    let by_row = || ("row".into(), rows.iter().map(|&row| f64::from(row + 1)).collect());
+    let by_row =
+        || ("row".into(), rows.iter().map(|&row| (row as usize + first_row) as f64).collect());
     let (across, up) = (axis(axes[0]), axes.get(1).map_or_else(by_row, |&second| axis(second)));
 
     let caption = format!(
@@ -69,13 +73,16 @@ pub fn components(
     Ok(canvas.finish())
 }
 
-/// The components that `names` count from 1, such as `3` or `component_3`.
-fn chosen_axes(names: &[String], components: usize) -> Result<Vec<usize>> {
-    let find = |name: &String| {
-        let number = name.trim().trim_start_matches("component_").parse::<usize>().ok();
-        number.filter(|number| (1..=components).contains(number)).map(|number| number - 1)
+/// A component's name counts from 1, as in `3` or `component_3`.
+fn chosen_axes(wanted: &[Choice], components: usize) -> Result<Vec<usize>> {
+    let position = |choice: &Choice| match choice {
+        Choice::Text(name) => {
+            name.trim().trim_start_matches("component_").parse::<usize>().ok()?.checked_sub(1)
+        }
+        &Choice::Position(at) => Some(at),
     };
-    match names.iter().map(find).collect::<Option<Vec<_>>>().as_deref() {
+    let find = |choice| position(choice).filter(|&at| at < components);
+    match wanted.iter().map(find).collect::<Option<Vec<_>>>().as_deref() {
         Some([]) => Ok((0..components.min(2)).collect()),
         Some(&[only]) => Ok(vec![only]),
         Some(&[across, up]) if across != up => Ok(vec![across, up]),

@@ -5,11 +5,12 @@
 
 use std::collections::BTreeMap;
 
+use mercer::internal::Sort;
 use mercer::{ColumnType, Error, Result, TableColumn};
 
 use super::importance::{Ranking, probed_columns};
 use super::{HEIGHT, WIDTH};
-use crate::columns::UserColumn;
+use crate::columns::{Choice, UserColumn};
 use crate::draw::colour::{self, MUTED, WHITE};
 use crate::draw::{Axis, Canvas, Frame, Key, Legend, Point, Rect, Stroke, words};
 use crate::picture::Picture;
@@ -39,7 +40,7 @@ struct Grid {
 }
 
 /// The mean prediction as `column`, or else the one that matters most, takes each of its values.
-pub fn dependence(subject: &Subject, columns: &[String]) -> Result<Picture> {
+pub fn dependence(subject: &Subject, columns: &[Choice]) -> Result<Picture> {
     let (column, cells) = chosen(subject, columns)?;
     let grid = match cells.as_numbers() {
         Some(values) => Grid::of_numbers(&cells, values),
@@ -66,11 +67,11 @@ pub fn dependence(subject: &Subject, columns: &[String]) -> Result<Picture> {
     Ok(draw(subject, &response, &grid, &responses, rows.rows()))
 }
 
-fn chosen(subject: &Subject, wanted: &[String]) -> Result<(UserColumn, TableColumn)> {
+fn chosen(subject: &Subject, wanted: &[Choice]) -> Result<(UserColumn, TableColumn)> {
     let all = probed_columns(subject)?;
     let columns = match wanted {
         [] => Vec::from_iter(Ranking::new(subject, all)?.columns.into_iter().map(|each| each.0)),
-        [name] => vec![subject.user_column(name)?],
+        [only] => vec![subject.user_column(only)?],
         _ => {
             let advice = "a picture of dependence shows one column; for two, draw the boundary";
             return Err(Error::Data(advice.into()));
@@ -86,7 +87,7 @@ impl Grid {
     fn of_numbers(cells: &TableColumn, values: &[f64]) -> Option<Self> {
         let mut sorted: Vec<(f64, u32)> =
             values.iter().copied().zip(0..).filter(|value| !value.0.is_nan()).collect();
-        sorted.sort_by(|a, b| a.0.total_cmp(&b.0));
+        sorted.sort_rising(|each| each.0);
         let ends = (sorted.first()?.0, sorted.last()?.0);
         let inner = &sorted[sorted.len() / TAIL..sorted.len() - sorted.len() / TAIL];
         let inner = if inner[0].0 < inner[inner.len() - 1].0 { inner } else { &sorted[..] };
@@ -98,7 +99,7 @@ impl Grid {
         });
         let mut points =
             Vec::from_iter(by_rank.chain(by_width).filter_map(|at| inner.get(at).copied()));
-        points.sort_by(|a, b| a.0.total_cmp(&b.0));
+        points.sort_rising(|each| each.0);
         points.dedup_by_key(|point| point.0);
 
         let (bar_width, mut counts) = ((high - low) / HISTOGRAM_BARS as f64, BTreeMap::new());
@@ -124,7 +125,7 @@ impl Grid {
             levels.entry(level.into()).or_insert((row as u32, 0)).1 += 1;
         }
         let (count, mut levels) = (levels.len(), Vec::from_iter(levels));
-        levels.sort_by_key(|(_, (_, rows))| std::cmp::Reverse(*rows));
+        levels.sort_falling(|(_, (_, rows))| *rows);
         levels.truncate(MOST_CATEGORIES);
         let remark = match count > MOST_CATEGORIES {
             true => format!(" The most common {MOST_CATEGORIES} of {count} categories are shown."),

@@ -1,6 +1,7 @@
 //! Why one row got its value.
 
 use mercer::internal::BasisKind;
+use mercer::internal::Sort;
 use mercer::{Error, Explanation, FeatureShare, Neighbour, Options, Result};
 use mercer::{NodeExplanation, TextExplanation};
 
@@ -184,7 +185,7 @@ fn largest<'a>(
     things: &str,
 ) -> Panel<'a> {
     let mut shares: Vec<_> = shares.collect();
-    shares.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
+    shares.sort_falling(|each| each.1.abs());
     if shares.len() > MOST_BARS {
         let others = shares.split_off(MOST_BARS - 1);
         let sum = others.iter().map(|other| other.1).sum();

@@ -68,7 +68,8 @@ fn second_axis(
     scores: &[f64],
 ) -> Result<(&'static str, Vec<f64>)> {
     if *subject.model.kernel() == Kernel::precomputed() {
-        return Ok(("row", shown.rows.iter().map(|&row| f64::from(row + 1)).collect()));
+        let numbers = shown.rows.iter().map(|&row| subject.number_of(row as usize) as f64);
+        return Ok(("row", numbers.collect()));
     }
     let count = shown.rows.len().min(ANCHORS);
     let anchors = shown.samples.select(&(0..count as u32).collect::<Vec<_>>());

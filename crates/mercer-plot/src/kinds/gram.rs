@@ -14,14 +14,17 @@ const MOST_ROWS: usize = 150;
 
 /// The Gram matrix of the model's kernel.
 pub fn gram(subject: &Subject) -> Result<Picture> {
-    kernel_gram(subject.model.kernel(), &subject.samples, &subject.truth, subject.seed)
+    let Subject { model, samples, truth, first_row, seed, .. } = subject;
+    kernel_gram(model.kernel(), samples, truth, *first_row, *seed)
 }
 
-/// The Gram matrix of `kernel` on `samples`, sorted by `truth` if there is one.
+/// The Gram matrix of `kernel` on `samples`, sorted by `truth` if there is one. `first_row` is what
+/// the user calls the first row.
 pub fn kernel_gram(
     kernel: &Kernel,
     samples: &Samples,
     truth: &Target,
+    first_row: usize,
     seed: u64,
 ) -> Result<Picture> {
     let (keys, order) = match truth {
@@ -43,7 +46,8 @@ pub fn kernel_gram(
     rows.sort_by(|&a, &b| keys[a as usize].total_cmp(&keys[b as usize]).then(a.cmp(&b)));
 
     let (values, count) = (kernel_values(kernel, samples, &rows)?, rows.len());
-    let side = Side { title: order.into(), labels: labels(truth, &rows, &keys), cells: count };
+    let labels = labels(truth, &rows, &keys, first_row);
+    let side = Side { title: order.into(), labels, cells: count };
     let (low, high, is_cut) = range(&values, count);
     let mut caption = format!("Each cell is k(x, z) for two of {} rows", words::grouped(count));
     if count < samples.rows() {
@@ -95,7 +99,12 @@ fn kernel_values(kernel: &Kernel, samples: &Samples, rows: &[u32]) -> Result<Vec
         .collect())
 }
 
-fn labels(truth: &Target, rows: &[u32], keys: &[f64]) -> Vec<(String, std::ops::Range<usize>)> {
+fn labels(
+    truth: &Target,
+    rows: &[u32],
+    keys: &[f64],
+    first_row: usize,
+) -> Vec<(String, std::ops::Range<usize>)> {
     let key = |at: usize| keys[rows[at] as usize];
     if let Target::Classes(labels) = truth {
         let places: Vec<usize> = (0..rows.len()).collect();
@@ -104,7 +113,11 @@ fn labels(truth: &Target, rows: &[u32], keys: &[f64]) -> Vec<(String, std::ops::
         return runs.map(|run| (name(run[0]), run[0]..run[0] + run.len())).collect();
     }
     let label = |at: usize| {
-        if *truth == Target::None { (rows[at] + 1).to_string() } else { words::number(key(at), 3) }
+        if *truth == Target::None {
+            (rows[at] as usize + first_row).to_string()
+        } else {
+            words::number(key(at), 3)
+        }
     };
     (0..rows.len()).step_by(rows.len().div_ceil(12)).map(|at| (label(at), at..at + 1)).collect()
 }

@@ -1,5 +1,6 @@
 //! Which columns, or which words, a model rests on.
 
+use mercer::internal::Sort;
 use mercer::{Error, Explanation, Kernel, Options, Result};
 
 use super::WIDTH;
@@ -82,7 +83,7 @@ impl Ranking {
             Ok((column, total / before.len() as f64))
         };
         let mut columns = columns.into_iter().map(change).collect::<Result<Vec<_>>>()?;
-        columns.sort_by(|a, b| b.1.total_cmp(&a.1));
+        columns.sort_falling(|column| column.1);
         Ok(Self { response, rows: rows.len(), columns })
     }
 }

@@ -69,7 +69,6 @@ pub(super) fn strip<S: Simd, Q: Queries, const ROWS: usize, const BITS: bool>(
 
 /// One tile of `ROWS` rows from row `top` on. It returns their number.
 #[inline(always)]
-#[expect(clippy::needless_range_loop, reason = "constant bounds keep the sums in registers")]
 fn tile<S: Simd, Q: Queries, const ROWS: usize, const VECTORS: usize, const BITS: bool>(
     simd: S,
     rows: Q,
@@ -77,6 +76,32 @@ fn tile<S: Simd, Q: Queries, const ROWS: usize, const VECTORS: usize, const BITS
     panel: &[u32],
     (out, stride): (&mut [f32], usize),
 ) -> usize {
+    let measures = measures::<S, Q, ROWS, VECTORS, BITS>(simd, rows, top, panel);
+    let lanes = S::u32s::LEN;
+    for row in 0..ROWS {
+        let out = &mut out[row * stride..][..VECTORS * lanes];
+        for vector in 0..VECTORS {
+            measures[vector][row].store_slice(&mut out[vector * lanes..][..lanes]);
+        }
+    }
+    ROWS
+}
+
+/// The measures of `ROWS` rows from row `top` on, for one vector of the panel after another.
+#[inline(always)]
+#[expect(clippy::needless_range_loop, reason = "constant bounds keep the sums in registers")]
+pub(super) fn measures<
+    S: Simd,
+    Q: Queries,
+    const ROWS: usize,
+    const VECTORS: usize,
+    const BITS: bool,
+>(
+    simd: S,
+    rows: Q,
+    top: usize,
+    panel: &[u32],
+) -> [[S::f32s; ROWS]; VECTORS] {
     let (lanes, width) = (S::u32s::LEN, VECTORS * S::u32s::LEN);
     let (header, lines) = panel.split_at(Q::HEADER_LINES * width);
     let depth = lines.len() / width;
@@ -98,16 +123,16 @@ fn tile<S: Simd, Q: Queries, const ROWS: usize, const VECTORS: usize, const BITS
         }
     }
     let last = &header[header.len() - width..];
-    for row in 0..ROWS {
-        let out = &mut out[row * stride..][..width];
-        for vector in 0..VECTORS {
-            let span = vector * lanes..(vector + 1) * lanes;
-            let own = [
-                S::u32s::from_slice(simd, &header[span.clone()]),
-                S::u32s::from_slice(simd, &last[span.clone()]),
-            ];
-            rows.measure(simd, top + row, own, sums[row][vector]).store_slice(&mut out[span]);
+    let mut measures = [[S::f32s::splat(simd, 0.0); ROWS]; VECTORS];
+    for vector in 0..VECTORS {
+        let span = vector * lanes..(vector + 1) * lanes;
+        let own = [
+            S::u32s::from_slice(simd, &header[span.clone()]),
+            S::u32s::from_slice(simd, &last[span]),
+        ];
+        for row in 0..ROWS {
+            measures[vector][row] = rows.measure(simd, top + row, own, sums[row][vector]);
         }
     }
-    ROWS
+    measures
 }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::fmt;
 
+use crate::sorting::Sort;
 use crate::words::listed;
 use crate::{Error, Result};
 
@@ -110,7 +111,7 @@ impl Labels {
         let mut order = super::all_rows(classes.len());
         order.sort_by_cached_key(|&class| classes[class as usize].to_string());
         if let Some(numbers) = numbers {
-            order.sort_by(|&a, &b| numbers[a as usize].total_cmp(&numbers[b as usize]));
+            order.sort_rising(|&class| numbers[class as usize]);
         }
         Self { classes, indices }.reordered(&order)
     }

@@ -169,6 +169,12 @@ impl Matrix {
         matches!(self.storage, Storage::Sparse { .. })
     }
 
+    /// How many values are stored for a row, on average.
+    pub(crate) fn stored_per_row(&self) -> f64 {
+        let mean = |(_, _, values): (_, _, &[f64])| values.len() as f64 / self.rows.max(1) as f64;
+        self.sparse_parts().map_or(self.columns as f64, mean)
+    }
+
     /// Row `index`, counted from 0.
     ///
     /// # Panics

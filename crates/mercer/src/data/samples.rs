@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use super::{AnyBlock, Block, Input, Matrix, Shape, Strings};
 use crate::random::mix;
+use crate::sorting::sort_entries;
 use crate::{Error, Result};
 
 /// Rows of numbers, of another kind of data, or of several. A [`Matrix`] converts into it, and so
@@ -115,7 +116,7 @@ impl Samples {
                 entries.retain(|entry| !is_taken(entry.0));
                 entries
                     .extend(donors.numbers.row(row).non_zeros().iter().filter(|e| is_taken(e.0)));
-                entries.sort_unstable_by_key(|entry| entry.0);
+                sort_entries(&mut entries);
                 entries
             };
             Matrix::from_entries(width, (0..rows).map(mixed))

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::Splitting;
 use crate::data::all_rows;
 use crate::random::Random;
+use crate::sorting::Sort;
 use crate::{Error, Labels, Result, Target, memory};
 
 /// The splits of a cross-validation. One seed gives the same folds in every release.
@@ -41,7 +42,7 @@ impl Folds {
     /// As [`Folds::shuffled`], with each class spread as evenly as it can be.
     pub fn stratified(labels: &Labels, count: usize, seed: u64) -> Result<Self> {
         let mut order = shuffled_rows(labels.indices().len(), seed);
-        order.sort_by_key(|&row| labels.indices()[row as usize]);
+        order.sort_rising(|&row| labels.indices()[row as usize]);
         Self::in_turn(&order, count)
     }
 
@@ -145,7 +146,7 @@ impl Split {
             Target::Values(_) | Target::None => 0,
         };
         let mut order = shuffled_rows(rows, seed);
-        order.sort_by_key(|&row| class(row));
+        order.sort_rising(|&row| class(row));
         let (mut train, mut test) = (Vec::new(), Vec::new());
         for rows in order.chunk_by(|&a, &b| class(a) == class(b)) {
             // Rounding the running total keeps the classes' own roundings from adding up.

@@ -1,11 +1,11 @@
 //! Splits that keep groups whole, or that test only on rows that come after the training rows.
 
-use std::cmp::Reverse;
 use std::sync::Arc;
 
 use super::folds::{Folds, Split, reserve_lists};
 use crate::data::{all_rows, pick};
 use crate::random::Random;
+use crate::sorting::Sort;
 use crate::words::counted;
 use crate::{Error, Labels, Result, Target};
 
@@ -30,7 +30,7 @@ impl Splitting {
 
     pub(crate) fn ordered(times: &[f64]) -> Self {
         let mut sorted = times.to_vec();
-        sorted.sort_by(f64::total_cmp);
+        sorted.sort_unstable_by(f64::total_cmp);
         Self::Ordered(
             times.iter().map(|time| sorted.partition_point(|t| t < time) as u32).collect(),
         )
@@ -125,7 +125,7 @@ fn require_one_for_each(keys: &[u32], target: &Target, rows: usize) -> Result<()
 /// The rows that have each key, in the order of the keys.
 fn rows_by_key(keys: &[u32]) -> Vec<Vec<u32>> {
     let (mut order, key) = (all_rows(keys.len()), |row: &u32| keys[*row as usize]);
-    order.sort_by_key(key);
+    order.sort_rising(key);
     order.chunk_by(|a, b| key(a) == key(b)).map(<[u32]>::to_vec).collect()
 }
 
@@ -158,7 +158,7 @@ impl Groups {
         let labels = target.labels().ok();
         let class = |row: &u32| labels.map_or(0, |labels| labels.indices()[*row as usize] as usize);
         let group = |mut rows: Vec<u32>| {
-            rows.sort_by_key(class);
+            rows.sort_rising(class);
             let alike = rows.chunk_by(|a, b| class(a) == class(b));
             Group {
                 classes: alike.map(|rows| (class(&rows[0]), rows.len() as f64)).collect(),
@@ -177,7 +177,7 @@ impl Groups {
 
     /// Gives each group, the largest first, to the fold that has the least of its classes so far.
     fn folds(mut self, count: usize) -> Vec<Split> {
-        self.all.sort_by_key(|group| Reverse(group.rows.len()));
+        self.all.sort_falling(|group| group.rows.len());
         let (mut held, mut sizes) = (vec![vec![0.0; self.totals.len()]; count], vec![0; count]);
         let mut fold_of = Vec::new();
         for group in &self.all {

@@ -7,6 +7,7 @@ use mercer_simd::{Aligned, Aligner, Isa, Normed, SeriesPanel};
 
 use super::{Columns, Gram, Hints, Precision, Rows};
 use crate::parallel::*;
+use crate::sorting::Sort;
 use crate::words::counted;
 use crate::{Error, Result, Samples, Series, cancel, memory};
 
@@ -102,7 +103,7 @@ impl Gram for AlignmentGram {
         let Bound { aligner, series, factors, .. } = &*self.0;
         let (lanes, row_of) = (aligner.lanes(), |column: usize| columns[column] as usize);
         let mut order = Vec::from_iter(0..columns.len());
-        order.sort_by_key(|&column| series.steps(row_of(column)));
+        order.sort_rising(|&column| series.steps(row_of(column)));
         let longest = |some: &[usize]| series.steps(row_of(some[some.len() - 1])) as f64;
         let steps: f64 = order.chunks(lanes).map(longest).sum();
         let bytes = 8.0 * steps * lanes as f64 * (aligner.channels as f64 + 1.0);

@@ -60,6 +60,12 @@ pub(crate) trait Gram: Send + Sync {
     /// Packs the given samples, in that order, as the columns of a block.
     fn columns(&self, columns: &[u32], precision: Precision) -> Result<Box<dyn Columns>>;
 
+    /// Writes the values among some of its own `rows`, in single precision. A row that `is_on_trial`
+    /// may well not be asked for again.
+    fn fill_square(&self, rows: &[u32], _is_on_trial: &[bool], out: &mut [f32]) -> Result<()> {
+        self.columns(rows, Precision::Single)?.fill_single(Rows::Own(rows), out)
+    }
+
     /// As [`Gram::columns`] with errors of about [`rounding::ROUGH_EPSILON`], if that is quicker
     /// than single precision.
     fn rough_columns(&self, _columns: &[u32]) -> Result<Option<Box<dyn Columns>>> {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::{Kernel, Node};
 use crate::data::{Entries, Field, Place};
+use crate::sorting::sort_entries;
 use crate::words::quoted;
 use crate::{Error, Matrix, Result, Samples};
 
@@ -174,7 +175,7 @@ impl Projection {
         };
         let entries = chosen.map(|row| {
             let mut entries: Vec<_> = row.non_zeros().into_iter().filter_map(moved).collect();
-            entries.sort_unstable_by_key(|entry| entry.0);
+            sort_entries(&mut entries);
             entries
         });
         Matrix::from_entries(width, entries)

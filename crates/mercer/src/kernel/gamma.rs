@@ -1,5 +1,6 @@
 //! γ, and the rules that take it from the training data.
 
+use crate::error::Fault;
 use crate::{Error, Matrix, Result};
 
 /// A kernel's γ, or the rule that takes it from the training data.
@@ -54,8 +55,8 @@ fn scale_gamma(x: &Matrix, weights: Option<&[f64]>) -> Result<f64> {
         sum + absent as f64 * mean * mean
     });
     if count > 0.0 && !variance.is_finite() {
-        let problem = "the values are too large to choose gamma from them; scale the columns";
-        return Err(Error::Data(problem.into()));
+        let problem = format!("{} from them; scale the columns", Fault::ValuesTooLarge.words());
+        return Err(Error::Data(problem));
     }
     Ok(if variance > 0.0 { 1.0 / (x.columns() as f64 * variance) } else { 1.0 })
 }

@@ -4,6 +4,7 @@ use super::Training;
 use crate::context::Context;
 use crate::model::{Expansion, Head, Intervals, Learned, Parts, Record, Task};
 use crate::solver::gaussian_process::Process;
+use crate::sorting::sort_entries;
 use crate::{Matrix, Model, Report, Result, Target};
 
 /// A function of the training rows: some of them, each with its coefficient.
@@ -59,7 +60,7 @@ impl Fitted {
         }
         let by_position = functions.into_iter().map(|mut terms| {
             terms.retain(|term| term.1 != 0.0);
-            terms.sort_unstable_by_key(|term| term.0);
+            sort_entries(&mut terms);
             terms.into_iter().filter_map(|(row, beta)| Some((position[row as usize]?, beta)))
         });
         let coefficients = Matrix::from_entries(support.len(), by_position);

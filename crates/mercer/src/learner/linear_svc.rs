@@ -156,7 +156,8 @@ impl Problem<'_> {
             Ok((found.weights, found.report))
         };
         let classes = y.against_the_rest().into_par_iter().with_max_len(1);
-        let (weights, reports): (_, Vec<_>) = classes.map(solve).collect::<Result<_>>()?;
+        let solved: Vec<_> = classes.map(solve).collect::<Result<_>>()?;
+        let (weights, reports): (_, Vec<_>) = solved.into_iter().unzip();
         Ok((weights, Report::side_by_side(&reports)))
     }
 

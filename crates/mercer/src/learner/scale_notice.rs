@@ -1,5 +1,6 @@
 //! Notices a column so large, such as Unix times, that the kernel sees nothing else.
 
+use crate::sorting::Sort;
 use crate::{Kernel, Samples};
 
 /// How many times the typical column's size a column may have before it is named.
@@ -18,7 +19,7 @@ pub(super) fn outsized_column(kernel: &Kernel, samples: &Samples) -> Option<Stri
         x.row(row).for_each(|column, value| sizes[column] = sizes[column].max(value.abs()));
     }
     let mut sizes: Vec<_> = sizes.into_iter().zip(0..).filter(|size| size.0 > 0.0).collect();
-    sizes.sort_by(|a, b| a.0.total_cmp(&b.0));
+    sizes.sort_rising(|size| size.0);
     let (largest, column) = sizes.pop()?;
     let typical = sizes.get(sizes.len().saturating_sub(1) / 2)?.0;
     (largest > OUTSIZED * typical).then(|| {

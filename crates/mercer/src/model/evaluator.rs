@@ -3,26 +3,26 @@
 use std::sync::{Arc, OnceLock};
 
 use super::Expansion;
+use super::bounded::Bounded;
+use super::contests::{Ballot, Contests};
 use super::sums::Sums;
 use crate::data::all_rows;
-use crate::gram::rounding::{ErrorBound, ROUGH_EPSILON, SINGLE_EPSILON, probes};
 use crate::gram::{self, Gram, Precision, Primal, Rows};
 use crate::threads::get_or_build;
-use crate::{Matrix, Result};
+use crate::{Matrix, Result, cancel, memory};
 
 /// Smaller models are quick enough in f64.
 const FEWEST_VECTORS_FOR_SINGLE: usize = 1000;
-/// The support vectors on which the error of f32 is measured. They fill one panel.
-const PROBES: usize = 32;
 /// Terms whose rounding is within this are far from overflowing f32.
 const LARGEST_TOLERANCE: f64 = 1e20;
 /// Fewer rows than this do not repay packing the support vectors once more, for rough sums.
 const FEWEST_ROWS_FOR_ROUGH: usize = 256;
-/// With errors beyond this many tolerances, rough sums would settle too few rows.
-const LARGEST_ROUGH_ERROR: f64 = 100.0;
-
-/// Whether a row's sums, were each off by up to some error, would still serve the caller.
-pub(super) type Suffices<'a> = &'a (dyn Fn(&[f64], f64) -> bool + Sync);
+/// Nor do fewer than this repay packing them for each class.
+const FEWEST_ROWS_FOR_CONTESTS: usize = 2000;
+/// Those copies may take this share of a fit's default memory budget.
+const SHARE_FOR_CONTESTS: f64 = 0.25;
+/// A number is packed in f32 at most, and once more in f64 if a new row needs that.
+const BYTES_PER_PACKED_NUMBER: f64 = 12.0;
 
 pub(super) enum Evaluator {
     Primal(Box<dyn Primal>),
@@ -35,13 +35,14 @@ pub(super) enum Evaluator {
 /// Single precision for the rows whose error bound is within the tolerance, and double for the rest.
 pub(super) struct Mixed {
     gram: Arc<dyn Gram>,
-    single: Sums,
+    single: Bounded,
     /// Packed when a row first needs it.
     double: OnceLock<Sums>,
-    /// Likewise, if the kernel has rough values that are of use.
-    rough: OnceLock<Option<(Sums, ErrorBound)>>,
+    /// Likewise, if they are of use.
+    rough: OnceLock<Option<Bounded>>,
+    contests: OnceLock<Option<Contests>>,
+    numbers_per_vector: f64,
     coefficients: Matrix,
-    bound: ErrorBound,
     tolerance: f64,
 }
 
@@ -62,31 +63,32 @@ impl Evaluator {
         if let Some(primal) = gram.primal(coefficients)? {
             return Ok(Self::Primal(primal));
         }
+        let all = all_rows(basis.rows());
         let is_large = basis.rows() >= FEWEST_VECTORS_FOR_SINGLE;
         let has_room = *tolerance > 0.0 && *tolerance <= LARGEST_TOLERANCE;
         if has_room && is_large && gram.hints().gains_from_single {
-            let single = Sums::new(gram.as_ref(), coefficients, Precision::Single)?;
-            let bound = error_bound(gram.as_ref(), coefficients, &single, SINGLE_EPSILON)?;
-            if bound.least() <= *tolerance {
+            let single = Bounded::single(gram.as_ref(), &all, coefficients)?;
+            if single.bound.least() <= *tolerance {
                 return Ok(Self::Mixed(Box::new(Mixed {
                     gram,
                     single,
                     double: OnceLock::new(),
                     rough: OnceLock::new(),
+                    contests: OnceLock::new(),
+                    numbers_per_vector: basis.numbers().stored_per_row(),
                     coefficients: coefficients.clone(),
-                    bound,
                     tolerance: *tolerance,
                 })));
             }
         }
-        Sums::new(gram.as_ref(), coefficients, Precision::Double).map(Self::Double)
+        Sums::new(gram.as_ref(), &all, coefficients, Precision::Double).map(Self::Double)
     }
 
-    /// As [`Evaluator::evaluate`], but with rough sums for the rows where they suffice.
-    pub(super) fn estimate(&self, rows: Rows, suffices: Suffices, out: &mut [f64]) -> Result<()> {
+    /// As [`Evaluator::evaluate`], but with any sums that vote as those do.
+    pub(super) fn estimate(&self, rows: Rows, ballot: Ballot, out: &mut [f64]) -> Result<()> {
         match self {
             Self::Mixed(mixed) if rows.len() >= FEWEST_ROWS_FOR_ROUGH => {
-                mixed.estimate(rows, suffices, out)
+                mixed.estimate(rows, ballot, out)
             }
             _ => self.evaluate(rows, out),
         }
@@ -112,56 +114,50 @@ impl Evaluator {
 }
 
 impl Mixed {
-    fn estimate(&self, rows: Rows, suffices: Suffices, out: &mut [f64]) -> Result<()> {
-        let Some((rough, bound)) = get_or_build(&self.rough, || self.pack_rough())? else {
+    fn estimate(&self, rows: Rows, ballot: Ballot, out: &mut [f64]) -> Result<()> {
+        let is_repaid = rows.len() >= FEWEST_ROWS_FOR_CONTESTS || self.contests.get().is_some();
+        let (gram, functions) = (self.gram.as_ref(), (&self.coefficients, &self.single.sums));
+        let build = || {
+            let bytes = SHARE_FOR_CONTESTS * memory::budget(None) as f64;
+            let room = (bytes / (BYTES_PER_PACKED_NUMBER * self.numbers_per_vector)) as usize;
+            // Whatever stops them, the other ways may still work.
+            let built = Contests::new(gram, functions, ballot.vote, self.tolerance, room);
+            cancel::check().map(|()| built.ok().flatten())
+        };
+        if is_repaid && let Some(contests) = get_or_build(&self.contests, build)? {
+            let open = contests.settle((rows, &gram.scales(rows)?), ballot, out)?;
+            let out = (out, self.coefficients.rows());
+            return rows.write_some(&open, out, |rows, out| self.evaluate(rows, out));
+        }
+        self.estimate_roughly(rows, ballot, out)
+    }
+
+    fn estimate_roughly(&self, rows: Rows, ballot: Ballot, out: &mut [f64]) -> Result<()> {
+        let (gram, beta) = (self.gram.as_ref(), &self.coefficients);
+        let pack = || Bounded::rough(gram, &all_rows(beta.columns()), beta, self.tolerance);
+        let Some(Bounded { sums, bound }) = get_or_build(&self.rough, pack)? else {
             return self.evaluate(rows, out);
         };
-        rough.evaluate(rows, out)?;
-        let (scales, functions) = (self.gram.scales(rows)?, self.coefficients.rows());
-        // With the tolerance added, the answer is also that of the sums that `evaluate` gives.
+        sums.evaluate(rows, out)?;
+        let (scales, functions) = (gram.scales(rows)?, beta.rows());
         let is_open = |&at: &usize| {
-            !suffices(&out[at * functions..][..functions], bound.at(scales[at]) + self.tolerance)
+            // With the tolerance added, the answer is also that of the sums that `evaluate` gives.
+            let error = bound.at(scales[at]) + self.tolerance;
+            !ballot.vote.is_settled(&out[at * functions..][..functions], ballot.intercepts, error)
         };
         let open: Vec<usize> = (0..rows.len()).filter(is_open).collect();
         rows.write_some(&open, (out, functions), |rows, out| self.evaluate(rows, out))
     }
 
-    fn pack_rough(&self) -> Result<Option<(Sums, ErrorBound)>> {
-        let (gram, beta) = (self.gram.as_ref(), &self.coefficients);
-        let Some(rough) = Sums::rough(gram, beta)? else { return Ok(None) };
-        let bound = error_bound(gram, beta, &rough, ROUGH_EPSILON)?;
-        Ok((bound.least() <= LARGEST_ROUGH_ERROR * self.tolerance).then_some((rough, bound)))
-    }
-
     fn evaluate(&self, rows: Rows, out: &mut [f64]) -> Result<()> {
-        let (scales, functions) = (self.gram.scales(rows)?, self.coefficients.rows());
+        let (gram, beta) = (self.gram.as_ref(), &self.coefficients);
+        let (Bounded { sums, bound }, scales) = (&self.single, gram.scales(rows)?);
         let (coarse, fine): (Vec<usize>, Vec<usize>) =
-            (0..rows.len()).partition(|&at| self.bound.at(scales[at]) <= self.tolerance);
-        rows.write_some(&coarse, (out, functions), |rows, out| self.single.evaluate(rows, out))?;
-        rows.write_some(&fine, (out, functions), |rows, out| {
-            let pack = || Sums::new(self.gram.as_ref(), &self.coefficients, Precision::Double);
+            (0..rows.len()).partition(|&at| bound.at(scales[at]) <= self.tolerance);
+        rows.write_some(&coarse, (out, beta.rows()), |rows, out| sums.evaluate(rows, out))?;
+        rows.write_some(&fine, (out, beta.rows()), |rows, out| {
+            let pack = || Sums::new(gram, &all_rows(beta.columns()), beta, Precision::Double);
             get_or_build(&self.double, pack)?.evaluate(rows, out)
         })
     }
-}
-
-/// The bound on the error of `sums`, for all functions at once, given the `epsilon` of one value.
-fn error_bound(gram: &dyn Gram, beta: &Matrix, sums: &Sums, epsilon: f64) -> Result<ErrorBound> {
-    let (basis, functions) = (all_rows(beta.columns()), beta.rows());
-    let (scales, mut largest) = (gram.scales(Rows::Own(&basis))?, vec![0.0; basis.len()]);
-    for function in 0..functions {
-        beta.row(function).for_each(|row, c| largest[row] = c.abs().max(largest[row]));
-    }
-    let probes = probes(&basis, &scales, &largest, PROBES);
-    let mut exact = vec![0.0; basis.len() * probes.len()];
-    gram.columns(&probes, Precision::Double)?.fill(Rows::Own(&basis), &mut exact)?;
-    let mut errors = vec![0.0; probes.len() * functions];
-    sums.evaluate(Rows::Own(&probes), &mut errors)?;
-    for (probe, errors) in errors.chunks_mut(functions).enumerate() {
-        for (function, error) in errors.iter_mut().enumerate() {
-            beta.row(function).for_each(|row, c| *error -= c * exact[row * probes.len() + probe]);
-        }
-    }
-    let errors = errors.iter().enumerate().map(|(at, &error)| (probes[at / functions], error));
-    Ok(ErrorBound::measured(epsilon, &scales, &largest, errors))
 }

@@ -1,5 +1,7 @@
 //! What a learner that validates itself has found.
 
+use crate::sorting::Sort;
+
 /// How well an [`AutoClassifier`](crate::AutoClassifier) or an
 /// [`AutoRegressor`](crate::AutoRegressor) did on held-out rows, and which columns it uses.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,7 +29,7 @@ impl Learned {
         changes.retain(|change| change.1 > 0.0);
         let total: f64 = changes.iter().map(|change| change.1).sum();
         changes.iter_mut().for_each(|change| change.1 /= total);
-        changes.sort_by(|a, b| b.1.total_cmp(&a.1));
+        changes.sort_falling(|change| change.1);
         self.importances = changes;
     }
 }

@@ -1,6 +1,8 @@
 //! What every learner ends in: the expansion f(x) = Σ βᵢ k(xᵢ, x) + b, a head that says what its
 //! values mean, and a record of its training.
 
+mod bounded;
+mod contests;
 mod embedding;
 mod evaluator;
 mod expansion;

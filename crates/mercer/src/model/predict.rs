@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::evaluator::Suffices;
+use super::contests::Ballot;
 use super::{Evaluator, Model};
 use crate::data::{Field, Place, all_rows};
 use crate::gram::Rows;
@@ -69,10 +69,8 @@ impl Model {
         let functions = self.intercepts().len();
         let mut classes = Vec::with_capacity(x.rows());
         let vote = self.head().as_vote().filter(|_| !self.has_probabilities());
-        let settles = vote.map(|vote| {
-            move |sums: &[f64], error: f64| vote.is_settled(sums, self.intercepts(), error)
-        });
-        self.for_each_estimate(x, settles.as_ref().map(|settles| settles as _), &mut |values| {
+        let ballot = vote.map(|vote| Ballot { vote, intercepts: self.intercepts() });
+        self.for_each_estimate(x, ballot, &mut |values| {
             if self.has_probabilities() && functions > 1 {
                 let rows = values.par_chunks(functions).with_min_len(64);
                 in_pool(|| classes.par_extend(rows.map(|row| self.head().decide(row))));
@@ -127,11 +125,11 @@ impl Model {
         self.for_each_estimate(x, None, visit)
     }
 
-    /// As [`Model::for_each_batch`], with rough values for the rows where that `suffices`.
+    /// As [`Model::for_each_batch`], with any values that vote as those do if there is a `ballot`.
     fn for_each_estimate(
         &self,
         x: &Samples,
-        suffices: Option<Suffices>,
+        ballot: Option<Ballot>,
         visit: &mut dyn FnMut(&[f64]),
     ) -> Result<()> {
         let x = &self.prepared(x)?;
@@ -140,7 +138,7 @@ impl Model {
             self.check_columns(x)?;
             values.clear();
             values.resize(rows.len() * self.intercepts().len(), 0.0);
-            self.evaluate(x, rows, suffices, &mut values)?;
+            self.evaluate(x, rows, ballot, &mut values)?;
             visit(&values);
         }
         Ok(())
@@ -154,15 +152,15 @@ impl Model {
         &self,
         x: &Samples,
         rows: &[u32],
-        suffices: Option<Suffices>,
+        ballot: Option<Ballot>,
         values: &mut [f64],
     ) -> Result<()> {
         cancel::check()?;
         in_pool(|| {
             let evaluator =
                 get_or_build(&self.evaluator, || Evaluator::new(&self.parts.expansion))?;
-            match suffices {
-                Some(suffices) => evaluator.estimate(Rows::New(x, rows), suffices, values),
+            match ballot {
+                Some(ballot) => evaluator.estimate(Rows::New(x, rows), ballot, values),
                 None => evaluator.evaluate(Rows::New(x, rows), values),
             }
         })?;

@@ -3,7 +3,6 @@
 use mercer_linalg::{View, product};
 use mercer_simd::{Isa, LINE, PADDING, Real};
 
-use crate::data::all_rows;
 use crate::gram::{Columns, Gram, Precision, Rows};
 use crate::parallel::*;
 use crate::{Matrix, Result};
@@ -12,6 +11,9 @@ use crate::{Matrix, Result};
 const VALUES_PER_TASK: usize = 1 << 20;
 /// From this many functions on, dense coefficients are quicker as a product of matrices.
 const FEWEST_FOR_PRODUCT: usize = 16;
+/// A sum goes over to f64 after this many terms. A longer one in f32 would round by more than its
+/// kernel values do, and could rule out single precision for a large model.
+const TERMS_PER_RUN: usize = 64;
 
 pub(super) enum Sums {
     /// One function, summed as its kernel values are made.
@@ -33,15 +35,19 @@ pub(super) struct Shared {
 type Fill<T> = fn(&dyn Columns, Rows, &mut [T]) -> Result<()>;
 
 impl Sums {
-    /// `beta` has a row for each function, and a column for each sample of `gram`.
-    pub(super) fn new(gram: &dyn Gram, beta: &Matrix, precision: Precision) -> Result<Self> {
-        let columns = gram.columns(&all_rows(beta.columns()), precision)?;
-        Ok(Self::over(columns, beta, precision, gram.hints().isa))
+    /// `beta` has a row for each function, and a column for each sample of `gram` in `basis`.
+    pub(super) fn new(
+        gram: &dyn Gram,
+        basis: &[u32],
+        beta: &Matrix,
+        precision: Precision,
+    ) -> Result<Self> {
+        Ok(Self::over(gram.columns(basis, precision)?, beta, precision, gram.hints().isa))
     }
 
     /// As [`Sums::new`], if `gram` has [rough values](Gram::rough_columns).
-    pub(super) fn rough(gram: &dyn Gram, beta: &Matrix) -> Result<Option<Self>> {
-        let columns = gram.rough_columns(&all_rows(beta.columns()))?;
+    pub(super) fn rough(gram: &dyn Gram, basis: &[u32], beta: &Matrix) -> Result<Option<Self>> {
+        let columns = gram.rough_columns(basis)?;
         Ok(columns.map(|columns| Self::over(columns, beta, Precision::Single, gram.hints().isa)))
     }
 
@@ -113,9 +119,15 @@ impl Shared {
                 for (function, span) in offsets.windows(2).map(|span| span[0]..span[1]).enumerate()
                 {
                     let (columns, values) = (&indices[span.clone()], &values[span]);
-                    let sums = T::add_sparse_columns(self.isa, by_column, columns, values);
-                    for (row, sum) in out.chunks_mut(functions).zip(sums) {
-                        row[function] = sum.into();
+                    let mut totals = [0.0; LINE];
+                    for (columns, values) in
+                        columns.chunks(TERMS_PER_RUN).zip(values.chunks(TERMS_PER_RUN))
+                    {
+                        let sums = T::add_sparse_columns(self.isa, by_column, columns, values);
+                        totals.iter_mut().zip(sums).for_each(|(total, sum)| *total += sum.into());
+                    }
+                    for (row, total) in out.chunks_mut(functions).zip(totals) {
+                        row[function] = total;
                     }
                 }
             }
@@ -139,5 +151,27 @@ fn transpose<T: Copy>(block: &[T], lines: &mut [[T; LINE]]) {
     for (lane, row) in (0..LINE).zip(block.chunks_exact(width)) {
         let values = &row[width - rest.len()..];
         rest.iter_mut().zip(values).for_each(|(line, &value)| line[lane] = value);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::data::all_rows;
+    use crate::{Kernel, Samples, gram, with_threads};
+
+    #[test]
+    fn a_long_sum_in_single_precision_keeps_its_digits() {
+        // Every kernel value is 1, and each sum climbs to 2,000 times its terms.
+        let (x, all) =
+            (Samples::from(Matrix::from_finite(4000, 1, vec![1.0; 4000])), all_rows(4000));
+        let term = |at: u32| (at, if at < 2000 { 0.1 } else { -0.05 });
+        let beta = Matrix::from_entries(4000, [(0..4000).map(term), (0..3000).map(term)]);
+        let (gram, mut found) = (gram::build(&Kernel::linear(), &x).unwrap(), [0.0; 2]);
+        with_threads(1, || {
+            Sums::new(&*gram, &all, &beta, Precision::Single)?.evaluate(Rows::Own(&[0]), &mut found)
+        })
+        .unwrap();
+        assert!((found[0] - 100.0).abs() < 3e-4 && (found[1] - 150.0).abs() < 3e-4, "{found:?}");
     }
 }

@@ -10,6 +10,7 @@ use super::experiment::Experiment;
 use crate::data::all_rows;
 use crate::gram::planner::{self, Demand};
 use crate::gram::{Gram, Precision, SharedGrams};
+use crate::sorting::Sort;
 use crate::{Kernel, Learner, Result, Target};
 
 /// Looking up a shorter row in the cache takes longer than reading it.
@@ -115,7 +116,7 @@ fn learners_by_path(learners: &[Learner]) -> Vec<Vec<usize>> {
         }
     }
     let place = |at: &usize| learners[*at].place_on_path();
-    paths.iter_mut().for_each(|path| path.sort_by(|a, b| place(a).total_cmp(&place(b))));
+    paths.iter_mut().for_each(|path| path.sort_rising(place));
     paths
 }
 

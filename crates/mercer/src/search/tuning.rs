@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::scores::Scores;
+use crate::sorting::Sort;
 use crate::{Error, Learner, Metric, Result};
 
 /// The settings that a [`Tuner`](crate::Tuner) tried, and the best of them.
@@ -106,6 +107,6 @@ pub(super) struct Merit {
 pub(super) fn ranking(candidates: &[Candidate], metric: Metric) -> Vec<usize> {
     let merits = candidates.iter().map(|candidate| candidate.merit(metric));
     let mut scored: Vec<_> = merits.zip(0..).filter_map(|(m, at)| Some((m?.mean, at))).collect();
-    scored.sort_by(|a, b| b.0.total_cmp(&a.0));
+    scored.sort_falling(|&(merit, _)| merit);
     scored.into_iter().map(|(_, at)| at).collect()
 }

@@ -1,5 +1,7 @@
 //! The learners that learn their own kernel, on problems whose truth is known.
 
+use std::time::Duration;
+
 use mercer::internal::Random;
 use mercer::{AutoClassifier, AutoRegressor, Folds, Matrix, Metric, Model, Options, Ridge, Status};
 
@@ -146,11 +148,16 @@ fn few_noisy_rows_of_a_linear_rule_are_not_overfitted() {
 
 #[test]
 fn a_time_limit_that_has_passed_still_leaves_a_model() {
-    let x = cloud(2000, 2, 16);
-    let options = Options::new().time_limit(std::time::Duration::from_nanos(1));
-    let model = AutoRegressor::new().options(options).fit(&x, &wave(&x)).unwrap();
-    assert_eq!(model.report().status, Status::TimeLimit);
-    assert!(scores(&model, &x).iter().all(|value| value.is_finite()));
+    let fit = |x: &Matrix, limit| {
+        AutoRegressor::new().options(Options::new().time_limit(limit)).fit(x, &wave(x)).unwrap()
+    };
+    // The few rows are all fitted, but with a kernel that had no time to be learned.
+    for x in [cloud(2000, 2, 16), cloud(20, 2, 16)] {
+        let model = fit(&x, Duration::from_nanos(1));
+        assert_eq!(model.report().status, Status::TimeLimit);
+        assert!(scores(&model, &x).iter().all(|value| value.is_finite()));
+    }
+    assert_eq!(fit(&cloud(20, 2, 16), Duration::from_hours(1)).report().status, Status::Converged);
 }
 
 #[test]

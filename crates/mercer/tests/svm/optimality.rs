@@ -140,6 +140,17 @@ fn noisy_classes_reach_the_optimum_by_random_choices_on_any_threads() {
 }
 
 #[test]
+fn large_classes_of_wide_rows_reach_the_optimum_on_any_threads() {
+    let (x, y) = blobs(2700, 80, 3, 16);
+    let far = |(at, value): (usize, f64)| value + f64::from(at % 80 % 3 == at / 80 % 3);
+    let x = Matrix::dense(2700, 80, x.to_vec().into_iter().enumerate().map(far).collect()).unwrap();
+    let svc = Svc::new(Kernel::rbf(0.005));
+    let [one, three] = [1, 3].map(|threads| with_threads(threads, || svc.fit(&x, &y).unwrap()));
+    check_classifier(&one, (&x, &y), 0.005, Some(1.0), 1e-3);
+    assert_eq!(one.coefficients().to_vec(), three.coefficients().to_vec());
+}
+
+#[test]
 fn narrow_valleys_are_crossed_in_few_steps() {
     let (x, y) = blobs(1500, 5, 2, 15);
     let model = NuSvc::new(Kernel::rbf(0.2)).nu(0.05).max_iter(1_000_000).fit(&x, &y).unwrap();

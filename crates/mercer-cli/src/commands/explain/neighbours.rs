@@ -1,5 +1,6 @@
 //! The training rows that are most like a row, side by side with it.
 
+use mercer::internal::Sort;
 use mercer::{Explanation, FeatureShare, Label, Model, Neighbour};
 
 use crate::text::{aligned, indented, rounded, shortened};
@@ -27,7 +28,7 @@ pub(super) fn table(explanation: &Explanation, model: &Model) -> Option<String> 
     }
 
     let mut features = Vec::from_iter(&explanation.features);
-    features.sort_by(|a, b| b.share.abs().total_cmp(&a.share.abs()));
+    features.sort_falling(|each| each.share.abs());
     let (most, mut room) = (if features.len() == 1 { ROOM - 2 } else { VALUE_WIDTH }, ROOM);
     for FeatureShare { name, value, .. } in features {
         let cell = |n: &Neighbour| {

@@ -1,5 +1,6 @@
 //! Explanations for people.
 
+use mercer::internal::Sort;
 use mercer::{Explanation, Label, Model, NodeExplanation, TextExplanation};
 
 use super::Overview;
@@ -70,7 +71,7 @@ pub(super) fn overview(overview: &Overview, top: usize) -> String {
     let importance = overview.importance.iter().take(top).filter(|_| !is_lone);
     let importance = importance.map(|(name, size)| vec![name.clone(), rounded(*size, 4)]);
     let mut monomials = overview.monomials.clone();
-    monomials.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
+    monomials.sort_falling(|each| each.1.abs());
     let class =
         overview.class.as_ref().map(|class| format!("; + favours {}", safe(&class.to_string())));
     let title = format!("By word: what each adds to a row on average{}", class.unwrap_or_default());
@@ -108,7 +109,7 @@ fn features(explanation: &Explanation, top: usize) -> Option<String> {
 
 /// A line for each of the `top` contributions with its name and value, and one for all the others.
 fn largest(mut all: Vec<(String, &str, f64)>, top: usize) -> impl Iterator<Item = Vec<String>> {
-    all.sort_by(|a, b| b.2.abs().total_cmp(&a.2.abs()));
+    all.sort_falling(|each| each.2.abs());
     let rest = all.split_off(top.min(all.len()));
     if !rest.is_empty() {
         all.push((counted(rest.len(), "other"), "", rest.iter().map(|other| other.2).sum()));
@@ -156,7 +157,7 @@ fn letters(text: &TextExplanation, top: usize) -> impl Iterator<Item = String> {
     for (at, rises) in text.changes.iter().enumerate() {
         changes.extend(rises.iter().zip(&text.alphabet).map(|(&rise, letter)| (at, letter, rise)));
     }
-    changes.sort_by(|a, b| b.2.abs().total_cmp(&a.2.abs()));
+    changes.sort_falling(|each| each.2.abs());
     let changes = changes.iter().take(top).map(|&(at, letter, rise)| {
         vec![grouped(at + 1), format!("{:?} to {letter:?}", text.letters[at]), signed(rise)]
     });

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use mercer::Model;
 use mercer::internal::Task;
-use mercer_plot::{Picture, Subject};
+use mercer_plot::{Choice, Picture, Subject};
 
 use crate::failure::usage;
 use crate::files::check_output;
@@ -82,8 +82,9 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
     let input = Input::open(&model, &args.input, kind.labelled(), session)?;
     let batch = input.read_all()?.without_unknown_labels(&model);
     let (Batch { samples, truth, .. }, options) = (&batch, session.options(false));
+    let columns = Vec::from_iter(args.columns.iter().cloned().map(Choice::Text));
     let rows = || Subject::new(&model, samples, truth).map(|rows| rows.seed(session.seed));
-    let subject = || rows()?.columns(&args.columns)?.classes(&classes);
+    let subject = || rows()?.columns(&columns)?.classes(&classes);
     let picture = match kind {
         Kind::Boundary => mercer_plot::boundary(&subject()?)?,
         Kind::Lift => mercer_plot::lift(&subject()?)?,
@@ -96,12 +97,12 @@ pub(crate) fn run(args: Args, session: &Session) -> Result<()> {
             mercer_plot::explanation(&subject, batch.find_row(args.row)?, options)?
         }
         Kind::Importance => mercer_plot::importance(&subject()?, options)?,
-        Kind::Dependence => mercer_plot::dependence(&rows()?.classes(&classes)?, &args.columns)?,
+        Kind::Dependence => mercer_plot::dependence(&rows()?.classes(&classes)?, &columns)?,
         Kind::Roc => mercer_plot::roc(&rows()?, &classes)?,
         Kind::PrecisionRecall => mercer_plot::precision_recall(&rows()?, &classes)?,
         Kind::Calibration => mercer_plot::calibration(&rows()?, &classes)?,
         Kind::Components => {
-            mercer_plot::components(&model, samples, truth, None, &args.columns, session.seed)?
+            mercer_plot::components(&model, samples, truth, None, &columns, 1, session.seed)?
         }
     };
     Ok(picture.save(&args.output)?)

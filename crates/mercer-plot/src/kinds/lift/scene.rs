@@ -1,5 +1,6 @@
 //! Points and a plane in a box, seen from where the plane shows the gap between the classes.
 
+use mercer::internal::Sort;
 use std::array::from_fn;
 
 use super::quadratic::Lift;
@@ -94,7 +95,7 @@ impl Scene {
             .enumerate()
             .collect();
         let eye = self.camera.towards_eye;
-        points.sort_by(|a, b| dot(&a.1, &eye).total_cmp(&dot(&b.1, &eye)));
+        points.sort_rising(|point| dot(&point.1, &eye));
         let is_hidden = |point: &Vector| {
             (dot(&self.normal, point) + self.offset) * dot(&self.normal, &eye) < 0.0
         };
@@ -123,7 +124,7 @@ impl Scene {
         let count = corners.len() as f64;
         let (x, y) =
             corners.iter().fold((0.0, 0.0), |sum, p| (sum.0 + p.0 / count, sum.1 + p.1 / count));
-        corners.sort_by(|a, b| (a.1 - y).atan2(a.0 - x).total_cmp(&(b.1 - y).atan2(b.0 - x)));
+        corners.sort_rising(|corner| (corner.1 - y).atan2(corner.0 - x));
         corners.extend(corners.first().copied());
         corners
     }

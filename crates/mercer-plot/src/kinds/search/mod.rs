@@ -3,6 +3,7 @@
 mod scatter;
 mod table;
 
+use mercer::internal::Sort;
 use mercer::{Error, Result};
 
 use crate::draw::colour::{self, Colour};
@@ -47,13 +48,13 @@ pub fn search(trials: &[Trial], metric: &str, higher_is_better: bool) -> Result<
     if ranked.is_empty() {
         return Err(Error::Data("the search has no scores to draw".into()));
     }
-    ranked.sort_by(|a, b| (sign * b.score).total_cmp(&(sign * a.score)));
+    ranked.sort_falling(|trial| sign * trial.score);
     let (top, worst) = (ranked[0].score, ranked[ranked.len() - 1].score);
     // The choice is among the good settings, so they get most of the colours.
     let poor =
         Some(ranked[ranked.len() * 3 / 4].score).filter(|&poor| poor != top).unwrap_or(worst);
     let end = if poor == top { poor - sign * (1e-3 * poor.abs()).max(1e-3) } else { poor };
-    ranked.sort_by_key(|trial| std::cmp::Reverse(trial.round));
+    ranked.sort_falling(|trial| trial.round);
 
     let (names, best) = (varied(trials), ranked[0]);
     let winner = names.iter().map(|&name| format!(", {name} = {}", brief(best.value(Some(name)))));

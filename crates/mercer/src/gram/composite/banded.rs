@@ -9,6 +9,7 @@ use crate::Result;
 use crate::data::all_rows;
 use crate::gram::{Columns, Hints, Rows};
 use crate::parallel::*;
+use crate::sorting::Sort;
 
 /// Two tiles of this size fit in the second-level cache. A band is one bucket of a factor.
 const BAND_COLUMNS: usize = 512;
@@ -36,7 +37,7 @@ impl Banded {
     ) -> Result<Self> {
         let mut order = all_rows(columns.len());
         if let Some(ranks) = ranks {
-            order.sort_by_key(|&at| ranks[columns[at as usize] as usize]);
+            order.sort_rising(|&at| ranks[columns[at as usize] as usize]);
         }
         let band = |positions: &[u32]| {
             let mut samples: Vec<u32> = positions.iter().map(|&at| columns[at as usize]).collect();

@@ -6,13 +6,12 @@
 
 use std::sync::Arc;
 
+use mercer_simd::transposed;
+
 use super::kept::{self, Groups, Keeper, Visit};
 use crate::Result;
 use crate::gram::{Columns, Gram, Hints, Precision, Rows};
 use crate::parallel::*;
-
-/// The side of the squares in which a block is mirrored: one cache line.
-const SQUARE: usize = 16;
 
 /// The values within each class.
 pub(crate) struct ClassBlocks {
@@ -33,23 +32,11 @@ impl ClassBlocks {
     pub(crate) fn pair(self: &Arc<Self>, classes: [usize; 2]) -> Result<Arc<dyn Gram>> {
         let [first, second] = classes.map(|class| class as u32);
         let across = self.groups.compute(second, Rows::Own(&self.groups.members[classes[0]]))?;
-        let back = transposed(&across, self.groups.len(first), self.groups.len(second));
+        let back = transposed(self.groups.isa, &across, self.groups.len(second));
         let pair =
             Pair { blocks: Arc::clone(self), classes: [first, second], between: [across, back] };
         Ok(Arc::new(PairGram(Arc::new(pair))))
     }
-}
-
-fn transposed(values: &[f32], rows: usize, columns: usize) -> Vec<f32> {
-    let mut out = vec![0.0; values.len()];
-    for top in (0..rows).step_by(SQUARE) {
-        let band = &values[top * columns..rows.min(top + SQUARE) * columns];
-        for (column, out) in out.chunks_mut(rows).enumerate() {
-            let down = band[column..].iter().step_by(columns);
-            out[top..].iter_mut().zip(down).for_each(|(slot, &value)| *slot = value);
-        }
-    }
-    out
 }
 
 struct Pair {

@@ -4,6 +4,7 @@
 //! time, in single precision. Its values are the same whether it was kept or not, so neither the
 //! budget nor the order of eviction changes a result.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use hashbrown::HashMap;
@@ -17,6 +18,10 @@ use crate::parallel::*;
 const BYTES_PER_FETCH: usize = 16 << 20;
 /// Copying fewer values than this is not worth waking another thread for.
 const COPIED_PER_TASK: usize = 1 << 17;
+/// Packing a row of numbers takes about as long as this many of its values.
+const VALUES_PER_PACKING: usize = 150;
+/// About half of the rows on trial are never needed, and half of their values are kept already.
+const VALUES_PER_VALUE_SAVED: usize = 4;
 
 #[derive(Clone)]
 pub(crate) struct Cached(Arc<Cache>);
@@ -24,6 +29,8 @@ pub(crate) struct Cached(Arc<Cache>);
 struct Cache {
     groups: Groups,
     store: Mutex<Store>,
+    /// Whether a row that one fit does not need is unlikely to be needed at all.
+    is_for_one_fit: bool,
 }
 
 /// A group and a row.
@@ -38,9 +45,18 @@ struct Store {
 }
 
 impl Cached {
-    pub(super) fn new(inner: Arc<dyn Gram>, groups: Vec<Vec<u32>>, budget: usize) -> Self {
+    pub(super) fn new(
+        inner: Arc<dyn Gram>,
+        groups: Vec<Vec<u32>>,
+        budget: usize,
+        fits: usize,
+    ) -> Self {
         let store = Mutex::new(Store { rows: HashMap::new(), clock: 0, bytes: 0, budget });
-        Self(Arc::new(Cache { groups: Groups::new(inner, groups), store }))
+        Self(Arc::new(Cache {
+            groups: Groups::new(inner, groups),
+            store,
+            is_for_one_fit: fits == 1,
+        }))
     }
 
     /// Frees the values between two groups, which will not be asked for again.
@@ -55,6 +71,20 @@ impl Cached {
 impl Cache {
     fn store(&self) -> MutexGuard<'_, Store> {
         self.store.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Whether the values among these rows on trial had better be computed alone than fetched.
+    ///
+    /// It does not ask what is kept, which depends on the timing of other pairs of classes.
+    fn gains_by_trial(&self, rows: &[u32]) -> bool {
+        let places = rows.iter().filter_map(|&row| self.groups.place(row));
+        let groups: BTreeSet<u32> = places.map(|place| place.0).collect();
+        let width: usize = groups.into_iter().map(|group| self.groups.len(group)).sum();
+        // Only on numbers does the time of a row fall in step with the number of columns.
+        let is_numeric = self.groups.inner.hints().gains_from_single;
+        self.is_for_one_fit
+            && is_numeric
+            && (rows.len() + VALUES_PER_PACKING) * VALUES_PER_VALUE_SAVED <= width
     }
 }
 
@@ -133,5 +163,51 @@ impl Gram for Cached {
 
     fn columns(&self, columns: &[u32], precision: Precision) -> Result<Box<dyn Columns>> {
         kept::columns(self.0.clone(), columns, precision)
+    }
+
+    fn fill_square(&self, rows: &[u32], is_on_trial: &[bool], out: &mut [f32]) -> Result<()> {
+        let (size, columns) = (rows.len(), self.columns(rows, Precision::Single)?);
+        let (trial, proven): (Vec<usize>, Vec<usize>) = (0..size).partition(|&at| is_on_trial[at]);
+        let [trial_rows, proven_rows] =
+            [&trial, &proven].map(|places| Vec::from_iter(places.iter().map(|&at| rows[at])));
+        if !self.0.gains_by_trial(&trial_rows) {
+            return columns.fill_single(Rows::Own(rows), out);
+        }
+        columns.fill_single(Rows::Own(&proven_rows), &mut out[..proven.len() * size])?;
+        for (index, &at) in proven.iter().enumerate().rev() {
+            out.copy_within(index * size..(index + 1) * size, at * size);
+        }
+        let mut among = vec![0.0; trial.len() * trial.len()];
+        self.0.groups.inner.fill_square(&trial_rows, &vec![true; trial.len()], &mut among)?;
+        for (&at, values) in trial.iter().zip(among.chunks(trial.len())) {
+            trial.iter().zip(values).for_each(|(&other, &value)| out[at * size + other] = value);
+            proven.iter().for_each(|&other| out[at * size + other] = out[other * size + at]);
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Random;
+    use crate::{Kernel, Matrix, gram, with_threads};
+
+    #[test]
+    fn rows_on_trial_get_their_values_and_are_not_kept() {
+        let mut random = Random::new(0);
+        let x = Matrix::dense(1000, 3, (0..3000).map(|_| random.normal()).collect()).unwrap();
+        let rows: Vec<u32> = (0..40).map(|at| at * 77 % 1000).collect();
+        let wanted = Kernel::rbf(0.2).gram(x.select(&rows)).unwrap().to_vec();
+        let inner = gram::build(&Kernel::rbf(0.2), &x.into()).unwrap();
+        for (fits, every, kept) in [(1, 1, 0), (1, 4, 30), (5, 4, 40)] {
+            let groups = vec![(0..300).collect(), (300..1000).collect()];
+            let cache = Cached::new(Arc::clone(&inner), groups, 1 << 20, fits);
+            let is_on_trial: Vec<bool> = (0..40).map(|at| at % every == 0).collect();
+            let mut found = vec![f32::NAN; 40 * 40];
+            with_threads(2, || cache.fill_square(&rows, &is_on_trial, &mut found)).unwrap();
+            assert!(found.iter().zip(&wanted).all(|(&a, b)| (f64::from(a) - b).abs() < 1e-6));
+            assert_eq!(cache.0.store().rows.len(), 2 * kept);
+        }
     }
 }

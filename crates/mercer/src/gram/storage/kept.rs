@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-use mercer_simd::{Isa, Real};
+use mercer_simd::{Isa, add_scaled_rows};
 
 use crate::Result;
 use crate::gram::{Columns, Gram, Precision, Rows};
@@ -22,7 +22,7 @@ pub(super) struct Groups {
     packed: Vec<OnceLock<Box<dyn Columns>>>,
     /// Each sample's group and its position there.
     places: Vec<Option<(u32, u32)>>,
-    isa: Isa,
+    pub(super) isa: Isa,
 }
 
 impl Groups {
@@ -96,9 +96,15 @@ impl KeptColumns {
         self.picks.iter().try_for_each(|(group, picks)| {
             // A pick costs about as much as reading a cache line of the row.
             let least = VALUES_PER_TASK / self.keeper.groups().len(*group).min(16 * picks.len());
+            let (start, end) = (picks[0].0 as usize, picks[picks.len() - 1].0 as usize + 1);
             self.keeper.visit(*group, rows, &mut |first, kept| {
                 let outs = out[first * self.width..].par_chunks_mut(self.width);
-                outs.zip(kept).with_min_len(least).for_each(|(out, values)| {
+                outs.zip(kept).with_min_len(least).for_each(|(out, &values)| {
+                    if end - start == picks.len() {
+                        let each = out[start..end].iter_mut().zip(picks);
+                        return each
+                            .for_each(|(slot, pick)| *slot = values[pick.1 as usize].into());
+                    }
                     for &(column, at) in picks {
                         out[column as usize] = values[at as usize].into();
                     }
@@ -139,9 +145,13 @@ impl Columns for KeptColumns {
                 let least = VALUES_PER_TASK / (SUMS_PER_TASK * kept.len().max(1));
                 let tasks = sums.par_chunks_mut(SUMS_PER_TASK).enumerate().with_min_len(least);
                 tasks.for_each(|(task, sums)| {
-                    for (values, &weight) in kept.iter().zip(&weights[first..]) {
-                        f32::add_scaled(groups.isa, weight, &values[task * SUMS_PER_TASK..], sums);
-                    }
+                    add_scaled_rows(
+                        groups.isa,
+                        &weights[first..],
+                        kept,
+                        task * SUMS_PER_TASK,
+                        sums,
+                    );
                 });
             })?;
             picks.iter().for_each(|&(column, at)| out[column as usize] += sums[at as usize]);

@@ -69,7 +69,7 @@ pub(crate) fn cache(
 ) -> Option<Cached> {
     let needed = LEAST_SHARE_CACHED * size_of::<f32>() as f64 * (demand.rows as f64).powi(2);
     (wants_cache(gram.as_ref(), demand) && needed <= budget as f64)
-        .then(|| Cached::new(Arc::clone(gram), groups(), budget))
+        .then(|| Cached::new(Arc::clone(gram), groups(), budget, demand.fits))
 }
 
 /// Whether a cache for the pairs of classes of these `sizes` had better be their whole blocks.

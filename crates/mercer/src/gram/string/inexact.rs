@@ -10,6 +10,7 @@ use super::inexact_kernel::Inexact;
 use super::inexact_tables::Layout;
 use super::method::{Method, Packed, Strand, Terms, Weights};
 use crate::kernel::letters::{UNKNOWN, known_runs};
+use crate::sorting::Sort;
 use crate::{Result, cancel};
 
 /// The n-grams of a string that meet all those of another between two checks for cancellation.
@@ -91,7 +92,7 @@ impl Sliding {
         for (column, &row) in columns.iter().enumerate() {
             pieces.extend(kernel.pieces(kernel.corpus.row(row)).map(|piece| (piece, column)));
         }
-        pieces.sort_by_key(|(piece, _)| piece.len());
+        pieces.sort_rising(|(piece, _)| piece.len());
         let (isa, mut bytes) = (kernel.isa, HashMap::new());
         let mut to_byte = |&letter: &u32| {
             let next = bytes.len() as u8;

@@ -7,6 +7,7 @@ use mercer_simd::strings::SubsequenceTape;
 
 use super::method::{Method, Packed, Strand};
 use crate::kernel::letters::Corpus;
+use crate::sorting::Sort;
 use crate::{Result, cancel};
 
 pub(super) struct Subsequence {
@@ -58,7 +59,7 @@ impl Tape {
     fn new(&Subsequence { isa, k, decay, .. }: &Subsequence, strings: &[&[u32]]) -> Self {
         let mut columns: Vec<_> = (0..strings.len()).filter(|&at| strings[at].len() >= k).collect();
         // In order of length, those that a mirrored block wants lie together.
-        columns.sort_by_key(|&column| strings[column].len());
+        columns.sort_rising(|&column| strings[column].len());
         let strings: Vec<_> = columns.iter().map(|&column| strings[column]).collect();
         Self { k, strings: SubsequenceTape::new(isa, &strings, k, decay), columns }
     }

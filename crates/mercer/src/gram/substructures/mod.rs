@@ -25,6 +25,7 @@ use super::vector::VectorGram;
 use crate::data::{Block, Molecule};
 use crate::kernel::{Substructure, molecule_in};
 use crate::parallel::*;
+use crate::sorting::sort_entries;
 use crate::{Error, Graph, Graphs, Matrix, Result, Samples, Strings, memory};
 
 /// How many entries are added to the counts between two checks of the memory.
@@ -90,7 +91,7 @@ fn entries_of(
         *counts.entry(part).or_default() += 1.0
     })?;
     let mut entries = Vec::from_iter(counts);
-    entries.sort_unstable_by_key(|entry| entry.0);
+    sort_entries(&mut entries);
     if matches!(kind, Substructure::Atoms { .. }) {
         numbering.check_room(entries.iter().map(|entry| entry.1 as usize).sum())?;
         for at in 0..entries.len() {
@@ -98,7 +99,7 @@ fn entries_of(
             let repeat = |nth| (numbering.number(&[Tag::Repeat as u32, part, nth]), 1.0);
             entries.extend((1..count as u32).map(repeat));
         }
-        entries.sort_unstable_by_key(|entry| entry.0);
+        sort_entries(&mut entries);
     }
     Ok(entries)
 }

@@ -1,5 +1,6 @@
-//! Dense buckets. Each has its own centre, drops the columns that are constant within it, and turns
-//! away queries that its bounding box proves too far to matter.
+//! Dense buckets. Under a wide kernel they all have one centre, so a query is centred only once.
+//! Otherwise each has its own, drops the columns that are constant within it, and turns away
+//! queries that its bounding box proves too far to matter.
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -38,6 +39,8 @@ pub(super) struct DensePlan {
     slots: Slots,
     separators: Vec<Separator>,
     order: Option<Order>,
+    /// The centre of every bucket, if they need none of their own.
+    centre: Option<Vec<f64>>,
     /// The columns that are expected to vary within a bucket.
     depth: usize,
 }
@@ -49,8 +52,9 @@ impl DensePlan {
         survey: Survey,
         separators: Vec<Separator>,
     ) -> Self {
+        let order = Order::new(formula, x, &survey.slots, &separators);
+        let centre = order.is_none().then(|| survey.common_centre(formula, x)).flatten();
         let slots = survey.slots;
-        let order = Order::new(formula, x, &slots, &separators);
         Self {
             formula,
             x: x.clone(),
@@ -58,6 +62,7 @@ impl DensePlan {
             slots,
             separators,
             order,
+            centre,
         }
     }
 
@@ -119,8 +124,10 @@ impl DensePlan {
 
 struct Bucket<T> {
     panels: Panels<T>,
+    /// Of no columns, unless it has a centre of its own.
     bounds: Bounds,
     centre: Vec<f64>,
+    has_common_centre: bool,
     /// Whether distances go through dot products.
     expanded: bool,
     outliers: Outliers,
@@ -135,9 +142,11 @@ impl<T: Real> Bucket<T> {
         let spread = |&row: &u32| slots.spread(x.row(row as usize), formula.measure).0;
         let rows: Vec<_> = indices.iter().map(spread).collect();
         let (isa, depth) = (formula.isa, rows[0].len());
-        let (mut bounds, mut centre) = (Bounds::new(depth), vec![0.0; depth]);
+        let mut bounds = Bounds::new(if plan.centre.is_some() { 0 } else { depth });
+        let mut centre = plan.centre.clone().unwrap_or_else(|| vec![0.0; depth]);
         let is_single = precision == Precision::Single;
-        if matches!(formula.measure, Measure::SquaredDistance | Measure::Manhattan) {
+        let may_shift = matches!(formula.measure, Measure::SquaredDistance | Measure::Manhattan);
+        if may_shift && plan.centre.is_none() {
             rows.iter().for_each(|row| bounds.include(isa, row));
             for (slot, middle) in centre.iter_mut().enumerate() {
                 // The clamp makes the centre of a constant column exact.
@@ -158,12 +167,14 @@ impl<T: Real> Bucket<T> {
         let expanded = inner.is_some() && (is_single || depth > NARROW);
         let lengths2 = indices.iter().copied().zip(radii);
         let outliers = Outliers::new(*formula, lengths2, bar.filter(|_| expanded));
+        let has_common_centre = plan.centre.is_some() && (is_single || expanded);
         if !is_single && !expanded {
             centre.fill(0.0); // centring would only add rounding errors
         }
         let varies = |&slot: &u32| bounds.low[slot as usize] < bounds.high[slot as usize];
-        let varying: Vec<u32> = (0..depth as u32).filter(varies).collect();
-        let varying = (expanded && 4 * varying.len() <= 3 * depth).then_some(varying);
+        let varying = (expanded && plan.centre.is_none())
+            .then(|| Vec::from_iter((0..depth as u32).filter(varies)))
+            .filter(|varying| 4 * varying.len() <= 3 * depth);
 
         let mut panels =
             Panels::for_dense(isa, rows.len(), varying.as_ref().map_or(depth, Vec::len));
@@ -180,7 +191,7 @@ impl<T: Real> Bucket<T> {
                 None => panels.set(index, offset, centred.iter().copied().enumerate()),
             }
         }
-        Some(Self { panels, bounds, centre, expanded, outliers, varying })
+        Some(Self { panels, bounds, centre, has_common_centre, expanded, outliers, varying })
     }
 
     /// The columns that the panels hold.
@@ -190,8 +201,19 @@ impl<T: Real> Bucket<T> {
 
     /// Writes a query as the panels meet it, and returns its offset. `whole` is working space.
     #[inline]
-    fn centred(&self, isa: Isa, query: &Query, whole: &mut Aligned<T>, out: &mut [T]) -> T {
+    fn centred(
+        &self,
+        isa: Isa,
+        (queries, at): (&Queries<T>, u32),
+        whole: &mut Aligned<T>,
+        out: &mut [T],
+    ) -> T {
+        let (query, at) = (&queries.each[at as usize], at as usize);
         let norm = match &self.varying {
+            None if self.has_common_centre && !queries.norms.is_empty() => {
+                out.copy_from_slice(&queries.centred[at * out.len()..][..out.len()]);
+                queries.norms[at]
+            }
             None => T::centre(isa, &query.values, &self.centre, 1.0, out),
             Some(slots) => {
                 let whole = whole.scratch(self.centre.len());
@@ -211,6 +233,13 @@ struct DenseBuckets<T> {
     reach: Option<f64>,
     /// The squared distance from a centre within which a query is no outlier.
     inner: Option<f64>,
+}
+
+struct Queries<'a, T> {
+    each: Vec<Query<'a>>,
+    /// The rows less the common centre, and their squared lengths, if several buckets need them.
+    centred: Vec<T>,
+    norms: Vec<f64>,
 }
 
 struct Query<'a> {
@@ -241,7 +270,7 @@ impl<T: Real> DenseBuckets<T> {
     fn strips(
         &self,
         bucket: &Bucket<T>,
-        queries: &[Query],
+        queries: &Queries<T>,
         Scratch { strip, rows, whole_row, offsets, near }: &mut Scratch<T>,
         sink: &mut dyn FnMut(Strip<T>),
     ) {
@@ -254,7 +283,7 @@ impl<T: Real> DenseBuckets<T> {
             offsets.clear();
             for (index, &query) in batch.iter().enumerate() {
                 let out = &mut rows[index * depth..][..depth];
-                offsets.push(bucket.centred(isa, &queries[query as usize], whole_row, out));
+                offsets.push(bucket.centred(isa, (queries, query), whole_row, out));
             }
             for first in (0..panels.padded_rows()).step_by(strip_width) {
                 let span = first..panels.padded_rows().min(first + strip_width);
@@ -262,7 +291,9 @@ impl<T: Real> DenseBuckets<T> {
                 T::dense_strip(measure, panels, first, DenseRows { values: rows, offsets }, values);
                 let mut strip = Strip { queries: batch, span, values };
                 let length2 = |place: usize| offsets[place].into();
-                bucket.outliers.mend(&self.plan.x, &mut strip, length2, |query| queries[query].row);
+                bucket
+                    .outliers
+                    .mend(&self.plan.x, &mut strip, length2, |query| queries.each[query].row);
                 sink(strip);
             }
         }
@@ -272,7 +303,7 @@ impl<T: Real> DenseBuckets<T> {
     fn sum_inner_queries(
         &self,
         bucket: &Bucket<T>,
-        queries: &[Query],
+        queries: &Queries<T>,
         Scratch { rows, whole_row, offsets, near, .. }: &mut Scratch<T>,
         sums: &mut Sums<T>,
     ) {
@@ -287,7 +318,7 @@ impl<T: Real> DenseBuckets<T> {
         offsets.clear();
         near.retain(|&query| {
             let out = &mut rows[offsets.len() * depth..][..depth];
-            let offset = bucket.centred(formula.isa, &queries[query as usize], whole_row, out);
+            let offset = bucket.centred(formula.isa, (queries, query), whole_row, out);
             let is_inner = offset.into() <= inner;
             if is_inner {
                 batch[offsets.len()] = query;
@@ -305,7 +336,7 @@ impl<T: Real> DenseBuckets<T> {
 }
 
 impl<T: Real> Buckets<T> for DenseBuckets<T> {
-    type Queries<'a> = Vec<Query<'a>>;
+    type Queries<'a> = Queries<'a, T>;
 
     fn queries<'a>(&'a self, rows: Rows<'a>) -> Self::Queries<'a> {
         let DensePlan { x, slots, formula, separators, .. } = &*self.plan;
@@ -315,11 +346,21 @@ impl<T: Real> Buckets<T> for DenseBuckets<T> {
             let (values, outside) = slots.spread(row, formula.measure);
             Query { row, sides: Sides::new(separators, &values, &values), values, outside }
         };
-        if separators.is_empty() || rows.len() < FEWEST_QUERIES_TO_SHARE {
+        let each: Vec<_> = if separators.is_empty() || rows.len() < FEWEST_QUERIES_TO_SHARE {
             rows.indices().iter().map(query).collect()
         } else {
             rows.indices().par_iter().with_min_len(FEWEST_QUERIES_TO_SHARE / 2).map(query).collect()
+        };
+        let (mut centred, mut norms) = (Vec::new(), Vec::new());
+        let mut sharing = self.buckets.iter().filter(|bucket| bucket.has_common_centre);
+        if let Some(Bucket { centre, .. }) = sharing.nth(1) {
+            centred = vec![T::of(0.0); each.len() * centre.len()];
+            let outs = each.iter().zip(centred.chunks_mut(centre.len()));
+            norms.extend(
+                outs.map(|(row, out)| T::centre(formula.isa, &row.values, centre, 1.0, out)),
+            );
         }
+        Queries { each, centred, norms }
     }
 
     fn skips(&self) -> bool {
@@ -338,7 +379,7 @@ impl<T: Real> Buckets<T> for DenseBuckets<T> {
         sink: &mut dyn FnMut(Strip<T>),
     ) {
         let bucket = &self.buckets[bucket];
-        self.find_near(&bucket.bounds, queries, &mut scratch.near);
+        self.find_near(&bucket.bounds, &queries.each, &mut scratch.near);
         self.strips(bucket, queries, scratch, sink);
     }
 
@@ -350,7 +391,7 @@ impl<T: Real> Buckets<T> for DenseBuckets<T> {
         sums: &mut Sums<T>,
     ) {
         let bucket = &self.buckets[bucket];
-        self.find_near(&bucket.bounds, queries, &mut scratch.near);
+        self.find_near(&bucket.bounds, &queries.each, &mut scratch.near);
         if bucket.expanded && bucket.depth() <= DEEPEST_WITHOUT_STRIPS {
             self.sum_inner_queries(bucket, queries, scratch, sums);
         }

@@ -112,10 +112,8 @@ impl VectorGram {
 
     /// Checks that there is memory to pack `columns`.
     fn reserve(&self, columns: &[u32], precision: Precision) -> Result<()> {
-        let stored = self.x.sparse_parts().map(|parts| parts.2.len() / self.x.rows().max(1));
         let size = if precision == Precision::Single { 4.0 } else { 8.0 };
-        let bytes = size * columns.len() as f64 * stored.unwrap_or(self.x.columns()) as f64;
-        memory::reserve(bytes, "a packed copy of the rows", "use fewer rows or columns")
+        reserve_packed(size * columns.len() as f64 * self.x.stored_per_row())
     }
 
     fn quantized(&self) -> Option<&Arc<QuantizedPlan>> {
@@ -129,9 +127,8 @@ impl VectorGram {
     }
 
     fn features(&self) -> Option<&Arc<Features>> {
-        let is_dense =
-            self.formula.measure == Measure::Dot && matches!(self.plan(), Plan::Dense(_));
-        let build = || is_dense.then(|| Features::new(self.formula, &self.x).map(Arc::new))?;
+        let Plan::Dense(plan) = self.plan() else { return None };
+        let build = || Features::new(self.formula, &self.x, plan.slots()).map(Arc::new);
         self.features.get_or_init(build).as_ref()
     }
 
@@ -246,6 +243,10 @@ impl Gram for VectorGram {
         cancel::check()?;
         Ok(weights.map(|w| Box::new(w) as Box<dyn Primal>))
     }
+}
+
+fn reserve_packed(bytes: f64) -> Result<()> {
+    memory::reserve(bytes, "a packed copy of the rows", "use fewer rows or columns")
 }
 
 /// The matrix that the indices of `rows` refer to.

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
-use mercer_simd::{Aligned, Real};
+use mercer_simd::{Aligned, Real, apply_into};
 
 use super::Formula;
 use super::strip::Strip;
@@ -116,24 +116,6 @@ impl<L: Buckets<T>, T: Real> Packed<L, T> {
         self.order.as_ref().map_or(packed, |order| order[packed] as usize)
     }
 
-    /// As [`Buckets::run`], with the measures turned into kernel values. It does nothing once the
-    /// job is cancelled, so each use ends in a check.
-    fn run(
-        &self,
-        bucket: usize,
-        queries: &L::Queries<'_>,
-        scratch: &mut Scratch<T>,
-        mut sink: impl FnMut(Strip<T>),
-    ) {
-        if cancel::requested() {
-            return;
-        }
-        self.buckets.run(bucket, queries, scratch, &mut |strip| {
-            T::apply(self.formula.isa, self.formula.function, strip.values);
-            sink(strip);
-        });
-    }
-
     /// As [`Buckets::sum`], unless the job is cancelled.
     fn sum(
         &self,
@@ -204,28 +186,45 @@ impl<L: Buckets<T>, T: Real> Packed<L, T> {
                 out.fill(O::of(0.0));
             }
             for (bucket, Extent { columns, .. }) in self.extents.iter().enumerate() {
-                self.run(bucket, queries, scratch, |Strip { queries, span, values }| {
-                    let end = columns.end.min(columns.start + span.end);
-                    let packed = end.min(columns.start + span.start)..end;
-                    for (&query, values) in queries.iter().zip(values.chunks(span.len())) {
-                        let row = &mut out[query as usize * width..][..width];
-                        let values = values.iter().map(|&value| O::of(value.into()));
-                        match &self.order {
-                            None => row[packed.clone()]
-                                .iter_mut()
-                                .zip(values)
-                                .for_each(|(slot, v)| *slot = v),
-                            Some(order) => {
-                                order[packed.clone()]
-                                    .iter()
-                                    .zip(values)
-                                    .for_each(|(&at, v)| row[at as usize] = v);
-                            }
-                        }
-                    }
-                });
+                if !cancel::requested() {
+                    let mut sink = |strip: Strip<T>| self.store_strip(strip, columns, out);
+                    self.buckets.run(bucket, queries, scratch, &mut sink);
+                }
             }
         });
+    }
+
+    /// Puts the kernel values of a strip of measures against some packed `columns` in their places.
+    fn store_strip<O: Real>(
+        &self,
+        Strip { queries, span, values }: Strip<T>,
+        columns: &Range<usize>,
+        out: &mut [O],
+    ) {
+        let (Formula { isa, function, .. }, width) = (self.formula, self.width());
+        let end = columns.end.min(columns.start + span.end);
+        let packed = end.min(columns.start + span.start)..end;
+        if self.order.is_none()
+            && let (Some(measures), Some(out)) = (T::as_singles(values), O::as_singles(out))
+        {
+            for (&query, measures) in queries.iter().zip(measures.chunks_mut(span.len())) {
+                let row = &mut out[query as usize * width..][packed.clone()];
+                apply_into(isa, function, measures, row);
+            }
+            return;
+        }
+        T::apply(isa, function, values);
+        for (&query, values) in queries.iter().zip(values.chunks(span.len())) {
+            let row = &mut out[query as usize * width..][..width];
+            let values = values.iter().map(|&value| O::of(value.into()));
+            match &self.order {
+                None => row[packed.clone()].iter_mut().zip(values).for_each(|(slot, v)| *slot = v),
+                Some(order) => {
+                    let places = order[packed.clone()].iter();
+                    places.zip(values).for_each(|(&at, value)| row[at as usize] = value);
+                }
+            }
+        }
     }
 }
 

@@ -13,11 +13,12 @@ use mercer_simd::{Aligned, Function, LINE, Measure, Monomials};
 
 use super::dense::DensePlan;
 use super::slots::Slots;
-use super::{Formula, matrix_of};
+use super::{Formula, matrix_of, reserve_packed};
 use crate::gram::{Columns, Primal, Rows};
+use crate::kernel::{arrangements, for_each_tuple};
 use crate::parallel::*;
 use crate::threads::get_or_build;
-use crate::{Matrix, Result, cancel, memory};
+use crate::{Matrix, Result, cancel};
 
 /// With more, making a model's weights would hold up its first prediction.
 const MOST_FEATURES: f64 = 32_768.0;
@@ -45,13 +46,13 @@ pub(super) struct Features {
 
 impl Features {
     /// The features of `formula` on `x`, if it is a polynomial that has few.
-    pub(super) fn new(formula: Formula, x: &Matrix) -> Option<Self> {
+    pub(super) fn new(formula: Formula, x: &Matrix, slots: &Slots) -> Option<Self> {
         let (gamma, coef0, degree) = match (formula.measure, formula.function) {
             (Measure::Dot, Function::Identity) => (1.0, 0.0, 1),
             (Measure::Dot, Function::Polynomial { gamma, coef0, degree }) => (gamma, coef0, degree),
             _ => return None,
         };
-        let (slots, degree) = (Slots::of(x), usize::try_from(degree).ok()?);
+        let (slots, degree) = (slots.clone(), usize::try_from(degree).ok()?);
         let columns = slots.len() + usize::from(coef0 != 0.0);
         let monomials = Monomials { isa: formula.isa, columns, degree };
         let is_low = (1..=Monomials::HIGHEST_DEGREE).contains(&degree);
@@ -59,9 +60,9 @@ impl Features {
             return None;
         }
         let mut multiples = Vec::new();
-        monomials.for_each(|factors| {
+        for_each_tuple(columns, degree as u32, false, |factors| {
             let sign = |&factor: &usize| if factor < slots.len() { gamma } else { coef0 }.signum();
-            multiples.push(orders(factors) * factors.iter().map(sign).product::<f64>());
+            multiples.push(arrangements(factors) * factors.iter().map(sign).product::<f64>());
         });
         let roots = [gamma, coef0].map(|value| value.abs().sqrt());
         let rival = DensePlan::expected_cost(formula, slots.len());
@@ -136,13 +137,6 @@ impl Features {
     }
 }
 
-/// The number of different orders of some sorted factors.
-fn orders(factors: &[usize]) -> f64 {
-    let factorial = |count: usize| (1..=count).product::<usize>() as f64;
-    let runs = factors.chunk_by(|a, b| a == b).map(|run| factorial(run.len()));
-    factorial(factors.len()) / runs.product::<f64>()
-}
-
 /// Some expansions, each as the weights of the monomials.
 pub(super) struct Polynomials {
     features: Arc<Features>,
@@ -192,11 +186,7 @@ impl PolynomialColumns {
     fn pack_lines(&self) -> Result<Aligned<f64>> {
         let size = self.features.line_values();
         let count = self.columns.len().div_ceil(LINE) * size;
-        memory::reserve(
-            8.0 * count as f64,
-            "a packed copy of the rows",
-            "use fewer rows or columns",
-        )?;
+        reserve_packed(8.0 * count as f64)?;
         let mut lines = Aligned::zeros(count);
         let least = (CYCLES_PER_TASK / CYCLES_TO_PACK) as usize / size;
         let tasks = lines.par_chunks_mut(size).zip(self.columns.par_chunks(LINE));

@@ -1,13 +1,15 @@
 //! Buckets of dense rows rounded to 16 bits. Their values are off by about 1e-5, which is enough to
 //! tell the class of all rows but those near a boundary.
 
+use std::ops::Range;
+
 use mercer_simd::{Bounds, Measure, Packing, Panels, Rounded, RoundedRows};
 
 use super::outliers::Outliers;
 use super::packed::{Buckets, Packed, Scratch, cut};
 use super::slots::Slots;
 use super::strip::Strip;
-use super::sums::MOST_QUERIES;
+use super::sums::{MOST_QUERIES, Sums};
 use super::{Formula, matrix_of, row_of};
 use crate::Matrix;
 use crate::gram::{Columns, Rows};
@@ -20,6 +22,8 @@ const STRIP_QUERIES: usize = 24;
 /// From this many words on, reading a bucket costs more than a strip's trip to the second-level cache.
 const WIDE: usize = 128;
 const STRIP_WIDTH: usize = 256;
+/// Up to this many words, sums of RBF values are quicker without strips.
+const DEEPEST_WITHOUT_STRIPS: usize = 64;
 /// The steps of much shorter rows, multiplied together, would underflow in f32.
 const SMALLEST_RADIUS2: f64 = 1e-15;
 const ROWS_FOR_CENTRE: usize = 256;
@@ -110,8 +114,40 @@ struct RoundedBuckets {
     buckets: Vec<(Panels<u32>, Outliers)>,
 }
 
+type Queries<'a> = (Rows<'a>, Vec<u32>, Vec<Rounded>);
+
+impl RoundedBuckets {
+    /// As [`Buckets::run`], for the queries at some `places`.
+    fn strips(
+        &self,
+        (bucket, places): (usize, Range<usize>),
+        (source, words, rows): &Queries,
+        Scratch { strip, near, .. }: &mut Scratch<f32>,
+        sink: &mut dyn FnMut(Strip<f32>),
+    ) {
+        let ((panels, outliers), depth) = (&self.buckets[bucket], self.coder.depth());
+        let batch = if depth >= WIDE { MOST_QUERIES } else { STRIP_QUERIES };
+        let (words, rows) =
+            (&words[places.start * depth..places.end * depth], &rows[places.clone()]);
+        near.clear();
+        near.extend(places.start as u32..places.end as u32);
+        for first in (0..panels.padded_rows()).step_by(STRIP_WIDTH) {
+            let span = first..panels.padded_rows().min(first + STRIP_WIDTH);
+            let batches = words.chunks(batch * depth).zip(rows.chunks(batch));
+            for (queries, (words, rows)) in near.chunks(batch).zip(batches) {
+                let values = strip.scratch(queries.len() * span.len());
+                RoundedRows { words, rows }.strip(panels, first, values);
+                let mut strip = Strip { queries, span: span.clone(), values };
+                let row = |query: usize| row_of(*source, query, &self.coder.x);
+                outliers.mend(&self.coder.x, &mut strip, |place| rows[place].offset.into(), row);
+                sink(strip);
+            }
+        }
+    }
+}
+
 impl Buckets<f32> for RoundedBuckets {
-    type Queries<'a> = (Rows<'a>, Vec<u32>, Vec<Rounded>);
+    type Queries<'a> = Queries<'a>;
 
     fn queries<'a>(&'a self, rows: Rows<'a>) -> Self::Queries<'a> {
         let (words, mut rounded) = self.coder.round(rows);
@@ -128,25 +164,42 @@ impl Buckets<f32> for RoundedBuckets {
     fn run(
         &self,
         bucket: usize,
-        (source, words, rows): &Self::Queries<'_>,
-        Scratch { strip, near, .. }: &mut Scratch<f32>,
+        queries: &Queries,
+        scratch: &mut Scratch<f32>,
         sink: &mut dyn FnMut(Strip<f32>),
     ) {
-        let ((panels, outliers), depth) = (&self.buckets[bucket], self.coder.depth());
-        let batch = if depth >= WIDE { MOST_QUERIES } else { STRIP_QUERIES };
-        near.clear();
-        near.extend(0..rows.len() as u32);
-        for first in (0..panels.padded_rows()).step_by(STRIP_WIDTH) {
-            let span = first..panels.padded_rows().min(first + STRIP_WIDTH);
-            let batches = words.chunks(batch * depth).zip(rows.chunks(batch));
-            for (queries, (words, rows)) in near.chunks(batch).zip(batches) {
-                let values = strip.scratch(queries.len() * span.len());
-                RoundedRows { words, rows }.strip(panels, first, values);
-                let mut strip = Strip { queries, span: span.clone(), values };
-                let row = |query: usize| row_of(*source, query, &self.coder.x);
-                outliers.mend(&self.coder.x, &mut strip, |place| rows[place].offset.into(), row);
-                sink(strip);
+        self.strips((bucket, 0..queries.2.len()), queries, scratch, sink);
+    }
+
+    fn sum(
+        &self,
+        (bucket, formula): (usize, Formula),
+        queries: &Queries,
+        scratch: &mut Scratch<f32>,
+        sums: &mut Sums<f32>,
+    ) {
+        let (_, words, rows) = queries;
+        let gamma = formula.rbf_gamma().filter(|_| self.coder.depth() <= DEEPEST_WITHOUT_STRIPS);
+        let (Some(gamma), Sums::ByQuery { coefficients, totals }) = (gamma, &mut *sums) else {
+            return self.run(bucket, queries, scratch, &mut |strip| sums.add_strip(formula, strip));
+        };
+        let (mut found, mut outliers) = (vec![0.0; rows.len()], Vec::new());
+        RoundedRows { words, rows }.add_rbf_sums(
+            &self.buckets[bucket].0,
+            gamma,
+            coefficients,
+            &mut found,
+        );
+        for (at, (row, sum)) in rows.iter().zip(found).enumerate() {
+            match gamma * f64::from(row.offset) <= LARGEST_EXPONENT {
+                true => totals[at] += sum,
+                false => outliers.push(at),
             }
+        }
+        for at in outliers {
+            self.strips((bucket, at..at + 1), queries, scratch, &mut |strip| {
+                sums.add_strip(formula, strip)
+            });
         }
     }
 }

@@ -1,6 +1,8 @@
 //! A quick look at the data, which decides how to compute with it. Only speed depends on it.
 
-use mercer_simd::{Bounds, Isa, Measure, count_non_zeros};
+use std::borrow::Cow;
+
+use mercer_simd::{Bounds, Isa, Measure, Real, count_non_zeros};
 
 use super::Formula;
 use super::origin::Origin;
@@ -27,6 +29,12 @@ pub(super) const MOST_COLUMNS_TO_SORT: usize = 1024;
 const SEPARATING_EXPONENT: f64 = 12.0;
 /// Columns that set fewer rows than this apart, all told, save next to nothing.
 const ROWS_PER_ROW_SET_APART: usize = 4;
+const ROWS_FOR_CENTRE: usize = 128;
+/// Wider rows, all centred at once, would take too much memory.
+const MOST_COLUMNS_TO_CENTRE: usize = 4096;
+/// Rounding errors under RBF grow with γ times the mean squared distance from the centre. Up to
+/// this, a nearer centre would gain little.
+const LARGEST_SPREAD: f64 = 2.0;
 
 pub(super) struct Survey {
     pub(super) slots: Slots,
@@ -83,9 +91,7 @@ impl Survey {
         if !(FEW_COLUMNS..=MOST_COLUMNS_TO_SHIFT).contains(&self.slots.len()) {
             return self.is_sparse().then(Origin::default);
         }
-        let sample = self.sample.iter().step_by(self.sample.len().div_ceil(ROWS_FOR_ORIGIN).max(1));
-        let rows: Vec<_> =
-            sample.map(|&row| self.slots.spread(x.row(row), Measure::Dot).0).collect();
+        let rows = self.some_rows(x, ROWS_FOR_ORIGIN);
         let (mut origin, mut entries) = (Origin::default(), 0.0);
         for (slot, column) in self.slots.columns().into_iter().enumerate() {
             let values = rows.iter().map(|row| row[slot]);
@@ -112,6 +118,32 @@ impl Survey {
         (columns as f64 / (1.0 + 4.0 * self.entries_per_row())) as usize
     }
 
+    /// One centre that serves all dense buckets about as well as their own would, if there is one.
+    pub(super) fn common_centre(&self, formula: Formula, x: &Matrix) -> Option<Vec<f64>> {
+        let depth = self.slots.len();
+        if !(1..=MOST_COLUMNS_TO_CENTRE).contains(&depth) {
+            return None;
+        }
+        if formula.measure == Measure::Dot {
+            return Some(vec![0.0; depth]);
+        }
+        let (gamma, rows) = (formula.rbf_gamma()?, self.some_rows(x, ROWS_FOR_CENTRE));
+        let (mut bounds, count) = (Bounds::new(depth), rows.len() as f64);
+        rows.iter().for_each(|row| bounds.include(formula.isa, row));
+        let centre: Vec<f64> = bounds.sum.iter().map(|sum| sum / count).collect();
+        let mut gaps = vec![0.0; depth];
+        let radii = rows.iter().map(|row| f64::centre(formula.isa, row, &centre, 1.0, &mut gaps));
+        let varying = bounds.low.iter().zip(&bounds.high).filter(|(low, high)| low < high).count();
+        let is_wide = gamma * radii.sum::<f64>() <= LARGEST_SPREAD * count;
+        (is_wide && 4 * varying > 3 * depth).then_some(centre)
+    }
+
+    /// Up to `count` of the sampled rows, by slot.
+    fn some_rows<'a>(&self, x: &'a Matrix, count: usize) -> Vec<Cow<'a, [f64]>> {
+        let sample = self.sample.iter().step_by(self.sample.len().div_ceil(count).max(1));
+        sample.map(|&row| self.slots.spread(x.row(row), Measure::Dot).0).collect()
+    }
+
     /// The columns that separate rows, those that split them most evenly first.
     pub(super) fn separators(&self, formula: Formula, x: &Matrix) -> Vec<Separator> {
         let worthwhile =
@@ -119,8 +151,7 @@ impl Survey {
         let Some(gamma) = formula.rbf_gamma().filter(|_| worthwhile) else {
             return Vec::new();
         };
-        let spread = |&row: &usize| self.slots.spread(x.row(row), formula.measure).0;
-        let rows: Vec<_> = self.sample.iter().map(spread).collect();
+        let rows = self.some_rows(x, SAMPLED_ROWS);
         let mut bounds = Bounds::new(self.slots.len());
         rows.iter().for_each(|row| bounds.include(formula.isa, row));
         let mut found = Vec::new();

@@ -280,6 +280,18 @@ fn a_few_far_rows_lose_no_accuracy_to_the_short_cut() {
 }
 
 #[test]
+fn buckets_share_a_centre_only_under_a_wide_kernel() {
+    let x = random_matrix(1100, 6, |random, column| 1e4 * column as f64 + random.normal());
+    let queries = x.select(&[0, 1, 500, 1099]);
+    for (gamma, is_wide) in [(0.1, true), (2.0, false)] {
+        let (measure, function) = (Measure::SquaredDistance, Function::Decay { gamma });
+        let formula = Formula { measure, function, isa: Isa::available()[0] };
+        assert_eq!(Survey::new(formula.isa, &x).common_centre(formula, &x).is_some(), is_wide);
+        check((measure, function), &x, &queries);
+    }
+}
+
+#[test]
 fn rough_values_keep_to_their_bound() {
     for ((measure, function), columns) in
         [(RBF, 17), (RBF, 40), (FORMULAS[1], 301), (FORMULAS[2], 32)]
@@ -295,8 +307,11 @@ fn rough_values_keep_to_their_bound() {
                 assert!(matches!(isa.name(), "portable" | "neon"));
                 continue;
             };
+            let weights: Vec<f64> = (0..tame.len()).map(|at| (at as f64).sin()).collect();
+            let mut sums = vec![0.0; 150];
             with_threads(2, || {
                 packed.fill(rows, &mut rough)?;
+                packed.times(rows, &weights, &mut sums)?;
                 gram.columns(tame, Precision::Double)?.fill(rows, &mut exact)
             })
             .unwrap();
@@ -308,6 +323,11 @@ fn rough_values_keep_to_their_bound() {
                     (rough - exact).abs() <= 2.0 * ROUGH_EPSILON * bound,
                     "{function:?} {rough} {exact}"
                 );
+            }
+            for (sum, values) in sums.iter().zip(rough.chunks(tame.len())) {
+                let terms = values.iter().zip(&weights).map(|(value, weight)| value * weight);
+                let size: f64 = terms.clone().map(f64::abs).sum();
+                assert!((sum - terms.sum::<f64>()).abs() <= 5e-6 * size, "{function:?} {sum}");
             }
         }
     }

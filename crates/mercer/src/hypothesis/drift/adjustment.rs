@@ -6,6 +6,7 @@
 //! number of tests, so that a wide table could never show a change.
 
 use crate::hypothesis::Statistics;
+use crate::sorting::Sort;
 
 /// Two standardised statistics that differ by less than this are equal but for rounding.
 const TIE: f64 = 1e-7;
@@ -14,7 +15,7 @@ const TIE: f64 = 1e-7;
 pub(super) fn ranked(tests: &[Statistics]) -> Vec<(usize, f64)> {
     let scores: Vec<Vec<f64>> = tests.iter().map(standardised).collect();
     let mut ranked: Vec<(usize, f64)> = (0..tests.len()).map(|at| (at, 1.0)).collect();
-    ranked.sort_by(|a, b| scores[b.0][0].total_cmp(&scores[a.0][0]));
+    ranked.sort_falling(|test| scores[test.0][0]);
     let mut largest = vec![f64::NEG_INFINITY; scores.first().map_or(0, Vec::len)];
     for (at, pvalue) in ranked.iter_mut().rev() {
         largest.iter_mut().zip(&scores[*at]).for_each(|(most, score)| *most = most.max(*score));

@@ -8,6 +8,7 @@ use crate::hypothesis::Statistics;
 use crate::hypothesis::splits::Splits;
 use crate::planning::Role;
 use crate::solver::vectors::dot;
+use crate::sorting::Sort;
 use crate::{Result, TableColumn};
 
 const BINS: usize = 64;
@@ -33,7 +34,7 @@ pub(super) fn test(column: &TableColumn, role: Role, splits: &Splits) -> Result<
 /// The bin of each value's rank, in which equal values share the middle one. NaN gets [`BINS`].
 fn bins(values: &[f64]) -> Vec<u32> {
     let mut order: Vec<usize> = (0..values.len()).filter(|&row| !values[row].is_nan()).collect();
-    order.sort_unstable_by(|&a, &b| values[a].total_cmp(&values[b]));
+    order.sort_rising(|&row| values[row]);
     let (mut bins, mut before) = (vec![BINS as u32; values.len()], 0);
     for equal in order.chunk_by(|&a, &b| values[a] == values[b]) {
         let bin = BINS * (2 * before + equal.len()) / (2 * order.len());

@@ -135,6 +135,11 @@ impl<'a> Expert<'a> {
         })
     }
 
+    /// Whether the time ran out before the kernel was learned.
+    pub(super) fn is_cut_short(&self) -> bool {
+        self.learned.is_cut_short
+    }
+
     /// Fits `split.train`, and then all of `split` if it `is_final`, as far as `deadline` allows.
     pub(super) fn fit(
         &self,

@@ -48,6 +48,8 @@ struct Outcome {
     on_train: Vec<Fit>,
     on_all: Option<Vec<Fit>>,
     used: Vec<UsedColumn>,
+    /// Whether the time limit cost a kernel some of its steps, or the validation some splits.
+    is_cut_short: bool,
 }
 
 fn fit(data: &Training, context: &Context) -> Result<Fitted> {
@@ -56,7 +58,7 @@ fn fit(data: &Training, context: &Context) -> Result<Fitted> {
     let rows = Rows::new(data, context.seed())?;
     let auto = Auto { outputs: Outputs::new(data.target, &rows.order, &rows.weights)?, rows, data };
     let outcome = context.in_time(auto.validate_and_fit(context))?;
-    let (Outcome { on_train, on_all, used }, validation) =
+    let (Outcome { on_train, on_all, used, mut is_cut_short }, validation) =
         outcome.unwrap_or_else(|| (auto.constant(), Validation::default()));
     let fits = on_all.unwrap_or(on_train);
 
@@ -71,9 +73,14 @@ fn fit(data: &Training, context: &Context) -> Result<Fitted> {
     let mut learned = validation.judge(&auto.outputs, &auto.rows, (metric, data.target))?;
     if learned.beats_chance {
         let changes = importance::importances(&fits, &data.samples, &auto.rows.order, &used);
-        learned.set_importances(context.in_time(changes)?.unwrap_or_default());
+        let changes = context.in_time(changes)?;
+        is_cut_short |= changes.is_none();
+        learned.set_importances(changes.unwrap_or_default());
     }
     let mut fitted = auto.finish(&fits, expansion, learned);
+    if is_cut_short {
+        fitted.report.status = Status::TimeLimit;
+    }
     auto.decide(&mut fitted, &validation, &link, context).map(|()| fitted)
 }
 
@@ -92,17 +99,22 @@ impl Auto<'_> {
             validation.add(&split.test, self.predict(&outcome.on_train, &split.test)?);
             return Ok((outcome, validation));
         }
+        let mut is_cut_short = false;
         for (done, split) in splits.iter().enumerate() {
             if done > 0 && end.is_some_and(|end| context.seconds() > 0.8 * end) {
+                is_cut_short = true;
                 break;
             }
             context.progress("validating", done as f64 / splits.len() as f64, None);
             let end = after_share(1.0 / (splits.len() + 1 - done) as f64, end, context);
             let outcome = self.learn(split, false, end, &context.part(context.memory))?;
+            is_cut_short |= outcome.is_cut_short;
             validation.add(&split.test, self.predict(&outcome.on_train, &split.test)?);
         }
         let whole = Split { train: self.rows.order.clone(), test: Vec::new() };
-        Ok((self.learn(&whole, false, end, context)?, validation))
+        let mut outcome = self.learn(&whole, false, end, context)?;
+        outcome.is_cut_short |= is_cut_short;
+        Ok((outcome, validation))
     }
 
     /// Learns the experts from `split.train`, to be done by `end` on the context's clock.
@@ -139,7 +151,8 @@ impl Auto<'_> {
             on_train.push(first);
             on_all.push(second);
         }
-        Ok(Outcome { on_train, on_all: on_all.into_iter().collect(), used })
+        let is_cut_short = experts.iter().any(Expert::is_cut_short);
+        Ok(Outcome { on_train, on_all: on_all.into_iter().collect(), used, is_cut_short })
     }
 
     /// What is left when the time limit cuts off even the first fit.
@@ -151,7 +164,7 @@ impl Auto<'_> {
             rows: Vec::new(),
             report: Report::of(Status::TimeLimit),
         };
-        Outcome { on_train: vec![fit], on_all: None, used: Vec::new() }
+        Outcome { on_train: vec![fit], on_all: None, used: Vec::new(), is_cut_short: true }
     }
 
     fn predict(&self, fits: &[Fit], rows: &[u32]) -> Result<Vec<f64>> {

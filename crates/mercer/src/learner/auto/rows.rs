@@ -5,6 +5,7 @@ use std::cmp::Ordering;
 use crate::evaluation::Splitting;
 use crate::learner::Training;
 use crate::random::{Random, mix};
+use crate::sorting::Sort;
 use crate::{Error, Folds, Matrix, Result, Split, Target};
 
 /// From this many rows on, one held-out share judges well enough, and costs far less than folds.
@@ -136,7 +137,7 @@ fn default_splits(target: &Target, order: &[u32]) -> Vec<Split> {
     let rows = order.len();
     let mut turns: Vec<usize> = (0..rows).collect();
     if let Target::Classes(labels) = target {
-        turns.sort_by_key(|&at| labels.indices()[order[at] as usize]);
+        turns.sort_rising(|&at| labels.indices()[order[at] as usize]);
     }
     let split = |is_held_out: &dyn Fn(usize) -> bool| {
         let mut held_out = vec![false; rows];

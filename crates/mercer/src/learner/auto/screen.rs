@@ -4,12 +4,13 @@
 //! them. So each column is first tested alone, and in a product with every other.
 
 use mercer_linalg::{View, add_upper_product, mirror_upper};
-use rayon::prelude::*;
 
 use crate::Matrix;
 use crate::context::Context;
 use crate::data::distinct_ranks;
+use crate::parallel::*;
 use crate::solver::kernel_learning::Axis;
+use crate::sorting::Sort;
 
 /// The cost of a step grows with the axes, and that of the linear map with their square.
 const MOST_AXES: usize = 128;
@@ -48,7 +49,7 @@ pub(super) fn choose_axes(
         evidence = tests(&values, &targets);
     }
     let mut ranked: Vec<usize> = (0..columns.len()).collect();
-    ranked.sort_by(|&a, &b| evidence[b].total_cmp(&evidence[a]));
+    ranked.sort_falling(|&at| evidence[at]);
     ranked.truncate(MOST_AXES);
     ranked.sort_unstable();
     let axis = |&at: &usize| {
@@ -75,7 +76,7 @@ fn candidates(x: &Matrix, rows: &[u32]) -> (Vec<usize>, usize) {
     let mut varying: Vec<_> = unusual.filter(|column| column.1 > 0).collect();
     let (count, fewest) = (varying.len(), FEWEST_UNUSUAL.min(rows.len() / 100));
     varying.retain(|column| column.1 >= fewest);
-    varying.sort_by_key(|column| std::cmp::Reverse(column.1));
+    varying.sort_falling(|column| column.1);
     let mut columns: Vec<usize> = varying.iter().take(MOST_TESTED).map(|column| column.0).collect();
     columns.sort_unstable();
     (columns, count)
@@ -88,7 +89,7 @@ fn tests(columns: &[Vec<f64>], targets: &[Vec<f64>]) -> Vec<f64> {
     let mut evidence: Vec<f64> =
         ranks.par_iter().map(|ranks| alone(ranks, targets) - by_chance).collect();
     let mut paired: Vec<usize> = (0..columns.len()).collect();
-    paired.sort_by(|&a, &b| evidence[b].total_cmp(&evidence[a]));
+    paired.sort_falling(|&at| evidence[at]);
     paired.truncate(MOST_PAIRED);
     let (count, rows) = (paired.len(), targets[0].len());
     let scores: Vec<f64> = paired.iter().flat_map(|&at| standardised(ranks[at].clone())).collect();

@@ -11,6 +11,7 @@ use crate::context::Context;
 use crate::kernel::Warp;
 use crate::model::{Head, HeldOutErrors, Intervals, Parts};
 use crate::random::Random;
+use crate::sorting::Sort;
 use crate::{Folds, Kernel, LearnerKind, Matrix, Model, Result, Samples, cancel};
 
 /// This many errors fix a coverage to a fifth of a percent, and each takes room in the model file.
@@ -86,7 +87,7 @@ impl Sample {
         // The parts are runs in the order of these keys, and rows with one key stay together.
         let keys = held_out.folds.and_then(Folds::keys);
         if let Some(keys) = &keys {
-            positions.sort_by_key(|&at| keys[held_out.rows[at] as usize]);
+            positions.sort_rising(|&at| keys[held_out.rows[at] as usize]);
         }
         let rows = rows_at(&positions);
         let is_tied =
@@ -218,7 +219,7 @@ impl Spread {
 /// Quantiles of `values`, from the first percentile to the last, without repeats.
 fn knots(values: &[f64]) -> Vec<f64> {
     let mut sorted = values.to_vec();
-    sorted.sort_by(f64::total_cmp);
+    sorted.sort_unstable_by(f64::total_cmp);
     let share = |knot: usize| 0.01 + 0.98 * knot as f64 / (KNOTS - 1) as f64;
     let mut knots =
         Vec::from_iter((0..KNOTS).map(|knot| sorted[(share(knot) * sorted.len() as f64) as usize]));
@@ -243,7 +244,7 @@ fn scores(errors: &[f64], log_spreads: &[f64], power: f64) -> Vec<f64> {
 fn best_power(errors: &[f64], log_spreads: &[f64]) -> f64 {
     let widths = POWERS.map(|power| {
         let mut scores = scores(errors, log_spreads, power);
-        scores.sort_by(f64::total_cmp);
+        scores.sort_unstable_by(f64::total_cmp);
         let quantiles = &scores[scores.len() * 85 / 100..=scores.len() * 95 / 100];
         quantiles.iter().sum::<f64>() * log_spreads.iter().map(|s| (power * s).exp()).sum::<f64>()
     });
@@ -256,7 +257,7 @@ fn best_power(errors: &[f64], log_spreads: &[f64]) -> f64 {
 fn equally_weighted(scores: Vec<f64>, weights: &[f64]) -> Vec<f64> {
     let largest = weights.iter().copied().fold(0.0, f64::max);
     let mut rows: Vec<_> = scores.into_iter().zip(weights.iter().map(|w| w / largest)).collect();
-    rows.sort_by(|a, b| a.0.total_cmp(&b.0));
+    rows.sort_rising(|row| row.0);
     let step = rows.iter().map(|row| row.1).sum::<f64>() / rows.len() as f64;
     let (mut quantiles, mut passed) = (Vec::new(), 0.0);
     for (score, weight) in rows {

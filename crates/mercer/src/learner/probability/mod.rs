@@ -8,6 +8,7 @@ use platt::Observation;
 
 use crate::Result;
 use crate::model::{Calibration, Sigmoid, Task};
+use crate::sorting::Sort;
 
 /// A calibration has one or two parameters, which this many rows of each class fix to a few percent.
 /// Further folds would cost a fit each and change next to nothing.
@@ -94,7 +95,7 @@ impl Calibrator<'_> {
         let lightest = all.iter().map(|&at| self.weight(at)).fold(1.0, f64::min);
         let counts = all.iter().map(|&at| self.weight(at) / lightest);
         let mut values: Vec<(f64, f64)> = predict(None, &all)?.into_iter().zip(counts).collect();
-        values.sort_by(|a, b| a.0.total_cmp(&b.0));
+        values.sort_rising(|value| value.0);
         let (outliers, ordinary) = values.split_at(values.partition_point(|value| value.0 < 0.0));
         let [below, above] =
             [outliers, ordinary].map(|side| side.iter().map(|value| value.1).sum::<f64>());

@@ -1,6 +1,7 @@
 //! Which ν a pair of classes allows: each has to supply half of ν × their total weight.
 
 use super::{Formulation, Subproblem, Svm};
+use crate::error::Fault;
 use crate::learner::{Training, pairs_of};
 use crate::{Error, Labels, Result};
 
@@ -62,8 +63,9 @@ impl ClassTotals {
         let largest = (largest * digits * (1.0 + 1e-13)).floor() / digits;
         let problem = format!(
             "= {} is infeasible, as class {rare:?} has only {least} rows (by weight) against {most} \
-             of {common:?}; the largest feasible nu is {largest}",
-            self.nu
+             of {common:?}; {} is {largest}",
+            self.nu,
+            Fault::InfeasibleNu.words()
         );
         Error::Parameter { name: "nu", problem }
     }

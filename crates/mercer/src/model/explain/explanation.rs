@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Neighbour, NodeExplanation, WordShare};
 use crate::Label;
+use crate::sorting::Sort;
 
 /// One decision value, taken apart by training example and by column.
 ///
@@ -150,7 +151,7 @@ impl Explanation {
 
     /// Keeps the `most` examples that push hardest, in that order.
     pub(super) fn keep_examples(&mut self, most: usize) {
-        self.examples.sort_by(|a, b| b.share.abs().total_cmp(&a.share.abs()));
+        self.examples.sort_falling(|example| example.share.abs());
         self.examples.truncate(most);
         self.examples.shrink_to_fit();
     }
@@ -183,6 +184,6 @@ impl TextExplanation {
 /// Sorts by the size of the number, whatever its sign.
 pub(super) fn largest_first(items: impl IntoIterator<Item = (String, f64)>) -> Vec<(String, f64)> {
     let mut items = Vec::from_iter(items);
-    items.sort_by(|a, b| b.1.abs().total_cmp(&a.1.abs()));
+    items.sort_falling(|item| item.1.abs());
     items
 }

@@ -41,6 +41,7 @@ use crate::context::Context;
 use crate::data::all_rows;
 use crate::parallel::*;
 use crate::random::Random;
+use crate::sorting::Sort;
 use crate::threads::in_pool;
 use crate::{Error, Label, Options, Result, Samples, memory};
 
@@ -203,7 +204,7 @@ impl Explainer {
             }
             Ok(())
         })?;
-        explained.sort_unstable_by_key(|(row, _)| *row);
+        explained.sort_rising(|(row, _)| *row);
         Ok(explained.into_iter().map(|(_, explanation)| explanation).collect())
     }
 

@@ -11,6 +11,7 @@ use super::choice::Choice;
 use super::players::{Players, denoised};
 use crate::data::all_rows;
 use crate::gram::{self, Columns, Gram, Precision, Rows};
+use crate::sorting::Sort;
 use crate::{Kernel, Label, Model, Result, Samples};
 
 /// Of wider rows, the contents are those of the columns with the largest shares.
@@ -96,9 +97,9 @@ impl<'a> Neighbours<'a> {
         }
         let mut ranked: Vec<_> =
             self.positions.iter().map(|&at| at as usize).zip(similarities).collect();
-        ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+        ranked.sort_falling(|&(_, similarity)| similarity);
         let mut features = Vec::from_iter(features);
-        features.sort_by(|a, b| b.share.abs().total_cmp(&a.share.abs()));
+        features.sort_falling(|feature| feature.share.abs());
         let mut columns = Vec::from_iter(features.iter().take(MOST_COLUMNS).map(|f| f.column));
         columns.sort_unstable();
 

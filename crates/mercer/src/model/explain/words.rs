@@ -7,6 +7,7 @@ use unicode_normalization::char::is_combining_mark;
 
 use super::explanation::largest_first;
 use super::{Explanation, TextExplanation};
+use crate::sorting::Sort;
 use crate::{Alphabet, Strings};
 
 /// What one word of a text, or one run of punctuation, adds to a decision value.
@@ -146,9 +147,9 @@ impl TextExplanation {
     /// The text, with the `count` words that push most written as `[+word]` or `[-word]`.
     pub fn marked(&self, count: usize) -> String {
         let mut words = Vec::from_iter(self.words.iter().filter(|word| word.share != 0.0));
-        words.sort_by(|a, b| b.share.abs().total_cmp(&a.share.abs()));
+        words.sort_falling(|word| word.share.abs());
         words.truncate(count);
-        words.sort_by_key(|word| word.start);
+        words.sort_rising(|word| word.start);
         let (mut marked, mut characters, mut passed) = (String::new(), self.text.chars(), 0);
         for WordShare { word, start, share } in words {
             marked.extend(characters.by_ref().take(start.saturating_sub(passed)));

@@ -161,7 +161,7 @@ impl Vote {
     }
 
     /// The position of the class that one row's decision `values` point to.
-    pub(super) fn decide(&self, values: &[f64]) -> u32 {
+    pub(in crate::model) fn decide(&self, values: &[f64]) -> u32 {
         if let (Some(threshold), Some(all)) = (self.threshold, &self.sigmoids) {
             return u32::from(all[0].both(values[0])[1] >= threshold);
         }

@@ -19,6 +19,7 @@ use mercer_linalg::{Eigen, symmetric_eigen};
 use super::vectors::{add_scaled, dot};
 use super::watch::{Limits, overflow};
 use crate::context::Context;
+use crate::error::Fault;
 use crate::gram::{Gram, Rows};
 use crate::threads::abandonable;
 use crate::{Error, Kernel, Report, Result, memory};
@@ -151,10 +152,10 @@ impl<'a> Problem<'a> {
         let is_negative = |value: &f64| *value < -(NEGATIVE_SHARE * largest).max(rounding);
         if let Some(at) = eigenvalues.iter().position(is_negative) {
             return Err(Error::Kernel(format!(
-                "component {} would have a negative variance, since its eigenvalue is {:.3e}, so the \
-                 kernel is not valid on these rows; ask for fewer components, or use a kernel such \
-                 as rbf()",
+                "component {} {}, since its eigenvalue is {:.3e}, so the kernel is not valid on \
+                 these rows; ask for fewer components, or use a kernel such as rbf()",
                 at + 1,
+                Fault::NegativeEigenvalue.words(),
                 eigenvalues[at]
             )));
         }

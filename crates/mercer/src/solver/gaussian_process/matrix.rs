@@ -27,7 +27,7 @@ impl PriorMatrix<'_> {
     }
 
     /// The runs of rows that one task works on. Wider ones make quicker products, and more waste.
-    pub(super) fn strips(&self) -> impl IndexedParallelIterator<Item = Range<usize>> + use<> {
+    pub(super) fn strips(&self) -> Loop<impl IndexedParallelIterator<Item = Range<usize>> + use<>> {
         let (n, width) = (self.n, self.strip_rows());
         (0..n.div_ceil(width))
             .into_par_iter()

@@ -39,6 +39,7 @@ pub use process::Process;
 pub(crate) use regression::Values;
 
 use crate::context::Context;
+use crate::error::Fault;
 use crate::{Error, Result};
 
 /// What has been observed of f on some rows.
@@ -106,9 +107,8 @@ fn add_to_diagonal(matrix: &mut [f64], values: &[f64]) {
 }
 
 fn not_positive_definite() -> Error {
-    Error::Kernel(
-        "the kernel's matrix on these rows is not positive definite; raise alpha, or use a valid \
-         kernel such as rbf()"
-            .into(),
-    )
+    Error::Kernel(format!(
+        "the kernel's matrix {}; raise alpha, or use a valid kernel such as rbf()",
+        Fault::NotPositiveDefinite.words()
+    ))
 }

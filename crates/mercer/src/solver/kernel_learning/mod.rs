@@ -92,6 +92,8 @@ pub(crate) struct LearnedKernel<'a> {
     link: Adam,
     /// For the probit objective, where the descent has left each row's site.
     sites: Vec<Site>,
+    /// Whether the deadline came before the last step.
+    pub(crate) is_cut_short: bool,
 }
 
 impl<'a> LearnedKernel<'a> {
@@ -116,6 +118,7 @@ impl<'a> LearnedKernel<'a> {
                 .map_or(0.0, |end| (context.seconds() - started) / (end - started).max(1e-9));
             let done = spent.max(step as f64 / effort.steps as f64);
             if done >= 1.0 || rows.len() < 3 {
+                learned.is_cut_short = rows.len() >= 3;
                 break;
             }
             context.progress("learning the kernel", done, None);
@@ -173,7 +176,7 @@ impl<'a> LearnedKernel<'a> {
         }
         let (factors, link) =
             (Adam::new(factors.collect(), 1.0, 0.0), Adam::new(link, 1.0, per_row(0.3)));
-        Self { problem, objective, terms, factors, link, sites }
+        Self { problem, objective, terms, factors, link, sites, is_cut_short: false }
     }
 
     fn sites_of(&self, rows: &[u32]) -> Vec<Site> {

@@ -5,7 +5,7 @@
 //! were rounded, so L Lᵀ differs from A only by each block's rounding times its own corner.
 
 use mercer_linalg::{CholeskyF32, View, product_single};
-use mercer_simd::{Aligned, Isa, Packing, Panels, Rounded, RoundedRows};
+use mercer_simd::{Aligned, Isa, Packing, Panels, Rounded, RoundedRows, transposed};
 
 use super::System;
 use crate::Result;
@@ -124,11 +124,11 @@ impl RoundedFactor {
     /// Replaces each of `vectors`, which have `n` entries, with (L Lᵀ)⁻¹ times it.
     pub(super) fn solve(&self, vectors: &mut [f32], n: usize) {
         let count = vectors.len() / n;
-        let mut by_row = transposed(vectors, n);
+        let mut by_row = transposed(self.isa, vectors, n);
         let solve_corner = |own: &mut [f32], solve: &dyn Fn(&mut [f32])| {
-            let mut vectors = transposed(own, count);
+            let mut vectors = transposed(self.isa, own, count);
             solve(&mut vectors);
-            own.copy_from_slice(&transposed(&vectors, own.len() / count));
+            own.copy_from_slice(&transposed(self.isa, &vectors, own.len() / count));
         };
         for (index, block) in self.blocks.iter().enumerate() {
             let rest = &mut by_row[index * WIDTH * count..];
@@ -157,7 +157,7 @@ impl RoundedFactor {
             }
             solve_corner(own, &|vectors| block.corner.solve_upper(vectors));
         }
-        vectors.copy_from_slice(&transposed(&by_row, count));
+        vectors.copy_from_slice(&transposed(self.isa, &by_row, count));
     }
 
     /// Calls `visit` on one run of rows after another in a `part` of those under a block's corner,
@@ -202,11 +202,6 @@ fn fill(
 
 fn subtract(values: &mut [f32], amounts: &[f32]) {
     values.iter_mut().zip(amounts).for_each(|(value, amount)| *value -= amount);
-}
-
-/// The transpose of a matrix with rows of this `length`.
-fn transposed(values: &[f32], length: usize) -> Vec<f32> {
-    (0..length).flat_map(|column| values[column..].iter().step_by(length).copied()).collect()
 }
 
 #[cfg(test)]

@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use crate::data::Entries;
+use crate::parallel::*;
 use crate::solver::vectors::{add_scaled, dot};
 use crate::{Matrix, Row};
 

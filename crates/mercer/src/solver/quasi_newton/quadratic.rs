@@ -6,6 +6,7 @@ use mercer_linalg::Cholesky;
 
 use super::{Bounds, Point, difference, longest_step, projected, room};
 use crate::solver::vectors::{add_scaled, dot};
+use crate::sorting::Sort;
 
 /// A step, and the change of the gradient over it.
 pub(super) struct Correction {
@@ -83,7 +84,7 @@ impl<'a> Quadratic<'a> {
             false => room(x[i], -gradient[i], bounds[i]),
         };
         let mut order = Vec::from_iter(0..x.len());
-        order.sort_by(|&i, &j| arrival(i).total_cmp(&arrival(j)));
+        order.sort_rising(|&i| arrival(i));
         let (mut reached, mut time, mut stopped) = (x.clone(), 0.0, 0);
         for &next in &order {
             let leg = arrival(next) - time;

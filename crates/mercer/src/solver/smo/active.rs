@@ -9,7 +9,7 @@ use crate::parallel::*;
 /// All rows are restored whenever the violation has fallen by this factor.
 const PROGRESS_TO_RESTORE: f64 = 8.0;
 /// A pass over fewer rows than this is over before another thread wakes.
-pub(super) const ROWS_PER_TASK: usize = 8192;
+pub(super) const ROWS_PER_TASK: usize = 2048;
 
 /// The rows whose residuals are kept up to date.
 pub(super) struct Active {

@@ -23,6 +23,7 @@ mod solution;
 mod split;
 mod state;
 mod stop;
+mod tile;
 mod unit;
 mod violators;
 mod working_set;
@@ -31,13 +32,13 @@ use std::sync::Arc;
 
 pub(crate) use problem::{Problem, Sums, Variable};
 pub(crate) use solution::Solution;
-pub(crate) use working_set::LARGEST_TILE_BYTES;
+pub(crate) use tile::LARGEST_TILE_BYTES;
 
 use crate::context::Context;
 use crate::gram::Gram;
 use crate::{Result, Status};
 use state::State;
-use working_set::Tiles;
+use tile::Tiles;
 
 pub(crate) fn solve(
     gram: &Arc<dyn Gram>,

@@ -16,7 +16,7 @@ use crate::gram::{Precision, Rows};
 
 /// A bound of up to this share of the tolerance is met by a lower aim, which then costs less than
 /// recomputing the row.
-const SMALL_ERROR: f64 = 0.2;
+const SMALL_ERROR: f64 = 0.3;
 /// This much more room is left than the bounds need, so that one more check is enough.
 const HEADROOM: f64 = 1.1;
 /// After this many checks that failed, single precision is given up.

@@ -2,12 +2,15 @@
 
 use super::split::PART_SIZE;
 use super::state::State;
-use super::working_set::{LARGEST_TILE_BYTES, STEPS_PER_VARIABLE};
+use super::tile::{LARGEST_TILE_BYTES, STEPS_PER_VARIABLE};
 use crate::gram::Precision;
+use crate::sorting::Sort;
 
 const LARGEST: usize = 4096;
 /// A working set has this many variables more than are free, or twice as many if that is less.
 const MOST_BESIDE_FREE: usize = 1024;
+/// A working set grows by up to this many variables, if it then has all that are active.
+const MOST_TO_ROUND_UP: usize = 128;
 /// Larger working sets are cut into parts, where the kernel allows it.
 const LARGEST_UNSPLIT: usize = 2048;
 /// The largest working set where rows are kept, whose updates cost little.
@@ -85,8 +88,9 @@ impl State<'_> {
             Some(_) => (2 * free).min(LARGEST_UNSPLIT),
             None => free + free.min(MOST_BESIDE_FREE),
         });
+        let spare = if is_cached { wanted / 2 } else { (wanted / 2).min(MOST_TO_ROUND_UP) };
         let all_at_once =
-            2 * variables <= 3 * wanted || (is_expensive && (!is_cached || variables <= 512));
+            variables <= wanted + spare || (is_expensive && (!is_cached || variables <= 512));
         if all_at_once && variables <= largest { variables } else { wanted.min(largest) }
     }
 
@@ -140,7 +144,7 @@ impl State<'_> {
             .map(|index| &chosen[edge(index)..edge(index + 1)])
             .map(|run| (run.iter().map(pull).sum(), run))
             .collect();
-        runs.sort_by(|a, b| a.0.total_cmp(&b.0));
+        runs.sort_rising(|run| run.0);
         runs.iter().zip(runs.iter().rev()).take(count).map(|(a, b)| [a.1, b.1].concat()).collect()
     }
 }

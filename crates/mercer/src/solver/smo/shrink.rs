@@ -151,7 +151,7 @@ pub(super) fn effect(
 
 /// Adds `factor` × `changes` at the rising `positions` to `fitted`, which starts at `first`.
 fn add_at(positions: &[u32], factor: f64, changes: &[f64], fitted: &mut [f64], first: u32) {
-    if positions.len() < 4 * ROWS_PER_TASK {
+    if positions.len() < 16 * ROWS_PER_TASK {
         let places = positions.iter().map(|&at| (at - first) as usize);
         return places.zip(changes).for_each(|(at, change)| fitted[at] += factor * change);
     }

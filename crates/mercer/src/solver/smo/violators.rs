@@ -75,14 +75,14 @@ impl State<'_> {
             let mut urgency = (rises.max(falls) * self.weight(index) / unit) as f32;
             // The worst pair always takes part, or a round might find nothing to do.
             let is_worst = (gain == self.scan.highest[group]) | (loss == self.scan.lowest[group]);
-            if (urgency < bars[list]) & !is_worst {
+            // A branch on the urgency without its handicap would be mispredicted half the time.
+            if (spread == 0.0) & (urgency < bars[list]) & !is_worst {
                 return;
             }
             let chance = (mix(self.iterations, index as u64) >> 40) as f32 / (1 << 24) as f32;
+            urgency = urgency.min(urgency / (1.0 + spread * chance).powi(2));
             if is_worst {
                 urgency = 2.0 + chance;
-            } else if urgency > 0.0 {
-                urgency /= (1.0 + spread * chance).powi(2);
             }
             if urgency < bars[list] {
                 return;

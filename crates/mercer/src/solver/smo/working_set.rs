@@ -2,177 +2,15 @@
 
 use std::ops::Range;
 
-use mercer_simd::{Aligned, Extremes, Isa, PADDING, Real, Variables, Weighting};
+use mercer_simd::{Aligned, Extremes, Isa, Real, Variables, Weighting};
 
 use super::Variable;
-use super::round::{Round, Step};
-use super::state::{State, overflow};
-use crate::Result;
-use crate::gram::{Columns, Gram, Precision, Rows};
-use crate::threads::side_by_side;
+use super::state::State;
 
-pub(crate) const LARGEST_TILE_BYTES: usize = 64 << 20;
-/// A round ends when its own violation is this share of the whole problem's.
-const SHARE_OF_VIOLATION: f64 = 0.1;
-/// The same while it [is filling](State::is_filling), and where it has all the active variables.
-const SHARE_WHILE_FILLING: f64 = 0.3;
-const SHARE_IF_WHOLE: f64 = 0.001;
-/// One of several parts goes this much further, since the others will disturb it.
-const PART_THOROUGHNESS: f64 = 2.0;
-/// A round that takes more steps than this for each variable is going slowly.
-pub(super) const STEPS_PER_VARIABLE: usize = 8;
-/// About what a step costs for each variable of the tile.
-const CYCLES_PER_SCANNED: f64 = 2.0;
 /// Weighted steps go on this long before the level, and the true violation, are looked at again.
 const STEPS_PER_LEVEL: u64 = 64;
 /// Stands in a tile's padding, and can move neither way.
 const FIXED: Variable = Variable { target: 0.0, lower: 0.0, upper: 0.0, value: 0.0 };
-
-/// Storage for tiles, kept from round to round: one for each part that is under way at a time.
-#[derive(Default)]
-pub(super) struct Tiles {
-    single: Vec<Tile<f32>>,
-    double: Vec<Tile<f64>>,
-}
-
-#[derive(Default)]
-struct Tile<T> {
-    rows: Vec<u32>,
-    values: Aligned<T>,
-}
-
-type Fill<T> = fn(&dyn Columns, Rows, &mut [T]) -> Result<()>;
-
-impl Tiles {
-    pub(super) fn optimise(&mut self, state: &mut State, parts: &[Vec<u32>]) -> Result<Round> {
-        if state.precision == Precision::Single {
-            let fill: Fill<f32> = |columns, rows, out| columns.fill_single(rows, out);
-            optimise_parts(&mut self.single, state, parts, fill)
-        } else {
-            self.single.clear();
-            let fill: Fill<f64> = |columns, rows, out| columns.fill(rows, out);
-            optimise_parts(&mut self.double, state, parts, fill)
-        }
-    }
-}
-
-fn optimise_parts<T: Real>(
-    tiles: &mut Vec<Tile<T>>,
-    state: &mut State,
-    parts: &[Vec<u32>],
-    fill: Fill<T>,
-) -> Result<Round> {
-    let source = state.source();
-    let at_once = state.tiles_at_once(parts[0].len()).min(rayon::current_num_threads());
-    tiles.resize_with(at_once.min(parts.len()), Tile::default);
-    if let [whole] = parts {
-        return tiles[0].optimise(state, source.as_ref(), whole, fill);
-    }
-    let rounds = side_by_side(tiles, parts.len(), |tile, part| {
-        tile.optimise(state, source.as_ref(), &parts[part], fill)
-    })?;
-    Ok(Round {
-        iterations: rounds.iter().map(|round| round.iterations).sum(),
-        steps: rounds.into_iter().flat_map(|round| round.steps).collect(),
-        changes: None,
-        parts: parts.len(),
-        slow_cycles: 0.0,
-    })
-}
-
-impl<T: Real> Tile<T> {
-    fn optimise(
-        &mut self,
-        state: &State,
-        source: &dyn Gram,
-        chosen: &[u32],
-        fill: Fill<T>,
-    ) -> Result<Round> {
-        let problem = state.problem;
-        let (members, groups) = arrange(state, chosen);
-        // Padding repeats the last row, which keeps rows that are in order so.
-        let last = chosen.iter().copied().max().unwrap_or_default();
-        let position =
-            |member: &Option<u32>| problem.position(member.unwrap_or(last) as usize) as u32;
-        let positions: Vec<u32> = members.iter().map(position).collect();
-        let rows = problem.rows_at(&positions);
-        let values = self.values.scratch(rows.len() * rows.len());
-        if rows != self.rows {
-            fill(source.columns(&rows, state.precision)?.as_ref(), Rows::Own(&rows), values)?;
-            self.rows = rows;
-        }
-
-        let is_whole = chosen.len() * state.fitted.len()
-            == state.active.positions().len() * state.variables.len();
-        let most_steps =
-            (STEPS_PER_VARIABLE * members.len()).max(if is_whole { 1000 } else { 0 }) as u64;
-        let allowed = state.iterations_left();
-        let mut set = WorkingSet::new(state, &members, groups, values);
-        let share = match is_whole {
-            true => SHARE_IF_WHOLE,
-            false if state.is_filling() => SHARE_WHILE_FILLING,
-            false => SHARE_OF_VIOLATION,
-        };
-        let goal = if chosen.len() < state.chosen.len() {
-            let (_, own) = set.advance(0.0, 0, 0, None);
-            let violation = state.scan.violation().min(own.gap());
-            (SHARE_OF_VIOLATION * violation).max(state.aim()) / PART_THOROUGHNESS
-        } else {
-            (share * state.scan.violation()).max(0.9 * state.aim())
-        };
-        let iterations = set.descend([goal, share, 0.9 * state.aim()], most_steps.min(allowed));
-        let mut slow_cycles = state.slow_cycles;
-        if iterations == most_steps && iterations < allowed {
-            slow_cycles += CYCLES_PER_SCANNED * iterations as f64 * members.len() as f64;
-            if set.newton_step(slow_cycles, state.context.memory) {
-                slow_cycles = 0.0;
-            }
-        }
-        if !set.variables.iter().all(|variable| variable.value.is_finite()) {
-            return Err(overflow());
-        }
-
-        let mut round =
-            Round { steps: Vec::new(), changes: None, iterations, parts: 1, slow_cycles };
-        let mut changes = vec![0.0; members.len()];
-        for (slot, member) in members.iter().enumerate() {
-            let Some(variable) = member.map(|variable| variable as usize) else { continue };
-            let (from, to) = (state.variables[variable].value, set.variables[slot].value);
-            if to != from {
-                let (group, residual) =
-                    (problem.group(&set.variables[slot]), state.residual(variable));
-                round.steps.push(Step { variable, group, from, to, residual });
-                if is_whole {
-                    T::add_scaled(set.isa, to - from, set.row(slot), &mut changes);
-                }
-            }
-        }
-        let first_of_row = |(member, change): (&Option<u32>, f64)| {
-            member.filter(|&v| (v as usize) < state.fitted.len()).zip(Some(change))
-        };
-        round.changes = is_whole.then(|| {
-            let mut by_row: Vec<_> = members.iter().zip(changes).filter_map(first_of_row).collect();
-            by_row.sort_by_key(|change| change.0);
-            by_row.into_iter().map(|change| change.1).collect()
-        });
-        Ok(round)
-    }
-}
-
-/// The chosen variables by group, each group padded to whole vectors, and the groups' spans.
-fn arrange(state: &State, chosen: &[u32]) -> (Vec<Option<u32>>, Vec<Range<usize>>) {
-    let (mut members, mut groups) = (Vec::new(), Vec::new());
-    for group in 0..2 {
-        let belongs =
-            |&&variable: &&u32| state.problem.group(&state.variables[variable as usize]) == group;
-        let start = members.len();
-        members.extend(chosen.iter().filter(belongs).map(|&variable| Some(variable)));
-        members[start..].sort_unstable();
-        members.resize(members.len().next_multiple_of(PADDING), None);
-        groups.extend((members.len() > start).then_some(start..members.len()));
-    }
-    (members, groups)
-}
 
 pub(super) struct WorkingSet<'a, T> {
     pub(super) isa: Isa,
@@ -192,7 +30,7 @@ pub(super) struct WorkingSet<'a, T> {
 }
 
 impl<'a, T: Real> WorkingSet<'a, T> {
-    fn new(
+    pub(super) fn new(
         state: &State,
         members: &[Option<u32>],
         groups: Vec<Range<usize>>,
@@ -254,7 +92,7 @@ impl<'a, T: Real> WorkingSet<'a, T> {
     /// Passes a step on to the residuals, and returns the group that then violates most: by the
     /// weighted distances from `levels`, if they are given.
     #[inline]
-    fn advance(
+    pub(super) fn advance(
         &mut self,
         step: f64,
         raised: usize,
@@ -306,7 +144,7 @@ impl<'a, T: Real> WorkingSet<'a, T> {
 
     /// Moves one pair of variables after another until the violation is `goal`, and the weighted
     /// violation is `share` of what it was or the plain one is at its `aim`. Returns the steps.
-    fn descend(&mut self, [goal, share, aim]: [f64; 3], most_steps: u64) -> u64 {
+    pub(super) fn descend(&mut self, [goal, share, aim]: [f64; 3], most_steps: u64) -> u64 {
         let mut steps = 0;
         if self.weights.is_some() {
             let weighted_goal = share * self.advance(0.0, 0, 0, self.levels()).1.gap();

@@ -177,6 +177,8 @@ impl SplitRows<f64> {
         for (from, to) in [(&self.frequent, &mut chosen.frequent), (&self.rare, &mut chosen.rare)] {
             to.entries.reserve_exact(rows.clone().map(|row| from.row(row).len()).sum());
         }
+        let runs = rows.clone().flat_map(|row| self.runs_of(row));
+        chosen.set.reserve_exact(runs.map(|run| run.span.len()).sum());
         for row in rows {
             chosen.frequent.entries.extend(self.frequent.row(row).iter().map(scaled));
             chosen.rare.entries.extend(self.rare.row(row).iter().map(scaled));

@@ -22,6 +22,8 @@ use crate::parallel::*;
 use layout::{Layout, SplitRows};
 
 const BUCKET_ROWS: usize = 1024;
+/// Small buckets let all threads share in packing a few rows, and only an index needs large ones.
+const BUCKET_ROWS_WITHOUT_INDEX: usize = 256;
 const STRIP_QUERIES: usize = 16;
 
 pub(super) struct SparsePlan {
@@ -61,7 +63,10 @@ impl SparsePlan {
             return None;
         }
         let layout = Layout::of(&differences);
-        let bucket_rows = BUCKET_ROWS.max(survey.rows_per_index(layout.rare()));
+        let bucket_rows = match layout.rare() {
+            0 => BUCKET_ROWS_WITHOUT_INDEX,
+            rare => BUCKET_ROWS.max(survey.rows_per_index(rare)),
+        };
         Some(Self {
             formula,
             x: x.clone(),
