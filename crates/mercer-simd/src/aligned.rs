@@ -24,6 +24,19 @@ pub fn zeros<T: Copy + Default>(len: usize) -> Vec<T> {
     values
 }
 
+/// Has the processor begin to fetch `values` from memory, if it can be asked to.
+#[inline]
+pub fn prefetch<T>(values: &[T]) {
+    for _value in values.iter().step_by(LINE / size_of::<T>()).chain(values.last()) {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: every x86-64 processor has this instruction, which is only a hint.
+        unsafe {
+            use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+            _mm_prefetch::<_MM_HINT_T1>(std::ptr::from_ref(_value).cast());
+        }
+    }
+}
+
 /// A slice of numbers that starts on a cache line.
 #[derive(Debug, Default)]
 pub struct Aligned<T> {

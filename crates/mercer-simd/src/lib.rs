@@ -27,7 +27,7 @@ mod tile;
 mod transpose;
 mod words;
 
-pub use aligned::{Aligned, zeros};
+pub use aligned::{Aligned, prefetch, zeros};
 pub use alignment::{Aligner, Normed, SeriesPanel};
 pub use formula::{Function, Measure};
 pub use function::apply_into;
@@ -42,5 +42,5 @@ pub use smo::{Extremes, Variables, Weighting};
 pub use statistics::{Bounds, count_non_zeros};
 pub use sums::{LINE, add_scaled_rows};
 pub use tile::{DenseRows, SparseRows};
-pub use transpose::transposed;
+pub use transpose::{transpose, transposed};
 pub use words::{Levels, Packing, Rounded, RoundedRows, Totals, WordMeasure, WordRows};

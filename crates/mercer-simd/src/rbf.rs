@@ -24,63 +24,76 @@ pub struct RbfBlock<'a, T> {
     pub rows: DenseRows<'a, T>,
 }
 
+/// Rows whose values against packed rows are made a tile at a time.
+pub(crate) trait Tiles<T>: Copy {
+    /// Adds to `out[i]` the sum of row `top + i` for `ROWS` rows, and returns their number. The
+    /// `run` is the first of some packed rows, and their coefficients.
+    fn across<S: Simd, const ROWS: usize, const VECTORS: usize>(
+        self,
+        simd: S,
+        top: usize,
+        run: (usize, &[T]),
+        out: &mut [f64],
+    ) -> usize;
+}
+
 /// Adds to `out[i]` the sum of row i's values times the `coefficients` of the packed rows.
 #[inline(always)]
-pub(crate) fn add_row_sums<S: Simd, T: Lanes>(
+pub(crate) fn add_row_sums<S: Simd, T>(
     simd: S,
-    block: RbfBlock<T>,
+    rows: impl Tiles<T>,
     coefficients: &[T],
     out: &mut [f64],
 ) {
-    let count = block.rows.offsets.len();
-    for (first, coefficients) in (0..).step_by(RUN).zip(coefficients.chunks(RUN)) {
+    for run in (0..).step_by(RUN).zip(coefficients.chunks(RUN)) {
         let mut top = 0;
-        while top < count {
-            let (run, out) = ((first, coefficients), &mut out[top..]);
-            top += match (const { dense_vectors(S::u8s::LEN) == 4 }, count - top >= TILE_ROWS) {
-                (true, true) => across::<S, T, TILE_ROWS, 4>(simd, block, top, run, out),
-                (true, false) => across::<S, T, 1, 4>(simd, block, top, run, out),
-                (false, true) => across::<S, T, TILE_ROWS, 2>(simd, block, top, run, out),
-                (false, false) => across::<S, T, 1, 2>(simd, block, top, run, out),
+        while top < out.len() {
+            let out = &mut out[top..];
+            top += match (const { dense_vectors(S::u8s::LEN) == 4 }, out.len() >= TILE_ROWS) {
+                (true, true) => rows.across::<S, TILE_ROWS, 4>(simd, top, run, out),
+                (true, false) => rows.across::<S, 1, 4>(simd, top, run, out),
+                (false, true) => rows.across::<S, TILE_ROWS, 2>(simd, top, run, out),
+                (false, false) => rows.across::<S, 1, 2>(simd, top, run, out),
             };
         }
     }
 }
 
-/// Sums a run of the values of `ROWS` rows from row `top` on, and returns their number.
-#[inline(always)]
-fn across<S: Simd, T: Lanes, const ROWS: usize, const VECTORS: usize>(
-    simd: S,
-    block: RbfBlock<T>,
-    top: usize,
-    (first, coefficients): (usize, &[T]),
-    out: &mut [f64],
-) -> usize {
-    let (step, zero) = (lanes::<S, T>(), splat(simd, T::of(0.0)));
-    let mut sums = [[zero; VECTORS]; ROWS];
-    let panels = block.panels.span(first, coefficients.len());
-    for (panel, coefficients) in panels.zip(coefficients.chunks_exact(VECTORS * step)) {
-        let powers = powers::<S, T, ROWS, VECTORS>(simd, block, top, panel);
-        for vector in 0..VECTORS {
-            let values = exp2::<S, T, ROWS>(simd, T::EXP2, powers[vector]);
-            for row in 0..ROWS {
-                let coefficient = load(simd, coefficients, vector);
-                sums[row][vector] = values[row].mul_add(coefficient, sums[row][vector]);
+impl<T: Lanes> Tiles<T> for RbfBlock<'_, T> {
+    #[inline(always)]
+    fn across<S: Simd, const ROWS: usize, const VECTORS: usize>(
+        self,
+        simd: S,
+        top: usize,
+        (first, coefficients): (usize, &[T]),
+        out: &mut [f64],
+    ) -> usize {
+        let (step, zero) = (lanes::<S, T>(), splat(simd, T::of(0.0)));
+        let mut sums = [[zero; VECTORS]; ROWS];
+        let panels = self.panels.span(first, coefficients.len());
+        for (panel, coefficients) in panels.zip(coefficients.chunks_exact(VECTORS * step)) {
+            let powers = powers::<S, T, ROWS, VECTORS>(simd, self, top, panel);
+            for vector in 0..VECTORS {
+                let values = exp2::<S, T, ROWS>(simd, T::EXP2, powers[vector]);
+                for row in 0..ROWS {
+                    let coefficient = load(simd, coefficients, vector);
+                    sums[row][vector] = values[row].mul_add(coefficient, sums[row][vector]);
+                }
             }
         }
-    }
-    for row in 0..ROWS {
-        let mut spilled = [T::of(0.0); 4 * PADDING];
-        for vector in 0..VECTORS {
-            store::<S, T>(sums[row][vector], &mut spilled, vector);
+        for row in 0..ROWS {
+            let mut spilled = [T::of(0.0); 4 * PADDING];
+            for vector in 0..VECTORS {
+                store::<S, T>(sums[row][vector], &mut spilled, vector);
+            }
+            let mut totals = [0.0; 4];
+            for (at, &sum) in spilled[..VECTORS * step].iter().enumerate() {
+                totals[at % 4] += sum.into();
+            }
+            out[row] += (totals[0] + totals[2]) + (totals[1] + totals[3]);
         }
-        let mut totals = [0.0; 4];
-        for (at, &sum) in spilled[..VECTORS * step].iter().enumerate() {
-            totals[at % 4] += sum.into();
-        }
-        out[row] += (totals[0] + totals[2]) + (totals[1] + totals[3]);
+        ROWS
     }
-    ROWS
 }
 
 /// Adds to `out[j]` the sum of packed row j's values times the `weights` of the rows.
@@ -160,9 +173,10 @@ fn powers<S: Simd, T: Lanes, const ROWS: usize, const VECTORS: usize>(
     let slope = splat(simd, T::of(-gamma * std::f64::consts::LOG2_E));
     let mut powers = [[slope; ROWS]; VECTORS];
     for vector in 0..VECTORS {
+        let packed = load(simd, offsets, vector) * slope;
         for row in 0..ROWS {
-            let offset = splat(simd, own[row]) + load(simd, offsets, vector);
-            powers[vector][row] = (products[row][vector] + offset) * slope;
+            let offset = splat(simd, own[row]) * slope + packed;
+            powers[vector][row] = products[row][vector].mul_add(slope, offset);
         }
     }
     powers

@@ -93,14 +93,9 @@ pub trait Real:
         weighting: Option<Weighting<Self>>,
     ) -> Extremes;
 
-    /// The best variable to lower, given `[diagonal, riser's row]` of the kernel matrix and
-    /// `[riser's gain, riser's diagonal value, least curvature]`.
-    fn partner(
-        isa: Isa,
-        variables: &Variables<Self>,
-        kernel: [&[Self]; 2],
-        riser: [Self; 3],
-    ) -> usize;
+    /// The best variable to lower, given `[residual, fall]` as in [`Variables`], `[diagonal, riser's
+    /// row]` of the kernel matrix and `[riser's gain, riser's diagonal value, least curvature]`.
+    fn partner(isa: Isa, losses: [&[Self]; 2], kernel: [&[Self]; 2], riser: [Self; 3]) -> usize;
 }
 
 macro_rules! real {
@@ -160,6 +155,7 @@ macro_rules! real {
             }
 
             fn add_rbf_row_sums(block: RbfBlock<Self>, coefficients: &[Self], out: &mut [f64]) {
+                let out = &mut out[..block.rows.offsets.len()];
                 with_simd!(block.panels.isa, simd => rbf::add_row_sums(simd, block, coefficients, out));
             }
 
@@ -203,11 +199,11 @@ macro_rules! real {
 
             fn partner(
                 isa: Isa,
-                variables: &Variables<Self>,
+                losses: [&[Self]; 2],
                 kernel: [&[Self]; 2],
                 riser: [Self; 3],
             ) -> usize {
-                with_simd!(isa, simd => smo::partner(simd, variables, kernel, riser))
+                with_simd!(isa, simd => smo::partner(simd, losses, kernel, riser))
             }
         }
     };

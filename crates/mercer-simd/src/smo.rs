@@ -129,7 +129,7 @@ fn advance_as<S: Simd, T: Lanes, const WEIGHTED: bool>(
 #[inline(always)]
 pub(crate) fn partner<S: Simd, T: Lanes>(
     simd: S,
-    variables: &Variables<T>,
+    [residual, fall]: [&[T]; 2],
     [diagonal, row]: [&[T]; 2],
     [highest, own, flat]: [T; 3],
 ) -> usize {
@@ -137,7 +137,7 @@ pub(crate) fn partner<S: Simd, T: Lanes>(
     let (highest, own, flat) = (splat(simd, highest), splat(simd, own), splat(simd, flat));
     let (zero, minus_two) = (splat(simd, T::of(0.0)), splat(simd, T::of(-2.0)));
     let mut leader = Leader::<S, T>::new(simd, -1.0);
-    let losses = variables.residual.chunks_exact(width).zip(variables.fall.chunks_exact(width));
+    let losses = residual.chunks_exact(width).zip(fall.chunks_exact(width));
     let values = diagonal.chunks_exact(width).zip(row.chunks_exact(width));
     for ((residual, fall), (diagonal, row)) in losses.zip(values) {
         let slope = (highest - (load(simd, residual, 0) + load(simd, fall, 0))).max(zero);

@@ -1,7 +1,7 @@
 //! Passes over the columns of f64 rows, made before and while they are packed.
 
-use fearless_simd::Simd;
 use fearless_simd::prelude::*;
+use fearless_simd::{Simd, f64x4};
 
 use crate::Isa;
 use crate::isa::with_simd;
@@ -12,25 +12,39 @@ use crate::lanes::{Lanes, lanes, load, splat, store};
 pub struct Bounds {
     pub low: Vec<f64>,
     pub high: Vec<f64>,
-    pub sum: Vec<f64>,
+    sum: Vec<f64>,
+    rows: usize,
 }
 
 impl Bounds {
-    /// The bounds of no rows.
-    pub fn new(columns: usize) -> Self {
+    /// The bounds of `rows` of so many `columns`.
+    pub fn of(isa: Isa, columns: usize, rows: impl Iterator<Item = impl AsRef<[f64]>>) -> Self {
         let (low, high) = (vec![f64::INFINITY; columns], vec![f64::NEG_INFINITY; columns]);
-        Self { low, high, sum: vec![0.0; columns] }
+        let mut bounds = Self { low, high, sum: vec![0.0; columns], rows: 0 };
+        rows.for_each(|row| bounds.include(isa, row.as_ref()));
+        bounds
     }
 
-    /// Takes in one more row.
-    pub fn include(&mut self, isa: Isa, row: &[f64]) {
+    /// The mean of the rows. That of a constant column is exact.
+    pub fn mean(&self) -> Vec<f64> {
+        let columns = self.sum.iter().zip(&self.low).zip(&self.high);
+        columns.map(|((sum, &low), &high)| (sum / self.rows as f64).max(low).min(high)).collect()
+    }
+
+    /// The columns that are not constant.
+    pub fn varying(&self) -> impl Iterator<Item = u32> {
+        (0..self.low.len() as u32).filter(|&at| self.low[at as usize] < self.high[at as usize])
+    }
+
+    fn include(&mut self, isa: Isa, row: &[f64]) {
+        self.rows += 1;
         with_simd!(isa, simd => self.widen(simd, row));
     }
 
     // A plain loop compiles to masked stores, which are very slow on some processors.
     #[inline(always)]
     fn widen<S: Simd>(&mut self, simd: S, row: &[f64]) {
-        let Self { low, high, sum } = self;
+        let Self { low, high, sum, .. } = self;
         let (columns, step) = (row.len().min(sum.len()), lanes::<S, f64>());
         for vector in 0..columns / step {
             let x = load(simd, row, vector);
@@ -86,19 +100,20 @@ pub(crate) fn centre<S: Simd, T: Lanes>(
     factor: f64,
     out: &mut [T],
 ) -> f64 {
-    let centre = &centre[..row.len()];
-    for ((slot, x), c) in out.iter_mut().zip(row).zip(centre) {
-        *slot = T::of(factor * (x - c));
-    }
-    let vectors = row.len() / lanes::<S, f64>();
-    let mut sums = [splat(simd, 0.0f64); 2];
-    for vector in 0..vectors {
-        let gap = load(simd, row, vector) - load(simd, centre, vector);
+    let (row, row_rest) = row.as_chunks::<4>();
+    let (centre, centre_rest) = centre[..4 * row.len() + row_rest.len()].as_chunks::<4>();
+    let (out, out_rest) = out[..4 * row.len() + row_rest.len()].as_chunks_mut::<4>();
+    let mut sums = [f64x4::splat(simd, 0.0); 2];
+    for ((out, x), c) in out.iter_mut().zip(row).zip(centre) {
+        let gap = f64x4::from_slice(simd, x) - f64x4::from_slice(simd, c);
         sums = [sums[1], gap.mul_add(gap, sums[0])];
+        let scaled: [f64; 4] = (gap * factor).into();
+        *out = [T::of(scaled[0]), T::of(scaled[1]), T::of(scaled[2]), T::of(scaled[3])];
     }
     let mut sum = (sums[0] + sums[1]).reduce_sum();
-    for column in vectors * lanes::<S, f64>()..row.len() {
-        sum += (row[column] - centre[column]) * (row[column] - centre[column]);
+    for ((slot, x), c) in out_rest.iter_mut().zip(row_rest).zip(centre_rest) {
+        *slot = T::of(factor * (x - c));
+        sum += (x - c) * (x - c);
     }
     sum
 }

@@ -11,7 +11,14 @@ const BAND: usize = 16;
 
 /// The transpose of a matrix that has rows of this `length`.
 pub fn transposed(isa: Isa, values: &[f32], length: usize) -> Vec<f32> {
-    let (mut out, rows) = (vec![0.0; values.len()], values.len() / length.max(1));
+    let mut out = vec![0.0; values.len()];
+    transpose(isa, values, length, &mut out);
+    out
+}
+
+/// As [`transposed`], into `out`.
+pub fn transpose(isa: Isa, values: &[f32], length: usize, out: &mut [f32]) {
+    let rows = values.len() / length.max(1);
     let (most_rows, most_columns) = (rows / BAND * BAND, length / 4 * 4);
     with_simd!(isa, simd => {
         for top in (0..most_rows).step_by(BAND) {
@@ -28,7 +35,6 @@ pub fn transposed(isa: Isa, values: &[f32], length: usize) -> Vec<f32> {
             out[column * rows + row] = values[row * length + column];
         }
     }
-    out
 }
 
 /// Transposes four rows of four values. Each matrix comes with the length of its rows.

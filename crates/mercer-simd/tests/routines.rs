@@ -45,9 +45,8 @@ fn check_scans<T: Real>(isa: Isa, seed: u64) {
     assert!((0..count).all(|at| weighted(at, &rise) <= found.highest));
     assert_eq!(found.lowest, (0..count).map(|at| weighted(at, &fall)).fold(f64::MAX, f64::min));
 
-    let variables = Variables { residual: &mut residual, rise: &rises, fall: &falls };
     let riser = [highest, 3.0, 1e-6].map(T::of);
-    let partner = T::partner(isa, &variables, [&vec![T::of(3.0); count], &row], riser);
+    let partner = T::partner(isa, [&residual, &falls], [&vec![T::of(3.0); count], &row], riser);
     assert!((0..count).all(|at| gain(at) <= gain(partner) * (1.0 + 1e-6)));
 
     let mut sums = moved.clone();
@@ -71,8 +70,14 @@ fn bounds_counts_and_sparse_sums() {
     for (isa, columns) in Isa::available().into_iter().flat_map(|isa| [1, 8, 19].map(|c| (isa, c)))
     {
         let rows: Vec<_> = (0..30).map(|_| numbers(&mut random, columns)).collect();
-        let (mut bounds, mut counts) = (Bounds::new(columns), vec![0; columns]);
-        rows[..2].iter().for_each(|row| bounds.include(isa, row));
+        let (bounds, mut counts) = (Bounds::of(isa, columns, rows[..2].iter()), vec![0; columns]);
+        let (mean, mut centred) = (bounds.mean(), vec![f32::NAN; columns]);
+        assert!((0..columns).all(|j| mean[j] == (rows[0][j] + rows[1][j]) / 2.0));
+        let differs = |&j: &u32| rows[0][j as usize] != rows[1][j as usize];
+        assert!(bounds.varying().eq((0..columns as u32).filter(differs)));
+        let length2 = f32::centre(isa, &rows[2], &mean, -2.0, &mut centred);
+        assert!((0..columns).all(|j| f64::from(centred[j]) == -2.0 * (rows[2][j] - mean[j])));
+        assert_eq!(length2, (0..columns).map(|j| (rows[2][j] - mean[j]).powi(2)).sum::<f64>());
         rows.iter().for_each(|row| count_non_zeros(isa, row, &mut counts));
         let gap = |row: &[f64], j: usize| {
             row[j] - row[j].clamp(rows[0][j].min(rows[1][j]), rows[0][j].max(rows[1][j]))

@@ -7,8 +7,8 @@ use fearless_simd::prelude::*;
 use super::tile::{self, Queries};
 use crate::isa::with_simd;
 use crate::lanes::{Lanes, load};
-use crate::panels::dense_vectors;
-use crate::rbf::exp2;
+use crate::rbf::{Tiles, add_row_sums, exp2};
+use crate::tile::TILE_ROWS;
 use crate::{Isa, Panels, statistics};
 
 /// The length of a rounded row. Two of them have a dot product under 2³¹, and so the sum of its
@@ -16,8 +16,6 @@ use crate::{Isa, Panels, statistics};
 const LENGTH: f64 = 46_000.0;
 /// The polynomial for 2ʳ on [−½, ½], highest power first. It is off by under 3e-6 of the value.
 const ROUGH_EXP2: [f32; 5] = [0.009570102, 0.055917863, 0.24024744, 0.6931218, 0.9999993];
-/// A row's sum goes over to f64 after this many packed rows, which stay in the first-level cache.
-const RUN: usize = 256;
 
 /// What a rounded row stands for.
 #[derive(Clone, Copy, Debug, Default)]
@@ -94,7 +92,7 @@ impl RoundedRows<'_> {
 
     /// Sets `strip[i][j]` to the product of row i and packed row `first + j`, plus both offsets.
     pub fn strip(self, panels: &Panels<u32>, first: usize, strip: &mut [f32]) {
-        with_simd!(panels.isa, simd => tile::strip::<_, _, 6, false>(simd, self, panels, first, strip));
+        with_simd!(panels.isa, simd => tile::strip::<_, _, TILE_ROWS, false>(simd, self, panels, first, strip));
     }
 
     /// Adds to `out[i]` the sum of row i's RBF values times the `coefficients` of the packed rows,
@@ -106,47 +104,34 @@ impl RoundedRows<'_> {
         coefficients: &[f32],
         out: &mut [f64],
     ) {
-        with_simd!(panels.isa, simd => self.add_runs(simd, (panels, gamma), coefficients, out));
+        let (block, out) = (RoundedRbf { gamma, panels, rows: self }, &mut out[..self.rows.len()]);
+        with_simd!(panels.isa, simd => add_row_sums(simd, block, coefficients, out));
     }
+}
 
-    #[inline(always)]
-    fn add_runs<S: Simd>(
-        self,
-        simd: S,
-        kernel: (&Panels<u32>, f64),
-        coefficients: &[f32],
-        out: &mut [f64],
-    ) {
-        for run in (0..).step_by(RUN).zip(coefficients.chunks(RUN)) {
-            let mut top = 0;
-            while top < self.rows.len() {
-                let (is_whole, out) = (self.rows.len() - top >= 6, &mut out[top..]);
-                top += match (const { dense_vectors(S::u8s::LEN) == 4 }, is_whole) {
-                    (true, true) => self.add_run::<S, 6, 4>(simd, kernel, top, run, out),
-                    (true, false) => self.add_run::<S, 1, 4>(simd, kernel, top, run, out),
-                    (false, true) => self.add_run::<S, 6, 2>(simd, kernel, top, run, out),
-                    (false, false) => self.add_run::<S, 1, 2>(simd, kernel, top, run, out),
-                };
-            }
-        }
-    }
+#[derive(Clone, Copy)]
+struct RoundedRbf<'a> {
+    gamma: f64,
+    panels: &'a Panels<u32>,
+    rows: RoundedRows<'a>,
+}
 
-    /// Sums a run of the values of `ROWS` rows from row `top` on, and returns their number.
+impl Tiles<f32> for RoundedRbf<'_> {
     #[inline(always)]
     #[expect(clippy::needless_range_loop, reason = "constant bounds keep the sums in registers")]
-    fn add_run<S: Simd, const ROWS: usize, const VECTORS: usize>(
+    fn across<S: Simd, const ROWS: usize, const VECTORS: usize>(
         self,
         simd: S,
-        (panels, gamma): (&Panels<u32>, f64),
         top: usize,
         (first, coefficients): (usize, &[f32]),
         out: &mut [f64],
     ) -> usize {
+        let Self { gamma, panels, rows } = self;
         let slope = S::f32s::splat(simd, (-gamma * std::f64::consts::LOG2_E) as f32);
         let mut sums = [S::f32s::splat(simd, 0.0); ROWS];
         let each = coefficients.chunks_exact(VECTORS * S::f32s::LEN);
         for (panel, coefficients) in panels.span(first, coefficients.len()).zip(each) {
-            let mut powers = tile::measures::<S, _, ROWS, VECTORS, false>(simd, self, top, panel);
+            let mut powers = tile::measures::<S, _, ROWS, VECTORS, false>(simd, rows, top, panel);
             for vector in 0..VECTORS {
                 for row in 0..ROWS {
                     powers[vector][row] *= slope;

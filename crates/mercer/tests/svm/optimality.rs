@@ -167,8 +167,9 @@ fn narrow_valleys_are_crossed_in_few_steps() {
 
 #[test]
 fn svc_on_wide_rows_under_any_budget() {
-    for classes in [2, 3, 6] {
-        let (x, y) = blobs(1200, 90, classes, 8);
+    // One fit alone keeps its rows only if they are wider.
+    for (classes, columns) in [(2, 160), (3, 90), (6, 90)] {
+        let (x, y) = blobs(1200, columns, classes, 8);
         let fit = |bytes| {
             Svc::new(Kernel::rbf(0.01)).options(Options::new().memory(bytes)).fit(&x, &y).unwrap()
         };

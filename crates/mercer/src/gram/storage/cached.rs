@@ -10,6 +10,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use hashbrown::HashMap;
 
 use super::kept::{self, Groups, Keeper, Visit};
+use super::planner;
 use crate::Result;
 use crate::gram::{Columns, Gram, Hints, Precision, Rows};
 use crate::parallel::*;
@@ -18,10 +19,6 @@ use crate::parallel::*;
 const BYTES_PER_FETCH: usize = 16 << 20;
 /// Copying fewer values than this is not worth waking another thread for.
 const COPIED_PER_TASK: usize = 1 << 17;
-/// Packing a row of numbers takes about as long as this many of its values.
-const VALUES_PER_PACKING: usize = 150;
-/// About half of the rows on trial are never needed, and half of their values are kept already.
-const VALUES_PER_VALUE_SAVED: usize = 4;
 
 #[derive(Clone)]
 pub(crate) struct Cached(Arc<Cache>);
@@ -29,8 +26,8 @@ pub(crate) struct Cached(Arc<Cache>);
 struct Cache {
     groups: Groups,
     store: Mutex<Store>,
-    /// Whether a row that one fit does not need is unlikely to be needed at all.
-    is_for_one_fit: bool,
+    /// Whether a row that is on trial may be left out. See [`planner::gains_by_trial`].
+    has_trials: bool,
 }
 
 /// A group and a row.
@@ -49,14 +46,10 @@ impl Cached {
         inner: Arc<dyn Gram>,
         groups: Vec<Vec<u32>>,
         budget: usize,
-        fits: usize,
+        has_trials: bool,
     ) -> Self {
         let store = Mutex::new(Store { rows: HashMap::new(), clock: 0, bytes: 0, budget });
-        Self(Arc::new(Cache {
-            groups: Groups::new(inner, groups),
-            store,
-            is_for_one_fit: fits == 1,
-        }))
+        Self(Arc::new(Cache { groups: Groups::new(inner, groups), store, has_trials }))
     }
 
     /// Frees the values between two groups, which will not be asked for again.
@@ -73,18 +66,11 @@ impl Cache {
         self.store.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Whether the values among these rows on trial had better be computed alone than fetched.
-    ///
-    /// It does not ask what is kept, which depends on the timing of other pairs of classes.
-    fn gains_by_trial(&self, rows: &[u32]) -> bool {
+    /// The values that a whole row has, against the groups of these `rows`.
+    fn width_for(&self, rows: &[u32]) -> usize {
         let places = rows.iter().filter_map(|&row| self.groups.place(row));
         let groups: BTreeSet<u32> = places.map(|place| place.0).collect();
-        let width: usize = groups.into_iter().map(|group| self.groups.len(group)).sum();
-        // Only on numbers does the time of a row fall in step with the number of columns.
-        let is_numeric = self.groups.inner.hints().gains_from_single;
-        self.is_for_one_fit
-            && is_numeric
-            && (rows.len() + VALUES_PER_PACKING) * VALUES_PER_VALUE_SAVED <= width
+        groups.into_iter().map(|group| self.groups.len(group)).sum()
     }
 }
 
@@ -167,12 +153,13 @@ impl Gram for Cached {
 
     fn fill_square(&self, rows: &[u32], is_on_trial: &[bool], out: &mut [f32]) -> Result<()> {
         let (size, columns) = (rows.len(), self.columns(rows, Precision::Single)?);
+        let on_trial = is_on_trial.iter().filter(|&&is| is).count();
+        if !(self.0.has_trials && planner::gains_by_trial(on_trial, self.0.width_for(rows))) {
+            return columns.fill_single(Rows::Own(rows), out);
+        }
         let (trial, proven): (Vec<usize>, Vec<usize>) = (0..size).partition(|&at| is_on_trial[at]);
         let [trial_rows, proven_rows] =
             [&trial, &proven].map(|places| Vec::from_iter(places.iter().map(|&at| rows[at])));
-        if !self.0.gains_by_trial(&trial_rows) {
-            return columns.fill_single(Rows::Own(rows), out);
-        }
         columns.fill_single(Rows::Own(&proven_rows), &mut out[..proven.len() * size])?;
         for (index, &at) in proven.iter().enumerate().rev() {
             out.copy_within(index * size..(index + 1) * size, at * size);
@@ -200,10 +187,12 @@ mod tests {
         let rows: Vec<u32> = (0..40).map(|at| at * 77 % 1000).collect();
         let wanted = Kernel::rbf(0.2).gram(x.select(&rows)).unwrap().to_vec();
         let inner = gram::build(&Kernel::rbf(0.2), &x.into()).unwrap();
-        for (fits, every, kept) in [(1, 1, 0), (1, 4, 30), (5, 4, 40)] {
+        for (has_trials, every, kept) in
+            [(true, 1, 0), (true, 4, 30), (true, 99, 40), (false, 4, 40)]
+        {
             let groups = vec![(0..300).collect(), (300..1000).collect()];
-            let cache = Cached::new(Arc::clone(&inner), groups, 1 << 20, fits);
-            let is_on_trial: Vec<bool> = (0..40).map(|at| at % every == 0).collect();
+            let cache = Cached::new(Arc::clone(&inner), groups, 1 << 20, has_trials);
+            let is_on_trial: Vec<bool> = (0..40).map(|at| (at + 1) % every == 0).collect();
             let mut found = vec![f32::NAN; 40 * 40];
             with_threads(2, || cache.fill_square(&rows, &is_on_trial, &mut found)).unwrap();
             assert!(found.iter().zip(&wanted).all(|(&a, b)| (f64::from(a) - b).abs() < 1e-6));

@@ -49,11 +49,16 @@ impl Groups {
     /// The values of `rows` against a group, one row after another.
     pub(super) fn compute(&self, group: u32, rows: Rows) -> Result<Vec<f32>> {
         let mut values = vec![0.0; rows.len() * self.len(group)];
-        if !values.is_empty() {
-            let pack = || self.inner.columns(&self.members[group as usize], Precision::Single);
-            get_or_build(&self.packed[group as usize], pack)?.fill_single(rows, &mut values)?;
+        self.fill(group, rows, &mut values).map(|()| values)
+    }
+
+    /// As [`Groups::compute`], into `out`.
+    pub(super) fn fill(&self, group: u32, rows: Rows, out: &mut [f32]) -> Result<()> {
+        if out.is_empty() {
+            return Ok(());
         }
-        Ok(values)
+        let pack = || self.inner.columns(&self.members[group as usize], Precision::Single);
+        get_or_build(&self.packed[group as usize], pack)?.fill_single(rows, out)
     }
 }
 

@@ -17,6 +17,8 @@ use crate::{Kernel, Result, Samples};
 
 /// From this cost on, reading a value in double precision is clearly quicker than computing it.
 const COST_TO_SHARE: f64 = 8.0;
+/// Under this cost, one fit computes a value again more quickly than it picks it from a long row.
+const COST_TO_CACHE_ALONE: f64 = 6.0;
 /// From this cost on, it pays to compute half of a symmetric block and copy the other half.
 const COST_TO_MIRROR: f64 = 100.0;
 /// From this cost on, one SVM on strings or series gains from having the whole matrix computed first.
@@ -28,6 +30,10 @@ const COST_FOR_NARROW_PANELS: f64 = 20_000.0;
 const ROWS_REPAID_BY_A_FIT: usize = 1000;
 /// Most rows of an SVM are never asked for, so a cache for this share of them is enough.
 const LEAST_SHARE_CACHED: f64 = 0.3;
+/// Packing a row of numbers takes about as long as this many of its values.
+const VALUES_PER_PACKING: usize = 150;
+/// About half of the rows on trial are never needed, and half of their values are kept already.
+const VALUES_PER_VALUE_SAVED: usize = 4;
 /// The larger a class and the more expensive a value, the more a cache gains by leaving rows out. Up to this
 /// many cycles for a row against a class, it loses more on the many small requests.
 const MOST_CYCLES_FOR_A_BLOCK_ROW: f64 = 24_000.0;
@@ -59,6 +65,11 @@ pub(crate) fn wants_cache(gram: &dyn Gram, demand: Demand) -> bool {
         && is_repaid(gram, demand.rows, demand.fits)
 }
 
+/// As [`wants_cache`], for a cache that no other fit would share.
+pub(crate) fn wants_own_cache(gram: &dyn Gram, demand: Demand) -> bool {
+    wants_cache(gram, demand) && gram.cost() >= COST_TO_CACHE_ALONE
+}
+
 /// A cache of `budget` bytes, if `demand` gains from one of that size. It computes and keeps a row
 /// against one of the `groups` of samples at a time.
 pub(crate) fn cache(
@@ -68,8 +79,17 @@ pub(crate) fn cache(
     groups: impl FnOnce() -> Vec<Vec<u32>>,
 ) -> Option<Cached> {
     let needed = LEAST_SHARE_CACHED * size_of::<f32>() as f64 * (demand.rows as f64).powi(2);
+    // A row that one fit does not need may serve another. And only on numbers does the time of a
+    // row fall in step with the number of columns.
+    let has_trials = demand.fits == 1 && gram.hints().gains_from_single;
     (wants_cache(gram.as_ref(), demand) && needed <= budget as f64)
-        .then(|| Cached::new(Arc::clone(gram), groups(), budget, demand.fits))
+        .then(|| Cached::new(Arc::clone(gram), groups(), budget, has_trials))
+}
+
+/// Whether the values among so many rows on trial had better be computed alone than picked from
+/// whole rows of this `width`. It does not ask what is kept, which depends on other fits' timing.
+pub(super) fn gains_by_trial(rows: usize, width: usize) -> bool {
+    rows > 0 && (rows + VALUES_PER_PACKING) * VALUES_PER_VALUE_SAVED <= width
 }
 
 /// Whether a cache for the pairs of classes of these `sizes` had better be their whole blocks.

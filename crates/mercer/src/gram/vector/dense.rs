@@ -5,7 +5,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use mercer_simd::{Aligned, Bounds, DenseRows, Isa, Measure, Panels, RbfBlock, Real};
+use mercer_simd::{Aligned, Bounds, DenseRows, Isa, Measure, Panels, RbfBlock, Real, prefetch};
 
 use super::order::Order;
 use super::outliers::Outliers;
@@ -30,6 +30,7 @@ const WIDE: usize = 128;
 const NARROW: usize = 32;
 /// Up to this depth, sums of RBF values are quicker without strips.
 const DEEPEST_WITHOUT_STRIPS: usize = 64;
+const VALUES_FETCHED_AHEAD: usize = 256;
 /// Finding the sides of fewer rows is over before another thread wakes.
 const FEWEST_QUERIES_TO_SHARE: usize = 512;
 
@@ -40,7 +41,7 @@ pub(super) struct DensePlan {
     separators: Vec<Separator>,
     order: Option<Order>,
     /// The centre of every bucket, if they need none of their own.
-    centre: Option<Vec<f64>>,
+    centre: Option<Arc<[f64]>>,
     /// The columns that are expected to vary within a bucket.
     depth: usize,
 }
@@ -53,7 +54,8 @@ impl DensePlan {
         separators: Vec<Separator>,
     ) -> Self {
         let order = Order::new(formula, x, &survey.slots, &separators);
-        let centre = order.is_none().then(|| survey.common_centre(formula, x)).flatten();
+        let centre =
+            order.is_none().then(|| survey.common_centre(formula, x)).flatten().map(Arc::from);
         let slots = survey.slots;
         Self {
             formula,
@@ -124,15 +126,46 @@ impl DensePlan {
 
 struct Bucket<T> {
     panels: Panels<T>,
-    /// Of no columns, unless it has a centre of its own.
-    bounds: Bounds,
-    centre: Vec<f64>,
-    has_common_centre: bool,
+    centre: Centre,
     /// Whether distances go through dot products.
     expanded: bool,
     outliers: Outliers,
     /// The slots that the panels hold, if not all.
     varying: Option<Vec<u32>>,
+}
+
+/// The point that is taken off a bucket's rows.
+enum Centre {
+    /// The plan's.
+    Common(Arc<[f64]>),
+    /// Their mean or the origin, with their bounding box if they may be shifted at all.
+    Own(Vec<f64>, Option<Bounds>),
+}
+
+impl Centre {
+    fn new(plan: &DensePlan, rows: &[Cow<[f64]>], pays: bool) -> Self {
+        if let Some(common) = plan.centre.as_ref().filter(|_| pays) {
+            return Self::Common(Arc::clone(common));
+        }
+        let (Formula { isa, measure, .. }, depth) = (plan.formula, rows[0].len());
+        let may_shift = matches!(measure, Measure::SquaredDistance | Measure::Manhattan);
+        let bounds = may_shift.then(|| Bounds::of(isa, depth, rows.iter()));
+        Self::Own(bounds.as_ref().filter(|_| pays).map_or(vec![0.0; depth], Bounds::mean), bounds)
+    }
+
+    fn point(&self) -> &[f64] {
+        match self {
+            Self::Common(point) => point,
+            Self::Own(point, _) => point,
+        }
+    }
+
+    fn bounds(&self) -> Option<&Bounds> {
+        match self {
+            Self::Common(_) => None,
+            Self::Own(_, bounds) => bounds.as_ref(),
+        }
+    }
 }
 
 impl<T: Real> Bucket<T> {
@@ -141,47 +174,38 @@ impl<T: Real> Bucket<T> {
         let DensePlan { formula, x, slots, .. } = plan;
         let spread = |&row: &u32| slots.spread(x.row(row as usize), formula.measure).0;
         let rows: Vec<_> = indices.iter().map(spread).collect();
-        let (isa, depth) = (formula.isa, rows[0].len());
-        let mut bounds = Bounds::new(if plan.centre.is_some() { 0 } else { depth });
-        let mut centre = plan.centre.clone().unwrap_or_else(|| vec![0.0; depth]);
-        let is_single = precision == Precision::Single;
-        let may_shift = matches!(formula.measure, Measure::SquaredDistance | Measure::Manhattan);
-        if may_shift && plan.centre.is_none() {
-            rows.iter().for_each(|row| bounds.include(isa, row));
-            for (slot, middle) in centre.iter_mut().enumerate() {
-                // The clamp makes the centre of a constant column exact.
-                *middle = (bounds.sum[slot] / rows.len() as f64)
-                    .max(bounds.low[slot])
-                    .min(bounds.high[slot]);
-            }
-        }
-        let mut centred = vec![T::of(0.0); depth];
-        let radii = rows.iter().map(|row| T::centre(isa, row, &centre, 1.0, &mut centred));
-        let radii: Vec<f64> = radii.collect();
-        let bar = formula.expansion_radius2(precision);
+        let (is_single, depth) = (precision == Precision::Single, rows[0].len());
+        // Centring would only add rounding errors to differences in f64.
+        let pack = |expanded| {
+            let centre = Centre::new(plan, &rows, is_single || expanded);
+            Self::pack(formula.isa, &rows, centre, expanded)
+        };
+        let bar = formula.expansion_radius2(precision).filter(|_| is_single || depth > NARROW);
+        let (bucket, radii) = pack(bar.is_some());
         let inner = Outliers::inner_radius2(&radii, bar);
         let radius2 = inner.unwrap_or_else(|| radii.iter().copied().fold(0.0, f64::max));
         if is_single && !formula.single_is_safe(radius2, depth) {
             return None;
         }
-        let expanded = inner.is_some() && (is_single || depth > NARROW);
-        let lengths2 = indices.iter().copied().zip(radii);
-        let outliers = Outliers::new(*formula, lengths2, bar.filter(|_| expanded));
-        let has_common_centre = plan.centre.is_some() && (is_single || expanded);
-        if !is_single && !expanded {
-            centre.fill(0.0); // centring would only add rounding errors
+        if bucket.expanded && inner.is_none() {
+            return Some(pack(false).0);
         }
-        let varies = |&slot: &u32| bounds.low[slot as usize] < bounds.high[slot as usize];
-        let varying = (expanded && plan.centre.is_none())
-            .then(|| Vec::from_iter((0..depth as u32).filter(varies)))
-            .filter(|varying| 4 * varying.len() <= 3 * depth);
+        let outliers = Outliers::new(*formula, indices.iter().copied().zip(radii), bar);
+        Some(Self { outliers, ..bucket })
+    }
 
+    /// A bucket without outliers, and the squared distance of each of its rows from the centre.
+    fn pack(isa: Isa, rows: &[Cow<[f64]>], centre: Centre, expanded: bool) -> (Self, Vec<f64>) {
+        let (depth, factor) = (rows[0].len(), if expanded { -2.0 } else { 1.0 });
+        let varying = centre.bounds().filter(|_| expanded).map(|bounds| bounds.varying().collect());
+        let varying = varying.filter(|varying: &Vec<u32>| 4 * varying.len() <= 3 * depth);
         let mut panels =
             Panels::for_dense(isa, rows.len(), varying.as_ref().map_or(depth, Vec::len));
+        let (mut centred, mut radii) = (vec![T::of(0.0); depth], Vec::with_capacity(rows.len()));
         for (index, row) in rows.iter().enumerate() {
-            let norm =
-                T::centre(isa, row, &centre, if expanded { -2.0 } else { 1.0 }, &mut centred);
-            let offset = T::of(if expanded { norm } else { 0.0 });
+            fetch_ahead(rows, index);
+            radii.push(T::centre(isa, row, centre.point(), factor, &mut centred));
+            let offset = T::of(if expanded { radii[index] } else { 0.0 });
             match &varying {
                 Some(slots) => panels.set(
                     index,
@@ -191,12 +215,23 @@ impl<T: Real> Bucket<T> {
                 None => panels.set(index, offset, centred.iter().copied().enumerate()),
             }
         }
-        Some(Self { panels, bounds, centre, has_common_centre, expanded, outliers, varying })
+        (Self { panels, centre, expanded, outliers: Outliers::default(), varying }, radii)
     }
 
     /// The columns that the panels hold.
     fn depth(&self) -> usize {
-        self.varying.as_ref().map_or(self.centre.len(), Vec::len)
+        self.varying.as_ref().map_or(self.centre.point().len(), Vec::len)
+    }
+
+    /// The queries less this bucket's centre, if that has been done for several buckets at once.
+    fn shared<'a>(&self, queries: &'a Queries<T>) -> Option<&'a Centred<T>> {
+        queries.centred.as_ref().filter(|_| matches!(self.centre, Centre::Common(_)))
+    }
+
+    /// What a query adds to the measure on its own, if it has this `norm` about the centre.
+    #[inline]
+    fn offset(&self, query: &Query, norm: f64) -> T {
+        T::of(if self.expanded { norm + query.outside } else { query.outside })
     }
 
     /// Writes a query as the panels meet it, and returns its offset. `whole` is working space.
@@ -208,22 +243,32 @@ impl<T: Real> Bucket<T> {
         whole: &mut Aligned<T>,
         out: &mut [T],
     ) -> T {
-        let (query, at) = (&queries.each[at as usize], at as usize);
-        let norm = match &self.varying {
-            None if self.has_common_centre && !queries.norms.is_empty() => {
-                out.copy_from_slice(&queries.centred[at * out.len()..][..out.len()]);
-                queries.norms[at]
+        let (query, at, centre) = (&queries.each[at as usize], at as usize, self.centre.point());
+        let norm = match (self.shared(queries), &self.varying) {
+            (Some(Centred { values, norms }), _) => {
+                out.copy_from_slice(&values[at * out.len()..][..out.len()]);
+                norms[at]
             }
-            None => T::centre(isa, &query.values, &self.centre, 1.0, out),
-            Some(slots) => {
-                let whole = whole.scratch(self.centre.len());
-                let norm = T::centre(isa, &query.values, &self.centre, 1.0, whole);
+            (None, None) => {
+                fetch_ahead(&queries.each, at);
+                T::centre(isa, &query.values, centre, 1.0, out)
+            }
+            (None, Some(slots)) => {
+                let whole = whole.scratch(centre.len());
+                let norm = T::centre(isa, &query.values, centre, 1.0, whole);
                 out.iter_mut().zip(slots).for_each(|(value, &slot)| *value = whole[slot as usize]);
                 norm
             }
         };
-        T::of(if self.expanded { norm + query.outside } else { query.outside })
+        self.offset(query, norm)
     }
+}
+
+/// Has a later one of `rows` fetched while the one `at` is in use, since they lie far apart.
+#[inline]
+fn fetch_ahead(rows: &[impl AsRef<[f64]>], at: usize) {
+    let later = at + 1 + VALUES_FETCHED_AHEAD / (1 + rows[at].as_ref().len());
+    rows.get(later).inspect(|row| prefetch(row.as_ref()));
 }
 
 struct DenseBuckets<T> {
@@ -237,8 +282,13 @@ struct DenseBuckets<T> {
 
 struct Queries<'a, T> {
     each: Vec<Query<'a>>,
-    /// The rows less the common centre, and their squared lengths, if several buckets need them.
-    centred: Vec<T>,
+    /// Only if several buckets have the common centre.
+    centred: Option<Centred<T>>,
+}
+
+/// Rows less the common centre, and their squared lengths.
+struct Centred<T> {
+    values: Vec<T>,
     norms: Vec<f64>,
 }
 
@@ -250,12 +300,20 @@ struct Query<'a> {
     sides: Sides,
 }
 
+impl AsRef<[f64]> for Query<'_> {
+    fn as_ref(&self) -> &[f64] {
+        &self.values
+    }
+}
+
 impl<T: Real> DenseBuckets<T> {
     /// Lists the queries that are within reach of a bucket's bounding box.
-    fn find_near(&self, bounds: &Bounds, queries: &[Query], near: &mut Vec<u32>) {
+    fn find_near(&self, bucket: &Bucket<T>, queries: &[Query], near: &mut Vec<u32>) {
         let DensePlan { separators, formula, .. } = &*self.plan;
         near.clear();
-        let Some(reach) = self.reach else { return near.extend(0..queries.len() as u32) };
+        let Some((reach, bounds)) = self.reach.zip(bucket.centre.bounds()) else {
+            return near.extend(0..queries.len() as u32);
+        };
         let (own, count) = (
             Sides::new(separators, &bounds.low, &bounds.high),
             sides::count_for(separators, reach),
@@ -279,12 +337,22 @@ impl<T: Real> DenseBuckets<T> {
             (&bucket.panels, if bucket.expanded { Measure::Dot } else { measure });
         let strip_width = STRIP_BYTES / size_of::<T>();
         for batch in near.chunks(if depth >= WIDE { MOST_QUERIES } else { STRIP_QUERIES }) {
-            let rows = rows.scratch(batch.len() * depth);
             offsets.clear();
-            for (index, &query) in batch.iter().enumerate() {
-                let out = &mut rows[index * depth..][..depth];
-                offsets.push(bucket.centred(isa, (queries, query), whole_row, out));
-            }
+            let run = batch[0] as usize..batch[batch.len() - 1] as usize + 1;
+            let rows = if let Some(all) =
+                bucket.shared(queries).filter(|_| run.len() == batch.len())
+            {
+                offsets
+                    .extend(run.clone().map(|at| bucket.offset(&queries.each[at], all.norms[at])));
+                &all.values[run.start * depth..run.end * depth]
+            } else {
+                let rows = rows.scratch(batch.len() * depth);
+                for (index, &query) in batch.iter().enumerate() {
+                    let out = &mut rows[index * depth..][..depth];
+                    offsets.push(bucket.centred(isa, (queries, query), whole_row, out));
+                }
+                rows
+            };
             for first in (0..panels.padded_rows()).step_by(strip_width) {
                 let span = first..panels.padded_rows().min(first + strip_width);
                 let values = strip.scratch(batch.len() * span.len());
@@ -351,16 +419,18 @@ impl<T: Real> Buckets<T> for DenseBuckets<T> {
         } else {
             rows.indices().par_iter().with_min_len(FEWEST_QUERIES_TO_SHARE / 2).map(query).collect()
         };
-        let (mut centred, mut norms) = (Vec::new(), Vec::new());
-        let mut sharing = self.buckets.iter().filter(|bucket| bucket.has_common_centre);
-        if let Some(Bucket { centre, .. }) = sharing.nth(1) {
-            centred = vec![T::of(0.0); each.len() * centre.len()];
-            let outs = each.iter().zip(centred.chunks_mut(centre.len()));
-            norms.extend(
-                outs.map(|(row, out)| T::centre(formula.isa, &row.values, centre, 1.0, out)),
-            );
-        }
-        Queries { each, centred, norms }
+        let mut sharing =
+            self.buckets.iter().filter(|each| matches!(each.centre, Centre::Common(_)));
+        let centred = sharing.nth(1).map(|bucket| bucket.centre.point()).map(|centre| {
+            let mut values = vec![T::of(0.0); each.len() * centre.len()];
+            let outs = each.iter().zip(values.chunks_mut(centre.len())).enumerate();
+            let norms = outs.map(|(index, (row, out))| {
+                fetch_ahead(&each, index);
+                T::centre(formula.isa, &row.values, centre, 1.0, out)
+            });
+            Centred { norms: norms.collect(), values }
+        });
+        Queries { each, centred }
     }
 
     fn skips(&self) -> bool {
@@ -379,7 +449,7 @@ impl<T: Real> Buckets<T> for DenseBuckets<T> {
         sink: &mut dyn FnMut(Strip<T>),
     ) {
         let bucket = &self.buckets[bucket];
-        self.find_near(&bucket.bounds, &queries.each, &mut scratch.near);
+        self.find_near(bucket, &queries.each, &mut scratch.near);
         self.strips(bucket, queries, scratch, sink);
     }
 
@@ -391,7 +461,7 @@ impl<T: Real> Buckets<T> for DenseBuckets<T> {
         sums: &mut Sums<T>,
     ) {
         let bucket = &self.buckets[bucket];
-        self.find_near(&bucket.bounds, &queries.each, &mut scratch.near);
+        self.find_near(bucket, &queries.each, &mut scratch.near);
         if bucket.expanded && bucket.depth() <= DEEPEST_WITHOUT_STRIPS {
             self.sum_inner_queries(bucket, queries, scratch, sums);
         }

@@ -153,6 +153,30 @@ impl<L: Buckets<T>, T: Real> Packed<L, T> {
         );
     }
 
+    /// Adds weighted rows, in parts of `size`, to the `totals` that each bucket has for each part.
+    fn add_pass(&self, rows: Rows, (weights, size): (&[f64], usize), totals: &mut [Vec<f64>]) {
+        let parts = totals.len() / self.extents.len();
+        let prepare = |(start, weights)| {
+            (weights, self.buckets.queries(rows.slice(start..start + <[f64]>::len(weights))))
+        };
+        let queries: Vec<_> = (0..).step_by(size).zip(weights.chunks(size)).map(prepare).collect();
+        let workers = (rows.len() * self.width() / FEWEST_VALUES_PER_TASK)
+            .clamp(1, rayon::current_num_threads());
+        // Buckets differ widely in their work, so each thread takes one task at a time.
+        let queue = Mutex::new(totals.iter_mut().enumerate());
+        let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+        (0..workers).into_par_iter().with_max_len(1).for_each(|_| {
+            let mut scratch = Scratch::default();
+            while let Some((task, totals)) = next() {
+                let (bucket, part) = (task / parts, task % parts);
+                if let Some((weights, queries)) = queries.get(part) {
+                    let sums = Sums::ByRow { weights, rows: self.extents[bucket].padded, totals };
+                    self.sum(bucket, queries, &mut scratch, sums);
+                }
+            }
+        });
+    }
+
     /// Adds some sums for each bucket, which may be missing or run into its padding, to its columns.
     fn add_totals(&self, totals: &[Vec<f64>], mut out: &mut [f64]) {
         let spans = self.extents.iter().map(|extent| extent.columns.clone());
@@ -176,6 +200,7 @@ impl<L: Buckets<T>, T: Real> Packed<L, T> {
         });
     }
 
+    /// Fills a block, but for what a cancelled job skips. So a [`cancel::check`] has to follow.
     fn store<O: Real>(&self, rows: Rows, out: &mut [O]) {
         let width = self.width();
         if width == 0 {
@@ -277,32 +302,7 @@ impl<L: Buckets<T>, T: Real> Columns for Packed<L, T> {
         let mut totals = vec![Vec::new(); buckets * parts];
         let passes = weights[..rows.len()].chunks(parts * size);
         for (first, weights) in (0..).step_by(parts * size).zip(passes) {
-            let workers = (weights.len() * self.width() / FEWEST_VALUES_PER_TASK)
-                .clamp(1, rayon::current_num_threads());
-            let weights: Vec<&[f64]> = weights.chunks(size).collect();
-            let prepare = |(part, weights): (usize, &&[f64])| {
-                let start = first + part * size;
-                self.buckets.queries(rows.slice(start..start + weights.len()))
-            };
-            let queries: Vec<_> = weights.iter().enumerate().map(prepare).collect();
-            // Buckets differ widely in their work, so each thread takes one task at a time.
-            let queue = Mutex::new(totals.iter_mut().enumerate());
-            let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
-            (0..workers).into_par_iter().with_max_len(1).for_each(|_| {
-                let mut scratch = Scratch::default();
-                while let Some((task, totals)) = next() {
-                    let (bucket, part) = (task / parts, task % parts);
-                    if let Some(queries) = queries.get(part) {
-                        let (weights, rows) = (weights[part], self.extents[bucket].padded);
-                        self.sum(
-                            bucket,
-                            queries,
-                            &mut scratch,
-                            Sums::ByRow { weights, rows, totals },
-                        );
-                    }
-                }
-            });
+            self.add_pass(rows.slice(first..first + weights.len()), (weights, size), &mut totals);
             cancel::check()?;
         }
         self.add_totals(&totals, out);

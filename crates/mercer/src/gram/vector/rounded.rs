@@ -46,12 +46,9 @@ pub(super) fn pack(
     }
     let mut centre = vec![0.0; slots.len()];
     if formula.rbf_gamma().is_some() {
-        let (mut bounds, step) =
-            (Bounds::new(slots.len()), columns.len().div_ceil(ROWS_FOR_CENTRE));
-        for &row in columns.iter().step_by(step) {
-            bounds.include(formula.isa, &slots.spread(x.row(row as usize), formula.measure).0);
-        }
-        centre = bounds.sum.iter().map(|sum| sum / columns.len().div_ceil(step) as f64).collect();
+        let sample = columns.iter().step_by(columns.len().div_ceil(ROWS_FOR_CENTRE));
+        let rows = sample.map(|&row| slots.spread(x.row(row as usize), formula.measure).0);
+        centre = Bounds::of(formula.isa, slots.len(), rows).mean();
     }
     let coder = Coder { formula, x: x.clone(), slots: slots.clone(), centre };
     let spans = cut(&[columns.len()], BUCKET_ROWS);

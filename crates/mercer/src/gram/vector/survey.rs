@@ -128,14 +128,11 @@ impl Survey {
             return Some(vec![0.0; depth]);
         }
         let (gamma, rows) = (formula.rbf_gamma()?, self.some_rows(x, ROWS_FOR_CENTRE));
-        let (mut bounds, count) = (Bounds::new(depth), rows.len() as f64);
-        rows.iter().for_each(|row| bounds.include(formula.isa, row));
-        let centre: Vec<f64> = bounds.sum.iter().map(|sum| sum / count).collect();
-        let mut gaps = vec![0.0; depth];
+        let bounds = Bounds::of(formula.isa, depth, rows.iter());
+        let (centre, mut gaps) = (bounds.mean(), vec![0.0; depth]);
         let radii = rows.iter().map(|row| f64::centre(formula.isa, row, &centre, 1.0, &mut gaps));
-        let varying = bounds.low.iter().zip(&bounds.high).filter(|(low, high)| low < high).count();
-        let is_wide = gamma * radii.sum::<f64>() <= LARGEST_SPREAD * count;
-        (is_wide && 4 * varying > 3 * depth).then_some(centre)
+        let is_wide = gamma * radii.sum::<f64>() <= LARGEST_SPREAD * rows.len() as f64;
+        (is_wide && 4 * bounds.varying().count() > 3 * depth).then_some(centre)
     }
 
     /// Up to `count` of the sampled rows, by slot.
@@ -152,8 +149,7 @@ impl Survey {
             return Vec::new();
         };
         let rows = self.some_rows(x, SAMPLED_ROWS);
-        let mut bounds = Bounds::new(self.slots.len());
-        rows.iter().for_each(|row| bounds.include(formula.isa, row));
+        let bounds = Bounds::of(formula.isa, self.slots.len(), rows.iter());
         let mut found = Vec::new();
         for slot in 0..self.slots.len() {
             let (low, high) = (bounds.low[slot], bounds.high[slot]);

@@ -6,7 +6,7 @@ use crate::data::all_rows;
 use crate::gram::{Columns, Gram};
 use crate::parallel::*;
 
-/// All rows are restored whenever the violation has fallen by this factor.
+/// The near rows are restored whenever the violation has fallen by this factor.
 const PROGRESS_TO_RESTORE: f64 = 8.0;
 /// A pass over fewer rows than this is over before another thread wakes.
 pub(super) const ROWS_PER_TASK: usize = 2048;
@@ -19,14 +19,18 @@ pub(super) struct Active {
     /// A cache of rows against the rows that were active when it was made.
     pub(super) cache: Option<Arc<dyn Gram>>,
     pub(super) departures: Vec<Departure>,
-    /// The violation when the first of those left.
+    /// The violation when the first of the near rows left.
     pub(super) violation_then: f64,
 }
 
-/// Rows that left together.
+/// Rows that left together, and what changed from then until the active rows next did.
+#[derive(Default)]
 pub(super) struct Departure {
-    pub(super) positions: Vec<u32>,
-    /// The coefficients of the rows that stayed, which alone can have changed since.
+    /// Rows that may well be needed again, and rows that are only looked at in the end.
+    pub(super) near: Vec<u32>,
+    pub(super) far: Vec<u32>,
+    /// The coefficients, as they were then, of the rows that stayed. Only the latest departure has
+    /// them all, and the others have those that changed before the next.
     pub(super) coefficients: Vec<(u32, f64)>,
 }
 
@@ -57,12 +61,16 @@ impl Active {
         self.departures.is_empty()
     }
 
+    pub(super) fn lacks_near_rows(&self) -> bool {
+        self.departures.iter().any(|departure| !departure.near.is_empty())
+    }
+
     pub(super) fn has_cache(&self) -> bool {
         self.cache.is_some()
     }
 
     /// Whether the solution has moved so far on that some rows may be sorry they left.
     pub(super) fn is_outdated(&self, violation: f64) -> bool {
-        !self.is_everything() && violation * PROGRESS_TO_RESTORE < self.violation_then
+        self.lacks_near_rows() && violation * PROGRESS_TO_RESTORE < self.violation_then
     }
 }

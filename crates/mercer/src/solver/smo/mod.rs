@@ -13,6 +13,7 @@
 mod active;
 mod cut_off;
 mod history;
+mod momentum;
 mod newton;
 mod problem;
 mod refine;
@@ -23,6 +24,8 @@ mod solution;
 mod split;
 mod state;
 mod stop;
+#[cfg(test)]
+mod tests;
 mod tile;
 mod unit;
 mod violators;

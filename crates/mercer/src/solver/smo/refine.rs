@@ -114,7 +114,7 @@ impl State<'_> {
         Ok(())
     }
 
-    fn coefficients(&self) -> Vec<f64> {
+    pub(super) fn coefficients(&self) -> Vec<f64> {
         all_rows(self.fitted.len()).into_iter().map(|at| self.coefficient(at)).collect()
     }
 

@@ -77,7 +77,7 @@ impl State<'_> {
         let is_expensive = self.gram.hints().is_expensive();
         let is_cached = self.source().hints().keeps_rows || self.gram.hints().sums_quickly;
         let least = match variables {
-            _ if is_cached => 256,
+            _ if is_cached => 192,
             ..4000 => 192,
             4000..8000 => 512,
             _ => 1024,
@@ -89,8 +89,9 @@ impl State<'_> {
             None => free + free.min(MOST_BESIDE_FREE),
         });
         let spare = if is_cached { wanted / 2 } else { (wanted / 2).min(MOST_TO_ROUND_UP) };
-        let all_at_once =
-            variables <= wanted + spare || (is_expensive && (!is_cached || variables <= 512));
+        let lacks_cache = self.precision == Precision::Double || self.may_cache();
+        let all_at_once = variables <= wanted + spare
+            || (is_expensive && if is_cached { variables <= 512 } else { lacks_cache });
         if all_at_once && variables <= largest { variables } else { wanted.min(largest) }
     }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Problem;
-use super::active::{Active, Departure, ROWS_PER_TASK};
+use super::active::{Departure, ROWS_PER_TASK};
 use super::state::State;
 use crate::Result;
 use crate::gram::planner::{self, Demand};
@@ -15,14 +15,18 @@ const LEAST_SHARE_TO_DROP: f64 = 0.15;
 const ROWS_SAMPLED: usize = 2048;
 /// A row leaves once it is on the right side of its level by this share of how far the worst rows
 /// are on the wrong side. Some then leave too soon, and are found when all rows are restored.
-const MARGIN_TO_LEAVE: f64 = 0.3;
+const MARGIN_TO_LEAVE: f64 = 0.5;
 /// One sampled row in this many counts among the worst.
 const ROWS_PER_WORST: usize = 512;
+/// A row is far if it is on the right side of its level by this many times the violation.
+const MARGIN_TO_BE_FAR: f64 = 1.0;
+/// After this many departures, the far rows come back with the near ones.
+const MOST_DEPARTURES: usize = 128;
 const FEWEST_ROWS_TO_SHRINK: usize = 128;
 
 impl State<'_> {
     pub(super) fn may_cache(&self) -> bool {
-        planner::wants_cache(self.gram.as_ref(), self.demand(self.fitted.len()))
+        planner::wants_own_cache(self.gram.as_ref(), self.demand(self.fitted.len()))
     }
 
     fn demand(&self, rows: usize) -> Demand {
@@ -31,7 +35,7 @@ impl State<'_> {
 
     /// The Gram matrix to ask for values among the active rows: a cache, once one pays.
     pub(super) fn source(&mut self) -> Arc<dyn Gram> {
-        if self.active.cache.is_none() {
+        if self.active.cache.is_none() && self.may_cache() {
             let positions = &self.active.positions;
             let (demand, rows) =
                 (self.demand(positions.len()), || vec![self.problem.rows_at(positions)]);
@@ -77,17 +81,37 @@ impl State<'_> {
         {
             return;
         }
-        let stays = |&position: &u32| self.urgency(position, levels) >= bar;
-        let runs = self.active.map_runs(|run| run.iter().partition(|p| stays(p)));
-        let (staying, leaving): (Vec<Vec<u32>>, Vec<Vec<u32>>) = runs.into_iter().unzip();
-        let (staying, positions) = (staying.concat(), leaving.concat());
-        let coefficients =
-            staying.iter().map(|&position| (position, self.coefficient(position))).collect();
-        if self.active.departures.is_empty() {
+        let far_bar = -MARGIN_TO_BE_FAR * self.scan.violation();
+        let runs = self.active.map_runs(|run| {
+            let mut lists = [(); 3].map(|()| Vec::with_capacity(run.len()));
+            for &position in run {
+                let urgency = self.urgency(position, levels);
+                let leaves = usize::from(urgency < bar);
+                lists[leaves + leaves * usize::from(urgency < far_bar)].push(position);
+            }
+            lists
+        });
+        let [staying, near, far] =
+            [0, 1, 2].map(|list| Vec::from_iter(runs.iter().map(|run| &run[list][..])).concat());
+        if !self.active.lacks_near_rows() {
             self.active.violation_then = self.scan.violation();
         }
-        self.active.departures.push(Departure { positions, coefficients });
-        (self.active.positions, self.active.packed) = (staying, None);
+        self.make_active(staying, near, far);
+    }
+
+    /// Changes the active rows to `positions`, as the `near` and `far` ones leave.
+    fn make_active(&mut self, positions: Vec<u32>, near: Vec<u32>, far: Vec<u32>) {
+        if let Some(mut last) = self.active.departures.pop() {
+            last.coefficients.retain(|&(at, then)| self.coefficient(at) != then);
+            last.coefficients.shrink_to_fit();
+            self.active.departures.push(last);
+        }
+        let coefficients = positions.iter().map(|&at| (at, self.coefficient(at))).collect();
+        let departures = &mut self.active.departures;
+        departures.push(Departure { near, far, coefficients });
+        let are_back = |each: &&Departure| each.near.is_empty() && each.far.is_empty();
+        departures.drain(..departures.iter().take_while(are_back).count());
+        (self.active.positions, self.active.packed) = (positions, None);
     }
 
     /// How far a row is on the wrong side of its group's level: under 0 on the right side.
@@ -111,26 +135,37 @@ impl State<'_> {
         })
     }
 
-    /// Makes every row active again, by applying what has changed since it left.
-    pub(super) fn restore(&mut self) -> Result<()> {
-        if self.active.is_everything() {
-            return Ok(());
-        }
-        let Active { departures, cache, packed, .. } =
-            std::mem::replace(&mut self.active, Active::everything(self.fitted.len()));
-        drop(packed);
-        let gram = cache.as_ref().unwrap_or(self.gram);
-        for Departure { positions, coefficients } in departures {
-            let changes =
-                coefficients.into_iter().map(|(at, then)| (at, self.coefficient(at) - then));
-            let moves: Vec<_> = changes.filter(|change| change.1 != 0.0).collect();
+    /// Makes the near rows active again, and the far ones too if it is to restore `all`.
+    pub(super) fn restore(&mut self, all: bool) -> Result<()> {
+        let all = all || self.active.departures.len() > MOST_DEPARTURES;
+        self.active.packed = None;
+        let gram = Arc::clone(self.active.cache.as_ref().unwrap_or(self.gram));
+        let mut is_active = vec![false; self.fitted.len()];
+        let now = self.coefficients();
+        let mut then = now.clone();
+        for index in (0..self.active.departures.len()).rev() {
+            let departure = &mut self.active.departures[index];
+            departure.coefficients.iter().for_each(|&(at, value)| then[at as usize] = value);
+            let mut positions = std::mem::take(&mut departure.near);
+            if all {
+                positions.append(&mut departure.far);
+                positions.sort();
+            }
+            if positions.is_empty() {
+                continue;
+            }
+            let changes = now.iter().zip(&then).map(|(now, then)| now - then);
+            let moves: Vec<_> = (0..).zip(changes).filter(|change| change.1 != 0.0).collect();
             if !moves.is_empty() {
                 let packed = gram.columns(&self.problem.rows_at(&positions), self.precision)?;
                 let changes = effect(self.problem, packed.as_ref(), &moves)?;
                 add_at(&positions, 1.0, &changes, &mut self.fitted, 0);
             }
+            positions.into_iter().for_each(|at| is_active[at as usize] = true);
         }
-        self.active.cache = cache;
+        self.active.positions.iter().for_each(|&at| is_active[at as usize] = true);
+        let positions = (0..).zip(is_active).filter_map(|(at, is)| is.then_some(at)).collect();
+        self.make_active(positions, Vec::new(), Vec::new());
         self.scan();
         Ok(())
     }

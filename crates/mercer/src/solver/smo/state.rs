@@ -31,6 +31,8 @@ pub(super) struct State<'a> {
     /// The cycles spent on rounds that ran out of steps, since the last Newton step.
     pub(super) slow_cycles: f64,
     pub(super) precision: Precision,
+    /// Whether it left f32 only because the errors of its sums grew too large.
+    pub(super) has_outgrown_single: bool,
     pub(super) active: Active,
     /// The variables of the working set, the longest-serving first.
     pub(super) chosen: Vec<u32>,
@@ -121,6 +123,7 @@ impl<'a> State<'a> {
             diagonal,
             largest_diagonal,
             precision: if fits_single { problem.precision } else { Precision::Double },
+            has_outgrown_single: false,
             active: Active::everything(problem.rows.len()),
             chosen: Vec::new(),
             split: Split::default(),

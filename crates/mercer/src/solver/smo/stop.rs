@@ -26,12 +26,14 @@ impl State<'_> {
             let is_single = self.precision == Precision::Single;
             let ends = violation <= self.aim() || self.watch.stuck || self.has_collapsed();
             if is_single && limit.is_none() && self.outgrows_single() {
+                self.has_outgrown_single = true;
                 self.use_double()?;
             } else if !self.active.is_everything() && (ends || limit.is_some()) {
+                let all = limit.is_some() || self.watch.stuck || !self.active.lacks_near_rows();
                 self.watch.was_stuck |= std::mem::take(&mut self.watch.stuck);
-                self.restore()?;
+                self.restore(all)?;
             } else if self.active.is_outdated(violation) {
-                self.restore()?;
+                self.restore(false)?;
             } else if is_single && ends {
                 if violation > self.tolerance() || self.has_collapsed() {
                     self.use_double()?;

@@ -44,16 +44,32 @@ type Fill<T> = fn(&dyn Gram, &[u32], &[bool], &mut [T]) -> Result<()>;
 
 impl Tiles {
     pub(super) fn optimise(&mut self, state: &mut State, parts: &[Vec<u32>]) -> Result<Round> {
-        if state.precision == Precision::Single {
+        if state.precision == Precision::Single || state.allows_rough_tile(parts) {
+            self.double.clear();
             let fill: Fill<f32> = |gram, rows, on_trial, out| gram.fill_square(rows, on_trial, out);
-            optimise_parts(&mut self.single, state, parts, fill)
-        } else {
-            self.single.clear();
-            let fill: Fill<f64> = |gram, rows, _, out| {
-                gram.columns(rows, Precision::Double)?.fill(Rows::Own(rows), out)
-            };
-            optimise_parts(&mut self.double, state, parts, fill)
+            let round = optimise_parts(&mut self.single, state, parts, fill)?;
+            if state.precision == Precision::Single || !round.steps.is_empty() {
+                return Ok(round);
+            }
         }
+        self.single.clear();
+        let fill: Fill<f64> =
+            |gram, rows, _, out| gram.columns(rows, Precision::Double)?.fill(Rows::Own(rows), out);
+        optimise_parts(&mut self.double, state, parts, fill)
+    }
+}
+
+impl State<'_> {
+    /// Whether a working set of so many variables has all those that are active.
+    fn is_whole(&self, chosen: usize) -> bool {
+        chosen * self.fitted.len() == self.active.positions().len() * self.variables.len()
+    }
+
+    /// Whether a fit that has outgrown f32 can still choose a round's steps in it. Their effect on
+    /// the residuals is computed in f64, unless it comes from the tile, so no error stays behind.
+    pub(super) fn allows_rough_tile(&self, parts: &[Vec<u32>]) -> bool {
+        let error = self.rounding_error(f32::EPSILON.into());
+        self.has_outgrown_single && !self.is_whole(parts[0].len()) && error <= self.scan.violation()
     }
 }
 
@@ -104,8 +120,7 @@ impl<T: Real> Tile<T> {
             self.rows = rows;
         }
 
-        let is_whole = chosen.len() * state.fitted.len()
-            == state.active.positions().len() * state.variables.len();
+        let is_whole = state.is_whole(chosen.len());
         let most_steps =
             (STEPS_PER_VARIABLE * members.len()).max(if is_whole { 1000 } else { 0 }) as u64;
         let allowed = state.iterations_left();

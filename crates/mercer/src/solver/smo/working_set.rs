@@ -5,6 +5,7 @@ use std::ops::Range;
 use mercer_simd::{Aligned, Extremes, Isa, Real, Variables, Weighting};
 
 use super::Variable;
+use super::momentum::Momentum;
 use super::state::State;
 
 /// Weighted steps go on this long before the level, and the true violation, are looked at again.
@@ -145,7 +146,7 @@ impl<'a, T: Real> WorkingSet<'a, T> {
     /// Moves one pair of variables after another until the violation is `goal`, and the weighted
     /// violation is `share` of what it was or the plain one is at its `aim`. Returns the steps.
     pub(super) fn descend(&mut self, [goal, share, aim]: [f64; 3], most_steps: u64) -> u64 {
-        let mut steps = 0;
+        let (mut steps, mut momentum) = (0, Momentum::new(self));
         if self.weights.is_some() {
             let weighted_goal = share * self.advance(0.0, 0, 0, self.levels()).1.gap();
             // A plain step before each run of weighted ones makes sure of progress.
@@ -155,15 +156,24 @@ impl<'a, T: Real> WorkingSet<'a, T> {
                 if steps < until {
                     break;
                 }
+                momentum.leap(self, steps);
             }
         }
-        self.take_steps(goal, None, most_steps, &mut steps);
-        steps
+        loop {
+            let until = most_steps.min(momentum.due());
+            if self.take_steps(goal, None, until, &mut steps) <= goal
+                || steps < until
+                || steps == most_steps
+            {
+                return steps;
+            }
+            momentum.leap(self, steps);
+        }
     }
 
     /// Counts `steps` up to `until` at most, and returns the violation that is left. That is the
     /// weighted one if there are `levels`.
-    fn take_steps(
+    pub(super) fn take_steps(
         &mut self,
         goal: f64,
         levels: Option<[f64; 2]>,
@@ -181,19 +191,26 @@ impl<'a, T: Real> WorkingSet<'a, T> {
         extremes.gap()
     }
 
+    /// The best variable in `span` to lower against one that rises with some gain, given two terms
+    /// of each one's loss.
+    #[inline]
+    pub(super) fn partner(
+        &self,
+        losses: [&[T]; 2],
+        (riser, gain): (usize, f64),
+        span: &Range<usize>,
+    ) -> usize {
+        let kernel = [&self.diagonal[span.clone()], &self.row(riser)[span.clone()]];
+        let riser = [T::of(gain), self.diagonal[riser], T::of(self.flat)];
+        span.start + T::partner(self.isa, losses, kernel, riser)
+    }
+
     /// Raises variable `i` against its best partner in `span`. Returns the step and the two.
     #[inline]
     fn move_pair(&mut self, i: usize, span: Range<usize>) -> Option<(f64, usize, usize)> {
         let (row, gain) = (self.row(i), self.gain(i));
-        let Self { residual, rise, fall, diagonal, .. } = self;
-        let group = Variables {
-            residual: &mut residual[span.clone()],
-            rise: &rise[span.clone()],
-            fall: &fall[span.clone()],
-        };
-        let riser = [T::of(gain), diagonal[i], T::of(self.flat)];
-        let kernel = [&diagonal[span.clone()], &row[span.clone()]];
-        let j = span.start + T::partner(self.isa, &group, kernel, riser);
+        let Self { residual, fall, diagonal, .. } = &*self;
+        let j = self.partner([&residual[span.clone()], &fall[span.clone()]], (i, gain), &span);
 
         let slope = gain - (residual[j].into() + fall[j].into());
         let own = diagonal[i].into() + diagonal[j].into();
