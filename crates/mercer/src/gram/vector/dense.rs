@@ -138,7 +138,7 @@ struct Bucket<T> {
 enum Centre {
     /// The plan's.
     Common(Arc<[f64]>),
-    /// Their mean or the origin, with their bounding box if they may be shifted at all.
+    /// Their mean or the origin, with their bounding box if the kernel has a use for it.
     Own(Vec<f64>, Option<Bounds>),
 }
 
@@ -149,7 +149,8 @@ impl Centre {
         }
         let (Formula { isa, measure, .. }, depth) = (plan.formula, rows[0].len());
         let may_shift = matches!(measure, Measure::SquaredDistance | Measure::Manhattan);
-        let bounds = may_shift.then(|| Bounds::of(isa, depth, rows.iter()));
+        let bounds =
+            (may_shift && plan.centre.is_none()).then(|| Bounds::of(isa, depth, rows.iter()));
         Self::Own(bounds.as_ref().filter(|_| pays).map_or(vec![0.0; depth], Bounds::mean), bounds)
     }
 

@@ -173,8 +173,10 @@ impl Plan {
         match can_cache.then(|| planner::cache(gram, demand, for_cache, groups)) {
             Some(Some(cache)) => Self::new(Shared::Rows { cache, by_class }, budget / 8, tile / 2),
             // Each pair may then make a cache of its own.
-            Some(None) => Self::new(Shared::Nothing, budget, budget),
-            None => Self::new(Shared::Nothing, budget, 2 * tile),
+            Some(None) if planner::wants_own_cache(gram.as_ref(), demand) => {
+                Self::new(Shared::Nothing, budget, budget)
+            }
+            _ => Self::new(Shared::Nothing, budget, 2 * tile),
         }
     }
 

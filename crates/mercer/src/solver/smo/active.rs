@@ -23,8 +23,7 @@ pub(super) struct Active {
     pub(super) violation_then: f64,
 }
 
-/// Rows that left together, and what changed from then until the active rows next did.
-#[derive(Default)]
+/// A change of the active rows: those that left, if any, and what moved until the next change.
 pub(super) struct Departure {
     /// Rows that may well be needed again, and rows that are only looked at in the end.
     pub(super) near: Vec<u32>,

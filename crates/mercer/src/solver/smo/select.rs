@@ -89,6 +89,7 @@ impl State<'_> {
             None => free + free.min(MOST_BESIDE_FREE),
         });
         let spare = if is_cached { wanted / 2 } else { (wanted / 2).min(MOST_TO_ROUND_UP) };
+        // The values are worth keeping, but f64 or the budget rules out a cache.
         let lacks_cache = self.precision == Precision::Double || self.may_cache();
         let all_at_once = variables <= wanted + spare
             || (is_expensive && if is_cached { variables <= 512 } else { lacks_cache });
@@ -108,7 +109,7 @@ impl State<'_> {
 
     /// Chooses the next working set, and returns its parts.
     pub(super) fn select(&mut self) -> Vec<Vec<u32>> {
-        let count = self.active.positions().len() * (self.variables.len() / self.fitted.len());
+        let count = self.active_variables();
         let (size, parts) =
             self.split_size(count).unwrap_or_else(|| (self.working_set_size(count), 1));
         let mut chosen = std::mem::take(&mut self.chosen);

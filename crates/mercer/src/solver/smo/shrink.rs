@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::Problem;
 use super::active::{Departure, ROWS_PER_TASK};
 use super::state::State;
+use super::{Problem, Sums};
 use crate::Result;
 use crate::gram::planner::{self, Demand};
 use crate::gram::{Columns, Gram, Rows};
@@ -20,8 +20,8 @@ const MARGIN_TO_LEAVE: f64 = 0.5;
 const ROWS_PER_WORST: usize = 512;
 /// A row is far if it is on the right side of its level by this many times the violation.
 const MARGIN_TO_BE_FAR: f64 = 1.0;
-/// After this many departures, the far rows come back with the near ones.
-const MOST_DEPARTURES: usize = 128;
+/// Far rows come back with the near ones once this many coefficients are remembered for each row.
+const MOST_REMEMBERED: usize = 8;
 const FEWEST_ROWS_TO_SHRINK: usize = 128;
 
 impl State<'_> {
@@ -101,16 +101,18 @@ impl State<'_> {
 
     /// Changes the active rows to `positions`, as the `near` and `far` ones leave.
     fn make_active(&mut self, positions: Vec<u32>, near: Vec<u32>, far: Vec<u32>) {
-        if let Some(mut last) = self.active.departures.pop() {
-            last.coefficients.retain(|&(at, then)| self.coefficient(at) != then);
-            last.coefficients.shrink_to_fit();
-            self.active.departures.push(last);
-        }
-        let coefficients = positions.iter().map(|&at| (at, self.coefficient(at))).collect();
-        let departures = &mut self.active.departures;
-        departures.push(Departure { near, far, coefficients });
+        let mut departures = std::mem::take(&mut self.active.departures);
         let are_back = |each: &&Departure| each.near.is_empty() && each.far.is_empty();
         departures.drain(..departures.iter().take_while(are_back).count());
+        if let Some(Departure { coefficients, .. }) = departures.last_mut() {
+            coefficients.retain(|&(at, then)| self.coefficient(at) != then);
+            coefficients.shrink_to_fit();
+        }
+        if positions.len() < self.fitted.len() {
+            let coefficients = positions.iter().map(|&at| (at, self.coefficient(at))).collect();
+            departures.push(Departure { near, far, coefficients });
+        }
+        self.active.departures = departures;
         (self.active.positions, self.active.packed) = (positions, None);
     }
 
@@ -137,7 +139,11 @@ impl State<'_> {
 
     /// Makes the near rows active again, and the far ones too if it is to restore `all`.
     pub(super) fn restore(&mut self, all: bool) -> Result<()> {
-        let all = all || self.active.departures.len() > MOST_DEPARTURES;
+        let remembered = self.active.departures.iter().map(|each| each.coefficients.len());
+        // The margin is measured through ‖w‖², in which every support vector's residual counts.
+        let all = all
+            || self.problem.sums == Sums::EachSignToMargin
+            || remembered.sum::<usize>() > MOST_REMEMBERED * self.fitted.len();
         self.active.packed = None;
         let gram = Arc::clone(self.active.cache.as_ref().unwrap_or(self.gram));
         let mut is_active = vec![false; self.fitted.len()];

@@ -31,8 +31,8 @@ pub(super) struct State<'a> {
     /// The cycles spent on rounds that ran out of steps, since the last Newton step.
     pub(super) slow_cycles: f64,
     pub(super) precision: Precision,
-    /// Whether it left f32 only because the errors of its sums grew too large.
-    pub(super) has_outgrown_single: bool,
+    /// Whether the fit has outgrown f32, and no round has lost ground since.
+    pub(super) trusts_rough_tiles: bool,
     pub(super) active: Active,
     /// The variables of the working set, the longest-serving first.
     pub(super) chosen: Vec<u32>,
@@ -123,7 +123,7 @@ impl<'a> State<'a> {
             diagonal,
             largest_diagonal,
             precision: if fits_single { problem.precision } else { Precision::Double },
-            has_outgrown_single: false,
+            trusts_rough_tiles: false,
             active: Active::everything(problem.rows.len()),
             chosen: Vec::new(),
             split: Split::default(),
@@ -174,6 +174,11 @@ impl<'a> State<'a> {
         }
         self.fitted.iter_mut().for_each(|fitted| *fitted *= factor);
         self.spread *= factor * factor;
+    }
+
+    /// The number of variables that the active rows have.
+    pub(super) fn active_variables(&self) -> usize {
+        self.active.positions().len() * (self.variables.len() / self.fitted.len())
     }
 
     /// The coefficient of the row at `position`: the sum of its variables.
@@ -272,7 +277,10 @@ impl<'a> State<'a> {
         // Steps whose effect is not known are taken back, since the sum of many may overshoot.
         let changes = changes.inspect_err(|_| drop(self.set_values(&steps, |step| step.from)))?;
         self.add_to_active(1.0, &changes);
-        let best = if parts > 1 { self.best_length(&steps) } else { 1.0 };
+        let best =
+            if parts > 1 || self.trusts_rough_tiles { self.best_length(&steps) } else { 1.0 };
+        // Steps of over twice their best length lower the objective.
+        self.trusts_rough_tiles &= best > 0.5;
         if steps.is_empty() && parts > 1 {
             self.split.join();
         } else if let Some(length) = self.split.learn(parts, best) {

@@ -26,7 +26,7 @@ impl State<'_> {
             let is_single = self.precision == Precision::Single;
             let ends = violation <= self.aim() || self.watch.stuck || self.has_collapsed();
             if is_single && limit.is_none() && self.outgrows_single() {
-                self.has_outgrown_single = true;
+                self.trusts_rough_tiles = true;
                 self.use_double()?;
             } else if !self.active.is_everything() && (ends || limit.is_some()) {
                 let all = limit.is_some() || self.watch.stuck || !self.active.lacks_near_rows();
@@ -111,12 +111,25 @@ impl State<'_> {
     }
 
     fn outgrows_single(&self) -> bool {
-        let (epsilon, violation) = (f64::from(f32::EPSILON), self.scan.violation());
-        let resolution = 16.0 * epsilon * (self.unit.value + self.problem.tube);
-        let too_fine = self.tolerance() < resolution && violation < 100.0 * resolution;
-        too_fine
+        let allowed = (100.0 * self.tolerance()).max(0.01 * self.scan.violation());
+        self.is_too_fine_for_single() || self.rounding_error(f32::EPSILON.into()) > allowed
+    }
+
+    /// Whether f32 cannot hold the residuals finely enough to choose steps by them.
+    fn is_too_fine_for_single(&self) -> bool {
+        let resolution = 16.0 * f64::from(f32::EPSILON) * (self.unit.value + self.problem.tube);
+        (self.tolerance() < resolution && self.scan.violation() < 100.0 * resolution)
             || self.unit.value < SMALLEST_UNIT_FOR_SINGLE
-            || self.rounding_error(epsilon) > (100.0 * self.tolerance()).max(0.01 * violation)
+    }
+
+    /// Whether a fit that has outgrown f32 can still choose the steps of so many variables in it.
+    /// Their effect is then computed in f64, and leaves no error. But a tile of all the active
+    /// variables gives that effect itself, so it has to be exact.
+    pub(super) fn allows_rough_tile(&self, variables: usize) -> bool {
+        self.trusts_rough_tiles
+            && variables < self.active_variables()
+            && !self.is_too_fine_for_single()
+            && self.rounding_error(f32::EPSILON.into()) <= self.scan.violation()
     }
 
     pub(super) fn total_size(&self) -> f64 {

@@ -50,13 +50,14 @@ impl Case {
         dot(&self.matrix[row * beta.len()..][..beta.len()], beta)
     }
 
-    /// Solves the problem. After each round, checks the active rows and shows `visit` the state.
-    fn solve(&self, mut visit: impl FnMut(&State, &[Vec<u32>])) {
+    /// Solves the problem, and checks the active rows after each round. Before each, `visit` sees
+    /// the state and the size of the working set.
+    fn solve(&self, mut visit: impl FnMut(&State, usize)) {
         let (mut state, mut tiles) = (self.state(), Tiles::default());
         while state.should_stop().unwrap().is_none() {
             state.shrink();
             let parts = state.select();
-            visit(&state, &parts);
+            visit(&state, parts[0].len());
             let round = tiles.optimise(&mut state, &parts).unwrap();
             state.apply(round).unwrap();
             self.check_active(&state);
@@ -129,8 +130,21 @@ fn near_rows_come_back_before_far_ones_and_all_catch_up() {
 fn steps_that_are_chosen_in_single_precision_leave_no_error_in_double() {
     let (mut case, mut rough) = (Case::new(Kernel::polynomial(3, 0.3, 1.0), 1500, 30.0, 1), 0);
     case.problem.precision = Precision::Single;
-    with_threads(2, || {
-        case.solve(|state, parts| rough += u32::from(state.allows_rough_tile(parts)))
-    });
+    with_threads(2, || case.solve(|state, size| rough += u32::from(state.allows_rough_tile(size))));
     assert!(rough > 0);
+}
+
+#[test]
+fn residuals_whose_squares_underflow_in_single_precision_never_get_it() {
+    let (mut case, tiny) = (Case::new(Kernel::rbf(0.5), 1200, 1.0, 2), 1e-25);
+    for Variable { target, lower, upper, .. } in &mut case.problem.variables {
+        [target, lower, upper].into_iter().for_each(|value| *value *= tiny);
+    }
+    case.problem =
+        Problem { tube: 0.1 * tiny, unit: tiny, precision: Precision::Single, ..case.problem };
+    with_threads(2, || {
+        case.solve(|state, size| {
+            assert!(state.precision == Precision::Double && !state.allows_rough_tile(size));
+        });
+    });
 }

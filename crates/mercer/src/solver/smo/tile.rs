@@ -17,6 +17,8 @@ const SHARE_OF_VIOLATION: f64 = 0.1;
 /// The same while it [is filling](State::is_filling), and where it has all the active variables.
 const SHARE_WHILE_FILLING: f64 = 0.3;
 const SHARE_IF_WHOLE: f64 = 0.001;
+/// A filling round goes further as its tile outgrows this size, to repay the tile's values.
+const CHEAP_TILE: f64 = 1024.0;
 /// A round of them all does not stop within this factor of the aim, to leave another the rest.
 const NEAR_TO_AIM: f64 = 10.0;
 /// One of several parts goes this much further, since the others will disturb it.
@@ -44,7 +46,7 @@ type Fill<T> = fn(&dyn Gram, &[u32], &[bool], &mut [T]) -> Result<()>;
 
 impl Tiles {
     pub(super) fn optimise(&mut self, state: &mut State, parts: &[Vec<u32>]) -> Result<Round> {
-        if state.precision == Precision::Single || state.allows_rough_tile(parts) {
+        if state.precision == Precision::Single || state.allows_rough_tile(parts[0].len()) {
             self.double.clear();
             let fill: Fill<f32> = |gram, rows, on_trial, out| gram.fill_square(rows, on_trial, out);
             let round = optimise_parts(&mut self.single, state, parts, fill)?;
@@ -56,20 +58,6 @@ impl Tiles {
         let fill: Fill<f64> =
             |gram, rows, _, out| gram.columns(rows, Precision::Double)?.fill(Rows::Own(rows), out);
         optimise_parts(&mut self.double, state, parts, fill)
-    }
-}
-
-impl State<'_> {
-    /// Whether a working set of so many variables has all those that are active.
-    fn is_whole(&self, chosen: usize) -> bool {
-        chosen * self.fitted.len() == self.active.positions().len() * self.variables.len()
-    }
-
-    /// Whether a fit that has outgrown f32 can still choose a round's steps in it. Their effect on
-    /// the residuals is computed in f64, unless it comes from the tile, so no error stays behind.
-    pub(super) fn allows_rough_tile(&self, parts: &[Vec<u32>]) -> bool {
-        let error = self.rounding_error(f32::EPSILON.into());
-        self.has_outgrown_single && !self.is_whole(parts[0].len()) && error <= self.scan.violation()
     }
 }
 
@@ -120,14 +108,16 @@ impl<T: Real> Tile<T> {
             self.rows = rows;
         }
 
-        let is_whole = state.is_whole(chosen.len());
+        let is_whole = chosen.len() == state.active_variables();
         let most_steps =
             (STEPS_PER_VARIABLE * members.len()).max(if is_whole { 1000 } else { 0 }) as u64;
         let allowed = state.iterations_left();
         let mut set = WorkingSet::new(state, &members, groups, values);
         let share = match is_whole {
             true => SHARE_IF_WHOLE,
-            false if state.is_filling() => SHARE_WHILE_FILLING,
+            false if state.is_filling() => (SHARE_WHILE_FILLING
+                * (CHEAP_TILE / chosen.len() as f64).powi(2))
+            .clamp(SHARE_OF_VIOLATION, SHARE_WHILE_FILLING),
             false => SHARE_OF_VIOLATION,
         };
         let goal = if chosen.len() < state.chosen.len() {
