@@ -51,7 +51,9 @@ pub(super) struct Momentum<T> {
 
 impl<T: Real> Momentum<T> {
     pub(super) fn new(set: &WorkingSet<T>) -> Self {
-        Self { last_end: set.point(), leap_gain: 0.0, run: 0..set.run_length() }
+        // An easy round is over before this, and would gain nothing for the price of a leap.
+        let first_run = FEWEST_STEPS.max(set.variables.len() / 2) as u64;
+        Self { last_end: set.point(), leap_gain: 0.0, run: 0..first_run }
     }
 
     /// The count of steps at which the next leap is due.

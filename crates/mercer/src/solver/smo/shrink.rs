@@ -16,6 +16,8 @@ const ROWS_SAMPLED: usize = 2048;
 /// A row leaves once it is on the right side of its level by this share of how far the worst rows
 /// are on the wrong side. Some then leave too soon, and are found when all rows are restored.
 const MARGIN_TO_LEAVE: f64 = 0.5;
+/// The same under a narrow kernel, where a step disturbs few rows.
+const MARGIN_IF_NARROW: f64 = 0.3;
 /// One sampled row in this many counts among the worst.
 const ROWS_PER_WORST: usize = 512;
 /// A row is far if it is on the right side of its level by this many times the violation.
@@ -75,7 +77,8 @@ impl State<'_> {
         let mut sample: Vec<f64> = sample.map(|&at| self.urgency(at, levels)).collect();
         let rank = sample.len() / ROWS_PER_WORST;
         let worst = *sample.select_nth_unstable_by(rank, |a, b| b.total_cmp(a)).1;
-        let bar = -MARGIN_TO_LEAVE * if worst > 0.0 { worst } else { self.scan.violation() };
+        let margin = self.gram.hints().ranks.map_or(MARGIN_TO_LEAVE, |_| MARGIN_IF_NARROW);
+        let bar = -margin * if worst > 0.0 { worst } else { self.scan.violation() };
         if sample.iter().filter(|&&urgency| urgency >= bar).count() * rows
             > most_staying * sample.len()
         {
