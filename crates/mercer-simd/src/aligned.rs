@@ -3,25 +3,32 @@
 use std::ops::{Deref, DerefMut};
 
 const LINE: usize = 64;
+/// Room that is not used costs nothing, so [`Aligned::grow`] takes this many times what it needs.
+const GROWTH: usize = 6;
 
-/// `len` zeros. Linux is asked to back a large array with huge pages, as NumPy asks it, since
-/// faulting in small ones can take longer than the work on their values.
+/// `len` zeros, in huge pages if they are many.
 pub fn zeros<T: Copy + Default>(len: usize) -> Vec<T> {
     let values = vec![T::default(); len];
+    ask_for_huge_pages(&values);
+    values
+}
+
+/// Asks Linux to back a large array with huge pages, as NumPy asks it, since faulting in small ones
+/// can take longer than the work on their values.
+fn ask_for_huge_pages<T>(_memory: &[T]) {
     #[cfg(target_os = "linux")]
     {
         const HUGE_PAGE: usize = 2 << 20;
-        let start = values.as_ptr().cast::<u8>();
+        let start = _memory.as_ptr().cast::<u8>();
         let skipped = start.align_offset(HUGE_PAGE);
-        let bytes = size_of_val(&values[..]).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
+        let bytes = size_of_val(_memory).saturating_sub(skipped) / HUGE_PAGE * HUGE_PAGE;
         if bytes > 0 {
             let first = start.wrapping_add(skipped).cast_mut().cast();
-            // SAFETY: the range lies within `values`, and this advice changes none of its bytes.
+            // SAFETY: the range lies within the slice, and this advice changes none of its bytes.
             // It may be refused, which costs only time.
             unsafe { libc::madvise(first, bytes, libc::MADV_HUGEPAGE) };
         }
     }
-    values
 }
 
 /// Has the processor begin to fetch `values` from memory, if it can be asked to.
@@ -60,6 +67,26 @@ impl<T: Copy + Default> Aligned<T> {
             // Fresh pages are slow to come by, so it leaves room to grow into.
             *self = Self::zeros(len.max(self.len + self.len / 2));
         }
+        &mut self[..len]
+    }
+
+    /// As [`Aligned::scratch`], for storage that grows by many large steps, to `most` values. It
+    /// clears only what is new, by having `append` add so many zeros to a vector.
+    pub fn grow(
+        &mut self,
+        (len, most): (usize, usize),
+        append: impl FnOnce(&mut Vec<T>, usize),
+    ) -> &mut [T] {
+        if self.start + len > self.storage.capacity() {
+            let spare = LINE / size_of::<T>();
+            self.storage = Vec::new();
+            self.storage.reserve_exact(most.min(GROWTH * len).max(len) + spare);
+            ask_for_huge_pages(self.storage.spare_capacity_mut());
+            self.start = self.storage.as_ptr().align_offset(LINE).min(spare);
+        }
+        let missing = (self.start + len).saturating_sub(self.storage.len());
+        append(&mut self.storage, missing);
+        self.len = self.storage.len() - self.start;
         &mut self[..len]
     }
 }

@@ -2,8 +2,8 @@
 //! plain loops. The other tiles are tested through the Gram matrices that use them.
 
 use mercer_simd::{
-    Bounds, DenseRows, Isa, LINE, Monomials, PADDING, Panels, RbfBlock, Real, Variables, Weighting,
-    add_scaled_rows, count_non_zeros, transposed,
+    Aligned, Bounds, DenseRows, Isa, LINE, Monomials, PADDING, Panels, RbfBlock, Real, Variables,
+    Weighting, add_scaled_rows, count_non_zeros, transposed,
 };
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};
@@ -194,4 +194,19 @@ fn rows_are_transposed_and_added_up_at_any_size() {
             assert_eq!(sums, (1..length).map(sum).collect::<Vec<_>>());
         }
     }
+}
+
+#[test]
+fn storage_that_grows_stays_aligned_and_keeps_its_values_while_it_has_room() {
+    let (mut storage, mut cleared) = (Aligned::<f32>::default(), 0);
+    for (len, is_kept) in [(0, false), (100, false), (40, true), (300, true), (5000, false)] {
+        let values = storage.grow((len, 400), |values, count| {
+            cleared += count;
+            values.resize(values.len() + count, 0.0);
+        });
+        assert_eq!((values.len(), values.first() == Some(&1.0)), (len, is_kept));
+        assert!(len == 0 || values.as_ptr().addr().is_multiple_of(64));
+        values.fill(1.0);
+    }
+    assert!((5300..5332).contains(&cleared));
 }

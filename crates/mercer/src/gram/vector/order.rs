@@ -9,7 +9,9 @@ use super::slots::Slots;
 use super::survey::{FEWEST_ROWS_TO_SORT, MOST_COLUMNS_TO_SORT};
 use crate::Matrix;
 use crate::data::all_rows;
+use crate::parallel::*;
 
+const ROWS_PER_TASK: usize = 4096;
 const SMALLEST_CELL: usize = 256;
 const ROWS_SAMPLED_PER_SPLIT: usize = 64;
 /// A cell is split while γ × the variance of one of its columns is at least this.
@@ -36,14 +38,15 @@ impl Order {
             let values = slots.spread(x.row(row), formula.measure).0;
             Sides::new(separators, &values, &values).high
         };
-        let group: Vec<u64> = (0..x.rows()).map(key).collect();
+        let group: Vec<u64> =
+            (0..x.rows()).into_par_iter().with_min_len(ROWS_PER_TASK).map(key).collect();
         let mut rows = all_rows(x.rows());
         rows.sort_by_key(|&row| group[row as usize]);
         let splitter = Splitter { formula, gamma, x, slots, columns: slots.columns() };
-        let mut sorted = !separators.is_empty();
-        for cell in rows.chunk_by_mut(|&a, &b| group[a as usize] == group[b as usize]) {
-            sorted |= splitter.sort(cell);
-        }
+        let cells = rows.chunk_by_mut(|&a, &b| group[a as usize] == group[b as usize]);
+        let cells = Vec::from_iter(cells).into_par_iter().with_max_len(1);
+        let are_split: Vec<bool> = cells.map(|cell| splitter.sort(cell)).collect();
+        let sorted = !separators.is_empty() || are_split.contains(&true);
         let mut rank = vec![0; x.rows()];
         rows.iter().zip(0..).for_each(|(&row, position)| rank[row as usize] = position);
         sorted.then_some(Self { rank, group })
@@ -56,12 +59,13 @@ impl Order {
     /// The positions in `rows` with near rows together, and the lengths of the runs in that list
     /// that should not share a bucket.
     pub(super) fn arrange(&self, rows: &[u32]) -> (Vec<u32>, Vec<usize>) {
-        let mut ranked: Vec<(u32, u32)> =
-            rows.iter().map(|&row| self.rank[row as usize]).zip(0..).collect();
+        let placed = rows.par_iter().enumerate().with_min_len(ROWS_PER_TASK);
+        let mut ranked: Vec<_> = placed
+            .map(|(at, &row)| (self.rank[row as usize], at as u32, self.group[row as usize]))
+            .collect();
         ranked.sort_unstable();
-        let group = |entry: &(u32, u32)| self.group[rows[entry.1 as usize] as usize];
         let mut runs: Vec<usize> = Vec::new();
-        for run in ranked.chunk_by(|a, b| group(a) == group(b)) {
+        for run in ranked.chunk_by(|a, b| a.2 == b.2) {
             match runs.last_mut() {
                 Some(last) if *last + run.len() <= SHARED_BUCKET_ROWS => *last += run.len(),
                 _ => runs.push(run.len()),
@@ -92,8 +96,7 @@ impl Splitter<'_> {
         keyed.select_nth_unstable_by(cell.len() / 2, |a, b| a.0.total_cmp(&b.0));
         cell.iter_mut().zip(keyed).for_each(|(slot, (_, row))| *slot = row);
         let (lower, upper) = cell.split_at_mut(cell.len() / 2);
-        self.sort(lower);
-        self.sort(upper);
+        rayon::join(|| self.sort(lower), || self.sort(upper));
         true
     }
 

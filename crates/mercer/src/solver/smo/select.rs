@@ -4,6 +4,7 @@ use super::split::PART_SIZE;
 use super::state::State;
 use super::tile::{LARGEST_TILE_BYTES, STEPS_PER_VARIABLE};
 use crate::gram::Precision;
+use crate::parallel::*;
 use crate::sorting::Sort;
 
 const LARGEST: usize = 4096;
@@ -34,7 +35,7 @@ impl State<'_> {
     }
 
     /// The most variables that one tile may have.
-    fn largest_tile(&self) -> usize {
+    pub(super) fn largest_tile(&self) -> usize {
         let bytes = if self.precision == Precision::Single { 4 } else { 8 };
         (self.tile_budget() / bytes).isqrt().min(self.largest_in_time()).clamp(SMALLEST, LARGEST)
     }
@@ -131,11 +132,13 @@ impl State<'_> {
     /// A part keeps its own sum, so each is made of two runs of near rows: one whose variables want
     /// to rise on the whole, and one whose variables want to fall.
     fn cut(&self, count: usize) -> Vec<Vec<u32>> {
-        let mut chosen = self.chosen.clone();
         if count == 1 {
-            return vec![chosen];
+            return vec![self.chosen.clone()];
         }
-        chosen.sort_unstable_by_key(|&variable| self.problem.position(variable as usize));
+        let placed = |&variable: &u32| (self.problem.position(variable as usize) as u32, variable);
+        let mut placed = Vec::from_iter(self.chosen.iter().map(placed));
+        placed.par_sort_unstable();
+        let chosen = Vec::from_iter(placed.into_iter().map(|each| each.1));
         let levels = [0, 1].map(|group| self.scan.midpoint(group));
         let pull = |&variable: &u32| {
             let (group, gain, loss) = self.slopes(variable as usize);
@@ -143,6 +146,7 @@ impl State<'_> {
         };
         let edge = |index: usize| index * chosen.len() / (2 * count);
         let mut runs: Vec<(f64, &[u32])> = (0..2 * count)
+            .into_par_iter()
             .map(|index| &chosen[edge(index)..edge(index + 1)])
             .map(|run| (run.iter().map(pull).sum(), run))
             .collect();

@@ -8,6 +8,7 @@ use super::{Problem, Sums};
 use crate::Result;
 use crate::gram::planner::{self, Demand};
 use crate::gram::{Columns, Gram, Rows};
+use crate::parallel::*;
 
 /// Packing the rest again pays once this share of the active rows can leave.
 const LEAST_SHARE_TO_DROP: f64 = 0.15;
@@ -99,23 +100,29 @@ impl State<'_> {
         if !self.active.lacks_near_rows() {
             self.active.violation_then = self.scan.violation();
         }
+        self.forget_unchanged();
         self.make_active(staying, near, far);
+    }
+
+    /// Leaves the latest departure only the coefficients that have changed since.
+    fn forget_unchanged(&mut self) {
+        let Some(mut latest) = self.active.departures.pop() else { return };
+        let has_changed = |&(at, then): &(u32, f64)| self.coefficient(at) != then;
+        let changed = |run: &[(u32, f64)]| Vec::from_iter(run.iter().copied().filter(has_changed));
+        let runs: Vec<_> = latest.coefficients.par_chunks(2 * ROWS_PER_TASK).map(changed).collect();
+        latest.coefficients = runs.concat();
+        self.active.departures.push(latest);
     }
 
     /// Changes the active rows to `positions`, as the `near` and `far` ones leave.
     fn make_active(&mut self, positions: Vec<u32>, near: Vec<u32>, far: Vec<u32>) {
-        let mut departures = std::mem::take(&mut self.active.departures);
+        let departures = &mut self.active.departures;
         let are_back = |each: &&Departure| each.near.is_empty() && each.far.is_empty();
         departures.drain(..departures.iter().take_while(are_back).count());
-        if let Some(Departure { coefficients, .. }) = departures.last_mut() {
-            coefficients.retain(|&(at, then)| self.coefficient(at) != then);
-            coefficients.shrink_to_fit();
-        }
         if positions.len() < self.fitted.len() {
-            let coefficients = positions.iter().map(|&at| (at, self.coefficient(at))).collect();
-            departures.push(Departure { near, far, coefficients });
+            let coefficients = self.coefficients_at(&positions);
+            self.active.departures.push(Departure { near, far, coefficients });
         }
-        self.active.departures = departures;
         (self.active.positions, self.active.packed) = (positions, None);
     }
 
@@ -150,11 +157,14 @@ impl State<'_> {
         self.active.packed = None;
         let gram = Arc::clone(self.active.cache.as_ref().unwrap_or(self.gram));
         let mut is_active = vec![false; self.fitted.len()];
-        let now = self.coefficients();
-        let mut then = now.clone();
+        // The coefficients that may have changed, as they were at one departure after another.
+        let mut then: Vec<(u32, f64)> = Vec::new();
+        self.forget_unchanged();
         for index in (0..self.active.departures.len()).rev() {
             let departure = &mut self.active.departures[index];
-            departure.coefficients.iter().for_each(|&(at, value)| then[at as usize] = value);
+            then = [&departure.coefficients[..], &then].concat();
+            then.sort_by_key(|term| term.0);
+            then.dedup_by_key(|term| term.0);
             let mut positions = std::mem::take(&mut departure.near);
             if all {
                 positions.append(&mut departure.far);
@@ -163,8 +173,10 @@ impl State<'_> {
             if positions.is_empty() {
                 continue;
             }
-            let changes = now.iter().zip(&then).map(|(now, then)| now - then);
-            let moves: Vec<_> = (0..).zip(changes).filter(|change| change.1 != 0.0).collect();
+            let changes = then.par_iter().with_min_len(2 * ROWS_PER_TASK);
+            let mut moves: Vec<_> =
+                changes.map(|&(at, then)| (at, self.coefficient(at) - then)).collect();
+            moves.retain(|change| change.1 != 0.0);
             if !moves.is_empty() {
                 let packed = gram.columns(&self.problem.rows_at(&positions), self.precision)?;
                 let changes = effect(self.problem, packed.as_ref(), &moves)?;

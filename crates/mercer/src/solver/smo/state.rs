@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::active::Active;
+use super::active::{Active, ROWS_PER_TASK};
 use super::history::{Refinement, Unit, Watch};
 use super::round::{Round, Step};
 use super::split::Split;
@@ -11,6 +11,7 @@ use crate::context::Context;
 use crate::data::all_rows;
 use crate::gram::rounding::median;
 use crate::gram::{Gram, Precision, Rows};
+use crate::parallel::*;
 use crate::{Error, Result};
 
 const FETCHED_TOGETHER: usize = 128;
@@ -187,10 +188,17 @@ impl<'a> State<'a> {
         self.problem.variables_of(position).map(|v| self.variables[v].value).sum()
     }
 
+    /// Each of `positions` with its coefficient.
+    pub(super) fn coefficients_at(&self, positions: &[u32]) -> Vec<(u32, f64)> {
+        let positions = positions.par_iter().with_min_len(2 * ROWS_PER_TASK);
+        positions.map(|&at| (at, self.coefficient(at))).collect()
+    }
+
     /// The positions and coefficients of the support vectors.
     pub(super) fn terms(&self) -> Vec<(u32, f64)> {
-        let terms = all_rows(self.fitted.len()).into_iter().map(|at| (at, self.coefficient(at)));
-        terms.filter(|term| term.1 != 0.0).collect()
+        let mut terms = self.coefficients_at(&all_rows(self.fitted.len()));
+        terms.retain(|term| term.1 != 0.0);
+        terms
     }
 
     #[inline]
@@ -317,22 +325,34 @@ impl<'a> State<'a> {
     /// The multiple of the steps just made that would have gained most, bounds aside.
     fn best_length(&self, steps: &[Step]) -> f64 {
         let levels = [0, 1].map(|group| self.scan.midpoint(group));
-        let (mut slope, mut curvature) = (0.0, 0.0);
-        for &Step { variable, group, from, to, residual } in steps {
-            slope += (to - from) * (residual - levels[group])
-                - self.problem.tube * (to.abs() - from.abs());
-            curvature += (to - from) * (residual - self.residual(variable));
-        }
+        let [slope, curvature] =
+            sum_in_runs(steps, |&Step { variable, group, from, to, residual }| {
+                let slope = (to - from) * (residual - levels[group])
+                    - self.problem.tube * (to.abs() - from.abs());
+                [slope, (to - from) * (residual - self.residual(variable))]
+            });
         if curvature > 0.0 { slope / curvature } else { f64::INFINITY }
     }
 
     /// Keeps `spread` in step with moves that have been made.
     fn note_moves(&mut self, moves: &[(u32, f64)]) {
-        for &(position, step) in moves {
+        let [growth] = sum_in_runs(moves, |&(position, step)| {
             let growth = step * (2.0 * self.coefficient(position) - step);
-            self.spread = (self.spread + self.diagonal[position as usize].abs() * growth).max(0.0);
-        }
+            [self.diagonal[position as usize].abs() * growth]
+        });
+        self.spread = (self.spread + growth).max(0.0);
     }
+}
+
+/// The sums of the `terms` of all `items`, made on all threads in an order that does not vary.
+fn sum_in_runs<I: Sync, const N: usize>(
+    items: &[I],
+    terms: impl Fn(&I) -> [f64; N] + Sync,
+) -> [f64; N] {
+    let add = |a: [f64; N], b: [f64; N]| std::array::from_fn(|at| a[at] + b[at]);
+    let runs =
+        items.par_chunks(2 * ROWS_PER_TASK).map(|run| run.iter().map(&terms).fold([0.0; N], add));
+    runs.collect::<Vec<_>>().into_iter().fold([0.0; N], add)
 }
 
 /// A step on a violation v gains about v² / k(x, x). So a long row's violation counts for less, or

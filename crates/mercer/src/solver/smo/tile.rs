@@ -9,9 +9,11 @@ use super::state::{State, overflow};
 use super::working_set::WorkingSet;
 use crate::Result;
 use crate::gram::{Gram, Precision, Rows};
+use crate::parallel::*;
 use crate::threads::side_by_side;
 
 pub(crate) const LARGEST_TILE_BYTES: usize = 64 << 20;
+const CLEARED_PER_TASK: usize = 1 << 17;
 /// A round ends when its own violation is this share of the whole problem's.
 const SHARE_OF_VIOLATION: f64 = 0.1;
 /// The same while it [is filling](State::is_filling), and where it has all the active variables.
@@ -102,7 +104,12 @@ impl<T: Real> Tile<T> {
             (problem.rows[problem.position(last)], state.variables[last].value == 0.0)
         });
         let (rows, is_on_trial): (Vec<u32>, Vec<bool>) = each.unzip();
-        let values = self.values.scratch(rows.len() * rows.len());
+        let most = if chosen.len() < state.chosen.len() { 0 } else { state.largest_tile() };
+        let values = self.values.grow((rows.len().pow(2), most.pow(2)), |values, count| {
+            values.par_extend(
+                (0..count).into_par_iter().with_min_len(CLEARED_PER_TASK).map(|_| T::default()),
+            );
+        });
         if rows != self.rows {
             fill(source, &rows, &is_on_trial, values)?;
             self.rows = rows;
