@@ -10,7 +10,6 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use hashbrown::HashMap;
 
 use super::kept::{self, Groups, Keeper, Visit};
-use super::planner;
 use crate::Result;
 use crate::gram::{Columns, Gram, Hints, Precision, Rows};
 use crate::parallel::*;
@@ -26,9 +25,11 @@ pub(crate) struct Cached(Arc<Cache>);
 struct Cache {
     groups: Groups,
     store: Mutex<Store>,
-    /// Whether a row that is on trial may be left out. See [`planner::gains_by_trial`].
-    has_trials: bool,
+    trial_rule: TrialRule,
 }
+
+/// Whether the values among so many rows on trial are computed alone, where a whole row has so many.
+pub(super) type TrialRule = fn(usize, usize) -> bool;
 
 /// A group and a row.
 type Key = (u32, u32);
@@ -46,10 +47,10 @@ impl Cached {
         inner: Arc<dyn Gram>,
         groups: Vec<Vec<u32>>,
         budget: usize,
-        has_trials: bool,
+        trial_rule: TrialRule,
     ) -> Self {
         let store = Mutex::new(Store { rows: HashMap::new(), clock: 0, bytes: 0, budget });
-        Self(Arc::new(Cache { groups: Groups::new(inner, groups), store, has_trials }))
+        Self(Arc::new(Cache { groups: Groups::new(inner, groups), store, trial_rule }))
     }
 
     /// Frees the values between two groups, which will not be asked for again.
@@ -154,7 +155,7 @@ impl Gram for Cached {
     fn fill_square(&self, rows: &[u32], is_on_trial: &[bool], out: &mut [f32]) -> Result<()> {
         let (size, columns) = (rows.len(), self.columns(rows, Precision::Single)?);
         let on_trial = is_on_trial.iter().filter(|&&is| is).count();
-        if !(self.0.has_trials && planner::gains_by_trial(on_trial, self.0.width_for(rows))) {
+        if !(self.0.trial_rule)(on_trial, self.0.width_for(rows)) {
             return columns.fill_single(Rows::Own(rows), out);
         }
         let (trial, proven): (Vec<usize>, Vec<usize>) = (0..size).partition(|&at| is_on_trial[at]);
@@ -177,6 +178,7 @@ impl Gram for Cached {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::gram::planner::trial_rule;
     use crate::random::Random;
     use crate::{Kernel, Matrix, gram, with_threads};
 
@@ -191,7 +193,7 @@ mod tests {
             [(true, 1, 0), (true, 4, 30), (true, 99, 40), (false, 4, 40)]
         {
             let groups = vec![(0..300).collect(), (300..1000).collect()];
-            let cache = Cached::new(Arc::clone(&inner), groups, 1 << 20, has_trials);
+            let cache = Cached::new(Arc::clone(&inner), groups, 1 << 20, trial_rule(has_trials));
             let is_on_trial: Vec<bool> = (0..40).map(|at| (at + 1) % every == 0).collect();
             let mut found = vec![f32::NAN; 40 * 40];
             with_threads(2, || cache.fill_square(&rows, &is_on_trial, &mut found)).unwrap();

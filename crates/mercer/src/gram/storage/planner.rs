@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use mercer_simd::Function;
 
-use super::cached::Cached;
+use super::cached::{Cached, TrialRule};
 use super::stored::{Stored, Values};
 use crate::context::Context;
 use crate::data::all_rows;
@@ -83,13 +83,15 @@ pub(crate) fn cache(
     // row fall in step with the number of columns.
     let has_trials = demand.fits == 1 && gram.hints().gains_from_single;
     (wants_cache(gram.as_ref(), demand) && needed <= budget as f64)
-        .then(|| Cached::new(Arc::clone(gram), groups(), budget, has_trials))
+        .then(|| Cached::new(Arc::clone(gram), groups(), budget, trial_rule(has_trials)))
 }
 
-/// Whether the values among so many rows on trial had better be computed alone than picked from
-/// whole rows of this `width`. It does not ask what is kept, which depends on other fits' timing.
-pub(super) fn gains_by_trial(rows: usize, width: usize) -> bool {
-    rows > 0 && (rows + VALUES_PER_PACKING) * VALUES_PER_VALUE_SAVED <= width
+/// The rule does not ask what is kept, which depends on other fits' timing.
+pub(super) fn trial_rule(has_trials: bool) -> TrialRule {
+    if !has_trials {
+        return |_, _| false;
+    }
+    |rows, width| rows > 0 && (rows + VALUES_PER_PACKING) * VALUES_PER_VALUE_SAVED <= width
 }
 
 /// Whether a cache for the pairs of classes of these `sizes` had better be their whole blocks.
